@@ -1,0 +1,124 @@
+#include "configs/config.h"
+
+#include <array>
+#include <string>
+#include <string_view>
+
+#include "absl/log/check.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_join.h"
+#include "configs/status.h"
+#include "google/protobuf/text_format.h"
+#include "google/protobuf/unknown_field_set.h"
+
+namespace xworld {
+namespace {
+
+constexpr std::string_view kDefaultWorld =
+    "extra: false weather: CYCLE rivals: 7 meteor_interval: 16 min_meteor_interval: 8 shake: 1";
+constexpr std::string_view kOtherDefaults =
+    "rules_version: 0 observation_version: 0 frame_skip: 4 max_frames: 18000 action: DISCRETE "
+    "observation: STATE reward { progress: 0.01 contact: 0 fall: 0 }";
+
+struct NamedPreset {
+  std::string_view name;
+  std::string_view changes;
+};
+
+constexpr std::array<NamedPreset, 5> kPresets = {{
+    {"normal", ""},
+    {"extra", "extra: true"},
+    {"rain", "weather: RAIN"},
+    {"storm", "extra: true weather: RAIN meteor_interval: 6"},
+    {"practice", "rivals: 0 meteor_interval: 0"},
+}};
+
+Config DefaultWorldWith(std::string_view changes) {
+  Config config;
+  CHECK(google::protobuf::TextFormat::MergeFromString(kDefaultWorld, &config));
+  CHECK(google::protobuf::TextFormat::MergeFromString(changes, &config));
+  return config;
+}
+
+absl::Status CheckVersion(std::string_view name, int version) {
+  if (version == 0) return absl::OkStatus();
+  return Invalid(name, " ", version, " is unknown; this release has version 0");
+}
+
+absl::Status CheckEnum(std::string_view name, int value, bool known) {
+  return known ? absl::OkStatus() : Invalid(name, " has the unknown value ", value);
+}
+
+// A newer client's key must not be dropped in silence.
+absl::Status CheckNoUnknownFields(const google::protobuf::UnknownFieldSet& unknown) {
+  if (unknown.empty()) return absl::OkStatus();
+  return Invalid("field number ", unknown.field(0).number(), " is unknown to this release");
+}
+
+absl::Status Validate(const Config& c) {
+  XW_RETURN_IF_ERROR(CheckNoUnknownFields(c.unknown_fields()));
+  XW_RETURN_IF_ERROR(CheckNoUnknownFields(c.reward().unknown_fields()));
+  XW_RETURN_IF_ERROR(CheckVersion("rules_version", c.rules_version()));
+  XW_RETURN_IF_ERROR(CheckVersion("observation_version", c.observation_version()));
+  XW_RETURN_IF_ERROR(CheckRange("frame_skip", c.frame_skip(), 1, 1000));
+  XW_RETURN_IF_ERROR(CheckRange("max_frames", c.max_frames(), 1, kMaxFramesLimit));
+  XW_RETURN_IF_ERROR(CheckRange("rivals", c.rivals(), 0, 7));
+  XW_RETURN_IF_ERROR(CheckRange("meteor_interval", c.meteor_interval(), 0, kMeteorIntervalLimit));
+  XW_RETURN_IF_ERROR(CheckRange("min_meteor_interval", c.min_meteor_interval(),
+                                c.meteor_interval() == 0 ? 0 : 1, kMeteorIntervalLimit));
+  XW_RETURN_IF_ERROR(CheckRange("shake", c.shake(), 0, 100));
+  XW_RETURN_IF_ERROR(CheckEnum("weather", c.weather(), Config::Weather_IsValid(c.weather())));
+  XW_RETURN_IF_ERROR(CheckEnum("action", c.action(), Config::Action_IsValid(c.action())));
+  XW_RETURN_IF_ERROR(
+      CheckEnum("observation", c.observation(), Config::Observation_IsValid(c.observation())));
+  constexpr double kMaxWeight = 1e6;
+  XW_RETURN_IF_ERROR(CheckRange("reward.progress", c.reward().progress(), -kMaxWeight, kMaxWeight));
+  XW_RETURN_IF_ERROR(CheckRange("reward.contact", c.reward().contact(), -kMaxWeight, kMaxWeight));
+  return CheckRange("reward.fall", c.reward().fall(), -kMaxWeight, kMaxWeight);
+}
+
+}  // namespace
+
+const Config& DefaultConfig() {
+  static const Config& config = *new Config(DefaultWorldWith(kOtherDefaults));
+  return config;
+}
+
+absl::StatusOr<Config> Preset(std::string_view name) {
+  for (const NamedPreset& preset : kPresets) {
+    if (absl::EqualsIgnoreCase(name, preset.name)) return DefaultWorldWith(preset.changes);
+  }
+  return Invalid("unknown preset '", name.substr(0, 200), "'; the presets are ", PresetNames());
+}
+
+std::string PresetNames() {
+  return absl::StrJoin(kPresets, ", ", [](std::string* out, const NamedPreset& preset) {
+    out->append(preset.name);
+  });
+}
+
+absl::StatusOr<Config> Resolve(const Config& changes, const Config& base) {
+  Config config = base;
+  config.MergeFrom(changes);
+  XW_RETURN_IF_ERROR(Within("config", Validate(config)));
+  return config;
+}
+
+absl::Status CheckKeepsBatchKeys(const Config& changes, const Config& batch) {
+  for (const char* key :
+       {"rules_version", "observation_version", "frame_skip", "action", "observation"}) {
+    const google::protobuf::FieldDescriptor* field = Config::descriptor()->FindFieldByName(key);
+    if (!Config::GetReflection()->HasField(changes, field)) continue;
+    std::string wanted;
+    std::string fixed;
+    google::protobuf::TextFormat::PrintFieldValueToString(changes, field, -1, &wanted);
+    google::protobuf::TextFormat::PrintFieldValueToString(batch, field, -1, &fixed);
+    if (wanted != fixed) {
+      return Invalid("config: ", key, " is fixed at ", fixed, " for this batch and cannot become ",
+                     wanted);
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace xworld

@@ -1,0 +1,37 @@
+// Defaults, presets and limits of the config.
+
+#ifndef XWORLD_CONFIGS_CONFIG_H_
+#define XWORLD_CONFIGS_CONFIG_H_
+
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "configs/config.pb.h"
+
+namespace xworld {
+
+using v1::Config;
+
+inline constexpr int kMaxFramesLimit = 10'000'000;
+inline constexpr int kMeteorIntervalLimit = 10'000;
+
+// Every key at its default.
+const Config& DefaultConfig();
+
+// The keys of the named preset, in any letter case. Every preset sets all the keys that describe
+// the world and no others, so one preset wholly replaces another in a live batch.
+absl::StatusOr<Config> Preset(std::string_view name);
+
+// The presets' names, for help texts and errors.
+std::string PresetNames();
+
+// `base`, which has every key, with the keys that `changes` sets. Refuses values out of range.
+absl::StatusOr<Config> Resolve(const Config& changes, const Config& base = DefaultConfig());
+
+// Refuses `changes` that set a key which is fixed for a batch to another value than `batch` has.
+absl::Status CheckKeepsBatchKeys(const Config& changes, const Config& batch);
+
+}  // namespace xworld
+
+#endif  // XWORLD_CONFIGS_CONFIG_H_

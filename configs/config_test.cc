@@ -1,0 +1,122 @@
+#include "configs/config.h"
+
+#include <fstream>
+#include <string>
+
+#include "configs/loader.h"
+#include "configs/status_testing.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+
+namespace xworld {
+namespace {
+
+absl::StatusOr<Config> FromFile(const std::string& name, const std::string& contents) {
+  const std::string path = testing::TempDir() + "/" + name;
+  std::ofstream(path, std::ios::binary) << contents;
+  return LoadConfig(path);
+}
+
+absl::StatusOr<Config> Json(const std::string& text) { return FromFile("c.json", text); }
+absl::StatusOr<Config> Text(const std::string& text) { return FromFile("c.textproto", text); }
+
+TEST(ConfigTest, DefaultsSetEveryKey) {
+  const Config& c = DefaultConfig();
+  for (int i = 0; i < Config::descriptor()->field_count(); ++i) {
+    EXPECT_TRUE(Config::GetReflection()->HasField(c, Config::descriptor()->field(i))) << i;
+  }
+  EXPECT_EQ(c.frame_skip(), 4);
+  EXPECT_EQ(c.max_frames(), 18000);
+  EXPECT_EQ(c.rivals(), 7);
+  EXPECT_EQ(c.meteor_interval(), 16);
+  EXPECT_EQ(c.min_meteor_interval(), 8);
+  EXPECT_EQ(c.reward().progress(), 0.01);
+  EXPECT_EQ(LoadConfig("normal")->SerializeAsString(), c.SerializeAsString());
+}
+
+TEST(ConfigTest, Presets) {
+  EXPECT_TRUE(LoadConfig("extra")->extra());
+  EXPECT_EQ(LoadConfig("Rain")->weather(), Config::RAIN);
+  const Config storm = *LoadConfig("storm");
+  EXPECT_TRUE(storm.extra());
+  EXPECT_EQ(storm.weather(), Config::RAIN);
+  EXPECT_EQ(storm.meteor_interval(), 6);
+  EXPECT_EQ(LoadConfig("practice")->rivals(), 0);
+  EXPECT_EQ(LoadConfig("practice")->meteor_interval(), 0);
+  EXPECT_THAT(LoadConfig("strom"), Refused("unknown preset 'strom'; the presets are normal, "));
+}
+
+TEST(ConfigTest, APresetReplacesAnother) {
+  EXPECT_EQ(Resolve(*Preset("normal"), *LoadConfig("storm"))->SerializeAsString(),
+            DefaultConfig().SerializeAsString());
+}
+
+TEST(ConfigTest, FilesAsPeopleSaveThemReadAlike) {
+  const std::string clean =
+      Text("frame_skip: 2 weather: RAIN extra: true reward { fall: -1.5 }")->SerializeAsString();
+  const std::string json =
+      R"({"frame_skip": 2, "weather": "rain", "extra": true, "reward": {"fall": -1.5}})";
+  std::string utf16 = "\xFF\xFE";
+  for (const char c : json) utf16 += {c, '\0'};
+  for (const absl::StatusOr<Config>& config : {
+           Json(json),
+           Json(utf16),
+           FromFile("C.JSON", "\xEF\xBB\xBF\r\n" + json + "\r\n\r\n"),
+           Json(R"({"frameSkip": 2.0, "Weather": "Rain", "extra": true, "reward": {"fall": -1.5}})"),
+           Text("\xEF\xBB\xBF# wet\r\nFrame_Skip: 2\r\n\r\nweather: rain\r\nextra: TRUE\r\n"
+                "reward: {\r\n\tfall: -1.5\r\n}\r\n"),
+           Text("# wet\rframe_skip: 2, weather: \"Rain\"; reward <fall: -1.5> extra: True"),
+       }) {
+    ASSERT_THAT(config, IsOk());
+    EXPECT_EQ(config->SerializeAsString(), clean);
+  }
+}
+
+TEST(ConfigTest, MistakesAreRefusedByName) {
+  EXPECT_THAT(Json(R"({"frameskp": 1})"), Refused("unknown key 'frameskp'; the keys are "));
+  EXPECT_THAT(Json(R"({"reward": {"crash": 1}})"), Refused("reward: unknown key 'crash'"));
+  EXPECT_THAT(Json(R"({"weather": "snow"})"), Refused("weather must be one of cycle, clear, rain"));
+  EXPECT_THAT(Json(R"({"rivals": 2.5})"), Refused("rivals must be a whole number, but is 2.5"));
+  EXPECT_THAT(Json(R"({"rivals": 1e30})"), Refused("rivals must be smaller"));
+  EXPECT_THAT(Json(R"({"rivals": 8})"), Refused("rivals must be between 0 and 7, but is 8"));
+  EXPECT_THAT(Json(R"({"extra": "yes"})"), Refused("extra must be true or false"));
+  EXPECT_THAT(Json(R"({"rivals": 1, "Rivals": 2})"), Refused("rivals is given twice"));
+  EXPECT_THAT(Json(R"({"rivals": 1, "rivals": 2})"), Refused("rivals"));
+  EXPECT_THAT(Json(R"({"rules_version": 1})"), Refused("rules_version 1 is unknown"));
+  EXPECT_THAT(Json(R"({"rivals": 1)"), Refused("c.json: config: "));
+  EXPECT_THAT(Json(""), Refused("one object"));
+  EXPECT_THAT(Text("\n\nrivls: 1"), Refused("line 3: unknown key 'rivls'"));
+  EXPECT_THAT(Text("rivals: 1\nrivals: 2"), Refused("line 2: "));
+  EXPECT_THAT(Text("action: analog"), Refused("action must be one of discrete, continuous"));
+  EXPECT_THAT(Text("shake: nan"), Refused("shake must be between 0 and 100, but is nan"));
+  EXPECT_THAT(Text("frame_skip: 0"), Refused("frame_skip must be between 1 and 1000"));
+  EXPECT_THAT(Text("min_meteor_interval: 0"), Refused("min_meteor_interval must be between 1"));
+  EXPECT_THAT(LoadConfig("absent.json"), Refused("absent.json: cannot read it: No such file"));
+  EXPECT_THAT(LoadConfig("c.yaml"), Refused("a config is a .json or .textproto file"));
+}
+
+TEST(ConfigTest, HugeAndDeepTextsAreRefused) {
+  EXPECT_THAT(Text(std::string(kMaxConfigBytes + 1, ' ')), Refused("1 MiB"));
+  std::string deep;
+  for (int i = 0; i < 50'000; ++i) deep += R"({"reward":)";
+  EXPECT_THAT(Json(deep), Refused("config: "));
+  EXPECT_THAT(Text("reward " + std::string(50'000, '{')), Refused("line 1"));
+}
+
+TEST(ConfigTest, KeysOfANewerReleaseAreRefused) {
+  Config config;
+  ASSERT_TRUE(config.ParseFromString("\xF8\x06\x01"));
+  EXPECT_THAT(Resolve(config), Refused("field number 111 is unknown"));
+}
+
+TEST(ConfigTest, BatchKeysMayBeRepeatedButNotChanged) {
+  Config changes;
+  changes.set_frame_skip(4);
+  changes.set_rivals(1);
+  EXPECT_THAT(CheckKeepsBatchKeys(changes, DefaultConfig()), IsOk());
+  changes.set_action(Config::CONTINUOUS);
+  EXPECT_THAT(CheckKeepsBatchKeys(changes, DefaultConfig()), Refused("action is fixed at DISCRETE"));
+}
+
+}  // namespace
+}  // namespace xworld

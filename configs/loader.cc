@@ -1,0 +1,252 @@
+#include "configs/loader.h"
+
+#include <cerrno>
+#include <cmath>
+#include <filesystem>
+#include <fstream>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/strip.h"
+#include "configs/status.h"
+#include "google/protobuf/io/tokenizer.h"
+#include "google/protobuf/io/zero_copy_stream_impl_lite.h"
+#include "google/protobuf/struct.pb.h"
+#include "google/protobuf/text_format.h"
+#include "google/protobuf/util/json_util.h"
+
+namespace xworld {
+namespace {
+
+namespace pb = google::protobuf;
+
+constexpr size_t kMaxQuoted = 100;  // Characters of the user's text that an error repeats.
+
+// Drops a byte order mark. UTF-16, which Windows tools write, is narrowed: a config is ASCII
+// outside its comments.
+std::string Decode(std::string_view bytes) {
+  const bool little_endian = absl::ConsumePrefix(&bytes, "\xFF\xFE");
+  if (!little_endian && !absl::ConsumePrefix(&bytes, "\xFE\xFF")) {
+    return std::string(absl::StripPrefix(bytes, "\xEF\xBB\xBF"));
+  }
+  std::string text;
+  for (size_t i = 0; i + 1 < bytes.size(); i += 2) {
+    const char low = bytes[little_endian ? i : i + 1];
+    const char high = bytes[little_endian ? i + 1 : i];
+    text += high == 0 && absl::ascii_isascii(low) ? low : '?';
+  }
+  return text;
+}
+
+// Finds `key` in any letter case, written as frame_skip or as JSON's frameSkip.
+absl::StatusOr<const pb::FieldDescriptor*> FindKey(const pb::Descriptor& type,
+                                                   std::string_view key) {
+  std::vector<std::string_view> keys;
+  for (int i = 0; i < type.field_count(); ++i) {
+    const pb::FieldDescriptor* field = type.field(i);
+    if (absl::EqualsIgnoreCase(key, field->name()) ||
+        absl::EqualsIgnoreCase(key, field->json_name())) {
+      return field;
+    }
+    keys.push_back(field->name());
+  }
+  return Invalid("unknown key '", key.substr(0, kMaxQuoted), "'; the keys are ",
+                 absl::StrJoin(keys, ", "));
+}
+
+absl::StatusOr<const pb::EnumValueDescriptor*> FindWord(const pb::FieldDescriptor& field,
+                                                        std::string_view word) {
+  std::vector<std::string> words;
+  for (int i = 0; i < field.enum_type()->value_count(); ++i) {
+    const pb::EnumValueDescriptor* value = field.enum_type()->value(i);
+    if (absl::EqualsIgnoreCase(word, value->name())) return value;
+    words.push_back(absl::AsciiStrToLower(value->name()));
+  }
+  return Invalid(field.name(), " must be one of ", absl::StrJoin(words, ", "), ", but is '",
+                 word.substr(0, kMaxQuoted), "'");
+}
+
+absl::Status ReadObject(const pb::Struct& object, pb::Message& message);
+
+absl::Status ReadValue(const pb::Value& value, const pb::FieldDescriptor& field,
+                       pb::Message& message) {
+  const pb::Reflection& reflection = *message.GetReflection();
+  const auto wrong = [&](std::string_view expected) {
+    std::string found;
+    pb::util::MessageToJsonString(value, &found).IgnoreError();
+    return Invalid(field.name(), " must be ", expected, ", but is ", found.substr(0, kMaxQuoted));
+  };
+  const double number = value.number_value();
+  switch (field.cpp_type()) {
+    case pb::FieldDescriptor::CPPTYPE_MESSAGE:
+      if (!value.has_struct_value()) return wrong("an object");
+      return Within(field.name(),
+                    ReadObject(value.struct_value(), *reflection.MutableMessage(&message, &field)));
+    case pb::FieldDescriptor::CPPTYPE_ENUM: {
+      if (!value.has_string_value()) return wrong("a word in quotes");
+      XW_ASSIGN_OR_RETURN(const auto* word, FindWord(field, value.string_value()));
+      reflection.SetEnum(&message, &field, word);
+      break;
+    }
+    case pb::FieldDescriptor::CPPTYPE_BOOL:
+      if (!value.has_bool_value()) return wrong("true or false");
+      reflection.SetBool(&message, &field, value.bool_value());
+      break;
+    case pb::FieldDescriptor::CPPTYPE_INT32:
+      if (!value.has_number_value() || number != std::trunc(number)) return wrong("a whole number");
+      if (std::abs(number) > 2e9) return wrong("smaller");
+      reflection.SetInt32(&message, &field, static_cast<int>(number));
+      break;
+    case pb::FieldDescriptor::CPPTYPE_FLOAT:
+      if (!value.has_number_value()) return wrong("a number");
+      reflection.SetFloat(&message, &field, static_cast<float>(number));
+      break;
+    default:
+      if (!value.has_number_value()) return wrong("a number");
+      reflection.SetDouble(&message, &field, number);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ReadObject(const pb::Struct& object, pb::Message& message) {
+  for (const auto& [key, value] : object.fields()) {
+    XW_ASSIGN_OR_RETURN(const auto* field, FindKey(*message.GetDescriptor(), key));
+    if (message.GetReflection()->HasField(message, field)) {
+      return Invalid(field->name(), " is given twice");
+    }
+    XW_RETURN_IF_ERROR(ReadValue(value, *field, message));
+  }
+  return absl::OkStatus();
+}
+
+// Goes through a Struct, since the library's own errors do not name the key at fault.
+absl::StatusOr<Config> ParseJson(const std::string& text) {
+  if (!absl::StartsWith(absl::StripLeadingAsciiWhitespace(text), "{")) {
+    return Invalid(R"(a JSON config is one object, such as {"rivals": 3})");
+  }
+  pb::Struct object;
+  if (const absl::Status parsed = pb::util::JsonStringToMessage(text, &object); !parsed.ok()) {
+    std::string reason(parsed.message().substr(0, 3 * kMaxQuoted));
+    absl::RemoveExtraAsciiWhitespace(&reason);
+    return Invalid(reason);
+  }
+  Config config;
+  XW_RETURN_IF_ERROR(ReadObject(object, config));
+  return config;
+}
+
+class FirstError : public pb::io::ErrorCollector {
+ public:
+  void RecordError(int line, int /*column*/, std::string_view message) override {
+    status.Update(Invalid("line ", line + 1, ": ", message.substr(0, 3 * kMaxQuoted)));
+  }
+  absl::Status status;
+};
+
+// Rewrites a textproto with keys and enum words as the schema spells them, on their own lines.
+absl::StatusOr<std::string> Respell(const std::string& text) {
+  pb::io::ArrayInputStream input(text.data(), static_cast<int>(text.size()));
+  FirstError errors;
+  pb::io::Tokenizer tokens(&input, &errors);
+  tokens.set_comment_style(pb::io::Tokenizer::SH_COMMENT_STYLE);
+  tokens.set_allow_f_after_float(true);
+
+  std::string out;
+  int line = 0;
+  std::vector<const pb::Descriptor*> scopes = {Config::descriptor()};
+  const pb::FieldDescriptor* key = nullptr;  // The key whose value comes next.
+  const auto respell = [&](const pb::io::Tokenizer::Token& token) -> absl::StatusOr<std::string> {
+    if (token.type == pb::io::Tokenizer::TYPE_SYMBOL) {
+      if ((token.text == "{" || token.text == "<") && key && key->message_type()) {
+        scopes.push_back(std::exchange(key, nullptr)->message_type());
+      } else if ((token.text == "}" || token.text == ">") && scopes.size() > 1) {
+        scopes.pop_back();
+      }
+      return token.text;
+    }
+    if (key == nullptr) {
+      XW_ASSIGN_OR_RETURN(key, FindKey(*scopes.back(), token.text));
+      return std::string(key->name());
+    }
+    const pb::FieldDescriptor& field = *std::exchange(key, nullptr);
+    if (field.enum_type() == nullptr) return absl::AsciiStrToLower(token.text);
+    XW_ASSIGN_OR_RETURN(const auto* word,
+                        FindWord(field, absl::StrReplaceAll(token.text, {{"\"", ""}, {"'", ""}})));
+    return std::string(word->name());
+  };
+  while (tokens.Next() && errors.status.ok()) {
+    out.append(tokens.current().line - line, '\n');
+    line = tokens.current().line;
+    const absl::StatusOr<std::string> spelt = respell(tokens.current());
+    XW_RETURN_IF_ERROR(Within(absl::StrCat("line ", line + 1), spelt.status()));
+    absl::StrAppend(&out, *spelt, " ");
+  }
+  XW_RETURN_IF_ERROR(errors.status);
+  return out;
+}
+
+absl::StatusOr<Config> ParseTextproto(const std::string& text) {
+  XW_ASSIGN_OR_RETURN(const std::string spelt,
+                      Respell(absl::StrReplaceAll(text, {{"\r\n", "\n"}, {"\r", "\n"}})));
+  FirstError errors;
+  pb::TextFormat::Parser parser;
+  parser.RecordErrorsTo(&errors);
+  Config config;
+  if (parser.ParseFromString(spelt, &config)) return config;
+  errors.status.Update(Invalid("not a textproto"));
+  return errors.status;
+}
+
+absl::StatusOr<std::string> ReadFile(const std::string& path) {
+  std::ifstream file(path, std::ios::binary);
+  std::string bytes(kMaxConfigBytes + 1, '\0');
+  if (file) file.read(bytes.data(), static_cast<std::streamsize>(bytes.size()));
+  if (!file.is_open() || file.bad()) return absl::ErrnoToStatus(errno, "cannot read it");
+  bytes.resize(file.gcount());
+  return bytes;
+}
+
+absl::StatusOr<Config> LoadFile(const std::string& path, const std::string& extension) {
+  v1::ConfigText text;
+  if (extension == ".json") {
+    XW_ASSIGN_OR_RETURN(*text.mutable_json(), ReadFile(path));
+  } else if (extension == ".textproto" || extension == ".txtpb" || extension == ".pbtxt") {
+    XW_ASSIGN_OR_RETURN(*text.mutable_textproto(), ReadFile(path));
+  } else {
+    return Invalid("a config is a .json or .textproto file, or a preset: ", PresetNames());
+  }
+  XW_ASSIGN_OR_RETURN(const Config changes, ParseConfig(text));
+  return Resolve(changes);
+}
+
+}  // namespace
+
+absl::StatusOr<Config> ParseConfig(const v1::ConfigText& text) {
+  if (text.has_preset()) return Preset(text.preset());
+  const std::string& bytes = text.has_json() ? text.json() : text.textproto();
+  if (bytes.size() > kMaxConfigBytes) return Invalid("config: the text is over the 1 MiB limit");
+  absl::StatusOr<Config> config =
+      text.has_json() ? ParseJson(Decode(bytes)) : ParseTextproto(Decode(bytes));
+  XW_RETURN_IF_ERROR(Within("config", config.status()));
+  return config;
+}
+
+absl::StatusOr<Config> LoadConfig(const std::string& preset_or_path) {
+  const std::string extension =
+      absl::AsciiStrToLower(std::filesystem::path(preset_or_path).extension().string());
+  if (extension.empty() && !absl::StrContains(preset_or_path, '/')) {
+    XW_ASSIGN_OR_RETURN(const Config preset, Preset(preset_or_path));
+    return Resolve(preset);
+  }
+  absl::StatusOr<Config> config = LoadFile(preset_or_path, extension);
+  XW_RETURN_IF_ERROR(Within(preset_or_path, config.status()));
+  return config;
+}
+
+}  // namespace xworld

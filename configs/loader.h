@@ -1,0 +1,24 @@
+// Reads a config as people write it: a preset's name, JSON or textproto.
+
+#ifndef XWORLD_CONFIGS_LOADER_H_
+#define XWORLD_CONFIGS_LOADER_H_
+
+#include <cstddef>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "configs/config.h"
+
+namespace xworld {
+
+inline constexpr size_t kMaxConfigBytes = 1 << 20;
+
+// The keys that `text` sets. Ranges are left to Resolve().
+absl::StatusOr<Config> ParseConfig(const v1::ConfigText& text);
+
+// The resolved config of a preset's name, or of a .json, .textproto, .txtpb or .pbtxt file.
+absl::StatusOr<Config> LoadConfig(const std::string& preset_or_path);
+
+}  // namespace xworld
+
+#endif  // XWORLD_CONFIGS_LOADER_H_

@@ -1,0 +1,3 @@
+"""The project has no Java, so there is no JDK to describe."""
+
+JDK_BUILD_TEMPLATE = ""
