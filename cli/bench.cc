@@ -1,0 +1,129 @@
+// xworld bench
+
+#include <algorithm>
+#include <iostream>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_format.h"
+#include "cli/bench.pb.h"
+#include "cli/command.h"
+#include "cli/output.h"
+#include "cli/progress.h"
+#include "configs/loader.h"
+#include "configs/status.h"
+#include "env/engine.h"
+#include "eval/speed.h"
+#include "rpc/remote_batch.h"
+#include "rpc/server.h"
+
+namespace xworld::cli {
+namespace {
+
+struct Options {
+  std::vector<std::string> paths = {"reference", "engine", "grpc"};
+  std::string config = "normal";
+  int frame_skip = 0;
+  int num_envs = 4096;
+  int threads = 1;
+  int repeats = 5;
+  bool json = false;
+};
+
+// A way to play games. The batch goes first, and what it uses after it.
+struct Path {
+  std::unique_ptr<ThreadPool> pool;
+  std::unique_ptr<Server> server;
+  std::unique_ptr<Batch> batch;
+  std::vector<double> seconds;
+};
+
+absl::StatusOr<Path> OpenPath(const std::string& name, const Config& config, int games, int threads) {
+  Path path;
+  if (name == "grpc") {
+    XW_ASSIGN_OR_RETURN(path.server, Server::Start(kAnyLocalPort, {.threads = threads}));
+    XW_ASSIGN_OR_RETURN(path.batch, RemoteBatch::Create(Connect(path.server->address()), config, games));
+    return path;
+  }
+  EngineOptions options = {.config = config, .num_games = games};
+  if (name == "reference") {
+    options.kernels = ReferenceKernels();
+  } else if (name != "engine") {
+    return Invalid("unknown path '", name, "'; the paths are reference, engine and grpc");
+  }
+  path.pool = std::make_unique<ThreadPool>(threads);
+  XW_ASSIGN_OR_RETURN(path.batch, Engine::Create(options, *path.pool));
+  return path;
+}
+
+absl::StatusOr<v1::Benchmark> Measure(const Options& options, const Config& config) {
+  std::vector<Path> paths;
+  for (const std::string& name : options.paths) {
+    XW_ASSIGN_OR_RETURN(paths.emplace_back(), OpenPath(name, config, options.num_envs, options.threads));
+  }
+  Progress progress("measuring", options.repeats + 1);
+  XW_ASSIGN_OR_RETURN(const Path recorder, OpenPath("engine", config, options.num_envs, AvailableCores()));
+  XW_ASSIGN_OR_RETURN(const Workload workload, RecordWorkload(*recorder.batch));
+  // The paths take turns, so that a change in the machine's load falls on all of them.
+  for (int repeat = 0; repeat < options.repeats; ++repeat) {
+    progress.Show(repeat + 1);
+    for (Path& path : paths) {
+      XW_ASSIGN_OR_RETURN(path.seconds.emplace_back(), TimeWorkload(*path.batch, workload));
+    }
+  }
+
+  v1::Benchmark benchmark;
+  benchmark.set_num_envs(options.num_envs);
+  *benchmark.mutable_config() = config;
+  benchmark.set_simd_target(recorder.batch->spec().simd_target());
+  for (size_t i = 0; i < paths.size(); ++i) {
+    std::ranges::sort(paths[i].seconds);
+    const double median = paths[i].seconds[options.repeats / 2];
+    v1::Benchmark::Row& row = *benchmark.add_rows();
+    row.set_path(options.paths[i]);
+    row.set_threads(options.threads);
+    row.set_frames_per_second(static_cast<double>(workload.frames) / median);
+    row.set_steps_per_second(static_cast<double>(workload.actions.size()) * options.num_envs / median);
+  }
+  return benchmark;
+}
+
+void PrintBenchmark(const v1::Benchmark& benchmark, const Options& options) {
+  std::cout << absl::StrFormat("%s games of %s in mid-play, frame skip %d, on %s\n\n",
+                               Grouped(benchmark.num_envs()), options.config,
+                               benchmark.config().frame_skip(), benchmark.simd_target());
+  std::vector<std::vector<std::string>> rows = {{"path", "threads", "frames/s", "steps/s", "ratio"}};
+  for (const v1::Benchmark::Row& row : benchmark.rows()) {
+    rows.push_back(
+        {row.path(), Grouped(row.threads()), Grouped(row.frames_per_second()),
+         Grouped(row.steps_per_second()),
+         absl::StrFormat("%.2f", row.steps_per_second() / benchmark.rows(0).steps_per_second())});
+  }
+  PrintTable(rows);
+}
+
+absl::Status Bench(const Options& options) {
+  XW_ASSIGN_OR_RETURN(Config config, LoadConfig(options.config));
+  if (options.frame_skip > 0) config.set_frame_skip(options.frame_skip);
+  XW_ASSIGN_OR_RETURN(const v1::Benchmark benchmark, Measure(options, config));
+  options.json ? PrintJson(benchmark) : PrintBenchmark(benchmark, options);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+Run DefineBench(Flags& flags) {
+  const auto options = std::make_shared<Options>();
+  flags.Add({"--path", "NAME[,NAME]", "What to measure"}, options->paths);
+  flags.Add({"--config", "CONFIG", "A .json or .textproto file, or a preset: " + PresetNames()},
+            options->config);
+  flags.Add({"--frame-skip", "N", "Overrides the config's"}, options->frame_skip, 1, 1000);
+  flags.Add({"--num-envs", "N", "Games in the batch"}, options->num_envs, 1, kMaxBatchGames);
+  flags.Add({"--threads", "N", "Threads that step the batch"}, options->threads, 1, kMaxThreads);
+  flags.Add({"--repeats", "N", "Timings of each path; the median counts"}, options->repeats, 1, 1000);
+  flags.Add({"--json", "", "Print JSON instead of a table"}, options->json);
+  return [options] { return Bench(*options); };
+}
+
+}  // namespace xworld::cli

@@ -1,0 +1,42 @@
+// What a subcommand needs: its flags, and the way to run it. Only main.cc sees the parsing library,
+// which is slow to compile.
+
+#ifndef XWORLD_CLI_COMMAND_H_
+#define XWORLD_CLI_COMMAND_H_
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+
+namespace xworld::cli {
+
+// A flag's default is what its variable holds. A name without dashes is a positional argument.
+class Flags {
+ public:
+  struct Info {
+    std::string name;
+    std::string placeholder;
+    std::string help;  // A flag without help is left out of --help.
+  };
+
+  virtual ~Flags() = default;
+  virtual void Add(const Info& info, bool& value) = 0;
+  virtual void Add(const Info& info, std::string& value) = 0;
+  virtual void Add(const Info& info, std::vector<std::string>& comma_separated) = 0;
+  virtual void Add(const Info& info, uint64_t& value) = 0;
+  virtual void Add(const Info& info, int& value, int low, int high) = 0;
+  virtual void Add(const Info& info, double& value, double low, double high) = 0;
+};
+
+// Each declares its flags, and returns what to run once they are parsed.
+using Run = std::function<absl::Status()>;
+Run DefineBench(Flags& flags);
+Run DefineEval(Flags& flags);
+Run DefineServe(Flags& flags);
+
+}  // namespace xworld::cli
+
+#endif  // XWORLD_CLI_COMMAND_H_

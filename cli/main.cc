@@ -1,0 +1,131 @@
+#include <malloc.h>
+
+#include <array>
+#include <iostream>
+#include <string>
+#include <vector>
+
+#include "CLI/CLI.hpp"
+#include "absl/log/globals.h"
+#include "absl/log/initialize.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "cli/command.h"
+
+namespace xworld::cli {
+namespace {
+
+constexpr int kFailure = 1;
+constexpr int kUsageError = 2;
+
+struct Command {
+  const char* name;
+  const char* help;
+  Run (*define)(Flags&);
+};
+
+constexpr std::array kCommands = {
+    Command{"eval", "Play a fixed list of episodes with some drivers, and score them", DefineEval},
+    Command{"serve", "Serve batches of games over gRPC", DefineServe},
+    Command{"bench", "Measure the speed of the reference, the engine and the service", DefineBench},
+};
+
+class AppFlags final : public Flags {
+ public:
+  explicit AppFlags(CLI::App& app) : app_(app) {}
+
+  void Add(const Info& info, bool& value) override {
+    Describe(app_.add_flag(info.name, value), info);
+  }
+  void Add(const Info& info, std::string& value) override {
+    Describe(app_.add_option(info.name, value), info)->capture_default_str();
+  }
+  void Add(const Info& info, std::vector<std::string>& comma_separated) override {
+    Describe(app_.add_option(info.name, comma_separated), info)
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->capture_default_str();
+  }
+  void Add(const Info& info, uint64_t& value) override {
+    AddNumber<uint64_t>(info, value, 0, UINT64_MAX);
+  }
+  void Add(const Info& info, int& value, int low, int high) override {
+    AddNumber(info, value, low, high);
+  }
+  void Add(const Info& info, double& value, double low, double high) override {
+    AddNumber(info, value, low, high);
+  }
+
+ private:
+  static CLI::Option* Describe(CLI::Option* option, const Info& info) {
+    if (info.help.empty()) option->group("");
+    return option->description(info.help)->type_name(info.placeholder);
+  }
+
+  // The library would read 010 as octal, and let NaN through a range.
+  template <typename Number>
+  void AddNumber(const Info& info, Number& value, Number low, Number high) {
+    const auto parse = [&value, low, high, name = info.name](const std::string& text) {
+      constexpr bool kWhole = std::is_integral_v<Number>;
+      bool parsed;
+      if constexpr (kWhole) {
+        parsed = absl::SimpleAtoi(text, &value);
+      } else {
+        parsed = absl::SimpleAtod(text, &value);
+      }
+      if (parsed && value >= low && value <= high) return;
+      throw CLI::ValidationError(absl::StrCat(name, " must be a ", kWhole ? "whole " : "",
+                                              "number from ", low, " to ", high, ", but is ", text));
+    };
+    CLI::Option* option = Describe(app_.add_option_function<std::string>(info.name, parse), info);
+    // A default outside the range stands for "not given".
+    if (value >= low) option->default_str(absl::StrCat(value));
+  }
+
+  CLI::App& app_;
+};
+
+int Main(int argc, char** argv) {
+  CLI::App app("XWorld: thousands of driving games in lockstep, behind gRPC.", "xworld");
+  app.require_subcommand(0, 1);
+  std::vector<std::pair<CLI::App*, Run>> commands;
+  for (const Command& command : kCommands) {
+    CLI::App* subcommand = app.add_subcommand(command.name, command.help);
+    AppFlags flags(*subcommand);
+    commands.emplace_back(subcommand, command.define(flags));
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& help) {
+    return app.exit(help);
+  } catch (const CLI::ParseError& error) {
+    std::cerr << "xworld: " << error.what() << "\nRun with --help for the usage.\n";
+    return kUsageError;
+  }
+  for (const auto& [subcommand, run] : commands) {
+    if (!subcommand->parsed()) continue;
+    absl::Status status = run();
+    if (!std::cout.flush()) status.Update(absl::DataLossError("cannot write the output"));
+    if (status.ok()) return 0;
+    std::cerr << "xworld: " << status.message() << "\n";
+    return kFailure;
+  }
+  std::cerr << app.help();
+  return kUsageError;
+}
+
+}  // namespace
+}  // namespace xworld::cli
+
+int main(int argc, char** argv) try {
+  // By default glibc hands each large message's memory back to the kernel, and faults it in again
+  // for the next, which halves the speed of the wire.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 128 << 20);
+  absl::InitializeLog();
+  absl::SetStderrThreshold(absl::LogSeverity::kFatal);
+  return xworld::cli::Main(argc, argv);
+} catch (const std::exception& error) {
+  std::cerr << "xworld: " << error.what() << "\n";
+  return xworld::cli::kFailure;
+}

@@ -1,0 +1,89 @@
+// A batch that is played in this process.
+
+#ifndef XWORLD_ENV_ENGINE_H_
+#define XWORLD_ENV_ENGINE_H_
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "configs/config.h"
+#include "env/batch.h"
+#include "env/game.h"
+#include "env/kernels.h"
+#include "env/thread_pool.h"
+
+namespace xworld {
+
+inline constexpr int kMaxBatchGames = 1 << 20;
+
+// The kernels that the environment variable XWORLD_SIMD names, or else the fastest.
+absl::StatusOr<Kernels> ChosenKernels();
+
+struct EngineOptions {
+  Config config;  // Keys that it leaves out take their defaults.
+  int num_games = 1;
+  v1::Autoreset autoreset = v1::NEXT_STEP;
+  std::optional<Kernels> kernels;  // ChosenKernels() if not given.
+};
+
+class Engine final : public Batch {
+ public:
+  // Every game starts from a seed of its own, unrelated to any other batch's. `pool` must outlive
+  // the engine.
+  static absl::StatusOr<std::unique_ptr<Engine>> Create(const EngineOptions& options,
+                                                        ThreadPool& pool);
+
+  const v1::Spec& spec() const override { return spec_; }
+  absl::Status Reset(Games games, std::span<const uint64_t> seeds, Timestep& results) override;
+  absl::Status Step(Games games, std::string_view actions, Timestep& results,
+                    Timestep* finals) override;
+  absl::Status Observe(Games games, Timestep& results) override;
+  absl::StatusOr<std::vector<v1::GameState>> GetState(Games games) override;
+  absl::Status SetState(Games games, std::span<const v1::GameState* const> states) override;
+  absl::Status Fork(int32_t source, Games games, bool redraw) override;
+  absl::Status Configure(Games games, const Config& changes, std::optional<int32_t> tag) override;
+
+  const Game& game(int32_t slot) const { return games_[slot]; }
+
+ private:
+  // What outlasts an episode.
+  struct Slot {
+    Settings next_settings;
+    uint64_t last_seed;  // The last one that started an episode here.
+    uint64_t redraws;    // Since then.
+  };
+
+  using Slots = std::span<const int32_t>;
+
+  Engine(v1::Spec spec, Kernels kernels, ThreadPool& pool);
+
+  absl::StatusOr<Slots> Select(Games games);
+  absl::Status CheckSlot(int32_t slot) const;
+  absl::Status DecodeActions(Slots slots, std::string_view actions);
+
+  void StartEpisode(int32_t slot, uint64_t seed);
+  void StartNextEpisode(int32_t slot);
+  void PlayTile(Slots tile, int first_row, Timestep& results);
+  void DescribeTile(Slots tile, int first_row, Timestep& results) const;
+  void Describe(Slots slots, Timestep& results) const;
+  void RestartEnded(Slots slots, Timestep& results, Timestep* finals);
+
+  v1::Spec spec_;
+  Kernels kernels_;
+  ThreadPool& pool_;
+  std::vector<Game> games_;
+  std::vector<Slot> slots_;
+  std::vector<int32_t> all_slots_;
+
+  // Scratch, sized once.
+  std::vector<Controls> controls_;
+  std::vector<bool> selected_;
+};
+
+}  // namespace xworld
+
+#endif  // XWORLD_ENV_ENGINE_H_

@@ -1,0 +1,171 @@
+// The layout of state observation version 0 (docs/environment.md).
+
+#ifndef XWORLD_ENV_OBSERVATION_H_
+#define XWORLD_ENV_OBSERVATION_H_
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "env/arithmetic.h"
+#include "env/game.h"
+
+namespace xworld::obs {
+
+// Values that have no natural bound are clipped to +-this.
+inline constexpr float kClip = 8;
+
+// An observed value is the true one divided by `unit`.
+struct Feature {
+  std::string_view name;
+  float unit = 1;
+  float low = -kClip;
+  float high = kClip;
+
+  constexpr float Encode(float value) const { return Limit(value * (1 / unit), kClip); }
+};
+
+// First the player's car and the weather.
+enum Own : uint8_t {
+  kX,
+  kY,
+  kSlabProgress,
+  kVx,
+  kVy,
+  kVz,
+  kHeadingSin,
+  kHeadingCos,
+  kYawRate,
+  kWobble,
+  kGrounded,
+  kBoostCooldown,
+  kRain,
+  kWeatherDistance,
+  kMeteorInterval,
+  kExtra,
+  kOwnCount,
+};
+
+inline constexpr std::array<Feature, kOwnCount> kOwn = {{
+    {"x", 16},
+    {"y", 4},
+    {"slab_progress", kSlabLength, 0, 1},
+    {"vx", 0.5f},
+    {"vy", 0.25f},
+    {"vz", 4},
+    {"heading_sin", 1, -1, 1},
+    {"heading_cos", 1, -1, 1},
+    {"yaw_rate", 1.0f / 32},
+    {"wobble", 0.5f, -1, 1},
+    {"grounded", 1, 0, 1},
+    {"boost_cooldown", kBoostPeriod, 0, 1},
+    {"rain", 1, 0, 1},
+    {"weather_distance", kScorePerWeather, 0, 1},
+    {"meteor_interval", 16, 0},
+    {"extra", 1, 0, 1},
+}};
+
+// Then the condition of the slab under the player and the next ones: from 0 to kWorn as a whole
+// slab takes damage, from kShaking to kShaking + kWorn while it shakes, and kGone once it falls.
+inline constexpr int kSlabs = 16;
+inline constexpr int kSlabsStart = kOwnCount;
+inline constexpr float kWorn = 0.25f;
+inline constexpr float kShaking = 0.5f;
+inline constexpr float kGone = 1;
+inline constexpr float kConditionPerShakeFrame = kWorn / kShakeFrames;
+
+// Then the nearest meteors ahead and the nearest rivals, feature by feature; zero where absent.
+inline constexpr int kMeteors = 5;
+inline constexpr int kRivals = 3;
+inline constexpr int kBodies = kMeteors + kRivals;
+inline constexpr int kBodiesStart = kSlabsStart + kSlabs;
+
+enum Body : uint8_t {
+  kBodyX,  // Position and velocity, relative to the player.
+  kBodyY,
+  kBodyZ,
+  kBodyVx,
+  kBodyVy,
+  kBodyVz,
+  kImminence,  // kImminenceFrames / (kImminenceFrames + frames until the player draws level)
+  kPassX,      // Its x relative to the player at that moment, if neither changes course.
+  kPassY,      // Its height above the road then, after at most one bounce.
+  kBodyFeatureCount,
+};
+
+inline constexpr std::array<Feature, kBodyFeatureCount> kBody = {{
+    {"x", 8},
+    {"y", 16},
+    {"z", 128},
+    {"vx", 0.5f},
+    {"vy", 1},
+    {"vz", 4},
+    {"imminence", 1, 0, 1},
+    {"pass_x", 8},
+    {"pass_y", 4},
+}};
+
+constexpr int BodyIndex(Body feature, int body) { return kBodiesStart + feature * kBodies + body; }
+
+inline constexpr int kSize = kBodiesStart + kBodyFeatureCount * kBodies;
+
+inline constexpr float kImminenceFrames = 16;
+inline constexpr float kMaxPassFrames = 240;
+
+// A meteor is shown from the horizon until it is this far behind, in fm, unless it has sunk below
+// the cars or is beside the road and not drifting toward it.
+inline constexpr float kMeteorBehind = 4;
+inline constexpr float kMeteorLowest = -3;
+inline constexpr float kMeteorWidest = kRoadHalfWidth + kCarRadius + kMeteorRadius;
+
+// Bodies are ordered by a key: their distance along the road in sixteenths of a fm, above six bits
+// of their index.
+inline constexpr float kKeySteps = 16;
+inline constexpr int kKeyIndexBits = 6;
+inline constexpr int32_t kKeyIndexMask = (1 << kKeyIndexBits) - 1;
+
+// Writes the kOwnCount values of the player's car and the weather.
+inline void ObserveOwn(const Game& game, float* out) {
+  const Cars& cars = game.cars;
+  const auto put = [out](Own feature, float value) { out[feature] = kOwn[feature].Encode(value); };
+  const auto put_share = [out](Own feature, float value) {
+    out[feature] = std::min(value * (1 / kOwn[feature].unit), 1.0f);
+  };
+  put(kX, cars.position.x[kPlayer]);
+  put(kY, cars.position.y[kPlayer]);
+  const float slab_start = static_cast<float>(SlabAt(game.PlayerZ())) * kSlabLength;
+  put_share(kSlabProgress, std::max(game.PlayerZ() - slab_start, 0.0f));
+  put(kVx, cars.velocity.x[kPlayer]);
+  put(kVy, cars.velocity.y[kPlayer]);
+  put(kVz, cars.velocity.z[kPlayer]);
+  const Direction heading = SinCos(cars.heading[kPlayer]);
+  out[kHeadingSin] = Limit(heading.sin, 1);
+  out[kHeadingCos] = Limit(heading.cos, 1);
+  put(kYawRate, cars.yaw_rate[kPlayer]);
+  put(kWobble, cars.wobble[kPlayer]);
+  out[kGrounded] = static_cast<float>(cars.grounded[kPlayer]);
+  put_share(kBoostCooldown, static_cast<float>(game.boost_cooldown));
+  out[kRain] = static_cast<float>(game.Raining());
+  const int64_t into_stretch =
+      game.settings.weather == Weather::kCycle ? game.WholeScore() % kScorePerWeather : 0;
+  put_share(kWeatherDistance, static_cast<float>(kScorePerWeather - into_stretch));
+  put(kMeteorInterval, static_cast<float>(game.MeteorInterval()));
+  out[kExtra] = static_cast<float>(game.settings.extra);
+}
+
+struct Element {
+  std::string name;
+  float unit;
+  float low;
+  float high;
+};
+
+// Every value of the observation, in order.
+std::vector<Element> Elements();
+
+}  // namespace xworld::obs
+
+#endif  // XWORLD_ENV_OBSERVATION_H_

@@ -1,0 +1,160 @@
+#include "env/reference.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+
+#include "env/arithmetic.h"
+#include "env/contact.h"
+#include "env/events.h"
+#include "env/random.h"
+
+namespace xworld::reference {
+namespace {
+
+// What a car's driver does on one frame.
+struct Input {
+  float steer;
+  float pedal;
+  bool jump;
+  float boost_thrust;
+};
+
+float Speed(Vec3 velocity) { return std::sqrt(velocity.x * velocity.x + velocity.z * velocity.z); }
+
+void AgeSlabs(Game& game) {
+  for (uint8_t& age : game.road.age) {
+    if (age > 0 && age < Road::kMaxAge) ++age;
+  }
+}
+
+bool OverCarryingSlab(const Game& game, Vec3 position) {
+  const int32_t slab = game.origin_slab + SlabAt(position.z);
+  return std::abs(position.x) <= kRoadHalfWidth && slab >= game.window_start &&
+         slab < game.window_start + kWindowSlabs &&
+         game.road.age[Road::Cell(slab)] <= Road::kLastCarryingAge;
+}
+
+// Falls one frame. Returns whether the body, whose underside is `depth` below its position, meets
+// the road.
+bool Fall(const Game& game, Vec3& position, Vec3& velocity, float depth) {
+  const float underside_before = position.y - depth;
+  position.y += velocity.y - kGravity / 2;
+  velocity.y -= kGravity;
+  return velocity.y < 0 && position.y - depth <= kMeetHighest && underside_before >= kMeetLowest &&
+         OverCarryingSlab(game, position);
+}
+
+Input RivalInput(const Cars& cars, int car) {
+  const float wish = kRivalLaneGain * (cars.lane[car] - cars.position.x[car]) -
+                     kRivalDriftGain * cars.velocity.x[car];
+  const float aim = Limit(wish / std::max(Speed(cars.velocity.Get(car)), 1.0f), kRivalMaxAim);
+  const float error = aim - cars.heading[car] - kRivalYawLead * cars.yaw_rate[car];
+  const bool spinning = std::abs(cars.heading[car]) > kRivalSpinHeading;
+  return {.steer = Limit(kRivalSteerGain * error, 1),
+          .pedal = spinning ? -1 : cars.cruise[car] / kTopSpeed,
+          .jump = false,
+          .boost_thrust = 0};
+}
+
+void Turn(Game& game, int car, float steer) {
+  Cars& cars = game.cars;
+  if (cars.grounded[car]) {
+    const float wobble = Wobble(game.wobble_key, game.frame * kMaxCars + car);
+    const float shake = kShakeGain * game.settings.shake * Speed(cars.velocity.Get(car)) *
+                        (wobble - cars.wobble[car]);
+    cars.wobble[car] = wobble;
+    cars.yaw_rate[car] += kSteerGain * steer + shake;
+  }
+  cars.heading[car] = WrapAngle(cars.heading[car] + cars.yaw_rate[car]);
+  cars.yaw_rate[car] *= kYawKept;
+}
+
+// Splits the velocity along the heading, then drives and boosts.
+void Drive(Game& game, int car, const Input& input) {
+  Cars& cars = game.cars;
+  const auto [sin, cos] = SinCos(cars.heading[car]);
+  float forward = cars.velocity.x[car] * sin + cars.velocity.z[car] * cos;
+  float lateral = cars.velocity.x[car] * cos - cars.velocity.z[car] * sin;
+  if (cars.grounded[car]) {
+    forward = kForwardKept * forward + kThrottle * std::max(input.pedal, 0.0f);
+    if (input.pedal < 0) forward -= Limit(forward, kBrake * -input.pedal);
+    lateral *= LateralKept(game);
+  }
+  forward += input.boost_thrust;
+  cars.velocity.x[car] = forward * sin + lateral * cos;
+  cars.velocity.z[car] = forward * cos - lateral * sin;
+}
+
+void Land(Vec3& velocity) {
+  const float impact = -velocity.y;
+  if (impact >= kSoftestLanding) {
+    const float kept = 1 - std::min(kLandingLoss * impact, 1.0f);
+    velocity.x *= kept;
+    velocity.z *= kept;
+  }
+}
+
+void MoveCar(Game& game, int car, const Input& input) {
+  Turn(game, car, input.steer);
+  Drive(game, car, input);
+
+  Vec3 position = game.cars.position.Get(car);
+  Vec3 velocity = game.cars.velocity.Get(car);
+  bool grounded = game.cars.grounded[car];
+  if (grounded && input.jump) {
+    velocity.y = kJumpSpeed;
+    grounded = false;
+  }
+  position.x += velocity.x;
+  position.z += velocity.z;
+  grounded = grounded && OverCarryingSlab(game, position);
+  if (!grounded && Fall(game, position, velocity, 0)) {
+    Land(velocity);
+    grounded = true;
+  }
+  if (grounded) {
+    position.y = 0;
+    velocity.y = 0;
+  }
+  game.cars.position.Set(car, position);
+  game.cars.velocity.Set(car, velocity);
+  game.cars.grounded[car] = grounded;
+}
+
+void MoveMeteor(Game& game, int meteor) {
+  Vec3 position = game.meteors.position.Get(meteor);
+  Vec3 velocity = game.meteors.velocity.Get(meteor);
+  position.x += velocity.x;
+  position.z += velocity.z;
+  if (Fall(game, position, velocity, kMeteorRadius)) {
+    const float impact = -velocity.y;
+    game.road.Damage(game.origin_slab + SlabAt(position.z), DamagePerImpact(game) * impact);
+    position.y = kMeteorRadius;
+    velocity = {velocity.x * kMeteorKept, kMeteorBounce * impact, velocity.z * kMeteorKept};
+  }
+  game.meteors.position.Set(meteor, position);
+  game.meteors.velocity.Set(meteor, velocity);
+}
+
+}  // namespace
+
+void PlayFrame(Game& game, Controls controls) {
+  const FrameStart start = {game.cars.position, game.meteors.position};
+  ++game.frame;
+  AgeSlabs(game);
+  MoveCar(game, kPlayer,
+          {controls.Steer(), controls.Pedal(), controls.jump, RunBoost(game, controls.boost)});
+  MoveWindow(game);
+  for (int car = 1; car < game.CarCount(); ++car) MoveCar(game, car, RivalInput(game.cars, car));
+  for (int meteor = 0; meteor < game.meteor_count; ++meteor) MoveMeteor(game, meteor);
+  ResolveContacts(game, start);
+  RemoveLostMeteors(game);
+  ReappearLostRivals(game);
+  UpdateScore(game);
+  if (game.frame == game.next_spawn_frame) SpawnMeteor(game);
+  JudgeEnding(game, start.cars.y[kPlayer]);
+  FollowWithOrigin(game);
+}
+
+}  // namespace xworld::reference

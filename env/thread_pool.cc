@@ -1,0 +1,123 @@
+#include "env/thread_pool.h"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstdint>
+#include <filesystem>
+#include <fstream>
+#include <string>
+
+namespace xworld {
+namespace {
+
+// The tightest CPU quota of this process's cgroup and those above it, in whole cores.
+int CgroupCores() {
+  int64_t cores = kMaxThreads;
+  const auto limit = [&cores](std::istream& quota_file, std::istream& period_file) {
+    int64_t quota = 0;
+    int64_t period = 0;
+    if (quota_file >> quota && period_file >> period && quota > 0 && period > 0) {
+      cores = std::min(cores, (quota + period - 1) / period);
+    }
+  };
+  std::ifstream v1_quota("/sys/fs/cgroup/cpu/cpu.cfs_quota_us");
+  std::ifstream v1_period("/sys/fs/cgroup/cpu/cpu.cfs_period_us");
+  limit(v1_quota, v1_period);
+
+  std::ifstream memberships("/proc/self/cgroup");
+  for (std::string line; std::getline(memberships, line);) {
+    if (!line.starts_with("0::/")) continue;
+    for (std::filesystem::path group = line.substr(3);; group = group.parent_path()) {
+      std::ifstream v2("/sys/fs/cgroup" / group.relative_path() / "cpu.max");
+      limit(v2, v2);
+      if (!group.has_relative_path()) break;
+    }
+  }
+  return static_cast<int>(cores);
+}
+
+}  // namespace
+
+int AvailableCores() {
+  cpu_set_t allowed;
+  const int cores = sched_getaffinity(0, sizeof(allowed), &allowed) == 0
+                        ? CPU_COUNT(&allowed)
+                        : static_cast<int>(std::thread::hardware_concurrency());
+  return std::clamp(cores, 1, CgroupCores());
+}
+
+struct ThreadPool::Loop {
+  void RunPieces() {
+    for (int begin; (begin = next.fetch_add(grain, std::memory_order_relaxed)) < count;) {
+      body(begin, std::min(begin + grain, count));
+    }
+  }
+
+  absl::FunctionRef<void(int, int)> body;
+  int count;
+  int grain;
+  std::atomic<int> next = 0;
+  int helpers = 0;       // Guarded by the pool's mutex,
+  Loop* later = nullptr;  // as is this.
+};
+
+ThreadPool::ThreadPool(int threads) {
+  for (int i = 1; i < threads; ++i) workers_.emplace_back([this] { Work(); });
+}
+
+ThreadPool::~ThreadPool() {
+  {
+    const std::scoped_lock lock(mutex_);
+    stopping_ = true;
+  }
+  loop_listed_.notify_all();
+  for (std::thread& worker : workers_) worker.join();
+}
+
+void ThreadPool::For(int count, int grain, absl::FunctionRef<void(int, int)> body) {
+  // Waking a thread takes about as long as a piece, so each helper must have a few to do.
+  const int helpers = std::min(threads(), count / (2 * grain)) - 1;
+  if (helpers <= 0) return body(0, count);
+
+  Loop loop = {.body = body, .count = count, .grain = grain};
+  {
+    const std::scoped_lock lock(mutex_);
+    Loop** end = &loops_;
+    while (*end != nullptr) end = &(*end)->later;
+    *end = &loop;
+  }
+  for (int i = 0; i < helpers; ++i) loop_listed_.notify_one();
+  loop.RunPieces();
+
+  std::unique_lock lock(mutex_);
+  Unlist(loop);
+  helper_left_.wait(lock, [&loop] { return loop.helpers == 0; });
+}
+
+void ThreadPool::Work() {
+  std::unique_lock lock(mutex_);
+  while (true) {
+    loop_listed_.wait(lock, [this] { return stopping_ || loops_ != nullptr; });
+    if (stopping_) return;
+    Loop& loop = *loops_;
+    ++loop.helpers;
+    lock.unlock();
+    loop.RunPieces();
+    lock.lock();
+    Unlist(loop);
+    if (--loop.helpers == 0) helper_left_.notify_all();
+  }
+}
+
+void ThreadPool::Unlist(const Loop& loop) {
+  for (Loop** link = &loops_; *link != nullptr; link = &(*link)->later) {
+    if (*link == &loop) {
+      *link = loop.later;
+      return;
+    }
+  }
+}
+
+}  // namespace xworld

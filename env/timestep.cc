@@ -1,0 +1,116 @@
+#include "env/timestep.h"
+
+#include <algorithm>
+#include <cstring>
+#include <string_view>
+#include <type_traits>
+
+#include "env/controls.h"
+#include "env/observation.h"
+
+namespace xworld {
+namespace {
+
+template <typename Type>
+constexpr std::string_view DtypeOf() {
+  if (std::is_same_v<Type, bool>) return "bool";
+  if (std::is_same_v<Type, uint8_t>) return "uint8";
+  if (std::is_same_v<Type, int32_t>) return "int32";
+  if (std::is_same_v<Type, uint64_t>) return "uint64";
+  return std::is_same_v<Type, float> ? "float32" : "float64";
+}
+
+struct ColumnType {
+  std::string_view name;
+  std::string_view dtype;
+};
+
+#define XW_COLUMN_TYPE(name, Type) ColumnType{#name, DtypeOf<Type>()},
+constexpr std::array kColumnTypes = {XW_COLUMNS(XW_COLUMN_TYPE)};
+#undef XW_COLUMN_TYPE
+
+void DescribeAction(const v1::Config& config, v1::TensorSpec& action) {
+  action.set_name("action");
+  if (config.action() == v1::Config::DISCRETE) {
+    action.set_dtype(DtypeOf<int32_t>());
+    action.add_low(0);
+    action.add_high(kDiscreteActions - 1);
+    return;
+  }
+  action.set_dtype(DtypeOf<float>());
+  action.add_shape(kContinuousActionSize);
+  action.add_low(-1);
+  action.add_high(1);
+  for (const char* name : {"steer", "pedal", "jump", "boost"}) action.add_elements(name);
+}
+
+void DescribeState(v1::TensorSpec& state) {
+  state.add_shape(obs::kSize);
+  for (const obs::Element& element : obs::Elements()) {
+    state.add_elements(element.name);
+    state.add_units(element.unit);
+    state.add_low(element.low);
+    state.add_high(element.high);
+  }
+}
+
+}  // namespace
+
+v1::Spec MakeSpec(const v1::Config& config, int num_games, v1::Autoreset autoreset) {
+  v1::Spec spec;
+  spec.set_num_games(num_games);
+  *spec.mutable_config() = config;
+  spec.set_autoreset(autoreset);
+  DescribeAction(config, *spec.mutable_action());
+  for (const ColumnType& column : kColumnTypes) {
+    v1::TensorSpec& result = *spec.add_results();
+    result.set_name(column.name);
+    result.set_dtype(column.dtype);
+    if (column.name == "state") DescribeState(result);
+  }
+  return spec;
+}
+
+size_t RowBytes(const v1::TensorSpec& tensor) {
+  const std::string_view dtype = tensor.dtype();
+  size_t bytes = dtype.ends_with("64") ? 8 : dtype.ends_with("32") ? 4 : 1;
+  for (const int32_t extent : tensor.shape()) bytes *= extent;
+  return bytes;
+}
+
+Timestep::Timestep(const v1::Spec& spec) {
+  for (size_t i = 0; i < columns_.size(); ++i) {
+    columns_[i].name = kColumnTypes[i].name;
+    for (const v1::TensorSpec& result : spec.results()) {
+      if (result.name() == columns_[i].name) columns_[i].row_bytes = RowBytes(result);
+    }
+  }
+}
+
+void Timestep::Resize(int rows) {
+  rows_ = rows;
+  for (Column& column : columns_) column.bytes.resize(column.row_bytes * rows);
+}
+
+bool Timestep::Adopt(int rows) {
+  rows_ = rows;
+  return std::ranges::all_of(columns_, [rows](const Column& column) {
+    return column.bytes.size() == column.row_bytes * rows;
+  });
+}
+
+int Timestep::CountEnded() const {
+  int ended = 0;
+  for (int row = 0; row < rows_; ++row) ended += int{terminated()[row]} + int{truncated()[row]};
+  return ended;
+}
+
+void Timestep::CopyRow(int to_row, const Timestep& from, int from_row) {
+  for (size_t i = 0; i < columns_.size(); ++i) {
+    const size_t size = columns_[i].row_bytes;
+    std::memcpy(columns_[i].bytes.data() + to_row * size,
+                from.columns_[i].bytes.data() + from_row * size, size);
+  }
+}
+
+}  // namespace xworld

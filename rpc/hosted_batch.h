@@ -1,0 +1,64 @@
+// One batch on a server: runs its calls one at a time, and each numbered call only once.
+
+#ifndef XWORLD_RPC_HOSTED_BATCH_H_
+#define XWORLD_RPC_HOSTED_BATCH_H_
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+
+#include "absl/status/statusor.h"
+#include "env/engine.h"
+#include "rpc/service.pb.h"
+
+namespace xworld {
+
+// Shared, because a reply is kept for a retry while it is being sent.
+using Reply = std::shared_ptr<const v1::Response>;
+
+// The keys that a request's texts and config set.
+absl::StatusOr<Config> MergeConfigs(const google::protobuf::RepeatedPtrField<v1::ConfigText>& texts,
+                                    const Config& config);
+
+class HostedBatch {
+ public:
+  explicit HostedBatch(std::unique_ptr<Engine> engine);
+
+  const v1::Spec& spec() const { return engine_->spec(); }
+
+  // `Call` is the request of any call on an existing batch but Close.
+  template <typename Call>
+  absl::StatusOr<Reply> Run(const Call& call) {
+    const std::scoped_lock lock(mutex_);
+    uint64_t sequence = 0;
+    if constexpr (requires { call.sequence(); }) sequence = call.sequence();
+    if (sequence != 0 && sequence != last_sequence_ + 1) return Repeat(sequence);
+    auto response = std::make_shared<v1::Response>();
+    if (absl::Status status = Apply(call, *response); !status.ok()) return status;
+    if (sequence != 0) kept_[++last_sequence_ % kept_.size()] = response;
+    return response;
+  }
+
+ private:
+  absl::StatusOr<Reply> Repeat(uint64_t sequence) const;
+
+  absl::Status Apply(const v1::ResetRequest& call, v1::Response& response);
+  absl::Status Apply(const v1::StepRequest& call, v1::Response& response);
+  absl::Status Apply(const v1::ObserveRequest& call, v1::Response& response);
+  absl::Status Apply(const v1::GetStateRequest& call, v1::Response& response);
+  absl::Status Apply(const v1::SetStateRequest& call, v1::Response& response);
+  absl::Status Apply(const v1::ForkRequest& call, v1::Response& response);
+  absl::Status Apply(const v1::ConfigureRequest& call, v1::Response& response);
+
+  std::mutex mutex_;
+  const std::unique_ptr<Engine> engine_;
+  Timestep results_;
+  Timestep finals_;
+  uint64_t last_sequence_ = 0;
+  std::array<Reply, 2> kept_;
+};
+
+}  // namespace xworld
+
+#endif  // XWORLD_RPC_HOSTED_BATCH_H_
