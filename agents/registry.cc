@@ -1,10 +1,14 @@
 #include "agents/registry.h"
 
+#include <algorithm>
+#include <filesystem>
 #include <memory>
 #include <span>
 #include <string>
 
+#include "agents/network.h"
 #include "agents/scripted.h"
+#include "configs/file.h"
 #include "configs/status.h"
 #include "env/controls.h"
 #include "env/observation.h"
@@ -21,7 +25,8 @@ class RandomAgent final : public DiscreteAgent {
  private:
   void Choose(const Timestep& seen, std::span<int32_t> choices) override {
     for (size_t row = 0; row < choices.size(); ++row) {
-      const uint64_t bits = RandomBits(seen.episode_seed()[row], Purpose::kDriver, seen.frame()[row]);
+      const uint64_t bits =
+          RandomBits(seen.episode_seed()[row], Purpose::kDriver, seen.frame()[row]);
       choices[row] = static_cast<int32_t>(bits % kDiscreteActions);
     }
   }
@@ -52,15 +57,33 @@ class ScriptedAgent final : public DiscreteAgent {
   int frame_skip_;
 };
 
+constexpr unsigned char kTrainedWeights[] = {
+#include "agents/trained.inc"
+};
+
+absl::StatusOr<std::unique_ptr<Agent>> LoadNetworkAgent(const std::string& name,
+                                                        const v1::Spec& spec) {
+  if (name == "trained") return MakeNetworkAgent(AsBytes(kTrainedWeights), spec);
+  XW_ASSIGN_OR_RETURN(const std::string file, ReadFile(name, kMaxWeightsMebibytes));
+  return MakeNetworkAgent(file, spec);
+}
+
 }  // namespace
 
-std::string AgentNames() { return "random, throttle, scripted"; }
+std::string AgentNames() { return "random, throttle, scripted, trained"; }
 
 absl::StatusOr<std::unique_ptr<Agent>> MakeAgent(const std::string& name, const v1::Spec& spec) {
   if (name == "random") return std::make_unique<RandomAgent>(spec);
   if (name == "throttle") return std::make_unique<ThrottleAgent>(spec);
   if (name == "scripted") return std::make_unique<ScriptedAgent>(spec);
-  return Invalid("unknown agent '", name, "'; the agents are ", AgentNames());
+  std::error_code ignored;
+  if (name != "trained" && name.find_first_of("./") == std::string::npos &&
+      !std::filesystem::exists(name, ignored)) {
+    return Invalid("unknown agent '", name, "'; give a weights file, or one of ", AgentNames());
+  }
+  absl::StatusOr<std::unique_ptr<Agent>> agent = LoadNetworkAgent(name, spec);
+  XW_RETURN_IF_ERROR(Within(name, agent.status()));
+  return agent;
 }
 
 }  // namespace xworld

@@ -14,7 +14,7 @@ namespace xworld {
 // For help texts and errors.
 std::string AgentNames();
 
-// The driver called `name`, for batches like `spec`.
+// The built-in driver called `name`, or the one in that weights file, for batches like `spec`.
 absl::StatusOr<std::unique_ptr<Agent>> MakeAgent(const std::string& name, const v1::Spec& spec);
 
 }  // namespace xworld

@@ -117,8 +117,8 @@ int32_t ScriptedAction(const float* observation, int frame_skip) {
   }
   const Handling& handling = view[obs::kRain] > 0 ? kWet : kDry;
   const float vx = view[obs::kVx];
-  const float wanted_vx = handling.lane_gain * (ChooseLane(view, handling) - view[obs::kX]) -
-                          handling.drift_gain * vx;
+  const float wanted_vx =
+      handling.lane_gain * (ChooseLane(view, handling) - view[obs::kX]) - handling.drift_gain * vx;
   const float aim = Limit(wanted_vx / std::max(view[obs::kVz], 1.0f), kMaxAim);
   // Fewer meteors reach the road in front of a fast car, so it boosts whenever it points straight.
   const bool boost = std::abs(view[obs::kHeadingSin]) < 0.1f && view[obs::kGrounded] > 0;

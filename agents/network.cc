@@ -1,0 +1,160 @@
+#include "agents/network.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "agents/dense.h"
+#include "agents/weights.pb.h"
+#include "configs/status.h"
+#include "env/controls.h"
+#include "env/observation.h"
+#include "env/thread_pool.h"
+
+namespace xworld {
+namespace {
+
+constexpr int kMaxLayers = 64;
+constexpr int kMaxWidth = 4096;
+
+class NetworkAgent final : public Agent {
+ public:
+  NetworkAgent(std::vector<Dense> layers, const v1::Weights& weights, const v1::Spec& spec)
+      : layers_(std::move(layers)),
+        tanh_(weights.activation() == v1::Weights::TANH),
+        discrete_(spec.config().action() == v1::Config::DISCRETE),
+        action_bytes_(RowBytes(spec.action())),
+        pool_(AvailableCores()) {
+    for (const Dense& layer : layers_) widest_ = std::max(widest_, layer.padded_outputs);
+  }
+
+  void Act(const Timestep& seen, std::string& actions) override {
+    actions.resize(seen.rows() * action_bytes_);
+    pool_.For(seen.rows(), 8 * Dense::kRows, [&](int begin, int end) {
+      std::vector<float> values(size_t{Dense::kRows} * widest_);
+      std::vector<float> scratch(values.size());
+      for (ptrdiff_t first = begin; first < end; first += Dense::kRows) {
+        const ptrdiff_t rows = std::min<ptrdiff_t>(Dense::kRows, end - first);
+        std::copy_n(seen.state() + first * obs::kSize, rows * obs::kSize, values.begin());
+        const int stride = Forward(values, scratch);
+        for (ptrdiff_t row = 0; row < rows; ++row) {
+          WriteAction(&values[row * stride], &actions[(first + row) * action_bytes_]);
+        }
+      }
+    });
+  }
+
+ private:
+  // Turns rows of observations into rows of outputs, and returns their stride.
+  int Forward(std::vector<float>& values, std::vector<float>& scratch) const {
+    int stride = obs::kSize;
+    for (const Dense& layer : layers_) {
+      layer.Apply(values.data(), stride, scratch.data());
+      values.swap(scratch);
+      stride = layer.padded_outputs;
+      if (&layer == &layers_.back()) break;
+      const auto end = values.begin() + ptrdiff_t{Dense::kRows} * stride;
+      if (tanh_) {
+        std::transform(values.begin(), end, values.begin(), [](float x) { return std::tanh(x); });
+      } else {
+        std::transform(values.begin(), end, values.begin(),
+                       [](float x) { return std::max(x, 0.0f); });
+      }
+    }
+    return stride;
+  }
+
+  void WriteAction(const float* outputs, char* action) const {
+    if (discrete_) {
+      const auto best =
+          static_cast<int32_t>(std::max_element(outputs, outputs + kDiscreteActions) - outputs);
+      std::memcpy(action, &best, sizeof(best));
+    } else {
+      std::memcpy(action, outputs, action_bytes_);
+    }
+  }
+
+  std::vector<Dense> layers_;
+  bool tanh_;
+  bool discrete_;
+  size_t action_bytes_;
+  int widest_ = obs::kSize;
+  ThreadPool pool_;
+};
+
+absl::StatusOr<std::vector<float>> ReadFloats(std::string_view name, const std::string& bytes,
+                                              size_t count) {
+  if (bytes.size() != count * sizeof(float)) {
+    return Invalid(name, " has ", bytes.size(), " bytes instead of ", count * sizeof(float));
+  }
+  std::vector<float> values(count);
+  std::memcpy(values.data(), bytes.data(), bytes.size());
+  if (!std::ranges::all_of(values, [](float value) { return std::isfinite(value); })) {
+    return Invalid(name, " holds a value that is not finite");
+  }
+  return values;
+}
+
+absl::StatusOr<Dense> ReadLayer(const v1::Weights::Layer& layer, int inputs) {
+  if (layer.inputs() != inputs)
+    return Invalid("it takes ", layer.inputs(), " values but gets ", inputs);
+  XW_RETURN_IF_ERROR(CheckRange("outputs", layer.outputs(), 1, kMaxWidth));
+  const size_t outputs = layer.outputs();
+  XW_ASSIGN_OR_RETURN(const std::vector<float> weight,
+                      ReadFloats("weight", layer.weight(), outputs * inputs));
+  const int padded = (layer.outputs() + Dense::kOutputGroup - 1) & -Dense::kOutputGroup;
+  Dense dense = {.inputs = inputs, .padded_outputs = padded};
+  XW_ASSIGN_OR_RETURN(dense.biases, ReadFloats("bias", layer.bias(), outputs));
+  dense.biases.resize(padded);
+  dense.weights.resize(static_cast<size_t>(inputs) * padded);
+  for (size_t i = 0; i < weight.size(); ++i)
+    dense.weights[i % inputs * padded + i / inputs] = weight[i];
+  return dense;
+}
+
+absl::Status CheckFits(const v1::Config& made, const v1::Config& batch) {
+  const auto misfit = [](std::string_view key, const auto& theirs, const auto& ours) {
+    return Invalid("the weights were made for ", key, " ", theirs, ", but the config has ", ours);
+  };
+  if (made.observation_version() != batch.observation_version()) {
+    return misfit("observation_version", made.observation_version(), batch.observation_version());
+  }
+  if (made.action() != batch.action()) {
+    return misfit("action", v1::Config::Action_Name(made.action()),
+                  v1::Config::Action_Name(batch.action()));
+  }
+  if (made.frame_skip() != batch.frame_skip())
+    return misfit("frame_skip", made.frame_skip(), batch.frame_skip());
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Agent>> MakeNetworkAgent(std::string_view file,
+                                                        const v1::Spec& spec) {
+  XW_ASSIGN_OR_RETURN(const std::string_view payload, Unwrap(kWeightsFormat, file));
+  v1::Weights weights;
+  if (!weights.ParseFromString(payload)) return Invalid("the file is corrupt: it holds no weights");
+  XW_RETURN_IF_ERROR(CheckFits(weights.config(), spec.config()));
+  XW_RETURN_IF_ERROR(CheckRange("the number of layers", weights.layers_size(), 1, kMaxLayers));
+  if (!v1::Weights::Activation_IsValid(weights.activation())) {
+    return Invalid("activation ", weights.activation(), " is unknown");
+  }
+  std::vector<Dense> layers;
+  int width = obs::kSize;
+  for (const v1::Weights::Layer& layer : weights.layers()) {
+    absl::StatusOr<Dense> dense = ReadLayer(layer, width);
+    XW_RETURN_IF_ERROR(Within(absl::StrCat("layer ", layers.size()), dense.status()));
+    layers.push_back(*std::move(dense));
+    width = layer.outputs();
+  }
+  const int needed =
+      spec.config().action() == v1::Config::DISCRETE ? kDiscreteActions : kContinuousActionSize;
+  if (width != needed) return Invalid("the last layer has ", width, " outputs instead of ", needed);
+  return std::make_unique<NetworkAgent>(std::move(layers), weights, spec);
+}
+
+}  // namespace xworld

@@ -1,0 +1,24 @@
+// The driver that runs a weights file.
+
+#ifndef XWORLD_AGENTS_NETWORK_H_
+#define XWORLD_AGENTS_NETWORK_H_
+
+#include <memory>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "agents/agent.h"
+#include "configs/file.h"
+
+namespace xworld {
+
+inline constexpr FileFormat kWeightsFormat = {"weights", 0};
+inline constexpr size_t kMaxWeightsMebibytes = 256;
+
+// Refuses a damaged file, and weights that do not fit batches like `spec`.
+absl::StatusOr<std::unique_ptr<Agent>> MakeNetworkAgent(std::string_view file,
+                                                        const v1::Spec& spec);
+
+}  // namespace xworld
+
+#endif  // XWORLD_AGENTS_NETWORK_H_
