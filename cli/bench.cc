@@ -29,6 +29,7 @@ struct Options {
   int threads = 1;
   int repeats = 5;
   bool json = false;
+  bool workload = false;  // Only print the workload, for tools/benchmark.
 };
 
 // A way to play games. The batch goes first, and what it uses after it.
@@ -39,11 +40,13 @@ struct Path {
   std::vector<double> seconds;
 };
 
-absl::StatusOr<Path> OpenPath(const std::string& name, const Config& config, int games, int threads) {
+absl::StatusOr<Path> OpenPath(const std::string& name, const Config& config, int games,
+                              int threads) {
   Path path;
   if (name == "grpc") {
     XW_ASSIGN_OR_RETURN(path.server, Server::Start(kAnyLocalPort, {.threads = threads}));
-    XW_ASSIGN_OR_RETURN(path.batch, RemoteBatch::Create(Connect(path.server->address()), config, games));
+    XW_ASSIGN_OR_RETURN(path.batch,
+                        RemoteBatch::Create(Connect(path.server->address()), config, games));
     return path;
   }
   EngineOptions options = {.config = config, .num_games = games};
@@ -57,14 +60,19 @@ absl::StatusOr<Path> OpenPath(const std::string& name, const Config& config, int
   return path;
 }
 
+absl::StatusOr<Workload> Record(const Config& config, int games) {
+  XW_ASSIGN_OR_RETURN(const Path path, OpenPath("engine", config, games, AvailableCores()));
+  return RecordWorkload(*path.batch);
+}
+
 absl::StatusOr<v1::Benchmark> Measure(const Options& options, const Config& config) {
   std::vector<Path> paths;
   for (const std::string& name : options.paths) {
-    XW_ASSIGN_OR_RETURN(paths.emplace_back(), OpenPath(name, config, options.num_envs, options.threads));
+    XW_ASSIGN_OR_RETURN(paths.emplace_back(),
+                        OpenPath(name, config, options.num_envs, options.threads));
   }
   Progress progress("measuring", options.repeats + 1);
-  XW_ASSIGN_OR_RETURN(const Path recorder, OpenPath("engine", config, options.num_envs, AvailableCores()));
-  XW_ASSIGN_OR_RETURN(const Workload workload, RecordWorkload(*recorder.batch));
+  XW_ASSIGN_OR_RETURN(const Workload workload, Record(config, options.num_envs));
   // The paths take turns, so that a change in the machine's load falls on all of them.
   for (int repeat = 0; repeat < options.repeats; ++repeat) {
     progress.Show(repeat + 1);
@@ -76,15 +84,16 @@ absl::StatusOr<v1::Benchmark> Measure(const Options& options, const Config& conf
   v1::Benchmark benchmark;
   benchmark.set_num_envs(options.num_envs);
   *benchmark.mutable_config() = config;
-  benchmark.set_simd_target(recorder.batch->spec().simd_target());
+  benchmark.set_simd_target(ChosenKernels()->name);
   for (size_t i = 0; i < paths.size(); ++i) {
     std::ranges::sort(paths[i].seconds);
     const double median = paths[i].seconds[options.repeats / 2];
     v1::Benchmark::Row& row = *benchmark.add_rows();
     row.set_path(options.paths[i]);
     row.set_threads(options.threads);
-    row.set_frames_per_second(static_cast<double>(workload.frames) / median);
-    row.set_steps_per_second(static_cast<double>(workload.actions.size()) * options.num_envs / median);
+    row.set_frames_per_second(static_cast<double>(workload.frames()) / median);
+    row.set_steps_per_second(static_cast<double>(workload.actions_size()) * options.num_envs /
+                             median);
   }
   return benchmark;
 }
@@ -93,7 +102,8 @@ void PrintBenchmark(const v1::Benchmark& benchmark, const Options& options) {
   std::cout << absl::StrFormat("%s games of %s in mid-play, frame skip %d, on %s\n\n",
                                Grouped(benchmark.num_envs()), options.config,
                                benchmark.config().frame_skip(), benchmark.simd_target());
-  std::vector<std::vector<std::string>> rows = {{"path", "threads", "frames/s", "steps/s", "ratio"}};
+  std::vector<std::vector<std::string>> rows = {
+      {"path", "threads", "frames/s", "steps/s", "ratio"}};
   for (const v1::Benchmark::Row& row : benchmark.rows()) {
     rows.push_back(
         {row.path(), Grouped(row.threads()), Grouped(row.frames_per_second()),
@@ -106,6 +116,11 @@ void PrintBenchmark(const v1::Benchmark& benchmark, const Options& options) {
 absl::Status Bench(const Options& options) {
   XW_ASSIGN_OR_RETURN(Config config, LoadConfig(options.config));
   if (options.frame_skip > 0) config.set_frame_skip(options.frame_skip);
+  if (options.workload) {
+    XW_ASSIGN_OR_RETURN(const Workload workload, Record(config, options.num_envs));
+    workload.SerializeToOstream(&std::cout);
+    return absl::OkStatus();
+  }
   XW_ASSIGN_OR_RETURN(const v1::Benchmark benchmark, Measure(options, config));
   options.json ? PrintJson(benchmark) : PrintBenchmark(benchmark, options);
   return absl::OkStatus();
@@ -121,8 +136,10 @@ Run DefineBench(Flags& flags) {
   flags.Add({"--frame-skip", "N", "Overrides the config's"}, options->frame_skip, 1, 1000);
   flags.Add({"--num-envs", "N", "Games in the batch"}, options->num_envs, 1, kMaxBatchGames);
   flags.Add({"--threads", "N", "Threads that step the batch"}, options->threads, 1, kMaxThreads);
-  flags.Add({"--repeats", "N", "Timings of each path; the median counts"}, options->repeats, 1, 1000);
+  flags.Add({"--repeats", "N", "Timings of each path; the median counts"}, options->repeats, 1,
+            1000);
   flags.Add({"--json", "", "Print JSON instead of a table"}, options->json);
+  flags.Add({"--workload", "", ""}, options->workload);
   return [options] { return Bench(*options); };
 }
 

@@ -88,7 +88,8 @@ absl::Status Eval(const Options& options) {
   report.set_simd_target(batch->spec().simd_target());
   const std::vector<uint64_t> seeds = EvaluationSeeds(options.seed, options.episodes);
   for (size_t i = 0; i < agents.size(); ++i) {
-    XW_ASSIGN_OR_RETURN(*report.add_agents(), Evaluate(*batch, *agents[i], options.agents[i], seeds));
+    XW_ASSIGN_OR_RETURN(*report.add_agents(),
+                        Evaluate(*batch, *agents[i], options.agents[i], seeds));
   }
   options.json ? PrintJson(report) : PrintReport(report, options);
   return absl::OkStatus();
@@ -98,7 +99,8 @@ absl::Status Eval(const Options& options) {
 
 Run DefineEval(Flags& flags) {
   const auto options = std::make_shared<Options>();
-  flags.Add({"--agent", "NAME[,NAME]", "The drivers: " + AgentNames()}, options->agents);
+  flags.Add({"--agent", "NAME[,NAME]", "Weights files, or the drivers " + AgentNames()},
+            options->agents);
   flags.Add({"--config", "CONFIG", "A .json or .textproto file, or a preset: " + PresetNames()},
             options->config);
   flags.Add({"--episodes", "N", "Episodes for each driver"}, options->episodes, 1, kMaxEpisodes);

@@ -75,7 +75,8 @@ class AppFlags final : public Flags {
       }
       if (parsed && value >= low && value <= high) return;
       throw CLI::ValidationError(absl::StrCat(name, " must be a ", kWhole ? "whole " : "",
-                                              "number from ", low, " to ", high, ", but is ", text));
+                                              "number from ", low, " to ", high, ", but is ",
+                                              text));
     };
     CLI::Option* option = Describe(app_.add_option_function<std::string>(info.name, parse), info);
     // A default outside the range stands for "not given".

@@ -1,12 +1,16 @@
 // xworld serve
 
+#include <unistd.h>
+
 #include <csignal>
+#include <filesystem>
 #include <iostream>
 #include <memory>
 #include <string>
 
 #include "absl/log/globals.h"
 #include "absl/log/log.h"
+#include "absl/strings/strip.h"
 #include "cli/command.h"
 #include "configs/status.h"
 #include "rpc/server.h"
@@ -19,10 +23,19 @@ struct Options {
   int threads = ServiceOptions().threads;
   int max_games = static_cast<int>(ServiceOptions().max_games);
   double lease = ServiceOptions().lease.count();
+  int owner = 0;
 };
 
+// Returns on one of `signals`, or when `owner`, if given, is no longer the parent process.
+void WaitForStop(const sigset_t& signals, pid_t owner) {
+  constexpr timespec kOwnerCheckPeriod = {.tv_sec = 0, .tv_nsec = 200'000'000};
+  while (sigtimedwait(&signals, nullptr, owner == 0 ? nullptr : &kOwnerCheckPeriod) < 0) {
+    if (owner != 0 && getppid() != owner) return;
+  }
+}
+
 absl::Status Serve(const Options& options) {
-  // Blocked before any thread starts, so that all of them leave these to sigwait.
+  // Blocked before any thread starts, so that all of them leave these to WaitForStop.
   sigset_t stop_signals;
   sigemptyset(&stop_signals);
   sigaddset(&stop_signals, SIGINT);
@@ -30,20 +43,29 @@ absl::Status Serve(const Options& options) {
   pthread_sigmask(SIG_BLOCK, &stop_signals, nullptr);
   // A log that nobody reads any more must not end the server.
   std::signal(SIGPIPE, SIG_IGN);
+  const bool is_private = options.owner != 0;
+  if (is_private) {
+    sigdelset(&stop_signals, SIGINT);  // An interrupt is meant for the owner's code.
+  }
 
   XW_ASSIGN_OR_RETURN(const Kernels kernels, ChosenKernels());
   XW_ASSIGN_OR_RETURN(
-      const std::unique_ptr<Server> server,
+      std::unique_ptr<Server> server,
       Server::Start(options.listen, {.threads = options.threads,
                                      .max_games = options.max_games,
                                      .lease = std::chrono::duration<double>(options.lease)}));
-  absl::SetStderrThreshold(absl::LogSeverity::kInfo);
+  if (!is_private) absl::SetStderrThreshold(absl::LogSeverity::kInfo);
   LOG(INFO) << "playing on " << options.threads << " threads with " << kernels.name;
   std::cout << "listening on " << server->address() << "\n" << std::flush;
 
-  int received = 0;
-  sigwait(&stop_signals, &received);
+  WaitForStop(stop_signals, options.owner);
   LOG(INFO) << "stopping";
+  server.reset();
+  // A private server's socket has a folder to itself, which a killed owner cannot remove.
+  if (std::string_view socket = options.listen;
+      is_private && absl::ConsumePrefix(&socket, "unix:")) {
+    rmdir(std::filesystem::path(socket).parent_path().c_str());
+  }
   return absl::OkStatus();
 }
 
@@ -58,6 +80,7 @@ Run DefineServe(Flags& flags) {
             1 << 30);
   flags.Add({"--lease", "SECONDS", "How long a batch outlives its last call or stream"},
             options->lease, 0.01, 1e7);
+  flags.Add({"--owner", "PID", ""}, options->owner, 1, INT32_MAX);
   return [options] { return Serve(*options); };
 }
 

@@ -62,7 +62,8 @@ TEST(ConfigTest, FilesAsPeopleSaveThemReadAlike) {
            Json(json),
            Json(utf16),
            FromFile("C.JSON", "\xEF\xBB\xBF\r\n" + json + "\r\n\r\n"),
-           Json(R"({"frameSkip": 2.0, "Weather": "Rain", "extra": true, "reward": {"fall": -1.5}})"),
+           Json(
+               R"({"frameSkip": 2.0, "Weather": "Rain", "extra": true, "reward": {"fall": -1.5}})"),
            Text("\xEF\xBB\xBF# wet\r\nFrame_Skip: 2\r\n\r\nweather: rain\r\nextra: TRUE\r\n"
                 "reward: {\r\n\tfall: -1.5\r\n}\r\n"),
            Text("# wet\rframe_skip: 2, weather: \"Rain\"; reward <fall: -1.5> extra: True"),
@@ -115,7 +116,8 @@ TEST(ConfigTest, BatchKeysMayBeRepeatedButNotChanged) {
   changes.set_rivals(1);
   EXPECT_THAT(CheckKeepsBatchKeys(changes, DefaultConfig()), IsOk());
   changes.set_action(Config::CONTINUOUS);
-  EXPECT_THAT(CheckKeepsBatchKeys(changes, DefaultConfig()), Refused("action is fixed at DISCRETE"));
+  EXPECT_THAT(CheckKeepsBatchKeys(changes, DefaultConfig()),
+              Refused("action is fixed at DISCRETE"));
 }
 
 }  // namespace

@@ -1,9 +1,7 @@
 #include "configs/loader.h"
 
-#include <cerrno>
 #include <cmath>
 #include <filesystem>
-#include <fstream>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -14,6 +12,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
+#include "configs/file.h"
 #include "configs/status.h"
 #include "google/protobuf/io/tokenizer.h"
 #include "google/protobuf/io/zero_copy_stream_impl_lite.h"
@@ -203,21 +202,12 @@ absl::StatusOr<Config> ParseTextproto(const std::string& text) {
   return errors.status;
 }
 
-absl::StatusOr<std::string> ReadFile(const std::string& path) {
-  std::ifstream file(path, std::ios::binary);
-  std::string bytes(kMaxConfigBytes + 1, '\0');
-  if (file) file.read(bytes.data(), static_cast<std::streamsize>(bytes.size()));
-  if (!file.is_open() || file.bad()) return absl::ErrnoToStatus(errno, "cannot read it");
-  bytes.resize(file.gcount());
-  return bytes;
-}
-
 absl::StatusOr<Config> LoadFile(const std::string& path, const std::string& extension) {
   v1::ConfigText text;
   if (extension == ".json") {
-    XW_ASSIGN_OR_RETURN(*text.mutable_json(), ReadFile(path));
+    XW_ASSIGN_OR_RETURN(*text.mutable_json(), ReadFile(path, kMaxConfigBytes >> 20));
   } else if (extension == ".textproto" || extension == ".txtpb" || extension == ".pbtxt") {
-    XW_ASSIGN_OR_RETURN(*text.mutable_textproto(), ReadFile(path));
+    XW_ASSIGN_OR_RETURN(*text.mutable_textproto(), ReadFile(path, kMaxConfigBytes >> 20));
   } else {
     return Invalid("a config is a .json or .textproto file, or a preset: ", PresetNames());
   }

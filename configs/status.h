@@ -33,10 +33,9 @@ absl::Status CheckRange(std::string_view name, T value, std::type_identity_t<T> 
 
 }  // namespace xworld
 
-#define XW_RETURN_IF_ERROR(expression)                          \
-  do {                                                          \
-    if (absl::Status xw_status = (expression); !xw_status.ok()) \
-      return xw_status;                                         \
+#define XW_RETURN_IF_ERROR(expression)                                            \
+  do {                                                                            \
+    if (absl::Status xw_status = (expression); !xw_status.ok()) return xw_status; \
   } while (false)
 
 #define XW_CONCAT_INNER(a, b) a##b

@@ -72,11 +72,11 @@ inline constexpr float kRivalStartGap = 48;       // fm
 inline constexpr float kRivalReappearGap = 368;   // fm
 inline constexpr float kRivalLaneGain = 0.03f;    // 1/f
 inline constexpr float kRivalDriftGain = 0.5f;
-inline constexpr float kRivalMaxAim = 0.4f;      // rad
-inline constexpr float kRivalSteerGain = 25;     // 1/rad
-inline constexpr float kRivalYawLead = 2;        // f
+inline constexpr float kRivalMaxAim = 0.4f;       // rad
+inline constexpr float kRivalSteerGain = 25;      // 1/rad
+inline constexpr float kRivalYawLead = 2;         // f
 inline constexpr float kRivalSpinHeading = 0.8f;  // rad; beyond it a rival brakes
-inline constexpr float kTopSpeed = 4;            // fm/f at full throttle
+inline constexpr float kTopSpeed = 4;             // fm/f at full throttle
 
 // Weather.
 inline constexpr int kScorePerWeather = 10000;

@@ -133,7 +133,9 @@ void Engine::StartEpisode(int32_t slot, uint64_t seed) {
   StartGame(games_[slot], slots_[slot].next_settings, seed);
 }
 
-void Engine::StartNextEpisode(int32_t slot) { StartEpisode(slot, NextSeed(slots_[slot].last_seed)); }
+void Engine::StartNextEpisode(int32_t slot) {
+  StartEpisode(slot, NextSeed(slots_[slot].last_seed));
+}
 
 // Writes all results but the reward.
 void Engine::DescribeTile(Slots tile, int first_row, Timestep& results) const {
@@ -150,7 +152,8 @@ void Engine::DescribeTile(Slots tile, int first_row, Timestep& results) const {
   fill(results.ending(), [](const Game& game) { return static_cast<int32_t>(game.ending); });
   fill(results.tag(), [](const Game& game) { return game.settings.tag; });
   fill(results.episode_seed(), [](const Game& game) { return game.seed; });
-  kernels_.observe({games.data(), tile.size()}, results.state() + ptrdiff_t{first_row} * obs::kSize);
+  kernels_.observe({games.data(), tile.size()},
+                   results.state() + ptrdiff_t{first_row} * obs::kSize);
 }
 
 void Engine::Describe(Slots slots, Timestep& results) const {
@@ -169,7 +172,8 @@ void Engine::PlayTile(Slots tile, int first_row, Timestep& results) {
     if (game.Ended()) {
       StartNextEpisode(tile[i]);
     } else {
-      turns[playing++] = {&game, controls_[first_row + i]};
+      turns[playing++] = {&game, controls_[first_row + i],
+                          &games_[std::min<size_t>(tile[i] + kTileGames, games_.size() - 1)]};
     }
     score_before[i] = game.score;
     contacts_before[i] = game.contacts;
@@ -178,9 +182,10 @@ void Engine::PlayTile(Slots tile, int first_row, Timestep& results) {
   float* reward = results.reward() + first_row;
   for (size_t i = 0; i < tile.size(); ++i) {
     const Game& game = games_[tile[i]];
-    reward[i] = static_cast<float>(game.settings.reward_progress * (game.score - score_before[i]) +
-                                   game.settings.reward_contact * (game.contacts - contacts_before[i]) +
-                                   game.settings.reward_fall * game.Terminated());
+    reward[i] =
+        static_cast<float>(game.settings.reward_progress * (game.score - score_before[i]) +
+                           game.settings.reward_contact * (game.contacts - contacts_before[i]) +
+                           game.settings.reward_fall * game.Terminated());
   }
   DescribeTile(tile, first_row, results);
 }

@@ -13,6 +13,7 @@
 #include "configs/config.h"
 #include "env/batch.h"
 #include "env/game.h"
+#include "env/huge_pages.h"
 #include "env/kernels.h"
 #include "env/thread_pool.h"
 
@@ -75,7 +76,7 @@ class Engine final : public Batch {
   v1::Spec spec_;
   Kernels kernels_;
   ThreadPool& pool_;
-  std::vector<Game> games_;
+  std::vector<Game, HugePageAllocator<Game>> games_;
   std::vector<Slot> slots_;
   std::vector<int32_t> all_slots_;
 

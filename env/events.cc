@@ -15,7 +15,7 @@ void RemoveMeteor(Game& game, int index) {
       std::copy(values + index + 1, values + game.meteor_count, values + index);
     }
   }
-  --game.meteor_count;
+  game.meteors.Park(--game.meteor_count);
 }
 
 // Draws a rival's lane and cruise speed, and puts it in its lane. The caller sets its z.
@@ -49,6 +49,7 @@ void StartGame(Game& game, const Settings& settings, uint64_t seed) {
   Reseed(game, seed);
   game.window_start = WindowStart(0);
   game.next_spawn_frame = settings.meteor_interval > 0 ? 1 : 0;
+  for (int m = 0; m < kMaxMeteors; ++m) game.meteors.Park(m);
   game.cars.grounded[kPlayer] = 1;
   for (int car = 1; car < game.CarCount(); ++car) {
     DrawRival(game, car);

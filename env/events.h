@@ -4,6 +4,7 @@
 #define XWORLD_ENV_EVENTS_H_
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 
 #include "env/game.h"
@@ -20,13 +21,17 @@ void Reseed(Game& game, uint64_t seed);
 
 // Fires the boost if it is held and ready, and returns this frame's thrust.
 inline float RunBoost(Game& game, bool held) {
-  const int32_t fired = static_cast<int32_t>(held) & static_cast<int32_t>(game.boost_cooldown == 0);
-  const int32_t cooldown = game.boost_cooldown + fired * kBoostPeriod;
+  // By the cooldown, which is the whole period on the frame that fires.
+  static constexpr auto kThrust = [] {
+    std::array<float, kBoostPeriod + 1> thrust = {};
+    for (int k = 0; k < kBoostFrames; ++k) {
+      thrust[kBoostPeriod - k] = kBoostThrust * (1 - kBoostFade * static_cast<float>(k));
+    }
+    return thrust;
+  }();
+  const int32_t cooldown = game.boost_cooldown > 0 ? game.boost_cooldown : int{held} * kBoostPeriod;
   game.boost_cooldown = std::max(cooldown - 1, 0);
-  // The thrust fades to exactly nothing, and stays there.
-  static_assert(kBoostFade * kBoostFrames == 1);
-  const int32_t elapsed = std::min(kBoostPeriod - cooldown, kBoostFrames);
-  return kBoostThrust * (1 - kBoostFade * static_cast<float>(elapsed));
+  return kThrust[cooldown];
 }
 
 inline float LateralKept(const Game& game) {
@@ -34,8 +39,16 @@ inline float LateralKept(const Game& game) {
   return kKept[static_cast<int>(game.Raining())];
 }
 
-inline float DamagePerImpact(const Game& game) {
-  return game.settings.extra ? kExtraDamageFactor * kDamagePerImpact : kDamagePerImpact;
+// For a meteor that has met the road on `slab`.
+inline void BounceMeteor(Game& game, int meteor, int32_t slab) {
+  constexpr float kDamage[] = {kDamagePerImpact, kExtraDamageFactor * kDamagePerImpact};
+  Vec3Array<kMaxMeteors>& velocity = game.meteors.velocity;
+  const float impact = -velocity.y[meteor];
+  game.meteors.position.y[meteor] = kMeteorRadius;
+  velocity.x[meteor] *= kMeteorKept;
+  velocity.y[meteor] = kMeteorBounce * impact;
+  velocity.z[meteor] *= kMeteorKept;
+  game.road.Damage(slab, kDamage[static_cast<int>(game.settings.extra)] * impact);
 }
 
 inline void MoveWindow(Game& game) {

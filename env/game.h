@@ -53,8 +53,8 @@ struct Vec3Array {
 
 inline constexpr int kPlayer = 0;
 
-// Entries past a game's count of cars or meteors are scratch: SIMD code may change them, and
-// nothing may depend on them.
+// Entries past a game's count of cars are scratch: SIMD code moves them, and nothing depends on
+// them.
 struct Cars {
   Vec3Array<kMaxCars> position;
   Vec3Array<kMaxCars> velocity;
@@ -68,6 +68,10 @@ struct Cars {
 
 // Oldest first.
 struct Meteors {
+  // Unused entries are parked so high and so far ahead that SIMD code can move and test them like
+  // the others, and never finds them doing anything.
+  void Park(int i) { position.y[i] = position.z[i] = 1e18f; }
+
   Vec3Array<kMaxMeteors> position;
   Vec3Array<kMaxMeteors> velocity;
 };

@@ -19,6 +19,8 @@ inline constexpr int kTileGames = 8;
 struct Turn {
   Game* game;
   Controls controls;
+  // A game that will probably be played soon, to fetch into the cache meanwhile. May be null.
+  const Game* upcoming = nullptr;
 };
 
 struct Kernels {

@@ -77,18 +77,32 @@ inline constexpr float kShaking = 0.5f;
 inline constexpr float kGone = 1;
 inline constexpr float kConditionPerShakeFrame = kWorn / kShakeFrames;
 
+// Then how urgently the bodies below threaten each of a row of lanes, which run from the car's left
+// to its right and move with it. A small network learns to dodge several times faster with these.
+inline constexpr int kThreatLanes = 16;
+inline constexpr int kThreatsStart = kSlabsStart + kSlabs;
+inline constexpr float kLaneWidth = 1.5f;  // fm
+inline constexpr float kMaxThreat = 2;
+
+// The middle of a lane, relative to the car.
+constexpr float LaneOffset(int lane) {
+  return (static_cast<float>(lane) - (kThreatLanes - 1) / 2.0f) * kLaneWidth;
+}
+
+// A body's threat is its imminence, times the fm by which it will be too low to pass under, up to
+// kMaxThreat, times the share of the lane that it will block.
+inline constexpr float kThreatHeadroom = 1.5f;  // fm
+
 // Then the nearest meteors ahead and the nearest rivals, feature by feature; zero where absent.
 inline constexpr int kMeteors = 5;
 inline constexpr int kRivals = 3;
 inline constexpr int kBodies = kMeteors + kRivals;
-inline constexpr int kBodiesStart = kSlabsStart + kSlabs;
+inline constexpr int kBodiesStart = kThreatsStart + kThreatLanes;
 
 enum Body : uint8_t {
-  kBodyX,  // Position and velocity, relative to the player.
+  kBodyX,  // Position and speed along the road, relative to the player.
   kBodyY,
   kBodyZ,
-  kBodyVx,
-  kBodyVy,
   kBodyVz,
   kImminence,  // kImminenceFrames / (kImminenceFrames + frames until the player draws level)
   kPassX,      // Its x relative to the player at that moment, if neither changes course.
@@ -100,8 +114,6 @@ inline constexpr std::array<Feature, kBodyFeatureCount> kBody = {{
     {"x", 8},
     {"y", 16},
     {"z", 128},
-    {"vx", 0.5f},
-    {"vy", 1},
     {"vz", 4},
     {"imminence", 1, 0, 1},
     {"pass_x", 8},

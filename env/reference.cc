@@ -127,14 +127,10 @@ void MoveMeteor(Game& game, int meteor) {
   Vec3 velocity = game.meteors.velocity.Get(meteor);
   position.x += velocity.x;
   position.z += velocity.z;
-  if (Fall(game, position, velocity, kMeteorRadius)) {
-    const float impact = -velocity.y;
-    game.road.Damage(game.origin_slab + SlabAt(position.z), DamagePerImpact(game) * impact);
-    position.y = kMeteorRadius;
-    velocity = {velocity.x * kMeteorKept, kMeteorBounce * impact, velocity.z * kMeteorKept};
-  }
+  const bool meets = Fall(game, position, velocity, kMeteorRadius);
   game.meteors.position.Set(meteor, position);
   game.meteors.velocity.Set(meteor, velocity);
+  if (meets) BounceMeteor(game, meteor, game.origin_slab + SlabAt(position.z));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstdint>
 
+#include "env/contact.h"
 #include "env/observation.h"
 #include "env/reference.h"
 
@@ -25,6 +26,17 @@ float HeightAfter(float frames, float y, float vy, float rest, float bounce) {
   return rebound > 0 ? rest + rebound : rest;
 }
 
+// For a body that will pass at `x` from where the car is now, and at height `y`.
+void AddThreat(float x, float y, float reach, float imminence, float* out) {
+  const float too_low = std::clamp(reach + obs::kThreatHeadroom - y, 0.0f, obs::kMaxThreat);
+  const float per_blocked_fm = imminence * too_low * (1 / obs::kLaneWidth);
+  for (int lane = 0; lane < obs::kThreatLanes; ++lane) {
+    const float blocked = reach + obs::kLaneWidth / 2 - std::abs(x - obs::LaneOffset(lane));
+    float& threat = out[obs::kThreatsStart + lane];
+    threat = std::max(threat, std::min(blocked, obs::kLaneWidth) * per_blocked_fm);
+  }
+}
+
 void ObserveBody(const Game& game, int body, Vec3 position, Vec3 velocity, float* out) {
   const auto put = [&](obs::Body feature, float value) {
     out[obs::BodyIndex(feature, body)] = obs::kBody[feature].Encode(value);
@@ -38,17 +50,18 @@ void ObserveBody(const Game& game, int body, Vec3 position, Vec3 velocity, float
   put(obs::kBodyX, x);
   put(obs::kBodyY, position.y - own.y);
   put(obs::kBodyZ, z);
-  put(obs::kBodyVx, vx);
-  put(obs::kBodyVy, velocity.y - own_velocity.y);
   put(obs::kBodyVz, vz);
 
   const bool closing = z * vz < 0;
   const float frames = closing ? std::min(std::abs(z / vz), obs::kMaxPassFrames) : 0;
-  put(obs::kImminence, closing ? obs::kImminenceFrames / (obs::kImminenceFrames + frames) : 0);
-  put(obs::kPassX, x + vx * frames);
+  const float imminence = closing ? obs::kImminenceFrames / (obs::kImminenceFrames + frames) : 0;
   const bool meteor = body < obs::kMeteors;
-  put(obs::kPassY, HeightAfter(frames, position.y, velocity.y, meteor ? kMeteorRadius : 0,
-                               meteor ? kMeteorBounce : 0));
+  const float pass_y = HeightAfter(frames, position.y, velocity.y, meteor ? kMeteorRadius : 0,
+                                   meteor ? kMeteorBounce : 0);
+  put(obs::kImminence, imminence);
+  put(obs::kPassX, x + vx * frames);
+  put(obs::kPassY, pass_y);
+  AddThreat(x + velocity.x * frames, pass_y, meteor ? kMeteorReach : kCarReach, imminence, out);
 }
 
 // The indices of some bodies, nearest first.
@@ -108,7 +121,7 @@ void Observe(const Game& game, float* out) {
   for (int i = 0; i < obs::kSlabs; ++i) {
     out[obs::kSlabsStart + i] = SlabCondition(game.road, under_player + i);
   }
-  std::fill(out + obs::kBodiesStart, out + obs::kSize, 0.0f);
+  std::fill(out + obs::kThreatsStart, out + obs::kSize, 0.0f);
   ObserveMeteors(game, out);
   ObserveRivals(game, out);
 }

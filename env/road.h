@@ -37,7 +37,7 @@ struct Road {
   void Damage(int32_t slab, float amount) {
     const int cell = Cell(slab);
     damage[cell] += amount;
-    age[cell] = std::max<uint8_t>(age[cell], damage[cell] > Durability(slab));
+    age[cell] = std::max(age[cell], static_cast<uint8_t>(damage[cell] > Durability(slab)));
   }
 
   void Forget(int32_t slab) {

@@ -95,7 +95,8 @@ absl::Status ImportBodies(const v1::GameState& state, Game& game) {
   XW_RETURN_IF_ERROR(CheckWithin("origin_z", state.origin_z(), kMaxDistance));
   const double player_z = state.cars(kPlayer).position().z();
   XW_RETURN_IF_ERROR(CheckWithin("cars[0]: position.z", player_z, kMaxDistance));
-  const bool keep = std::abs(player_z) < kOriginLeash && std::fmod(state.origin_z(), kSlabLength) == 0;
+  const bool keep =
+      std::abs(player_z) < kOriginLeash && std::fmod(state.origin_z(), kSlabLength) == 0;
   const double origin = state.origin_z() + (keep ? 0 : player_z);
   game.origin_slab = static_cast<int32_t>(std::floor(origin / kSlabLength));
   const double shift = state.origin_z() - game.OriginZ();
@@ -130,7 +131,8 @@ absl::Status ImportSlab(const v1::Slab& slab, Game& game, uint64_t& seen) {
 
 absl::Status ImportRoad(const v1::GameState& state, Game& game) {
   game.window_start = game.origin_slab + WindowStart(game.PlayerZ());
-  if (state.has_window_start() && std::abs(int64_t{state.window_start()} - game.window_start) <= 1) {
+  if (state.has_window_start() &&
+      std::abs(int64_t{state.window_start()} - game.window_start) <= 1) {
     game.window_start = state.window_start();
   }
   uint64_t seen = 0;

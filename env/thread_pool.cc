@@ -59,7 +59,7 @@ struct ThreadPool::Loop {
   int count;
   int grain;
   std::atomic<int> next = 0;
-  int helpers = 0;       // Guarded by the pool's mutex,
+  int helpers = 0;        // Guarded by the pool's mutex,
   Loop* later = nullptr;  // as is this.
 };
 

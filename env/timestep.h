@@ -62,8 +62,8 @@ class Timestep {
   void Resize(int rows);
   int rows() const { return rows_; }
 
-  // Takes over `rows` after the caller has swapped in the columns' bytes. False if their sizes differ
-  // from what that many rows need.
+  // Takes over `rows` after the caller has swapped in the columns' bytes. False if their sizes
+  // differ from what that many rows need.
   bool Adopt(int rows);
 
   // The rows that are terminated or truncated.
@@ -75,8 +75,8 @@ class Timestep {
   std::span<const Column> columns() const { return columns_; }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): Type is a type.
-#define XW_ACCESSOR(name, Type)                                \
-  Type* name() { return Data<Type>(Id::name); }                \
+#define XW_ACCESSOR(name, Type)                 \
+  Type* name() { return Data<Type>(Id::name); } \
   const Type* name() const { return Data<const Type>(Id::name); }
   XW_COLUMNS(XW_ACCESSOR)
 #undef XW_ACCESSOR

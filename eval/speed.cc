@@ -4,6 +4,9 @@
 #include <chrono>
 #include <memory>
 #include <numeric>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include "agents/registry.h"
 #include "configs/status.h"
@@ -15,16 +18,14 @@ namespace {
 constexpr int kWarmUpFrames = 4000;
 constexpr int kRecordedFrames = 512;
 
-// The reset fixes the seeds of the episodes that follow those in the states.
+constexpr int kStatesPerCall = 4096;
+
 absl::Status Rewind(Batch& batch, const Workload& workload, Timestep& results) {
-  XW_RETURN_IF_ERROR(batch.Reset(kAllGames, workload.seeds, results));
-  constexpr size_t kStatesPerCall = 4096;
-  for (size_t first = 0; first < workload.start.size(); first += kStatesPerCall) {
-    std::vector<int32_t> games(std::min(kStatesPerCall, workload.start.size() - first));
-    std::iota(games.begin(), games.end(), static_cast<int32_t>(first));
-    std::vector<const v1::GameState*> states(games.size());
-    std::iota(states.begin(), states.end(), &workload.start[first]);
-    XW_RETURN_IF_ERROR(batch.SetState(games, states));
+  XW_RETURN_IF_ERROR(batch.Reset(kAllGames, workload.seeds(), results));
+  for (int first = 0; first < workload.start_size(); first += kStatesPerCall) {
+    std::vector<int32_t> games(std::min(kStatesPerCall, workload.start_size() - first));
+    std::iota(games.begin(), games.end(), first);
+    XW_RETURN_IF_ERROR(batch.SetState(games, {workload.start().data() + first, games.size()}));
   }
   return absl::OkStatus();
 }
@@ -35,26 +36,30 @@ absl::StatusOr<Workload> RecordWorkload(Batch& batch) {
   const int games = batch.spec().num_games();
   const int frame_skip = batch.spec().config().frame_skip();
   XW_ASSIGN_OR_RETURN(const std::unique_ptr<Agent> agent, MakeAgent("scripted", batch.spec()));
-  Workload workload = {.seeds = std::vector<uint64_t>(games)};
-  std::iota(workload.seeds.begin(), workload.seeds.end(), 0);
+  Workload workload;
+  for (int i = 0; i < games; ++i) workload.add_seeds(i);
   Timestep results(batch.spec());
   std::string actions;
-  XW_RETURN_IF_ERROR(batch.Reset(kAllGames, workload.seeds, results));
+  XW_RETURN_IF_ERROR(batch.Reset(kAllGames, workload.seeds(), results));
   for (int frame = 0; frame < kWarmUpFrames; frame += frame_skip) {
     agent->Act(results, actions);
     XW_RETURN_IF_ERROR(batch.Step(kAllGames, actions, results, nullptr));
   }
-  XW_ASSIGN_OR_RETURN(workload.start, batch.GetState(kAllGames));
+  XW_ASSIGN_OR_RETURN(std::vector<v1::GameState> states, batch.GetState(kAllGames));
+  for (v1::GameState& state : states) *workload.add_start() = std::move(state);
 
   XW_RETURN_IF_ERROR(Rewind(batch, workload, results));
   XW_RETURN_IF_ERROR(batch.Observe(kAllGames, results));
+  int64_t frames = 0;
   for (int frame = 0; frame < kRecordedFrames; frame += frame_skip) {
     const std::vector<int32_t> before(results.frame(), results.frame() + games);
-    agent->Act(results, workload.actions.emplace_back());
-    XW_RETURN_IF_ERROR(batch.Step(kAllGames, workload.actions.back(), results, nullptr));
-    for (int i = 0; i < games; ++i) workload.frames += std::max(results.frame()[i] - before[i], 0);
+    agent->Act(results, actions);
+    workload.add_actions(actions);
+    XW_RETURN_IF_ERROR(batch.Step(kAllGames, actions, results, nullptr));
+    for (int i = 0; i < games; ++i) frames += std::max(results.frame()[i] - before[i], 0);
   }
-  workload.final_scores.assign(results.score(), results.score() + games);
+  workload.set_frames(frames);
+  workload.mutable_final_scores()->Add(results.score(), results.score() + games);
   return workload;
 }
 
@@ -62,11 +67,11 @@ absl::StatusOr<double> TimeWorkload(Batch& batch, const Workload& workload) {
   Timestep results(batch.spec());
   XW_RETURN_IF_ERROR(Rewind(batch, workload, results));
   const auto begin = std::chrono::steady_clock::now();
-  for (const std::string& actions : workload.actions) {
+  for (const std::string& actions : workload.actions()) {
     XW_RETURN_IF_ERROR(batch.Step(kAllGames, actions, results, nullptr));
   }
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - begin;
-  if (!std::ranges::equal(workload.final_scores, std::span(results.score(), results.rows()))) {
+  if (!std::ranges::equal(workload.final_scores(), std::span(results.score(), results.rows()))) {
     return absl::InternalError("the replayed games diverged from the recorded ones");
   }
   return elapsed.count();

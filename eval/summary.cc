@@ -21,6 +21,7 @@ v1::AgentSummary Summarise(std::span<const v1::EpisodeRecord> episodes) {
 
   v1::AgentSummary summary;
   summary.set_episodes(static_cast<int32_t>(n));
+  summary.set_worst_seed(std::ranges::min_element(episodes, {}, &v1::EpisodeRecord::score)->seed());
   v1::ScoreSummary& score = *summary.mutable_score();
   score.set_mean(Mean(scores));
   score.set_iqm(Mean(std::span(scores).subspan(n / 4, n - 2 * (n / 4))));

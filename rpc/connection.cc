@@ -1,21 +1,17 @@
 #include "rpc/connection.h"
 
-#include <string_view>
-#include <utility>
+#include <memory>
+#include <string>
 
 #include "absl/strings/str_cat.h"
 #include "grpcpp/grpcpp.h"
+#include "rpc/address.h"
 #include "rpc/service.grpc.pb.h"
 
 namespace xworld {
 namespace {
 
 using Stub = v1::Environment::Stub;
-
-bool IsLocal(std::string_view address) {
-  return address.starts_with("127.") || address.starts_with("localhost:") ||
-         address.starts_with("[::1]") || address.starts_with("0.0.0.0:");
-}
 
 std::unique_ptr<Stub> MakeStub(const std::string& address) {
   grpc::ChannelArguments arguments;
@@ -56,8 +52,9 @@ class StreamConnection final : public Connection {
     if (!failure_.ok()) return failure_;
     if (!response.has_refusal()) return response;
     const int code = response.refusal().code();
-    return absl::Status(code == 0 ? absl::StatusCode::kUnknown : static_cast<absl::StatusCode>(code),
-                        response.refusal().message());
+    return absl::Status(
+        code == 0 ? absl::StatusCode::kUnknown : static_cast<absl::StatusCode>(code),
+        response.refusal().message());
   }
 
  private:

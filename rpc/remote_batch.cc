@@ -31,7 +31,8 @@ RemoteBatch::~RemoteBatch() {
 }
 
 template <typename Call>
-absl::StatusOr<v1::Response> RemoteBatch::Send(const v1::Request& request, Call& call, Games games) {
+absl::StatusOr<v1::Response> RemoteBatch::Send(const v1::Request& request, Call& call,
+                                               Games games) {
   constexpr bool kNumbered = requires { call.sequence(); };
   call.set_batch(created_.batch());
   if (games) call.mutable_games()->mutable_indices()->Add(games->begin(), games->end());
@@ -41,7 +42,8 @@ absl::StatusOr<v1::Response> RemoteBatch::Send(const v1::Request& request, Call&
   return response;
 }
 
-absl::Status RemoteBatch::TakeResults(v1::Response& response, Games games, Timestep& results) const {
+absl::Status RemoteBatch::TakeResults(v1::Response& response, Games games,
+                                      Timestep& results) const {
   const int rows = games ? static_cast<int>(games->size()) : spec().num_games();
   return MoveFromTensors(*response.mutable_results()->mutable_tensors(), rows, results);
 }

@@ -5,13 +5,11 @@
 #include <string>
 #include <string_view>
 
-#include "absl/log/log_sink.h"
-#include "absl/log/log_sink_registry.h"
-#include "absl/strings/numbers.h"
 #include "configs/status.h"
 #include "grpcpp/ext/proto_server_reflection_plugin.h"
 #include "grpcpp/grpcpp.h"
 #include "grpcpp/health_check_service_interface.h"
+#include "rpc/address.h"
 #include "rpc/service.grpc.pb.h"
 #include "utf8_validity.h"
 
@@ -43,12 +41,12 @@ class Handlers final : public v1::Environment::Service {
   explicit Handlers(const ServiceOptions& options) : service_(options) {}
 
 // A unary call is the stream's call of the same name, with `part` of its response.
-#define XW_UNARY(Name, field, Response, part)                                         \
+#define XW_UNARY(Name, field, Response, part)                                               \
   grpc::Status Name(grpc::ServerContext*, const v1::Name##Request* call, v1::Response* out) \
-      override {                                                                      \
-    v1::Request request;                                                              \
-    *request.mutable_##field() = *call;                                               \
-    return Answer(request, [out](const Reply& reply) { *out = reply->part(); });      \
+      override {                                                                            \
+    v1::Request request;                                                                    \
+    *request.mutable_##field() = *call;                                                     \
+    return Answer(request, [out](const Reply& reply) { *out = reply->part(); });            \
   }
   XW_UNARY(Create, create, CreateResponse, created)
   XW_UNARY(Reset, reset, Results, results)
@@ -75,38 +73,14 @@ class Handlers final : public v1::Environment::Service {
   grpc::Status Answer(const v1::Request& request, absl::FunctionRef<void(const Reply&)> take) {
     const absl::StatusOr<Reply> reply = xworld::Service::Caller(service_).Call(request);
     if (!reply.ok()) {
-      return {static_cast<grpc::StatusCode>(reply.status().code()), AsUtf8(reply.status().message())};
+      return {static_cast<grpc::StatusCode>(reply.status().code()),
+              AsUtf8(reply.status().message())};
     }
     take(*reply);
     return grpc::Status::OK;
   }
 
   xworld::Service service_;
-};
-
-// gRPC tells why it could not listen only through its log.
-class ListenErrors final : public absl::LogSink {
- public:
-  ListenErrors() { absl::AddLogSink(this); }
-  ~ListenErrors() override { absl::RemoveLogSink(this); }
-
-  void Send(const absl::LogEntry& entry) override {
-    const std::scoped_lock lock(mutex_);
-    absl::StrAppend(&log_, entry.text_message());
-  }
-
-  std::string Cause() {
-    const std::scoped_lock lock(mutex_);
-    for (const int error : {EADDRINUSE, EADDRNOTAVAIL, EACCES, ENOENT}) {
-      const std::string cause = std::generic_category().message(error);
-      if (log_.find(cause) != std::string::npos) return cause;
-    }
-    return log_;
-  }
-
- private:
-  std::mutex mutex_;
-  std::string log_;
 };
 
 class GrpcServer final : public Server {
@@ -118,13 +92,8 @@ class GrpcServer final : public Server {
   }
 
   absl::Status Listen(const std::string& listen) {
-    const bool tcp = !listen.starts_with("unix:");
-    const size_t colon = listen.rfind(':');
+    XW_RETURN_IF_ERROR(CheckCanListen(listen));
     int port = 0;
-    if (tcp && (colon == std::string::npos || colon == 0 ||
-                !absl::SimpleAtoi(listen.substr(colon + 1), &port) || port < 0 || port > 65535)) {
-      return Invalid("the address must be HOST:PORT, with a port from 0 to 65535, or unix:PATH");
-    }
     static std::once_flag plugins;
     std::call_once(plugins, [] {
       grpc::EnableDefaultHealthCheckService(true);
@@ -136,16 +105,15 @@ class GrpcServer final : public Server {
     builder.SetMaxReceiveMessageSize(kMaxRequestBytes);
     // Otherwise a second server would share the port, and get half of the first one's clients.
     builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
-    // Put up with any client's keepalive. Our own finds dead peers, whose batches can then expire.
+    // Put up with any client's keepalive.
     builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PING_STRIKES, 0);
-    builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
-    builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 2 * 60 * 60 * 1000);
 
-    ListenErrors errors;
     server_ = builder.BuildAndStart();
-    if (!server_) return absl::UnavailableError(errors.Cause());
+    if (!server_) return absl::UnavailableError("gRPC could not open it");
     server_->GetHealthCheckService()->SetServingStatus(v1::Environment::service_full_name(), true);
-    address_ = tcp ? absl::StrCat(listen.substr(0, colon + 1), port) : listen;
+    address_ = listen.starts_with("unix:")
+                   ? listen
+                   : absl::StrCat(listen.substr(0, listen.rfind(':') + 1), port);
     return absl::OkStatus();
   }
 

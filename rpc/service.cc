@@ -50,12 +50,14 @@ absl::StatusOr<Reply> Service::Create(const v1::CreateRequest& request, Caller& 
   const int64_t others = games_.fetch_add(games);
   absl::Cleanup give_back = [this, games] { games_ -= games; };
   if (others + games > options_.max_games) {
-    return absl::ResourceExhaustedError(absl::StrCat("no room for ", games, " games: the server has ",
-                                                     others, " and allows ", options_.max_games));
+    return absl::ResourceExhaustedError(absl::StrCat("no room for ", games,
+                                                     " games: the server has ", others,
+                                                     " and allows ", options_.max_games));
   }
   XW_ASSIGN_OR_RETURN(
       std::unique_ptr<Engine> engine,
-      Engine::Create({.config = config, .num_games = games, .autoreset = request.autoreset()}, pool_));
+      Engine::Create({.config = config, .num_games = games, .autoreset = request.autoreset()},
+                     pool_));
   auto owned = std::make_unique<HostedBatch>(std::move(engine));
   std::move(give_back).Cancel();
   const std::shared_ptr<HostedBatch> batch(owned.release(), [this, games](HostedBatch* ended) {
@@ -95,7 +97,8 @@ absl::StatusOr<std::shared_ptr<HostedBatch>> Service::Hold(const std::string& id
 }
 
 void Service::ExpireBatches() {
-  const auto period = std::min<std::chrono::duration<double>>(options_.lease / 4, std::chrono::seconds(5));
+  const auto period =
+      std::min<std::chrono::duration<double>>(options_.lease / 4, std::chrono::seconds(5));
   std::unique_lock lock(mutex_);
   while (!stop_requested_.wait_for(lock, period, [this] { return stopping_; })) {
     std::vector<std::shared_ptr<HostedBatch>> expired;
@@ -124,7 +127,8 @@ Service::Caller::~Caller() {
 
 template <typename Request>
 absl::StatusOr<Reply> Service::Caller::Forward(const Request& request) {
-  XW_ASSIGN_OR_RETURN(const std::shared_ptr<HostedBatch> batch, service_.Hold(request.batch(), *this));
+  XW_ASSIGN_OR_RETURN(const std::shared_ptr<HostedBatch> batch,
+                      service_.Hold(request.batch(), *this));
   return batch->Run(request);
 }
 

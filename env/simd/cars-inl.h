@@ -16,12 +16,14 @@ HWY_BEFORE_NAMESPACE();
 namespace xworld::HWY_NAMESPACE {
 
 HWY_INLINE Mask IsPlayer(int first_car) { return Where(Counting(first_car) == All(kPlayer)); }
-HWY_INLINE Mask Grounded(const Cars& cars, int i) { return Where(Read(cars.grounded + i) > All(0)); }
+HWY_INLINE Mask Grounded(const Cars& cars, int i) {
+  return Where(Read(cars.grounded + i) > All(0));
+}
 
 HWY_INLINE Floats Wobbles(const Game& game, int first_car) {
   const uint32_t first = static_cast<uint32_t>(game.frame * kMaxCars + first_car) * kWobbleStride;
-  Bits bits = hn::Iota(kBits, 0) * All(kWobbleStride) +
-              All(first + static_cast<uint32_t>(game.wobble_key));
+  Bits bits =
+      hn::Iota(kBits, 0) * All(kWobbleStride) + All(first + static_cast<uint32_t>(game.wobble_key));
   bits = (bits ^ hn::ShiftRight<16>(bits)) * All(kWobbleMultiplier1);
   bits = (bits ^ hn::ShiftRight<13>(bits) ^ All(static_cast<uint32_t>(game.wobble_key >> 32))) *
          All(kWobbleMultiplier2);
@@ -53,6 +55,8 @@ HWY_INLINE void TurnCars(Work& work) {
     const Floats wobble = Wobbles(game, i);
     const Floats last_wobble = Read(cars.wobble + i);
     const Floats shake = All(kShakeGain * game.settings.shake) * speed * (wobble - last_wobble);
+    // The fence keeps this from becoming a masked store, which is very slow on AMD's CPUs.
+    asm volatile("" ::: "memory");
     Write(cars.wobble + i, hn::IfThenElse(grounded, wobble, last_wobble));
     yaw_rate = hn::IfThenElse(grounded, yaw_rate + (All(kSteerGain) * steer + shake), yaw_rate);
     Write(cars.heading + i, heading + yaw_rate);
@@ -120,7 +124,6 @@ HWY_INLINE void DriveCars(Work& work) {
 HWY_INLINE bool SettleCars(Work& work) {
   Game& game = *work.game;
   Cars& cars = game.cars;
-  const RoadLanes road(work);
   Floats highest = All(0.0f);
   uint64_t lost = 0;
   for (int i = 0; i < kMaxCars; i += kLanes) {
@@ -131,7 +134,7 @@ HWY_INLINE bool SettleCars(Work& work) {
     const Mask jumps = hn::And(grounded, Where(Counting(i) < All(int32_t{work.player_jumps})));
     Floats vy = hn::IfThenElse(jumps, All(kJumpSpeed), Read(cars.velocity.y + i));
 
-    const Mask carried = road.Carries(Read(cars.position.x + i), SlabsAt(z));
+    const Mask carried = OverCarryingSlab(work, Read(cars.position.x + i), z);
     const Mask held = hn::AndNot(jumps, hn::And(grounded, carried));
     const Mask lands = hn::AndNot(held, hn::And(carried, Fall(y, vy, 0)));
     const Floats loss = hn::IfThenElseZero(hn::And(lands, vy <= All(-kSoftestLanding)),

@@ -40,50 +40,69 @@ HWY_INLINE void SlideWindow(Game& game) {
   game.window_start = start;
 }
 
-HWY_INLINE void MoveBodies(Tile& tile) {
-  const std::span<Work> games(tile.work, tile.count);
-  for (Work& work : games) BeginFrame(work);
-  for (Work& work : games) TurnCars(work);
-  for (Work& work : games) FaceCars(work);
-  for (Work& work : games) DriveCars(work);
-  for (Work& work : games) SlideWindow(*work.game);
+// Fetches one of six parts of the upcoming game. Spread over the stages of a step's first frame,
+// the fetches overlap with arithmetic.
+template <bool kFirstFrame>
+HWY_INLINE void Prefetch(const Work& work, int part) {
+  constexpr int kLine = 64;
+  constexpr int kLinesPerPart = (sizeof(Game) / kLine + 5) / 6;
+  const char* bytes = reinterpret_cast<const char*>(work.upcoming);
+  for (int i = 0; kFirstFrame && i < kLinesPerPart; ++i) {
+    const size_t offset = static_cast<size_t>(part * kLinesPerPart + i) * kLine;
+    if (offset < sizeof(Game)) __builtin_prefetch(bytes + offset, 0, 2);
+  }
+}
+
+template <bool kFirstFrame>
+HWY_INLINE void MoveCars(Tile& tile) {
+  const int count = tile.count;
+  Work* const games = tile.work;
   GameSet cars_may_touch = 0;
   GameSet lost_rivals = 0;
-  for (int i = 0; i < tile.count; ++i) {
+  for (int i = 0; i < count; ++i) {
+    Prefetch<kFirstFrame>(games[i], 0);
+    BeginFrame(games[i]);
+  }
+  for (int i = 0; i < count; ++i) {
+    Prefetch<kFirstFrame>(games[i], 1);
+    TurnCars(games[i]);
+  }
+  for (int i = 0; i < count; ++i) {
+    Prefetch<kFirstFrame>(games[i], 2);
+    FaceCars(games[i]);
+  }
+  for (int i = 0; i < count; ++i) {
+    Prefetch<kFirstFrame>(games[i], 3);
+    DriveCars(games[i]);
+  }
+  for (int i = 0; i < count; ++i) SlideWindow(*games[i].game);
+  for (int i = 0; i < count; ++i) {
+    Prefetch<kFirstFrame>(games[i], 4);
     AgeSlabs(games[i]);
     cars_may_touch |= GameSet{CarsMayTouch(games[i])} << i;
   }
-  for (int i = 0; i < tile.count; ++i) lost_rivals |= GameSet{SettleCars(games[i])} << i;
+  for (int i = 0; i < count; ++i) {
+    Prefetch<kFirstFrame>(games[i], 5);
+    lost_rivals |= GameSet{SettleCars(games[i])} << i;
+  }
   tile.cars_may_touch = cars_may_touch;
   tile.lost_rivals = lost_rivals;
-
-  tile.landed.count = tile.low.count = 0;
-  tile.lost_meteors = tile.meteors_may_touch = 0;
-  for (int i = 0; i < tile.count; ++i) MoveMeteors(tile, i);
-  DamageSlabs(tile);
-  SuspectMeteors(tile);
 }
 
 // Contacts, removals and reappearances.
 HWY_INLINE void ResolveEvents(Tile& tile) {
-  for (GameSet rest = tile.cars_may_touch | tile.meteors_may_touch; rest != 0;) {
+  const GameSet suspects = tile.cars_may_touch | tile.meteors_may_touch;
+  for (GameSet rest = suspects; rest != 0;) {
     const int i = TakeFirst(rest);
     const Work& work = tile.work[i];
-    Game& game = *work.game;
-    const float player_z = game.PlayerZ();
-    ResolveContacts(game, work.start, {(tile.cars_may_touch >> i & 1) != 0, work.suspect_meteors});
-    // A push may have changed what is lost.
-    tile.lost_rivals |= GameSet{1} << i;
-    if (game.PlayerZ() != player_z) {
-      RemoveLostMeteors(game);
-      tile.lost_meteors &= ~(GameSet{1} << i);
-    }
+    ResolveContacts(*work.game, work.start,
+                    {(tile.cars_may_touch >> i & 1) != 0, work.suspect_meteors});
   }
-  for (GameSet rest = tile.lost_meteors; rest != 0;) {
-    const Work& work = tile.work[TakeFirst(rest)];
-    RemoveMeteors(*work.game, work.lost_meteors);
+  // A push may have changed what is lost.
+  for (GameSet rest = tile.lost_meteors | suspects; rest != 0;) {
+    CompactMeteors(*tile.work[TakeFirst(rest)].game);
   }
-  for (GameSet rest = tile.lost_rivals; rest != 0;) {
+  for (GameSet rest = tile.lost_rivals | suspects; rest != 0;) {
     ReappearLostRivals(*tile.work[TakeFirst(rest)].game);
   }
 }
@@ -119,13 +138,17 @@ inline void Play(std::span<const Turn> turns, int frames) {
   for (const Turn& turn : turns) {
     Work& work = tile.work[tile.count++];
     work.game = turn.game;
+    work.upcoming = turn.upcoming != nullptr ? turn.upcoming : turn.game;
     work.player_steer = turn.controls.Steer();
     work.player_pedal = turn.controls.Pedal();
     work.player_jumps = turn.controls.jump;
     work.player_boosts = turn.controls.boost;
   }
   for (int frame = 0; frame < frames && tile.count > 0; ++frame) {
-    MoveBodies(tile);
+    frame == 0 ? MoveCars<true>(tile) : MoveCars<false>(tile);
+    MoveMeteors(tile);
+    BounceMeteors(tile);
+    SuspectMeteors(tile);
     ResolveEvents(tile);
     EndFrame(tile);
   }

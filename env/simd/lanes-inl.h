@@ -90,6 +90,13 @@ HWY_INLINE Ints SlabsAt(Floats z) {
   return hn::ConvertInRangeTo(kInt, hn::Floor(z * All(1 / kSlabLength)));
 }
 
+// Unlike SlabAt(), this can use the target's rounding instruction.
+HWY_INLINE int32_t SlabUnder(float z) {
+  const hn::CappedTag<float, 1> one;
+  const auto slab = hn::Floor(hn::Set(one, z * (1 / kSlabLength)));
+  return hn::GetLane(hn::ConvertInRangeTo(hn::RebindToSigned<decltype(one)>(), slab));
+}
+
 }  // namespace xworld::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

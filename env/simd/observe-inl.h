@@ -13,6 +13,7 @@
 #include <cstring>
 #include <span>
 
+#include "env/contact.h"
 #include "env/kernels.h"
 #include "env/observation.h"
 #include "env/simd/lanes-inl.h"
@@ -35,6 +36,8 @@ struct View {
   alignas(32) int32_t keys[obs::kBodies];
   Vec3Array<obs::kBodies> position;
   Vec3Array<obs::kBodies> velocity;
+  alignas(32) float threat_x[obs::kBodies];
+  alignas(32) float threat_per_blocked_fm[obs::kBodies];
 };
 
 // The conditions of the three blocks of the road's ring that hold the observed slabs.
@@ -53,8 +56,8 @@ HWY_INLINE void GradeSlabs(const Game& game, View& view) {
     const Ints age =
         hn::PromoteTo(kInt, hn::LoadU(hn::Rebind<uint8_t, IntTag>(), game.road.age + cell));
     const Floats worn = Read(game.road.damage + cell) * Read(kWearPerDamage.data() + phase + i);
-    const Floats shaking = All(obs::kShaking) + hn::ConvertTo(kFloat, age - All(1)) *
-                                                    All(obs::kConditionPerShakeFrame);
+    const Floats shaking = All(obs::kShaking) +
+                           hn::ConvertTo(kFloat, age - All(1)) * All(obs::kConditionPerShakeFrame);
     const Floats broken =
         hn::IfThenElse(Where(age > All(Road::kLastCarryingAge)), All(obs::kGone), shaking);
     Write(view.slabs + i, hn::IfThenElse(Where(age > All(0)), broken, worn));
@@ -74,9 +77,9 @@ HWY_INLINE void ListBodies(const Game& game, View& view) {
     const Floats ahead = Read(game.meteors.position.z + i) - player_z;
     const Mask reaches_road = hn::Or(hn::Abs(x) < All(obs::kMeteorWidest),
                                      x * Read(game.meteors.velocity.x + i) < All(0.0f));
-    const Mask shown = Every(Where(Counting(i) < All(game.meteor_count)), reaches_road,
-                             ahead > All(-obs::kMeteorBehind), ahead < All(kHorizon),
-                             Read(game.meteors.position.y + i) > All(obs::kMeteorLowest));
+    const Mask shown =
+        Every(reaches_road, ahead > All(-obs::kMeteorBehind),
+              ahead<All(kHorizon), Read(game.meteors.position.y + i)> All(obs::kMeteorLowest));
     Append(Keys(ahead + All(obs::kMeteorBehind), i), shown, view.meteor_keys, count);
   }
   view.meteor_count = count;
@@ -142,7 +145,7 @@ HWY_INLINE void Put(Floats value, Mask present, float* first_body) {
   Write(first_body + obs::BodyIndex(kFeature, 0), hn::IfThenElseZero(present, encoded));
 }
 
-HWY_INLINE void DescribeBodies(const Game& game, const View& view, float* out) {
+HWY_INLINE void DescribeBodies(const Game& game, View& view, float* out) {
   const Vec3 own = game.cars.position.Get(kPlayer);
   const Vec3 own_velocity = game.cars.velocity.Get(kPlayer);
   for (int i = 0; i < obs::kBodies; i += kLanes) {
@@ -156,20 +159,42 @@ HWY_INLINE void DescribeBodies(const Game& game, const View& view, float* out) {
     Put<obs::kBodyX>(x, present, out + i);
     Put<obs::kBodyY>(height - All(own.y), present, out + i);
     Put<obs::kBodyZ>(z, present, out + i);
-    Put<obs::kBodyVx>(vx, present, out + i);
-    Put<obs::kBodyVy>(climb - All(own_velocity.y), present, out + i);
     Put<obs::kBodyVz>(vz, present, out + i);
 
     const Mask closing = z * vz < All(0.0f);
     const Floats frames =
         hn::IfThenElseZero(closing, hn::Min(hn::Abs(z / vz), All(obs::kMaxPassFrames)));
-    Put<obs::kImminence>(All(obs::kImminenceFrames) / (All(obs::kImminenceFrames) + frames),
-                         hn::And(present, closing), out + i);
-    Put<obs::kPassX>(x + vx * frames, present, out + i);
+    const Floats imminence =
+        hn::IfThenElseZero(hn::And(present, closing),
+                           All(obs::kImminenceFrames) / (All(obs::kImminenceFrames) + frames));
     const Mask meteor = Where(Counting(i) < All(obs::kMeteors));
-    Put<obs::kPassY>(HeightAfter(frames, height, climb, hn::IfThenElseZero(meteor, All(kMeteorRadius)),
-                                 hn::IfThenElseZero(meteor, All(kMeteorBounce))),
-                     present, out + i);
+    const Floats pass_y =
+        HeightAfter(frames, height, climb, hn::IfThenElseZero(meteor, All(kMeteorRadius)),
+                    hn::IfThenElseZero(meteor, All(kMeteorBounce)));
+    Write(out + obs::BodyIndex(obs::kImminence, i), imminence);
+    Put<obs::kPassX>(x + vx * frames, present, out + i);
+    Put<obs::kPassY>(pass_y, present, out + i);
+
+    const Floats safe_y = hn::IfThenElse(meteor, All(kMeteorReach + obs::kThreatHeadroom),
+                                         All(kCarReach + obs::kThreatHeadroom));
+    const Floats too_low = hn::Min(hn::Max(safe_y - pass_y, All(0.0f)), All(obs::kMaxThreat));
+    Write(view.threat_x + i, x + Read(view.velocity.x + i) * frames);
+    Write(view.threat_per_blocked_fm + i, imminence * too_low * All(1 / obs::kLaneWidth));
+  }
+}
+
+HWY_INLINE void MapThreats(const View& view, float* out) {
+  for (int lane = 0; lane < obs::kThreatLanes; lane += kLanes) {
+    const Floats offset = All(obs::LaneOffset(lane)) + hn::Iota(kFloat, 0) * All(obs::kLaneWidth);
+    Floats threat = All(0.0f);
+    for (int body = 0; body < obs::kBodies; ++body) {
+      const float reach = body < obs::kMeteors ? kMeteorReach : kCarReach;
+      const Floats blocked =
+          All(reach + obs::kLaneWidth / 2) - hn::Abs(All(view.threat_x[body]) - offset);
+      threat = hn::Max(
+          threat, hn::Min(blocked, All(obs::kLaneWidth)) * All(view.threat_per_blocked_fm[body]));
+    }
+    Write(out + obs::kThreatsStart + lane, threat + All(0.0f));  // The sum turns a -0 into 0.
   }
 }
 
@@ -187,6 +212,7 @@ inline void Observe(std::span<const Game* const> games, float* out) {
                 obs::kSlabs * sizeof(float));
   }
   for (size_t i = 0; i < count; ++i) DescribeBodies(*games[i], views[i], out + i * obs::kSize);
+  for (size_t i = 0; i < count; ++i) MapThreats(views[i], out + i * obs::kSize);
 }
 
 }  // namespace xworld::HWY_NAMESPACE

@@ -7,6 +7,7 @@
 #define XWORLD_ENV_SIMD_TILE_INL_H_
 #endif
 
+#include <array>
 #include <bit>
 #include <cstdint>
 
@@ -29,6 +30,7 @@ struct Work {
   alignas(32) float cos[kMaxCars];
 
   Game* game;
+  const Game* upcoming;
   float player_steer;
   float player_pedal;
   bool player_jumps;
@@ -37,17 +39,36 @@ struct Work {
   float boost_thrust;
   float lateral_kept;
   float highest_car;
-  uint64_t carrying;  // Bit i + 1: whether the window's i-th slab carries.
+  uint64_t carrying;  // Bit i: whether the window's i-th slab carries.
   uint64_t suspect_meteors;
-  uint64_t lost_meteors;
 };
 
 // Meteors of the whole tile, each as kMeteorStride * game + meteor. One long loop over a list is
 // cheaper than a short one for each game, whose end the CPU cannot predict.
 inline constexpr int kMeteorStride = 64;
 
+inline constexpr int kIdsPerAppend = 8;
+
+// Appends first + lane for each chosen lane, and writes scratch after them.
+HWY_INLINE void AppendIds(int first, Mask chosen, uint16_t* ids, int& count) {
+  static constexpr auto kChosenLanes = [] {
+    std::array<std::array<uint16_t, kIdsPerAppend>, 1 << kLanes> table = {};
+    for (int bits = 0; bits < std::ssize(table); ++bits) {
+      for (int lane = 0, found = 0; lane < kLanes; ++lane) {
+        if ((bits >> lane & 1) != 0) table[bits][found++] = lane;
+      }
+    }
+    return table;
+  }();
+  const hn::FixedTag<uint16_t, kIdsPerAppend> shorts;
+  const uint64_t bits = BitsOf(chosen);
+  const auto lanes = hn::LoadU(shorts, kChosenLanes[bits].data());
+  hn::StoreU(lanes + hn::Set(shorts, static_cast<uint16_t>(first)), shorts, ids + count);
+  count += std::popcount(bits);
+}
+
 struct MeteorList {
-  int32_t ids[kTileGames * kMaxMeteors + kLanes];
+  uint16_t ids[kTileGames * kMaxMeteors + kIdsPerAppend];
   int count;
 };
 
@@ -58,10 +79,8 @@ struct Tile {
   Work work[kTileGames];
   int count;
 
-  MeteorList landed;
+  MeteorList landing;
   MeteorList low;
-  alignas(32) float damage[kTileGames * kMeteorStride];  // by id, for those that landed
-  alignas(32) int32_t slab[kTileGames * kMeteorStride];
 
   GameSet cars_may_touch;
   GameSet meteors_may_touch;
@@ -81,31 +100,19 @@ HWY_INLINE void AgeSlabs(Work& work) {
     fallen |= hn::BitsFromMask(bytes, age > hn::Set(bytes, Road::kLastCarryingAge)) << cell;
   }
   constexpr uint64_t kWindow = (uint64_t{1} << kWindowSlabs) - 1;
-  work.carrying = (std::rotr(~fallen, Road::Cell(game.window_start)) & kWindow) << 1;
+  work.carrying = std::rotr(~fallen, Road::Cell(game.window_start)) & kWindow;
 }
 
-class RoadLanes {
- public:
-  HWY_INLINE explicit RoadLanes(const Work& work)
-      : offset_(All(work.game->origin_slab - work.game->window_start + 1)),
-        low_(All(static_cast<uint32_t>(work.carrying))),
-        high_(All(static_cast<uint32_t>(work.carrying >> 32))) {}
-
-  // `slab` is counted from the origin.
-  HWY_INLINE Mask Carries(Floats x, Ints slab) const {
-    // Slabs outside the window, on either side, land on the last bit, which is never set.
-    const Bits bit = hn::Min(hn::BitCast(kBits, slab + offset_), All(63U));
-    const auto in_high = hn::RebindMask(kBits, hn::BitCast(kInt, bit) > All(31));
-    const Bits shifted = hn::IfThenElse(in_high, high_, low_) >> (bit & All(31U));
-    return hn::And(hn::RebindMask(kFloat, hn::TestBit(shifted, All(1U))),
-                   hn::Abs(x) <= All(kRoadHalfWidth));
-  }
-
- private:
-  Ints offset_;
-  Bits low_;
-  Bits high_;
-};
+HWY_INLINE Mask OverCarryingSlab(const Work& work, Floats x, Floats z) {
+  const Ints slab = SlabsAt(z) + All(work.game->origin_slab - work.game->window_start);
+  // Slabs outside the window, on either side, land on the last bit, which is never set.
+  const Bits bit = hn::Min(hn::BitCast(kBits, slab), All(63U));
+  const Bits word = hn::IfThenElse(hn::RebindMask(kBits, hn::BitCast(kInt, bit) > All(31)),
+                                   All(static_cast<uint32_t>(work.carrying >> 32)),
+                                   All(static_cast<uint32_t>(work.carrying)));
+  return hn::And(hn::RebindMask(kFloat, hn::TestBit(word >> (bit & All(31U)), All(1U))),
+                 hn::Abs(x) <= All(kRoadHalfWidth));
+}
 
 // Falls one frame. Returns the lanes that meet the road if it carries there.
 HWY_INLINE Mask Fall(Floats& y, Floats& vy, float depth) {
