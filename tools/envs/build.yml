@@ -14,11 +14,14 @@ dependencies:
   - gtest=1.17.0
   - indicators=2.3
   - libabseil=20260107.1
+  - libegl-devel=1.7.0
+  - libgl-devel=1.7.0
   - libgrpc=1.78.1
   - libhwy=1.4.0
   - libprotobuf=6.33.5
   - libstdcxx-devel_linux-64=16.2.0
   - lld=22.1.0
+  - mesa-llvmpipe=26.2.3
   - patchelf=0.19.2
   - pkg-config=0.29.2
   - sysroot_linux-64=2.28

@@ -1,0 +1,27 @@
+"""Fixtures for the Python tests."""
+
+import pytest
+from helpers import running_server
+
+import xworld
+
+
+@pytest.fixture(scope="session")
+def address():
+    """A real server that the tests share."""
+    with running_server() as server:
+        yield server.address
+
+
+@pytest.fixture
+def make(address):
+    """Makes vector envs on the shared server, and closes them afterwards."""
+    made = []
+
+    def make_envs(num_envs, config=None, **kwargs):
+        made.append(xworld.VectorEnv(num_envs, config, address=address, **kwargs))
+        return made[-1]
+
+    yield make_envs
+    for envs in made:
+        envs.close()

@@ -1,0 +1,250 @@
+"""gRPC's traps, and the life of a private server."""
+
+import http.server
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+from concurrent import futures
+from pathlib import Path
+
+import grpc
+import numpy as np
+import pytest
+from helpers import ROOT, THROTTLE, assert_same, run, run_python, running_server, wait_until
+
+import xworld
+
+
+def alive(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+
+
+def private_server(envs):
+    server = envs._batch.connection.server
+    return server.process, Path(server.address.removeprefix("unix:")).parent
+
+
+def test_a_reply_of_87_megabytes_works_with_default_settings(make):
+    envs = make(210_000)
+    assert envs.reset()[0].nbytes > 87_000_000
+
+
+def test_a_private_server_is_only_this_users_and_goes_with_its_env():
+    envs = xworld.VectorEnv(1, threads=3)
+    process, folder = private_server(envs)
+    assert folder.stat().st_mode & 0o777 == 0o700
+    envs.close()
+    assert process.poll() is not None
+    assert not folder.exists()
+    with pytest.raises(xworld.ServerError, match="--threads must be"):
+        xworld.VectorEnv(1, threads=0)
+
+
+def test_a_private_server_dies_with_a_killed_owner():
+    code = """
+import xworld
+envs = xworld.VectorEnv(1)
+server = envs._batch.connection.server
+print(server.process.pid, server.address, flush=True)
+input()
+"""
+    with subprocess.Popen(
+        [sys.executable, "-c", code], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as owner:
+        pid, address = owner.stdout.readline().split()
+        assert alive(pid)
+        owner.kill()
+    wait_until(lambda: not alive(pid))
+    assert not Path(address.removeprefix("unix:")).parent.exists()
+
+
+def test_a_private_server_outlives_the_thread_that_made_it():
+    with futures.ThreadPoolExecutor() as pool:
+        envs = pool.submit(xworld.VectorEnv, 1).result()
+    time.sleep(0.5)
+    assert envs.reset()[1]["frame"] == 0
+    envs.close()
+
+
+def test_ctrl_c_in_a_step_spares_the_server_and_the_step_happens_once():
+    # A notebook interrupts the whole process group. The server is held so that the step waits.
+    printed = run_python(
+        """
+        import os, signal, threading, xworld
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        envs = xworld.VectorEnv(1)
+        envs.reset()
+        server = envs._batch.connection.server.process
+        server.send_signal(signal.SIGSTOP)
+        threading.Timer(0.3, os.killpg, (0, signal.SIGINT)).start()
+        try:
+            envs.step([7])
+        except KeyboardInterrupt:
+            server.send_signal(signal.SIGINT)
+            server.send_signal(signal.SIGCONT)
+            print(envs.step([7])[4]["frame"][0])
+        """,
+        start_new_session=True,
+    )
+    assert printed == "8\n"
+
+
+def test_a_killed_private_server_is_reported():
+    envs = xworld.VectorEnv(1)
+    envs.reset()
+    private_server(envs)[0].kill()
+    for _ in range(2):
+        with pytest.raises(xworld.ServerError, match=r"private server .* was killed by signal 9"):
+            envs.step([THROTTLE])
+    envs.close()
+
+
+def test_a_dead_server_is_named_with_the_cause():
+    with running_server() as server:
+        envs = xworld.VectorEnv(1, address=server.address)
+        envs.reset()
+    with pytest.raises(ConnectionError, match=server.address):
+        envs.step([THROTTLE])
+    envs.close()
+    with pytest.raises(xworld.ServerError, match=f"{server.address}.*refused"):
+        xworld.VectorEnv(1, address=server.address)
+
+
+def test_a_wrong_server_is_named_with_the_cause():
+    other = grpc.server(futures.ThreadPoolExecutor(1))
+    address = f"127.0.0.1:{other.add_insecure_port('127.0.0.1:0')}"
+    other.start()
+    with pytest.raises(xworld.ServerError, match=f"{address} is not an XWorld server"):
+        xworld.VectorEnv(1, address=address)
+    other.stop(0).wait()
+
+    with http.server.HTTPServer(("127.0.0.1", 0), http.server.BaseHTTPRequestHandler) as web:
+        threading.Thread(target=web.handle_request, daemon=True).start()
+        with pytest.raises(xworld.ServerError, match=f"no answer .*:{web.server_port}"):
+            xworld.VectorEnv(1, address=f"127.0.0.1:{web.server_port}")
+
+    with (
+        socket.create_server(("127.0.0.1", 0)) as silent,
+        pytest.raises(xworld.ServerError, match="no answer"),
+    ):
+        xworld.VectorEnv(1, address=f"127.0.0.1:{silent.getsockname()[1]}")
+
+
+def test_local_addresses_bypass_a_proxy(address):
+    with socket.create_server(("127.0.0.1", 0)) as proxy:
+        url = f"http://127.0.0.1:{proxy.getsockname()[1]}"
+        environment = os.environ | {
+            "no_proxy": "",
+            "http_proxy": url,
+            "https_proxy": url,
+            "grpc_proxy": url,
+        }
+        code = """
+            import sys, xworld
+            print([xworld.VectorEnv(2, address=each).num_envs for each in (None, *sys.argv[1:])])
+        """
+        localhost = address.replace("127.0.0.1", "localhost")
+        assert run_python(code, address, localhost, env=environment) == "[2, 2, 2]\n"
+        run(ROOT / "xworld", "eval", "--episodes=1", "--address", localhost, env=environment)
+
+
+def test_after_a_fork_the_child_is_refused_at_once_and_the_parent_goes_on():
+    printed = run_python(
+        """
+        import os, sys, xworld
+        envs = xworld.VectorEnv(1)
+        envs.reset()
+        if os.fork() == 0:
+            for attempt in (lambda: envs.step([7]), xworld.Env):
+                try:
+                    attempt()
+                except xworld.XWorldError as error:
+                    print("spawn" in str(error), flush=True)
+            envs.close()
+            os._exit(0)
+        os.wait()
+        print(envs.step([7])[4]["frame"][0])
+        """
+    )
+    assert printed.split() == ["True", "True", "4"]
+
+
+@pytest.mark.parametrize("context", ["fork", "spawn"])
+def test_async_vector_env_works(context):
+    printed = run_python(
+        """
+        import sys, gymnasium as gym, xworld
+        envs = gym.make_vec("XWorld-v0", 2, "async", vector_kwargs={"context": sys.argv[1]})
+        envs.reset(seed=0)
+        print(envs.step([7, 7])[4]["frame"])
+        envs.close()
+        """,
+        context,
+    )
+    assert printed == "[4 4]\n"
+
+
+def pause(seconds, lease):
+    with running_server(f"--lease={lease}") as server:
+        paused, steady = (xworld.VectorEnv(1, address=server.address) for _ in range(2))
+        for envs in (paused, steady):
+            envs.reset(seed=0)
+        expected = steady.step([THROTTLE])
+        time.sleep(seconds)
+        assert_same(paused.step([THROTTLE]), expected)
+        for envs in (paused, steady):
+            envs.close()
+
+
+def test_a_batch_survives_a_pause_of_many_leases():
+    pause(seconds=1, lease=0.02)
+
+
+@pytest.mark.slow
+def test_a_batch_survives_a_pause_of_several_keepalives():
+    pause(seconds=130, lease=1)  # By default a server hangs up on the third unwanted ping.
+
+
+def test_a_killed_clients_batch_is_freed():
+    with running_server("--lease=0.05", "--max-games=8") as server:
+        code = "import os, sys, xworld; e = xworld.VectorEnv(8, address=sys.argv[1]); os.abort()"
+        assert (
+            run(sys.executable, "-c", code, server.address, ok=False).returncode == -signal.SIGABRT
+        )
+
+        def has_room():
+            try:
+                xworld.VectorEnv(8, address=server.address).close()
+            except xworld.ServerError:
+                return False
+            return True
+
+        wait_until(has_room)
+
+
+def test_threads_and_descriptors_stay_flat_over_many_envs(address):
+    def usage():
+        return np.array([len(os.listdir(f"/proc/self/{kind}")) for kind in ("task", "fd")])
+
+    def churn(count):
+        for _ in range(count):
+            xworld.VectorEnv(4, address=address).close()
+
+    churn(20)
+    before = usage()
+    churn(200)
+    wait_until(lambda: (usage() <= before + 10).all())
+
+
+def test_the_packages_copy_of_the_protocol_is_current(tmp_path):
+    run(ROOT / "tools/update_protocol", tmp_path)
+    for name in ("protocol.binpb", "_messages.pyi"):
+        current = (ROOT / "python/xworld" / name).read_bytes()
+        assert (tmp_path / name).read_bytes() == current, "run tools/update_protocol"

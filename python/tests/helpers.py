@@ -1,0 +1,73 @@
+"""What several test files need."""
+
+import contextlib
+import json
+import subprocess
+import sys
+import textwrap
+import time
+from pathlib import Path
+
+import numpy as np
+
+ROOT = Path(__file__).resolve().parents[2]
+XWORLD = ROOT / "xworld"
+THROTTLE = 7
+
+
+@contextlib.contextmanager
+def running_server(*flags, program=XWORLD, stderr=subprocess.DEVNULL):
+    command = [program, "serve", "--listen=127.0.0.1:0", *flags]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=stderr, text=True) as server:
+        try:
+            line = server.stdout.readline()
+            assert line.startswith("listening on ")
+            server.address = line.split()[-1]
+            yield server
+        finally:
+            server.kill()
+
+
+def run(*command, ok=True, **kwargs):
+    result = subprocess.run(
+        [str(word) for word in command], capture_output=True, text=True, check=False, **kwargs
+    )
+    assert (result.returncode == 0) == ok, result.stdout + result.stderr
+    return result
+
+
+def run_python(code, *args, **kwargs):
+    """Runs `code` in a process of its own, and returns what it printed."""
+    return run(sys.executable, "-c", textwrap.dedent(code), *args, timeout=120, **kwargs).stdout
+
+
+def evaluate(*flags, program=XWORLD, **kwargs):
+    return json.loads(run(program, "eval", "--json", *flags, **kwargs).stdout)
+
+
+def tool(name):
+    """A program of the pinned toolchain."""
+    return ROOT / ".build/xworld.toolchain/bin" / name
+
+
+def wait_until(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+
+
+def assert_same(actual, expected):
+    """Nested results are equal in structure, dtype and every bit."""
+    if isinstance(expected, dict):
+        assert actual.keys() == expected.keys()
+        for key in expected:
+            assert_same(actual[key], expected[key])
+    elif isinstance(expected, tuple | list) or getattr(expected, "dtype", None) == np.object_:
+        for pair in zip(actual, expected, strict=True):
+            assert_same(*pair)
+    elif isinstance(expected, np.ndarray):
+        assert (actual.dtype, actual.shape) == (expected.dtype, expected.shape)
+        assert actual.tobytes() == expected.tobytes()
+    else:
+        assert actual == expected

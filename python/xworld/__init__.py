@@ -1,0 +1,51 @@
+"""XWorld: thousands of driving games in lockstep. Importing this registers the Gymnasium ids."""
+
+import gymnasium
+
+from xworld._config import ConfigLike
+from xworld._messages import Car, Config, Contact, GameState, Meteor, Slab, Spec, Vec3
+from xworld._seeds import seeds
+from xworld._weights import save_weights
+from xworld.env import Ending, Env
+from xworld.errors import RequestError, ServerError, XWorldError
+from xworld.vector_env import VectorEnv
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Car",
+    "Config",
+    "ConfigLike",
+    "Contact",
+    "Ending",
+    "Env",
+    "GameState",
+    "Meteor",
+    "RequestError",
+    "ServerError",
+    "Slab",
+    "Spec",
+    "Vec3",
+    "VectorEnv",
+    "XWorldError",
+    "save_weights",
+    "seeds",
+]
+
+# The engine truncates episodes itself, so no id has a max_episode_steps.
+for _id, _base_config in {"XWorld-v0": None, "XWorldExtra-v0": "extra"}.items():
+    gymnasium.register(
+        _id,
+        entry_point="xworld:Env",
+        vector_entry_point="xworld:VectorEnv",
+        kwargs={"base_config": _base_config},
+    )
+
+
+def __getattr__(name: str) -> object:
+    # Stable-Baselines3 is optional and slow to import.
+    if name == "sb3":
+        import importlib
+
+        return importlib.import_module("xworld.sb3")
+    raise AttributeError(f"module 'xworld' has no attribute {name!r}")

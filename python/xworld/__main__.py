@@ -1,0 +1,21 @@
+"""The `xworld` command."""
+
+import os
+import signal
+import sys
+
+from xworld._program import find_program
+from xworld.errors import ServerError
+
+
+def main() -> None:
+    try:
+        program = find_program()
+    except ServerError as error:
+        sys.exit(f"xworld: {error}")
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and exec would pass that on.
+    os.execv(program, [program, *sys.argv[1:]])
+
+
+if __name__ == "__main__":
+    main()

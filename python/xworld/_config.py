@@ -1,0 +1,60 @@
+"""Turns a config, however it is given, into text for the server, which alone reads it."""
+
+import json
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+from google.protobuf import text_format
+
+from xworld import _messages as pb
+from xworld.errors import RequestError
+
+ConfigLike: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | pb.Config
+"""A preset's name, the path of a .json or .textproto file, a dict, or a Config message."""
+
+_MAX_BYTES = 1 << 20
+
+
+def config_texts(*configs: ConfigLike | None) -> list[pb.ConfigText]:
+    return [_text(config) for config in configs if config is not None]
+
+
+def _text(config: ConfigLike) -> pb.ConfigText:
+    if isinstance(config, pb.Config):
+        return pb.ConfigText(textproto=text_format.MessageToBytes(config))
+    if isinstance(config, Mapping):
+        return pb.ConfigText(json=json.dumps(_plain(config, "config")).encode())
+    if not isinstance(config, str | os.PathLike):
+        raise RequestError(f"a config is a preset's name, a path or a dict, not {config!r}")
+    path = Path(config).expanduser()
+    if isinstance(config, str) and not path.suffix and path.name == config:
+        return pb.ConfigText(preset=config)
+    if path.suffix.lower() not in {".json", ".textproto", ".txtpb", ".pbtxt"}:
+        raise RequestError(f"{config!r}: a config file's name must end in .json or .textproto")
+    with path.open("rb") as file:
+        data = file.read(_MAX_BYTES + 1)  # Enough for the server to refuse.
+    return (
+        pb.ConfigText(json=data)
+        if path.suffix.lower() == ".json"
+        else pb.ConfigText(textproto=data)
+    )
+
+
+def _plain(value: object, key: str) -> object:
+    """`value` in the types that JSON has."""
+    if isinstance(value, np.generic | np.ndarray):
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {str(name): _plain(item, f"{key}: {name}") for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item, key) for item in value]
+    if (
+        value is None
+        or isinstance(value, str | int)
+        or (isinstance(value, float) and np.isfinite(value))
+    ):
+        return value
+    raise RequestError(f"{key} cannot be {value!r}")

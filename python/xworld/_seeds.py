@@ -1,0 +1,46 @@
+"""Episode seeds."""
+
+import operator
+from collections.abc import Sequence
+from typing import SupportsIndex, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xworld.errors import RequestError
+
+SeedsLike: TypeAlias = SupportsIndex | Sequence[SupportsIndex | None] | NDArray[np.integer] | None
+
+_LIMIT = 2**64
+
+
+def seeds(run: int, n: int) -> list[int]:
+    """Returns `n` seeds for training run number `run`, for `envs.reset(seed=...)`.
+
+    An int seed gives game i the seed + i, so runs 0 and 1 would share nearly all their games. These
+    are unrelated between runs, and none is a seed that evaluation uses.
+    """
+    words = np.random.SeedSequence(check_seed(run)).generate_state(n, np.uint64)
+    return [int(word) >> 1 for word in words]
+
+
+def check_seed(seed: object) -> int:
+    try:
+        value = operator.index(seed)  # type: ignore[arg-type]
+    except TypeError:
+        value = -1
+    if not 0 <= value < _LIMIT:
+        raise RequestError(f"a seed must be an integer from 0 to 2**64 - 1, not {seed!r}")
+    return value
+
+
+def seed_for_each(seed: SeedsLike, n: int) -> list[int | None]:
+    """Gymnasium's meaning of the `seed` of a vector env's reset."""
+    if seed is None:
+        return [None] * n
+    if isinstance(seed, Sequence) or (isinstance(seed, np.ndarray) and seed.ndim > 0):
+        if len(seed) != n:
+            raise RequestError(f"there are {len(seed)} seeds for {n} games")
+        return [None if each is None else check_seed(each) for each in seed]
+    first = check_seed(seed)
+    return [(first + i) % _LIMIT for i in range(n)]

@@ -1,0 +1,95 @@
+"""Gymnasium's single env."""
+
+import enum
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from xworld import _messages as pb
+from xworld._batch import INFO_KEYS, Batch, Columns
+from xworld._config import ConfigLike
+from xworld._seeds import check_seed
+from xworld.errors import RequestError
+
+
+class Ending(enum.IntEnum):
+    """The values of `info["ending"]`."""
+
+    RUNNING = pb.RUNNING
+    TIME_LIMIT = pb.TIME_LIMIT
+    RIVAL = pb.RIVAL
+    METEOR = pb.METEOR
+    EDGE = pb.EDGE
+    HOLE = pb.HOLE
+
+
+class Env(gymnasium.Env[Any, Any]):
+    """One game. Each step is a round trip to the server, so train with `VectorEnv`.
+
+    The arguments and attributes are those of `VectorEnv`.
+    """
+
+    metadata = {"render_modes": []}  # noqa: RUF012
+
+    def __init__(
+        self,
+        config: ConfigLike | None = None,
+        *,
+        address: str | None = None,
+        threads: int | None = None,
+        render_mode: str | None = None,
+        base_config: ConfigLike | None = None,
+    ) -> None:
+        if render_mode is not None:
+            raise RequestError(f"render_mode {render_mode!r} is not supported")
+        self.metadata = dict(self.metadata)
+        if address is None and threads is None:
+            threads = 1
+        self._batch = Batch(1, pb.DISABLED, (base_config, config), address, threads)
+        self.batch_spec = self._batch.spec
+        self.observation_names = self._batch.observation_names()
+        self.observation_space = self._batch.observation_space()
+        self.action_space = self._batch.action_space()
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        seed = None if seed is None else check_seed(seed)
+        super().reset(seed=seed)
+        results = self._batch.reset([seed])
+        return results["state"][0], _info(results)
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        if np.shape(action) != self.action_space.shape:
+            raise RequestError(
+                f"an action must have shape {self.action_space.shape}, not {np.shape(action)}"
+            )
+        results, _ = self._batch.step(np.asarray(action)[np.newaxis])
+        return (
+            results["state"][0],
+            results["reward"].item(),
+            results["terminated"].item(),
+            results["truncated"].item(),
+            _info(results),
+        )
+
+    def get_state(self) -> pb.GameState:
+        """An exact snapshot."""
+        return self._batch.get_state(None)[0]
+
+    def set_state(self, state: pb.GameState) -> Any:
+        """Continues from `state`, and returns its observation."""
+        self._batch.set_state([state])
+        return self._batch.observe()["state"][0]
+
+    def configure(self, config: ConfigLike | None = None, *, tag: int | None = None) -> None:
+        """Changes the given keys from the next episode on."""
+        self._batch.configure(config, None, tag)
+
+    def close(self) -> None:
+        self._batch.close()
+
+
+def _info(results: Columns) -> dict[str, Any]:
+    return {key: results[key][0] for key in INFO_KEYS}

@@ -1,0 +1,116 @@
+"""Stable-Baselines3's VecEnv over one batch. It needs the extra: pip install "xworld[sb3]"."""
+
+import time
+from typing import Any
+
+import gymnasium
+import numpy as np
+from numpy.typing import NDArray
+
+from xworld._batch import INFO_KEYS
+from xworld._config import ConfigLike
+from xworld._seeds import seeds
+from xworld.vector_env import VectorEnv
+
+try:
+    from stable_baselines3.common import vec_env
+    from stable_baselines3.common.monitor import Monitor
+    from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
+except ImportError as error:
+    raise ImportError(
+        "xworld.sb3 needs Stable-Baselines3: pip install stable-baselines3"
+    ) from error
+
+
+class VecEnv(vec_env.VecEnv):
+    """Many games for Stable-Baselines3. It reports finished episodes as `Monitor` would.
+
+    The arguments are those of `xworld.VectorEnv`. That env is `self.envs`, for states and configs.
+    """
+
+    def __init__(self, num_envs: int = 1, config: ConfigLike | None = None, **kwargs: Any) -> None:
+        self.envs = VectorEnv(
+            num_envs, config, autoreset_mode=gymnasium.vector.AutoresetMode.SAME_STEP, **kwargs
+        )
+        super().__init__(
+            self.envs.num_envs, self.envs.single_observation_space, self.envs.single_action_space
+        )
+        self._returns = np.zeros(self.num_envs)
+        self._lengths = np.zeros(self.num_envs, dtype=np.int64)
+        self._created = time.monotonic()
+
+    def seed(self, seed: int | None = None) -> list[int | None]:
+        """Takes `seed` as the number of a run, as `xworld.seeds` does, for the next reset."""
+        self._seeds = (
+            list(seeds(seed, self.num_envs)) if seed is not None else [None] * self.num_envs
+        )
+        return self._seeds
+
+    def reset(self) -> Any:
+        observations, info = self.envs.reset(seed=self._seeds)
+        self._reset_seeds()
+        self._reset_options()
+        self.reset_infos = _dicts(info)
+        self._returns[:] = 0
+        self._lengths[:] = 0
+        return observations
+
+    def step_async(self, actions: NDArray[Any]) -> None:
+        self.envs.send(actions)
+
+    def step_wait(self) -> VecEnvStepReturn:
+        observations, rewards, terminated, truncated, info = self.envs.recv()
+        dones = terminated | truncated
+        infos = _dicts(info, **{"TimeLimit.truncated": False})
+        self._returns += rewards
+        self._lengths += 1
+        for game in np.flatnonzero(dones):
+            self.reset_infos[game] = {key: infos[game][key] for key in INFO_KEYS}
+            infos[game] = {key: info["final_info"][key][game].item() for key in INFO_KEYS} | {
+                "TimeLimit.truncated": bool(truncated[game]),
+                "terminal_observation": info["final_obs"][game],
+                "episode": {
+                    "r": float(self._returns[game]),
+                    "l": int(self._lengths[game]),
+                    "t": time.monotonic() - self._created,
+                },
+            }
+        self._returns[dones] = 0
+        self._lengths[dones] = 0
+        return observations, rewards, dones, infos
+
+    def close(self) -> None:
+        self.envs.close()
+
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        return [getattr(self.envs, attr_name) for _ in self._get_indices(indices)]
+
+    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        raise AttributeError(f"games have no attribute {attr_name!r}; use .envs.configure()")
+
+    def env_method(
+        self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
+    ) -> list[Any]:
+        """Calls the single env's `get_state`, `set_state` or `configure` for the chosen games."""
+        games = list(self._get_indices(indices))
+        if method_name == "get_state":
+            return self.envs.get_state(games)
+        if method_name == "set_state":
+            state = args[0] if args else kwargs["state"]
+            return list(self.envs.set_state(dict.fromkeys(games, state))[games])
+        if method_name == "configure":
+            self.envs.configure(*args, **kwargs | {"games": games})
+            return [None] * len(games)
+        raise AttributeError(f"games have get_state, set_state and configure, not {method_name!r}")
+
+    def env_is_wrapped(
+        self,
+        wrapper_class: type[gymnasium.Wrapper[Any, Any, Any, Any]],
+        indices: VecEnvIndices = None,
+    ) -> list[bool]:
+        return [wrapper_class is Monitor for _ in self._get_indices(indices)]
+
+
+def _dicts(info: dict[str, Any], **constants: Any) -> list[dict[str, Any]]:
+    rows = zip(*(info[key].tolist() for key in INFO_KEYS), strict=True)
+    return [dict(zip(INFO_KEYS, row, strict=True), **constants) for row in rows]

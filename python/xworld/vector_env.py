@@ -1,0 +1,186 @@
+"""Gymnasium's vector env over one batch."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias
+
+import gymnasium
+import numpy as np
+from gymnasium.vector import AutoresetMode
+from gymnasium.vector.utils import batch_space
+from numpy.typing import ArrayLike, NDArray
+
+from xworld import _messages as pb
+from xworld._batch import INFO_KEYS, Batch, Columns, GamesLike
+from xworld._config import ConfigLike
+from xworld._seeds import SeedsLike, check_seed, seed_for_each
+from xworld.errors import RequestError
+
+_Step: TypeAlias = tuple[
+    Any, NDArray[np.float32], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]
+]
+
+
+class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
+    """Many games in lockstep. Use one from one thread at a time.
+
+    Args:
+        num_envs: The number of games, up to 1,048,576.
+        config: A preset's name, the path of a .json or .textproto file, or a dict.
+        address: "HOST:PORT" of a running `xworld serve`. Without it the env starts its own server.
+        threads: The threads of the env's own server. Default: one for each core.
+        autoreset_mode: Any of Gymnasium's three.
+        max_episode_steps: Lowers the config's `max_frames` to this many steps.
+        base_config: What `config` is applied on top of. The Gymnasium ids differ in this.
+
+    Attributes:
+        batch_spec: The server's description of the batch, with its whole config.
+        observation_names: The name of each element of the state observation.
+    """
+
+    metadata = {"render_modes": [], "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        config: ConfigLike | None = None,
+        *,
+        address: str | None = None,
+        threads: int | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        max_episode_steps: int | None = None,
+        render_mode: str | None = None,
+        base_config: ConfigLike | None = None,
+    ) -> None:
+        if render_mode is not None:
+            raise RequestError(f"render_mode {render_mode!r} is not supported")
+        mode = AutoresetMode(autoreset_mode)
+        self.metadata = {**self.metadata, "autoreset_mode": mode}
+        autoreset: Any = pb.Autoreset.Value(mode.name)
+        self._batch = Batch(num_envs, autoreset, (base_config, config), address, threads)
+        self._started = False
+        self.batch_spec = self._batch.spec
+        self.observation_names = self._batch.observation_names()
+        self.num_envs = self._batch.size
+        self.single_observation_space = self._batch.observation_space()
+        self.single_action_space = self._batch.action_space()
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        if max_episode_steps is not None:
+            resolved = self.batch_spec.config
+            self.configure(
+                {"max_frames": min(max_episode_steps * resolved.frame_skip, resolved.max_frames)}
+            )
+
+    def reset(
+        self, *, seed: SeedsLike = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        """Starts new episodes in all games, or in those of `options["reset_mask"]`.
+
+        `seed` is an int, which gives game i the seed + i, or one seed or None for each game.
+        """
+        seeds = seed_for_each(seed, self.num_envs)
+        if unknown := set(options or ()) - {"reset_mask"}:
+            raise RequestError(f"unknown reset options {sorted(unknown)}; there is only reset_mask")
+        mask = (options or {}).get("reset_mask")
+        if mask is None:
+            results = self._batch.reset(seeds)
+            info = _info(results)
+        else:
+            mask = np.asarray(mask)
+            if mask.dtype != np.bool_ or mask.shape != (self.num_envs,):
+                raise RequestError(
+                    f"reset_mask must be {self.num_envs} bools, not {mask.dtype} {mask.shape}"
+                )
+            results = self._batch.reset(seeds, np.flatnonzero(mask).tolist())
+            info = _masked_info({key: results[key][mask] for key in INFO_KEYS}, mask)
+        if isinstance(seed, int | np.integer):
+            super().reset(seed=check_seed(seed))
+        self._started = True
+        return results["state"], info
+
+    def step(self, actions: ArrayLike) -> _Step:
+        self._check_started()
+        return _step(*self._batch.step(actions))
+
+    def send(self, actions: ArrayLike) -> None:
+        """Starts a step and returns at once. At most two may be in flight."""
+        self._check_started()
+        self._batch.send_step(actions)
+
+    def recv(self) -> _Step:
+        """Waits for the oldest step in flight, and returns what `step` would have."""
+        return _step(*self._batch.receive_step())
+
+    def get_state(self, games: GamesLike = None) -> list[pb.GameState]:
+        """Exact snapshots of `games` (indices or a mask), or of all."""
+        return self._batch.get_state(games)
+
+    def set_state(self, states: Mapping[int, pb.GameState] | Sequence[pb.GameState]) -> Any:
+        """Puts states in the given slots, or one in each. Returns all games' observations."""
+        self._batch.set_state(states)
+        self._started = True
+        return self._batch.observe()["state"]
+
+    def fork(self, source: int, games: GamesLike = None, *, redraw: bool = False) -> Any:
+        """Copies game `source` into `games`, or all others. Returns the whole batch's observations.
+
+        With `redraw` each copy gets randomness of its own from here on.
+        """
+        self._batch.fork(source, games, redraw)
+        return self._batch.observe()["state"]
+
+    def configure(
+        self, config: ConfigLike | None = None, games: GamesLike = None, *, tag: int | None = None
+    ) -> None:
+        """Changes the given keys for `games`, or all, from each game's next episode on.
+
+        Those episodes show `tag` in their info.
+        """
+        self._batch.configure(config, games, tag)
+
+    def close_extras(self, **kwargs: Any) -> None:
+        self._batch.close()
+
+    def __del__(self) -> None:
+        # The collector may run on any thread, and at exit, so this must not wait for a server.
+        if hasattr(self, "_batch"):
+            self._batch.close(wait=False)
+
+    def _check_started(self) -> None:
+        if not self._started:
+            raise gymnasium.error.ResetNeeded("call reset() before the first step")
+
+
+def _step(results: Columns, finals: Columns) -> _Step:
+    info = _info(results)
+    if finals:
+        ended = results["terminated"] | results["truncated"]
+        final_obs = np.full(len(ended), None, dtype=object)
+        for game, observation in zip(np.flatnonzero(ended), finals["state"], strict=True):
+            final_obs[game] = observation
+        info.update(
+            final_obs=final_obs,
+            _final_obs=ended,
+            final_info=_masked_info(finals, ended),
+            _final_info=ended.copy(),
+        )
+    return results["state"], results["reward"], results["terminated"], results["truncated"], info
+
+
+def _info(results: Columns) -> dict[str, Any]:
+    info = {}
+    masks = np.ones((len(INFO_KEYS), len(results["reward"])), dtype=np.bool_)
+    for key, mask in zip(INFO_KEYS, masks, strict=True):
+        info[key] = results[key]
+        info["_" + key] = mask
+    return info
+
+
+def _masked_info(rows: Columns, mask: NDArray[np.bool_]) -> dict[str, Any]:
+    """Spreads `rows`, one for each game in `mask`, over the batch."""
+    info = {}
+    for key in INFO_KEYS:
+        info[key] = np.zeros(len(mask), rows[key].dtype)
+        info[key][mask] = rows[key]
+        info["_" + key] = mask.copy()
+    return info

@@ -1,0 +1,103 @@
+"""Each way to install, in a fresh virtual environment outside the checkout."""
+
+import os
+import shutil
+import sys
+import zipfile
+
+import pytest
+from helpers import ROOT, evaluate, run
+
+PLAY = """
+import sys, gymnasium as gym, pickle, xworld
+envs = gym.make_vec("XWorld-v0", 3, address=sys.argv[1] if sys.argv[1:] else None)
+envs.reset(seed=0)
+envs.set_state(pickle.loads(pickle.dumps(envs.get_state())))
+print(envs.step([7, 7, 7])[4]["frame"])
+"""
+
+# Nothing of the checkout, the pinned Python or the toolchain.
+BARE = {"PATH": "/usr/bin:/bin"}
+OUTSIDE = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}
+
+
+def install(folder, *requirements, python=sys.executable, env=OUTSIDE):
+    run(python, "-m", "venv", folder, env=OUTSIDE)
+    run(folder / "bin/pip", "install", "--no-compile", *requirements, env=env, cwd=folder)
+    return folder
+
+
+def check_whole_install(venv):
+    assert run(venv / "bin/python", "-c", PLAY, env=BARE, cwd=venv).stdout == "[4 4 4]\n"
+    flags = ["--agent=trained", "--episodes=2"]
+    report = evaluate(*flags, program=venv / "bin/xworld", env=BARE, cwd=venv)
+    assert report["agents"][0]["score"] == evaluate(*flags)["agents"][0]["score"]
+    # Every library is the wheel's own or the system's, so the toolchain can go.
+    (program,) = venv.glob("lib/*/site-packages/xworld/_bin/xworld")
+    for line in run("ldd", program, env=BARE).stdout.splitlines():
+        if "=>" in line:
+            assert line.split()[2].startswith((str(venv), "/lib", "/usr/lib")), line
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dist")
+    run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", folder, ROOT)
+    (built,) = folder.glob("xworld-*-py3-none-manylinux_*.whl")
+    return built
+
+
+@pytest.fixture
+def clone(tmp_path):
+    run("git", "clone", ROOT, tmp_path / "clone")
+    return tmp_path / "clone"
+
+
+@pytest.mark.wheel
+def test_the_wheel(wheel, tmp_path):
+    assert "xworld/py.typed" in zipfile.ZipFile(wheel).namelist()
+    check_whole_install(install(tmp_path, wheel))
+
+
+@pytest.mark.wheel
+def test_a_client_only_install_needs_no_toolchain(address, tmp_path):
+    cache = tmp_path / "cache"
+    venv = install(
+        tmp_path / "venv",
+        ROOT,
+        env=OUTSIDE | {"XWORLD_CLIENT_ONLY": "1", "XWORLD_CACHE": str(cache)},
+    )
+    assert not cache.exists()
+    assert run(venv / "bin/python", "-c", PLAY, address, env=BARE, cwd=venv).stdout == "[4 4 4]\n"
+    for command in ([venv / "bin/python", "-c", PLAY], [venv / "bin/xworld", "eval"]):
+        assert "client-only install" in run(*command, ok=False, env=BARE, cwd=venv).stderr
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("source", ["{}", "git+file://{}"])
+def test_installing_from_source_works_with_the_checkout_gone(clone, tmp_path, source):
+    venv = install(tmp_path / "venv", source.format(clone))
+    shutil.rmtree(clone)
+    check_whole_install(venv)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("python", "pins"),
+    [
+        (
+            "oldest_python",
+            ["grpcio==1.60.0", "gymnasium==1.1.0", "numpy==1.24.0", "protobuf==4.25.0"],
+        ),
+        ("newest_python", []),
+    ],
+)
+def test_the_oldest_and_newest_python_and_libraries(wheel, tmp_path, python, pins):
+    script = f"source tools/toolchain.sh && environment {python}"
+    prefix = run("bash", "-c", script, cwd=ROOT).stdout.strip()
+    venv = install(tmp_path, wheel, "pytest", *pins, python=f"{prefix}/bin/python")
+    check_whole_install(venv)
+    tests = [ROOT / f"python/tests/{name}_test.py" for name in ("vector_env", "connection")]
+    run(
+        venv / "bin/python", "-m", "pytest", "-p", "no:cacheprovider", *tests, env=OUTSIDE, cwd=venv
+    )

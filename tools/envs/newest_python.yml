@@ -1,0 +1,7 @@
+# The newest Python that the package is tested on.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - pip
+  - python=3.15
