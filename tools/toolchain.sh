@@ -38,7 +38,7 @@ micromamba is one file and needs no root; see \"Micromamba Installation\" in the
   rm -rf "$prefix"
   # The installers write scratch files beside the description, and the checkout may be read-only.
   cp "$file" "$prefix.yml"
-  CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
+  CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true PYTHONNOUSERSITE=1 PYTHONPATH="" \
     "$installer" env create --prefix "$prefix" --file "$prefix.yml" </dev/null ||
     fail "$(basename "$installer") could not install $file"
   touch "$prefix/.complete"

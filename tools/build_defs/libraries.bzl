@@ -20,6 +20,7 @@ _PACKAGES = {
     "grpc": ["grpc++"],
     "highway": ["libhwy"],
     "protobuf": ["protobuf"],
+    "zlib": ["zlib"],
 }
 
 _OTHER_FLAGS = {
