@@ -22,12 +22,13 @@ constexpr int kMaxWidth = 4096;
 
 class NetworkAgent final : public Agent {
  public:
-  NetworkAgent(std::vector<Dense> layers, const v1::Weights& weights, const v1::Spec& spec)
+  NetworkAgent(std::vector<Dense> layers, const v1::Weights& weights, const v1::Spec& spec,
+               ThreadPool& pool)
       : layers_(std::move(layers)),
         tanh_(weights.activation() == v1::Weights::TANH),
         discrete_(spec.config().action() == v1::Config::DISCRETE),
         action_bytes_(RowBytes(spec.action())),
-        pool_(AvailableCores()) {
+        pool_(pool) {
     for (const Dense& layer : layers_) widest_ = std::max(widest_, layer.padded_outputs);
   }
 
@@ -81,8 +82,8 @@ class NetworkAgent final : public Agent {
   bool tanh_;
   bool discrete_;
   size_t action_bytes_;
+  ThreadPool& pool_;
   int widest_ = obs::kSize;
-  ThreadPool pool_;
 };
 
 absl::StatusOr<std::vector<float>> ReadFloats(std::string_view name, const std::string& bytes,
@@ -133,8 +134,8 @@ absl::Status CheckFits(const v1::Config& made, const v1::Config& batch) {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Agent>> MakeNetworkAgent(std::string_view file,
-                                                        const v1::Spec& spec) {
+absl::StatusOr<std::unique_ptr<Agent>> MakeNetworkAgent(std::string_view file, const v1::Spec& spec,
+                                                        ThreadPool& pool) {
   XW_ASSIGN_OR_RETURN(const std::string_view payload, Unwrap(kWeightsFormat, file));
   v1::Weights weights;
   if (!weights.ParseFromString(payload)) return Invalid("the file is corrupt: it holds no weights");
@@ -154,7 +155,7 @@ absl::StatusOr<std::unique_ptr<Agent>> MakeNetworkAgent(std::string_view file,
   const int needed =
       spec.config().action() == v1::Config::DISCRETE ? kDiscreteActions : kContinuousActionSize;
   if (width != needed) return Invalid("the last layer has ", width, " outputs instead of ", needed);
-  return std::make_unique<NetworkAgent>(std::move(layers), weights, spec);
+  return std::make_unique<NetworkAgent>(std::move(layers), weights, spec, pool);
 }
 
 }  // namespace xworld

@@ -9,6 +9,7 @@
 #include "absl/status/statusor.h"
 #include "agents/agent.h"
 #include "configs/file.h"
+#include "env/thread_pool.h"
 
 namespace xworld {
 
@@ -16,8 +17,8 @@ inline constexpr FileFormat kWeightsFormat = {"weights", 0};
 inline constexpr size_t kMaxWeightsMebibytes = 256;
 
 // Refuses a damaged file, and weights that do not fit batches like `spec`.
-absl::StatusOr<std::unique_ptr<Agent>> MakeNetworkAgent(std::string_view file,
-                                                        const v1::Spec& spec);
+absl::StatusOr<std::unique_ptr<Agent>> MakeNetworkAgent(std::string_view file, const v1::Spec& spec,
+                                                        ThreadPool& pool);
 
 }  // namespace xworld
 

@@ -40,10 +40,15 @@ const v1::Spec& Spec() {
   return spec;
 }
 
+absl::StatusOr<std::unique_ptr<Agent>> Open(const std::string& file) {
+  static ThreadPool pool(1);
+  return MakeNetworkAgent(file, Spec(), pool);
+}
+
 absl::StatusOr<std::unique_ptr<Agent>> Load(const std::function<void(v1::Weights&)>& change) {
   v1::Weights weights = SmallWeights();
   change(weights);
-  return MakeNetworkAgent(Wrap(kWeightsFormat, weights.SerializeAsString()), Spec());
+  return Open(Wrap(kWeightsFormat, weights.SerializeAsString()));
 }
 
 TEST(NetworkTest, TakesTheHighestOutputAfterTheActivation) {
@@ -82,17 +87,17 @@ TEST(NetworkTest, DamagedFilesAreRefusedWithTheCause) {
   const std::string payload = SmallWeights().SerializeAsString();
   const std::string file = Wrap(kWeightsFormat, payload);
   for (size_t at = 1; at < file.size(); ++at) {
-    ASSERT_THAT(MakeNetworkAgent(file.substr(0, at), Spec()), Refused("truncated")) << at;
+    ASSERT_THAT(Open(file.substr(0, at)), Refused("truncated")) << at;
     std::string flipped = file;
     flipped[at] ^= 4;
-    ASSERT_FALSE(MakeNetworkAgent(flipped, Spec()).ok()) << at;
+    ASSERT_FALSE(Open(flipped).ok()) << at;
   }
-  EXPECT_THAT(MakeNetworkAgent("", Spec()), Refused("empty"));
-  EXPECT_THAT(MakeNetworkAgent("PK\3\4", Spec()), Refused("not an XWorld weights file"));
-  EXPECT_THAT(MakeNetworkAgent(file + "x", Spec()), Refused("corrupt"));
-  EXPECT_THAT(MakeNetworkAgent(Wrap({"replay", 0}, payload), Spec()), Refused("'replay' file"));
-  EXPECT_THAT(MakeNetworkAgent(Wrap({"weights", 1}, payload), Spec()), Refused("upgrade XWorld"));
-  EXPECT_THAT(MakeNetworkAgent(Wrap(kWeightsFormat, "\xFF"), Spec()), Refused("corrupt"));
+  EXPECT_THAT(Open(""), Refused("empty"));
+  EXPECT_THAT(Open("PK\3\4"), Refused("not an XWorld weights file"));
+  EXPECT_THAT(Open(file + "x"), Refused("corrupt"));
+  EXPECT_THAT(Open(Wrap({"replay", 0}, payload)), Refused("'replay' file"));
+  EXPECT_THAT(Open(Wrap({"weights", 1}, payload)), Refused("upgrade XWorld"));
+  EXPECT_THAT(Open(Wrap(kWeightsFormat, "\xFF")), Refused("corrupt"));
 }
 
 }  // namespace

@@ -61,29 +61,35 @@ constexpr unsigned char kTrainedWeights[] = {
 #include "agents/trained.inc"
 };
 
-absl::StatusOr<std::unique_ptr<Agent>> LoadNetworkAgent(const std::string& name,
-                                                        const v1::Spec& spec) {
-  if (name == "trained") return MakeNetworkAgent(AsBytes(kTrainedWeights), spec);
-  XW_ASSIGN_OR_RETURN(const std::string file, ReadFile(name, kMaxWeightsMebibytes));
-  return MakeNetworkAgent(file, spec);
+absl::StatusOr<std::unique_ptr<Agent>> Named(const std::string& name,
+                                             absl::StatusOr<std::unique_ptr<Agent>> agent) {
+  XW_RETURN_IF_ERROR(Within(name, agent.status()));
+  return agent;
 }
 
 }  // namespace
 
 std::string AgentNames() { return "random, throttle, scripted, trained"; }
 
-absl::StatusOr<std::unique_ptr<Agent>> MakeAgent(const std::string& name, const v1::Spec& spec) {
+absl::StatusOr<std::unique_ptr<Agent>> MakeBuiltInAgent(const std::string& name,
+                                                        const v1::Spec& spec, ThreadPool& pool) {
   if (name == "random") return std::make_unique<RandomAgent>(spec);
   if (name == "throttle") return std::make_unique<ThrottleAgent>(spec);
   if (name == "scripted") return std::make_unique<ScriptedAgent>(spec);
+  if (name == "trained") return Named(name, MakeNetworkAgent(AsBytes(kTrainedWeights), spec, pool));
+  return absl::InvalidArgumentError(absl::StrCat("unknown agent '", name.substr(0, 200),
+                                                 "'; the built-in ones are ", AgentNames()));
+}
+
+absl::StatusOr<std::unique_ptr<Agent>> MakeAgent(const std::string& name, const v1::Spec& spec,
+                                                 ThreadPool& pool) {
+  absl::StatusOr<std::unique_ptr<Agent>> built_in = MakeBuiltInAgent(name, spec, pool);
   std::error_code ignored;
-  if (name != "trained" && name.find_first_of("./") == std::string::npos &&
-      !std::filesystem::exists(name, ignored)) {
-    return Invalid("unknown agent '", name, "'; give a weights file, or one of ", AgentNames());
-  }
-  absl::StatusOr<std::unique_ptr<Agent>> agent = LoadNetworkAgent(name, spec);
-  XW_RETURN_IF_ERROR(Within(name, agent.status()));
-  return agent;
+  const bool is_path = name.find_first_of("./") != std::string::npos ||
+                       std::filesystem::is_regular_file(name, ignored);
+  if (built_in.ok() || !is_path) return built_in;
+  const absl::StatusOr<std::string> file = ReadFile(name, kMaxWeightsMebibytes);
+  return Named(name, file.ok() ? MakeNetworkAgent(*file, spec, pool) : file.status());
 }
 
 }  // namespace xworld

@@ -8,14 +8,20 @@
 
 #include "absl/status/statusor.h"
 #include "agents/agent.h"
+#include "env/thread_pool.h"
 
 namespace xworld {
 
 // For help texts and errors.
 std::string AgentNames();
 
-// The built-in driver called `name`, or the one in that weights file, for batches like `spec`.
-absl::StatusOr<std::unique_ptr<Agent>> MakeAgent(const std::string& name, const v1::Spec& spec);
+// The built-in driver called `name`, for batches like `spec`, which have the state observation.
+absl::StatusOr<std::unique_ptr<Agent>> MakeBuiltInAgent(const std::string& name,
+                                                        const v1::Spec& spec, ThreadPool& pool);
+
+// The same, or the driver in the weights file `name`.
+absl::StatusOr<std::unique_ptr<Agent>> MakeAgent(const std::string& name, const v1::Spec& spec,
+                                                 ThreadPool& pool);
 
 }  // namespace xworld
 

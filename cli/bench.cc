@@ -15,6 +15,7 @@
 #include "configs/status.h"
 #include "env/engine.h"
 #include "eval/speed.h"
+#include "render/renderer.h"
 #include "rpc/remote_batch.h"
 #include "rpc/server.h"
 
@@ -27,6 +28,7 @@ struct Options {
   int frame_skip = 0;
   int num_envs = 4096;
   int threads = 1;
+  int frames = 512;
   int repeats = 5;
   bool json = false;
   bool workload = false;  // Only print the workload, for tools/benchmark.
@@ -56,13 +58,15 @@ absl::StatusOr<Path> OpenPath(const std::string& name, const Config& config, int
     return Invalid("unknown path '", name, "'; the paths are reference, engine and grpc");
   }
   path.pool = std::make_unique<ThreadPool>(threads);
-  XW_ASSIGN_OR_RETURN(path.batch, Engine::Create(options, *path.pool));
+  XW_ASSIGN_OR_RETURN(path.batch, render::CreateEngine(options, *path.pool));
   return path;
 }
 
-absl::StatusOr<Workload> Record(const Config& config, int games) {
-  XW_ASSIGN_OR_RETURN(const Path path, OpenPath("engine", config, games, AvailableCores()));
-  return RecordWorkload(*path.batch);
+absl::StatusOr<Workload> Record(Config config, const Options& options) {
+  config.set_observation(Config::STATE);
+  XW_ASSIGN_OR_RETURN(const Path path,
+                      OpenPath("engine", config, options.num_envs, AvailableCores()));
+  return RecordWorkload(*path.batch, options.frames);
 }
 
 absl::StatusOr<v1::Benchmark> Measure(const Options& options, const Config& config) {
@@ -72,7 +76,7 @@ absl::StatusOr<v1::Benchmark> Measure(const Options& options, const Config& conf
                         OpenPath(name, config, options.num_envs, options.threads));
   }
   Progress progress("measuring", options.repeats + 1);
-  XW_ASSIGN_OR_RETURN(const Workload workload, Record(config, options.num_envs));
+  XW_ASSIGN_OR_RETURN(const Workload workload, Record(config, options));
   // The paths take turns, so that a change in the machine's load falls on all of them.
   for (int repeat = 0; repeat < options.repeats; ++repeat) {
     progress.Show(repeat + 1);
@@ -90,6 +94,7 @@ absl::StatusOr<v1::Benchmark> Measure(const Options& options, const Config& conf
     const double median = paths[i].seconds[options.repeats / 2];
     v1::Benchmark::Row& row = *benchmark.add_rows();
     row.set_path(options.paths[i]);
+    row.set_renderer(paths[i].batch->spec().pixels().renderer());
     row.set_threads(options.threads);
     row.set_frames_per_second(static_cast<double>(workload.frames()) / median);
     row.set_steps_per_second(static_cast<double>(workload.actions_size()) * options.num_envs /
@@ -111,13 +116,16 @@ void PrintBenchmark(const v1::Benchmark& benchmark, const Options& options) {
          absl::StrFormat("%.2f", row.steps_per_second() / benchmark.rows(0).steps_per_second())});
   }
   PrintTable(rows);
+  if (const std::string& renderer = benchmark.rows(0).renderer(); !renderer.empty()) {
+    std::cout << "\nEach step draws one picture, by " << renderer << "\n";
+  }
 }
 
 absl::Status Bench(const Options& options) {
   XW_ASSIGN_OR_RETURN(Config config, LoadConfig(options.config));
   if (options.frame_skip > 0) config.set_frame_skip(options.frame_skip);
   if (options.workload) {
-    XW_ASSIGN_OR_RETURN(const Workload workload, Record(config, options.num_envs));
+    XW_ASSIGN_OR_RETURN(const Workload workload, Record(config, options));
     workload.SerializeToOstream(&std::cout);
     return absl::OkStatus();
   }
@@ -136,6 +144,7 @@ Run DefineBench(Flags& flags) {
   flags.Add({"--frame-skip", "N", "Overrides the config's"}, options->frame_skip, 1, 1000);
   flags.Add({"--num-envs", "N", "Games in the batch"}, options->num_envs, 1, kMaxBatchGames);
   flags.Add({"--threads", "N", "Threads that step the batch"}, options->threads, 1, kMaxThreads);
+  flags.Add({"--frames", "N", "Frames of each game in one timing"}, options->frames, 1, 100'000);
   flags.Add({"--repeats", "N", "Timings of each path; the median counts"}, options->repeats, 1,
             1000);
   flags.Add({"--json", "", "Print JSON instead of a table"}, options->json);

@@ -67,7 +67,8 @@ absl::StatusOr<v1::AgentSummary> Evaluate(Batch& batch, Agent& agent, const std:
 }
 
 absl::Status Eval(const Options& options) {
-  XW_ASSIGN_OR_RETURN(const Config config, LoadConfig(options.config));
+  XW_ASSIGN_OR_RETURN(Config config, LoadConfig(options.config));
+  config.set_observation(Config::STATE);  // It is all that these drivers look at.
   std::unique_ptr<Server> own_server;
   if (options.address.empty()) {
     XW_ASSIGN_OR_RETURN(own_server, Server::Start(kAnyLocalPort, {}));
@@ -76,10 +77,11 @@ absl::Status Eval(const Options& options) {
       const std::unique_ptr<Batch> batch,
       RemoteBatch::Create(Connect(own_server ? own_server->address() : options.address), config,
                           std::min(options.num_envs, options.episodes), v1::DISABLED));
+  ThreadPool pool(AvailableCores());
   // A misspelt name is refused before any other agent has played.
   std::vector<std::unique_ptr<Agent>> agents;
   for (const std::string& name : options.agents) {
-    XW_ASSIGN_OR_RETURN(agents.emplace_back(), MakeAgent(name, batch->spec()));
+    XW_ASSIGN_OR_RETURN(agents.emplace_back(), MakeAgent(name, batch->spec(), pool));
   }
 
   v1::Report report;

@@ -18,7 +18,8 @@ constexpr std::string_view kDefaultWorld =
     "extra: false weather: CYCLE rivals: 7 meteor_interval: 16 min_meteor_interval: 8 shake: 1";
 constexpr std::string_view kOtherDefaults =
     "rules_version: 0 observation_version: 0 frame_skip: 4 max_frames: 18000 action: DISCRETE "
-    "observation: STATE reward { progress: 0.01 contact: 0 fall: 0 }";
+    "observation: STATE reward { progress: 0.01 contact: 0 fall: 0 } "
+    "camera { width: 64 height: 64 view: CHASE channels: RGB renderer: CPU device: -1 }";
 
 struct NamedPreset {
   std::string_view name;
@@ -55,7 +56,25 @@ absl::Status CheckNoUnknownFields(const google::protobuf::UnknownFieldSet& unkno
   return Invalid("field number ", unknown.field(0).number(), " is unknown to this release");
 }
 
+absl::Status Validate(const Config::Camera& c) {
+  using Camera = Config::Camera;
+  XW_RETURN_IF_ERROR(CheckNoUnknownFields(c.unknown_fields()));
+  XW_RETURN_IF_ERROR(CheckRange("camera.width", c.width(), kMinPictureSide, kMaxCameraSide));
+  XW_RETURN_IF_ERROR(CheckRange("camera.height", c.height(), kMinPictureSide, kMaxCameraSide));
+  XW_RETURN_IF_ERROR(CheckRange("camera.device", c.device(), kAnyDevice, kMaxDevice));
+  XW_RETURN_IF_ERROR(CheckEnum("camera.view", c.view(), Camera::View_IsValid(c.view())));
+  std::array<bool, Camera::Channel_ARRAYSIZE> seen = {};
+  for (const int channel : c.channels()) {
+    XW_RETURN_IF_ERROR(CheckEnum("camera.channels", channel, Camera::Channel_IsValid(channel)));
+    if (seen[channel])
+      return Invalid("camera.channels has ", Camera::Channel_Name(channel), " twice");
+    seen[channel] = true;
+  }
+  return CheckEnum("camera.renderer", c.renderer(), Camera::Renderer_IsValid(c.renderer()));
+}
+
 absl::Status Validate(const Config& c) {
+  XW_RETURN_IF_ERROR(Validate(c.camera()));
   XW_RETURN_IF_ERROR(CheckNoUnknownFields(c.unknown_fields()));
   XW_RETURN_IF_ERROR(CheckNoUnknownFields(c.reward().unknown_fields()));
   XW_RETURN_IF_ERROR(CheckVersion("rules_version", c.rules_version()));
@@ -97,9 +116,14 @@ std::string PresetNames() {
   });
 }
 
+void Merge(const Config& changes, Config& config) {
+  if (!changes.camera().channels().empty()) config.mutable_camera()->clear_channels();
+  config.MergeFrom(changes);
+}
+
 absl::StatusOr<Config> Resolve(const Config& changes, const Config& base) {
   Config config = base;
-  config.MergeFrom(changes);
+  Merge(changes, config);
   XW_RETURN_IF_ERROR(Within("config", Validate(config)));
   return config;
 }
@@ -117,6 +141,11 @@ absl::Status CheckKeepsBatchKeys(const Config& changes, const Config& batch) {
       return Invalid("config: ", key, " is fixed at ", fixed, " for this batch and cannot become ",
                      wanted);
     }
+  }
+  Config changed = batch;
+  Merge(changes, changed);
+  if (changed.camera().SerializeAsString() != batch.camera().SerializeAsString()) {
+    return Invalid("config: the camera is fixed for this batch");
   }
   return absl::OkStatus();
 }

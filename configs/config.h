@@ -16,6 +16,12 @@ using v1::Config;
 inline constexpr int kMaxFramesLimit = 10'000'000;
 inline constexpr int kMeteorIntervalLimit = 10'000;
 
+inline constexpr int kMinPictureSide = 16;
+inline constexpr int kMaxCameraSide = 512;
+inline constexpr int kMaxPictureSide = 4096;  // Of pictures for people.
+inline constexpr int kAnyDevice = -1;
+inline constexpr int kMaxDevice = 63;
+
 // Every key at its default.
 const Config& DefaultConfig();
 
@@ -25,6 +31,9 @@ absl::StatusOr<Config> Preset(std::string_view name);
 
 // The presets' names, for help texts and errors.
 std::string PresetNames();
+
+// Sets the keys that `changes` sets.
+void Merge(const Config& changes, Config& config);
 
 // `base`, which has every key, with the keys that `changes` sets. Refuses values out of range.
 absl::StatusOr<Config> Resolve(const Config& changes, const Config& base = DefaultConfig());

@@ -96,6 +96,26 @@ TEST(ConfigTest, MistakesAreRefusedByName) {
   EXPECT_THAT(LoadConfig("c.yaml"), Refused("a config is a .json or .textproto file"));
 }
 
+TEST(ConfigTest, Cameras) {
+  using testing::ElementsAre;
+  using Camera = Config::Camera;
+  EXPECT_THAT(Json(R"({"camera": {"channels": "Gray"}})")->camera().channels(),
+              ElementsAre(Camera::GREY));
+  for (const auto& config : {Json(R"({"camera": {"channels": ["depth", "rgb"], "width": 84}})"),
+                             Text("camera { channels: [depth, 'rgb'] width: 84 }")}) {
+    EXPECT_THAT(config->camera().channels(), ElementsAre(Camera::DEPTH, Camera::RGB));
+    EXPECT_EQ(config->camera().width(), 84);
+    EXPECT_EQ(config->camera().height(), 64);
+    EXPECT_THAT(CheckKeepsBatchKeys(*config, DefaultConfig()), Refused("the camera is fixed"));
+    EXPECT_THAT(CheckKeepsBatchKeys(*config, *config), IsOk());
+  }
+  EXPECT_THAT(Text("camera { width: 15 }"), Refused("camera.width must be between 16 and 512"));
+  EXPECT_THAT(Text("camera { channels: [rgb, rgb] }"), Refused("RGB twice"));
+  EXPECT_THAT(Json(R"({"camera": {"channels": []}})"), Refused("channels must not be empty"));
+  EXPECT_THAT(Json(R"({"camera": {"channels": ["uv"]}})"),
+              Refused("camera: channels must be one of"));
+}
+
 TEST(ConfigTest, HugeAndDeepTextsAreRefused) {
   EXPECT_THAT(Text(std::string(kMaxConfigBytes + 1, ' ')), Refused("1 MiB"));
   std::string deep;

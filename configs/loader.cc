@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <filesystem>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -90,7 +91,8 @@ absl::Status ReadValue(const pb::Value& value, const pb::FieldDescriptor& field,
     case pb::FieldDescriptor::CPPTYPE_ENUM: {
       if (!value.has_string_value()) return wrong("a word in quotes");
       XW_ASSIGN_OR_RETURN(const auto* word, FindWord(field, value.string_value()));
-      reflection.SetEnum(&message, &field, word);
+      field.is_repeated() ? reflection.AddEnum(&message, &field, word)
+                          : reflection.SetEnum(&message, &field, word);
       break;
     }
     case pb::FieldDescriptor::CPPTYPE_BOOL:
@@ -114,12 +116,18 @@ absl::Status ReadValue(const pb::Value& value, const pb::FieldDescriptor& field,
 }
 
 absl::Status ReadObject(const pb::Struct& object, pb::Message& message) {
+  std::set<const pb::FieldDescriptor*> seen;
   for (const auto& [key, value] : object.fields()) {
     XW_ASSIGN_OR_RETURN(const auto* field, FindKey(*message.GetDescriptor(), key));
-    if (message.GetReflection()->HasField(message, field)) {
-      return Invalid(field->name(), " is given twice");
+    if (!seen.insert(field).second) return Invalid(field->name(), " is given twice");
+    if (!field->is_repeated() || !value.has_list_value()) {
+      XW_RETURN_IF_ERROR(ReadValue(value, *field, message));
+      continue;
     }
-    XW_RETURN_IF_ERROR(ReadValue(value, *field, message));
+    if (value.list_value().values().empty()) return Invalid(field->name(), " must not be empty");
+    for (const pb::Value& item : value.list_value().values()) {
+      XW_RETURN_IF_ERROR(ReadValue(item, *field, message));
+    }
   }
   return absl::OkStatus();
 }
@@ -160,12 +168,16 @@ absl::StatusOr<std::string> Respell(const std::string& text) {
   int line = 0;
   std::vector<const pb::Descriptor*> scopes = {Config::descriptor()};
   const pb::FieldDescriptor* key = nullptr;  // The key whose value comes next.
+  bool in_list = false;
   const auto respell = [&](const pb::io::Tokenizer::Token& token) -> absl::StatusOr<std::string> {
     if (token.type == pb::io::Tokenizer::TYPE_SYMBOL) {
       if ((token.text == "{" || token.text == "<") && key && key->message_type()) {
         scopes.push_back(std::exchange(key, nullptr)->message_type());
       } else if ((token.text == "}" || token.text == ">") && scopes.size() > 1) {
         scopes.pop_back();
+      } else if (token.text == "[" || token.text == "]") {
+        in_list = token.text == "[";
+        if (!in_list) key = nullptr;
       }
       return token.text;
     }
@@ -173,7 +185,8 @@ absl::StatusOr<std::string> Respell(const std::string& text) {
       XW_ASSIGN_OR_RETURN(key, FindKey(*scopes.back(), token.text));
       return std::string(key->name());
     }
-    const pb::FieldDescriptor& field = *std::exchange(key, nullptr);
+    const pb::FieldDescriptor& field = *key;
+    if (!in_list) key = nullptr;
     if (field.enum_type() == nullptr) return absl::AsciiStrToLower(token.text);
     XW_ASSIGN_OR_RETURN(const auto* word,
                         FindWord(field, absl::StrReplaceAll(token.text, {{"\"", ""}, {"'", ""}})));

@@ -10,6 +10,7 @@
 #include <string>
 #include <utility>
 
+#include "absl/log/check.h"
 #include "absl/strings/match.h"
 #include "configs/status.h"
 #include "env/events.h"
@@ -57,27 +58,35 @@ absl::StatusOr<Kernels> ChosenKernels() {
 }
 
 absl::StatusOr<std::unique_ptr<Engine>> Engine::Create(const EngineOptions& options,
-                                                       ThreadPool& pool) {
+                                                       ThreadPool& pool,
+                                                       std::unique_ptr<PixelSource> camera) {
   XW_RETURN_IF_ERROR(CheckRange("the number of games", options.num_games, 1, kMaxBatchGames));
   if (!v1::Autoreset_IsValid(options.autoreset)) {
     return Invalid("autoreset mode ", options.autoreset, " is unknown");
   }
   XW_ASSIGN_OR_RETURN(const Config config, Resolve(options.config));
   XW_ASSIGN_OR_RETURN(const Kernels kernels, options.kernels ? *options.kernels : ChosenKernels());
-  return std::unique_ptr<Engine>(
-      new Engine(MakeSpec(config, options.num_games, options.autoreset), kernels, pool));
+  CHECK_EQ(camera != nullptr, config.observation() != Config::STATE);
+  return std::unique_ptr<Engine>(new Engine(MakeSpec(config, options.num_games, options.autoreset),
+                                            kernels, pool, std::move(camera)));
 }
 
-Engine::Engine(v1::Spec spec, Kernels kernels, ThreadPool& pool)
+Engine::Engine(v1::Spec spec, Kernels kernels, ThreadPool& pool,
+               std::unique_ptr<PixelSource> camera)
     : spec_(std::move(spec)),
       kernels_(kernels),
       pool_(pool),
+      camera_(std::move(camera)),
       games_(spec_.num_games()),
       slots_(games_.size(), Slot{.next_settings = SettingsOf(spec_.config())}),
       all_slots_(games_.size()),
       controls_(games_.size()),
       selected_(games_.size()) {
   spec_.set_simd_target(kernels_.name);
+  if (camera_) {
+    *spec_.mutable_pixels() = camera_->spec();
+    shots_.reserve(games_.size());
+  }
   std::iota(all_slots_.begin(), all_slots_.end(), 0);
   std::random_device entropy;
   const uint64_t base = uint64_t{entropy()} << 32 | entropy();
@@ -137,7 +146,7 @@ void Engine::StartNextEpisode(int32_t slot) {
   StartEpisode(slot, NextSeed(slots_[slot].last_seed));
 }
 
-// Writes all results but the reward.
+// Writes all results but the reward and the pixels.
 void Engine::DescribeTile(Slots tile, int first_row, Timestep& results) const {
   std::array<const Game*, kTileGames> games;
   for (size_t i = 0; i < tile.size(); ++i) games[i] = &games_[tile[i]];
@@ -152,14 +161,36 @@ void Engine::DescribeTile(Slots tile, int first_row, Timestep& results) const {
   fill(results.ending(), [](const Game& game) { return static_cast<int32_t>(game.ending); });
   fill(results.tag(), [](const Game& game) { return game.settings.tag; });
   fill(results.episode_seed(), [](const Game& game) { return game.seed; });
+  if (!results.Has(Timestep::Id::state)) return;
   kernels_.observe({games.data(), tile.size()},
                    results.state() + ptrdiff_t{first_row} * obs::kSize);
 }
 
-void Engine::Describe(Slots slots, Timestep& results) const {
+absl::Status Engine::DrawRows(Slots slots, Timestep& results, bool only_ended) {
+  const size_t picture_bytes = results.RowBytes(Timestep::Id::pixels);
+  if (picture_bytes == 0) return absl::OkStatus();
+  shots_.clear();
+  for (size_t row = 0; row < slots.size(); ++row) {
+    if (only_ended && !results.terminated()[row] && !results.truncated()[row]) continue;
+    shots_.push_back({&games_[slots[row]], results.pixels() + row * picture_bytes});
+  }
+  if (shots_.empty()) return absl::OkStatus();
+  return Within("the call took effect, but its pixels could not be drawn", camera_->Draw(shots_));
+}
+
+absl::Status Engine::Draw(Games games, PixelSource& source, uint8_t* pixels, size_t picture_bytes) {
+  XW_ASSIGN_OR_RETURN(const Slots slots, Select(games));
+  shots_.clear();
+  for (const int32_t slot : slots)
+    shots_.push_back({&games_[slot], pixels + shots_.size() * picture_bytes});
+  return source.Draw(shots_);
+}
+
+absl::Status Engine::Describe(Slots slots, Timestep& results) {
   results.Resize(static_cast<int>(slots.size()));
   std::fill_n(results.reward(), slots.size(), 0.0f);
   ForTiles(pool_, slots, [&](Slots tile, int row) { DescribeTile(tile, row, results); });
+  return DrawRows(slots, results);
 }
 
 void Engine::PlayTile(Slots tile, int first_row, Timestep& results) {
@@ -190,7 +221,7 @@ void Engine::PlayTile(Slots tile, int first_row, Timestep& results) {
   DescribeTile(tile, first_row, results);
 }
 
-void Engine::RestartEnded(Slots slots, Timestep& results, Timestep* finals) {
+absl::Status Engine::RestartEnded(Slots slots, Timestep& results, Timestep* finals) {
   bool* terminated = results.terminated();
   bool* truncated = results.truncated();
   if (finals != nullptr) finals->Resize(results.CountEnded());
@@ -202,6 +233,7 @@ void Engine::RestartEnded(Slots slots, Timestep& results, Timestep* finals) {
     DescribeTile(slots.subspan(row, 1), row, results);
     std::tie(terminated[row], truncated[row]) = flags;
   }
+  return DrawRows(slots, results, /*only_ended=*/true);
 }
 
 absl::Status Engine::Reset(Games games, std::span<const uint64_t> seeds, Timestep& results) {
@@ -209,13 +241,13 @@ absl::Status Engine::Reset(Games games, std::span<const uint64_t> seeds, Timeste
   if (!seeds.empty() && seeds.size() != slots.size()) {
     return Invalid("there are ", seeds.size(), " seeds for ", slots.size(), " games");
   }
+  results.Resize(static_cast<int>(slots.size()));  // If memory runs out, nothing has changed yet.
   pool_.For(static_cast<int>(slots.size()), kGamesPerPiece, [&](int begin, int end) {
     for (int row = begin; row < end; ++row) {
       seeds.empty() ? StartNextEpisode(slots[row]) : StartEpisode(slots[row], seeds[row]);
     }
   });
-  Describe(slots, results);
-  return absl::OkStatus();
+  return Describe(slots, results);
 }
 
 absl::Status Engine::Step(Games games, std::string_view actions, Timestep& results,
@@ -231,18 +263,15 @@ absl::Status Engine::Step(Games games, std::string_view actions, Timestep& resul
   }
   results.Resize(static_cast<int>(slots.size()));
   ForTiles(pool_, slots, [&](Slots tile, int row) { PlayTile(tile, row, results); });
-  if (spec_.autoreset() == v1::SAME_STEP) {
-    RestartEnded(slots, results, finals);
-  } else if (finals != nullptr) {
-    finals->Resize(0);
-  }
+  XW_RETURN_IF_ERROR(DrawRows(slots, results));
+  if (spec_.autoreset() == v1::SAME_STEP) return RestartEnded(slots, results, finals);
+  if (finals != nullptr) finals->Resize(0);
   return absl::OkStatus();
 }
 
 absl::Status Engine::Observe(Games games, Timestep& results) {
   XW_ASSIGN_OR_RETURN(const Slots slots, Select(games));
-  Describe(slots, results);
-  return absl::OkStatus();
+  return Describe(slots, results);
 }
 
 absl::StatusOr<std::vector<v1::GameState>> Engine::GetState(Games games) {

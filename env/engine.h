@@ -15,6 +15,7 @@
 #include "env/game.h"
 #include "env/huge_pages.h"
 #include "env/kernels.h"
+#include "env/pixel_source.h"
 #include "env/thread_pool.h"
 
 namespace xworld {
@@ -34,9 +35,10 @@ struct EngineOptions {
 class Engine final : public Batch {
  public:
   // Every game starts from a seed of its own, unrelated to any other batch's. `pool` must outlive
-  // the engine.
-  static absl::StatusOr<std::unique_ptr<Engine>> Create(const EngineOptions& options,
-                                                        ThreadPool& pool);
+  // the engine. Pixel observations need a `camera`, which render::CreateEngine() supplies.
+  static absl::StatusOr<std::unique_ptr<Engine>> Create(
+      const EngineOptions& options, ThreadPool& pool,
+      std::unique_ptr<PixelSource> camera = nullptr);
 
   const v1::Spec& spec() const override { return spec_; }
   absl::Status Reset(Games games, std::span<const uint64_t> seeds, Timestep& results) override;
@@ -47,6 +49,9 @@ class Engine final : public Batch {
   absl::Status SetState(Games games, std::span<const v1::GameState* const> states) override;
   absl::Status Fork(int32_t source, Games games, bool redraw) override;
   absl::Status Configure(Games games, const Config& changes, std::optional<int32_t> tag) override;
+
+  // Draws `games` one after another into `pixels`, each `picture_bytes` long.
+  absl::Status Draw(Games games, PixelSource& source, uint8_t* pixels, size_t picture_bytes);
 
   const Game& game(int32_t slot) const { return games_[slot]; }
 
@@ -60,7 +65,7 @@ class Engine final : public Batch {
 
   using Slots = std::span<const int32_t>;
 
-  Engine(v1::Spec spec, Kernels kernels, ThreadPool& pool);
+  Engine(v1::Spec spec, Kernels kernels, ThreadPool& pool, std::unique_ptr<PixelSource> camera);
 
   absl::StatusOr<Slots> Select(Games games);
   absl::Status CheckSlot(int32_t slot) const;
@@ -70,12 +75,15 @@ class Engine final : public Batch {
   void StartNextEpisode(int32_t slot);
   void PlayTile(Slots tile, int first_row, Timestep& results);
   void DescribeTile(Slots tile, int first_row, Timestep& results) const;
-  void Describe(Slots slots, Timestep& results) const;
-  void RestartEnded(Slots slots, Timestep& results, Timestep* finals);
+  absl::Status Describe(Slots slots, Timestep& results);
+  absl::Status RestartEnded(Slots slots, Timestep& results, Timestep* finals);
+  // Draws the pixel observations, if `results` has any, of all its rows or only the ended ones.
+  absl::Status DrawRows(Slots slots, Timestep& results, bool only_ended = false);
 
   v1::Spec spec_;
   Kernels kernels_;
   ThreadPool& pool_;
+  std::unique_ptr<PixelSource> camera_;
   std::vector<Game, HugePageAllocator<Game>> games_;
   std::vector<Slot> slots_;
   std::vector<int32_t> all_slots_;
@@ -83,6 +91,7 @@ class Engine final : public Batch {
   // Scratch, sized once.
   std::vector<Controls> controls_;
   std::vector<bool> selected_;
+  std::vector<Shot> shots_;
 };
 
 }  // namespace xworld

@@ -70,6 +70,7 @@ void RemoveLostMeteors(Game& game) {
   const Vec3Array<kMaxMeteors>& position = game.meteors.position;
   for (int m = game.meteor_count - 1; m >= 0; --m) {
     if (position.y[m] <= kSeaLevel || game.PlayerZ() - position.z[m] > kHorizon) {
+      if (position.y[m] <= kSeaLevel) NoteSplash(game, position.Get(m));
       RemoveMeteor(game, m);
     }
   }
@@ -80,6 +81,7 @@ void ReappearLostRivals(Game& game) {
   for (int car = 1; car < game.CarCount(); ++car) {
     if (cars.position.y[car] <= kSeaLevel ||
         std::abs(cars.position.z[car] - game.PlayerZ()) > kHorizon) {
+      if (cars.position.y[car] <= kSeaLevel) NoteSplash(game, cars.position.Get(car));
       DrawRival(game, car);
       const bool slower = cars.cruise[car] < cars.velocity.z[kPlayer];
       cars.position.z[car] = game.PlayerZ() + (slower ? kRivalReappearGap : -kRivalReappearGap);

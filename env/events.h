@@ -61,6 +61,11 @@ inline void UpdateScore(Game& game) {
   game.score = std::max(game.score, game.OriginZ() + game.PlayerZ());
 }
 
+inline void NoteSplash(Game& game, Vec3 position) {
+  game.splashes[game.splash_count++ % kRecentSplashes] = {game.frame, game.origin_slab, position.x,
+                                                          position.z};
+}
+
 // Removes the meteors that are in the sea or beyond the horizon behind.
 void RemoveLostMeteors(Game& game);
 

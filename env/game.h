@@ -76,6 +76,16 @@ struct Meteors {
   Vec3Array<kMaxMeteors> velocity;
 };
 
+// Where and when something fell into the sea. Only pictures for people use this. It is no part of
+// the game's state, so snapshots and hashes leave it out.
+struct Splash {
+  int32_t frame;  // 0 if unused.
+  int32_t origin_slab;
+  float x;
+  float z;
+};
+inline constexpr int kRecentSplashes = 4;
+
 struct alignas(64) Game {
   int CarCount() const { return settings.rivals + 1; }
   float PlayerZ() const { return cars.position.z[kPlayer]; }
@@ -116,10 +126,12 @@ struct alignas(64) Game {
   Obstacle last_contact;
   bool sank_beside_road;
   Ending ending;
+  uint8_t splash_count;
 
   Cars cars;
   Road road;
   Meteors meteors;
+  Splash splashes[kRecentSplashes];
 };
 
 // Where the bodies were when the frame began.

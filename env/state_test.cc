@@ -54,6 +54,7 @@ void ChangeEachField(pb::Message& message, const std::function<void(const std::s
   const std::string original = message.SerializeAsString();
   for (int i = 0; i < message.GetDescriptor()->field_count(); ++i) {
     const pb::FieldDescriptor* f = message.GetDescriptor()->field(i);
+    if (f->name() == "camera") continue;  // It belongs to the batch.
     switch (f->cpp_type()) {
       case pb::FieldDescriptor::CPPTYPE_MESSAGE:
         ChangeEachField(f->is_repeated() ? *r.MutableRepeatedMessage(&message, f, 0)
@@ -89,8 +90,7 @@ TEST(StateTest, EveryFieldIsKeptAndHashed) {
                                slabs { index: 2 damage: 5 broken_frames: 4 })");
   v1::GameState state = ExportState(game, DefaultConfig());
   const std::set<std::string> of_the_batch = {"rules_version", "observation_version", "frame_skip",
-                                              "action",        "observation",         "camera",
-                                              "rivals"};
+                                              "action",        "observation",         "rivals"};
   int checked = 0;
   ChangeEachField(state, [&](const std::string& field) {
     if (of_the_batch.contains(field)) return;

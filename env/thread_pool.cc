@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
+#include <new>
 #include <string>
 
 namespace xworld {
@@ -51,7 +52,11 @@ int AvailableCores() {
 struct ThreadPool::Loop {
   void RunPieces() {
     for (int begin; (begin = next.fetch_add(grain, std::memory_order_relaxed)) < count;) {
-      body(begin, std::min(begin + grain, count));
+      try {
+        body(begin, std::min(begin + grain, count));
+      } catch (const std::bad_alloc&) {
+        out_of_memory = true;
+      }
     }
   }
 
@@ -59,6 +64,7 @@ struct ThreadPool::Loop {
   int count;
   int grain;
   std::atomic<int> next = 0;
+  std::atomic<bool> out_of_memory = false;
   int helpers = 0;        // Guarded by the pool's mutex,
   Loop* later = nullptr;  // as is this.
 };
@@ -94,6 +100,7 @@ void ThreadPool::For(int count, int grain, absl::FunctionRef<void(int, int)> bod
   std::unique_lock lock(mutex_);
   Unlist(loop);
   helper_left_.wait(lock, [&loop] { return loop.helpers == 0; });
+  if (loop.out_of_memory) throw std::bad_alloc();
 }
 
 void ThreadPool::Work() {

@@ -28,6 +28,11 @@ TEST(ThreadPoolTest, CallersAtOnceEachCoverTheirRangeExactlyOnce) {
   }
 }
 
+TEST(ThreadPoolTest, RunningOutOfMemoryOnAnyThreadReachesTheCaller) {
+  ThreadPool pool(3);
+  EXPECT_THROW(pool.For(1000, 1, [](int, int) { throw std::bad_alloc(); }), std::bad_alloc);
+}
+
 TEST(ThreadPoolTest, AllThreadsTakePart) {
   ThreadPool pool(3);
   std::latch all_inside(3);

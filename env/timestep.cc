@@ -54,6 +54,14 @@ void DescribeState(v1::TensorSpec& state) {
   }
 }
 
+void DescribePixels(const v1::Config::Camera& camera, v1::TensorSpec& pixels) {
+  const bool rgb = std::ranges::count(camera.channels(), v1::Config::Camera::RGB) > 0;
+  for (const int extent : {camera.height(), camera.width(), camera.channels_size() + (rgb ? 2 : 0)})
+    pixels.add_shape(extent);
+  pixels.add_low(0);
+  pixels.add_high(255);
+}
+
 }  // namespace
 
 v1::Spec MakeSpec(const v1::Config& config, int num_games, v1::Autoreset autoreset) {
@@ -63,10 +71,13 @@ v1::Spec MakeSpec(const v1::Config& config, int num_games, v1::Autoreset autores
   spec.set_autoreset(autoreset);
   DescribeAction(config, *spec.mutable_action());
   for (const ColumnType& column : kColumnTypes) {
+    if (column.name == "state" && config.observation() == v1::Config::PIXELS) continue;
+    if (column.name == "pixels" && config.observation() == v1::Config::STATE) continue;
     v1::TensorSpec& result = *spec.add_results();
     result.set_name(column.name);
     result.set_dtype(column.dtype);
     if (column.name == "state") DescribeState(result);
+    if (column.name == "pixels") DescribePixels(config.camera(), result);
   }
   return spec;
 }
@@ -82,7 +93,7 @@ Timestep::Timestep(const v1::Spec& spec) {
   for (size_t i = 0; i < columns_.size(); ++i) {
     columns_[i].name = kColumnTypes[i].name;
     for (const v1::TensorSpec& result : spec.results()) {
-      if (result.name() == columns_[i].name) columns_[i].row_bytes = RowBytes(result);
+      if (result.name() == columns_[i].name) columns_[i].row_bytes = xworld::RowBytes(result);
     }
   }
 }

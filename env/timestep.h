@@ -20,6 +20,7 @@ static_assert(std::endian::native == std::endian::little, "columns are sent as t
 // Every column: its name and its element's type.
 #define XW_COLUMNS(X)  \
   X(state, float)      \
+  X(pixels, uint8_t)   \
   X(reward, float)     \
   X(terminated, bool)  \
   X(truncated, bool)   \
@@ -68,6 +69,9 @@ class Timestep {
 
   // The rows that are terminated or truncated.
   int CountEnded() const;
+
+  bool Has(Id id) const { return RowBytes(id) > 0; }
+  size_t RowBytes(Id id) const { return columns_[static_cast<int>(id)].row_bytes; }
 
   void CopyRow(int to_row, const Timestep& from, int from_row);
 

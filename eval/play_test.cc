@@ -17,7 +17,8 @@ std::vector<v1::EpisodeRecord> Play(const std::string& agent, int episodes, int 
   ThreadPool pool(2);
   const auto engine =
       *Engine::Create({.config = config, .num_games = games, .autoreset = v1::DISABLED}, pool);
-  return PlayEpisodes(*engine, **MakeAgent(agent, engine->spec()), EvaluationSeeds(0, episodes))
+  return PlayEpisodes(*engine, **MakeAgent(agent, engine->spec(), pool),
+                      EvaluationSeeds(0, episodes))
       ->episodes;
 }
 

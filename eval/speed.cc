@@ -16,7 +16,6 @@ namespace {
 
 // Long enough for most games to be past their first rain, and some to have restarted.
 constexpr int kWarmUpFrames = 4000;
-constexpr int kRecordedFrames = 512;
 
 constexpr int kStatesPerCall = 4096;
 
@@ -32,10 +31,12 @@ absl::Status Rewind(Batch& batch, const Workload& workload, Timestep& results) {
 
 }  // namespace
 
-absl::StatusOr<Workload> RecordWorkload(Batch& batch) {
+absl::StatusOr<Workload> RecordWorkload(Batch& batch, int frames_each) {
   const int games = batch.spec().num_games();
   const int frame_skip = batch.spec().config().frame_skip();
-  XW_ASSIGN_OR_RETURN(const std::unique_ptr<Agent> agent, MakeAgent("scripted", batch.spec()));
+  ThreadPool pool(1);
+  XW_ASSIGN_OR_RETURN(const std::unique_ptr<Agent> agent,
+                      MakeAgent("scripted", batch.spec(), pool));
   Workload workload;
   for (int i = 0; i < games; ++i) workload.add_seeds(i);
   Timestep results(batch.spec());
@@ -51,7 +52,7 @@ absl::StatusOr<Workload> RecordWorkload(Batch& batch) {
   XW_RETURN_IF_ERROR(Rewind(batch, workload, results));
   XW_RETURN_IF_ERROR(batch.Observe(kAllGames, results));
   int64_t frames = 0;
-  for (int frame = 0; frame < kRecordedFrames; frame += frame_skip) {
+  for (int frame = 0; frame < frames_each; frame += frame_skip) {
     const std::vector<int32_t> before(results.frame(), results.frame() + games);
     agent->Act(results, actions);
     workload.add_actions(actions);

@@ -13,7 +13,7 @@ using v1::Workload;
 
 // Plays until the games are well spread over their episodes, then records. `batch` must be in
 // NEXT_STEP mode.
-absl::StatusOr<Workload> RecordWorkload(Batch& batch);
+absl::StatusOr<Workload> RecordWorkload(Batch& batch, int frames_each);
 
 // Replays the workload once, and returns the seconds that its steps took. Fails if `batch` does not
 // arrive where the recording did.

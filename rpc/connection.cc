@@ -100,6 +100,10 @@ class UnaryConnection final : public Connection {
         return stub_->Fork(&context, in.fork(), out.mutable_done());
       case v1::Request::kConfigure:
         return stub_->Configure(&context, in.configure(), out.mutable_done());
+      case v1::Request::kRender:
+        return stub_->Render(&context, in.render(), out.mutable_pictures());
+      case v1::Request::kAdvise:
+        return stub_->Advise(&context, in.advise(), out.mutable_advice());
       case v1::Request::kClose:
         return stub_->Close(&context, in.close(), out.mutable_done());
       case v1::Request::CALL_NOT_SET:

@@ -4,8 +4,11 @@
 #include <utility>
 #include <vector>
 
+#include "absl/log/log.h"
+#include "agents/registry.h"
 #include "configs/loader.h"
 #include "configs/status.h"
+#include "render/renderer.h"
 #include "rpc/tensors.h"
 
 namespace xworld {
@@ -14,6 +17,7 @@ namespace {
 constexpr int kMaxConfigTexts = 16;
 // A state takes at most 4 KB, so this many stay well under a message's limit of 2 GiB.
 constexpr size_t kMaxStatesPerCall = 1 << 18;
+constexpr size_t kMaxPictureBytesPerCall = 1 << 30;
 
 template <typename Call>
 Games GamesOf(const Call& call) {
@@ -28,14 +32,14 @@ absl::StatusOr<Config> MergeConfigs(const google::protobuf::RepeatedPtrField<v1:
   Config merged;
   for (const v1::ConfigText& text : texts) {
     XW_ASSIGN_OR_RETURN(const Config layer, ParseConfig(text));
-    merged.MergeFrom(layer);
+    Merge(layer, merged);
   }
-  merged.MergeFrom(config);
+  Merge(config, merged);
   return merged;
 }
 
-HostedBatch::HostedBatch(std::unique_ptr<Engine> engine)
-    : engine_(std::move(engine)), results_(spec()), finals_(spec()) {}
+HostedBatch::HostedBatch(std::unique_ptr<Engine> engine, ThreadPool& pool)
+    : engine_(std::move(engine)), pool_(pool), results_(spec()), finals_(spec()) {}
 
 absl::StatusOr<Reply> HostedBatch::Repeat(uint64_t sequence) const {
   if (sequence <= last_sequence_ && last_sequence_ - sequence < kept_.size()) {
@@ -66,7 +70,7 @@ absl::Status HostedBatch::Apply(const v1::ObserveRequest& call, v1::Response& re
 
 absl::Status HostedBatch::Apply(const v1::GetStateRequest& call, v1::Response& response) {
   const Games games = GamesOf(call);
-  if ((games ? games->size() : spec().num_games()) > kMaxStatesPerCall) {
+  if (Count(games) > kMaxStatesPerCall) {
     return absl::ResourceExhaustedError(
         absl::StrCat("one call can get at most ", kMaxStatesPerCall, " states"));
   }
@@ -92,6 +96,42 @@ absl::Status HostedBatch::Apply(const v1::ConfigureRequest& call, v1::Response& 
   response.mutable_done();
   return engine_->Configure(GamesOf(call), changes,
                             call.has_tag() ? std::optional(call.tag()) : std::nullopt);
+}
+
+absl::Status HostedBatch::Apply(const v1::RenderRequest& call, v1::Response& response) {
+  Config::Camera camera = spec().config().camera();
+  camera.set_width(call.width());
+  camera.set_height(call.height());
+  camera.set_view(call.view());
+  if (camera.SerializeAsString() != painter_camera_) {
+    XW_ASSIGN_OR_RETURN(painter_, render::MakePictureRenderer(camera, pool_));
+    if (painter_camera_.empty())
+      LOG(INFO) << "pictures are drawn by " << painter_->spec().renderer();
+    painter_camera_ = camera.SerializeAsString();
+  }
+  const Games games = GamesOf(call);
+  const size_t bytes = size_t{3} * call.width() * call.height();
+  if (Count(games) > kMaxPictureBytesPerCall / bytes) {
+    return absl::ResourceExhaustedError(absl::StrCat(
+        "one call can render at most ", kMaxPictureBytesPerCall / bytes, " pictures of this size"));
+  }
+  v1::Pictures& pictures = *response.mutable_pictures();
+  *pictures.mutable_spec() = painter_->spec();
+  pictures.mutable_pixels()->resize(Count(games) * bytes);
+  return engine_->Draw(games, *painter_,
+                       reinterpret_cast<uint8_t*>(pictures.mutable_pixels()->data()), bytes);
+}
+
+absl::Status HostedBatch::Apply(const v1::AdviseRequest& call, v1::Response& response) {
+  Config config = spec().config();
+  config.set_observation(Config::STATE);
+  const v1::Spec drivers_view = MakeSpec(config, spec().num_games(), spec().autoreset());
+  XW_ASSIGN_OR_RETURN(const std::unique_ptr<Agent> agent,
+                      MakeBuiltInAgent(call.agent(), drivers_view, pool_));
+  Timestep seen(drivers_view);
+  XW_RETURN_IF_ERROR(engine_->Observe(GamesOf(call), seen));
+  agent->Act(seen, *response.mutable_advice()->mutable_actions());
+  return absl::OkStatus();
 }
 
 }  // namespace xworld

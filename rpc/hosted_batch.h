@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <string>
 
 #include "absl/status/statusor.h"
 #include "env/engine.h"
@@ -23,7 +24,7 @@ absl::StatusOr<Config> MergeConfigs(const google::protobuf::RepeatedPtrField<v1:
 
 class HostedBatch {
  public:
-  explicit HostedBatch(std::unique_ptr<Engine> engine);
+  HostedBatch(std::unique_ptr<Engine> engine, ThreadPool& pool);
 
   const v1::Spec& spec() const { return engine_->spec(); }
 
@@ -50,9 +51,16 @@ class HostedBatch {
   absl::Status Apply(const v1::SetStateRequest& call, v1::Response& response);
   absl::Status Apply(const v1::ForkRequest& call, v1::Response& response);
   absl::Status Apply(const v1::ConfigureRequest& call, v1::Response& response);
+  absl::Status Apply(const v1::RenderRequest& call, v1::Response& response);
+  absl::Status Apply(const v1::AdviseRequest& call, v1::Response& response);
+
+  size_t Count(Games games) const { return games ? games->size() : spec().num_games(); }
 
   std::mutex mutex_;
   const std::unique_ptr<Engine> engine_;
+  ThreadPool& pool_;
+  std::unique_ptr<PixelSource> painter_;  // The last one used, and its camera.
+  std::string painter_camera_;
   Timestep results_;
   Timestep finals_;
   uint64_t last_sequence_ = 0;

@@ -56,6 +56,8 @@ class Handlers final : public v1::Environment::Service {
   XW_UNARY(SetState, set_state, Done, done)
   XW_UNARY(Fork, fork, Done, done)
   XW_UNARY(Configure, configure, Done, done)
+  XW_UNARY(Render, render, Pictures, pictures)
+  XW_UNARY(Advise, advise, Advice, advice)
   XW_UNARY(Close, close, Done, done)
 #undef XW_UNARY
 

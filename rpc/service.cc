@@ -12,6 +12,7 @@
 #include "absl/log/log.h"
 #include "absl/strings/escaping.h"
 #include "configs/status.h"
+#include "render/renderer.h"
 
 namespace xworld {
 namespace {
@@ -26,6 +27,17 @@ std::string NewBatchId() {
 absl::Status UnknownBatch() {
   return absl::NotFoundError(
       "unknown batch: it was closed, its lease ran out, or the server has restarted");
+}
+
+// In SAME_STEP mode every game may end at once, and then has two rows.
+absl::Status CheckRepliesFit(const v1::Spec& spec) {
+  constexpr size_t kMaxReplyBytes = 2'000'000'000;  // A message holds less than 2 GiB.
+  size_t bytes = 0;
+  for (const v1::TensorSpec& result : spec.results()) bytes += RowBytes(result);
+  if (spec.autoreset() == v1::SAME_STEP) bytes *= 2;
+  if (bytes * spec.num_games() <= kMaxReplyBytes) return absl::OkStatus();
+  return Invalid("a step's reply could pass 2 GB; with this config a batch can have at most ",
+                 kMaxReplyBytes / bytes, " games");
 }
 
 }  // namespace
@@ -45,7 +57,9 @@ Service::~Service() {
 absl::StatusOr<Reply> Service::Create(const v1::CreateRequest& request, Caller& caller) {
   const int games = request.num_games();
   XW_RETURN_IF_ERROR(CheckRange("num_games", games, 1, kMaxBatchGames));
-  XW_ASSIGN_OR_RETURN(const Config config, MergeConfigs(request.config_texts(), request.config()));
+  XW_ASSIGN_OR_RETURN(const Config changes, MergeConfigs(request.config_texts(), request.config()));
+  XW_ASSIGN_OR_RETURN(const Config config, Resolve(changes));
+  XW_RETURN_IF_ERROR(CheckRepliesFit(MakeSpec(config, games, request.autoreset())));
 
   const int64_t others = games_.fetch_add(games);
   absl::Cleanup give_back = [this, games] { games_ -= games; };
@@ -56,9 +70,9 @@ absl::StatusOr<Reply> Service::Create(const v1::CreateRequest& request, Caller& 
   }
   XW_ASSIGN_OR_RETURN(
       std::unique_ptr<Engine> engine,
-      Engine::Create({.config = config, .num_games = games, .autoreset = request.autoreset()},
-                     pool_));
-  auto owned = std::make_unique<HostedBatch>(std::move(engine));
+      render::CreateEngine({.config = config, .num_games = games, .autoreset = request.autoreset()},
+                           pool_));
+  auto owned = std::make_unique<HostedBatch>(std::move(engine), pool_);
   std::move(give_back).Cancel();
   const std::shared_ptr<HostedBatch> batch(owned.release(), [this, games](HostedBatch* ended) {
     delete ended;
@@ -72,7 +86,9 @@ absl::StatusOr<Reply> Service::Create(const v1::CreateRequest& request, Caller& 
   const std::scoped_lock lock(mutex_);
   batches_[id] = {.batch = batch, .holders = 1};
   caller.held_.insert(id);
-  LOG(INFO) << "created a batch of " << games << " games; " << batches_.size() << " now open";
+  LOG(INFO) << "created a batch of " << games << " games"
+            << (batch->spec().has_pixels() ? ", drawn by " : "")
+            << batch->spec().pixels().renderer() << "; " << batches_.size() << " now open";
   return response;
 }
 
@@ -152,6 +168,10 @@ absl::StatusOr<Reply> Service::Caller::Call(const v1::Request& request) try {
       return Forward(request.fork());
     case v1::Request::kConfigure:
       return Forward(request.configure());
+    case v1::Request::kRender:
+      return Forward(request.render());
+    case v1::Request::kAdvise:
+      return Forward(request.advise());
     case v1::Request::CALL_NOT_SET:
       break;
   }

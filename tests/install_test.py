@@ -49,8 +49,8 @@ def wheel(tmp_path_factory):
 
 @pytest.fixture
 def clone(tmp_path):
-    run("git", "clone", ROOT, tmp_path / "clone")
-    return tmp_path / "clone"
+    run("git", "clone", ROOT, tmp_path / "a clone")
+    return tmp_path / "a clone"
 
 
 @pytest.mark.wheel
@@ -74,9 +74,9 @@ def test_a_client_only_install_needs_no_toolchain(address, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("source", ["{}", "git+file://{}"])
+@pytest.mark.parametrize("source", ["{path}", "git+{uri}"])
 def test_installing_from_source_works_with_the_checkout_gone(clone, tmp_path, source):
-    venv = install(tmp_path / "venv", source.format(clone))
+    venv = install(tmp_path / "venv", source.format(path=clone, uri=clone.as_uri()))
     shutil.rmtree(clone)
     check_whole_install(venv)
 

@@ -5,10 +5,13 @@ measurement, on the same core, since a shared machine's speed drifts by the seco
 """
 
 import argparse
+import functools
+import itertools
 import json
 import os
 import statistics
 import subprocess
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -58,12 +61,22 @@ def bench_on_one_core(path: str, *flags: str) -> Speed:
         return bench(path, *flags)
 
 
+def bench_pixels(renderer: str, side: int) -> Speed:
+    camera = {"renderer": renderer, "width": side, "height": side}
+    with tempfile.NamedTemporaryFile("w", suffix=".json") as config:
+        json.dump({"observation": "pixels", "camera": camera}, config)
+        config.flush()
+        frames = "32" if renderer == "cpu" else "8"
+        return bench_on_one_core("engine", "--config", config.name, "--frames", frames)
+
+
 class PythonWorkload:
     """The same games and recorded actions as `xworld bench`, stepped from Python."""
 
-    def __init__(self) -> None:
+    @functools.cached_property
+    def recording(self) -> Workload:
         command = [str(XWORLD), "bench", "--workload"]
-        self.recording = Workload.FromString(subprocess.check_output(command))
+        return Workload.FromString(subprocess.check_output(command))
 
     def measure(self) -> Speed:
         recording = self.recording
@@ -85,6 +98,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=3, help="the median of this many counts")
     parser.add_argument("--json", action="store_true", help="print JSON instead of a table")
+    parser.add_argument("--only", default="", help="just the rows with this in their name")
     args = parser.parse_args()
 
     measures: dict[str, Callable[[], Speed]] = {
@@ -95,6 +109,12 @@ def main() -> None:
         "gRPC from C++, one thread": lambda: bench("grpc"),
         "Python, private server, one thread": PythonWorkload().measure,
     }
+    for renderer, side in itertools.product(("cpu", "gl"), (64, 84)):
+        name = f"{side} x {side} RGB by {renderer}, one core"
+        measures[name] = functools.partial(bench_pixels, renderer, side)
+    measures = {name: measure for name, measure in measures.items() if args.only in name}
+    if not measures:
+        parser.error(f"no row's name has {args.only!r} in it")
     samples: dict[str, list[tuple[float, ...]]] = {name: [] for name in measures}
     yardsticks = [yardstick()]
     for name in tqdm(list(measures) * args.rounds, disable=None, leave=False):
@@ -117,8 +137,9 @@ def main() -> None:
     print(f"{'':38}{'frames/s':>12}{'yardsticks':>12}{'steps/s':>12}{'yardsticks':>12}")
     for name, (frames, steps, frame_ratio, step_ratio) in rows.items():
         print(f"{name:38}{frames:12,.0f}{frame_ratio:12.2f}{steps:12,.0f}{step_ratio:12.2f}")
-    ratio = rows["engine, one core"][2] / rows["reference, one core"][2]
-    print(f"\nThe engine is {ratio:.1f} times as fast as the reference.")
+    if {"engine, one core", "reference, one core"} <= rows.keys():
+        ratio = rows["engine, one core"][2] / rows["reference, one core"][2]
+        print(f"\nThe engine is {ratio:.1f} times as fast as the reference.")
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 _GLIBC = "2_28"  # The toolchain's sysroot.
 
 
-class BundleProgram(BuildHookInterface[Any, Any]):
+class BundleProgram(BuildHookInterface):  # type: ignore[type-arg]
     scratch: tempfile.TemporaryDirectory[str]
 
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:

@@ -8,6 +8,7 @@
 #endif
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 
 #include "env/simd/tile-inl.h"
@@ -100,6 +101,10 @@ HWY_INLINE void CompactMeteors(Game& game) {
   int kept = 0;
   int i = 0;
   for (; i < count; i += kLanes) {
+    for (uint64_t sunk = BitsOf(Read(position.y + i) <= All(kSeaLevel)); sunk != 0;
+         sunk &= sunk - 1) {
+      NoteSplash(game, position.Get(i + std::countr_zero(sunk)));
+    }
     const Mask stays =
         hn::Not(Lost(Read(position.y + i), Read(position.z + i), All(game.PlayerZ())));
     for (float* values : {position.x, position.y, position.z, velocity.x, velocity.y, velocity.z}) {

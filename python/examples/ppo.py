@@ -280,8 +280,9 @@ def main() -> None:
         envs = xworld.VectorEnv(
             settings.num_envs, settings.config, base_config={"reward": REWARD}, address=args.address
         )
-        if envs.batch_spec.config.action != xworld.Config.DISCRETE:
-            parser.error("this example needs discrete actions")
+        config = envs.batch_spec.config
+        if (config.action, config.observation) != (config.DISCRETE, config.STATE):
+            parser.error("this example needs discrete actions and the state observation")
         args.out.mkdir(parents=True, exist_ok=True)
         train(envs, settings, args.out, args.minutes * 60, checkpoint)
         envs.close()

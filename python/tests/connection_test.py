@@ -96,6 +96,30 @@ def test_ctrl_c_in_a_step_spares_the_server_and_the_step_happens_once():
     assert printed == "8\n"
 
 
+def test_an_interrupted_env_keeps_its_batch_and_a_script_can_end_with_it_open():
+    with running_server("--lease=0.5") as server:
+        printed = run_python(
+            """
+            import os, signal, sys, threading, time, xworld
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+            envs = xworld.VectorEnv(1, address=sys.argv[1])
+            envs.reset()
+            os.kill(int(sys.argv[2]), signal.SIGSTOP)
+            threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+            try:
+                envs.step([7])
+            except KeyboardInterrupt:
+                os.kill(int(sys.argv[2]), signal.SIGCONT)
+                time.sleep(1.5)
+                print(envs.step([7])[4]["frame"][0])
+            os.kill(int(sys.argv[2]), signal.SIGSTOP)
+            """,
+            server.address,
+            server.pid,
+        )
+    assert printed == "8\n"
+
+
 def test_a_killed_private_server_is_reported():
     envs = xworld.VectorEnv(1)
     envs.reset()

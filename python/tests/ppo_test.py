@@ -107,6 +107,26 @@ def test_the_cpp_driver_picks_the_same_actions_as_pytorch(make, tmp_path):
     assert len(actions) >= 4
 
 
+def test_the_shipped_weights_pick_the_same_actions_in_pytorch(make):
+    weights = xworld._messages.Weights.FromString((ROOT / "agents/trained.xww").read_bytes()[32:])
+    envs = make(255)
+    observations, _ = envs.reset(seed=0)
+    clear = []
+    for _ in range(200):
+        values = torch.from_numpy(observations)
+        for layer in weights.layers:
+            weight, bias = (
+                torch.tensor(np.frombuffer(part, "<f4")) for part in (layer.weight, layer.bias)
+            )
+            outputs = torch.nn.functional.linear(values, weight.view(layer.outputs, -1), bias)
+            values = outputs.relu()
+        best, actions = outputs.topk(2), envs.advise("trained")
+        clear.append((best.values[:, 0] - best.values[:, 1] > 1e-4).numpy())
+        assert (actions == best.indices[:, 0].numpy())[clear[-1]].all()
+        observations = envs.step(actions)[0]
+    assert np.mean(clear) > 0.99
+
+
 def test_bad_weights_are_refused_with_the_cause(make, tmp_path):
     path, spec = tmp_path / "policy.xww", make(1, {"frame_skip": 2}).batch_spec
     layer = (np.zeros((36, 104)), np.zeros(36))

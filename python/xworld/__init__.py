@@ -33,7 +33,12 @@ __all__ = [
 ]
 
 # The engine truncates episodes itself, so no id has a max_episode_steps.
-for _id, _base_config in {"XWorld-v0": None, "XWorldExtra-v0": "extra"}.items():
+_BASE_CONFIGS = {
+    "XWorld-v0": None,
+    "XWorldExtra-v0": "extra",
+    "XWorldPixels-v0": {"observation": "pixels"},
+}
+for _id, _base_config in _BASE_CONFIGS.items():
     gymnasium.register(
         _id,
         entry_point="xworld:Env",

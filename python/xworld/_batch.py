@@ -18,8 +18,15 @@ Columns: TypeAlias = dict[str, NDArray[Any]]
 GamesLike: TypeAlias = Iterable[SupportsIndex] | NDArray[Any] | None
 
 INFO_KEYS = ("score", "frame", "contacts", "ending", "tag", "episode_seed")
+_OBSERVATION_KEYS = ("pixels", "state")
 _MAX_IN_FLIGHT = 2
 _INT32 = np.iinfo(np.int32)
+
+
+def observations(columns: Columns, rows: Any = ...) -> Any:
+    """The observations in `columns`, or in some of its rows, as the spaces have them."""
+    parts = {key: columns[key][rows] for key in _OBSERVATION_KEYS if key in columns}
+    return parts if len(parts) > 1 else parts.popitem()[1]
 
 
 class Batch:
@@ -60,7 +67,8 @@ class Batch:
         return [name for tensor in self.spec.results for name in tensor.elements]
 
     def observation_space(self) -> gymnasium.Space[Any]:
-        return _space(next(t for t in self.spec.results if t.name == "state"))
+        spaces = {t.name: _space(t) for t in self.spec.results if t.name in _OBSERVATION_KEYS}
+        return gymnasium.spaces.Dict(spaces) if len(spaces) > 1 else spaces.popitem()[1]
 
     def action_space(self) -> gymnasium.Space[Any]:
         return _space(self.spec.action)
@@ -136,6 +144,15 @@ class Batch:
             tag=None if tag is None else _int32(tag, "tag"),
         )
         self._call(pb.Request(configure=configure))
+
+    def render(self, games: Sequence[int], width: int, height: int, view: Any) -> pb.Pictures:
+        render = pb.RenderRequest(games={"indices": games}, width=width, height=height, view=view)
+        return self._call(pb.Request(render=render)).pictures
+
+    def advise(self, agent: str) -> NDArray[Any]:
+        actions = self._call(pb.Request(advise={"agent": agent})).advice.actions
+        array = np.frombuffer(actions, self.spec.action.dtype).reshape(self._action_shape)
+        return array.astype(np.int64 if array.ndim == 1 else np.float32)
 
     def close(self, wait: bool = True) -> None:
         """Without `wait` a remote batch is left to its lease."""

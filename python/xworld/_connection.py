@@ -46,8 +46,8 @@ def _check_not_forked() -> None:
 class Connection:
     """Sends requests and receives their responses in order.
 
-    A request stays pending until its response has been returned. If a wait is interrupted, the next
-    one opens a new stream and sends the pending requests again, which their sequence numbers make
+    A request stays pending until its response has been returned. If a wait is interrupted, a new
+    stream sends the pending requests again, which their sequence numbers make
     safe.
     """
 
@@ -95,6 +95,7 @@ class Connection:
             raise ServerError(self._explain(error)) from None
         except BaseException:
             stream.close()
+            self._stream = self._take_stream()  # Without a stream the batch's lease would run.
             raise
         refused = response.HasField("refusal")
         if not refused:

@@ -1,7 +1,6 @@
 # Written by tools/update_protocol.
 # mypy: ignore-errors
 from collections.abc import Iterable as _Iterable, Mapping as _Mapping
-from collections.abc import Mapping as _Mapping
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
@@ -9,7 +8,7 @@ from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 
 class Config(_message.Message):
-    __slots__ = ("rules_version", "observation_version", "frame_skip", "max_frames", "extra", "weather", "rivals", "meteor_interval", "min_meteor_interval", "shake", "action", "observation", "reward")
+    __slots__ = ("rules_version", "observation_version", "frame_skip", "max_frames", "extra", "weather", "rivals", "meteor_interval", "min_meteor_interval", "shake", "action", "observation", "reward", "camera")
     class Weather(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         CYCLE: _ClassVar[Config.Weather]
@@ -27,7 +26,52 @@ class Config(_message.Message):
     class Observation(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         STATE: _ClassVar[Config.Observation]
+        PIXELS: _ClassVar[Config.Observation]
+        BOTH: _ClassVar[Config.Observation]
     STATE: Config.Observation
+    PIXELS: Config.Observation
+    BOTH: Config.Observation
+    class Camera(_message.Message):
+        __slots__ = ("width", "height", "view", "channels", "renderer", "device")
+        class View(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+            __slots__ = ()
+            CHASE: _ClassVar[Config.Camera.View]
+            DRIVER: _ClassVar[Config.Camera.View]
+            TOP: _ClassVar[Config.Camera.View]
+        CHASE: Config.Camera.View
+        DRIVER: Config.Camera.View
+        TOP: Config.Camera.View
+        class Channel(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+            __slots__ = ()
+            RGB: _ClassVar[Config.Camera.Channel]
+            GREY: _ClassVar[Config.Camera.Channel]
+            GRAY: _ClassVar[Config.Camera.Channel]
+            DEPTH: _ClassVar[Config.Camera.Channel]
+            SEGMENTATION: _ClassVar[Config.Camera.Channel]
+        RGB: Config.Camera.Channel
+        GREY: Config.Camera.Channel
+        GRAY: Config.Camera.Channel
+        DEPTH: Config.Camera.Channel
+        SEGMENTATION: Config.Camera.Channel
+        class Renderer(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+            __slots__ = ()
+            CPU: _ClassVar[Config.Camera.Renderer]
+            GL: _ClassVar[Config.Camera.Renderer]
+        CPU: Config.Camera.Renderer
+        GL: Config.Camera.Renderer
+        WIDTH_FIELD_NUMBER: _ClassVar[int]
+        HEIGHT_FIELD_NUMBER: _ClassVar[int]
+        VIEW_FIELD_NUMBER: _ClassVar[int]
+        CHANNELS_FIELD_NUMBER: _ClassVar[int]
+        RENDERER_FIELD_NUMBER: _ClassVar[int]
+        DEVICE_FIELD_NUMBER: _ClassVar[int]
+        width: int
+        height: int
+        view: Config.Camera.View
+        channels: _containers.RepeatedScalarFieldContainer[Config.Camera.Channel]
+        renderer: Config.Camera.Renderer
+        device: int
+        def __init__(self, width: _Optional[int] = ..., height: _Optional[int] = ..., view: _Optional[_Union[Config.Camera.View, str]] = ..., channels: _Optional[_Iterable[_Union[Config.Camera.Channel, str]]] = ..., renderer: _Optional[_Union[Config.Camera.Renderer, str]] = ..., device: _Optional[int] = ...) -> None: ...
     class Reward(_message.Message):
         __slots__ = ("progress", "contact", "fall")
         PROGRESS_FIELD_NUMBER: _ClassVar[int]
@@ -50,6 +94,7 @@ class Config(_message.Message):
     ACTION_FIELD_NUMBER: _ClassVar[int]
     OBSERVATION_FIELD_NUMBER: _ClassVar[int]
     REWARD_FIELD_NUMBER: _ClassVar[int]
+    CAMERA_FIELD_NUMBER: _ClassVar[int]
     rules_version: int
     observation_version: int
     frame_skip: int
@@ -63,7 +108,8 @@ class Config(_message.Message):
     action: Config.Action
     observation: Config.Observation
     reward: Config.Reward
-    def __init__(self, rules_version: _Optional[int] = ..., observation_version: _Optional[int] = ..., frame_skip: _Optional[int] = ..., max_frames: _Optional[int] = ..., extra: _Optional[bool] = ..., weather: _Optional[_Union[Config.Weather, str]] = ..., rivals: _Optional[int] = ..., meteor_interval: _Optional[int] = ..., min_meteor_interval: _Optional[int] = ..., shake: _Optional[float] = ..., action: _Optional[_Union[Config.Action, str]] = ..., observation: _Optional[_Union[Config.Observation, str]] = ..., reward: _Optional[_Union[Config.Reward, _Mapping]] = ...) -> None: ...
+    camera: Config.Camera
+    def __init__(self, rules_version: _Optional[int] = ..., observation_version: _Optional[int] = ..., frame_skip: _Optional[int] = ..., max_frames: _Optional[int] = ..., extra: _Optional[bool] = ..., weather: _Optional[_Union[Config.Weather, str]] = ..., rivals: _Optional[int] = ..., meteor_interval: _Optional[int] = ..., min_meteor_interval: _Optional[int] = ..., shake: _Optional[float] = ..., action: _Optional[_Union[Config.Action, str]] = ..., observation: _Optional[_Union[Config.Observation, str]] = ..., reward: _Optional[_Union[Config.Reward, _Mapping]] = ..., camera: _Optional[_Union[Config.Camera, _Mapping]] = ...) -> None: ...
 
 class ConfigText(_message.Message):
     __slots__ = ("preset", "json", "textproto")
@@ -85,20 +131,36 @@ SAME_STEP: Autoreset
 DISABLED: Autoreset
 
 class Spec(_message.Message):
-    __slots__ = ("num_games", "config", "autoreset", "action", "results", "simd_target")
+    __slots__ = ("num_games", "config", "autoreset", "action", "results", "simd_target", "pixels")
     NUM_GAMES_FIELD_NUMBER: _ClassVar[int]
     CONFIG_FIELD_NUMBER: _ClassVar[int]
     AUTORESET_FIELD_NUMBER: _ClassVar[int]
     ACTION_FIELD_NUMBER: _ClassVar[int]
     RESULTS_FIELD_NUMBER: _ClassVar[int]
     SIMD_TARGET_FIELD_NUMBER: _ClassVar[int]
+    PIXELS_FIELD_NUMBER: _ClassVar[int]
     num_games: int
     config: Config
     autoreset: Autoreset
     action: TensorSpec
     results: _containers.RepeatedCompositeFieldContainer[TensorSpec]
     simd_target: str
-    def __init__(self, num_games: _Optional[int] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., autoreset: _Optional[_Union[Autoreset, str]] = ..., action: _Optional[_Union[TensorSpec, _Mapping]] = ..., results: _Optional[_Iterable[_Union[TensorSpec, _Mapping]]] = ..., simd_target: _Optional[str] = ...) -> None: ...
+    pixels: PixelSpec
+    def __init__(self, num_games: _Optional[int] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., autoreset: _Optional[_Union[Autoreset, str]] = ..., action: _Optional[_Union[TensorSpec, _Mapping]] = ..., results: _Optional[_Iterable[_Union[TensorSpec, _Mapping]]] = ..., simd_target: _Optional[str] = ..., pixels: _Optional[_Union[PixelSpec, _Mapping]] = ...) -> None: ...
+
+class PixelSpec(_message.Message):
+    __slots__ = ("channels", "depth_unit", "segments", "renderer", "fallback")
+    CHANNELS_FIELD_NUMBER: _ClassVar[int]
+    DEPTH_UNIT_FIELD_NUMBER: _ClassVar[int]
+    SEGMENTS_FIELD_NUMBER: _ClassVar[int]
+    RENDERER_FIELD_NUMBER: _ClassVar[int]
+    FALLBACK_FIELD_NUMBER: _ClassVar[int]
+    channels: _containers.RepeatedScalarFieldContainer[str]
+    depth_unit: float
+    segments: _containers.RepeatedScalarFieldContainer[str]
+    renderer: str
+    fallback: str
+    def __init__(self, channels: _Optional[_Iterable[str]] = ..., depth_unit: _Optional[float] = ..., segments: _Optional[_Iterable[str]] = ..., renderer: _Optional[str] = ..., fallback: _Optional[str] = ...) -> None: ...
 
 class TensorSpec(_message.Message):
     __slots__ = ("name", "dtype", "shape", "low", "high", "elements", "units")
@@ -398,6 +460,44 @@ class ConfigureRequest(_message.Message):
     tag: int
     def __init__(self, batch: _Optional[str] = ..., sequence: _Optional[int] = ..., games: _Optional[_Union[Games, _Mapping]] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., config_texts: _Optional[_Iterable[_Union[ConfigText, _Mapping]]] = ..., tag: _Optional[int] = ...) -> None: ...
 
+class RenderRequest(_message.Message):
+    __slots__ = ("batch", "games", "width", "height", "view")
+    BATCH_FIELD_NUMBER: _ClassVar[int]
+    GAMES_FIELD_NUMBER: _ClassVar[int]
+    WIDTH_FIELD_NUMBER: _ClassVar[int]
+    HEIGHT_FIELD_NUMBER: _ClassVar[int]
+    VIEW_FIELD_NUMBER: _ClassVar[int]
+    batch: str
+    games: Games
+    width: int
+    height: int
+    view: Config.Camera.View
+    def __init__(self, batch: _Optional[str] = ..., games: _Optional[_Union[Games, _Mapping]] = ..., width: _Optional[int] = ..., height: _Optional[int] = ..., view: _Optional[_Union[Config.Camera.View, str]] = ...) -> None: ...
+
+class Pictures(_message.Message):
+    __slots__ = ("pixels", "spec")
+    PIXELS_FIELD_NUMBER: _ClassVar[int]
+    SPEC_FIELD_NUMBER: _ClassVar[int]
+    pixels: bytes
+    spec: PixelSpec
+    def __init__(self, pixels: _Optional[bytes] = ..., spec: _Optional[_Union[PixelSpec, _Mapping]] = ...) -> None: ...
+
+class AdviseRequest(_message.Message):
+    __slots__ = ("batch", "games", "agent")
+    BATCH_FIELD_NUMBER: _ClassVar[int]
+    GAMES_FIELD_NUMBER: _ClassVar[int]
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    batch: str
+    games: Games
+    agent: str
+    def __init__(self, batch: _Optional[str] = ..., games: _Optional[_Union[Games, _Mapping]] = ..., agent: _Optional[str] = ...) -> None: ...
+
+class Advice(_message.Message):
+    __slots__ = ("actions",)
+    ACTIONS_FIELD_NUMBER: _ClassVar[int]
+    actions: bytes
+    def __init__(self, actions: _Optional[bytes] = ...) -> None: ...
+
 class CloseRequest(_message.Message):
     __slots__ = ("batch",)
     BATCH_FIELD_NUMBER: _ClassVar[int]
@@ -409,7 +509,7 @@ class Done(_message.Message):
     def __init__(self) -> None: ...
 
 class Request(_message.Message):
-    __slots__ = ("create", "reset", "step", "observe", "get_state", "set_state", "fork", "configure", "close")
+    __slots__ = ("create", "reset", "step", "observe", "get_state", "set_state", "fork", "configure", "close", "render", "advise")
     CREATE_FIELD_NUMBER: _ClassVar[int]
     RESET_FIELD_NUMBER: _ClassVar[int]
     STEP_FIELD_NUMBER: _ClassVar[int]
@@ -419,6 +519,8 @@ class Request(_message.Message):
     FORK_FIELD_NUMBER: _ClassVar[int]
     CONFIGURE_FIELD_NUMBER: _ClassVar[int]
     CLOSE_FIELD_NUMBER: _ClassVar[int]
+    RENDER_FIELD_NUMBER: _ClassVar[int]
+    ADVISE_FIELD_NUMBER: _ClassVar[int]
     create: CreateRequest
     reset: ResetRequest
     step: StepRequest
@@ -428,21 +530,27 @@ class Request(_message.Message):
     fork: ForkRequest
     configure: ConfigureRequest
     close: CloseRequest
-    def __init__(self, create: _Optional[_Union[CreateRequest, _Mapping]] = ..., reset: _Optional[_Union[ResetRequest, _Mapping]] = ..., step: _Optional[_Union[StepRequest, _Mapping]] = ..., observe: _Optional[_Union[ObserveRequest, _Mapping]] = ..., get_state: _Optional[_Union[GetStateRequest, _Mapping]] = ..., set_state: _Optional[_Union[SetStateRequest, _Mapping]] = ..., fork: _Optional[_Union[ForkRequest, _Mapping]] = ..., configure: _Optional[_Union[ConfigureRequest, _Mapping]] = ..., close: _Optional[_Union[CloseRequest, _Mapping]] = ...) -> None: ...
+    render: RenderRequest
+    advise: AdviseRequest
+    def __init__(self, create: _Optional[_Union[CreateRequest, _Mapping]] = ..., reset: _Optional[_Union[ResetRequest, _Mapping]] = ..., step: _Optional[_Union[StepRequest, _Mapping]] = ..., observe: _Optional[_Union[ObserveRequest, _Mapping]] = ..., get_state: _Optional[_Union[GetStateRequest, _Mapping]] = ..., set_state: _Optional[_Union[SetStateRequest, _Mapping]] = ..., fork: _Optional[_Union[ForkRequest, _Mapping]] = ..., configure: _Optional[_Union[ConfigureRequest, _Mapping]] = ..., close: _Optional[_Union[CloseRequest, _Mapping]] = ..., render: _Optional[_Union[RenderRequest, _Mapping]] = ..., advise: _Optional[_Union[AdviseRequest, _Mapping]] = ...) -> None: ...
 
 class Response(_message.Message):
-    __slots__ = ("refusal", "done", "created", "results", "states")
+    __slots__ = ("refusal", "done", "created", "results", "states", "pictures", "advice")
     REFUSAL_FIELD_NUMBER: _ClassVar[int]
     DONE_FIELD_NUMBER: _ClassVar[int]
     CREATED_FIELD_NUMBER: _ClassVar[int]
     RESULTS_FIELD_NUMBER: _ClassVar[int]
     STATES_FIELD_NUMBER: _ClassVar[int]
+    PICTURES_FIELD_NUMBER: _ClassVar[int]
+    ADVICE_FIELD_NUMBER: _ClassVar[int]
     refusal: Refusal
     done: Done
     created: CreateResponse
     results: Results
     states: GetStateResponse
-    def __init__(self, refusal: _Optional[_Union[Refusal, _Mapping]] = ..., done: _Optional[_Union[Done, _Mapping]] = ..., created: _Optional[_Union[CreateResponse, _Mapping]] = ..., results: _Optional[_Union[Results, _Mapping]] = ..., states: _Optional[_Union[GetStateResponse, _Mapping]] = ...) -> None: ...
+    pictures: Pictures
+    advice: Advice
+    def __init__(self, refusal: _Optional[_Union[Refusal, _Mapping]] = ..., done: _Optional[_Union[Done, _Mapping]] = ..., created: _Optional[_Union[CreateResponse, _Mapping]] = ..., results: _Optional[_Union[Results, _Mapping]] = ..., states: _Optional[_Union[GetStateResponse, _Mapping]] = ..., pictures: _Optional[_Union[Pictures, _Mapping]] = ..., advice: _Optional[_Union[Advice, _Mapping]] = ...) -> None: ...
 
 class Refusal(_message.Message):
     __slots__ = ("code", "message")

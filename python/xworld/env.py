@@ -7,8 +7,9 @@ import gymnasium
 import numpy as np
 
 from xworld import _messages as pb
-from xworld._batch import INFO_KEYS, Batch, Columns
+from xworld._batch import INFO_KEYS, Batch, Columns, observations
 from xworld._config import ConfigLike
+from xworld._painter import RENDER_MODES, Painter
 from xworld._seeds import check_seed
 from xworld.errors import RequestError
 
@@ -30,7 +31,7 @@ class Env(gymnasium.Env[Any, Any]):
     The arguments and attributes are those of `VectorEnv`.
     """
 
-    metadata = {"render_modes": []}  # noqa: RUF012
+    metadata = {"render_modes": RENDER_MODES, "render_fps": 15}  # noqa: RUF012
 
     def __init__(
         self,
@@ -39,14 +40,16 @@ class Env(gymnasium.Env[Any, Any]):
         address: str | None = None,
         threads: int | None = None,
         render_mode: str | None = None,
+        render_size: tuple[int, int] = (640, 360),
+        render_view: str = "chase",
         base_config: ConfigLike | None = None,
     ) -> None:
-        if render_mode is not None:
-            raise RequestError(f"render_mode {render_mode!r} is not supported")
-        self.metadata = dict(self.metadata)
+        self._painter = Painter(render_mode, render_size, render_view)
+        self.render_mode = render_mode
         if address is None and threads is None:
             threads = 1
         self._batch = Batch(1, pb.DISABLED, (base_config, config), address, threads)
+        self.metadata = Painter.metadata(self._batch)
         self.batch_spec = self._batch.spec
         self.observation_names = self._batch.observation_names()
         self.observation_space = self._batch.observation_space()
@@ -58,7 +61,7 @@ class Env(gymnasium.Env[Any, Any]):
         seed = None if seed is None else check_seed(seed)
         super().reset(seed=seed)
         results = self._batch.reset([seed])
-        return results["state"][0], _info(results)
+        return observations(results, 0), _info(results)
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if np.shape(action) != self.action_space.shape:
@@ -67,7 +70,7 @@ class Env(gymnasium.Env[Any, Any]):
             )
         results, _ = self._batch.step(np.asarray(action)[np.newaxis])
         return (
-            results["state"][0],
+            observations(results, 0),
             results["reward"].item(),
             results["terminated"].item(),
             results["truncated"].item(),
@@ -81,11 +84,18 @@ class Env(gymnasium.Env[Any, Any]):
     def set_state(self, state: pb.GameState) -> Any:
         """Continues from `state`, and returns its observation."""
         self._batch.set_state([state])
-        return self._batch.observe()["state"][0]
+        return observations(self._batch.observe(), 0)
 
     def configure(self, config: ConfigLike | None = None, *, tag: int | None = None) -> None:
         """Changes the given keys from the next episode on."""
         self._batch.configure(config, None, tag)
+
+    def advise(self, agent: str = "scripted") -> Any:
+        """The action that a built-in driver would take now."""
+        return self._batch.advise(agent)[0]
+
+    def render(self) -> Any:
+        return None if self.render_mode is None else self._painter.paint(self._batch, None)[0]
 
     def close(self) -> None:
         self._batch.close()

@@ -7,7 +7,7 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from xworld._batch import INFO_KEYS
+from xworld._batch import INFO_KEYS, observations
 from xworld._config import ConfigLike
 from xworld._seeds import seeds
 from xworld.vector_env import VectorEnv
@@ -35,6 +35,7 @@ class VecEnv(vec_env.VecEnv):
         super().__init__(
             self.envs.num_envs, self.envs.single_observation_space, self.envs.single_action_space
         )
+        self.metadata = self.envs.metadata
         self._returns = np.zeros(self.num_envs)
         self._lengths = np.zeros(self.num_envs, dtype=np.int64)
         self._created = time.monotonic()
@@ -47,19 +48,20 @@ class VecEnv(vec_env.VecEnv):
         return self._seeds
 
     def reset(self) -> Any:
-        observations, info = self.envs.reset(seed=self._seeds)
+        seen, info = self.envs.reset(seed=self._seeds)
         self._reset_seeds()
         self._reset_options()
         self.reset_infos = _dicts(info)
         self._returns[:] = 0
         self._lengths[:] = 0
-        return observations
+        return seen
 
     def step_async(self, actions: NDArray[Any]) -> None:
-        self.envs.send(actions)
+        # Sending now would leave a step in flight if step_wait were interrupted.
+        self._actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
-        observations, rewards, terminated, truncated, info = self.envs.recv()
+        seen, rewards, terminated, truncated, info = self.envs.step(self._actions)
         dones = terminated | truncated
         infos = _dicts(info, **{"TimeLimit.truncated": False})
         self._returns += rewards
@@ -77,7 +79,10 @@ class VecEnv(vec_env.VecEnv):
             }
         self._returns[dones] = 0
         self._lengths[dones] = 0
-        return observations, rewards, dones, infos
+        return seen, rewards, dones, infos
+
+    def get_images(self) -> list[NDArray[Any] | None]:
+        return list(self.envs.render_games(None))
 
     def close(self) -> None:
         self.envs.close()
@@ -97,7 +102,10 @@ class VecEnv(vec_env.VecEnv):
             return self.envs.get_state(games)
         if method_name == "set_state":
             state = args[0] if args else kwargs["state"]
-            return list(self.envs.set_state(dict.fromkeys(games, state))[games])
+            seen = self.envs.set_state(dict.fromkeys(games, state))
+            return [
+                observations(seen, game) if isinstance(seen, dict) else seen[game] for game in games
+            ]
         if method_name == "configure":
             self.envs.configure(*args, **kwargs | {"games": games})
             return [None] * len(games)

@@ -1,5 +1,6 @@
 """Gymnasium's vector env over one batch."""
 
+import sys
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
@@ -10,8 +11,9 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from xworld import _messages as pb
-from xworld._batch import INFO_KEYS, Batch, Columns, GamesLike
+from xworld._batch import INFO_KEYS, Batch, Columns, GamesLike, observations
 from xworld._config import ConfigLike
+from xworld._painter import RENDER_MODES, Painter
 from xworld._seeds import SeedsLike, check_seed, seed_for_each
 from xworld.errors import RequestError
 
@@ -30,6 +32,9 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         threads: The threads of the env's own server. Default: one for each core.
         autoreset_mode: Any of Gymnasium's three.
         max_episode_steps: Lowers the config's `max_frames` to this many steps.
+        render_mode: "rgb_array" for `render()` to give pictures.
+        render_size: The (width, height) of those pictures, each from 16 to 4096.
+        render_view: "chase", "driver" or "top".
         base_config: What `config` is applied on top of. The Gymnasium ids differ in this.
 
     Attributes:
@@ -37,7 +42,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         observation_names: The name of each element of the state observation.
     """
 
-    metadata = {"render_modes": [], "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
+    metadata = {"render_modes": RENDER_MODES, "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
 
     def __init__(
         self,
@@ -49,15 +54,17 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         max_episode_steps: int | None = None,
         render_mode: str | None = None,
+        render_size: tuple[int, int] = (640, 360),
+        render_view: str = "chase",
         base_config: ConfigLike | None = None,
     ) -> None:
-        if render_mode is not None:
-            raise RequestError(f"render_mode {render_mode!r} is not supported")
+        self._painter = Painter(render_mode, render_size, render_view)
+        self.render_mode = render_mode
         mode = AutoresetMode(autoreset_mode)
-        self.metadata = {**self.metadata, "autoreset_mode": mode}
         autoreset: Any = pb.Autoreset.Value(mode.name)
         self._batch = Batch(num_envs, autoreset, (base_config, config), address, threads)
         self._started = False
+        self.metadata = Painter.metadata(self._batch) | {"autoreset_mode": mode}
         self.batch_spec = self._batch.spec
         self.observation_names = self._batch.observation_names()
         self.num_envs = self._batch.size
@@ -96,7 +103,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         if isinstance(seed, int | np.integer):
             super().reset(seed=check_seed(seed))
         self._started = True
-        return results["state"], info
+        return observations(results), info
 
     def step(self, actions: ArrayLike) -> _Step:
         self._check_started()
@@ -119,7 +126,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         """Puts states in the given slots, or one in each. Returns all games' observations."""
         self._batch.set_state(states)
         self._started = True
-        return self._batch.observe()["state"]
+        return observations(self._batch.observe())
 
     def fork(self, source: int, games: GamesLike = None, *, redraw: bool = False) -> Any:
         """Copies game `source` into `games`, or all others. Returns the whole batch's observations.
@@ -127,7 +134,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         With `redraw` each copy gets randomness of its own from here on.
         """
         self._batch.fork(source, games, redraw)
-        return self._batch.observe()["state"]
+        return observations(self._batch.observe())
 
     def configure(
         self, config: ConfigLike | None = None, games: GamesLike = None, *, tag: int | None = None
@@ -138,12 +145,24 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         """
         self._batch.configure(config, games, tag)
 
+    def advise(self, agent: str = "scripted") -> NDArray[Any]:
+        """The actions that a built-in driver would take now. It sees the state observation."""
+        return self._batch.advise(agent)
+
+    def render(self) -> tuple[Any, ...] | None:
+        """A picture for people of every game. See `render_games` for a few."""
+        return None if self.render_mode is None else tuple(self._painter.paint(self._batch, None))
+
+    def render_games(self, games: GamesLike = None) -> NDArray[np.uint8]:
+        """Pictures for people, as an array of games x height x width x RGB."""
+        return self._painter.paint(self._batch, games)
+
     def close_extras(self, **kwargs: Any) -> None:
         self._batch.close()
 
     def __del__(self) -> None:
         # The collector may run on any thread, and at exit, so this must not wait for a server.
-        if hasattr(self, "_batch"):
+        if hasattr(self, "_batch") and not sys.is_finalizing():
             self._batch.close(wait=False)
 
     def _check_started(self) -> None:
@@ -156,15 +175,21 @@ def _step(results: Columns, finals: Columns) -> _Step:
     if finals:
         ended = results["terminated"] | results["truncated"]
         final_obs = np.full(len(ended), None, dtype=object)
-        for game, observation in zip(np.flatnonzero(ended), finals["state"], strict=True):
-            final_obs[game] = observation
+        for row, game in enumerate(np.flatnonzero(ended)):
+            final_obs[game] = observations(finals, row)
         info.update(
             final_obs=final_obs,
             _final_obs=ended,
             final_info=_masked_info(finals, ended),
             _final_info=ended.copy(),
         )
-    return results["state"], results["reward"], results["terminated"], results["truncated"], info
+    return (
+        observations(results),
+        results["reward"],
+        results["terminated"],
+        results["truncated"],
+        info,
+    )
 
 
 def _info(results: Columns) -> dict[str, Any]:

@@ -1,0 +1,56 @@
+#include "render/cpu/renderer.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "render/cpu/fill.h"
+#include "render/develop.h"
+#include "render/shapes.h"
+
+namespace xworld::render {
+namespace {
+
+class CpuRenderer final : public PixelSource {
+ public:
+  CpuRenderer(const Camera& camera, ThreadPool& pool, std::string_view fallback)
+      : camera_(camera), pool_(pool), spec_(DescribePixels(camera)) {
+    spec_.set_renderer("cpu");
+    spec_.set_fallback(fallback);
+  }
+
+  const v1::PixelSpec& spec() const override { return spec_; }
+
+  absl::Status Draw(std::span<const Shot> shots) override {
+    const int keys_needed = KeyStride(camera_.width()) * camera_.height();
+    const int grain = std::max((1 << 15) / keys_needed, 1);
+    pool_.For(static_cast<int>(shots.size()), grain, [&](int begin, int end) {
+      thread_local std::vector<Shape> shapes;
+      thread_local std::vector<int32_t> keys;
+      shapes.reserve(kMaxShapes);
+      for (const Shot& shot : shots.subspan(begin, end - begin)) {
+        const Scene scene = MakeScene(*shot.game);
+        const Lens lens = ObservationLens(camera_, scene);
+        shapes.clear();
+        ListShapes(scene, lens, camera_.view(), shapes);
+        keys.assign(keys_needed, 0);
+        Fill(shapes, lens, keys.data());
+        Develop(camera_, Backdrop(scene, lens), keys.data(), shot.pixels);
+      }
+    });
+    return absl::OkStatus();
+  }
+
+ private:
+  Camera camera_;
+  ThreadPool& pool_;
+  v1::PixelSpec spec_;
+};
+
+}  // namespace
+
+std::unique_ptr<PixelSource> MakeCpuRenderer(const Camera& camera, ThreadPool& pool,
+                                             std::string_view fallback) {
+  return std::make_unique<CpuRenderer>(camera, pool, fallback);
+}
+
+}  // namespace xworld::render

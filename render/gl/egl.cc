@@ -1,0 +1,120 @@
+#include "render/gl/egl.h"
+
+#include <EGL/egl.h>
+#include <EGL/eglext.h>
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <numeric>
+#include <vector>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_format.h"
+#include "configs/config.h"
+#include "configs/status.h"
+
+namespace xworld::render {
+namespace {
+
+using Finder = decltype(&eglGetProcAddress);
+
+absl::Status Missing(std::string_view cause) { return absl::FailedPreconditionError(cause); }
+
+// The system's library comes first, since that is the one that knows the GPU's driver.
+absl::StatusOr<Finder> LoadEgl() {
+  std::vector<const char*> paths = {"/usr/lib/x86_64-linux-gnu/libEGL.so.1",
+                                    "/usr/lib/aarch64-linux-gnu/libEGL.so.1",
+                                    "/usr/lib64/libEGL.so.1", "libEGL.so.1"};
+  if (const char* chosen = std::getenv("XWORLD_EGL"); chosen != nullptr && *chosen != '\0')
+    paths = {chosen};
+  for (const char* path : paths) {
+    void* library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    if (void* finder = library != nullptr ? dlsym(library, "eglGetProcAddress") : nullptr) {
+      return reinterpret_cast<Finder>(finder);
+    }
+  }
+  return Missing(absl::StrCat("there is no EGL (", dlerror(),
+                              "); install the GPU's driver, or Mesa's libEGL"));
+}
+
+#define XW_EGL(Name) \
+  reinterpret_cast<decltype(&Name)>(find(#Name))  // NOLINT(bugprone-macro-parentheses)
+
+absl::StatusOr<Context> Open(Finder find, EGLDeviceEXT device, int number) {
+  const auto failure = [&](const char* step) {
+    return Missing(absl::StrFormat("EGL device %d cannot %s (error %#x)", number, step,
+                                   XW_EGL(eglGetError)()));
+  };
+  const auto get_display =
+      reinterpret_cast<PFNEGLGETPLATFORMDISPLAYEXTPROC>(find("eglGetPlatformDisplayEXT"));
+  EGLDisplay display = get_display(EGL_PLATFORM_DEVICE_EXT, device, nullptr);
+  if (display == EGL_NO_DISPLAY || !XW_EGL(eglInitialize)(display, nullptr, nullptr))
+    return failure("be opened");
+  const EGLint wanted_config[] = {EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE,
+                                  EGL_OPENGL_BIT, EGL_NONE};
+  const EGLint wanted_context[] = {EGL_CONTEXT_MAJOR_VERSION,
+                                   3,
+                                   EGL_CONTEXT_MINOR_VERSION,
+                                   3,
+                                   EGL_CONTEXT_OPENGL_PROFILE_MASK,
+                                   EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT,
+                                   EGL_NONE};
+  EGLConfig config = nullptr;
+  EGLint configs = 0;
+  if (!XW_EGL(eglBindAPI)(EGL_OPENGL_API) ||
+      !XW_EGL(eglChooseConfig)(display, wanted_config, &config, 1, &configs) || configs == 0) {
+    return failure("do OpenGL");
+  }
+  EGLContext handle = XW_EGL(eglCreateContext)(display, config, EGL_NO_CONTEXT, wanted_context);
+  if (handle == EGL_NO_CONTEXT ||
+      !XW_EGL(eglMakeCurrent)(display, EGL_NO_SURFACE, EGL_NO_SURFACE, handle)) {
+    return failure("make an OpenGL 3.3 context");
+  }
+  Context context;
+#define XW_FIND(Name)                                                              \
+  context.gl.Name = reinterpret_cast<decltype(context.gl.Name)>(find("gl" #Name)); \
+  if (context.gl.Name == nullptr) return failure("find gl" #Name);
+  XW_GL_FUNCTIONS(XW_FIND)
+#undef XW_FIND
+  context.name = absl::StrFormat("gl, device %d: %s", number,
+                                 reinterpret_cast<const char*>(context.gl.GetString(GL_RENDERER)));
+  return context;
+}
+
+#undef XW_EGL
+
+}  // namespace
+
+absl::StatusOr<Context> MakeContextCurrent(int device) {
+  XW_ASSIGN_OR_RETURN(const Finder find, LoadEgl());
+  const auto query_devices =
+      reinterpret_cast<PFNEGLQUERYDEVICESEXTPROC>(find("eglQueryDevicesEXT"));
+  const auto describe =
+      reinterpret_cast<PFNEGLQUERYDEVICESTRINGEXTPROC>(find("eglQueryDeviceStringEXT"));
+  std::vector<EGLDeviceEXT> devices(kMaxDevice + 1);
+  EGLint count = 0;
+  if (query_devices == nullptr || !query_devices(kMaxDevice + 1, devices.data(), &count) ||
+      count == 0) {
+    return Missing("EGL finds no device; install the GPU's driver, or Mesa for software rendering");
+  }
+  if (device >= count)
+    return Invalid("there is no EGL device ", device, "; they are numbered 0 to ", count - 1);
+  if (device != kAnyDevice) return Open(find, devices[device], device);
+
+  std::vector<int> order(count);
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_partition(order, [&](int number) {
+    return !absl::StrContains(absl::NullSafeStringView(describe(devices[number], EGL_EXTENSIONS)),
+                              "software");
+  });
+  absl::Status first_failure;
+  for (const int number : order) {
+    absl::StatusOr<Context> context = Open(find, devices[number], number);
+    if (context.ok()) return context;
+    first_failure.Update(context.status());
+  }
+  return first_failure;
+}
+
+}  // namespace xworld::render

@@ -1,0 +1,57 @@
+// A pixel source whose OpenGL side is made, used and freed on its device's thread.
+
+#ifndef XWORLD_RENDER_GL_ON_DEVICE_H_
+#define XWORLD_RENDER_GL_ON_DEVICE_H_
+
+#include <memory>
+
+#include "configs/status.h"
+#include "env/pixel_source.h"
+#include "render/develop.h"
+#include "render/gl/device.h"
+
+namespace xworld::render {
+
+// `Drawer` is constructed from (gl, camera, extras...), and has Prepare(device) and Draw(shots).
+template <typename Drawer>
+class OnDevice final : public PixelSource {
+ public:
+  template <typename... Extras>
+  static absl::StatusOr<std::unique_ptr<PixelSource>> Make(const Camera& camera,
+                                                           Extras&... extras) {
+    XW_ASSIGN_OR_RETURN(Device * device, Device::Get(camera.device()));
+    auto source = std::make_unique<OnDevice>(*device, camera);
+    XW_RETURN_IF_ERROR(device->Run([&](const Gl& gl) {
+      source->drawer_ = std::make_unique<Drawer>(gl, camera, extras...);
+      return source->drawer_->Prepare(*device);
+    }));
+    return source;
+  }
+
+  OnDevice(Device& device, const Camera& camera) : device_(device), spec_(DescribePixels(camera)) {
+    spec_.set_renderer(device.name());
+  }
+
+  ~OnDevice() override {
+    const auto free = [this](const Gl& /*gl*/) {
+      drawer_.reset();
+      return absl::OkStatus();
+    };
+    device_.Run(free).IgnoreError();
+  }
+
+  const v1::PixelSpec& spec() const override { return spec_; }
+
+  absl::Status Draw(std::span<const Shot> shots) override {
+    return device_.Run([&](const Gl& /*gl*/) { return drawer_->Draw(shots); });
+  }
+
+ private:
+  Device& device_;
+  v1::PixelSpec spec_;
+  std::unique_ptr<Drawer> drawer_;
+};
+
+}  // namespace xworld::render
+
+#endif  // XWORLD_RENDER_GL_ON_DEVICE_H_

@@ -1,0 +1,30 @@
+// Composes the picture for people. Everything in it is a function of the scene.
+
+#ifndef XWORLD_RENDER_PICTURE_PICTURE_H_
+#define XWORLD_RENDER_PICTURE_PICTURE_H_
+
+#include "render/picture/mesh.h"
+
+namespace xworld::render {
+
+Lens PictureLens(const Camera& camera, const Scene& scene);
+
+// The road, with its lamps, and the meteors.
+void AddWorld(const Scene& scene, const Lens& lens, Mesh& mesh);
+
+// The cars, with their lights, shadows and boost flame.
+void AddCars(const Scene& scene, const Lens& lens, bool with_player, Mesh& mesh);
+
+// Sparks, spray and rain.
+void AddEffects(const Scene& scene, const Lens& lens, Mesh& mesh);
+
+// The score, the boost and the speedometer.
+void AddDisplay(const Scene& scene, const Lens& lens, Mesh& mesh);
+
+// A disc of shadow or light on the road, cut off at its edges and gaps. For the parts above.
+void AddDecal(const Scene& scene, Vec3 centre, float half_width, float half_length, Colour colour,
+              Mesh& mesh);
+
+}  // namespace xworld::render
+
+#endif  // XWORLD_RENDER_PICTURE_PICTURE_H_

@@ -1,0 +1,82 @@
+"""Makes the pictures in docs/images. Run it with tools/python."""
+
+import argparse
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.ticker import StrMethodFormatter
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+import xworld
+
+IMAGES = Path(__file__).resolve().parent.parent / "docs/images"
+
+
+def staged_moment() -> xworld.GameState:
+    """Boosting toward a gap, with a slab about to go and a meteor that has just struck."""
+    cars = [(-2, 0, 0, 4.4), (4.5, 0, 9, 2.6), (-9, 0, 24, 3), (-3, 0, 120, 2.4)]
+    meteors = [(10.5, 3.9, 26, 0.24), (-8, 17, 62, -1.3), (3, 34, 135, -1.1), (-15, 60, 250, -1)]
+    state = xworld.GameState(frame=1500, origin_z=5760)
+    for x, y, z, vz in cars:
+        state.cars.add(position={"x": x, "y": y, "z": z}, velocity={"z": vz})
+    state.cars[0].boost_cooldown = 290
+    state.cars[0].heading = -0.06
+    for x, y, z, vy in meteors:
+        state.meteors.add(position={"x": x, "y": y, "z": z}, velocity={"y": vy, "z": -0.3})
+    state.slabs.add(index=361, damage=1100, broken_frames=8)
+    state.slabs.add(index=363, damage=3100, broken_frames=90)
+    state.slabs.add(index=364, damage=1100, broken_frames=200)
+    state.slabs.add(index=367, damage=800)
+    return state
+
+
+def draw_game() -> None:
+    with xworld.Env(render_mode="rgb_array", render_size=(1280, 720)) as env:
+        assert isinstance(env, xworld.Env)
+        env.set_state(staged_moment())
+        plt.imsave(IMAGES / "game.jpg", env.render(), pil_kwargs={"quality": 88})
+
+
+def draw_views() -> None:
+    channels = ["rgb", "grey", "depth", "segmentation"]
+    views = ["chase", "driver", "top"]
+    figure, axes = plt.subplots(len(views), len(channels), figsize=(8, 6.2), layout="constrained")
+    for view, row in zip(views, axes, strict=True):
+        env = xworld.Env({"observation": "pixels", "camera": {"view": view, "channels": channels}})
+        rgb, grey, depth, segments = np.split(env.set_state(staged_moment()), [3, 4, 5], axis=-1)
+        env.close()
+        row[0].imshow(rgb)
+        row[1].imshow(grey, cmap="gray", vmin=0, vmax=255)
+        row[2].imshow(depth, cmap="gray", vmin=0, vmax=255)
+        row[3].imshow(segments, cmap="tab10", vmin=0, vmax=9)
+        for cell, channel in zip(row, channels, strict=True):
+            cell.set(xticks=[], yticks=[], title=channel if view == views[0] else "")
+        row[0].set_ylabel(view, size="large")
+    figure.savefig(IMAGES / "views.png", dpi=100)
+
+
+def draw_learning_curve(run: Path) -> None:
+    log = EventAccumulator(str(run), size_guidance={"scalars": 0}).Reload()
+    minutes = [event.value / 60 for event in log.Scalars("seconds")]
+    figure, axes = plt.subplots(figsize=(7, 3.4), layout="constrained")
+    axes.plot(minutes, [event.value for event in log.Scalars("score")])
+    steps = log.Scalars("score")[-1].step
+    axes.set(
+        xlabel=f"minutes of training ({steps / 1e6:.0f} million steps in all)",
+        ylabel="mean score of the last 1,024 episodes",
+    )
+    axes.set(xlim=(0, minutes[-1]), ylim=(0, None))
+    axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    axes.grid(alpha=0.3)
+    figure.savefig(IMAGES / "learning-curve.png", dpi=100)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--run", type=Path, help="the PPO run that made the shipped weights")
+    args = parser.parse_args()
+    draw_game()
+    draw_views()
+    if args.run:
+        draw_learning_curve(args.run)
