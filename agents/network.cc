@@ -100,8 +100,9 @@ absl::StatusOr<std::vector<float>> ReadFloats(std::string_view name, const std::
 }
 
 absl::StatusOr<Dense> ReadLayer(const v1::Weights::Layer& layer, int inputs) {
-  if (layer.inputs() != inputs)
+  if (layer.inputs() != inputs) {
     return Invalid("it takes ", layer.inputs(), " values but gets ", inputs);
+  }
   XW_RETURN_IF_ERROR(CheckRange("outputs", layer.outputs(), 1, kMaxWidth));
   const size_t outputs = layer.outputs();
   XW_ASSIGN_OR_RETURN(const std::vector<float> weight,
@@ -111,8 +112,9 @@ absl::StatusOr<Dense> ReadLayer(const v1::Weights::Layer& layer, int inputs) {
   XW_ASSIGN_OR_RETURN(dense.biases, ReadFloats("bias", layer.bias(), outputs));
   dense.biases.resize(padded);
   dense.weights.resize(static_cast<size_t>(inputs) * padded);
-  for (size_t i = 0; i < weight.size(); ++i)
+  for (size_t i = 0; i < weight.size(); ++i) {
     dense.weights[i % inputs * padded + i / inputs] = weight[i];
+  }
   return dense;
 }
 
@@ -127,8 +129,9 @@ absl::Status CheckFits(const v1::Config& made, const v1::Config& batch) {
     return misfit("action", v1::Config::Action_Name(made.action()),
                   v1::Config::Action_Name(batch.action()));
   }
-  if (made.frame_skip() != batch.frame_skip())
+  if (made.frame_skip() != batch.frame_skip()) {
     return misfit("frame_skip", made.frame_skip(), batch.frame_skip());
+  }
   return absl::OkStatus();
 }
 

@@ -54,8 +54,9 @@ absl::StatusOr<std::unique_ptr<Agent>> Load(const std::function<void(v1::Weights
 TEST(NetworkTest, TakesTheHighestOutputAfterTheActivation) {
   Timestep seen(Spec());
   seen.Resize(5);
-  for (int row = 0; row < 5; ++row)
+  for (int row = 0; row < 5; ++row) {
     seen.state()[row * obs::kSize + obs::kX] = row % 2 == 0 ? 1 : -1;
+  }
   std::string actions;
   (*Load([](auto&) {}))->Act(seen, actions);
   EXPECT_EQ(actions, AsBytes(std::vector{35, 0, 35, 0, 35}));

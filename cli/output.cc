@@ -27,8 +27,9 @@ void PrintTable(const std::vector<std::vector<std::string>>& rows) {
   }
   for (const auto& row : rows) {
     std::cout << absl::StrFormat("%-*s", widths[0], row[0]);
-    for (size_t i = 1; i < row.size(); ++i)
+    for (size_t i = 1; i < row.size(); ++i) {
       std::cout << absl::StrFormat("  %*s", widths[i], row[i]);
+    }
     std::cout << "\n";
   }
 }

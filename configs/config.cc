@@ -66,8 +66,9 @@ absl::Status Validate(const Config::Camera& c) {
   std::array<bool, Camera::Channel_ARRAYSIZE> seen = {};
   for (const int channel : c.channels()) {
     XW_RETURN_IF_ERROR(CheckEnum("camera.channels", channel, Camera::Channel_IsValid(channel)));
-    if (seen[channel])
+    if (seen[channel]) {
       return Invalid("camera.channels has ", Camera::Channel_Name(channel), " twice");
+    }
     seen[channel] = true;
   }
   return CheckEnum("camera.renderer", c.renderer(), Camera::Renderer_IsValid(c.renderer()));

@@ -100,7 +100,7 @@ absl::Status Engine::CheckSlot(int32_t slot) const {
 
 absl::StatusOr<Engine::Slots> Engine::Select(Games games) {
   if (!games) return Slots(all_slots_);
-  std::fill(selected_.begin(), selected_.end(), false);
+  selected_.assign(selected_.size(), false);
   for (const int32_t slot : *games) {
     XW_RETURN_IF_ERROR(CheckSlot(slot));
     if (selected_[slot]) return Invalid(GameName(slot), " is listed twice");
@@ -181,8 +181,9 @@ absl::Status Engine::DrawRows(Slots slots, Timestep& results, bool only_ended) {
 absl::Status Engine::Draw(Games games, PixelSource& source, uint8_t* pixels, size_t picture_bytes) {
   XW_ASSIGN_OR_RETURN(const Slots slots, Select(games));
   shots_.clear();
-  for (const int32_t slot : slots)
+  for (const int32_t slot : slots) {
     shots_.push_back({&games_[slot], pixels + shots_.size() * picture_bytes});
+  }
   return source.Draw(shots_);
 }
 

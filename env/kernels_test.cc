@@ -114,8 +114,9 @@ bool AllFinite(const google::protobuf::Message& message) {
       return true;
     }
     if (field->message_type()) return AllFinite(reflection.GetMessage(message, field));
-    if (field->type() == field->TYPE_FLOAT)
+    if (field->type() == field->TYPE_FLOAT) {
       return std::isfinite(reflection.GetFloat(message, field));
+    }
     return field->type() != field->TYPE_DOUBLE ||
            std::isfinite(reflection.GetDouble(message, field));
   });
@@ -190,11 +191,13 @@ TEST_P(EquivalenceTest, RandomStagedStates) { EXPECT_GT(Compare(StagedGame, 600,
 TEST(TargetsTest, EveryTargetOfThisCpuRuns) {
   std::vector<std::string_view> expected;
 #if defined(__x86_64__)
-  if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw"))
+  if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw")) {
     expected.emplace_back("AVX3");
+  }
   if (__builtin_cpu_supports("avx2")) expected.emplace_back("AVX2");
-  if (__builtin_cpu_supports("sse4.2") && __builtin_cpu_supports("aes"))
+  if (__builtin_cpu_supports("sse4.2") && __builtin_cpu_supports("aes")) {
     expected.emplace_back("SSE4");
+  }
   expected.emplace_back("SSE2");
 #else
   expected = {"NEON", "NEON_WITHOUT_AES"};

@@ -90,8 +90,9 @@ TEST_P(MeteorTest, SpawnsFillTheirRanges) {
     std::ranges::sort(values);
     EXPECT_NEAR(values.front(), -0.995, 0.005);
     EXPECT_NEAR(values.back(), 0.995, 0.005);
-    for (const int quarter : {1, 2, 3})
+    for (const int quarter : {1, 2, 3}) {
       EXPECT_NEAR(values[1000UL * quarter], quarter / 2.0 - 1, 0.06);
+    }
   }
 }
 
@@ -134,8 +135,9 @@ TEST_P(MeteorTest, TheNthMeteorsDrawsDoNotDependOnThePlayer) {
 
 TEST_P(MeteorTest, A49thReplacesTheRearmost) {
   Start(kWithMeteors);
-  for (int m = 0; m < kMaxMeteors; ++m)
+  for (int m = 0; m < kMaxMeteors; ++m) {
     AddMeteor({static_cast<float>(m), 90, m == 20 ? 5.0f : 50.0f});
+  }
   Play();
   EXPECT_EQ(game.meteor_count, 48);
   EXPECT_EQ(meteors.position.x[19], 19);

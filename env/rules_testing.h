@@ -80,10 +80,12 @@ class RulesTest : public testing::TestWithParam<Kernels> {
 
 inline void PrintTo(const Kernels& kernels, std::ostream* out) { *out << kernels.name; }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name.
 #define XW_RULES_SUITE(Suite)                                        \
   using Suite = RulesTest;                                           \
   INSTANTIATE_TEST_SUITE_P(, Suite, testing::ValuesIn(AllKernels()), \
                            testing::PrintToStringParamName())
+// NOLINTEND(bugprone-macro-parentheses)
 
 }  // namespace xworld
 

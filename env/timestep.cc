@@ -56,8 +56,10 @@ void DescribeState(v1::TensorSpec& state) {
 
 void DescribePixels(const v1::Config::Camera& camera, v1::TensorSpec& pixels) {
   const bool rgb = std::ranges::count(camera.channels(), v1::Config::Camera::RGB) > 0;
-  for (const int extent : {camera.height(), camera.width(), camera.channels_size() + (rgb ? 2 : 0)})
+  for (const int extent :
+       {camera.height(), camera.width(), camera.channels_size() + (rgb ? 2 : 0)}) {
     pixels.add_shape(extent);
+  }
   pixels.add_low(0);
   pixels.add_high(255);
 }

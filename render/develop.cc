@@ -154,8 +154,9 @@ void DevelopPicture(const Camera& camera, const Backdrop& backdrop, const int32_
   for (const int channel : camera.channels()) {
     has_depth |= channel == Camera::DEPTH;
     if (channel == Camera::RGB) {
-      for (const Table* table : {&tables.red, &tables.green, &tables.blue})
+      for (const Table* table : {&tables.red, &tables.green, &tables.blue}) {
         planes[plane_count++] = table;
+      }
     } else {
       planes[plane_count++] = channel == Camera::GREY           ? &tables.grey
                               : channel == Camera::SEGMENTATION ? &tables.segment

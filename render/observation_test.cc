@@ -60,8 +60,9 @@ TEST_P(GeometryTest, AMeteorAGapAndARivalLandWhereTheProjectionSays) {
   const auto expect_at = [&](Point point, Segment segment, double nearer = 0) {
     const int at = 2 * (static_cast<int>(point.row) * kSide + static_cast<int>(point.column));
     EXPECT_EQ(picture[at], static_cast<char>(segment)) << point.column << ", " << point.row;
-    if (segment != Segment::kSea)
+    if (segment != Segment::kSea) {
       EXPECT_NEAR(2 * static_cast<uint8_t>(picture[at + 1]), point.depth - nearer, 2);
+    }
   };
   expect_at(Project(view, kSide, -6, 5, 30), Segment::kMeteor, 2);
   expect_at(Project(view, kSide, 9, 0.35, 22.6), Segment::kRival);
@@ -76,8 +77,9 @@ TEST_P(GeometryTest, AMeteorAGapAndARivalLandWhereTheProjectionSays) {
 
   // The meteor is as large as it should be.
   int meteor_pixels = 0;
-  for (size_t at = 0; at < picture.size(); at += 2)
+  for (size_t at = 0; at < picture.size(); at += 2) {
     meteor_pixels += picture[at] == static_cast<char>(Segment::kMeteor);
+  }
   const Point centre = Project(view, kSide, -6, 5, 30);
   const Point rim =
       view == "TOP" ? Project(view, kSide, -4, 5, 32) : Project(view, kSide, -4, 7, 30);

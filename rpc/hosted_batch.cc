@@ -105,8 +105,9 @@ absl::Status HostedBatch::Apply(const v1::RenderRequest& call, v1::Response& res
   camera.set_view(call.view());
   if (camera.SerializeAsString() != painter_camera_) {
     XW_ASSIGN_OR_RETURN(painter_, render::MakePictureRenderer(camera, pool_));
-    if (painter_camera_.empty())
+    if (painter_camera_.empty()) {
       LOG(INFO) << "pictures are drawn by " << painter_->spec().renderer();
+    }
     painter_camera_ = camera.SerializeAsString();
   }
   const Games games = GamesOf(call);

@@ -133,8 +133,9 @@ TEST(ServerTest, AnAbandonedBatchExpiresAndAStreamKeepsItsOwn) {
   const auto stream = Connect(server->address());
   const std::string kept = Create(*stream);
   const std::string abandoned = Create(*Connect(server->address()));
-  while (!stream->Call(CreateRequest(1)).ok())
+  while (!stream->Call(CreateRequest(1)).ok()) {
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
   EXPECT_THAT(Step(*stream, abandoned), Refused("lease"));
   EXPECT_THAT(Step(*stream, kept), IsOk());
 }

@@ -15,11 +15,11 @@ IMAGES = Path(__file__).resolve().parent.parent / "docs/images"
 
 def staged_moment() -> xworld.GameState:
     """Boosting toward a gap, with a slab about to go and a meteor that has just struck."""
-    cars = [(-2, 0, 0, 4.4), (4.5, 0, 9, 2.6), (-9, 0, 24, 3), (-3, 0, 120, 2.4)]
+    cars = [(-2, 0, 4.4), (4.5, 9, 2.6), (-9, 24, 3), (-3, 120, 2.4)]
     meteors = [(10.5, 3.9, 26, 0.24), (-8, 17, 62, -1.3), (3, 34, 135, -1.1), (-15, 60, 250, -1)]
     state = xworld.GameState(frame=1500, origin_z=5760)
-    for x, y, z, vz in cars:
-        state.cars.add(position={"x": x, "y": y, "z": z}, velocity={"z": vz})
+    for lane, ahead, speed in cars:
+        state.cars.add(position={"x": lane, "z": ahead}, velocity={"z": speed})
     state.cars[0].boost_cooldown = 290
     state.cars[0].heading = -0.06
     for x, y, z, vy in meteors:

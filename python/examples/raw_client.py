@@ -12,15 +12,15 @@ import struct
 import sys
 
 import grpc
-from rpc import service_pb2 as pb
-from rpc import service_pb2_grpc
+import rpc.service_pb2 as pb
+import rpc.service_pb2_grpc as stubs
 
 GAMES = 4
 FULL_THROTTLE = 7
 
 # A large batch's replies pass gRPC's default limit of 4 MB.
 channel = grpc.insecure_channel(sys.argv[1], [("grpc.max_receive_message_length", -1)])
-service = service_pb2_grpc.EnvironmentStub(channel)
+service = stubs.EnvironmentStub(channel)
 
 created = service.Create(pb.CreateRequest(num_games=GAMES, config_texts=[{"preset": "practice"}]))
 state = next(tensor for tensor in created.spec.results if tensor.name == "state")

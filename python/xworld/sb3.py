@@ -107,7 +107,8 @@ class VecEnv(vec_env.VecEnv):
                 observations(seen, game) if isinstance(seen, dict) else seen[game] for game in games
             ]
         if method_name == "configure":
-            self.envs.configure(*args, **kwargs | {"games": games})
+            kwargs["games"] = games
+            self.envs.configure(*args, **kwargs)
             return [None] * len(games)
         raise AttributeError(f"games have get_state, set_state and configure, not {method_name!r}")
 

@@ -23,8 +23,7 @@ absl::StatusOr<Device*> Device::Get(int number) {
   std::thread thread(&Device::Serve, device.get(), number);
   std::unique_lock lock(device->mutex_);
   device->changed_.wait(lock, [&] { return device->outcome_.has_value(); });
-  const absl::Status opened =
-      std::exchange(device->outcome_, std::nullopt).value_or(absl::OkStatus());
+  absl::Status opened = std::exchange(device->outcome_, std::nullopt).value_or(absl::OkStatus());
   lock.unlock();
   if (!opened.ok()) {
     thread.join();

@@ -26,8 +26,9 @@ absl::StatusOr<Finder> LoadEgl() {
   std::vector<const char*> paths = {"/usr/lib/x86_64-linux-gnu/libEGL.so.1",
                                     "/usr/lib/aarch64-linux-gnu/libEGL.so.1",
                                     "/usr/lib64/libEGL.so.1", "libEGL.so.1"};
-  if (const char* chosen = std::getenv("XWORLD_EGL"); chosen != nullptr && *chosen != '\0')
+  if (const char* chosen = std::getenv("XWORLD_EGL"); chosen != nullptr && *chosen != '\0') {
     paths = {chosen};
+  }
   for (const char* path : paths) {
     void* library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     if (void* finder = library != nullptr ? dlsym(library, "eglGetProcAddress") : nullptr) {
@@ -49,8 +50,9 @@ absl::StatusOr<Context> Open(Finder find, EGLDeviceEXT device, int number) {
   const auto get_display =
       reinterpret_cast<PFNEGLGETPLATFORMDISPLAYEXTPROC>(find("eglGetPlatformDisplayEXT"));
   EGLDisplay display = get_display(EGL_PLATFORM_DEVICE_EXT, device, nullptr);
-  if (display == EGL_NO_DISPLAY || !XW_EGL(eglInitialize)(display, nullptr, nullptr))
+  if (display == EGL_NO_DISPLAY || !XW_EGL(eglInitialize)(display, nullptr, nullptr)) {
     return failure("be opened");
+  }
   const EGLint wanted_config[] = {EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE,
                                   EGL_OPENGL_BIT, EGL_NONE};
   const EGLint wanted_context[] = {EGL_CONTEXT_MAJOR_VERSION,
@@ -98,8 +100,9 @@ absl::StatusOr<Context> MakeContextCurrent(int device) {
       count == 0) {
     return Missing("EGL finds no device; install the GPU's driver, or Mesa for software rendering");
   }
-  if (device >= count)
+  if (device >= count) {
     return Invalid("there is no EGL device ", device, "; they are numbered 0 to ", count - 1);
+  }
   if (device != kAnyDevice) return Open(find, devices[device], device);
 
   std::vector<int> order(count);

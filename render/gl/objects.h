@@ -49,8 +49,9 @@ class Target {
 
   absl::Status Check() const {
     Bind(GL_FRAMEBUFFER);
-    if (gl_.CheckFramebufferStatus(GL_FRAMEBUFFER) == GL_FRAMEBUFFER_COMPLETE)
+    if (gl_.CheckFramebufferStatus(GL_FRAMEBUFFER) == GL_FRAMEBUFFER_COMPLETE) {
       return absl::OkStatus();
+    }
     return absl::ResourceExhaustedError(
         "the graphics device has no room for pictures of this size");
   }
@@ -73,9 +74,9 @@ class VertexStream {
     size_t offset = 0;
     for (const int size : sizes) {
       gl.EnableVertexAttribArray(index);
-      // NOLINTNEXTLINE(performance-no-int-to-ptr): OpenGL takes the offset as a pointer.
-      gl.VertexAttribPointer(index++, size, GL_FLOAT, GL_FALSE, sizeof(Vertex),
-                             reinterpret_cast<void*>(offset));
+      // OpenGL takes the offset as a pointer.
+      const auto* start = reinterpret_cast<void*>(offset);  // NOLINT(performance-no-int-to-ptr)
+      gl.VertexAttribPointer(index++, size, GL_FLOAT, GL_FALSE, sizeof(Vertex), start);
       offset += size * sizeof(float);
     }
   }

@@ -97,12 +97,14 @@ class CarBuilder {
     for (size_t i = 0; i + 1 < sections.size(); ++i) {
       const auto rear = outline(sections[i]);
       const auto front = outline(sections[i + 1]);
-      for (int k = 0; k < 4; ++k)
+      for (int k = 0; k < 4; ++k) {
         AddFacet(mesh_.solids, {rear[k], rear[(k + 1) % 4], front[(k + 1) % 4], front[k]}, colour,
                  1);
+      }
     }
-    for (const Section& end : {sections.front(), sections.back()})
+    for (const Section& end : {sections.front(), sections.back()}) {
       AddFacet(mesh_.solids, outline(end), colour, 1);
+    }
   }
 
   void Wheel(float side, float z) {

@@ -39,8 +39,9 @@ void AddSpray(const Lens& lens, Vec3 origin, int64_t burst, float frames, Mesh& 
   AddDisc(mesh.sprites, origin + Vec3{0, 0.1f, 0}, {ring, 0, 0}, {0, 0, ring}, kFoam.Faded(life));
   for (int drop = 0; drop < 40; ++drop) {
     const Vec3 offset = Flight(burst, drop, 0.2f, 0.75f, frames + 2);
-    if (offset.y > 0)
+    if (offset.y > 0) {
       AddGlow(mesh.sprites, lens, origin + offset, 1 + 0.03f * frames, kFoam.Faded(life));
+    }
   }
 }
 

@@ -16,8 +16,9 @@ void AddFacet(Layer& solids, const std::array<Vec3, 4>& corners, Colour colour, 
 
 void AddBox(Layer& solids, Vec3 corner, Vec3 x, Vec3 y, Vec3 z, Colour colour, float gloss) {
   for (const auto& [u, v, w] : {std::array{x, y, z}, {y, z, x}, {z, x, y}}) {
-    for (const Vec3 p : {corner, corner + w})
+    for (const Vec3 p : {corner, corner + w}) {
       AddFacet(solids, {p, p + u, p + u + v, p + v}, colour, gloss);
+    }
   }
 }
 

@@ -60,12 +60,14 @@ void AddSlab(const Scene& scene, const Lens& lens, int i, Mesh& mesh) {
     const Vec3 to = rim[(edge + 1) % 4];
     // A wall between two whole slabs would only show through their seam.
     if (edge % 2 == 0 && !slab.Broken() &&
-        scene.RoadAt(middle.z + (edge == 0 ? -1 : 1) * kSlabLength))
+        scene.RoadAt(middle.z + (edge == 0 ? -1 : 1) * kSlabLength)) {
       continue;
+    }
     AddFacet(mesh.solids, {from, to, to + down, from + down}, kConcrete);
   }
-  if (lens.eye.y < middle.y)
+  if (lens.eye.y < middle.y) {
     AddFacet(mesh.solids, {rim[0] + down, rim[1] + down, rim[2] + down, rim[3] + down}, kConcrete);
+  }
   if (slab.strong) AddLamps(lens, middle, !slab.Broken(), mesh);
 }
 
@@ -99,8 +101,9 @@ void AddMeteor(const Scene& scene, const Lens& lens, const Scene::Meteor& meteor
   // The shadow gathers as it comes down, and then its own light takes over around it.
   const float closeness = 1 - std::min(centre.y / kSpawnHeight, 1.0f);
   const float firelight = std::max(1 - centre.y / 25, 0.0f);
-  if (firelight > 0)
+  if (firelight > 0) {
     AddDecal(scene, centre, 9, 9, Colour{0.9f, 0.3f, 0.05f}.Faded(firelight), mesh);
+  }
   AddDecal(scene, centre, 6 - 2.5f * closeness, 6 - 2.5f * closeness,
            {0, 0, 0, 0.5f + 1.2f * closeness}, mesh);
 }
