@@ -10,6 +10,7 @@
 #include "absl/log/initialize.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "cli/command.h"
 
 namespace xworld::cli {
@@ -44,7 +45,7 @@ class AppFlags final : public Flags {
     Describe(app_.add_option(info.name, comma_separated), info)
         ->delimiter(',')
         ->allow_extra_args(false)
-        ->capture_default_str();
+        ->default_str(absl::StrJoin(comma_separated, ","));
   }
   void Add(const Info& info, uint64_t& value) override {
     AddNumber<uint64_t>(info, value, 0, UINT64_MAX);

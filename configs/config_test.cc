@@ -85,7 +85,8 @@ TEST(ConfigTest, MistakesAreRefusedByName) {
   EXPECT_THAT(Json(R"({"rivals": 1, "rivals": 2})"), Refused("rivals"));
   EXPECT_THAT(Json(R"({"rules_version": 1})"), Refused("rules_version 1 is unknown"));
   EXPECT_THAT(Json(R"({"rivals": 1)"), Refused("c.json: config: "));
-  EXPECT_THAT(Json(""), Refused("one object"));
+  EXPECT_THAT(Json("[]"), Refused("one object"));
+  EXPECT_THAT(Text(""), Refused("the file is empty"));
   EXPECT_THAT(Text("\n\nrivls: 1"), Refused("line 3: unknown key 'rivls'"));
   EXPECT_THAT(Text("rivals: 1\nrivals: 2"), Refused("line 2: "));
   EXPECT_THAT(Text("action: analog"), Refused("action must be one of discrete, continuous"));

@@ -65,7 +65,7 @@ absl::StatusOr<const pb::EnumValueDescriptor*> FindWord(const pb::FieldDescripto
   std::vector<std::string> words;
   for (int i = 0; i < field.enum_type()->value_count(); ++i) {
     const pb::EnumValueDescriptor* value = field.enum_type()->value(i);
-    if (absl::EqualsIgnoreCase(word, value->name())) return value;
+    if (absl::EqualsIgnoreCase(absl::StripAsciiWhitespace(word), value->name())) return value;
     words.push_back(absl::AsciiStrToLower(value->name()));
   }
   return Invalid(field.name(), " must be one of ", absl::StrJoin(words, ", "), ", but is '",
@@ -224,6 +224,8 @@ absl::StatusOr<Config> LoadFile(const std::string& path, const std::string& exte
   } else {
     return Invalid("a config is a .json or .textproto file, or a preset: ", PresetNames());
   }
+  // As a failed export leaves it. It would be a valid textproto, of all the defaults.
+  if (text.json().empty() && text.textproto().empty()) return Invalid("the file is empty");
   XW_ASSIGN_OR_RETURN(const Config changes, ParseConfig(text));
   return Resolve(changes);
 }

@@ -36,6 +36,8 @@ def _text(config: ConfigLike) -> pb.ConfigText:
         raise RequestError(f"{config!r}: a config file's name must end in .json or .textproto")
     with path.open("rb") as file:
         data = file.read(_MAX_BYTES + 1)  # Enough for the server to refuse.
+    if not data:
+        raise RequestError(f"{path}: the file is empty")
     return (
         pb.ConfigText(json=data)
         if path.suffix.lower() == ".json"
