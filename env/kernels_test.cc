@@ -108,7 +108,7 @@ bool AllFinite(const google::protobuf::Message& message) {
   reflection.ListFields(message, &fields);
   return std::ranges::all_of(fields, [&](const auto* field) {
     if (field->is_repeated()) {
-      for (int i = 0; i < reflection.FieldSize(message, field); ++i) {
+      for (int i = 0; field->message_type() && i < reflection.FieldSize(message, field); ++i) {
         if (!AllFinite(reflection.GetRepeatedMessage(message, field, i))) return false;
       }
       return true;
