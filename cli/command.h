@@ -23,6 +23,8 @@ class Flags {
   };
 
   virtual ~Flags() = default;
+  // The returned function tells, after parsing, whether the user gave the flag.
+  virtual std::function<bool()> Given(const std::string& name) = 0;
   virtual void Add(const Info& info, bool& value) = 0;
   virtual void Add(const Info& info, std::string& value) = 0;
   virtual void Add(const Info& info, std::vector<std::string>& comma_separated) = 0;
@@ -34,6 +36,7 @@ class Flags {
 // Each declares its flags, and returns what to run once they are parsed.
 using Run = std::function<absl::Status()>;
 Run DefineBench(Flags& flags);
+Run DefineCompare(Flags& flags);
 Run DefineEval(Flags& flags);
 Run DefineServe(Flags& flags);
 

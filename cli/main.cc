@@ -27,6 +27,7 @@ struct Command {
 
 constexpr std::array kCommands = {
     Command{"eval", "Play a fixed list of episodes with some drivers, and score them", DefineEval},
+    Command{"compare", "Compare two runs that eval stored, seed by seed", DefineCompare},
     Command{"serve", "Serve batches of games over gRPC", DefineServe},
     Command{"bench", "Measure the speed of the reference, the engine and the service", DefineBench},
 };
@@ -35,6 +36,9 @@ class AppFlags final : public Flags {
  public:
   explicit AppFlags(CLI::App& app) : app_(app) {}
 
+  std::function<bool()> Given(const std::string& name) override {
+    return [option = app_.get_option(name)] { return option->count() > 0; };
+  }
   void Add(const Info& info, bool& value) override {
     Describe(app_.add_flag(info.name, value), info);
   }

@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <iostream>
 
-#include "absl/log/check.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
-#include "google/protobuf/util/json_util.h"
+#include "eval/run_folder.h"
 
 namespace xworld::cli {
 
@@ -34,14 +33,6 @@ void PrintTable(const std::vector<std::vector<std::string>>& rows) {
   }
 }
 
-void PrintJson(const google::protobuf::Message& message) {
-  google::protobuf::util::JsonPrintOptions options;
-  options.add_whitespace = true;
-  options.always_print_fields_with_no_presence = true;
-  options.preserve_proto_field_names = true;
-  std::string json;
-  CHECK_OK(google::protobuf::util::MessageToJsonString(message, &json, options));
-  std::cout << json;
-}
+void PrintJson(const google::protobuf::Message& message) { std::cout << ToJson(message); }
 
 }  // namespace xworld::cli

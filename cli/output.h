@@ -16,7 +16,6 @@ std::string Grouped(double value);
 // The first column goes to the left and the others to the right.
 void PrintTable(const std::vector<std::vector<std::string>>& rows);
 
-// With every field, under its name in the .proto file.
 void PrintJson(const google::protobuf::Message& message);
 
 }  // namespace xworld::cli

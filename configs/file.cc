@@ -1,10 +1,12 @@
 #include "configs/file.h"
 
+#include <unistd.h>
 #include <zlib.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <cstdio>
 #include <fstream>
 #include <string>
 
@@ -50,6 +52,24 @@ absl::StatusOr<std::string> ReadFile(const std::string& path, size_t max_mebibyt
   }
   if (!file.is_open() || file.bad()) return absl::ErrnoToStatus(errno, "cannot read it");
   return bytes;
+}
+
+absl::Status WriteNewFile(const std::string& path, std::string_view bytes) {
+  const std::string partial = absl::StrCat(path, ".", getpid(), ".partial");
+  std::FILE* file = std::fopen(partial.c_str(), "wb");
+  bool written = file != nullptr &&
+                 std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size() &&
+                 std::fflush(file) == 0 && fsync(fileno(file)) == 0;
+  if (written && access(path.c_str(), F_OK) == 0) {
+    written = false;
+    errno = EEXIST;
+  }
+  written = written && std::rename(partial.c_str(), path.c_str()) == 0;
+  const int error = errno;
+  if (file != nullptr) std::fclose(file);
+  if (written) return absl::OkStatus();
+  std::remove(partial.c_str());
+  return absl::ErrnoToStatus(error, "cannot write " + path);
 }
 
 std::string Wrap(FileFormat format, std::string_view payload) {

@@ -1,4 +1,4 @@
-// Reading files, and the envelope of XWorld's binary ones (docs/formats.md).
+// Reading and writing files, and the envelope of XWorld's binary ones (docs/formats.md).
 
 #ifndef XWORLD_CONFIGS_FILE_H_
 #define XWORLD_CONFIGS_FILE_H_
@@ -14,6 +14,9 @@ namespace xworld {
 
 // Refuses a file of more than `max_mebibytes`, without reading further.
 absl::StatusOr<std::string> ReadFile(const std::string& path, size_t max_mebibytes);
+
+// The file appears whole or not at all, and never in place of another.
+absl::Status WriteNewFile(const std::string& path, std::string_view bytes);
 
 struct FileFormat {
   std::string_view kind;  // At most 8 letters.

@@ -12,14 +12,26 @@
 namespace xworld {
 namespace {
 
-v1::EpisodeRecord RecordOf(const Timestep& results, int row) {
-  v1::EpisodeRecord record;
-  record.set_seed(results.episode_seed()[row]);
-  record.set_score(results.score()[row]);
-  record.set_ending(static_cast<v1::Ending>(results.ending()[row]));
-  record.set_frames(results.frame()[row]);
-  record.set_contacts(results.contacts()[row]);
-  return record;
+absl::Status RecordEnded(Batch& batch, const Timestep& seen, std::span<const int32_t> slots,
+                         std::span<const size_t> episode_in_slot, Played& played) {
+  std::vector<int32_t> ended;
+  for (int row = 0; row < seen.rows(); ++row) {
+    if (seen.ending()[row] != v1::RUNNING) ended.push_back(slots[row]);
+  }
+  if (ended.empty()) return absl::OkStatus();
+  XW_ASSIGN_OR_RETURN(const std::vector<v1::GameState> states, batch.GetState(ended));
+  if (states.size() != ended.size()) return absl::DataLossError("the server left out some states");
+  for (size_t i = 0; i < ended.size(); ++i) {
+    const v1::GameState& state = states[i];
+    v1::EpisodeRecord& record = played.episodes[episode_in_slot[ended[i]]];
+    record.set_seed(state.episode_seed());
+    record.set_score(state.score());
+    record.set_ending(state.ending());
+    record.set_frames(state.frame());
+    record.set_contacts(state.contacts());
+    if (state.has_last_contact()) *record.mutable_last_contact() = state.last_contact();
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -48,6 +60,8 @@ absl::StatusOr<Played> PlayEpisodes(Batch& batch, Agent& agent, std::span<const 
     XW_RETURN_IF_ERROR(batch.Step(busy, actions, seen, nullptr));
     played.steps += seen.rows();
 
+    XW_RETURN_IF_ERROR(RecordEnded(batch, seen, busy, episode_in_slot, played));
+
     // A slot whose episode ended takes the next seed, or leaves when there is none.
     std::vector<int32_t> refilled;
     std::vector<int> refilled_rows;
@@ -55,7 +69,6 @@ absl::StatusOr<Played> PlayEpisodes(Batch& batch, Agent& agent, std::span<const 
     for (int row = 0; row < seen.rows(); ++row) {
       const int32_t slot = busy[row];
       if (seen.ending()[row] != v1::RUNNING) {
-        played.episodes[episode_in_slot[slot]] = RecordOf(seen, row);
         if (started == seeds.size()) continue;
         episode_in_slot[slot] = started++;
         refilled.push_back(slot);

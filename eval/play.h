@@ -16,7 +16,7 @@
 
 namespace xworld {
 
-inline constexpr int kMaxEpisodes = 10'000'000;
+inline constexpr int kMaxEpisodes = 1'000'000;
 
 std::vector<uint64_t> EvaluationSeeds(uint64_t seed, int episodes);
 

@@ -15,8 +15,6 @@ namespace xworld {
 namespace {
 
 constexpr int kMaxConfigTexts = 16;
-// A state takes at most 4 KB, so this many stay well under a message's limit of 2 GiB.
-constexpr size_t kMaxStatesPerCall = 1 << 18;
 constexpr size_t kMaxPictureBytesPerCall = 1 << 30;
 
 template <typename Call>

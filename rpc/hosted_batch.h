@@ -15,6 +15,9 @@
 
 namespace xworld {
 
+// A state takes at most 4 KB, so this many stay well under a message's limit of 2 GiB.
+inline constexpr int kMaxStatesPerCall = 1 << 18;
+
 // Shared, because a reply is kept for a retry while it is being sent.
 using Reply = std::shared_ptr<const v1::Response>;
 

@@ -6,12 +6,12 @@
 #include <string_view>
 
 #include "configs/status.h"
+#include "configs/utf8.h"
 #include "grpcpp/ext/proto_server_reflection_plugin.h"
 #include "grpcpp/grpcpp.h"
 #include "grpcpp/health_check_service_interface.h"
 #include "rpc/address.h"
 #include "rpc/service.grpc.pb.h"
-#include "utf8_validity.h"
 
 namespace xworld {
 namespace {
@@ -19,16 +19,7 @@ namespace {
 constexpr int kMaxRequestBytes = 1 << 30;
 constexpr auto kShutdownGrace = std::chrono::milliseconds(200);
 
-// An error may quote the user's bytes, and a message's string must be UTF-8.
-std::string AsUtf8(std::string_view text) {
-  std::string result(text);
-  for (size_t at = 0; at < result.size();) {
-    at += utf8_range::SpanStructurallyValid(std::string_view(result).substr(at));
-    if (at < result.size()) result[at] = '?';
-  }
-  return result;
-}
-
+// An error may quote the user's bytes.
 v1::Response Refusal(const absl::Status& status) {
   v1::Response response;
   response.mutable_refusal()->set_code(status.raw_code());

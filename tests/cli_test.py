@@ -21,7 +21,7 @@ def scores(report):
 def test_eval_prints_a_row_for_each_driver():
     lines = run(XWORLD, "eval", "--episodes", 8).stdout.splitlines()
     assert "through gRPC on " in lines[0]
-    assert [line.split()[0] for line in lines[2:]] == ["agent", "random", "throttle", "scripted"]
+    assert [line.split()[0] for line in lines[2:6]] == ["score", "random", "throttle", "scripted"]
 
 
 def test_eval_is_the_same_at_any_batch_size_on_any_server_and_target(address):
@@ -64,7 +64,7 @@ def test_mistakes_go_to_stderr_with_their_cause(arguments, cause):
     assert result.stdout == ""
 
 
-@pytest.mark.parametrize("command", ["eval", "serve", "bench"])
+@pytest.mark.parametrize("command", ["eval", "compare", "serve", "bench"])
 def test_every_subcommand_has_help(command):
     assert f"xworld {command} [OPTIONS]" in run(XWORLD, command, "--help").stdout
 

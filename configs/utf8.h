@@ -1,0 +1,25 @@
+// Users' bytes, made fit for a message's string field.
+
+#ifndef XWORLD_CONFIGS_UTF8_H_
+#define XWORLD_CONFIGS_UTF8_H_
+
+#include <string>
+#include <string_view>
+
+#include "utf8_validity.h"
+
+namespace xworld {
+
+// Puts a question mark for each byte that is not valid UTF-8.
+inline std::string AsUtf8(std::string_view text) {
+  std::string result(text);
+  for (size_t at = 0; at < result.size();) {
+    at += utf8_range::SpanStructurallyValid(std::string_view(result).substr(at));
+    if (at < result.size()) result[at] = '?';
+  }
+  return result;
+}
+
+}  // namespace xworld
+
+#endif  // XWORLD_CONFIGS_UTF8_H_

@@ -1,0 +1,154 @@
+"""Evaluation's statistics, against SciPy's; its folders; and comparing runs."""
+
+import csv
+import json
+import shutil
+
+import numpy as np
+import pytest
+from helpers import ROOT, XWORLD, evaluate, run
+from scipy import stats
+
+EPISODES = 403
+FLAGS = ["--episodes", EPISODES, "--config", "storm"]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    out = tmp_path_factory.mktemp("runs") / "a"
+    run(XWORLD, "eval", *FLAGS, "--agent=random,throttle", "--out", out)
+    return out
+
+
+def stored(folder):
+    return json.loads((folder / "report.json").read_text())
+
+
+def scores_of(agent):
+    return np.array([record["score"] for record in agent["records"]])
+
+
+def assert_interval(interval, sample, statistic):
+    result = stats.bootstrap([sample], statistic, method="percentile", rng=0)
+    low, high = result.confidence_interval
+    # Both are estimates from random resamples.
+    assert [interval["low"], interval["high"]] == pytest.approx([low, high], abs=0.1 * (high - low))
+
+
+@pytest.mark.parametrize(
+    ("name", "statistic"),
+    [
+        ("mean", np.mean),
+        ("iqm", lambda x, axis=0: stats.trim_mean(x, 0.25, axis)),
+        ("median", np.median),
+        ("q10", lambda x, axis=0: np.quantile(x, 0.1, axis)),
+        ("q01", lambda x, axis=0: np.quantile(x, 0.01, axis)),
+    ],
+)
+def test_statistics_agree_with_scipy(folder, name, statistic):
+    agent = stored(folder)["agents"][1]
+    assert agent["score"][name] == pytest.approx(statistic(scores_of(agent)), rel=1e-12)
+    assert_interval(agent["score"][f"{name}_interval"], scores_of(agent), statistic)
+
+
+def test_survival_contacts_and_the_paired_comparison(folder):
+    report = stored(folder)
+    baseline, agent = report["agents"]
+    for point in agent["survival"]:
+        assert point["share"] == pytest.approx(np.mean(scores_of(agent) >= point["distance"]))
+    contacts = np.mean([record["contacts"] for record in agent["records"]])
+    assert agent["contacts_per_episode"] == pytest.approx(contacts)
+    (comparison,) = report["comparisons"]
+    differences = scores_of(agent) - scores_of(baseline)
+    assert (comparison["agent"], comparison["baseline"]) == ("throttle", "random")
+    assert comparison["difference"] == pytest.approx(differences.mean())
+    assert comparison["probability_of_improvement"] == pytest.approx(np.mean(differences > 0))
+    assert_interval(comparison["difference_interval"], differences, np.mean)
+    assert_interval(comparison["probability_interval"], 1.0 * (differences > 0), np.mean)
+
+
+def test_the_report_is_the_same_at_any_batch_size(tmp_path):
+    reports = []
+    for games in (1, 100, 4096):
+        (tmp_path / "short.json").write_text('{"max_frames": 300, "frame_skip": 150}')
+        flags = [
+            "--agent=random,throttle",
+            "--config=short.json",
+            f"--num-envs={games}",
+            f"--out={games}",
+        ]
+        run(XWORLD, "eval", *flags, cwd=tmp_path)
+        reports.append(stored(tmp_path / str(games)))
+        for agent in reports[-1]["agents"]:
+            del agent["steps_per_second"]
+    assert reports[0] == reports[1] == reports[2]
+
+
+def test_the_csv_has_each_episode(folder):
+    with (folder / "episodes.csv").open(newline="") as file:
+        rows = [row for row in csv.DictReader(file) if row["agent"] == "throttle"]
+    assert len(rows) == EPISODES
+    for row, record in zip(rows, stored(folder)["agents"][1]["records"], strict=True):
+        assert (row["seed"], float(row["score"])) == (record["seed"], record["score"])
+        assert (row["contacts"] == "0") == (row["last_contact"] == "")
+        if row["ending"] in {"rival", "meteor"}:
+            assert row["last_contact"] == row["ending"]
+            assert 0 <= int(row["last_frame"]) - int(row["last_contact_frame"]) <= 240
+
+
+def test_a_name_stays_text_in_the_csv(tmp_path):
+    name = '=1+"2".xww'
+    shutil.copy(ROOT / "agents/trained.xww", tmp_path / name)
+    run(XWORLD, "eval", "--agent", name, "--episodes=1", "--out=run", cwd=tmp_path)
+    with (tmp_path / "run/episodes.csv").open(newline="") as file:
+        assert next(csv.DictReader(file))["agent"] == "'" + name
+
+
+def test_an_earlier_run_is_never_overwritten(folder):
+    before = stored(folder)
+    assert "is not empty" in run(XWORLD, "eval", "--out", folder, ok=False).stderr
+    assert stored(folder) == before
+
+
+def test_compare_pairs_two_runs_and_refuses_unlike_or_damaged_ones(folder, tmp_path):
+    def play(name, *flags):
+        run(XWORLD, "eval", "--agent=throttle", *flags, "--out", tmp_path / name)
+        return tmp_path / name
+
+    def refusal(other):
+        return run(XWORLD, "compare", other, folder, ok=False).stderr
+
+    same = play("same", *FLAGS)
+    better, equal = json.loads(run(XWORLD, "compare", same, folder, "--json").stdout)["comparisons"]
+    assert better["difference_interval"] == stored(folder)["comparisons"][0]["difference_interval"]
+    assert (equal["difference"], equal["probability_of_improvement"]) == (0, 0.5)
+
+    assert "the seeds differ" in refusal(play("seed", *FLAGS, "--seed=1"))
+    assert "weather: RAIN -> CYCLE" in refusal(play("config", "--episodes", EPISODES))
+    assert "No such file" in refusal(tmp_path)
+    text = (same / "report.json").read_text()
+    for damaged, cause in [
+        (text[: len(text) // 2], "it is damaged"),
+        ("{}", "not a run's report"),
+        (text.replace('"format_version": 0', '"format_version": 1'), "upgrade XWorld"),
+    ]:
+        (same / "report.json").write_text(damaged)
+        assert cause in refusal(same)
+
+
+def test_the_suite_plays_four_presets_on_fixed_seeds(tmp_path):
+    suite = evaluate("--suite=standard-v0", "--agent=throttle", "--out", tmp_path)
+    assert [report["config_name"] for report in suite["reports"]] == [
+        "normal",
+        "extra",
+        "rain",
+        "storm",
+    ]
+    alone = evaluate("--config=rain", "--seed=2001", "--episodes=1024", "--agent=throttle")
+    assert suite["reports"][2]["agents"][0]["score"] == alone["agents"][0]["score"]
+    assert stored(tmp_path / "rain")["agents"][0]["score"] == alone["agents"][0]["score"]
+    assert (
+        "fixes the config"
+        in run(XWORLD, "eval", "--suite=standard-v0", "--seed=0", ok=False).stderr
+    )
+    assert "unknown suite" in run(XWORLD, "eval", "--suite=standard", ok=False).stderr
