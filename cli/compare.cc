@@ -23,8 +23,9 @@ struct Options {
 // The two runs' agents often have the same name, so each gets its folder's in front.
 absl::StatusOr<v1::Report> ReadNamed(const std::string& folder) {
   XW_ASSIGN_OR_RETURN(v1::Report report, ReadRun(folder));
-  for (v1::AgentSummary& agent : *report.mutable_agents())
+  for (v1::AgentSummary& agent : *report.mutable_agents()) {
     agent.set_name(AsUtf8(folder) + ": " + agent.name());
+  }
   return report;
 }
 

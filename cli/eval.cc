@@ -95,8 +95,9 @@ absl::Status Eval(Options options) {
   if (options.agents.empty()) return Invalid("--agent names no driver");
   std::vector<Part> parts = {{.config_name = options.config, .out = options.out}};
   if (!options.suite.empty()) {
-    if (options.suite != kStandardSuite.name)
+    if (options.suite != kStandardSuite.name) {
       return Invalid("unknown suite '", options.suite, "'; there is ", kStandardSuite.name);
+    }
     if (!options.out.empty()) XW_RETURN_IF_ERROR(PrepareRunFolder(options.out));
     options.seed = kStandardSuite.seed;
     options.episodes = kStandardSuite.episodes;

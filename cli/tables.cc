@@ -30,8 +30,9 @@ void PrintReport(const v1::Report& report) {
   Rows endings = {
       {"ending", "time_limit", "rival", "meteor", "edge", "hole", "contacts", "steps/s"}};
   Rows survival = {{"reached"}};
-  for (const v1::Survival& point : report.agents(0).survival())
+  for (const v1::Survival& point : report.agents(0).survival()) {
     survival[0].push_back(Grouped(point.distance()));
+  }
   for (const v1::AgentSummary& agent : report.agents()) {
     const v1::ScoreSummary& s = agent.score();
     scores.push_back({agent.name(), WithInterval(s.mean(), s.mean_interval()),
@@ -45,8 +46,9 @@ void PrintReport(const v1::Report& report) {
     endings.back().push_back(absl::StrFormat("%.2f", agent.contacts_per_episode()));
     endings.back().push_back(Grouped(agent.steps_per_second()));
     survival.push_back({agent.name()});
-    for (const v1::Survival& point : agent.survival())
+    for (const v1::Survival& point : agent.survival()) {
       survival.back().push_back(Percent(point.share()));
+    }
   }
   for (const Rows& rows : {scores, endings, survival}) {
     std::cout << "\n";

@@ -55,14 +55,16 @@ absl::StatusOr<v1::Report> ParseReport(std::string_view json) {
   v1::Report report;
   const absl::Status parsed = google::protobuf::util::JsonStringToMessage(
       absl::StripPrefix(json, "\xEF\xBB\xBF"), &report, options);
-  if (report.format_version() > 0)
+  if (report.format_version() > 0) {
     return Invalid("its format ", report.format_version(),
                    " is newer than this release's; upgrade XWorld");
+  }
   XW_RETURN_IF_ERROR(Within("it is damaged", parsed));
   if (report.agents().empty()) return Invalid("it is not a run's report");
   for (const v1::AgentSummary& agent : report.agents()) {
-    if (agent.records().empty() || agent.records_size() != agent.episodes())
+    if (agent.records().empty() || agent.records_size() != agent.episodes()) {
       return Invalid("it lacks episodes of ", agent.name());
+    }
     for (const v1::EpisodeRecord& record : agent.records()) {
       if (!std::isfinite(record.score())) return Invalid("it has a score that is not finite");
     }
@@ -86,8 +88,9 @@ absl::Status PrepareRunFolder(const std::filesystem::path& folder) {
   std::error_code error;
   std::filesystem::create_directories(folder, error);
   if (error) return absl::ErrnoToStatus(error.value(), "cannot make " + folder.string());
-  if (access(folder.c_str(), W_OK) != 0)
+  if (access(folder.c_str(), W_OK) != 0) {
     return absl::ErrnoToStatus(errno, "cannot write to " + folder.string());
+  }
   if (std::filesystem::is_empty(folder, error)) return absl::OkStatus();
   return absl::AlreadyExistsError(folder.string() +
                                   " is not empty; choose another --out, or remove it");

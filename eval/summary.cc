@@ -96,8 +96,9 @@ absl::StatusOr<v1::Comparison> Compare(const v1::AgentSummary& agent,
   }
   std::vector<double> differences;
   differences.reserve(agent.records_size());
-  for (int i = 0; i < agent.records_size(); ++i)
+  for (int i = 0; i < agent.records_size(); ++i) {
     differences.push_back(agent.records(i).score() - baseline.records(i).score());
+  }
   std::ranges::sort(differences);
   const Statistic share_won = [](std::span<const double> sorted) {
     const auto ties = std::ranges::equal_range(sorted, 0.0);
