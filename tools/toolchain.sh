@@ -36,10 +36,16 @@ micromamba is one file and needs no root; see \"Micromamba Installation\" in the
 
   echo "xworld: installing $(basename "$file") into $prefix (once)"
   rm -rf "$prefix"
-  # The installers write scratch files beside the description, and the checkout may be read-only.
-  cp "$file" "$prefix.yml"
-  CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true PYTHONNOUSERSITE=1 PYTHONPATH="" \
-    "$installer" env create --prefix "$prefix" --file "$prefix.yml" </dev/null ||
-    fail "$(basename "$installer") could not install $file"
+  # The installers agree on `create`, but not on how they read a file: some conda releases take
+  # `nodefaults` for a channel to fetch.
+  local packages pip_packages
+  mapfile -t packages < <(sed -n '/^dependencies:/,$ s/^  - \(.*[^:]\)$/\1/p' "$file")
+  mapfile -t pip_packages < <(sed -n 's/^      - //p' "$file")
+  "$installer" create --yes --prefix "$prefix" --override-channels --channel conda-forge \
+    "${packages[@]}" </dev/null || fail "$(basename "$installer") could not install $file"
+  if ((${#pip_packages[@]} > 0)); then
+    "$prefix/bin/python" -I -m pip install "${pip_packages[@]}" </dev/null ||
+      fail "pip could not install $file"
+  fi
   touch "$prefix/.complete"
 }
