@@ -1,6 +1,5 @@
 #include "agents/agent.h"
 
-#include <array>
 #include <string>
 
 #include "env/controls.h"
@@ -16,9 +15,7 @@ void DiscreteAgent::Act(const Timestep& seen, std::string& actions) {
   }
   actions.clear();
   for (const int32_t choice : choices_) {
-    const Controls controls = DiscreteControls(choice);
-    actions += AsBytes(std::array{controls.Steer(), controls.Pedal(), controls.jump ? 1.0f : -1.0f,
-                                  controls.boost ? 1.0f : -1.0f});
+    actions += AsBytes(ContinuousAction(DiscreteControls(choice)));
   }
 }
 

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "env/batch.h"
 #include "env/spec.pb.h"
 #include "env/timestep.h"
 
@@ -16,6 +17,14 @@ namespace xworld {
 class Agent {
  public:
   virtual ~Agent() = default;
+
+  // Most drivers see only what any agent sees. One that sees the true state gets it through Peek(),
+  // which is called before each Act() with the games of its rows.
+  virtual bool SeesTrueState() const { return false; }
+  virtual absl::Status Peek(Batch& /*batch*/, Games /*games*/) { return absl::OkStatus(); }
+
+  // Tells one file of weights from another; empty for a driver without any.
+  virtual std::string Fingerprint() const { return ""; }
 
   // Writes one action for each row of `seen`, as Batch::Step takes them. A row's action depends on
   // that row alone, so results do not depend on how games are batched.

@@ -9,6 +9,7 @@
 
 #include "agents/dense.h"
 #include "agents/weights.pb.h"
+#include "configs/bounded_parse.h"
 #include "configs/status.h"
 #include "env/controls.h"
 #include "env/observation.h"
@@ -23,14 +24,17 @@ constexpr int kMaxWidth = 4096;
 class NetworkAgent final : public Agent {
  public:
   NetworkAgent(std::vector<Dense> layers, const v1::Weights& weights, const v1::Spec& spec,
-               ThreadPool& pool)
+               uint32_t checksum, ThreadPool& pool)
       : layers_(std::move(layers)),
+        checksum_(checksum),
         tanh_(weights.activation() == v1::Weights::TANH),
         discrete_(spec.config().action() == v1::Config::DISCRETE),
         action_bytes_(RowBytes(spec.action())),
         pool_(pool) {
     for (const Dense& layer : layers_) widest_ = std::max(widest_, layer.padded_outputs);
   }
+
+  std::string Fingerprint() const override { return absl::StrCat(absl::Hex(checksum_)); }
 
   void Act(const Timestep& seen, std::string& actions) override {
     actions.resize(seen.rows() * action_bytes_);
@@ -79,6 +83,7 @@ class NetworkAgent final : public Agent {
   }
 
   std::vector<Dense> layers_;
+  uint32_t checksum_;
   bool tanh_;
   bool discrete_;
   size_t action_bytes_;
@@ -141,7 +146,7 @@ absl::StatusOr<std::unique_ptr<Agent>> MakeNetworkAgent(std::string_view file, c
                                                         ThreadPool& pool) {
   XW_ASSIGN_OR_RETURN(const std::string_view payload, Unwrap(kWeightsFormat, file));
   v1::Weights weights;
-  if (!weights.ParseFromString(payload)) return Invalid("the file is corrupt: it holds no weights");
+  XW_RETURN_IF_ERROR(ParseBounded(payload, payload.size() + (1 << 20), weights));
   XW_RETURN_IF_ERROR(CheckFits(weights.config(), spec.config()));
   XW_RETURN_IF_ERROR(CheckRange("the number of layers", weights.layers_size(), 1, kMaxLayers));
   if (!v1::Weights::Activation_IsValid(weights.activation())) {
@@ -158,7 +163,7 @@ absl::StatusOr<std::unique_ptr<Agent>> MakeNetworkAgent(std::string_view file, c
   const int needed =
       spec.config().action() == v1::Config::DISCRETE ? kDiscreteActions : kContinuousActionSize;
   if (width != needed) return Invalid("the last layer has ", width, " outputs instead of ", needed);
-  return std::make_unique<NetworkAgent>(std::move(layers), weights, spec, pool);
+  return std::make_unique<NetworkAgent>(std::move(layers), weights, spec, Checksum(payload), pool);
 }
 
 }  // namespace xworld

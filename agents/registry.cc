@@ -7,6 +7,7 @@
 #include <string>
 
 #include "agents/network.h"
+#include "agents/planner.h"
 #include "agents/scripted.h"
 #include "configs/file.h"
 #include "configs/status.h"
@@ -69,13 +70,14 @@ absl::StatusOr<std::unique_ptr<Agent>> Named(const std::string& name,
 
 }  // namespace
 
-std::string AgentNames() { return "random, throttle, scripted, trained"; }
+std::string AgentNames() { return "random, throttle, scripted, trained, planner"; }
 
 absl::StatusOr<std::unique_ptr<Agent>> MakeBuiltInAgent(const std::string& name,
                                                         const v1::Spec& spec, ThreadPool& pool) {
   if (name == "random") return std::make_unique<RandomAgent>(spec);
   if (name == "throttle") return std::make_unique<ThrottleAgent>(spec);
   if (name == "scripted") return std::make_unique<ScriptedAgent>(spec);
+  if (name == "planner") return MakePlanner(spec, pool);
   if (name == "trained") return Named(name, MakeNetworkAgent(AsBytes(kTrainedWeights), spec, pool));
   return absl::InvalidArgumentError(absl::StrCat("unknown agent '", name.substr(0, 200),
                                                  "'; the built-in ones are ", AgentNames()));

@@ -110,15 +110,16 @@ bool MustJump(const View& view, int frame_skip) {
 
 }  // namespace
 
-int32_t ScriptedAction(const float* observation, int frame_skip) {
+int32_t ScriptedAction(const float* observation, int frame_skip, std::optional<float> lane) {
   const View view(observation);
   if (view[obs::kHeadingCos] < kSpinCosine) {
     return DiscreteAction(view[obs::kHeadingSin] > 0 ? -1 : 1, -1);
   }
   const Handling& handling = view[obs::kRain] > 0 ? kWet : kDry;
   const float vx = view[obs::kVx];
+  const float wanted_x = lane ? *lane : ChooseLane(view, handling);
   const float wanted_vx =
-      handling.lane_gain * (ChooseLane(view, handling) - view[obs::kX]) - handling.drift_gain * vx;
+      handling.lane_gain * (wanted_x - view[obs::kX]) - handling.drift_gain * vx;
   const float aim = Limit(wanted_vx / std::max(view[obs::kVz], 1.0f), kMaxAim);
   // Fewer meteors reach the road in front of a fast car, so it boosts whenever it points straight.
   const bool boost = std::abs(view[obs::kHeadingSin]) < 0.1f && view[obs::kGrounded] > 0;

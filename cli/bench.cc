@@ -15,7 +15,9 @@
 #include "configs/status.h"
 #include "env/engine.h"
 #include "eval/speed.h"
+#include "eval/tables.h"
 #include "render/renderer.h"
+#include "replay/recorder.h"
 #include "rpc/remote_batch.h"
 #include "rpc/server.h"
 
@@ -34,11 +36,12 @@ struct Options {
   bool workload = false;  // Only print the workload, for tools/benchmark.
 };
 
-// A way to play games. The batch goes first, and what it uses after it.
+// A way to play games. Each part uses those before it.
 struct Path {
   std::unique_ptr<ThreadPool> pool;
   std::unique_ptr<Server> server;
   std::unique_ptr<Batch> batch;
+  std::unique_ptr<Recorder> recorder;
   std::vector<double> seconds;
 };
 
@@ -47,18 +50,25 @@ absl::StatusOr<Path> OpenPath(const std::string& name, const Config& config, int
   Path path;
   if (name == "grpc") {
     XW_ASSIGN_OR_RETURN(path.server, Server::Start(kAnyLocalPort, {.threads = threads}));
-    XW_ASSIGN_OR_RETURN(path.batch,
-                        RemoteBatch::Create(Connect(path.server->address()), config, games));
+    XW_ASSIGN_OR_RETURN(
+        path.batch,
+        RemoteBatch::Create(Connect({.address = path.server->address()}), config, games));
     return path;
   }
   EngineOptions options = {.config = config, .num_games = games};
   if (name == "reference") {
     options.kernels = ReferenceKernels();
-  } else if (name != "engine") {
-    return Invalid("unknown path '", name, "'; the paths are reference, engine and grpc");
+  } else if (name != "engine" && name != "recording") {
+    return Invalid("unknown path '", name,
+                   "'; the paths are reference, engine, recording and grpc");
   }
   path.pool = std::make_unique<ThreadPool>(threads);
-  XW_ASSIGN_OR_RETURN(path.batch, render::CreateEngine(options, *path.pool));
+  XW_ASSIGN_OR_RETURN(std::unique_ptr<Engine> engine, render::CreateEngine(options, *path.pool));
+  if (name == "recording") {
+    XW_ASSIGN_OR_RETURN(path.recorder,
+                        Recorder::Start(*engine, kAllGames, DefaultRecordingBytes(config, games)));
+  }
+  path.batch = std::move(engine);
   return path;
 }
 
@@ -81,7 +91,10 @@ absl::StatusOr<v1::Benchmark> Measure(const Options& options, const Config& conf
   for (int repeat = 0; repeat < options.repeats; ++repeat) {
     progress.Show(repeat + 1);
     for (Path& path : paths) {
-      XW_ASSIGN_OR_RETURN(path.seconds.emplace_back(), TimeWorkload(*path.batch, workload));
+      const auto fetch = [&path] {
+        if (path.recorder) path.recorder->Fetch(SIZE_MAX);
+      };
+      XW_ASSIGN_OR_RETURN(path.seconds.emplace_back(), TimeWorkload(*path.batch, workload, fetch));
     }
   }
 
@@ -107,15 +120,14 @@ void PrintBenchmark(const v1::Benchmark& benchmark, const Options& options) {
   std::cout << absl::StrFormat("%s games of %s in mid-play, frame skip %d, on %s\n\n",
                                Grouped(benchmark.num_envs()), options.config,
                                benchmark.config().frame_skip(), benchmark.simd_target());
-  std::vector<std::vector<std::string>> rows = {
-      {"path", "threads", "frames/s", "steps/s", "ratio"}};
+  Table rows = {{"path", "threads", "frames/s", "steps/s", "ratio"}};
   for (const v1::Benchmark::Row& row : benchmark.rows()) {
     rows.push_back(
         {row.path(), Grouped(row.threads()), Grouped(row.frames_per_second()),
          Grouped(row.steps_per_second()),
          absl::StrFormat("%.2f", row.steps_per_second() / benchmark.rows(0).steps_per_second())});
   }
-  PrintTable(rows);
+  std::cout << AsText(rows);
   if (const std::string& renderer = benchmark.rows(0).renderer(); !renderer.empty()) {
     std::cout << "\nEach step draws one picture, by " << renderer << "\n";
   }
@@ -138,7 +150,7 @@ absl::Status Bench(const Options& options) {
 
 Run DefineBench(Flags& flags) {
   const auto options = std::make_shared<Options>();
-  flags.Add({"--path", "NAME[,NAME]", "What to measure"}, options->paths);
+  flags.Add({"--path", "NAME[,NAME]", "What to measure; there is also recording"}, options->paths);
   flags.Add({"--config", "CONFIG", "A .json or .textproto file, or a preset: " + PresetNames()},
             options->config);
   flags.Add({"--frame-skip", "N", "Overrides the config's"}, options->frame_skip, 1, 1000);

@@ -27,7 +27,8 @@ class Flags {
   virtual std::function<bool()> Given(const std::string& name) = 0;
   virtual void Add(const Info& info, bool& value) = 0;
   virtual void Add(const Info& info, std::string& value) = 0;
-  virtual void Add(const Info& info, std::vector<std::string>& comma_separated) = 0;
+  // Commas separate a flag's values, and a positional argument takes all the words.
+  virtual void Add(const Info& info, std::vector<std::string>& values) = 0;
   virtual void Add(const Info& info, uint64_t& value) = 0;
   virtual void Add(const Info& info, int& value, int low, int high) = 0;
   virtual void Add(const Info& info, double& value, double low, double high) = 0;
@@ -37,8 +38,12 @@ class Flags {
 using Run = std::function<absl::Status()>;
 Run DefineBench(Flags& flags);
 Run DefineCompare(Flags& flags);
+Run DefineDoctor(Flags& flags);
 Run DefineEval(Flags& flags);
+Run DefinePlay(Flags& flags);
+Run DefineReplay(Flags& flags);
 Run DefineServe(Flags& flags);
+Run DefineStatus(Flags& flags);
 
 }  // namespace xworld::cli
 

@@ -1,15 +1,16 @@
 // xworld compare
 
+#include <iostream>
 #include <memory>
 #include <string>
 
 #include "cli/command.h"
 #include "cli/output.h"
-#include "cli/tables.h"
 #include "configs/status.h"
 #include "configs/utf8.h"
 #include "eval/run_folder.h"
 #include "eval/summary.h"
+#include "eval/tables.h"
 
 namespace xworld::cli {
 namespace {
@@ -22,7 +23,7 @@ struct Options {
 
 // The two runs' agents often have the same name, so each gets its folder's in front.
 absl::StatusOr<v1::Report> ReadNamed(const std::string& folder) {
-  XW_ASSIGN_OR_RETURN(v1::Report report, ReadRun(folder));
+  XW_ASSIGN_OR_RETURN(v1::Report report, ReadReport(folder));
   for (v1::AgentSummary& agent : *report.mutable_agents()) {
     agent.set_name(AsUtf8(folder) + ": " + agent.name());
   }
@@ -37,8 +38,7 @@ absl::Status CompareRuns(const Options& options) {
   if (options.json) {
     PrintJson(comparisons);
   } else {
-    PrintComparisons(comparisons.comparisons());
-    PrintIntervalNote();
+    std::cout << AsText(comparisons) << kIntervalNote << "\n";
   }
   return absl::OkStatus();
 }

@@ -12,6 +12,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "cli/command.h"
+#include "configs/version.h"
 
 namespace xworld::cli {
 namespace {
@@ -28,7 +29,11 @@ struct Command {
 constexpr std::array kCommands = {
     Command{"eval", "Play a fixed list of episodes with some drivers, and score them", DefineEval},
     Command{"compare", "Compare two runs that eval stored, seed by seed", DefineCompare},
+    Command{"replay", "Verify, describe, draw or watch recorded episodes", DefineReplay},
+    Command{"play", "Drive with the keyboard, and save the replay", DefinePlay},
     Command{"serve", "Serve batches of games over gRPC", DefineServe},
+    Command{"status", "Show what a running server is doing", DefineStatus},
+    Command{"doctor", "Check this machine and a server, and say what to fix", DefineDoctor},
     Command{"bench", "Measure the speed of the reference, the engine and the service", DefineBench},
 };
 
@@ -45,11 +50,10 @@ class AppFlags final : public Flags {
   void Add(const Info& info, std::string& value) override {
     Describe(app_.add_option(info.name, value), info)->capture_default_str();
   }
-  void Add(const Info& info, std::vector<std::string>& comma_separated) override {
-    Describe(app_.add_option(info.name, comma_separated), info)
-        ->delimiter(',')
-        ->allow_extra_args(false)
-        ->default_str(absl::StrJoin(comma_separated, ","));
+  void Add(const Info& info, std::vector<std::string>& values) override {
+    CLI::Option* option = Describe(app_.add_option(info.name, values), info);
+    if (!info.name.starts_with('-')) return;
+    option->delimiter(',')->allow_extra_args(false)->default_str(absl::StrJoin(values, ","));
   }
   void Add(const Info& info, uint64_t& value) override {
     AddNumber<uint64_t>(info, value, 0, UINT64_MAX);
@@ -94,6 +98,7 @@ class AppFlags final : public Flags {
 int Main(int argc, char** argv) {
   CLI::App app("XWorld: thousands of driving games in lockstep, behind gRPC.", "xworld");
   app.require_subcommand(0, 1);
+  app.set_version_flag("--version", std::string(kVersion));
   std::vector<std::pair<CLI::App*, Run>> commands;
   for (const Command& command : kCommands) {
     CLI::App* subcommand = app.add_subcommand(command.name, command.help);

@@ -3,20 +3,14 @@
 #ifndef XWORLD_CLI_OUTPUT_H_
 #define XWORLD_CLI_OUTPUT_H_
 
-#include <string>
-#include <vector>
+#include <iostream>
 
+#include "eval/json.h"
 #include "google/protobuf/message.h"
 
 namespace xworld::cli {
 
-// Rounded, with commas between the thousands.
-std::string Grouped(double value);
-
-// The first column goes to the left and the others to the right.
-void PrintTable(const std::vector<std::vector<std::string>>& rows);
-
-void PrintJson(const google::protobuf::Message& message);
+inline void PrintJson(const google::protobuf::Message& message) { std::cout << ToJson(message); }
 
 }  // namespace xworld::cli
 

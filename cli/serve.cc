@@ -2,40 +2,94 @@
 
 #include <unistd.h>
 
+#include <chrono>
 #include <csignal>
 #include <filesystem>
 #include <iostream>
 #include <memory>
 #include <string>
 
+#include "absl/functional/function_ref.h"
 #include "absl/log/globals.h"
 #include "absl/log/log.h"
 #include "absl/strings/strip.h"
 #include "cli/command.h"
 #include "configs/status.h"
+#include "configs/version.h"
+#include "rpc/credentials.h"
 #include "rpc/server.h"
 
 namespace xworld::cli {
 namespace {
 
+using Seconds = std::chrono::duration<double>;
+
 struct Options {
   std::string listen = kDefaultAddress;
   int threads = ServiceOptions().threads;
   int max_games = static_cast<int>(ServiceOptions().max_games);
+  int max_batches = static_cast<int>(ServiceOptions().max_batches);
+  int max_memory = static_cast<int>(ServiceOptions().max_memory >> 20);
+  int max_request = static_cast<int>(ServiceOptions().max_request >> 20);
+  int max_streams = AccessOptions().max_streams;
   double lease = ServiceOptions().lease.count();
+  double drain = 20;
+  std::string token_file;
+  std::string tls_cert;
+  std::string tls_key;
+  bool allow_unauthenticated = false;
+  // A private server has these from the Python package.
   int owner = 0;
+  int shared_memory = -1;
 };
 
-// Returns on one of `signals`, or when `owner`, if given, is no longer the parent process.
-void WaitForStop(const sigset_t& signals, pid_t owner) {
-  constexpr timespec kOwnerCheckPeriod = {.tv_sec = 0, .tv_nsec = 200'000'000};
-  while (sigtimedwait(&signals, nullptr, owner == 0 ? nullptr : &kOwnerCheckPeriod) < 0) {
-    if (owner != 0 && getppid() != owner) return;
+ServiceOptions ServiceOf(const Options& options) {
+  return {
+      .threads = options.threads,
+      .max_games = options.max_games,
+      .max_batches = options.max_batches,
+      .max_memory = int64_t{options.max_memory} << 20,
+      .max_request = int64_t{options.owner ? kLargestRequestMebibytes : options.max_request} << 20,
+      .lease = Seconds(options.lease),
+      .shared_memory = options.shared_memory};
+}
+
+absl::StatusOr<AccessOptions> AccessOf(const Options& options) {
+  AccessOptions access = {.allow_unauthenticated = options.allow_unauthenticated,
+                          .max_streams = options.max_streams};
+  if (options.owner != 0) return access;  // Only its user can reach its socket.
+  XW_ASSIGN_OR_RETURN(access.token, FindToken(options.token_file));
+  if (options.tls_cert.empty() != options.tls_key.empty()) {
+    return Invalid("TLS needs both --tls-cert and --tls-key");
   }
+  if (!options.tls_cert.empty()) {
+    XW_ASSIGN_OR_RETURN(access.tls_certificate, ReadPem(options.tls_cert, "CERTIFICATE"));
+    XW_ASSIGN_OR_RETURN(access.tls_key, ReadPem(options.tls_key, "PRIVATE KEY"));
+  }
+  return access;
+}
+
+// Returns one of `signals`, or 0 once `over` is true.
+int Await(const sigset_t& signals, absl::FunctionRef<bool()> over) {
+  constexpr timespec kPeriod = {.tv_sec = 0, .tv_nsec = 200'000'000};
+  while (!over()) {
+    if (const int signal = sigtimedwait(&signals, nullptr, &kPeriod); signal > 0) return signal;
+  }
+  return 0;
+}
+
+void Drain(Server& server, const sigset_t& signals, Seconds patience) {
+  server.Drain();
+  LOG(INFO) << "draining: " << server.Status().batches() << " batches have " << patience.count()
+            << " seconds to close; another signal stops the server at once";
+  const auto deadline = std::chrono::steady_clock::now() + patience;
+  Await(signals, [&] {
+    return server.Status().batches() == 0 || std::chrono::steady_clock::now() >= deadline;
+  });
 }
 
 absl::Status Serve(const Options& options) {
-  // Blocked before any thread starts, so that all of them leave these to WaitForStop.
+  // Blocked before any thread starts, so that all of them leave these to Await.
   sigset_t stop_signals;
   sigemptyset(&stop_signals);
   sigaddset(&stop_signals, SIGINT);
@@ -44,22 +98,26 @@ absl::Status Serve(const Options& options) {
   // A log that nobody reads any more must not end the server.
   std::signal(SIGPIPE, SIG_IGN);
   const bool is_private = options.owner != 0;
-  if (is_private) {
-    sigdelset(&stop_signals, SIGINT);  // An interrupt is meant for the owner's code.
-  }
+  if (is_private) sigdelset(&stop_signals, SIGINT);  // An interrupt is meant for the owner's code.
 
   XW_ASSIGN_OR_RETURN(const Kernels kernels, ChosenKernels());
-  XW_ASSIGN_OR_RETURN(
-      std::unique_ptr<Server> server,
-      Server::Start(options.listen, {.threads = options.threads,
-                                     .max_games = options.max_games,
-                                     .lease = std::chrono::duration<double>(options.lease)}));
+  XW_ASSIGN_OR_RETURN(const AccessOptions access, AccessOf(options));
+  XW_ASSIGN_OR_RETURN(std::unique_ptr<Server> server,
+                      Server::Start(options.listen, ServiceOf(options), access));
   if (!is_private) absl::SetStderrThreshold(absl::LogSeverity::kInfo);
-  LOG(INFO) << "playing on " << options.threads << " threads with " << kernels.name;
+  LOG(INFO) << "XWorld " << kVersion << " plays on " << options.threads << " threads with "
+            << kernels.name << ", in at most " << options.max_memory << " MiB; clients need "
+            << (access.token.empty() ? "no token" : "the token");
+  if (server->reach() == Reach::kNetwork && options.tls_cert.empty()) {
+    LOG(WARNING) << "without TLS, anyone on the network's path can read the traffic and any token";
+  }
   std::cout << "listening on " << server->address() << "\n" << std::flush;
 
-  WaitForStop(stop_signals, options.owner);
-  LOG(INFO) << "stopping";
+  const int signal = Await(stop_signals, [&] { return is_private && getppid() != options.owner; });
+  if (signal == SIGTERM) Drain(*server, stop_signals, Seconds(options.drain));
+  const v1::ServerStatus last = server->Status();
+  LOG(INFO) << "stopping after " << last.steps() << " steps, with " << last.batches()
+            << " batches open";
   server.reset();
   // A private server's socket has a folder to itself, which a killed owner cannot remove.
   if (std::string_view socket = options.listen;
@@ -76,11 +134,27 @@ Run DefineServe(Flags& flags) {
   flags.Add({"--listen", "HOST:PORT", "Where to listen; port 0 picks one. Or unix:PATH"},
             options->listen);
   flags.Add({"--threads", "N", "Threads that step a batch"}, options->threads, 1, kMaxThreads);
+  flags.Add({"--token-file", "FILE", "Holds the token that clients need. Default: $XWORLD_TOKEN"},
+            options->token_file);
+  flags.Add({"--allow-unauthenticated", "", "Listen beyond loopback even without a token"},
+            options->allow_unauthenticated);
+  flags.Add({"--tls-cert", "FILE", "The server's certificate chain, as PEM"}, options->tls_cert);
+  flags.Add({"--tls-key", "FILE", "Its private key, as PEM"}, options->tls_key);
   flags.Add({"--max-games", "N", "The most games in all batches together"}, options->max_games, 1,
             1 << 30);
+  flags.Add({"--max-batches", "N", "The most batches"}, options->max_batches, 1, 1 << 20);
+  flags.Add({"--max-memory", "MIB", "The most memory for batches and their calls"},
+            options->max_memory, 1, 1 << 30);
+  flags.Add({"--max-request", "MIB", "The largest request, and so the largest checkpoint"},
+            options->max_request, 1, kLargestRequestMebibytes);
+  flags.Add({"--max-streams", "N", "The most streams and calls at once"}, options->max_streams, 1,
+            1 << 16);
   flags.Add({"--lease", "SECONDS", "How long a batch outlives its last call or stream"},
             options->lease, 0.01, 1e7);
+  flags.Add({"--drain", "SECONDS", "How long batches may go on after SIGTERM"}, options->drain, 0,
+            1e7);
   flags.Add({"--owner", "PID", ""}, options->owner, 1, INT32_MAX);
+  flags.Add({"--shared-memory", "DESCRIPTOR", ""}, options->shared_memory, 0, INT32_MAX);
   return [options] { return Serve(*options); };
 }
 

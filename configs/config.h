@@ -38,6 +38,12 @@ void Merge(const Config& changes, Config& config);
 // `base`, which has every key, with the keys that `changes` sets. Refuses values out of range.
 absl::StatusOr<Config> Resolve(const Config& changes, const Config& base = DefaultConfig());
 
+// `config` for a driver or a tool that has no use for pixels.
+inline Config WithoutPixels(Config config) {
+  config.set_observation(Config::STATE);
+  return config;
+}
+
 // Refuses `changes` that set a key which is fixed for a batch to another value than `batch` has.
 absl::Status CheckKeepsBatchKeys(const Config& changes, const Config& batch);
 

@@ -5,9 +5,12 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cerrno>
 #include <cstdio>
+#include <filesystem>
 #include <fstream>
+#include <random>
 #include <string>
 
 #include "absl/strings/ascii.h"
@@ -22,10 +25,6 @@ namespace {
 constexpr std::string_view kMagic = "XWORLD\r\n";
 constexpr size_t kKindBytes = 8;
 constexpr size_t kHeaderBytes = 32;
-
-uint32_t Checksum(std::string_view bytes) {
-  return crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
-}
 
 void AppendNumber(uint64_t value, int bytes, std::string& out) {
   for (int i = 0; i < bytes; ++i) out += static_cast<char>(value >> (8 * i));
@@ -54,13 +53,24 @@ absl::StatusOr<std::string> ReadFile(const std::string& path, size_t max_mebibyt
   return bytes;
 }
 
-absl::Status WriteNewFile(const std::string& path, std::string_view bytes) {
-  const std::string partial = absl::StrCat(path, ".", getpid(), ".partial");
-  std::FILE* file = std::fopen(partial.c_str(), "wb");
+std::string PartialPath(const std::string& path) {
+  static std::atomic<uint64_t> next = uint64_t{std::random_device()()} << 32;
+  return std::filesystem::path(path).replace_filename(absl::StrFormat(".%x.partial", next++));
+}
+
+absl::Status MakeFolders(const std::string& path) {
+  std::error_code error;
+  std::filesystem::create_directories(path, error);
+  return error ? absl::ErrnoToStatus(error.value(), "cannot make " + path) : absl::OkStatus();
+}
+
+absl::Status WriteFile(const std::string& path, std::string_view bytes, WriteOptions options) {
+  const std::string partial = PartialPath(path);
+  std::FILE* file = std::fopen(partial.c_str(), "wbxe");
   bool written = file != nullptr &&
                  std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size() &&
-                 std::fflush(file) == 0 && fsync(fileno(file)) == 0;
-  if (written && access(path.c_str(), F_OK) == 0) {
+                 std::fflush(file) == 0 && (!options.sync || fsync(fileno(file)) == 0);
+  if (written && !options.replace && access(path.c_str(), F_OK) == 0) {
     written = false;
     errno = EEXIST;
   }
@@ -70,6 +80,10 @@ absl::Status WriteNewFile(const std::string& path, std::string_view bytes) {
   if (written) return absl::OkStatus();
   std::remove(partial.c_str());
   return absl::ErrnoToStatus(error, "cannot write " + path);
+}
+
+uint32_t Checksum(std::string_view bytes) {
+  return crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
 }
 
 std::string Wrap(FileFormat format, std::string_view payload) {

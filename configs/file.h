@@ -15,13 +15,26 @@ namespace xworld {
 // Refuses a file of more than `max_mebibytes`, without reading further.
 absl::StatusOr<std::string> ReadFile(const std::string& path, size_t max_mebibytes);
 
-// The file appears whole or not at all, and never in place of another.
-absl::Status WriteNewFile(const std::string& path, std::string_view bytes);
+struct WriteOptions {
+  bool replace = false;  // Otherwise an existing file is an error.
+  bool sync = true;      // Waits for the disk, which many small files cannot afford.
+};
+
+// The file appears whole or not at all.
+absl::Status WriteFile(const std::string& path, std::string_view bytes, WriteOptions options = {});
+
+// Where to write a file until it is whole: beside `path`, hidden, and this call's own.
+std::string PartialPath(const std::string& path);
+
+// Makes a folder and those above it, unless they exist.
+absl::Status MakeFolders(const std::string& path);
 
 struct FileFormat {
   std::string_view kind;  // At most 8 letters.
   uint32_t version;       // The newest that this release reads, and the one that it writes.
 };
+
+uint32_t Checksum(std::string_view bytes);
 
 std::string Wrap(FileFormat format, std::string_view payload);
 

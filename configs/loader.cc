@@ -242,6 +242,19 @@ absl::StatusOr<Config> ParseConfig(const v1::ConfigText& text) {
   return config;
 }
 
+absl::StatusOr<Config> MergeConfigs(const google::protobuf::RepeatedPtrField<v1::ConfigText>& texts,
+                                    const Config& config) {
+  constexpr int kMaxTexts = 16;
+  XW_RETURN_IF_ERROR(CheckRange("the number of config texts", texts.size(), 0, kMaxTexts));
+  Config merged;
+  for (const v1::ConfigText& text : texts) {
+    XW_ASSIGN_OR_RETURN(const Config layer, ParseConfig(text));
+    Merge(layer, merged);
+  }
+  Merge(config, merged);
+  return merged;
+}
+
 absl::StatusOr<Config> LoadConfig(const std::string& preset_or_path) {
   const std::string extension =
       absl::AsciiStrToLower(std::filesystem::path(preset_or_path).extension().string());

@@ -16,6 +16,10 @@ inline constexpr size_t kMaxConfigBytes = 1 << 20;
 // The keys that `text` sets. Ranges are left to Resolve().
 absl::StatusOr<Config> ParseConfig(const v1::ConfigText& text);
 
+// The keys that at most 16 texts set, in order, and then `config`.
+absl::StatusOr<Config> MergeConfigs(const google::protobuf::RepeatedPtrField<v1::ConfigText>& texts,
+                                    const Config& config);
+
 // The resolved config of a preset's name, or of a .json, .textproto, .txtpb or .pbtxt file.
 absl::StatusOr<Config> LoadConfig(const std::string& preset_or_path);
 

@@ -3,6 +3,7 @@
 #ifndef XWORLD_ENV_CONTROLS_H_
 #define XWORLD_ENV_CONTROLS_H_
 
+#include <array>
 #include <cstdint>
 
 #include "env/arithmetic.h"
@@ -43,6 +44,12 @@ constexpr Controls ContinuousControls(const float* action) {
           .pedal = static_cast<int8_t>(Nearest(Limit(action[1], 1) * Controls::kFull)),
           .jump = action[2] > 0,
           .boost = action[3] > 0};
+}
+
+// The inverse of that.
+inline std::array<float, kContinuousActionSize> ContinuousAction(Controls controls) {
+  return {controls.Steer(), controls.Pedal(), controls.jump ? 1.0f : -1.0f,
+          controls.boost ? 1.0f : -1.0f};
 }
 
 }  // namespace xworld

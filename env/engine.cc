@@ -139,7 +139,20 @@ absl::Status Engine::DecodeActions(Slots slots, std::string_view actions) {
 void Engine::StartEpisode(int32_t slot, uint64_t seed) {
   slots_[slot].last_seed = seed;
   slots_[slot].redraws = 0;
+  if (witness_ != nullptr) witness_->Leaving(slot, games_[slot]);
   StartGame(games_[slot], slots_[slot].next_settings, seed);
+  if (witness_ != nullptr) witness_->Entered(slot, games_[slot], /*staged=*/false);
+}
+
+void Engine::Stage(int32_t slot, const Game& game) {
+  if (witness_ != nullptr) witness_->Leaving(slot, games_[slot]);
+  games_[slot] = game;
+  if (witness_ != nullptr) witness_->Entered(slot, game, /*staged=*/true);
+}
+
+void Engine::Restore(std::span<const Game> games, std::span<const Slot> slots) {
+  for (const int32_t slot : all_slots_) Stage(slot, games[slot]);
+  std::ranges::copy(slots, slots_.begin());
 }
 
 void Engine::StartNextEpisode(int32_t slot) {
@@ -211,6 +224,10 @@ void Engine::PlayTile(Slots tile, int first_row, Timestep& results) {
     contacts_before[i] = game.contacts;
   }
   kernels_.play({turns.data(), playing}, spec_.config().frame_skip());
+  for (size_t i = 0; witness_ != nullptr && i < playing; ++i) {
+    const Turn& turn = turns[i];
+    witness_->Played(static_cast<int32_t>(turn.game - games_.data()), *turn.game, turn.controls);
+  }
   float* reward = results.reward() + first_row;
   for (size_t i = 0; i < tile.size(); ++i) {
     const Game& game = games_[tile[i]];
@@ -297,21 +314,22 @@ absl::Status Engine::SetState(Games games, std::span<const v1::GameState* const>
     XW_RETURN_IF_ERROR(Within(GameName(slot), game.status()));
     imported.push_back(*game);
   }
-  for (size_t row = 0; row < slots.size(); ++row) games_[slots[row]] = imported[row];
+  for (size_t row = 0; row < slots.size(); ++row) Stage(slots[row], imported[row]);
   return absl::OkStatus();
 }
 
 absl::Status Engine::Fork(int32_t source, Games games, bool redraw) {
   XW_RETURN_IF_ERROR(CheckSlot(source));
   XW_ASSIGN_OR_RETURN(const Slots slots, Select(games));
-  const Game original = games_[source];
+  Game copy = games_[source];
   for (const int32_t slot : slots) {
-    games_[slot] = original;
-    if (!redraw) continue;
-    // The slot's number is in the counter, since slots may have been given equal seeds.
-    const uint64_t counter = slots_[slot].redraws++ * kMaxBatchGames + slot;
-    Reseed(games_[slot],
-           RandomBits(slots_[slot].last_seed, Purpose::kRedrawnSeed, counter) & ~kEvaluationBit);
+    if (redraw) {
+      // The slot's number is in the counter, since slots may have been given equal seeds.
+      const uint64_t counter = slots_[slot].redraws++ * kMaxBatchGames + slot;
+      Reseed(copy,
+             RandomBits(slots_[slot].last_seed, Purpose::kRedrawnSeed, counter) & ~kEvaluationBit);
+    }
+    Stage(slot, copy);
   }
   return absl::OkStatus();
 }

@@ -17,6 +17,7 @@
 #include "env/kernels.h"
 #include "env/pixel_source.h"
 #include "env/thread_pool.h"
+#include "env/witness.h"
 
 namespace xworld {
 
@@ -53,9 +54,6 @@ class Engine final : public Batch {
   // Draws `games` one after another into `pixels`, each `picture_bytes` long.
   absl::Status Draw(Games games, PixelSource& source, uint8_t* pixels, size_t picture_bytes);
 
-  const Game& game(int32_t slot) const { return games_[slot]; }
-
- private:
   // What outlasts an episode.
   struct Slot {
     Settings next_settings;
@@ -63,16 +61,28 @@ class Engine final : public Batch {
     uint64_t redraws;    // Since then.
   };
 
-  using Slots = std::span<const int32_t>;
+  const Game& game(int32_t slot) const { return games_[slot]; }
+  const Slot& slot(int32_t slot) const { return slots_[slot]; }
 
+  // Replaces every game and slot.
+  void Restore(std::span<const Game> games, std::span<const Slot> slots);
+
+  // Checks `games`, and lists them.
+  using Slots = std::span<const int32_t>;
+  absl::StatusOr<Slots> Select(Games games);
+
+  // May be null.
+  void set_witness(Witness* witness) { witness_ = witness; }
+
+ private:
   Engine(v1::Spec spec, Kernels kernels, ThreadPool& pool, std::unique_ptr<PixelSource> camera);
 
-  absl::StatusOr<Slots> Select(Games games);
   absl::Status CheckSlot(int32_t slot) const;
   absl::Status DecodeActions(Slots slots, std::string_view actions);
 
   void StartEpisode(int32_t slot, uint64_t seed);
   void StartNextEpisode(int32_t slot);
+  void Stage(int32_t slot, const Game& game);
   void PlayTile(Slots tile, int first_row, Timestep& results);
   void DescribeTile(Slots tile, int first_row, Timestep& results) const;
   absl::Status Describe(Slots slots, Timestep& results);
@@ -84,6 +94,7 @@ class Engine final : public Batch {
   Kernels kernels_;
   ThreadPool& pool_;
   std::unique_ptr<PixelSource> camera_;
+  Witness* witness_ = nullptr;
   std::vector<Game, HugePageAllocator<Game>> games_;
   std::vector<Slot> slots_;
   std::vector<int32_t> all_slots_;

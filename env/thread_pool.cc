@@ -1,53 +1,10 @@
 #include "env/thread_pool.h"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <atomic>
-#include <cstdint>
-#include <filesystem>
-#include <fstream>
 #include <new>
-#include <string>
 
 namespace xworld {
-namespace {
-
-// The tightest CPU quota of this process's cgroup and those above it, in whole cores.
-int CgroupCores() {
-  int64_t cores = kMaxThreads;
-  const auto limit = [&cores](std::istream& quota_file, std::istream& period_file) {
-    int64_t quota = 0;
-    int64_t period = 0;
-    if (quota_file >> quota && period_file >> period && quota > 0 && period > 0) {
-      cores = std::min(cores, (quota + period - 1) / period);
-    }
-  };
-  std::ifstream v1_quota("/sys/fs/cgroup/cpu/cpu.cfs_quota_us");
-  std::ifstream v1_period("/sys/fs/cgroup/cpu/cpu.cfs_period_us");
-  limit(v1_quota, v1_period);
-
-  std::ifstream memberships("/proc/self/cgroup");
-  for (std::string line; std::getline(memberships, line);) {
-    if (!line.starts_with("0::/")) continue;
-    for (std::filesystem::path group = line.substr(3);; group = group.parent_path()) {
-      std::ifstream v2("/sys/fs/cgroup" / group.relative_path() / "cpu.max");
-      limit(v2, v2);
-      if (!group.has_relative_path()) break;
-    }
-  }
-  return static_cast<int>(cores);
-}
-
-}  // namespace
-
-int AvailableCores() {
-  cpu_set_t allowed;
-  const int cores = sched_getaffinity(0, sizeof(allowed), &allowed) == 0
-                        ? CPU_COUNT(&allowed)
-                        : static_cast<int>(std::thread::hardware_concurrency());
-  return std::clamp(cores, 1, CgroupCores());
-}
 
 struct ThreadPool::Loop {
   void RunPieces() {

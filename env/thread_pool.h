@@ -9,13 +9,9 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
+#include "env/machine.h"
 
 namespace xworld {
-
-inline constexpr int kMaxThreads = 1024;
-
-// The cores that this process may use, by its affinity and its cgroup's quota.
-int AvailableCores();
 
 class ThreadPool {
  public:

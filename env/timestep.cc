@@ -102,7 +102,19 @@ Timestep::Timestep(const v1::Spec& spec) {
 
 void Timestep::Resize(int rows) {
   rows_ = rows;
-  for (Column& column : columns_) column.bytes.resize(column.row_bytes * rows);
+  for (Column& column : columns_) {
+    if (column.borrowed == nullptr) column.bytes.resize(column.row_bytes * rows);
+  }
+}
+
+size_t Timestep::Borrow(char* memory, int max_rows) {
+  constexpr size_t kLine = 64;
+  size_t used = 0;
+  for (Column& column : columns_) {
+    if (memory != nullptr) column.borrowed = memory + used;
+    used += (column.row_bytes * max_rows + kLine - 1) / kLine * kLine;
+  }
+  return used;
 }
 
 bool Timestep::Adopt(int rows) {
@@ -121,8 +133,8 @@ int Timestep::CountEnded() const {
 void Timestep::CopyRow(int to_row, const Timestep& from, int from_row) {
   for (size_t i = 0; i < columns_.size(); ++i) {
     const size_t size = columns_[i].row_bytes;
-    std::memcpy(columns_[i].bytes.data() + to_row * size,
-                from.columns_[i].bytes.data() + from_row * size, size);
+    std::memcpy(columns_[i].data() + to_row * size, from.columns_[i].data() + from_row * size,
+                size);
   }
 }
 

@@ -55,9 +55,16 @@ class Timestep {
     size_t row_bytes = 0;  // 0 if the batch has no such column.
     // A string, so that it can be swapped with a message's field instead of copied.
     std::string bytes;
+    char* borrowed = nullptr;  // If set, the rows are here instead.
+
+    char* data() const { return borrowed != nullptr ? borrowed : const_cast<char*>(bytes.data()); }
   };
 
   explicit Timestep(const v1::Spec& spec);
+
+  // Keeps the columns in `memory`, where each starts on a cache line and has room for `max_rows`.
+  // Returns the bytes that this takes. With null it only measures.
+  size_t Borrow(char* memory, int max_rows);
 
   // Allocates only to hold more rows than it ever has.
   void Resize(int rows);
@@ -89,7 +96,7 @@ class Timestep {
  private:
   template <typename Type>
   Type* Data(Id id) const {
-    return reinterpret_cast<Type*>(const_cast<char*>(columns_[static_cast<int>(id)].bytes.data()));
+    return reinterpret_cast<Type*>(columns_[static_cast<int>(id)].data());
   }
 
   std::array<Column, static_cast<int>(Id::count)> columns_;

@@ -7,7 +7,6 @@
 
 #include "absl/log/check.h"
 #include "configs/status.h"
-#include "env/random.h"
 
 namespace xworld {
 namespace {
@@ -18,7 +17,6 @@ absl::Status RecordEnded(Batch& batch, const Timestep& seen, std::span<const int
   for (int row = 0; row < seen.rows(); ++row) {
     if (seen.ending()[row] != v1::RUNNING) ended.push_back(slots[row]);
   }
-  if (ended.empty()) return absl::OkStatus();
   XW_ASSIGN_OR_RETURN(const std::vector<v1::GameState> states, batch.GetState(ended));
   if (states.size() != ended.size()) return absl::DataLossError("the server left out some states");
   for (size_t i = 0; i < ended.size(); ++i) {
@@ -36,14 +34,8 @@ absl::Status RecordEnded(Batch& batch, const Timestep& seen, std::span<const int
 
 }  // namespace
 
-std::vector<uint64_t> EvaluationSeeds(uint64_t seed, int episodes) {
-  std::vector<uint64_t> seeds(episodes);
-  for (int i = 0; i < episodes; ++i) seeds[i] = EvaluationSeed(seed, i);
-  return seeds;
-}
-
 absl::StatusOr<Played> PlayEpisodes(Batch& batch, Agent& agent, std::span<const uint64_t> seeds,
-                                    const std::function<void(int)>& progress) {
+                                    const std::function<absl::Status(int)>& on_ending) {
   CHECK(batch.spec().autoreset() != v1::SAME_STEP);
   Played played = {.episodes = std::vector<v1::EpisodeRecord>(seeds.size())};
   size_t started = std::min<size_t>(seeds.size(), batch.spec().num_games());
@@ -56,10 +48,12 @@ absl::StatusOr<Played> PlayEpisodes(Batch& batch, Agent& agent, std::span<const 
   std::string actions;
   XW_RETURN_IF_ERROR(batch.Reset(busy, seeds.first(started), seen));
   while (!busy.empty()) {
+    XW_RETURN_IF_ERROR(agent.Peek(batch, busy));
     agent.Act(seen, actions);
     XW_RETURN_IF_ERROR(batch.Step(busy, actions, seen, nullptr));
     played.steps += seen.rows();
 
+    if (seen.CountEnded() == 0) continue;
     XW_RETURN_IF_ERROR(RecordEnded(batch, seen, busy, episode_in_slot, played));
 
     // A slot whose episode ended takes the next seed, or leaves when there is none.
@@ -83,7 +77,7 @@ absl::StatusOr<Played> PlayEpisodes(Batch& batch, Agent& agent, std::span<const 
       XW_RETURN_IF_ERROR(batch.Reset(refilled, seeds.first(started).last(refilled.size()), fresh));
       for (int i = 0; i < fresh.rows(); ++i) seen.CopyRow(refilled_rows[i], fresh, i);
     }
-    if (progress) progress(static_cast<int>(started - busy.size()));
+    if (on_ending) XW_RETURN_IF_ERROR(on_ending(static_cast<int>(started - busy.size())));
   }
   return played;
 }

@@ -16,18 +16,15 @@
 
 namespace xworld {
 
-inline constexpr int kMaxEpisodes = 1'000'000;
-
-std::vector<uint64_t> EvaluationSeeds(uint64_t seed, int episodes);
-
 struct Played {
   std::vector<v1::EpisodeRecord> episodes;  // In the order of the seeds.
   int64_t steps = 0;
 };
 
-// `batch` must not be in SAME_STEP mode. `progress` is told how many episodes have finished.
+// `batch` must not be in SAME_STEP mode. After each step that ends an episode, `on_ending` is told
+// how many have ended in all; its error stops the play.
 absl::StatusOr<Played> PlayEpisodes(Batch& batch, Agent& agent, std::span<const uint64_t> seeds,
-                                    const std::function<void(int)>& progress = {});
+                                    const std::function<absl::Status(int)>& on_ending = {});
 
 }  // namespace xworld
 

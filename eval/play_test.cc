@@ -6,6 +6,7 @@
 #include "agents/registry.h"
 #include "env/engine.h"
 #include "env/random.h"
+#include "eval/plan.h"
 #include "eval/summary.h"
 #include "gtest/gtest.h"
 

@@ -2,112 +2,114 @@
 
 #include <unistd.h>
 
-#include <cerrno>
-#include <cmath>
-#include <string_view>
+#include <string>
 #include <system_error>
+#include <utility>
 
-#include "absl/log/check.h"
-#include "absl/strings/ascii.h"
-#include "absl/strings/str_format.h"
-#include "absl/strings/str_replace.h"
-#include "absl/strings/strip.h"
 #include "configs/file.h"
 #include "configs/status.h"
-#include "google/protobuf/util/json_util.h"
+#include "env/random.h"
+#include "eval/json.h"
+#include "eval/plan.h"
+#include "eval/report_files.h"
+#include "eval/summary.h"
 
 namespace xworld {
 namespace {
 
-constexpr char kReportFile[] = "report.json";
+constexpr std::string_view kPlanFile = "plan.json";
 constexpr size_t kMaxReportMebibytes = 2000;
 
-// A spreadsheet takes a cell that starts with one of these for a formula, unless a quote comes
-// first.
-std::string TextCell(std::string_view text) {
-  const bool formula = absl::StripLeadingAsciiWhitespace(text).find_first_of("=+-@") == 0;
-  return absl::StrCat("\"", formula ? "'" : "", absl::StrReplaceAll(text, {{"\"", "\"\""}}), "\"");
-}
+bool Exists(const std::filesystem::path& path) { return access(path.c_str(), F_OK) == 0; }
 
-std::string EpisodesCsv(const v1::Report& report) {
-  std::string csv =
-      "agent,episode,seed,score,ending,last_frame,contacts,last_contact,last_contact_frame\n";
-  for (const v1::AgentSummary& agent : report.agents()) {
-    const std::string name = TextCell(agent.name());
-    for (int i = 0; i < agent.records_size(); ++i) {
-      const v1::EpisodeRecord& record = agent.records(i);
-      const v1::Contact& last = record.last_contact();
-      absl::StrAppendFormat(
-          &csv, "%s,%d,%d,%.17g,%s,%d,%d,%s\n", name, i, record.seed(), record.score(),
-          absl::AsciiStrToLower(v1::Ending_Name(record.ending())), record.frames(),
-          record.contacts(),
-          record.has_last_contact()
-              ? absl::StrCat(last.with_meteor() ? "meteor," : "rival,", last.frame())
-              : ",");
-    }
-  }
-  return csv;
-}
-
-absl::StatusOr<v1::Report> ParseReport(std::string_view json) {
-  google::protobuf::util::JsonParseOptions options;
-  options.ignore_unknown_fields = true;  // The version says whether they matter.
-  v1::Report report;
-  const absl::Status parsed = google::protobuf::util::JsonStringToMessage(
-      absl::StripPrefix(json, "\xEF\xBB\xBF"), &report, options);
-  if (report.format_version() > 0) {
-    return Invalid("its format ", report.format_version(),
-                   " is newer than this release's; upgrade XWorld");
-  }
-  XW_RETURN_IF_ERROR(Within("it is damaged", parsed));
-  if (report.agents().empty()) return Invalid("it is not a run's report");
-  for (const v1::AgentSummary& agent : report.agents()) {
-    if (agent.records().empty() || agent.records_size() != agent.episodes()) {
-      return Invalid("it lacks episodes of ", agent.name());
-    }
-    for (const v1::EpisodeRecord& record : agent.records()) {
-      if (!std::isfinite(record.score())) return Invalid("it has a score that is not finite");
-    }
-  }
-  return report;
+absl::Status ReadStored(const std::string& path, size_t max_mebibytes,
+                        google::protobuf::Message& message) {
+  const absl::StatusOr<std::string> json = ReadFile(path, max_mebibytes);
+  return Within(path, json.ok() ? ParseStoredJson(*json, message) : json.status());
 }
 
 }  // namespace
 
-std::string ToJson(const google::protobuf::Message& message) {
-  google::protobuf::util::JsonPrintOptions options;
-  options.add_whitespace = true;
-  options.always_print_fields_with_no_presence = true;
-  options.preserve_proto_field_names = true;
-  std::string json;
-  CHECK_OK(google::protobuf::util::MessageToJsonString(message, &json, options));
-  return json;
-}
-
-absl::Status PrepareRunFolder(const std::filesystem::path& folder) {
-  std::error_code error;
-  std::filesystem::create_directories(folder, error);
-  if (error) return absl::ErrnoToStatus(error.value(), "cannot make " + folder.string());
-  if (access(folder.c_str(), W_OK) != 0) {
-    return absl::ErrnoToStatus(errno, "cannot write to " + folder.string());
+absl::Status CheckUnused(const std::filesystem::path& folder) {
+  if (std::error_code error; !Exists(folder) || std::filesystem::is_empty(folder, error)) {
+    return absl::OkStatus();
   }
-  if (std::filesystem::is_empty(folder, error)) return absl::OkStatus();
-  return absl::AlreadyExistsError(folder.string() +
-                                  " is not empty; choose another --out, or remove it");
+  return absl::AlreadyExistsError(
+      folder.string() +
+      " is not empty; choose another --out, or add --resume to go on with its run");
 }
 
-absl::Status WriteRun(const std::filesystem::path& folder, const v1::Report& report) {
-  // The report goes last, so a folder that has one is complete.
-  XW_RETURN_IF_ERROR(WriteNewFile(folder / "episodes.csv", EpisodesCsv(report)));
-  return WriteNewFile(folder / kReportFile, ToJson(report));
+absl::StatusOr<RunFolder> RunFolder::Open(const std::filesystem::path& path, const v1::Plan& plan,
+                                          bool resume) {
+  if (resume && Exists(path / kPlanFile)) {
+    const absl::StatusOr<std::string> stored = ReadFile(path / kPlanFile, 1);
+    XW_RETURN_IF_ERROR(
+        Within(path.string(), stored.ok() ? CheckCanResume(*stored, plan) : stored.status()));
+  } else {
+    const absl::Status unused = CheckUnused(path);
+    if (!unused.ok()) return resume ? Invalid(path.string(), " holds no run to resume") : unused;
+    XW_RETURN_IF_ERROR(MakeFolders(path));
+    XW_RETURN_IF_ERROR(WriteFile(path / kPlanFile, ToJson(plan)));
+  }
+  for (const v1::Plan::Agent& agent : plan.agents()) {
+    XW_RETURN_IF_ERROR(MakeFolders(path / agent.replay_folder()));
+  }
+  return RunFolder(path, plan);
 }
 
-absl::StatusOr<v1::Report> ReadRun(const std::filesystem::path& folder) {
+RunFolder::RunFolder(std::filesystem::path path, v1::Plan plan)
+    : path_(std::move(path)), plan_(std::move(plan)) {}
+
+bool RunFolder::Finished() const { return Exists(path_ / kReportFile); }
+
+std::filesystem::path RunFolder::ReplayPath(int agent, int episode) const {
+  return path_ / ReplayFile(plan_.agents(agent).replay_folder(), episode);
+}
+
+std::optional<v1::EpisodeRecord> RunFolder::Stored(int agent, int episode) const {
+  const absl::StatusOr<Replay> replay = Replay::Read(ReplayPath(agent, episode));
+  if (!replay.ok()) return std::nullopt;
+  const v1::EpisodeRecord& outcome = replay->message().outcome();
+  const bool whole =
+      outcome.seed() == EvaluationSeed(plan_.seed(), episode) && outcome.ending() != v1::RUNNING;
+  return whole ? std::optional(outcome) : std::nullopt;
+}
+
+absl::Status RunFolder::Store(int agent, int episode, std::string_view replay) const {
+  // One that a power cut damages fails its checksum, and is played again.
+  return WriteFile(ReplayPath(agent, episode), replay, {.replace = true, .sync = false});
+}
+
+absl::Status RunFolder::Finish(const v1::Report& report, ThreadPool& pool) const {
+  ReplaysOfRun worst;
+  for (int agent = 0; agent < report.agents_size(); ++agent) {
+    for (const int episode : report.agents(agent).worst_episodes()) {
+      absl::StatusOr<Replay> replay = Replay::Read(ReplayPath(agent, episode));
+      if (replay.ok()) worst.emplace(std::pair{agent, episode}, *std::move(replay));
+    }
+  }
+  XW_ASSIGN_OR_RETURN(const v1::Files files, ReportFiles(report, worst, pool));
+  for (const v1::Files::File& file : files.files()) {
+    XW_RETURN_IF_ERROR(WriteFile(path_ / file.name(), file.data(), {.replace = true}));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<v1::Report> ReadReport(const std::filesystem::path& folder) {
   const std::string path = folder / kReportFile;
-  const absl::StatusOr<std::string> json = ReadFile(path, kMaxReportMebibytes);
-  absl::StatusOr<v1::Report> report = json.ok() ? ParseReport(*json) : json.status();
-  XW_RETURN_IF_ERROR(Within(path, report.status()));
+  if (!Exists(path) && Exists(folder / kPlanFile)) {
+    return Invalid("the run in ", folder.string(), " is not finished; resume it first");
+  }
+  v1::Report report;
+  XW_RETURN_IF_ERROR(ReadStored(path, kMaxReportMebibytes, report));
+  XW_RETURN_IF_ERROR(Within(path, CheckReport(report)));
   return report;
+}
+
+absl::StatusOr<v1::Plan> ReadPlan(const std::filesystem::path& folder) {
+  v1::Plan plan;
+  XW_RETURN_IF_ERROR(ReadStored(folder / kPlanFile, 1, plan));
+  return plan;
 }
 
 }  // namespace xworld

@@ -64,12 +64,15 @@ absl::StatusOr<Workload> RecordWorkload(Batch& batch, int frames_each) {
   return workload;
 }
 
-absl::StatusOr<double> TimeWorkload(Batch& batch, const Workload& workload) {
+absl::StatusOr<double> TimeWorkload(Batch& batch, const Workload& workload,
+                                    absl::FunctionRef<void()> between_steps) {
   Timestep results(batch.spec());
   XW_RETURN_IF_ERROR(Rewind(batch, workload, results));
+  between_steps();
   const auto begin = std::chrono::steady_clock::now();
   for (const std::string& actions : workload.actions()) {
     XW_RETURN_IF_ERROR(batch.Step(kAllGames, actions, results, nullptr));
+    between_steps();
   }
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - begin;
   if (!std::ranges::equal(workload.final_scores(), std::span(results.score(), results.rows()))) {

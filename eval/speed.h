@@ -3,6 +3,7 @@
 #ifndef XWORLD_EVAL_SPEED_H_
 #define XWORLD_EVAL_SPEED_H_
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "env/batch.h"
 #include "eval/workload.pb.h"
@@ -17,7 +18,8 @@ absl::StatusOr<Workload> RecordWorkload(Batch& batch, int frames_each);
 
 // Replays the workload once, and returns the seconds that its steps took. Fails if `batch` does not
 // arrive where the recording did.
-absl::StatusOr<double> TimeWorkload(Batch& batch, const Workload& workload);
+absl::StatusOr<double> TimeWorkload(Batch& batch, const Workload& workload,
+                                    absl::FunctionRef<void()> between_steps);
 
 }  // namespace xworld
 

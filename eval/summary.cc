@@ -1,13 +1,15 @@
 #include "eval/summary.h"
 
 #include <algorithm>
+#include <numeric>
 #include <string>
 #include <vector>
 
-#include "absl/strings/ascii.h"
 #include "configs/status.h"
+#include "env/random.h"
+#include "eval/json.h"
+#include "eval/plan.h"
 #include "eval/statistics.h"
-#include "google/protobuf/util/message_differencer.h"
 
 namespace xworld {
 namespace {
@@ -49,6 +51,29 @@ v1::EndingCounts CountEndings(std::span<const v1::EpisodeRecord> episodes) {
   return endings;
 }
 
+std::vector<int> WorstEpisodes(std::span<const v1::EpisodeRecord> episodes) {
+  std::vector<int> order(episodes.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](int episode) { return episodes[episode].score(); });
+  order.resize(std::min<size_t>(order.size(), kWorstEpisodes));
+  return order;
+}
+
+absl::Status CheckRecords(const google::protobuf::RepeatedPtrField<v1::EpisodeRecord>& records,
+                          int episodes) {
+  XW_RETURN_IF_ERROR(CheckRange("episodes", episodes, 1, kMaxEpisodes));
+  if (records.size() != episodes) {
+    return Invalid("there are ", records.size(), " records of ", episodes, " episodes");
+  }
+  for (const v1::EpisodeRecord& record : records) {
+    XW_RETURN_IF_ERROR(CheckRange("a score", record.score(), 0, 1e12));
+    if (record.ending() == v1::RUNNING || !v1::Ending_IsValid(record.ending())) {
+      return Invalid("an episode has no ending");
+    }
+  }
+  return absl::OkStatus();
+}
+
 // The keys that decide how an episode goes. What an agent sees, and is rewarded for, do not.
 v1::Config WorldOf(v1::Config config) {
   config.clear_observation();
@@ -73,7 +98,8 @@ v1::AgentSummary Summarise(std::span<const v1::EpisodeRecord> episodes) {
   summary.set_episodes(static_cast<int32_t>(episodes.size()));
   *summary.mutable_score() = SummariseScores(scores);
   *summary.mutable_endings() = CountEndings(episodes);
-  summary.set_worst_seed(std::ranges::min_element(episodes, {}, &v1::EpisodeRecord::score)->seed());
+  for (const int episode : WorstEpisodes(episodes)) summary.add_worst_episodes(episode);
+  summary.set_worst_seed(episodes[summary.worst_episodes(0)].seed());
   summary.set_contacts_per_episode(Mean(contacts));
   for (const double distance : {1e3, 2e3, 5e3, 1e4, 2e4, 3e4, 4e4, 5e4, 6e4, 7e4}) {
     v1::Survival& survival = *summary.add_survival();
@@ -83,6 +109,53 @@ v1::AgentSummary Summarise(std::span<const v1::EpisodeRecord> episodes) {
   }
   summary.mutable_records()->Add(episodes.begin(), episodes.end());
   return summary;
+}
+
+absl::StatusOr<v1::Report> MakeReport(
+    const v1::Plan& plan, const google::protobuf::RepeatedPtrField<v1::Performance>& performances,
+    std::string_view simd_target) {
+  XW_RETURN_IF_ERROR(CheckRange("the number of agents", plan.agents_size(), 1, kMaxAgents));
+  if (performances.size() != plan.agents_size()) return Invalid("each agent needs a performance");
+  v1::Report report;
+  *report.mutable_config() = plan.config();
+  report.set_config_name(plan.config_name());
+  report.set_seed(plan.seed());
+  report.set_simd_target(simd_target);
+  for (int i = 0; i < plan.agents_size(); ++i) {
+    const auto& records = performances[i].records();
+    XW_RETURN_IF_ERROR(CheckRecords(records, plan.episodes()));
+    for (int episode = 0; episode < records.size(); ++episode) {
+      if (records[episode].seed() == EvaluationSeed(plan.seed(), episode)) continue;
+      return Invalid("episode ", episode, " was not played from the plan's seed");
+    }
+    v1::AgentSummary& summary = *report.add_agents();
+    summary = Summarise(std::vector<v1::EpisodeRecord>(records.begin(), records.end()));
+    summary.set_name(plan.agents(i).name());
+    summary.set_sees_true_state(plan.agents(i).sees_true_state());
+    summary.set_replay_folder(plan.agents(i).replay_folder());
+    summary.set_steps_per_second(performances[i].steps_per_second());
+    for (int earlier = 0; earlier < i; ++earlier) {
+      XW_ASSIGN_OR_RETURN(*report.add_comparisons(), Compare(summary, report.agents(earlier)));
+    }
+  }
+  return report;
+}
+
+absl::Status CheckReport(const v1::Report& report) {
+  if (report.format_version() > 0) {
+    return Invalid("the report is newer than this release; upgrade XWorld");
+  }
+  if (report.agents().empty()) return Invalid("it is not a run's report");
+  XW_RETURN_IF_ERROR(CheckRange("the number of agents", report.agents_size(), 1, kMaxAgents));
+  for (const v1::AgentSummary& agent : report.agents()) {
+    XW_RETURN_IF_ERROR(Within(agent.name(), CheckRecords(agent.records(), agent.episodes())));
+    XW_RETURN_IF_ERROR(
+        CheckRange("the number of worst episodes", agent.worst_episodes_size(), 0, kWorstEpisodes));
+    for (const int episode : agent.worst_episodes()) {
+      XW_RETURN_IF_ERROR(CheckRange("a worst episode", episode, 0, agent.episodes() - 1));
+    }
+  }
+  return absl::OkStatus();
 }
 
 absl::StatusOr<v1::Comparison> Compare(const v1::AgentSummary& agent,
@@ -117,15 +190,10 @@ absl::StatusOr<v1::Comparison> Compare(const v1::AgentSummary& agent,
 }
 
 absl::StatusOr<v1::Comparisons> Compare(const v1::Report& run, const v1::Report& baseline) {
-  std::string differences;
-  bool same_world;
-  {
-    google::protobuf::util::MessageDifferencer
-        differencer;  // It writes its report as it goes away.
-    differencer.ReportDifferencesToString(&differences);
-    same_world = differencer.Compare(WorldOf(baseline.config()), WorldOf(run.config()));
-  }
-  if (!same_world) return Invalid("the configs differ:\n", absl::StripAsciiWhitespace(differences));
+  XW_RETURN_IF_ERROR(CheckReport(run));
+  XW_RETURN_IF_ERROR(CheckReport(baseline));
+  const std::string differences = Differences(WorldOf(baseline.config()), WorldOf(run.config()));
+  if (!differences.empty()) return Invalid("the configs differ:\n", differences);
   v1::Comparisons comparisons;
   for (const v1::AgentSummary& agent : run.agents()) {
     for (const v1::AgentSummary& other : baseline.agents()) {

@@ -39,9 +39,7 @@ struct Studio {
 
   // Steers for the middle and boosts, without drawing until the end. Odd games start near the rain.
   void Play(int steps) {
-    Config plain = engine->spec().config();
-    plain.set_observation(Config::STATE);
-    Timestep seen(MakeSpec(plain, results.rows(), v1::NEXT_STEP));
+    Timestep seen(MakeSpec(WithoutPixels(engine->spec().config()), results.rows(), v1::NEXT_STEP));
     std::vector<v1::GameState> states = *engine->GetState(kAllGames);
     for (int slot = 1; slot < results.rows(); slot += 2) {
       states[slot].set_origin_z(states[slot].origin_z() + 9600);

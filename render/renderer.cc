@@ -22,12 +22,17 @@ absl::StatusOr<std::unique_ptr<Engine>> CreateEngine(const EngineOptions& option
   return Engine::Create(options, pool, *std::move(camera));
 }
 
-absl::StatusOr<std::unique_ptr<PixelSource>> MakePictureRenderer(Camera camera, ThreadPool& pool) {
+absl::Status CheckPictureCamera(const Camera& camera) {
   XW_RETURN_IF_ERROR(
       CheckRange("the picture's width", camera.width(), kMinPictureSide, kMaxPictureSide));
   XW_RETURN_IF_ERROR(
       CheckRange("the picture's height", camera.height(), kMinPictureSide, kMaxPictureSide));
   if (!Camera::View_IsValid(camera.view())) return Invalid("view ", camera.view(), " is unknown");
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::unique_ptr<PixelSource>> MakePictureRenderer(Camera camera, ThreadPool& pool) {
+  XW_RETURN_IF_ERROR(CheckPictureCamera(camera));
   camera.clear_channels();
   camera.add_channels(Camera::RGB);
   absl::StatusOr<std::unique_ptr<PixelSource>> painter = MakeGlPainter(camera);

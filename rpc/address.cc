@@ -1,6 +1,7 @@
 #include "rpc/address.h"
 
 #include <netdb.h>
+#include <netinet/in.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -34,6 +35,14 @@ int TryOnNewSocket(int (*call)(int, const sockaddr*, socklen_t), const sockaddr*
   return error;
 }
 
+bool IsLoopback(const sockaddr& address) {
+  if (address.sa_family == AF_INET6) {
+    return IN6_IS_ADDR_LOOPBACK(&reinterpret_cast<const sockaddr_in6&>(address).sin6_addr);
+  }
+  return ntohl(reinterpret_cast<const sockaddr_in&>(address).sin_addr.s_addr) >> 24 ==
+         IN_LOOPBACKNET;
+}
+
 absl::Status CheckSocketFile(std::string_view path) {
   sockaddr_un address = {.sun_family = AF_UNIX};
   XW_RETURN_IF_ERROR(CheckRange("the path's length", path.size(), 1, sizeof(address.sun_path) - 1));
@@ -56,9 +65,10 @@ bool IsLocal(std::string_view address) {
          address.starts_with("0.0.0.0:");
 }
 
-absl::Status CheckCanListen(const std::string& address) {
+absl::StatusOr<Reach> CheckCanListen(const std::string& address) {
   if (std::string_view path = address; absl::ConsumePrefix(&path, "unix:")) {
-    return CheckSocketFile(path);
+    XW_RETURN_IF_ERROR(CheckSocketFile(path));
+    return Reach::kThisMachine;
   }
   const size_t colon = address.rfind(':');
   int port = 0;
@@ -76,12 +86,15 @@ absl::Status CheckCanListen(const std::string& address) {
   // A name may have an IPv6 address that the machine cannot use, so one that works is enough.
   int last_error = 0;
   bool any_works = false;
+  Reach reach = Reach::kThisMachine;
   for (const addrinfo* each = found; each != nullptr; each = each->ai_next) {
     last_error = TryOnNewSocket(bind, each->ai_addr, each->ai_addrlen);
     if (last_error == EADDRINUSE) return SystemError(last_error);
     any_works |= last_error == 0;
+    if (!IsLoopback(*each->ai_addr)) reach = Reach::kNetwork;
   }
-  return any_works ? absl::OkStatus() : SystemError(last_error);
+  if (!any_works) return SystemError(last_error);
+  return reach;
 }
 
 }  // namespace xworld

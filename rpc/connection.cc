@@ -1,126 +1,167 @@
 #include "rpc/connection.h"
 
+#include <algorithm>
 #include <memory>
 #include <string>
+#include <thread>
+#include <utility>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "grpcpp/grpcpp.h"
+#include "grpcpp/impl/client_unary_call.h"
+#include "grpcpp/impl/proto_utils.h"
+#include "grpcpp/support/sync_stream.h"
 #include "rpc/address.h"
-#include "rpc/service.grpc.pb.h"
+#include "rpc/methods.h"
 
 namespace xworld {
 namespace {
 
-using Stub = v1::Environment::Stub;
+using Seconds = std::chrono::duration<double>;
+using grpc::internal::RpcMethod;
 
-std::unique_ptr<Stub> MakeStub(const std::string& address) {
+// python/xworld/_connection.py has the same times.
+constexpr Seconds kPatience(600);
+constexpr Seconds kPatienceWhenRefused(3);
+constexpr Seconds kPatienceAtFirstAndLast(0.5);
+constexpr Seconds kFirstPause(0.002);
+constexpr Seconds kLongestPause(2);
+
+std::shared_ptr<grpc::Channel> MakeChannel(const Endpoint& endpoint) {
+  std::string_view target = endpoint.address;
+  const bool tls = absl::ConsumePrefix(&target, kTlsPrefix);
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(-1);
-  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, IsLocal(address) ? 0 : 1);
+  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, IsLocal(target) ? 0 : 1);
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+  arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
   // Despite its name, this is how long an attempt to connect may take.
   arguments.SetInt(GRPC_ARG_MIN_RECONNECT_BACKOFF_MS, 5000);
-  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 30'000);
+  // These notice a line that has gone silent.
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 10'000);
+  arguments.SetInt("grpc.http2.ping_timeout_ms", 20'000);
   arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
-  return v1::Environment::NewStub(
-      grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments));
+  return grpc::CreateCustomChannel(std::string(target),
+                                   tls ? grpc::SslCredentials({.pem_root_certs = endpoint.tls_ca})
+                                       : grpc::InsecureChannelCredentials(),
+                                   arguments);
 }
 
-absl::Status TransportError(const std::string& address, const grpc::Status& status) {
-  if (status.error_code() == grpc::UNIMPLEMENTED) {
-    return absl::UnimplementedError(absl::StrCat(address, " is not an XWorld server"));
-  }
-  return absl::UnavailableError(absl::StrCat("no answer from an XWorld server at ", address, ": ",
-                                             status.ok() ? "it hung up" : status.error_message()));
+// Whether the same request might get through on a new line.
+bool MayPass(const grpc::Status& status) {
+  return status.error_code() == grpc::UNAVAILABLE || status.error_code() == grpc::CANCELLED ||
+         status.error_code() == grpc::UNKNOWN || status.error_code() == grpc::INTERNAL;
 }
 
-class StreamConnection final : public Connection {
+// One connection, which is not used again once it has failed.
+class Line {
  public:
-  explicit StreamConnection(const std::string& address)
-      : address_(address), stub_(MakeStub(address)), stream_(stub_->Stream(&context_)) {}
+  explicit Line(const Endpoint& endpoint) : endpoint_(endpoint), channel_(MakeChannel(endpoint)) {}
 
-  ~StreamConnection() override {
+  ~Line() {
+    if (stream_ == nullptr) return;
     context_.TryCancel();
-    if (failure_.ok()) stream_->Finish();
+    stream_->Finish();
   }
 
-  absl::StatusOr<v1::Response> Call(const v1::Request& request) override {
-    v1::Response response;
-    if (failure_.ok() && !(stream_->Write(request) && stream_->Read(&response))) {
-      failure_ = TransportError(address_, stream_->Finish());
+  grpc::Status Call(const v1::Request& request, v1::Response& response) {
+    if (endpoint_.transport == Transport::kUnary) return CallUnary(request, response);
+    if (stream_ == nullptr) {
+      AddToken(context_);
+      stream_.reset(grpc::internal::ClientReaderWriterFactory<v1::Request, v1::Response>::Create(
+          channel_.get(), RpcMethod(kStreamPath, RpcMethod::BIDI_STREAMING), &context_));
     }
-    if (!failure_.ok()) return failure_;
-    if (!response.has_refusal()) return response;
-    const int code = response.refusal().code();
-    return absl::Status(
-        code == 0 ? absl::StatusCode::kUnknown : static_cast<absl::StatusCode>(code),
-        response.refusal().message());
+    if (stream_->Write(request) && stream_->Read(&response)) return grpc::Status::OK;
+    const grpc::Status status = std::exchange(stream_, nullptr)->Finish();
+    return status.ok() ? grpc::Status(grpc::UNAVAILABLE, "it hung up") : status;
   }
 
  private:
-  std::string address_;
-  std::unique_ptr<Stub> stub_;
-  grpc::ClientContext context_;
-  std::unique_ptr<grpc::ClientReaderWriter<v1::Request, v1::Response>> stream_;
-  absl::Status failure_;
-};
-
-class UnaryConnection final : public Connection {
- public:
-  explicit UnaryConnection(const std::string& address)
-      : address_(address), stub_(MakeStub(address)) {}
-
-  absl::StatusOr<v1::Response> Call(const v1::Request& request) override {
-    v1::Response response;
-    const grpc::Status status = Dispatch(request, response);
-    if (status.ok()) return response;
-    if (status.error_code() == grpc::UNAVAILABLE || status.error_code() == grpc::UNIMPLEMENTED) {
-      return TransportError(address_, status);
-    }
-    return absl::Status(static_cast<absl::StatusCode>(status.error_code()), status.error_message());
+  void AddToken(grpc::ClientContext& context) const {
+    if (!endpoint_.token.empty()) context.AddMetadata("authorization", "Bearer " + endpoint_.token);
   }
 
- private:
-  grpc::Status Dispatch(const v1::Request& in, v1::Response& out) {
-    grpc::ClientContext context;
-    switch (in.call_case()) {
-      case v1::Request::kCreate:
-        return stub_->Create(&context, in.create(), out.mutable_created());
-      case v1::Request::kReset:
-        return stub_->Reset(&context, in.reset(), out.mutable_results());
-      case v1::Request::kStep:
-        return stub_->Step(&context, in.step(), out.mutable_results());
-      case v1::Request::kObserve:
-        return stub_->Observe(&context, in.observe(), out.mutable_results());
-      case v1::Request::kGetState:
-        return stub_->GetState(&context, in.get_state(), out.mutable_states());
-      case v1::Request::kSetState:
-        return stub_->SetState(&context, in.set_state(), out.mutable_done());
-      case v1::Request::kFork:
-        return stub_->Fork(&context, in.fork(), out.mutable_done());
-      case v1::Request::kConfigure:
-        return stub_->Configure(&context, in.configure(), out.mutable_done());
-      case v1::Request::kRender:
-        return stub_->Render(&context, in.render(), out.mutable_pictures());
-      case v1::Request::kAdvise:
-        return stub_->Advise(&context, in.advise(), out.mutable_advice());
-      case v1::Request::kClose:
-        return stub_->Close(&context, in.close(), out.mutable_done());
-      case v1::Request::CALL_NOT_SET:
-        break;
+  grpc::Status CallUnary(const v1::Request& request, v1::Response& response) {
+    for (const UnaryMethod& method : UnaryMethods()) {
+      if (method.call->number() != request.call_case()) continue;
+      grpc::ClientContext context;
+      AddToken(context);
+      const grpc::Status status = grpc::internal::BlockingUnaryCall<google::protobuf::MessageLite,
+                                                                    google::protobuf::MessageLite>(
+          channel_.get(), RpcMethod(method.path.c_str(), RpcMethod::NORMAL_RPC), &context,
+          v1::Request::GetReflection()->GetMessage(request, method.call),
+          v1::Response::GetReflection()->MutableMessage(&response, method.reply));
+      return status;
     }
     return {grpc::INVALID_ARGUMENT, "the request holds no call"};
   }
 
-  std::string address_;
-  std::unique_ptr<Stub> stub_;
+  const Endpoint& endpoint_;
+  std::shared_ptr<grpc::Channel> channel_;
+  grpc::ClientContext context_;
+  std::unique_ptr<grpc::ClientReaderWriter<v1::Request, v1::Response>> stream_;
+};
+
+class MendingConnection final : public Connection {
+ public:
+  explicit MendingConnection(Endpoint endpoint) : endpoint_(std::move(endpoint)) {}
+
+  absl::StatusOr<v1::Response> Call(const v1::Request& request) override {
+    const auto begin = std::chrono::steady_clock::now();
+    std::optional<std::chrono::steady_clock::time_point> lost;
+    for (Seconds pause = kFirstPause;; pause = std::min(2 * pause, kLongestPause)) {
+      if (line_ == nullptr) line_ = std::make_unique<Line>(endpoint_);
+      v1::Response response;
+      const grpc::Status status = line_->Call(request, response);
+      if (status.ok()) {
+        answered_ = true;
+        if (!response.has_refusal()) return response;
+        return absl::Status(static_cast<absl::StatusCode>(std::max(response.refusal().code(), 1)),
+                            response.refusal().message());
+      }
+      line_.reset();
+      if (!lost) lost = answered_ ? std::chrono::steady_clock::now() : begin;
+      if (!MayPass(status) ||
+          std::chrono::steady_clock::now() - *lost >= Patience(request, status)) {
+        return Explain(status);
+      }
+      std::this_thread::sleep_for(pause);
+    }
+  }
+
+ private:
+  Seconds Patience(const v1::Request& request, const grpc::Status& status) const {
+    if (!answered_ || request.has_close()) return kPatienceAtFirstAndLast;
+    const bool refused = absl::StrContains(status.error_message(), "Connection refused") ||
+                         absl::StrContains(status.error_message(), "No such file");
+    return endpoint_.patience.value_or(refused ? kPatienceWhenRefused : kPatience);
+  }
+
+  absl::Status Explain(const grpc::Status& status) const {
+    const std::string& address = endpoint_.address;
+    if (status.error_code() == grpc::UNIMPLEMENTED) {
+      return absl::UnimplementedError(absl::StrCat(address, " is not an XWorld server"));
+    }
+    if (MayPass(status)) {
+      return absl::UnavailableError(absl::StrCat("no answer from an XWorld server at ", address,
+                                                 ": ", status.error_message()));
+    }
+    const bool at_the_door = status.error_code() == grpc::UNAUTHENTICATED;
+    return {static_cast<absl::StatusCode>(status.error_code()),
+            absl::StrCat(at_the_door ? address + ": " : "", status.error_message())};
+  }
+
+  const Endpoint endpoint_;
+  std::unique_ptr<Line> line_;
+  bool answered_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<Connection> Connect(const std::string& address, Transport transport) {
-  if (transport == Transport::kUnary) return std::make_unique<UnaryConnection>(address);
-  return std::make_unique<StreamConnection>(address);
+std::unique_ptr<Connection> Connect(const Endpoint& endpoint) {
+  return std::make_unique<MendingConnection>(endpoint);
 }
 
 }  // namespace xworld

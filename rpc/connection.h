@@ -1,10 +1,12 @@
-// A client's line to a server.
+// A client's line to a server, which mends itself.
 
 #ifndef XWORLD_RPC_CONNECTION_H_
 #define XWORLD_RPC_CONNECTION_H_
 
+#include <chrono>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -14,17 +16,28 @@ namespace xworld {
 
 enum class Transport : uint8_t { kStream, kUnary };
 
+struct Endpoint {
+  std::string address;  // HOST:PORT, tls://HOST:PORT or unix:PATH.
+  std::string token;
+  std::string tls_ca;  // PEM certificates to trust, instead of the system's.
+  // How long to keep trying after a server that has answered is lost. By default ten minutes, but
+  // only seconds if its machine says that nothing listens there any more.
+  std::optional<std::chrono::duration<double>> patience;
+  Transport transport = Transport::kStream;
+};
+
 class Connection {
  public:
   virtual ~Connection() = default;
 
-  // A refusal comes back as the status. A failure of the transport names the address.
+  // If the line drops, this sends the request again, so a call that changes a batch must have a
+  // sequence number. A refusal comes back as the status. A failure of the transport names the
+  // address.
   virtual absl::StatusOr<v1::Response> Call(const v1::Request& request) = 0;
 };
 
 // Whether the server answers shows on the first call.
-std::unique_ptr<Connection> Connect(const std::string& address,
-                                    Transport transport = Transport::kStream);
+std::unique_ptr<Connection> Connect(const Endpoint& endpoint);
 
 }  // namespace xworld
 

@@ -10,7 +10,11 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "agents/agent.h"
 #include "env/engine.h"
+#include "replay/recorder.h"
+#include "rpc/host.h"
+#include "rpc/outlet.h"
 #include "rpc/service.pb.h"
 
 namespace xworld {
@@ -18,18 +22,24 @@ namespace xworld {
 // A state takes at most 4 KB, so this many stay well under a message's limit of 2 GiB.
 inline constexpr int kMaxStatesPerCall = 1 << 18;
 
-// Shared, because a reply is kept for a retry while it is being sent.
-using Reply = std::shared_ptr<const v1::Response>;
+struct Answer {
+  v1::Response response;
+  Quota::Share memory;  // For a large response.
+};
 
-// The keys that a request's texts and config set.
-absl::StatusOr<Config> MergeConfigs(const google::protobuf::RepeatedPtrField<v1::ConfigText>& texts,
-                                    const Config& config);
+// Shared, because a reply is kept for a retry while it is being sent.
+using Reply = std::shared_ptr<const Answer>;
 
 class HostedBatch {
  public:
-  HostedBatch(std::unique_ptr<Engine> engine, ThreadPool& pool);
+  // Refuses a batch for which the host has no room, before allocating it.
+  static absl::StatusOr<std::unique_ptr<HostedBatch>> Create(const v1::CreateRequest& request,
+                                                             Host& host);
 
   const v1::Spec& spec() const { return engine_->spec(); }
+
+  // Before any call.
+  absl::StatusOr<v1::SharedLayout> Share(int descriptor) { return outlet_.Share(descriptor); }
 
   // `Call` is the request of any call on an existing batch but Close.
   template <typename Call>
@@ -38,36 +48,58 @@ class HostedBatch {
     uint64_t sequence = 0;
     if constexpr (requires { call.sequence(); }) sequence = call.sequence();
     if (sequence != 0 && sequence != last_sequence_ + 1) return Repeat(sequence);
-    auto response = std::make_shared<v1::Response>();
-    if (absl::Status status = Apply(call, *response); !status.ok()) return status;
-    if (sequence != 0) kept_[++last_sequence_ % kept_.size()] = response;
-    return response;
+    auto answer = std::make_shared<Answer>();
+    if (absl::Status status = Apply(call, *answer); !status.ok()) return status;
+    if (sequence != 0) Keep(answer);
+    return answer;
   }
 
  private:
+  // What the batch has taken of the host's quotas.
+  struct Shares {
+    Quota::Share batch;
+    Quota::Share games;
+    Quota::Share memory;
+    Quota::Share recording;
+    Quota::Share painter;
+  };
+
+  HostedBatch(Host& host, Shares shares, std::unique_ptr<Engine> engine, bool compress);
+
   absl::StatusOr<Reply> Repeat(uint64_t sequence) const;
+  void Keep(std::shared_ptr<Answer> answer);
 
-  absl::Status Apply(const v1::ResetRequest& call, v1::Response& response);
-  absl::Status Apply(const v1::StepRequest& call, v1::Response& response);
-  absl::Status Apply(const v1::ObserveRequest& call, v1::Response& response);
-  absl::Status Apply(const v1::GetStateRequest& call, v1::Response& response);
-  absl::Status Apply(const v1::SetStateRequest& call, v1::Response& response);
-  absl::Status Apply(const v1::ForkRequest& call, v1::Response& response);
-  absl::Status Apply(const v1::ConfigureRequest& call, v1::Response& response);
-  absl::Status Apply(const v1::RenderRequest& call, v1::Response& response);
-  absl::Status Apply(const v1::AdviseRequest& call, v1::Response& response);
+  absl::Status Apply(const v1::ResetRequest& call, Answer& answer);
+  absl::Status Apply(const v1::StepRequest& call, Answer& answer);
+  absl::Status Apply(const v1::ObserveRequest& call, Answer& answer);
+  absl::Status Apply(const v1::GetStateRequest& call, Answer& answer);
+  absl::Status Apply(const v1::SetStateRequest& call, Answer& answer);
+  absl::Status Apply(const v1::ForkRequest& call, Answer& answer);
+  absl::Status Apply(const v1::ConfigureRequest& call, Answer& answer);
+  absl::Status Apply(const v1::RenderRequest& call, Answer& answer);
+  absl::Status Apply(const v1::AdviseRequest& call, Answer& answer);
+  absl::Status Apply(const v1::RecordRequest& call, Answer& answer);
+  absl::Status Apply(const v1::FetchReplaysRequest& call, Answer& answer);
+  absl::Status Apply(const v1::SaveCheckpointRequest& call, Answer& answer);
+  absl::Status Apply(const v1::LoadCheckpointRequest& call, Answer& answer);
 
-  size_t Count(Games games) const { return games ? games->size() : spec().num_games(); }
+  v1::Results& SendResults(int32_t buffer, Answer& answer);
+  v1::Recordings FetchReplays();
+  int64_t Count(Games games) const { return games ? std::ssize(*games) : spec().num_games(); }
 
   std::mutex mutex_;
+  Host& host_;
+  Shares shares_;
   const std::unique_ptr<Engine> engine_;
-  ThreadPool& pool_;
+  Outlet outlet_;
+  std::unique_ptr<Recorder> recorder_;
   std::unique_ptr<PixelSource> painter_;  // The last one used, and its camera.
   std::string painter_camera_;
-  Timestep results_;
-  Timestep finals_;
+  std::unique_ptr<Agent> adviser_;  // Likewise, and its name.
+  std::string adviser_name_;
+  const v1::Spec advisers_view_;
   uint64_t last_sequence_ = 0;
-  std::array<Reply, 2> kept_;
+  std::array<std::shared_ptr<Answer>, 2> kept_;
 };
 
 }  // namespace xworld

@@ -35,7 +35,9 @@ absl::StatusOr<v1::Response> RemoteBatch::Send(const v1::Request& request, Call&
                                                Games games) {
   constexpr bool kNumbered = requires { call.sequence(); };
   call.set_batch(created_.batch());
-  if (games) call.mutable_games()->mutable_indices()->Add(games->begin(), games->end());
+  if constexpr (requires { call.games(); }) {
+    if (games) call.mutable_games()->mutable_indices()->Add(games->begin(), games->end());
+  }
   if constexpr (kNumbered) call.set_sequence(last_sequence_ + 1);
   absl::StatusOr<v1::Response> response = connection_->Call(request);
   if (kNumbered && response.ok()) ++last_sequence_;
@@ -102,6 +104,38 @@ absl::Status RemoteBatch::Configure(Games games, const v1::Config& changes,
   *call.mutable_config() = changes;
   if (tag) call.set_tag(*tag);
   return Send(request, call, games).status();
+}
+
+absl::Status RemoteBatch::Record(Games games) {
+  v1::Request request;
+  return Send(request, *request.mutable_record(), games).status();
+}
+
+absl::StatusOr<v1::Recordings> RemoteBatch::FetchReplays(bool stop) {
+  v1::Request request;
+  request.mutable_fetch_replays()->set_stop(stop);
+  v1::Recordings all;
+  for (bool more = true; more;) {
+    XW_ASSIGN_OR_RETURN(const v1::Response response,
+                        Send(request, *request.mutable_fetch_replays(), kAllGames));
+    all.mutable_files()->MergeFrom(response.recordings().files());
+    all.set_dropped(all.dropped() + response.recordings().dropped());
+    more = response.recordings().more();
+  }
+  return all;
+}
+
+absl::StatusOr<std::string> RemoteBatch::SaveCheckpoint() {
+  v1::Request request;
+  XW_ASSIGN_OR_RETURN(v1::Response response,
+                      Send(request, *request.mutable_save_checkpoint(), kAllGames));
+  return std::move(*response.mutable_checkpoint()->mutable_file());
+}
+
+absl::Status RemoteBatch::LoadCheckpoint(std::string_view file) {
+  v1::Request request;
+  request.mutable_load_checkpoint()->set_file(file);
+  return Send(request, *request.mutable_load_checkpoint(), kAllGames).status();
 }
 
 }  // namespace xworld

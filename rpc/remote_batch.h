@@ -31,6 +31,12 @@ class RemoteBatch final : public Batch {
   absl::Status Configure(Games games, const v1::Config& changes,
                          std::optional<int32_t> tag) override;
 
+  // As the calls of the same names. FetchReplays takes all that have finished.
+  absl::Status Record(Games games);
+  absl::StatusOr<v1::Recordings> FetchReplays(bool stop = false);
+  absl::StatusOr<std::string> SaveCheckpoint();
+  absl::Status LoadCheckpoint(std::string_view file);
+
  private:
   RemoteBatch(std::unique_ptr<Connection> connection, v1::CreateResponse created);
 

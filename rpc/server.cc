@@ -5,125 +5,204 @@
 #include <string>
 #include <string_view>
 
+#include "absl/log/log.h"
+#include "absl/strings/match.h"
 #include "configs/status.h"
 #include "configs/utf8.h"
 #include "grpcpp/ext/proto_server_reflection_plugin.h"
 #include "grpcpp/grpcpp.h"
 #include "grpcpp/health_check_service_interface.h"
+#include "grpcpp/support/method_handler.h"
+#include "grpcpp/support/sync_stream.h"
 #include "rpc/address.h"
-#include "rpc/service.grpc.pb.h"
+#include "rpc/credentials.h"
+#include "rpc/methods.h"
+#include "rpc/service.h"
+#include "rpc/wire.h"
 
 namespace xworld {
 namespace {
 
-constexpr int kMaxRequestBytes = 1 << 30;
-constexpr auto kShutdownGrace = std::chrono::milliseconds(200);
+using Stream = grpc::ServerReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer>;
 
-// An error may quote the user's bytes.
-v1::Response Refusal(const absl::Status& status) {
-  v1::Response response;
-  response.mutable_refusal()->set_code(status.raw_code());
-  response.mutable_refusal()->set_message(AsUtf8(status.message()));
-  return response;
+constexpr auto kShutdownGrace = std::chrono::milliseconds(200);
+constexpr int kSpareThreads = 64;  // For health checks, reflection, and refusing streams.
+
+// An error may quote the user's bytes. A status travels in a header, which holds 8 KB.
+std::string Cause(const absl::Status& status) { return AsUtf8(status.message().substr(0, 2000)); }
+
+grpc::Status ToGrpc(const absl::Status& status) {
+  return {static_cast<grpc::StatusCode>(status.code()), Cause(status)};
 }
 
-class Handlers final : public v1::Environment::Service {
+Reply Refusal(const absl::Status& status) {
+  auto answer = std::make_shared<Answer>();
+  answer->response.mutable_refusal()->set_code(status.raw_code());
+  answer->response.mutable_refusal()->set_message(Cause(status));
+  return answer;
+}
+
+// On the wire a unary call is a stream of one message each way, and is served as one. Generated
+// handlers would take in and parse a whole request before its token or its size could be checked.
+class Handlers final : public grpc::Service {
  public:
-  explicit Handlers(const ServiceOptions& options) : service_(options) {}
-
-// A unary call is the stream's call of the same name, with `part` of its response.
-#define XW_UNARY(Name, field, Response, part)                                               \
-  grpc::Status Name(grpc::ServerContext*, const v1::Name##Request* call, v1::Response* out) \
-      override {                                                                            \
-    v1::Request request;                                                                    \
-    *request.mutable_##field() = *call;                                                     \
-    return Answer(request, [out](const Reply& reply) { *out = reply->part(); });            \
+  Handlers(const ServiceOptions& options, const AccessOptions& access)
+      : service_(options),
+        token_(access.token),
+        streams_(access.max_streams, "--max-streams", "more stream") {
+    Add(kStreamPath, nullptr);
+    for (const UnaryMethod& method : UnaryMethods()) Add(method.path.c_str(), &method);
   }
-  XW_UNARY(Create, create, CreateResponse, created)
-  XW_UNARY(Reset, reset, Results, results)
-  XW_UNARY(Step, step, Results, results)
-  XW_UNARY(Observe, observe, Results, results)
-  XW_UNARY(GetState, get_state, GetStateResponse, states)
-  XW_UNARY(SetState, set_state, Done, done)
-  XW_UNARY(Fork, fork, Done, done)
-  XW_UNARY(Configure, configure, Done, done)
-  XW_UNARY(Render, render, Pictures, pictures)
-  XW_UNARY(Advise, advise, Advice, advice)
-  XW_UNARY(Close, close, Done, done)
-#undef XW_UNARY
 
-  grpc::Status Stream(grpc::ServerContext* /*context*/,
-                      grpc::ServerReaderWriter<v1::Response, v1::Request>* stream) override {
-    xworld::Service::Caller caller(service_);
-    for (v1::Request request; stream->Read(&request);) {
-      const absl::StatusOr<Reply> reply = caller.Call(request);
-      if (!(reply.ok() ? stream->Write(**reply) : stream->Write(Refusal(reply.status())))) break;
-    }
-    return grpc::Status::OK;
-  }
+  xworld::Service& service() { return service_; }
 
  private:
-  grpc::Status Answer(const v1::Request& request, absl::FunctionRef<void(const Reply&)> take) {
-    const absl::StatusOr<Reply> reply = xworld::Service::Caller(service_).Call(request);
-    if (!reply.ok()) {
-      return {static_cast<grpc::StatusCode>(reply.status().code()),
-              AsUtf8(reply.status().message())};
+  void Add(const char* path, const UnaryMethod* unary) {
+    using Handler =
+        grpc::internal::BidiStreamingHandler<Handlers, grpc::ByteBuffer, grpc::ByteBuffer>;
+    const auto serve = [unary](Handlers* self, grpc::ServerContext* context, Stream* stream) {
+      return ToGrpc(self->Serve(unary, *context, *stream));
+    };
+    AddMethod(new grpc::internal::RpcServiceMethod(path, grpc::internal::RpcMethod::BIDI_STREAMING,
+                                                   new Handler(serve, this)));
+  }
+
+  absl::Status CheckToken(const grpc::ServerContext& context) const {
+    if (token_.empty()) return absl::OkStatus();
+    constexpr std::string_view kScheme = "Bearer ";
+    const auto header = context.client_metadata().find("authorization");
+    const bool missing = header == context.client_metadata().end();
+    if (!missing) {
+      const std::string_view given(header->second.data(), header->second.size());
+      if (absl::StartsWithIgnoreCase(given, kScheme) &&
+          SameSecret(given.substr(kScheme.size()), token_)) {
+        return absl::OkStatus();
+      }
     }
-    take(*reply);
-    return grpc::Status::OK;
+    LOG_EVERY_N_SEC(WARNING, 10) << "refused " << context.peer() << ", whose token is "
+                                 << (missing ? "missing" : "wrong");
+    return absl::UnauthenticatedError(
+        missing ? "the server needs a token; set XWORLD_TOKEN, or give a token file"
+                : "the token is wrong");
+  }
+
+  absl::Status Serve(const UnaryMethod* unary, grpc::ServerContext& context, Stream& stream) {
+    XW_RETURN_IF_ERROR(CheckToken(context));
+    XW_ASSIGN_OR_RETURN(const Quota::Share share, streams_.Take(1));
+    xworld::Service::Caller caller(service_, context.peer());
+    for (grpc::ByteBuffer request; stream.Read(&request);) {
+      const absl::StatusOr<Reply> outcome = Call(caller, request, unary);
+      if (unary != nullptr) {
+        XW_RETURN_IF_ERROR(outcome.status());
+        const v1::Response& response = (*outcome)->response;
+        stream.Write(
+            ToBuffer(v1::Response::GetReflection()->GetMessage(response, unary->reply), *outcome));
+        break;
+      }
+      const Reply reply = outcome.ok() ? *outcome : Refusal(outcome.status());
+      if (!stream.Write(ToBuffer(reply->response, reply))) break;
+    }
+    return absl::OkStatus();
+  }
+
+  static absl::StatusOr<Reply> Call(xworld::Service::Caller& caller, grpc::ByteBuffer& request,
+                                    const UnaryMethod* unary) {
+    grpc::Slice bytes;
+    if (!request.TrySingleSlice(&bytes).ok() && !request.DumpToSingleSlice(&bytes).ok()) {
+      return Invalid("the request cannot be read");
+    }
+    request.Clear();
+    return caller.Call({reinterpret_cast<const char*>(bytes.begin()), bytes.size()},
+                       unary != nullptr ? unary->call : nullptr);
   }
 
   xworld::Service service_;
+  const std::string token_;
+  Quota streams_;
 };
+
+std::shared_ptr<grpc::ServerCredentials> CredentialsOf(const AccessOptions& access) {
+  if (access.tls_certificate.empty()) return grpc::InsecureServerCredentials();
+  grpc::SslServerCredentialsOptions tls;
+  tls.pem_key_cert_pairs.push_back({access.tls_key, access.tls_certificate});
+  return grpc::SslServerCredentials(tls);
+}
 
 class GrpcServer final : public Server {
  public:
-  explicit GrpcServer(const ServiceOptions& options) : handlers_(options) {}
+  GrpcServer(const ServiceOptions& options, const AccessOptions& access)
+      : handlers_(options, access) {}
 
   ~GrpcServer() override {
     if (server_) server_->Shutdown(std::chrono::system_clock::now() + kShutdownGrace);
   }
 
-  absl::Status Listen(const std::string& listen) {
-    XW_RETURN_IF_ERROR(CheckCanListen(listen));
-    int port = 0;
+  absl::Status Listen(const std::string& listen, int64_t max_request, const AccessOptions& access) {
+    XW_ASSIGN_OR_RETURN(reach_, CheckCanListen(listen));
+    if (reach_ == Reach::kNetwork && access.token.empty() && !access.allow_unauthenticated) {
+      return absl::FailedPreconditionError(
+          "other machines could reach it, so it needs a token. Give --token-file or set "
+          "XWORLD_TOKEN, or add --allow-unauthenticated");
+    }
+    const bool tls = !access.tls_certificate.empty();
     static std::once_flag plugins;
     std::call_once(plugins, [] {
       grpc::EnableDefaultHealthCheckService(true);
       grpc::reflection::InitProtoReflectionServerBuilderPlugin();
     });
+    int port = 0;
     grpc::ServerBuilder builder;
     builder.RegisterService(&handlers_);
-    builder.AddListeningPort(listen, grpc::InsecureServerCredentials(), &port);
-    builder.SetMaxReceiveMessageSize(kMaxRequestBytes);
+    builder.AddListeningPort(listen, CredentialsOf(access), &port);
+    builder.SetMaxReceiveMessageSize(static_cast<int>(max_request));
+    builder.SetResourceQuota(
+        grpc::ResourceQuota().SetMaxThreads(access.max_streams + kSpareThreads));
+    // A small compressed request could grow into a huge one.
+    builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
+    builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);
     // Otherwise a second server would share the port, and get half of the first one's clients.
     builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
     // Put up with any client's keepalive.
     builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PING_STRIKES, 0);
 
     server_ = builder.BuildAndStart();
-    if (!server_) return absl::UnavailableError("gRPC could not open it");
-    server_->GetHealthCheckService()->SetServingStatus(v1::Environment::service_full_name(), true);
-    address_ = listen.starts_with("unix:")
-                   ? listen
-                   : absl::StrCat(listen.substr(0, listen.rfind(':') + 1), port);
+    if (!server_) {
+      return absl::UnavailableError(tls ? "the TLS key and certificate are damaged, or no pair"
+                                        : "gRPC could not open it");
+    }
+    server_->GetHealthCheckService()->SetServingStatus(kServiceName, true);
+    address_ = absl::StrCat(tls ? kTlsPrefix : "",
+                            listen.starts_with("unix:")
+                                ? listen
+                                : absl::StrCat(listen.substr(0, listen.rfind(':') + 1), port));
     return absl::OkStatus();
   }
 
   const std::string& address() const override { return address_; }
+  Reach reach() const override { return reach_; }
+
+  void Drain() override {
+    handlers_.service().Drain();
+    server_->GetHealthCheckService()->Shutdown();
+  }
+
+  v1::ServerStatus Status() override { return handlers_.service().Status(); }
 
  private:
   Handlers handlers_;
   std::unique_ptr<grpc::Server> server_;
   std::string address_;
+  Reach reach_ = Reach::kThisMachine;
 };
 
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(const std::string& listen,
-                                                      const ServiceOptions& options) {
-  auto server = std::make_unique<GrpcServer>(options);
-  XW_RETURN_IF_ERROR(Within("cannot listen on " + listen, server->Listen(listen)));
+                                                      const ServiceOptions& options,
+                                                      const AccessOptions& access) {
+  auto server = std::make_unique<GrpcServer>(options, access);
+  XW_RETURN_IF_ERROR(
+      Within("cannot listen on " + listen, server->Listen(listen, options.max_request, access)));
   return server;
 }
 

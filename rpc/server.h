@@ -1,4 +1,4 @@
-// Puts the service on a port, with health checks and reflection.
+// Puts the service on a port, with TLS, a token, health checks and reflection.
 
 #ifndef XWORLD_RPC_SERVER_H_
 #define XWORLD_RPC_SERVER_H_
@@ -7,24 +7,41 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "rpc/service.h"
+#include "rpc/address.h"
+#include "rpc/host.h"
+#include "rpc/service.pb.h"
 
 namespace xworld {
 
 inline constexpr char kDefaultAddress[] = "127.0.0.1:7424";
 inline constexpr char kAnyLocalPort[] = "127.0.0.1:0";
 
+struct AccessOptions {
+  std::string token;                   // If given, every call of the service must bring it.
+  bool allow_unauthenticated = false;  // Even beyond loopback.
+  std::string tls_certificate;         // PEM, as is the key.
+  std::string tls_key;
+  int max_streams = 1024;  // With the unary calls under way. Each has a thread.
+};
+
 class Server {
  public:
   // `listen` is HOST:PORT, where port 0 picks a free one, or unix:PATH.
   static absl::StatusOr<std::unique_ptr<Server>> Start(const std::string& listen,
-                                                       const ServiceOptions& options);
+                                                       const ServiceOptions& options,
+                                                       const AccessOptions& access = {});
 
   // Gives running calls a moment to finish, then ends the streams.
   virtual ~Server() = default;
 
-  // With the port that was picked.
+  // For clients: with the port that was picked, and tls:// in front if they need it.
   virtual const std::string& address() const = 0;
+  virtual Reach reach() const = 0;
+
+  // Fails the health check and refuses new batches. Those that exist go on.
+  virtual void Drain() = 0;
+
+  virtual v1::ServerStatus Status() = 0;
 };
 
 }  // namespace xworld

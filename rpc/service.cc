@@ -1,49 +1,42 @@
 #include "rpc/service.h"
 
-#include <sys/random.h>
-
 #include <algorithm>
 #include <new>
-#include <utility>
+#include <set>
 #include <vector>
 
-#include "absl/cleanup/cleanup.h"
-#include "absl/log/check.h"
 #include "absl/log/log.h"
-#include "absl/strings/escaping.h"
+#include "configs/bounded_parse.h"
 #include "configs/status.h"
-#include "render/renderer.h"
+#include "configs/version.h"
+#include "rpc/analysis.h"
+#include "rpc/credentials.h"
 
 namespace xworld {
 namespace {
 
-std::string NewBatchId() {
-  std::string bytes(16, '\0');
-  PCHECK(getrandom(bytes.data(), bytes.size(), 0) == std::ssize(bytes));
-  return absl::BytesToHexString(bytes);
-}
+using Seconds = std::chrono::duration<double>;
+
+constexpr auto kRateWindow = std::chrono::seconds(5);
+
+// A request may take this many times the limit on its size once it is parsed.
+constexpr int kMaxGrowth = 4;
+// A smaller one takes none of the memory quota, so that a full server still steps its batches.
+constexpr size_t kLargeRequestBytes = 64 << 20;
 
 // The id is a secret, so not even an error repeats it.
 absl::Status UnknownBatch() {
   return absl::NotFoundError(
-      "unknown batch: it was closed, its lease ran out, or the server has restarted");
-}
-
-// In SAME_STEP mode every game may end at once, and then has two rows.
-absl::Status CheckRepliesFit(const v1::Spec& spec) {
-  constexpr size_t kMaxReplyBytes = 2'000'000'000;  // A message holds less than 2 GiB.
-  size_t bytes = 0;
-  for (const v1::TensorSpec& result : spec.results()) bytes += RowBytes(result);
-  if (spec.autoreset() == v1::SAME_STEP) bytes *= 2;
-  if (bytes * spec.num_games() <= kMaxReplyBytes) return absl::OkStatus();
-  return Invalid("a step's reply could pass 2 GB; with this config a batch can have at most ",
-                 kMaxReplyBytes / bytes, " games");
+      "unknown batch: it was closed, its lease ran out, or the server has restarted. To go on, "
+      "make a new one and load a checkpoint");
 }
 
 }  // namespace
 
 Service::Service(const ServiceOptions& options)
-    : options_(options), pool_(options.threads), reaper_([this] { ExpireBatches(); }) {}
+    : host_(options),
+      shared_memory_(options.shared_memory),
+      housekeeper_([this] { KeepHouse(); }) {}
 
 Service::~Service() {
   {
@@ -51,57 +44,42 @@ Service::~Service() {
     stopping_ = true;
   }
   stop_requested_.notify_one();
-  reaper_.join();
+  housekeeper_.join();
 }
 
-absl::StatusOr<Reply> Service::Create(const v1::CreateRequest& request, Caller& caller) {
-  const int games = request.num_games();
-  XW_RETURN_IF_ERROR(CheckRange("num_games", games, 1, kMaxBatchGames));
-  XW_ASSIGN_OR_RETURN(const Config changes, MergeConfigs(request.config_texts(), request.config()));
-  XW_ASSIGN_OR_RETURN(const Config config, Resolve(changes));
-  XW_RETURN_IF_ERROR(CheckRepliesFit(MakeSpec(config, games, request.autoreset())));
-
-  const int64_t others = games_.fetch_add(games);
-  absl::Cleanup give_back = [this, games] { games_ -= games; };
-  if (others + games > options_.max_games) {
-    return absl::ResourceExhaustedError(absl::StrCat("no room for ", games,
-                                                     " games: the server has ", others,
-                                                     " and allows ", options_.max_games));
+absl::Status Service::Create(const v1::CreateRequest& request, Caller& caller,
+                             v1::CreateResponse& created) {
+  if (host_.draining) return absl::UnavailableError("the server is shutting down");
+  XW_ASSIGN_OR_RETURN(const std::shared_ptr<HostedBatch> batch,
+                      HostedBatch::Create(request, host_));
+  if (const int descriptor = request.shared_memory() ? shared_memory_.exchange(-1) : -1;
+      descriptor >= 0) {
+    XW_ASSIGN_OR_RETURN(*created.mutable_shared(), batch->Share(descriptor));
   }
-  XW_ASSIGN_OR_RETURN(
-      std::unique_ptr<Engine> engine,
-      render::CreateEngine({.config = config, .num_games = games, .autoreset = request.autoreset()},
-                           pool_));
-  auto owned = std::make_unique<HostedBatch>(std::move(engine), pool_);
-  std::move(give_back).Cancel();
-  const std::shared_ptr<HostedBatch> batch(owned.release(), [this, games](HostedBatch* ended) {
-    delete ended;
-    games_ -= games;
-  });
+  created.set_batch(NewSecret());
+  *created.mutable_spec() = batch->spec();
+  created.set_lease_seconds(host_.options.lease.count());
 
-  auto response = std::make_shared<v1::Response>();
-  const std::string id = NewBatchId();
-  response->mutable_created()->set_batch(id);
-  *response->mutable_created()->mutable_spec() = batch->spec();
-  const std::scoped_lock lock(mutex_);
-  batches_[id] = {.batch = batch, .holders = 1};
-  caller.held_.insert(id);
-  LOG(INFO) << "created a batch of " << games << " games"
+  std::unique_lock lock(mutex_);
+  const int64_t number = ++created_;
+  batches_[created.batch()] = {.batch = batch, .number = number, .holders = 1};
+  caller.held_.insert(created.batch());
+  lock.unlock();  // The log may block.
+  LOG(INFO) << "batch " << number << ": " << caller.peer_ << " created a batch of "
+            << batch->spec().num_games() << " games"
             << (batch->spec().has_pixels() ? ", drawn by " : "")
-            << batch->spec().pixels().renderer() << "; " << batches_.size() << " now open";
-  return response;
+            << batch->spec().pixels().renderer();
+  return absl::OkStatus();
 }
 
-absl::StatusOr<Reply> Service::Close(const std::string& id, Caller& caller) {
+absl::Status Service::Close(const std::string& id, Caller& caller) {
   std::unique_lock lock(mutex_);
   const auto closed = batches_.extract(id);
   lock.unlock();  // Freeing a large batch takes a while.
-  if (!closed) return UnknownBatch();
   caller.held_.erase(id);
-  LOG(INFO) << "closed a batch of " << closed.mapped().batch->spec().num_games() << " games";
-  auto response = std::make_shared<v1::Response>();
-  response->mutable_done();
-  return response;
+  if (!closed) return UnknownBatch();
+  LOG(INFO) << "batch " << closed.mapped().number << ": closed";
+  return absl::OkStatus();
 }
 
 absl::StatusOr<std::shared_ptr<HostedBatch>> Service::Hold(const std::string& id, Caller& caller) {
@@ -112,20 +90,56 @@ absl::StatusOr<std::shared_ptr<HostedBatch>> Service::Hold(const std::string& id
   return found->second.batch;
 }
 
-void Service::ExpireBatches() {
-  const auto period =
-      std::min<std::chrono::duration<double>>(options_.lease / 4, std::chrono::seconds(5));
+v1::ServerStatus Service::Status() {
+  v1::ServerStatus status;
+  status.set_version(kVersion);
+  status.set_uptime_seconds(Seconds(Clock::now() - started_).count());
+  status.set_threads(host_.pool.threads());
+  if (const absl::StatusOr<Kernels> kernels = ChosenKernels(); kernels.ok()) {
+    status.set_simd_target(kernels->name);
+  }
+  status.set_batches(host_.batches.used());
+  status.set_max_batches(host_.batches.limit());
+  status.set_games(host_.games.used());
+  status.set_max_games(host_.games.limit());
+  status.set_reserved_bytes(host_.memory.used());
+  status.set_max_bytes(host_.memory.limit());
+  status.set_resident_bytes(ResidentMemory());
+  status.set_draining(host_.draining);
+
+  const std::scoped_lock lock(mutex_);
+  status.set_steps(host_.steps);
+  const auto [then, steps_then] = recent_steps_.front();
+  status.set_steps_per_second(static_cast<double>(status.steps() - steps_then) /
+                              Seconds(Clock::now() - then).count());
+  std::set<std::string> renderers;
+  for (const auto& [id, entry] : batches_) {
+    if (entry.batch->spec().has_pixels()) renderers.insert(entry.batch->spec().pixels().renderer());
+  }
+  status.mutable_renderers()->Add(renderers.begin(), renderers.end());
+  return status;
+}
+
+void Service::KeepHouse() {
+  const Seconds lease = host_.options.lease;
+  const Seconds period = std::min(lease / 4, Seconds(1));
   std::unique_lock lock(mutex_);
   while (!stop_requested_.wait_for(lock, period, [this] { return stopping_; })) {
-    std::vector<std::shared_ptr<HostedBatch>> expired;
+    const Clock::time_point now = Clock::now();
+    recent_steps_.emplace_back(now, host_.steps);
+    while (now - recent_steps_.front().first > kRateWindow) recent_steps_.pop_front();
+
+    std::vector<Entry> expired;
     std::erase_if(batches_, [&](const auto& item) {
       const Entry& entry = item.second;
-      if (entry.holders > 0 || Clock::now() - entry.released < options_.lease) return false;
-      LOG(INFO) << "freed an abandoned batch of " << entry.batch->spec().num_games() << " games";
-      expired.push_back(entry.batch);
+      if (entry.holders > 0 || now - entry.released < lease) return false;
+      expired.push_back(entry);
       return true;
     });
     lock.unlock();
+    for (const Entry& entry : expired) {
+      LOG(INFO) << "batch " << entry.number << ": freed, as its lease ran out";
+    }
     expired.clear();
     lock.lock();
   }
@@ -141,6 +155,24 @@ Service::Caller::~Caller() {
   }
 }
 
+absl::StatusOr<Reply> Service::Caller::Call(std::string_view bytes,
+                                            const google::protobuf::FieldDescriptor* call) try {
+  Host& host = service_.host_;
+  v1::Request request;
+  google::protobuf::Message& given =
+      call == nullptr ? request : *v1::Request::GetReflection()->MutableMessage(&request, call);
+  XW_ASSIGN_OR_RETURN(const size_t parsed, ParsedSize(bytes, *given.GetDescriptor(),
+                                                      kMaxGrowth * host.options.max_request));
+  Quota::Share memory;
+  if (parsed >= kLargeRequestBytes) {
+    XW_ASSIGN_OR_RETURN(memory, host.memory.Take(static_cast<int64_t>(parsed + bytes.size())));
+  }
+  if (!given.ParseFromString(bytes)) return Invalid("the request is no ", given.GetTypeName());
+  return Dispatch(request);
+} catch (const std::bad_alloc&) {
+  return absl::ResourceExhaustedError("the server is out of memory");
+}
+
 template <typename Request>
 absl::StatusOr<Reply> Service::Caller::Forward(const Request& request) {
   XW_ASSIGN_OR_RETURN(const std::shared_ptr<HostedBatch> batch,
@@ -148,12 +180,8 @@ absl::StatusOr<Reply> Service::Caller::Forward(const Request& request) {
   return batch->Run(request);
 }
 
-absl::StatusOr<Reply> Service::Caller::Call(const v1::Request& request) try {
+absl::StatusOr<Reply> Service::Caller::Dispatch(const v1::Request& request) {
   switch (request.call_case()) {
-    case v1::Request::kCreate:
-      return service_.Create(request.create(), *this);
-    case v1::Request::kClose:
-      return service_.Close(request.close().batch(), *this);
     case v1::Request::kReset:
       return Forward(request.reset());
     case v1::Request::kStep:
@@ -172,12 +200,33 @@ absl::StatusOr<Reply> Service::Caller::Call(const v1::Request& request) try {
       return Forward(request.render());
     case v1::Request::kAdvise:
       return Forward(request.advise());
-    case v1::Request::CALL_NOT_SET:
+    case v1::Request::kRecord:
+      return Forward(request.record());
+    case v1::Request::kFetchReplays:
+      return Forward(request.fetch_replays());
+    case v1::Request::kSaveCheckpoint:
+      return Forward(request.save_checkpoint());
+    case v1::Request::kLoadCheckpoint:
+      return Forward(request.load_checkpoint());
+    default:
       break;
   }
-  return absl::UnimplementedError("the request holds no call that this server knows");
-} catch (const std::bad_alloc&) {
-  return absl::ResourceExhaustedError("the server is out of memory");
+  auto answer = std::make_shared<Answer>();
+  v1::Response& response = answer->response;
+  if (request.has_create()) {
+    XW_RETURN_IF_ERROR(service_.Create(request.create(), *this, *response.mutable_created()));
+  } else if (request.has_close()) {
+    XW_RETURN_IF_ERROR(service_.Close(request.close().batch(), *this));
+    response.mutable_done();
+  } else if (request.has_renew()) {
+    XW_RETURN_IF_ERROR(service_.Hold(request.renew().batch(), *this).status());
+    response.mutable_done();
+  } else if (request.has_status()) {
+    *response.mutable_status() = service_.Status();
+  } else {
+    XW_RETURN_IF_ERROR(Analyse(request, service_.host_.pool, response));
+  }
+  return answer;
 }
 
 }  // namespace xworld

@@ -4,6 +4,7 @@
 #define XWORLD_RPC_TENSORS_H_
 
 #include "absl/status/status.h"
+#include "env/thread_pool.h"
 #include "env/timestep.h"
 #include "rpc/service.pb.h"
 
@@ -11,9 +12,13 @@ namespace xworld {
 
 using Tensors = google::protobuf::RepeatedPtrField<v1::Tensor>;
 
-void MoveToTensors(Timestep& from, Tensors& to);
+// With a `compressor`, its threads compress the pixels, which `from` then keeps.
+void MoveToTensors(Timestep& from, Tensors& to, ThreadPool* compressor = nullptr);
 
-// Fails unless the tensors hold `rows` rows of every column.
+// Gives the memory of tensors that have been sent back to the columns that need it.
+void Reclaim(Tensors& from, Timestep& to);
+
+// Fails unless the tensors hold `rows` rows of every column, uncompressed.
 absl::Status MoveFromTensors(Tensors& from, int rows, Timestep& to);
 
 }  // namespace xworld

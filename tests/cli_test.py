@@ -52,6 +52,11 @@ def test_paths_are_relative_to_the_users_folder_also_through_a_link(tmp_path):
         ("eval --seed -1", "--seed must be"),
         ("eval --num-envs 2000000", "--num-envs must be"),
         ("eval --speed 3", "--speed"),
+        ("eval --resume", "needs the run's --out"),
+        ("eval --address http://127.0.0.1:1", "tls://HOST:PORT"),
+        ("replay", "name a replay file"),
+        ("replay absent.xwr", "absent.xwr: cannot read it: No such file"),
+        ("play --frame 5", "--frame needs --replay"),
         ("evil", "evil"),
         ("serve --listen 7424", "HOST:PORT"),
         ("serve --lease nan", "--lease must be"),
@@ -64,7 +69,7 @@ def test_mistakes_go_to_stderr_with_their_cause(arguments, cause):
     assert result.stdout == ""
 
 
-@pytest.mark.parametrize("command", ["eval", "compare", "serve", "bench"])
+@pytest.mark.parametrize("command", ["eval", "compare", "replay", "play", "serve", "status", "doctor", "bench"])
 def test_every_subcommand_has_help(command):
     assert f"xworld {command} [OPTIONS]" in run(XWORLD, command, "--help").stdout
 
@@ -78,7 +83,7 @@ def test_bench_measures_each_path():
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_serve_stops_cleanly_with_a_client_connected_and_never_logs_its_batch(stop):
-    with running_server(stderr=subprocess.PIPE) as server:
+    with running_server("--drain=0.3", stderr=subprocess.PIPE) as server:
         envs = xworld.VectorEnv(3, address=server.address)
         server.send_signal(stop)
         assert server.wait(timeout=30) == 0

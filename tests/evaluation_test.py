@@ -3,11 +3,14 @@
 import csv
 import json
 import shutil
+import subprocess
 
 import numpy as np
 import pytest
-from helpers import ROOT, XWORLD, evaluate, run
+from helpers import ROOT, XWORLD, evaluate, run, wait_until
 from scipy import stats
+
+import xworld
 
 EPISODES = 403
 FLAGS = ["--episodes", EPISODES, "--config", "storm"]
@@ -108,6 +111,40 @@ def test_an_earlier_run_is_never_overwritten(folder):
     before = stored(folder)
     assert "is not empty" in run(XWORLD, "eval", "--out", folder, ok=False).stderr
     assert stored(folder) == before
+
+
+def test_a_killed_run_resumes_with_the_same_weights_only(tmp_path):
+    weights = tmp_path / "policy.xww"
+    shutil.copy(ROOT / "agents/trained.xww", weights)
+    flags = ["--agent", weights, "--config=storm", "--episodes=40"]
+    out = ["--out", tmp_path / "run"]
+    with subprocess.Popen([XWORLD, "eval", *flags, *out, "--num-envs=1"]) as first:
+        wait_until(lambda: len(list(tmp_path.rglob("*.xwr"))) >= 3)
+        first.kill()
+    kept = {file: file.stat().st_ino for file in tmp_path.rglob("*.xwr")}
+    assert "not finished" in run(XWORLD, "compare", out[1], out[1], ok=False).stderr
+
+    env = xworld.Env()
+    layer = (np.zeros((36, *env.observation_space.shape)), np.zeros(36))
+    xworld.save_weights(weights, [layer], env.batch_spec)
+    env.close()
+    assert "fingerprint" in run(XWORLD, "eval", *flags, *out, "--resume", ok=False).stderr
+
+    shutil.copy(ROOT / "agents/trained.xww", weights)
+    resumed = evaluate(*flags, *out, "--resume")
+    assert resumed["agents"][0]["score"] == evaluate(*flags)["agents"][0]["score"]
+    assert kept == {file: file.stat().st_ino for file in kept}
+    assert len(list(tmp_path.rglob("*.xwr"))) == 40
+
+
+def test_the_planner_is_labelled_and_plays_the_same_at_any_batch_size(tmp_path):
+    (tmp_path / "short.json").write_text('{"max_frames": 1200, "meteor_interval": 5}')
+    flags = ["--agent=planner,scripted", "--episodes=12", "--config", tmp_path / "short.json"]
+    planner, scripted = evaluate(*flags)["agents"]
+    assert (planner["sees_true_state"], scripted["sees_true_state"]) == (True, False)
+    assert planner["contacts_per_episode"] < scripted["contacts_per_episode"]
+    assert evaluate(*flags, "--num-envs=5")["agents"][0]["score"] == planner["score"]
+    assert "planner (sees the true state)" in run(XWORLD, "eval", *flags).stdout
 
 
 def test_compare_pairs_two_runs_and_refuses_unlike_or_damaged_ones(folder, tmp_path):

@@ -6,7 +6,7 @@ import sys
 import zipfile
 
 import pytest
-from helpers import ROOT, evaluate, run
+from helpers import ROOT, TOKEN, environment, evaluate, make_certificate, run, running_server
 
 PLAY = """
 import sys, gymnasium as gym, pickle, xworld
@@ -32,6 +32,14 @@ def check_whole_install(venv):
     flags = ["--agent=trained", "--episodes=2"]
     report = evaluate(*flags, program=venv / "bin/xworld", env=BARE, cwd=venv)
     assert report["agents"][0]["score"] == evaluate(*flags)["agents"][0]["score"]
+    (venv / "token").write_text(TOKEN)
+    secure = [*make_certificate(venv, "server"), "--token-file", venv / "token"]
+    with running_server(*secure, program=venv / "bin/xworld") as server:
+        env = BARE | {"XWORLD_TOKEN": TOKEN, "XWORLD_TLS_CA": str(venv / "server.crt")}
+        assert server.address.startswith("tls://")
+        played = run(venv / "bin/python", "-c", PLAY, server.address, env=env, cwd=venv)
+        assert played.stdout == "[4 4 4]\n"
+        run(venv / "bin/xworld", "doctor", "--address", server.address, env=env, cwd=venv)
     # Every library is the wheel's own or the system's, so the toolchain can go.
     (program,) = venv.glob("lib/*/site-packages/xworld/_bin/xworld")
     for line in run("ldd", program, env=BARE).stdout.splitlines():
@@ -87,17 +95,15 @@ def test_installing_from_source_works_with_the_checkout_gone(clone, tmp_path, so
     [
         (
             "oldest_python",
-            ["grpcio==1.60.0", "gymnasium==1.1.0", "numpy==1.24.0", "protobuf==4.25.0"],
+            ["grpcio==1.60.0", "gymnasium==1.1.0", "numpy==1.24.0", "protobuf==4.25.0", "tqdm==4.60.0", "zstandard==0.21.0"],
         ),
         ("newest_python", []),
     ],
 )
 def test_the_oldest_and_newest_python_and_libraries(wheel, tmp_path, python, pins):
-    script = f"source tools/toolchain.sh && environment {python}"
-    prefix = run("bash", "-c", script, cwd=ROOT).stdout.strip()
-    venv = install(tmp_path, wheel, "pytest", *pins, python=f"{prefix}/bin/python")
+    venv = install(tmp_path, wheel, "pytest", *pins, python=environment(python) / "bin/python")
     check_whole_install(venv)
-    tests = [ROOT / f"python/tests/{name}_test.py" for name in ("vector_env", "connection")]
+    tests = [ROOT / f"python/tests/{name}_test.py" for name in ("vector_env", "connection", "transport", "evaluate", "replay")]
     run(
         venv / "bin/python", "-m", "pytest", "-p", "no:cacheprovider", *tests, env=OUTSIDE, cwd=venv
     )

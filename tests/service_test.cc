@@ -25,7 +25,8 @@ BatchMaker Remote(const std::string& name, Transport transport) {
   return {name,
           [transport](const Config& config, int games,
                       v1::Autoreset mode) -> absl::StatusOr<std::unique_ptr<Batch>> {
-            return RemoteBatch::Create(Connect(SharedAddress(), transport), config, games, mode);
+            return RemoteBatch::Create(
+                Connect({.address = SharedAddress(), .transport = transport}), config, games, mode);
           }};
 }
 
@@ -55,7 +56,8 @@ absl::StatusOr<v1::Response> Step(Connection& connection, const std::string& bat
 
 class ProtocolTest : public testing::TestWithParam<Transport> {
  protected:
-  std::unique_ptr<Connection> connection = Connect(SharedAddress(), GetParam());
+  std::unique_ptr<Connection> connection =
+      Connect({.address = SharedAddress(), .transport = GetParam()});
 };
 INSTANTIATE_TEST_SUITE_P(, ProtocolTest, testing::Values(Transport::kStream, Transport::kUnary));
 
@@ -109,8 +111,9 @@ TEST(ServerTest, BatchesAtOnceDoNotAffectEachOther) {
   std::vector<std::jthread> clients;
   for (const int games : {21, 300, 333}) {
     clients.emplace_back([games] {
-      EXPECT_EQ(PlayGoldenGames(**RemoteBatch::Create(Connect(SharedAddress()), {}, games)),
-                kGoldenHash);
+      EXPECT_EQ(
+          PlayGoldenGames(**RemoteBatch::Create(Connect({.address = SharedAddress()}), {}, games)),
+          kGoldenHash);
     });
   }
 }
@@ -118,7 +121,7 @@ TEST(ServerTest, BatchesAtOnceDoNotAffectEachOther) {
 TEST(ServerTest, GamesAreLimitedInTotalAndComeBackWhenClosed) {
   const auto server = *Server::Start(kAnyLocalPort, {.max_games = 10});
   const auto create = [&](int games) {
-    return RemoteBatch::Create(Connect(server->address()), {}, games);
+    return RemoteBatch::Create(Connect({.address = server->address()}), {}, games);
   };
   auto first = *create(6);
   EXPECT_THAT(create(5),
@@ -130,9 +133,9 @@ TEST(ServerTest, GamesAreLimitedInTotalAndComeBackWhenClosed) {
 TEST(ServerTest, AnAbandonedBatchExpiresAndAStreamKeepsItsOwn) {
   const auto server =
       *Server::Start(kAnyLocalPort, {.max_games = 2, .lease = std::chrono::milliseconds(20)});
-  const auto stream = Connect(server->address());
+  const auto stream = Connect({.address = server->address()});
   const std::string kept = Create(*stream);
-  const std::string abandoned = Create(*Connect(server->address()));
+  const std::string abandoned = Create(*Connect({.address = server->address()}));
   while (!stream->Call(CreateRequest(1)).ok()) {
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
@@ -149,11 +152,11 @@ TEST(ServerTest, ATakenPortOrABadAddressIsRefused) {
 TEST(ServerTest, AStoppedServerIsNamedInTheError) {
   auto server = *Server::Start(kAnyLocalPort, {});
   const std::string address = server->address();
-  const auto connection = Connect(address);
+  const auto connection = Connect({.address = address});
   const std::string batch = Create(*connection);
   server.reset();
   EXPECT_THAT(Step(*connection, batch), Refused(address));
-  EXPECT_THAT(Connect(address)->Call(CreateRequest(1)), Refused("Connection refused"));
+  EXPECT_THAT(Connect({.address = address})->Call(CreateRequest(1)), Refused("Connection refused"));
 }
 
 }  // namespace

@@ -13,11 +13,12 @@ import numpy as np
 ROOT = Path(__file__).resolve().parents[2]
 XWORLD = ROOT / "xworld"
 THROTTLE = 7
+TOKEN = "a-token-for-tests-0123456789"
 
 
 @contextlib.contextmanager
-def running_server(*flags, program=XWORLD, stderr=subprocess.DEVNULL):
-    command = [program, "serve", "--listen=127.0.0.1:0", *flags]
+def running_server(*flags, listen="127.0.0.1:0", program=XWORLD, stderr=subprocess.DEVNULL):
+    command = [program, "serve", f"--listen={listen}", *flags]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=stderr, text=True) as server:
         try:
             line = server.stdout.readline()
@@ -48,6 +49,20 @@ def evaluate(*flags, program=XWORLD, **kwargs):
 def tool(name):
     """A program of the pinned toolchain."""
     return ROOT / ".build/xworld.toolchain/bin" / name
+
+
+def environment(name):
+    """The folder of tools/envs/NAME.yml, which is installed on first use."""
+    script = f"source tools/toolchain.sh && environment {name}"
+    return Path(run("bash", "-c", script, cwd=ROOT).stdout.strip())
+
+
+def make_certificate(folder, name):
+    """Writes NAME.crt and NAME.key for loopback, and returns the server's flags for them."""
+    certificate, key = folder / f"{name}.crt", folder / f"{name}.key"
+    options = "req -x509 -newkey rsa:2048 -nodes -subj /CN=xworld -addext subjectAltName=IP:127.0.0.1"
+    run(tool("openssl"), *options.split(), "-out", certificate, "-keyout", key)
+    return ["--tls-cert", certificate, "--tls-key", key]
 
 
 def wait_until(condition, seconds=30):

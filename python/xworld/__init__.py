@@ -3,11 +3,15 @@
 import gymnasium
 
 from xworld._config import ConfigLike
-from xworld._messages import Car, Config, Contact, GameState, Meteor, Slab, Spec, Vec3
+from xworld._messages import Car, Config, Contact, Event, GameState, Meteor, Slab, Spec, Vec3
 from xworld._seeds import seeds
 from xworld._weights import save_weights
 from xworld.env import Ending, Env
 from xworld.errors import RequestError, ServerError, XWorldError
+from xworld.evaluation import evaluate
+from xworld.recording import Recording
+from xworld.replay import Replay, Transitions
+from xworld.report import Comparison, Report, compare
 from xworld.vector_env import VectorEnv
 
 __version__ = "0.1.0"
@@ -29,7 +33,7 @@ __all__ = [
     "VectorEnv",
     "XWorldError",
     "save_weights",
-    "seeds",
+    "seeds", "compare", "evaluate", "Comparison", "Event", "Recording", "Replay", "Report", "Transitions",
 ]
 
 # The engine truncates episodes itself, so no id has a max_episode_steps.

@@ -1,25 +1,34 @@
 """A batch on a server, in NumPy's terms. The env classes put their libraries' faces on this."""
 
+import collections
 import contextlib
 import operator
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any, SupportsIndex, TypeAlias
 
 import gymnasium
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from xworld import _files
 from xworld import _messages as pb
 from xworld._config import ConfigLike, config_texts
 from xworld._connection import Connection
+from xworld._endpoint import PathLike, ServerOptions
+from xworld._lease import keep_renewing
+from xworld._tensors import SHARED_BUFFERS, Columns, Decoder
+from xworld._wire import Reply
 from xworld.errors import RequestError, XWorldError
+from xworld.recording import Recording
 
-Columns: TypeAlias = dict[str, NDArray[Any]]
 GamesLike: TypeAlias = Iterable[SupportsIndex] | NDArray[Any] | None
 
 INFO_KEYS = ("score", "frame", "contacts", "ending", "tag", "episode_seed")
 _OBSERVATION_KEYS = ("pixels", "state")
 _MAX_IN_FLIGHT = 2
+_MAX_CHECKPOINT_MEBIBYTES = 1900
 _INT32 = np.iinfo(np.int32)
 
 
@@ -35,33 +44,43 @@ class Batch:
         num_games: int,
         autoreset: pb.Autoreset,
         configs: Sequence[ConfigLike | None],
-        address: str | None,
-        threads: int | None,
+        options: ServerOptions,
     ) -> None:
         create = pb.CreateRequest(
-            num_games=_int32(num_games, "num_envs"),
+            num_games=check_int32(num_games, "num_envs"),
             autoreset=autoreset,
             config_texts=config_texts(*configs),
+            compression=pb.ZSTD if options.compress else pb.UNCOMPRESSED,
+            shared_memory=options.address is None,
         )
-        self.connection = Connection(address, threads)
+        self.connection = Connection(options)
+        server = self.connection.server
         try:
-            self.connection.send(pb.Request(create=create))
-            created = self.connection.receive().created
+            created = self.connection.call(pb.Request(create=create)).created
+            self._decoder = Decoder(created, server.shared_memory if server else None)
         except BaseException:
             self.connection.close()
             raise
         self._id = created.batch
+        self._stop_renewing = None if server else keep_renewing(self.connection.endpoint, created)
         self._closed = False
         self._steps_owed = 0  # Sent with send_step, and not yet asked for.
+        self._recording_on = False
+        self._replays: collections.deque[pb.Recordings] = collections.deque()  # Not yet saved.
+        self._recording: Recording | None = None
+        self.draining = False
         self.spec = created.spec
         self.size = self.spec.num_games
-        self._layout = {t.name: (np.dtype(t.dtype), (-1, *t.shape)) for t in self.spec.results}
         self._action_shape = (self.size, *self.spec.action.shape)
 
     def __reduce__(self) -> Any:
         raise TypeError(
-            "an XWorld env cannot be pickled or copied; use get_state() and set_state()"
+            "an XWorld env cannot be pickled or copied; use save_checkpoint() or get_state()"
         )
+
+    def __del__(self) -> None:
+        if stop := getattr(self, "_stop_renewing", None):
+            stop.set()
 
     def observation_names(self) -> list[str]:
         return [name for tensor in self.spec.results for name in tensor.elements]
@@ -80,46 +99,67 @@ class Batch:
         unseeded = [game for game in chosen if seeds[game] is None]
         for group in filter(None, (seeded, unseeded)):
             whole = games is None and len(group) == self.size
-            reset = pb.ResetRequest(
-                games=None if whole else pb.Games(indices=group),
-                seeds=[seed for game in group if (seed := seeds[game]) is not None],
-            )
-            response = self._call(pb.Request(reset=reset))
+            given = [seed for game in group if (seed := seeds[game]) is not None]
+            results = self.reset_some(None if whole else group, given)
             if whole:
-                return self._columns(response.results.tensors)
+                return results
         return self.observe()
 
-    def observe(self) -> Columns:
-        return self._columns(self._call(pb.Request(observe={})).results.tensors)
+    def reset_some(self, games: list[int] | None, seeds: Sequence[int]) -> Columns:
+        """Returns the results of just those games."""
+        reset = pb.ResetRequest(games=None if games is None else {"indices": games}, seeds=seeds)
+        reply = self._call(pb.Request(reset=reset))
+        return self._decoder.results(reply, self.size if games is None else len(games))
 
-    def step(self, actions: ArrayLike) -> tuple[Columns, Columns]:
-        """Returns the results, and the final results of the episodes that SAME_STEP replaced."""
-        return self._step_results(self._call(self._step_request(actions)))
+    def observe(self) -> Columns:
+        return self._decoder.results(self._call(pb.Request(observe={})), self.size)
+
+    def step(self, actions: ArrayLike, games: list[int] | None = None) -> tuple[Columns, Columns]:
+        """Returns the results, and the final results of the episodes that SAME_STEP replaced.
+
+        With `games` there is an action and a row for each of those, and the others stand still.
+        """
+        array = self.check_actions(actions) if games is None else np.asarray(actions)
+        request = self._step_request(array)
+        if games is not None:
+            request.step.games.CopyFrom(pb.Games(indices=games))
+        return self._step_results(self._call(request), len(array))
 
     def send_step(self, actions: ArrayLike) -> None:
-        request = self._step_request(actions)
+        request = self._step_request(self.check_actions(actions))
         if self._steps_owed >= _MAX_IN_FLIGHT:
             raise RequestError(f"{_MAX_IN_FLIGHT} steps are in flight already; call recv() first")
         if self._steps_owed == 0:
             self._drop_pending()
-        self._send(request)
-        self._steps_owed += 1
+        try:
+            self._send(request)
+        finally:
+            self._steps_owed = len(self.connection.pending)
 
     def receive_step(self) -> tuple[Columns, Columns]:
         self._check_open()
         if self._steps_owed == 0:
             raise RequestError("no step is in flight; call send() first")
         try:
-            return self._step_results(self.connection.receive())
+            return self._step_results(self._receive(), self.size)
         except RequestError:
             self._drop_pending()  # A step that was sent after a refused one is refused too.
             raise
         finally:
             self._steps_owed = len(self.connection.pending)
 
+    def check_actions(self, actions: ArrayLike) -> NDArray[Any]:
+        try:
+            array = np.asarray(actions)
+        except ValueError as error:
+            raise RequestError(f"actions must have shape {self._action_shape}: {error}") from None
+        if array.shape != self._action_shape:
+            raise RequestError(f"actions must have shape {self._action_shape}, not {array.shape}")
+        return array
+
     def get_state(self, games: GamesLike) -> list[pb.GameState]:
         request = pb.Request(get_state=pb.GetStateRequest(games=self.select(games)))
-        return list(self._call(request).states.states)
+        return list(self._call(request).response.states.states)
 
     def set_state(self, states: Mapping[int, pb.GameState] | Sequence[pb.GameState]) -> None:
         if isinstance(states, Mapping):
@@ -131,7 +171,7 @@ class Batch:
         self._call(pb.Request(set_state=pb.SetStateRequest(games=games, states=states)))
 
     def fork(self, source: int, games: GamesLike, redraw: bool) -> None:
-        source = _int32(source, "source")
+        source = check_int32(source, "source")
         if games is None:
             games = (game for game in range(self.size) if game != source)
         fork = pb.ForkRequest(source=source, games=self.select(games), redraw=bool(redraw))
@@ -141,30 +181,81 @@ class Batch:
         configure = pb.ConfigureRequest(
             games=self.select(games),
             config_texts=config_texts(config),
-            tag=None if tag is None else _int32(tag, "tag"),
+            tag=None if tag is None else check_int32(tag, "tag"),
         )
         self._call(pb.Request(configure=configure))
 
     def render(self, games: Sequence[int], width: int, height: int, view: Any) -> pb.Pictures:
         render = pb.RenderRequest(games={"indices": games}, width=width, height=height, view=view)
-        return self._call(pb.Request(render=render)).pictures
+        return self._call(pb.Request(render=render)).response.pictures
 
     def advise(self, agent: str) -> NDArray[Any]:
-        actions = self._call(pb.Request(advise={"agent": agent})).advice.actions
+        actions = self._call(pb.Request(advise={"agent": agent})).response.advice.actions
         array = np.frombuffer(actions, self.spec.action.dtype).reshape(self._action_shape)
         return array.astype(np.int64 if array.ndim == 1 else np.float32)
 
+    def save_checkpoint(self, path: PathLike) -> None:
+        reply = self._call(pb.Request(save_checkpoint={}))
+        _files.write_atomically(path, reply.response.checkpoint.file)
+
+    def load_checkpoint(self, path: PathLike) -> None:
+        file = _files.read(path, _MAX_CHECKPOINT_MEBIBYTES)
+        try:
+            self._call(pb.Request(load_checkpoint={"file": file}))
+        except RequestError as error:
+            raise RequestError(f"{path}: {error}") from None
+
+    def record(self, folder: PathLike, games: GamesLike, buffer_bytes: int | None) -> Recording:
+        if self._recording is not None:
+            raise RequestError("the env is being recorded already; call stop_recording() first")
+        recording = Recording(Path(folder).expanduser().absolute())
+        recording.folder.mkdir(parents=True, exist_ok=True)
+        self.start_recording(games, buffer_bytes)
+        self._recording = recording
+        return recording
+
+    def start_recording(self, games: GamesLike, buffer_bytes: int | None) -> None:
+        """Replays then come with the steps. Without a `Recording`, they wait for take_replays()."""
+        if buffer_bytes is not None and not 0 < operator.index(buffer_bytes) < 2**63:
+            raise RequestError(f"buffer_bytes must be from 16 KiB to 16 GiB, not {buffer_bytes}")
+        record = pb.RecordRequest(games=self.select(games), buffer_bytes=buffer_bytes)
+        self._call(pb.Request(record=record))
+        self._recording_on = True
+
+    def take_replays(self) -> list[pb.Recordings]:
+        while self._replays and self._replays[-1].more:
+            self._call(pb.Request(fetch_replays={}))
+        taken = list(self._replays)
+        self._replays.clear()
+        return taken
+
+    def stop_recording(self) -> None:
+        while self._recording_on:
+            reply = self._call(pb.Request(fetch_replays={"stop": True}))
+            self._recording_on = reply.response.recordings.more
+        self._save_replays()
+        self._recording = None
+
     def close(self, wait: bool = True) -> None:
-        """Without `wait` a remote batch is left to its lease."""
+        """Without `wait` a remote batch is left to its lease, and unfinished replays are lost."""
         if self._closed:
             return
+        self._steps_owed = 0
+        self.connection.closing = True
         try:
-            if wait and self.connection.server is None:
-                self._steps_owed = 0
-                with contextlib.suppress(XWorldError):
-                    self._call(pb.Request(close={}))
+            with contextlib.suppress(XWorldError):
+                try:
+                    if wait and self._recording is not None:
+                        self.stop_recording()
+                finally:
+                    self._recording = None
+                    if wait and self.connection.server is None:
+                        self._call(pb.Request(close={}))
         finally:
             self._closed = True
+            if self._stop_renewing is not None:
+                self._stop_renewing.set()
+            self._decoder.close()
             self.connection.close()
 
     def select(self, games: GamesLike) -> pb.Games | None:
@@ -178,72 +269,96 @@ class Batch:
             if len(listed) != self.size:
                 raise RequestError(f"a mask needs {self.size} entries, but has {len(listed)}")
             return pb.Games(indices=np.flatnonzero(np.array(listed)).tolist())
-        return pb.Games(indices=[_int32(game, "a game's index") for game in listed])
+        return pb.Games(indices=[check_int32(game, "a game's index") for game in listed])
 
-    def _step_request(self, actions: ArrayLike) -> pb.Request:
-        try:
-            array = np.asarray(actions)
-        except ValueError as error:
-            raise RequestError(f"actions must have shape {self._action_shape}: {error}") from None
-        if array.shape != self._action_shape:
-            raise RequestError(f"actions must have shape {self._action_shape}, not {array.shape}")
-        if array.ndim == 2:
-            if array.dtype.kind not in "fiub":
-                raise RequestError(f"continuous actions must be numbers, not {array.dtype}")
-            return pb.Request(step={"actions": array.astype("<f4", copy=False).tobytes()})
-        if array.dtype.kind not in "iu":
-            raise RequestError(f"discrete actions must be integers, not {array.dtype}")
-        narrowed = array.astype("<i4", copy=False)
-        if narrowed is not array and (wrapped := narrowed != array).any():
-            game = wrapped.argmax()
-            raise RequestError(f"game {game}: action {array[game]} is out of range")
-        return pb.Request(step={"actions": narrowed.tobytes()})
+    def _step_request(self, array: NDArray[Any]) -> pb.Request:
+        request = pb.Request()
+        request.step.actions = _encode_actions(array)
+        request.step.fetch_replays = self._recording_on
+        return request
 
-    def _step_results(self, response: pb.Response) -> tuple[Columns, Columns]:
-        return self._columns(response.results.tensors), self._columns(response.results.finals)
+    def _step_results(self, reply: Reply, rows: int) -> tuple[Columns, Columns]:
+        if reply.response.results.draining and not self.draining:
+            self.draining = True
+            message = f"the server at {self.connection.address} is shutting down; save a checkpoint"
+            warnings.warn(message, stacklevel=4)
+        results = self._decoder.results(reply, rows)
+        if self._replays:
+            with contextlib.suppress(OSError):  # The next call raises it, before anything changes.
+                self._save_replays()
+        return results, self._decoder.finals(reply, results)
 
-    def _columns(self, tensors: Iterable[pb.Tensor]) -> Columns:
-        columns = {}
-        for tensor in tensors:
-            dtype, shape = self._layout[tensor.name]
-            columns[tensor.name] = np.frombuffer(tensor.data, dtype).reshape(shape).copy()
-        return columns
+    def _save_replays(self) -> None:
+        if self._recording is not None:
+            self._recording._save(self._replays)
 
-    def _call(self, request: pb.Request) -> pb.Response:
+    def _call(self, request: pb.Request) -> Reply:
         if self._steps_owed:
             raise RequestError("a step is in flight; call recv() first")
         self._drop_pending()
         self._send(request)
-        return self.connection.receive()
+        return self._receive()
 
     def _drop_pending(self) -> None:
         """Lets the calls finish that were interrupted, or whose results nobody will ask for."""
         self._check_open()
         while (count := len(self.connection.pending)) > 0:
             try:
-                self.connection.receive()
+                self._receive()
             except XWorldError:
                 if len(self.connection.pending) == count:
                     raise
 
     def _send(self, request: pb.Request) -> None:
         self._check_open()
-        call = getattr(request, str(request.WhichOneof("call")))
+        kind = str(request.WhichOneof("call"))
+        if self._replays and kind in {"step", "fetch_replays"}:
+            self._save_replays()
+        call = getattr(request, kind)
         call.batch = self._id
+        sequence = 0
         if hasattr(call, "sequence"):
-            call.sequence = self.connection.last_sequence + 1 + len(self.connection.pending)
-        self.connection.send(request, getattr(call, "sequence", 0))
+            sequence = self.connection.last_sequence + 1 + len(self.connection.pending)
+            call.sequence = sequence
+        # A buffer is copied before its turn comes again, and a retry still finds it as it was.
+        if self._decoder.shared and kind in {"step", "reset"}:
+            call.shared_buffer = 1 + sequence % SHARED_BUFFERS
+        self.connection.send(request, sequence)
+
+    def _receive(self) -> Reply:
+        reply = self.connection.receive()
+        if self._recording_on:
+            response = reply.response
+            fetched = response.HasField("recordings")
+            arrived = response.recordings if fetched else response.results.recordings
+            if fetched or arrived.files or arrived.dropped:
+                self._replays.append(arrived)
+        return reply
 
     def _check_open(self) -> None:
         if self._closed:
             raise RequestError("the env is closed")
 
 
-def _int32(value: Any, name: str) -> int:
+def check_int32(value: Any, name: str) -> int:
     with contextlib.suppress(TypeError):
         if _INT32.min <= operator.index(value) <= _INT32.max:
             return operator.index(value)
     raise RequestError(f"{name} must be an integer of at most 32 bits, not {value!r}")
+
+
+def _encode_actions(array: NDArray[Any]) -> bytes:
+    if array.ndim == 2:
+        if array.dtype.kind not in "fiub":
+            raise RequestError(f"continuous actions must be numbers, not {array.dtype}")
+        return array.astype("<f4", copy=False).tobytes()
+    if array.dtype.kind not in "iu":
+        raise RequestError(f"discrete actions must be integers, not {array.dtype}")
+    narrowed = array.astype("<i4", copy=False)
+    if narrowed is not array and np.count_nonzero(wrapped := narrowed != array):
+        game = wrapped.argmax()
+        raise RequestError(f"game {game}: action {array[game]} is out of range")
+    return narrowed.tobytes()
 
 
 def _space(tensor: pb.TensorSpec) -> gymnasium.Space[Any]:

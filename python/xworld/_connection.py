@@ -1,8 +1,10 @@
-"""The stream to a server."""
+"""The stream to a server, which mends itself."""
 
 import collections
+import logging
 import os
 import queue
+import time
 import weakref
 from collections.abc import Iterator
 from typing import Any
@@ -10,15 +12,30 @@ from typing import Any
 import grpc
 
 from xworld import _messages as pb
+from xworld._endpoint import Endpoint, ServerOptions
 from xworld._private_server import PrivateServer
+from xworld._wire import Reply, parse_reply
 from xworld.errors import RequestError, ServerError, XWorldError
 
 _STREAM = "/xworld.v1.Environment/Stream"
-_LOCAL_PREFIXES = ("unix:", "127.", "localhost:", "[::1]", "0.0.0.0:")
 _CALLERS_FAULTS = {
     code.value[0]
     for code in (grpc.StatusCode.INVALID_ARGUMENT, grpc.StatusCode.FAILED_PRECONDITION)
 }
+# After these, the same request might get through on a new line.
+_MAY_PASS = {
+    grpc.StatusCode.UNAVAILABLE,
+    grpc.StatusCode.CANCELLED,
+    grpc.StatusCode.UNKNOWN,
+    grpc.StatusCode.INTERNAL,
+}
+
+# In seconds. rpc/connection.cc has the same times.
+_PATIENCE = 600
+_PATIENCE_WHEN_REFUSED = 3
+_PATIENCE_AT_FIRST_AND_LAST = 0.5
+_FIRST_PAUSE = 0.002
+_LONGEST_PAUSE = 2
 
 # gRPC's threads and locks do not survive a fork while it is in use.
 _open_connections: "weakref.WeakSet[Connection]" = weakref.WeakSet()
@@ -46,35 +63,22 @@ def _check_not_forked() -> None:
 class Connection:
     """Sends requests and receives their responses in order.
 
-    A request stays pending until its response has been returned. If a wait is interrupted, a new
-    stream sends the pending requests again, which their sequence numbers make
+    A request stays pending until its response has been returned. If the line drops or a wait is
+    interrupted, a new stream sends the pending requests again, which their sequence numbers make
     safe.
     """
 
-    def __init__(self, address: str | None, threads: int | None) -> None:
+    def __init__(self, options: ServerOptions) -> None:
         _check_not_forked()
-        if address is not None and threads is not None:
-            raise RequestError("threads= is for a private server; give a running one --threads")
-        if address is not None and (
-            not isinstance(address, str) or not address or "://" in address
-        ):
-            raise RequestError(f'address must be like "host:7424", not {address!r}')
-        self.server = PrivateServer(threads) if address is None else None
-        self.address = self.server.address if self.server else str(address)
+        self.server = PrivateServer(options.threads) if options.address is None else None
+        self.address = self.server.address if self.server else str(options.address)
+        self.endpoint = Endpoint(self.address, options)
         self.pending: collections.deque[tuple[bytes, int]] = collections.deque()
         self.last_sequence = 0  # Of the calls that the server has carried out.
-        self._channel = grpc.insecure_channel(
-            self.address,
-            options=[
-                ("grpc.max_receive_message_length", -1),
-                ("grpc.enable_http_proxy", int(not self.address.startswith(_LOCAL_PREFIXES))),
-                ("grpc.use_local_subchannel_pool", 1),
-                # Despite its name, this is how long an attempt to connect may take.
-                ("grpc.min_reconnect_backoff_ms", 5000),
-                ("grpc.keepalive_time_ms", 30_000),
-                ("grpc.http2.max_pings_without_data", 0),
-            ],
-        )
+        self.closing = False  # A lost server is then not waited for.
+        self._patience = options.reconnect_seconds
+        self._answered = False
+        self._channel = self.endpoint.open()
         self._stream: _Stream | None = None
         _open_connections.add(self)
 
@@ -85,29 +89,26 @@ class Connection:
         stream.outbox.put(data)
         self._stream = stream
 
-    def receive(self) -> pb.Response:
+    def receive(self) -> Reply:
         """The response to the oldest pending request. A refusal is raised."""
-        stream = self._take_stream()
-        try:
-            response = pb.Response.FromString(next(stream.responses))
-        except (grpc.RpcError, StopIteration) as error:
-            stream.close()
-            raise ServerError(self._explain(error)) from None
-        except BaseException:
-            stream.close()
-            self._stream = self._take_stream()  # Without a stream the batch's lease would run.
-            raise
-        refused = response.HasField("refusal")
+        stream, reply = self._await_reply()
+        self._answered = True
+        refused = reply.response.HasField("refusal")
         if not refused:
             self.last_sequence = max(self.last_sequence, self.pending[0][1])
         self.pending.popleft()
         self._stream = stream
         if refused:
-            refusal = response.refusal
+            refusal = reply.response.refusal
             if refusal.code in _CALLERS_FAULTS:
                 raise RequestError(refusal.message)
             raise ServerError(f"{self.address}: {refusal.message}")
-        return response
+        return reply
+
+    def call(self, request: pb.Request) -> pb.Response:
+        """For a call without a sequence number or tensors, when none is pending."""
+        self.send(request)
+        return self.receive().response
 
     def close(self) -> None:
         if _forked_while_in_use:  # All of this is the parent's.
@@ -119,31 +120,68 @@ class Connection:
             self.server.stop()
         _open_connections.discard(self)
 
+    def _await_reply(self) -> tuple["_Stream", Reply]:
+        lost = None if self._answered else time.monotonic()
+        pause = _FIRST_PAUSE
+        while True:
+            stream = self._take_stream()
+            try:
+                return stream, parse_reply(next(stream.responses))
+            except (grpc.RpcError, StopIteration) as error:
+                failure = error
+            except BaseException:
+                stream.close()
+                self._stream = self._take_stream()  # Without a stream the batch's lease would run.
+                raise
+            stream.close()
+            # The old channel would wait out a backoff of its own before it connected again.
+            broken, self._channel = self._channel, self.endpoint.open()
+            broken.close()
+            if lost is None:
+                lost = time.monotonic()
+                logging.getLogger("xworld").info("lost %s; reconnecting", self.address)
+            self._raise_if_hopeless(failure, time.monotonic() - lost)
+            time.sleep(pause)
+            pause = min(2 * pause, _LONGEST_PAUSE)
+
     def _take_stream(self) -> "_Stream":
         """The caller puts it back once it agrees with `pending` again, so an interrupt drops it."""
         _check_not_forked()
         stream, self._stream = self._stream, None
         if stream is None:
-            stream = _Stream(self._channel)
+            stream = _Stream(self._channel, self.endpoint)
             for data, _ in self.pending:
                 stream.outbox.put(data)
         return stream
 
-    def _explain(self, error: Exception) -> str:
+    def _raise_if_hopeless(self, error: Exception, waited: float) -> None:
+        code, cause = grpc.StatusCode.UNAVAILABLE, "it hung up"
+        if isinstance(error, grpc.Call):
+            code, cause = error.code(), str(error.details())
         if self.server is not None and (end := self.server.why_gone()):
-            return f"the private server at {self.address} {end}"
-        if not isinstance(error, grpc.Call):
-            return f"the server at {self.address} hung up"
-        if error.code() == grpc.StatusCode.UNIMPLEMENTED:
-            return f"{self.address} is not an XWorld server"
-        return f"no answer from an XWorld server at {self.address}: {error.details()}"
+            raise ServerError(f"the private server at {self.address} {end}")
+        if code == grpc.StatusCode.UNIMPLEMENTED:
+            raise ServerError(f"{self.address} is not an XWorld server")
+        if code not in _MAY_PASS:
+            if code == grpc.StatusCode.RESOURCE_EXHAUSTED and "larger than max" in cause:
+                self.pending.popleft()  # It would end every new stream too.
+                cause += "; see the server's --max-request"
+            raise ServerError(f"{self.address}: {cause}")
+        patience = self._patience
+        if self.closing or not self._answered:
+            patience = _PATIENCE_AT_FIRST_AND_LAST
+        elif patience is None:
+            refused = "Connection refused" in cause or "No such file" in cause
+            patience = _PATIENCE_WHEN_REFUSED if refused else _PATIENCE
+        if waited >= patience:
+            raise ServerError(f"no answer from an XWorld server at {self.address}: {cause}")
 
 
 class _Stream:
-    def __init__(self, channel: grpc.Channel) -> None:
+    def __init__(self, channel: grpc.Channel, endpoint: Endpoint) -> None:
         self.outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         requests: Iterator[Any] = iter(self.outbox.get, None)
-        self.responses: Any = channel.stream_stream(_STREAM)(requests)
+        self.responses: Any = channel.stream_stream(_STREAM)(requests, metadata=endpoint.metadata)
         # gRPC's thread that sends the requests ends only when they do.
         self._end_requests = weakref.finalize(self, self.outbox.put, None)
 

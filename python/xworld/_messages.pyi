@@ -316,6 +316,314 @@ class Weights(_message.Message):
     activation: Weights.Activation
     def __init__(self, config: _Optional[_Union[Config, _Mapping]] = ..., layers: _Optional[_Iterable[_Union[Weights.Layer, _Mapping]]] = ..., activation: _Optional[_Union[Weights.Activation, str]] = ...) -> None: ...
 
+class Replay(_message.Message):
+    __slots__ = ("config", "tag", "seed", "state", "actions", "hash_period", "hashes", "outcome")
+    CONFIG_FIELD_NUMBER: _ClassVar[int]
+    TAG_FIELD_NUMBER: _ClassVar[int]
+    SEED_FIELD_NUMBER: _ClassVar[int]
+    STATE_FIELD_NUMBER: _ClassVar[int]
+    ACTIONS_FIELD_NUMBER: _ClassVar[int]
+    HASH_PERIOD_FIELD_NUMBER: _ClassVar[int]
+    HASHES_FIELD_NUMBER: _ClassVar[int]
+    OUTCOME_FIELD_NUMBER: _ClassVar[int]
+    config: Config
+    tag: int
+    seed: int
+    state: GameState
+    actions: bytes
+    hash_period: int
+    hashes: _containers.RepeatedScalarFieldContainer[int]
+    outcome: EpisodeRecord
+    def __init__(self, config: _Optional[_Union[Config, _Mapping]] = ..., tag: _Optional[int] = ..., seed: _Optional[int] = ..., state: _Optional[_Union[GameState, _Mapping]] = ..., actions: _Optional[bytes] = ..., hash_period: _Optional[int] = ..., hashes: _Optional[_Iterable[int]] = ..., outcome: _Optional[_Union[EpisodeRecord, _Mapping]] = ...) -> None: ...
+
+class EpisodeRecord(_message.Message):
+    __slots__ = ("seed", "score", "ending", "frames", "contacts", "last_contact")
+    SEED_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    ENDING_FIELD_NUMBER: _ClassVar[int]
+    FRAMES_FIELD_NUMBER: _ClassVar[int]
+    CONTACTS_FIELD_NUMBER: _ClassVar[int]
+    LAST_CONTACT_FIELD_NUMBER: _ClassVar[int]
+    seed: int
+    score: float
+    ending: Ending
+    frames: int
+    contacts: int
+    last_contact: Contact
+    def __init__(self, seed: _Optional[int] = ..., score: _Optional[float] = ..., ending: _Optional[_Union[Ending, str]] = ..., frames: _Optional[int] = ..., contacts: _Optional[int] = ..., last_contact: _Optional[_Union[Contact, _Mapping]] = ...) -> None: ...
+
+class Event(_message.Message):
+    __slots__ = ("kind", "frame", "score")
+    class Kind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+        __slots__ = ()
+        BOOST: _ClassVar[Event.Kind]
+        JUMP: _ClassVar[Event.Kind]
+        RIVAL_CONTACT: _ClassVar[Event.Kind]
+        METEOR_CONTACT: _ClassVar[Event.Kind]
+        RAIN_STARTS: _ClassVar[Event.Kind]
+        RAIN_STOPS: _ClassVar[Event.Kind]
+        FALL: _ClassVar[Event.Kind]
+        END: _ClassVar[Event.Kind]
+    BOOST: Event.Kind
+    JUMP: Event.Kind
+    RIVAL_CONTACT: Event.Kind
+    METEOR_CONTACT: Event.Kind
+    RAIN_STARTS: Event.Kind
+    RAIN_STOPS: Event.Kind
+    FALL: Event.Kind
+    END: Event.Kind
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    FRAME_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    kind: Event.Kind
+    frame: int
+    score: float
+    def __init__(self, kind: _Optional[_Union[Event.Kind, str]] = ..., frame: _Optional[int] = ..., score: _Optional[float] = ...) -> None: ...
+
+class Verdict(_message.Message):
+    __slots__ = ("verified", "problem", "divergence", "config", "tag", "staged", "first_frame", "steps", "outcome", "timeline", "file")
+    class Divergence(_message.Message):
+        __slots__ = ("first_step", "last_step", "first_frame", "last_frame")
+        FIRST_STEP_FIELD_NUMBER: _ClassVar[int]
+        LAST_STEP_FIELD_NUMBER: _ClassVar[int]
+        FIRST_FRAME_FIELD_NUMBER: _ClassVar[int]
+        LAST_FRAME_FIELD_NUMBER: _ClassVar[int]
+        first_step: int
+        last_step: int
+        first_frame: int
+        last_frame: int
+        def __init__(self, first_step: _Optional[int] = ..., last_step: _Optional[int] = ..., first_frame: _Optional[int] = ..., last_frame: _Optional[int] = ...) -> None: ...
+    VERIFIED_FIELD_NUMBER: _ClassVar[int]
+    PROBLEM_FIELD_NUMBER: _ClassVar[int]
+    DIVERGENCE_FIELD_NUMBER: _ClassVar[int]
+    CONFIG_FIELD_NUMBER: _ClassVar[int]
+    TAG_FIELD_NUMBER: _ClassVar[int]
+    STAGED_FIELD_NUMBER: _ClassVar[int]
+    FIRST_FRAME_FIELD_NUMBER: _ClassVar[int]
+    STEPS_FIELD_NUMBER: _ClassVar[int]
+    OUTCOME_FIELD_NUMBER: _ClassVar[int]
+    TIMELINE_FIELD_NUMBER: _ClassVar[int]
+    FILE_FIELD_NUMBER: _ClassVar[int]
+    verified: bool
+    problem: str
+    divergence: Verdict.Divergence
+    config: Config
+    tag: int
+    staged: bool
+    first_frame: int
+    steps: int
+    outcome: EpisodeRecord
+    timeline: _containers.RepeatedCompositeFieldContainer[Event]
+    file: str
+    def __init__(self, verified: _Optional[bool] = ..., problem: _Optional[str] = ..., divergence: _Optional[_Union[Verdict.Divergence, _Mapping]] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., tag: _Optional[int] = ..., staged: _Optional[bool] = ..., first_frame: _Optional[int] = ..., steps: _Optional[int] = ..., outcome: _Optional[_Union[EpisodeRecord, _Mapping]] = ..., timeline: _Optional[_Iterable[_Union[Event, _Mapping]]] = ..., file: _Optional[str] = ...) -> None: ...
+
+class Verdicts(_message.Message):
+    __slots__ = ("replays",)
+    REPLAYS_FIELD_NUMBER: _ClassVar[int]
+    replays: _containers.RepeatedCompositeFieldContainer[Verdict]
+    def __init__(self, replays: _Optional[_Iterable[_Union[Verdict, _Mapping]]] = ...) -> None: ...
+
+class Recordings(_message.Message):
+    __slots__ = ("files", "dropped", "more")
+    class File(_message.Message):
+        __slots__ = ("game", "seed", "data")
+        GAME_FIELD_NUMBER: _ClassVar[int]
+        SEED_FIELD_NUMBER: _ClassVar[int]
+        DATA_FIELD_NUMBER: _ClassVar[int]
+        game: int
+        seed: int
+        data: bytes
+        def __init__(self, game: _Optional[int] = ..., seed: _Optional[int] = ..., data: _Optional[bytes] = ...) -> None: ...
+    FILES_FIELD_NUMBER: _ClassVar[int]
+    DROPPED_FIELD_NUMBER: _ClassVar[int]
+    MORE_FIELD_NUMBER: _ClassVar[int]
+    files: _containers.RepeatedCompositeFieldContainer[Recordings.File]
+    dropped: int
+    more: bool
+    def __init__(self, files: _Optional[_Iterable[_Union[Recordings.File, _Mapping]]] = ..., dropped: _Optional[int] = ..., more: _Optional[bool] = ...) -> None: ...
+
+class Plan(_message.Message):
+    __slots__ = ("agents", "config", "config_name", "seed", "episodes", "format_version")
+    class Agent(_message.Message):
+        __slots__ = ("name", "fingerprint", "sees_true_state", "replay_folder")
+        NAME_FIELD_NUMBER: _ClassVar[int]
+        FINGERPRINT_FIELD_NUMBER: _ClassVar[int]
+        SEES_TRUE_STATE_FIELD_NUMBER: _ClassVar[int]
+        REPLAY_FOLDER_FIELD_NUMBER: _ClassVar[int]
+        name: str
+        fingerprint: str
+        sees_true_state: bool
+        replay_folder: str
+        def __init__(self, name: _Optional[str] = ..., fingerprint: _Optional[str] = ..., sees_true_state: _Optional[bool] = ..., replay_folder: _Optional[str] = ...) -> None: ...
+    AGENTS_FIELD_NUMBER: _ClassVar[int]
+    CONFIG_FIELD_NUMBER: _ClassVar[int]
+    CONFIG_NAME_FIELD_NUMBER: _ClassVar[int]
+    SEED_FIELD_NUMBER: _ClassVar[int]
+    EPISODES_FIELD_NUMBER: _ClassVar[int]
+    FORMAT_VERSION_FIELD_NUMBER: _ClassVar[int]
+    agents: _containers.RepeatedCompositeFieldContainer[Plan.Agent]
+    config: Config
+    config_name: str
+    seed: int
+    episodes: int
+    format_version: int
+    def __init__(self, agents: _Optional[_Iterable[_Union[Plan.Agent, _Mapping]]] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., config_name: _Optional[str] = ..., seed: _Optional[int] = ..., episodes: _Optional[int] = ..., format_version: _Optional[int] = ...) -> None: ...
+
+class Performance(_message.Message):
+    __slots__ = ("records", "steps_per_second")
+    RECORDS_FIELD_NUMBER: _ClassVar[int]
+    STEPS_PER_SECOND_FIELD_NUMBER: _ClassVar[int]
+    records: _containers.RepeatedCompositeFieldContainer[EpisodeRecord]
+    steps_per_second: float
+    def __init__(self, records: _Optional[_Iterable[_Union[EpisodeRecord, _Mapping]]] = ..., steps_per_second: _Optional[float] = ...) -> None: ...
+
+class Files(_message.Message):
+    __slots__ = ("files",)
+    class File(_message.Message):
+        __slots__ = ("name", "data")
+        NAME_FIELD_NUMBER: _ClassVar[int]
+        DATA_FIELD_NUMBER: _ClassVar[int]
+        name: str
+        data: bytes
+        def __init__(self, name: _Optional[str] = ..., data: _Optional[bytes] = ...) -> None: ...
+    FILES_FIELD_NUMBER: _ClassVar[int]
+    files: _containers.RepeatedCompositeFieldContainer[Files.File]
+    def __init__(self, files: _Optional[_Iterable[_Union[Files.File, _Mapping]]] = ...) -> None: ...
+
+class Interval(_message.Message):
+    __slots__ = ("low", "high")
+    LOW_FIELD_NUMBER: _ClassVar[int]
+    HIGH_FIELD_NUMBER: _ClassVar[int]
+    low: float
+    high: float
+    def __init__(self, low: _Optional[float] = ..., high: _Optional[float] = ...) -> None: ...
+
+class ScoreSummary(_message.Message):
+    __slots__ = ("mean", "iqm", "median", "q10", "q01", "min", "max", "mean_interval", "iqm_interval", "median_interval", "q10_interval", "q01_interval")
+    MEAN_FIELD_NUMBER: _ClassVar[int]
+    IQM_FIELD_NUMBER: _ClassVar[int]
+    MEDIAN_FIELD_NUMBER: _ClassVar[int]
+    Q10_FIELD_NUMBER: _ClassVar[int]
+    Q01_FIELD_NUMBER: _ClassVar[int]
+    MIN_FIELD_NUMBER: _ClassVar[int]
+    MAX_FIELD_NUMBER: _ClassVar[int]
+    MEAN_INTERVAL_FIELD_NUMBER: _ClassVar[int]
+    IQM_INTERVAL_FIELD_NUMBER: _ClassVar[int]
+    MEDIAN_INTERVAL_FIELD_NUMBER: _ClassVar[int]
+    Q10_INTERVAL_FIELD_NUMBER: _ClassVar[int]
+    Q01_INTERVAL_FIELD_NUMBER: _ClassVar[int]
+    mean: float
+    iqm: float
+    median: float
+    q10: float
+    q01: float
+    min: float
+    max: float
+    mean_interval: Interval
+    iqm_interval: Interval
+    median_interval: Interval
+    q10_interval: Interval
+    q01_interval: Interval
+    def __init__(self, mean: _Optional[float] = ..., iqm: _Optional[float] = ..., median: _Optional[float] = ..., q10: _Optional[float] = ..., q01: _Optional[float] = ..., min: _Optional[float] = ..., max: _Optional[float] = ..., mean_interval: _Optional[_Union[Interval, _Mapping]] = ..., iqm_interval: _Optional[_Union[Interval, _Mapping]] = ..., median_interval: _Optional[_Union[Interval, _Mapping]] = ..., q10_interval: _Optional[_Union[Interval, _Mapping]] = ..., q01_interval: _Optional[_Union[Interval, _Mapping]] = ...) -> None: ...
+
+class EndingCounts(_message.Message):
+    __slots__ = ("time_limit", "rival", "meteor", "edge", "hole")
+    TIME_LIMIT_FIELD_NUMBER: _ClassVar[int]
+    RIVAL_FIELD_NUMBER: _ClassVar[int]
+    METEOR_FIELD_NUMBER: _ClassVar[int]
+    EDGE_FIELD_NUMBER: _ClassVar[int]
+    HOLE_FIELD_NUMBER: _ClassVar[int]
+    time_limit: int
+    rival: int
+    meteor: int
+    edge: int
+    hole: int
+    def __init__(self, time_limit: _Optional[int] = ..., rival: _Optional[int] = ..., meteor: _Optional[int] = ..., edge: _Optional[int] = ..., hole: _Optional[int] = ...) -> None: ...
+
+class Survival(_message.Message):
+    __slots__ = ("distance", "share")
+    DISTANCE_FIELD_NUMBER: _ClassVar[int]
+    SHARE_FIELD_NUMBER: _ClassVar[int]
+    distance: float
+    share: float
+    def __init__(self, distance: _Optional[float] = ..., share: _Optional[float] = ...) -> None: ...
+
+class AgentSummary(_message.Message):
+    __slots__ = ("name", "episodes", "score", "endings", "steps_per_second", "worst_seed", "survival", "contacts_per_episode", "records", "sees_true_state", "worst_episodes", "replay_folder")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    EPISODES_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    ENDINGS_FIELD_NUMBER: _ClassVar[int]
+    STEPS_PER_SECOND_FIELD_NUMBER: _ClassVar[int]
+    WORST_SEED_FIELD_NUMBER: _ClassVar[int]
+    SURVIVAL_FIELD_NUMBER: _ClassVar[int]
+    CONTACTS_PER_EPISODE_FIELD_NUMBER: _ClassVar[int]
+    RECORDS_FIELD_NUMBER: _ClassVar[int]
+    SEES_TRUE_STATE_FIELD_NUMBER: _ClassVar[int]
+    WORST_EPISODES_FIELD_NUMBER: _ClassVar[int]
+    REPLAY_FOLDER_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    episodes: int
+    score: ScoreSummary
+    endings: EndingCounts
+    steps_per_second: float
+    worst_seed: int
+    survival: _containers.RepeatedCompositeFieldContainer[Survival]
+    contacts_per_episode: float
+    records: _containers.RepeatedCompositeFieldContainer[EpisodeRecord]
+    sees_true_state: bool
+    worst_episodes: _containers.RepeatedScalarFieldContainer[int]
+    replay_folder: str
+    def __init__(self, name: _Optional[str] = ..., episodes: _Optional[int] = ..., score: _Optional[_Union[ScoreSummary, _Mapping]] = ..., endings: _Optional[_Union[EndingCounts, _Mapping]] = ..., steps_per_second: _Optional[float] = ..., worst_seed: _Optional[int] = ..., survival: _Optional[_Iterable[_Union[Survival, _Mapping]]] = ..., contacts_per_episode: _Optional[float] = ..., records: _Optional[_Iterable[_Union[EpisodeRecord, _Mapping]]] = ..., sees_true_state: _Optional[bool] = ..., worst_episodes: _Optional[_Iterable[int]] = ..., replay_folder: _Optional[str] = ...) -> None: ...
+
+class Comparison(_message.Message):
+    __slots__ = ("agent", "baseline", "difference", "difference_interval", "probability_of_improvement", "probability_interval")
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    BASELINE_FIELD_NUMBER: _ClassVar[int]
+    DIFFERENCE_FIELD_NUMBER: _ClassVar[int]
+    DIFFERENCE_INTERVAL_FIELD_NUMBER: _ClassVar[int]
+    PROBABILITY_OF_IMPROVEMENT_FIELD_NUMBER: _ClassVar[int]
+    PROBABILITY_INTERVAL_FIELD_NUMBER: _ClassVar[int]
+    agent: str
+    baseline: str
+    difference: float
+    difference_interval: Interval
+    probability_of_improvement: float
+    probability_interval: Interval
+    def __init__(self, agent: _Optional[str] = ..., baseline: _Optional[str] = ..., difference: _Optional[float] = ..., difference_interval: _Optional[_Union[Interval, _Mapping]] = ..., probability_of_improvement: _Optional[float] = ..., probability_interval: _Optional[_Union[Interval, _Mapping]] = ...) -> None: ...
+
+class Report(_message.Message):
+    __slots__ = ("agents", "config", "seed", "simd_target", "comparisons", "config_name", "format_version")
+    AGENTS_FIELD_NUMBER: _ClassVar[int]
+    CONFIG_FIELD_NUMBER: _ClassVar[int]
+    SEED_FIELD_NUMBER: _ClassVar[int]
+    SIMD_TARGET_FIELD_NUMBER: _ClassVar[int]
+    COMPARISONS_FIELD_NUMBER: _ClassVar[int]
+    CONFIG_NAME_FIELD_NUMBER: _ClassVar[int]
+    FORMAT_VERSION_FIELD_NUMBER: _ClassVar[int]
+    agents: _containers.RepeatedCompositeFieldContainer[AgentSummary]
+    config: Config
+    seed: int
+    simd_target: str
+    comparisons: _containers.RepeatedCompositeFieldContainer[Comparison]
+    config_name: str
+    format_version: int
+    def __init__(self, agents: _Optional[_Iterable[_Union[AgentSummary, _Mapping]]] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., seed: _Optional[int] = ..., simd_target: _Optional[str] = ..., comparisons: _Optional[_Iterable[_Union[Comparison, _Mapping]]] = ..., config_name: _Optional[str] = ..., format_version: _Optional[int] = ...) -> None: ...
+
+class SuiteReport(_message.Message):
+    __slots__ = ("suite", "reports")
+    SUITE_FIELD_NUMBER: _ClassVar[int]
+    REPORTS_FIELD_NUMBER: _ClassVar[int]
+    suite: str
+    reports: _containers.RepeatedCompositeFieldContainer[Report]
+    def __init__(self, suite: _Optional[str] = ..., reports: _Optional[_Iterable[_Union[Report, _Mapping]]] = ...) -> None: ...
+
+class Comparisons(_message.Message):
+    __slots__ = ("comparisons",)
+    COMPARISONS_FIELD_NUMBER: _ClassVar[int]
+    comparisons: _containers.RepeatedCompositeFieldContainer[Comparison]
+    def __init__(self, comparisons: _Optional[_Iterable[_Union[Comparison, _Mapping]]] = ...) -> None: ...
+
 class Workload(_message.Message):
     __slots__ = ("seeds", "start", "actions", "frames", "final_scores")
     SEEDS_FIELD_NUMBER: _ClassVar[int]
@@ -330,6 +638,117 @@ class Workload(_message.Message):
     final_scores: _containers.RepeatedScalarFieldContainer[float]
     def __init__(self, seeds: _Optional[_Iterable[int]] = ..., start: _Optional[_Iterable[_Union[GameState, _Mapping]]] = ..., actions: _Optional[_Iterable[bytes]] = ..., frames: _Optional[int] = ..., final_scores: _Optional[_Iterable[float]] = ...) -> None: ...
 
+class PlanEvaluationRequest(_message.Message):
+    __slots__ = ("plan", "config_texts", "suite")
+    PLAN_FIELD_NUMBER: _ClassVar[int]
+    CONFIG_TEXTS_FIELD_NUMBER: _ClassVar[int]
+    SUITE_FIELD_NUMBER: _ClassVar[int]
+    plan: Plan
+    config_texts: _containers.RepeatedCompositeFieldContainer[ConfigText]
+    suite: str
+    def __init__(self, plan: _Optional[_Union[Plan, _Mapping]] = ..., config_texts: _Optional[_Iterable[_Union[ConfigText, _Mapping]]] = ..., suite: _Optional[str] = ...) -> None: ...
+
+class Evaluation(_message.Message):
+    __slots__ = ("parts",)
+    class Part(_message.Message):
+        __slots__ = ("plan", "seeds", "json")
+        PLAN_FIELD_NUMBER: _ClassVar[int]
+        SEEDS_FIELD_NUMBER: _ClassVar[int]
+        JSON_FIELD_NUMBER: _ClassVar[int]
+        plan: Plan
+        seeds: _containers.RepeatedScalarFieldContainer[int]
+        json: bytes
+        def __init__(self, plan: _Optional[_Union[Plan, _Mapping]] = ..., seeds: _Optional[_Iterable[int]] = ..., json: _Optional[bytes] = ...) -> None: ...
+    PARTS_FIELD_NUMBER: _ClassVar[int]
+    parts: _containers.RepeatedCompositeFieldContainer[Evaluation.Part]
+    def __init__(self, parts: _Optional[_Iterable[_Union[Evaluation.Part, _Mapping]]] = ...) -> None: ...
+
+class CheckResumeRequest(_message.Message):
+    __slots__ = ("plan", "stored_json")
+    PLAN_FIELD_NUMBER: _ClassVar[int]
+    STORED_JSON_FIELD_NUMBER: _ClassVar[int]
+    plan: Plan
+    stored_json: bytes
+    def __init__(self, plan: _Optional[_Union[Plan, _Mapping]] = ..., stored_json: _Optional[bytes] = ...) -> None: ...
+
+class SummariseRequest(_message.Message):
+    __slots__ = ("plan", "performances")
+    PLAN_FIELD_NUMBER: _ClassVar[int]
+    PERFORMANCES_FIELD_NUMBER: _ClassVar[int]
+    plan: Plan
+    performances: _containers.RepeatedCompositeFieldContainer[Performance]
+    def __init__(self, plan: _Optional[_Union[Plan, _Mapping]] = ..., performances: _Optional[_Iterable[_Union[Performance, _Mapping]]] = ...) -> None: ...
+
+class Summary(_message.Message):
+    __slots__ = ("report", "text")
+    REPORT_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    report: Report
+    text: str
+    def __init__(self, report: _Optional[_Union[Report, _Mapping]] = ..., text: _Optional[str] = ...) -> None: ...
+
+class CompareRequest(_message.Message):
+    __slots__ = ("run", "baseline")
+    RUN_FIELD_NUMBER: _ClassVar[int]
+    BASELINE_FIELD_NUMBER: _ClassVar[int]
+    run: Report
+    baseline: Report
+    def __init__(self, run: _Optional[_Union[Report, _Mapping]] = ..., baseline: _Optional[_Union[Report, _Mapping]] = ...) -> None: ...
+
+class CompareResponse(_message.Message):
+    __slots__ = ("comparisons", "text")
+    COMPARISONS_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    comparisons: _containers.RepeatedCompositeFieldContainer[Comparison]
+    text: str
+    def __init__(self, comparisons: _Optional[_Iterable[_Union[Comparison, _Mapping]]] = ..., text: _Optional[str] = ...) -> None: ...
+
+class BuildReportRequest(_message.Message):
+    __slots__ = ("report", "replays")
+    class Replay(_message.Message):
+        __slots__ = ("agent", "episode", "file")
+        AGENT_FIELD_NUMBER: _ClassVar[int]
+        EPISODE_FIELD_NUMBER: _ClassVar[int]
+        FILE_FIELD_NUMBER: _ClassVar[int]
+        agent: int
+        episode: int
+        file: bytes
+        def __init__(self, agent: _Optional[int] = ..., episode: _Optional[int] = ..., file: _Optional[bytes] = ...) -> None: ...
+    REPORT_FIELD_NUMBER: _ClassVar[int]
+    REPLAYS_FIELD_NUMBER: _ClassVar[int]
+    report: Report
+    replays: _containers.RepeatedCompositeFieldContainer[BuildReportRequest.Replay]
+    def __init__(self, report: _Optional[_Union[Report, _Mapping]] = ..., replays: _Optional[_Iterable[_Union[BuildReportRequest.Replay, _Mapping]]] = ...) -> None: ...
+
+class VerifyReplayRequest(_message.Message):
+    __slots__ = ("file",)
+    FILE_FIELD_NUMBER: _ClassVar[int]
+    file: bytes
+    def __init__(self, file: _Optional[bytes] = ...) -> None: ...
+
+class VerifyReplayResponse(_message.Message):
+    __slots__ = ("verdict", "actions")
+    VERDICT_FIELD_NUMBER: _ClassVar[int]
+    ACTIONS_FIELD_NUMBER: _ClassVar[int]
+    verdict: Verdict
+    actions: bytes
+    def __init__(self, verdict: _Optional[_Union[Verdict, _Mapping]] = ..., actions: _Optional[bytes] = ...) -> None: ...
+
+class SeekReplayRequest(_message.Message):
+    __slots__ = ("file", "frame")
+    FILE_FIELD_NUMBER: _ClassVar[int]
+    FRAME_FIELD_NUMBER: _ClassVar[int]
+    file: bytes
+    frame: int
+    def __init__(self, file: _Optional[bytes] = ..., frame: _Optional[int] = ...) -> None: ...
+
+class Compression(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    UNCOMPRESSED: _ClassVar[Compression]
+    ZSTD: _ClassVar[Compression]
+UNCOMPRESSED: Compression
+ZSTD: Compression
+
 class Games(_message.Message):
     __slots__ = ("indices",)
     INDICES_FIELD_NUMBER: _ClassVar[int]
@@ -337,56 +756,80 @@ class Games(_message.Message):
     def __init__(self, indices: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class Tensor(_message.Message):
-    __slots__ = ("name", "data")
+    __slots__ = ("name", "data", "compression")
     NAME_FIELD_NUMBER: _ClassVar[int]
     DATA_FIELD_NUMBER: _ClassVar[int]
+    COMPRESSION_FIELD_NUMBER: _ClassVar[int]
     name: str
     data: bytes
-    def __init__(self, name: _Optional[str] = ..., data: _Optional[bytes] = ...) -> None: ...
+    compression: Compression
+    def __init__(self, name: _Optional[str] = ..., data: _Optional[bytes] = ..., compression: _Optional[_Union[Compression, str]] = ...) -> None: ...
 
 class CreateRequest(_message.Message):
-    __slots__ = ("num_games", "config", "config_texts", "autoreset")
+    __slots__ = ("num_games", "config", "config_texts", "autoreset", "compression", "shared_memory")
     NUM_GAMES_FIELD_NUMBER: _ClassVar[int]
     CONFIG_FIELD_NUMBER: _ClassVar[int]
     CONFIG_TEXTS_FIELD_NUMBER: _ClassVar[int]
     AUTORESET_FIELD_NUMBER: _ClassVar[int]
+    COMPRESSION_FIELD_NUMBER: _ClassVar[int]
+    SHARED_MEMORY_FIELD_NUMBER: _ClassVar[int]
     num_games: int
     config: Config
     config_texts: _containers.RepeatedCompositeFieldContainer[ConfigText]
     autoreset: Autoreset
-    def __init__(self, num_games: _Optional[int] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., config_texts: _Optional[_Iterable[_Union[ConfigText, _Mapping]]] = ..., autoreset: _Optional[_Union[Autoreset, str]] = ...) -> None: ...
+    compression: Compression
+    shared_memory: bool
+    def __init__(self, num_games: _Optional[int] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., config_texts: _Optional[_Iterable[_Union[ConfigText, _Mapping]]] = ..., autoreset: _Optional[_Union[Autoreset, str]] = ..., compression: _Optional[_Union[Compression, str]] = ..., shared_memory: _Optional[bool] = ...) -> None: ...
+
+class SharedLayout(_message.Message):
+    __slots__ = ("buffer_bytes", "offsets")
+    BUFFER_BYTES_FIELD_NUMBER: _ClassVar[int]
+    OFFSETS_FIELD_NUMBER: _ClassVar[int]
+    buffer_bytes: int
+    offsets: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, buffer_bytes: _Optional[int] = ..., offsets: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class CreateResponse(_message.Message):
-    __slots__ = ("batch", "spec")
+    __slots__ = ("batch", "spec", "lease_seconds", "shared")
     BATCH_FIELD_NUMBER: _ClassVar[int]
     SPEC_FIELD_NUMBER: _ClassVar[int]
+    LEASE_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    SHARED_FIELD_NUMBER: _ClassVar[int]
     batch: str
     spec: Spec
-    def __init__(self, batch: _Optional[str] = ..., spec: _Optional[_Union[Spec, _Mapping]] = ...) -> None: ...
+    lease_seconds: float
+    shared: SharedLayout
+    def __init__(self, batch: _Optional[str] = ..., spec: _Optional[_Union[Spec, _Mapping]] = ..., lease_seconds: _Optional[float] = ..., shared: _Optional[_Union[SharedLayout, _Mapping]] = ...) -> None: ...
 
 class ResetRequest(_message.Message):
-    __slots__ = ("batch", "sequence", "games", "seeds")
+    __slots__ = ("batch", "sequence", "games", "seeds", "shared_buffer")
     BATCH_FIELD_NUMBER: _ClassVar[int]
     SEQUENCE_FIELD_NUMBER: _ClassVar[int]
     GAMES_FIELD_NUMBER: _ClassVar[int]
     SEEDS_FIELD_NUMBER: _ClassVar[int]
+    SHARED_BUFFER_FIELD_NUMBER: _ClassVar[int]
     batch: str
     sequence: int
     games: Games
     seeds: _containers.RepeatedScalarFieldContainer[int]
-    def __init__(self, batch: _Optional[str] = ..., sequence: _Optional[int] = ..., games: _Optional[_Union[Games, _Mapping]] = ..., seeds: _Optional[_Iterable[int]] = ...) -> None: ...
+    shared_buffer: int
+    def __init__(self, batch: _Optional[str] = ..., sequence: _Optional[int] = ..., games: _Optional[_Union[Games, _Mapping]] = ..., seeds: _Optional[_Iterable[int]] = ..., shared_buffer: _Optional[int] = ...) -> None: ...
 
 class StepRequest(_message.Message):
-    __slots__ = ("batch", "sequence", "games", "actions")
+    __slots__ = ("batch", "sequence", "games", "actions", "shared_buffer", "fetch_replays")
     BATCH_FIELD_NUMBER: _ClassVar[int]
     SEQUENCE_FIELD_NUMBER: _ClassVar[int]
     GAMES_FIELD_NUMBER: _ClassVar[int]
     ACTIONS_FIELD_NUMBER: _ClassVar[int]
+    SHARED_BUFFER_FIELD_NUMBER: _ClassVar[int]
+    FETCH_REPLAYS_FIELD_NUMBER: _ClassVar[int]
     batch: str
     sequence: int
     games: Games
     actions: bytes
-    def __init__(self, batch: _Optional[str] = ..., sequence: _Optional[int] = ..., games: _Optional[_Union[Games, _Mapping]] = ..., actions: _Optional[bytes] = ...) -> None: ...
+    shared_buffer: int
+    fetch_replays: bool
+    def __init__(self, batch: _Optional[str] = ..., sequence: _Optional[int] = ..., games: _Optional[_Union[Games, _Mapping]] = ..., actions: _Optional[bytes] = ..., shared_buffer: _Optional[int] = ..., fetch_replays: _Optional[bool] = ...) -> None: ...
 
 class ObserveRequest(_message.Message):
     __slots__ = ("batch", "games")
@@ -397,12 +840,18 @@ class ObserveRequest(_message.Message):
     def __init__(self, batch: _Optional[str] = ..., games: _Optional[_Union[Games, _Mapping]] = ...) -> None: ...
 
 class Results(_message.Message):
-    __slots__ = ("tensors", "finals")
+    __slots__ = ("tensors", "finals", "shared_buffer", "recordings", "draining")
     TENSORS_FIELD_NUMBER: _ClassVar[int]
     FINALS_FIELD_NUMBER: _ClassVar[int]
+    SHARED_BUFFER_FIELD_NUMBER: _ClassVar[int]
+    RECORDINGS_FIELD_NUMBER: _ClassVar[int]
+    DRAINING_FIELD_NUMBER: _ClassVar[int]
     tensors: _containers.RepeatedCompositeFieldContainer[Tensor]
     finals: _containers.RepeatedCompositeFieldContainer[Tensor]
-    def __init__(self, tensors: _Optional[_Iterable[_Union[Tensor, _Mapping]]] = ..., finals: _Optional[_Iterable[_Union[Tensor, _Mapping]]] = ...) -> None: ...
+    shared_buffer: int
+    recordings: Recordings
+    draining: bool
+    def __init__(self, tensors: _Optional[_Iterable[_Union[Tensor, _Mapping]]] = ..., finals: _Optional[_Iterable[_Union[Tensor, _Mapping]]] = ..., shared_buffer: _Optional[int] = ..., recordings: _Optional[_Union[Recordings, _Mapping]] = ..., draining: _Optional[bool] = ...) -> None: ...
 
 class GetStateRequest(_message.Message):
     __slots__ = ("batch", "games")
@@ -498,6 +947,94 @@ class Advice(_message.Message):
     actions: bytes
     def __init__(self, actions: _Optional[bytes] = ...) -> None: ...
 
+class RecordRequest(_message.Message):
+    __slots__ = ("batch", "sequence", "games", "buffer_bytes")
+    BATCH_FIELD_NUMBER: _ClassVar[int]
+    SEQUENCE_FIELD_NUMBER: _ClassVar[int]
+    GAMES_FIELD_NUMBER: _ClassVar[int]
+    BUFFER_BYTES_FIELD_NUMBER: _ClassVar[int]
+    batch: str
+    sequence: int
+    games: Games
+    buffer_bytes: int
+    def __init__(self, batch: _Optional[str] = ..., sequence: _Optional[int] = ..., games: _Optional[_Union[Games, _Mapping]] = ..., buffer_bytes: _Optional[int] = ...) -> None: ...
+
+class FetchReplaysRequest(_message.Message):
+    __slots__ = ("batch", "sequence", "stop")
+    BATCH_FIELD_NUMBER: _ClassVar[int]
+    SEQUENCE_FIELD_NUMBER: _ClassVar[int]
+    STOP_FIELD_NUMBER: _ClassVar[int]
+    batch: str
+    sequence: int
+    stop: bool
+    def __init__(self, batch: _Optional[str] = ..., sequence: _Optional[int] = ..., stop: _Optional[bool] = ...) -> None: ...
+
+class SaveCheckpointRequest(_message.Message):
+    __slots__ = ("batch",)
+    BATCH_FIELD_NUMBER: _ClassVar[int]
+    batch: str
+    def __init__(self, batch: _Optional[str] = ...) -> None: ...
+
+class CheckpointFile(_message.Message):
+    __slots__ = ("file",)
+    FILE_FIELD_NUMBER: _ClassVar[int]
+    file: bytes
+    def __init__(self, file: _Optional[bytes] = ...) -> None: ...
+
+class LoadCheckpointRequest(_message.Message):
+    __slots__ = ("batch", "sequence", "file")
+    BATCH_FIELD_NUMBER: _ClassVar[int]
+    SEQUENCE_FIELD_NUMBER: _ClassVar[int]
+    FILE_FIELD_NUMBER: _ClassVar[int]
+    batch: str
+    sequence: int
+    file: bytes
+    def __init__(self, batch: _Optional[str] = ..., sequence: _Optional[int] = ..., file: _Optional[bytes] = ...) -> None: ...
+
+class RenewRequest(_message.Message):
+    __slots__ = ("batch",)
+    BATCH_FIELD_NUMBER: _ClassVar[int]
+    batch: str
+    def __init__(self, batch: _Optional[str] = ...) -> None: ...
+
+class StatusRequest(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class ServerStatus(_message.Message):
+    __slots__ = ("version", "uptime_seconds", "threads", "simd_target", "renderers", "batches", "max_batches", "games", "max_games", "steps", "steps_per_second", "reserved_bytes", "max_bytes", "resident_bytes", "draining")
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    UPTIME_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    THREADS_FIELD_NUMBER: _ClassVar[int]
+    SIMD_TARGET_FIELD_NUMBER: _ClassVar[int]
+    RENDERERS_FIELD_NUMBER: _ClassVar[int]
+    BATCHES_FIELD_NUMBER: _ClassVar[int]
+    MAX_BATCHES_FIELD_NUMBER: _ClassVar[int]
+    GAMES_FIELD_NUMBER: _ClassVar[int]
+    MAX_GAMES_FIELD_NUMBER: _ClassVar[int]
+    STEPS_FIELD_NUMBER: _ClassVar[int]
+    STEPS_PER_SECOND_FIELD_NUMBER: _ClassVar[int]
+    RESERVED_BYTES_FIELD_NUMBER: _ClassVar[int]
+    MAX_BYTES_FIELD_NUMBER: _ClassVar[int]
+    RESIDENT_BYTES_FIELD_NUMBER: _ClassVar[int]
+    DRAINING_FIELD_NUMBER: _ClassVar[int]
+    version: str
+    uptime_seconds: float
+    threads: int
+    simd_target: str
+    renderers: _containers.RepeatedScalarFieldContainer[str]
+    batches: int
+    max_batches: int
+    games: int
+    max_games: int
+    steps: int
+    steps_per_second: float
+    reserved_bytes: int
+    max_bytes: int
+    resident_bytes: int
+    draining: bool
+    def __init__(self, version: _Optional[str] = ..., uptime_seconds: _Optional[float] = ..., threads: _Optional[int] = ..., simd_target: _Optional[str] = ..., renderers: _Optional[_Iterable[str]] = ..., batches: _Optional[int] = ..., max_batches: _Optional[int] = ..., games: _Optional[int] = ..., max_games: _Optional[int] = ..., steps: _Optional[int] = ..., steps_per_second: _Optional[float] = ..., reserved_bytes: _Optional[int] = ..., max_bytes: _Optional[int] = ..., resident_bytes: _Optional[int] = ..., draining: _Optional[bool] = ...) -> None: ...
+
 class CloseRequest(_message.Message):
     __slots__ = ("batch",)
     BATCH_FIELD_NUMBER: _ClassVar[int]
@@ -509,7 +1046,7 @@ class Done(_message.Message):
     def __init__(self) -> None: ...
 
 class Request(_message.Message):
-    __slots__ = ("create", "reset", "step", "observe", "get_state", "set_state", "fork", "configure", "close", "render", "advise")
+    __slots__ = ("create", "reset", "step", "observe", "get_state", "set_state", "fork", "configure", "close", "render", "advise", "record", "fetch_replays", "save_checkpoint", "load_checkpoint", "renew", "status", "plan_evaluation", "check_resume", "summarise", "compare", "build_report", "verify_replay", "seek_replay")
     CREATE_FIELD_NUMBER: _ClassVar[int]
     RESET_FIELD_NUMBER: _ClassVar[int]
     STEP_FIELD_NUMBER: _ClassVar[int]
@@ -521,6 +1058,19 @@ class Request(_message.Message):
     CLOSE_FIELD_NUMBER: _ClassVar[int]
     RENDER_FIELD_NUMBER: _ClassVar[int]
     ADVISE_FIELD_NUMBER: _ClassVar[int]
+    RECORD_FIELD_NUMBER: _ClassVar[int]
+    FETCH_REPLAYS_FIELD_NUMBER: _ClassVar[int]
+    SAVE_CHECKPOINT_FIELD_NUMBER: _ClassVar[int]
+    LOAD_CHECKPOINT_FIELD_NUMBER: _ClassVar[int]
+    RENEW_FIELD_NUMBER: _ClassVar[int]
+    STATUS_FIELD_NUMBER: _ClassVar[int]
+    PLAN_EVALUATION_FIELD_NUMBER: _ClassVar[int]
+    CHECK_RESUME_FIELD_NUMBER: _ClassVar[int]
+    SUMMARISE_FIELD_NUMBER: _ClassVar[int]
+    COMPARE_FIELD_NUMBER: _ClassVar[int]
+    BUILD_REPORT_FIELD_NUMBER: _ClassVar[int]
+    VERIFY_REPLAY_FIELD_NUMBER: _ClassVar[int]
+    SEEK_REPLAY_FIELD_NUMBER: _ClassVar[int]
     create: CreateRequest
     reset: ResetRequest
     step: StepRequest
@@ -532,10 +1082,23 @@ class Request(_message.Message):
     close: CloseRequest
     render: RenderRequest
     advise: AdviseRequest
-    def __init__(self, create: _Optional[_Union[CreateRequest, _Mapping]] = ..., reset: _Optional[_Union[ResetRequest, _Mapping]] = ..., step: _Optional[_Union[StepRequest, _Mapping]] = ..., observe: _Optional[_Union[ObserveRequest, _Mapping]] = ..., get_state: _Optional[_Union[GetStateRequest, _Mapping]] = ..., set_state: _Optional[_Union[SetStateRequest, _Mapping]] = ..., fork: _Optional[_Union[ForkRequest, _Mapping]] = ..., configure: _Optional[_Union[ConfigureRequest, _Mapping]] = ..., close: _Optional[_Union[CloseRequest, _Mapping]] = ..., render: _Optional[_Union[RenderRequest, _Mapping]] = ..., advise: _Optional[_Union[AdviseRequest, _Mapping]] = ...) -> None: ...
+    record: RecordRequest
+    fetch_replays: FetchReplaysRequest
+    save_checkpoint: SaveCheckpointRequest
+    load_checkpoint: LoadCheckpointRequest
+    renew: RenewRequest
+    status: StatusRequest
+    plan_evaluation: PlanEvaluationRequest
+    check_resume: CheckResumeRequest
+    summarise: SummariseRequest
+    compare: CompareRequest
+    build_report: BuildReportRequest
+    verify_replay: VerifyReplayRequest
+    seek_replay: SeekReplayRequest
+    def __init__(self, create: _Optional[_Union[CreateRequest, _Mapping]] = ..., reset: _Optional[_Union[ResetRequest, _Mapping]] = ..., step: _Optional[_Union[StepRequest, _Mapping]] = ..., observe: _Optional[_Union[ObserveRequest, _Mapping]] = ..., get_state: _Optional[_Union[GetStateRequest, _Mapping]] = ..., set_state: _Optional[_Union[SetStateRequest, _Mapping]] = ..., fork: _Optional[_Union[ForkRequest, _Mapping]] = ..., configure: _Optional[_Union[ConfigureRequest, _Mapping]] = ..., close: _Optional[_Union[CloseRequest, _Mapping]] = ..., render: _Optional[_Union[RenderRequest, _Mapping]] = ..., advise: _Optional[_Union[AdviseRequest, _Mapping]] = ..., record: _Optional[_Union[RecordRequest, _Mapping]] = ..., fetch_replays: _Optional[_Union[FetchReplaysRequest, _Mapping]] = ..., save_checkpoint: _Optional[_Union[SaveCheckpointRequest, _Mapping]] = ..., load_checkpoint: _Optional[_Union[LoadCheckpointRequest, _Mapping]] = ..., renew: _Optional[_Union[RenewRequest, _Mapping]] = ..., status: _Optional[_Union[StatusRequest, _Mapping]] = ..., plan_evaluation: _Optional[_Union[PlanEvaluationRequest, _Mapping]] = ..., check_resume: _Optional[_Union[CheckResumeRequest, _Mapping]] = ..., summarise: _Optional[_Union[SummariseRequest, _Mapping]] = ..., compare: _Optional[_Union[CompareRequest, _Mapping]] = ..., build_report: _Optional[_Union[BuildReportRequest, _Mapping]] = ..., verify_replay: _Optional[_Union[VerifyReplayRequest, _Mapping]] = ..., seek_replay: _Optional[_Union[SeekReplayRequest, _Mapping]] = ...) -> None: ...
 
 class Response(_message.Message):
-    __slots__ = ("refusal", "done", "created", "results", "states", "pictures", "advice")
+    __slots__ = ("refusal", "done", "created", "results", "states", "pictures", "advice", "recordings", "checkpoint", "status", "evaluation", "summary", "compared", "files", "verified", "state")
     REFUSAL_FIELD_NUMBER: _ClassVar[int]
     DONE_FIELD_NUMBER: _ClassVar[int]
     CREATED_FIELD_NUMBER: _ClassVar[int]
@@ -543,6 +1106,15 @@ class Response(_message.Message):
     STATES_FIELD_NUMBER: _ClassVar[int]
     PICTURES_FIELD_NUMBER: _ClassVar[int]
     ADVICE_FIELD_NUMBER: _ClassVar[int]
+    RECORDINGS_FIELD_NUMBER: _ClassVar[int]
+    CHECKPOINT_FIELD_NUMBER: _ClassVar[int]
+    STATUS_FIELD_NUMBER: _ClassVar[int]
+    EVALUATION_FIELD_NUMBER: _ClassVar[int]
+    SUMMARY_FIELD_NUMBER: _ClassVar[int]
+    COMPARED_FIELD_NUMBER: _ClassVar[int]
+    FILES_FIELD_NUMBER: _ClassVar[int]
+    VERIFIED_FIELD_NUMBER: _ClassVar[int]
+    STATE_FIELD_NUMBER: _ClassVar[int]
     refusal: Refusal
     done: Done
     created: CreateResponse
@@ -550,7 +1122,16 @@ class Response(_message.Message):
     states: GetStateResponse
     pictures: Pictures
     advice: Advice
-    def __init__(self, refusal: _Optional[_Union[Refusal, _Mapping]] = ..., done: _Optional[_Union[Done, _Mapping]] = ..., created: _Optional[_Union[CreateResponse, _Mapping]] = ..., results: _Optional[_Union[Results, _Mapping]] = ..., states: _Optional[_Union[GetStateResponse, _Mapping]] = ..., pictures: _Optional[_Union[Pictures, _Mapping]] = ..., advice: _Optional[_Union[Advice, _Mapping]] = ...) -> None: ...
+    recordings: Recordings
+    checkpoint: CheckpointFile
+    status: ServerStatus
+    evaluation: Evaluation
+    summary: Summary
+    compared: CompareResponse
+    files: Files
+    verified: VerifyReplayResponse
+    state: GameState
+    def __init__(self, refusal: _Optional[_Union[Refusal, _Mapping]] = ..., done: _Optional[_Union[Done, _Mapping]] = ..., created: _Optional[_Union[CreateResponse, _Mapping]] = ..., results: _Optional[_Union[Results, _Mapping]] = ..., states: _Optional[_Union[GetStateResponse, _Mapping]] = ..., pictures: _Optional[_Union[Pictures, _Mapping]] = ..., advice: _Optional[_Union[Advice, _Mapping]] = ..., recordings: _Optional[_Union[Recordings, _Mapping]] = ..., checkpoint: _Optional[_Union[CheckpointFile, _Mapping]] = ..., status: _Optional[_Union[ServerStatus, _Mapping]] = ..., evaluation: _Optional[_Union[Evaluation, _Mapping]] = ..., summary: _Optional[_Union[Summary, _Mapping]] = ..., compared: _Optional[_Union[CompareResponse, _Mapping]] = ..., files: _Optional[_Union[Files, _Mapping]] = ..., verified: _Optional[_Union[VerifyReplayResponse, _Mapping]] = ..., state: _Optional[_Union[GameState, _Mapping]] = ...) -> None: ...
 
 class Refusal(_message.Message):
     __slots__ = ("code", "message")

@@ -1,5 +1,6 @@
 """A server that belongs to this process."""
 
+import ctypes
 import os
 import shutil
 import subprocess
@@ -9,6 +10,7 @@ import weakref
 from xworld._program import find_program
 from xworld.errors import ServerError
 
+_CLOSE_ON_EXEC = 1
 _MAX_FOLDER_LENGTH = 80  # A socket's whole path must fit in 107 bytes.
 
 
@@ -26,6 +28,9 @@ class PrivateServer:
         command = [program, "serve", "--listen", self.address, "--owner", str(os.getpid())]
         if threads is not None:
             command += ["--threads", str(threads)]
+        # It has no name, so it goes when both processes have, however they end.
+        self.shared_memory = _memory_file()
+        command += ["--shared-memory", str(self.shared_memory)]
         with tempfile.TemporaryFile() as errors:
             # In a session of its own, it does not get the terminal's or a notebook's Ctrl-C.
             self.process = subprocess.Popen(
@@ -34,8 +39,9 @@ class PrivateServer:
                 stdout=subprocess.PIPE,
                 stderr=errors,
                 start_new_session=True,
+                pass_fds=[self.shared_memory],
             )
-            self.stop = weakref.finalize(self, _stop, self.process, folder, os.getpid())
+            self.stop = weakref.finalize(self, _stop, self.process, folder, self.shared_memory, os.getpid())
             assert self.process.stdout is not None
             with self.process.stdout as output:
                 ready = output.readline().startswith(b"listening on ")
@@ -54,9 +60,20 @@ class PrivateServer:
         return f"was killed by signal {-code}" if code < 0 else f"exited with status {code}"
 
 
-def _stop(process: subprocess.Popen[bytes], folder: str, owner: int) -> None:
+def _memory_file() -> int:
+    if hasattr(os, "memfd_create"):
+        return os.memfd_create("xworld")
+    # A Python that was built against an old glibc lacks the function.
+    descriptor: int = ctypes.CDLL(None, use_errno=True).memfd_create(b"xworld", _CLOSE_ON_EXEC)
+    if descriptor < 0:
+        raise ServerError(f"cannot make shared memory: {os.strerror(ctypes.get_errno())}")
+    return descriptor
+
+
+def _stop(process: subprocess.Popen[bytes], folder: str, memory: int, owner: int) -> None:
     if os.getpid() != owner:  # A forked child leaves its parent's server alone.
         return
     process.kill()  # It holds nothing that needs saving.
     process.wait()
+    os.close(memory)
     shutil.rmtree(folder, ignore_errors=True)

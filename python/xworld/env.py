@@ -7,10 +7,13 @@ import gymnasium
 import numpy as np
 
 from xworld import _messages as pb
-from xworld._batch import INFO_KEYS, Batch, Columns, observations
+from xworld._batch import INFO_KEYS, Batch, observations
 from xworld._config import ConfigLike
 from xworld._painter import RENDER_MODES, Painter
 from xworld._seeds import check_seed
+from xworld._endpoint import PathLike, ServerOptions
+from xworld._tensors import Columns
+from xworld.recording import Recording
 from xworld.errors import RequestError
 
 
@@ -39,6 +42,10 @@ class Env(gymnasium.Env[Any, Any]):
         *,
         address: str | None = None,
         threads: int | None = None,
+        token_file: PathLike | None = None,
+        tls_ca: PathLike | None = None,
+        reconnect_seconds: float | None = None,
+        compress: bool = False,
         render_mode: str | None = None,
         render_size: tuple[int, int] = (640, 360),
         render_view: str = "chase",
@@ -48,7 +55,8 @@ class Env(gymnasium.Env[Any, Any]):
         self.render_mode = render_mode
         if address is None and threads is None:
             threads = 1
-        self._batch = Batch(1, pb.DISABLED, (base_config, config), address, threads)
+        server = ServerOptions(address, threads, token_file, tls_ca, reconnect_seconds, compress)
+        self._batch = Batch(1, pb.DISABLED, (base_config, config), server)
         self.metadata = Painter.metadata(self._batch)
         self.batch_spec = self._batch.spec
         self.observation_names = self._batch.observation_names()
@@ -89,6 +97,14 @@ class Env(gymnasium.Env[Any, Any]):
     def configure(self, config: ConfigLike | None = None, *, tag: int | None = None) -> None:
         """Changes the given keys from the next episode on."""
         self._batch.configure(config, None, tag)
+
+    def record(self, folder: PathLike, *, buffer_bytes: int | None = None) -> Recording:
+        """Saves a replay of each episode, until `stop_recording()` or `close()`."""
+        return self._batch.record(folder, None, buffer_bytes)
+
+    def stop_recording(self) -> None:
+        """Also saves the episode under way, as far as it has got."""
+        self._batch.stop_recording()
 
     def advise(self, agent: str = "scripted") -> Any:
         """The action that a built-in driver would take now."""

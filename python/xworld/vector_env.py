@@ -11,13 +11,16 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from xworld import _messages as pb
-from xworld._batch import INFO_KEYS, Batch, Columns, GamesLike, observations
+from xworld._batch import INFO_KEYS, Batch, GamesLike, observations
 from xworld._config import ConfigLike
 from xworld._painter import RENDER_MODES, Painter
 from xworld._seeds import SeedsLike, check_seed, seed_for_each
+from xworld._endpoint import PathLike, ServerOptions
+from xworld._tensors import Columns
+from xworld.recording import Recording
 from xworld.errors import RequestError
 
-_Step: TypeAlias = tuple[
+Step: TypeAlias = tuple[
     Any, NDArray[np.float32], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]
 ]
 
@@ -28,8 +31,14 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
     Args:
         num_envs: The number of games, up to 1,048,576.
         config: A preset's name, the path of a .json or .textproto file, or a dict.
-        address: "HOST:PORT" of a running `xworld serve`. Without it the env starts its own server.
+        address: "HOST:PORT" or "tls://HOST:PORT" of a running `xworld serve`. Without it the env
+            starts its own server.
         threads: The threads of the env's own server. Default: one for each core.
+        token_file: Holds the server's token. Default: the variable XWORLD_TOKEN.
+        tls_ca: A PEM file of certificates to trust. Default: XWORLD_TLS_CA, or else gRPC's own.
+        reconnect_seconds: How long to keep trying when the server is lost. Default: 600, but 3 if
+            its machine says that nothing listens there any more.
+        compress: Compresses pixels on the wire, without loss.
         autoreset_mode: Any of Gymnasium's three.
         max_episode_steps: Lowers the config's `max_frames` to this many steps.
         render_mode: "rgb_array" for `render()` to give pictures.
@@ -51,6 +60,10 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         *,
         address: str | None = None,
         threads: int | None = None,
+        token_file: PathLike | None = None,
+        tls_ca: PathLike | None = None,
+        reconnect_seconds: float | None = None,
+        compress: bool = False,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         max_episode_steps: int | None = None,
         render_mode: str | None = None,
@@ -62,7 +75,8 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         self.render_mode = render_mode
         mode = AutoresetMode(autoreset_mode)
         autoreset: Any = pb.Autoreset.Value(mode.name)
-        self._batch = Batch(num_envs, autoreset, (base_config, config), address, threads)
+        server = ServerOptions(address, threads, token_file, tls_ca, reconnect_seconds, compress)
+        self._batch = Batch(num_envs, autoreset, (base_config, config), server)
         self._started = False
         self.metadata = Painter.metadata(self._batch) | {"autoreset_mode": mode}
         self.batch_spec = self._batch.spec
@@ -91,7 +105,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         mask = (options or {}).get("reset_mask")
         if mask is None:
             results = self._batch.reset(seeds)
-            info = _info(results)
+            info = as_info(results)
         else:
             mask = np.asarray(mask)
             if mask.dtype != np.bool_ or mask.shape != (self.num_envs,):
@@ -105,18 +119,18 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         self._started = True
         return observations(results), info
 
-    def step(self, actions: ArrayLike) -> _Step:
+    def step(self, actions: ArrayLike) -> Step:
         self._check_started()
-        return _step(*self._batch.step(actions))
+        return as_step(*self._batch.step(actions))
 
     def send(self, actions: ArrayLike) -> None:
         """Starts a step and returns at once. At most two may be in flight."""
         self._check_started()
         self._batch.send_step(actions)
 
-    def recv(self) -> _Step:
+    def recv(self) -> Step:
         """Waits for the oldest step in flight, and returns what `step` would have."""
-        return _step(*self._batch.receive_step())
+        return as_step(*self._batch.receive_step())
 
     def get_state(self, games: GamesLike = None) -> list[pb.GameState]:
         """Exact snapshots of `games` (indices or a mask), or of all."""
@@ -145,6 +159,40 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         """
         self._batch.configure(config, games, tag)
 
+    def record(
+        self, folder: PathLike, games: GamesLike = None, *, buffer_bytes: int | None = None
+    ) -> Recording:
+        """Saves a replay of each episode of `games`, or all, until `stop_recording()` or `close()`.
+
+        `buffer_bytes` bounds the server's memory for the episodes under way. By default it has
+        room for two of each game's longest, from 16 MiB to 1 GiB.
+        """
+        return self._batch.record(folder, games, buffer_bytes)
+
+    def stop_recording(self) -> None:
+        """Also saves the episodes under way, as far as they have got."""
+        self._batch.stop_recording()
+
+    def save_checkpoint(self, path: PathLike) -> None:
+        """Saves every game, with its later seeds and settings. The file is replaced atomically."""
+        self._batch.save_checkpoint(path)
+
+    def load_checkpoint(self, path: PathLike) -> tuple[Any, dict[str, Any]]:
+        """Goes on from a checkpoint, bit for bit. Returns the observations and info, like `reset`.
+
+        The saved env must have had the same number of games, autoreset mode, rules version, frame
+        skip and action space.
+        """
+        self._batch.load_checkpoint(path)
+        self._started = True
+        results = self._batch.observe()
+        return observations(results), as_info(results)
+
+    @property
+    def draining(self) -> bool:
+        """Whether a step has shown that the server is shutting down."""
+        return self._batch.draining
+
     def advise(self, agent: str = "scripted") -> NDArray[Any]:
         """The actions that a built-in driver would take now. It sees the state observation."""
         return self._batch.advise(agent)
@@ -170,8 +218,8 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
             raise gymnasium.error.ResetNeeded("call reset() before the first step")
 
 
-def _step(results: Columns, finals: Columns) -> _Step:
-    info = _info(results)
+def as_step(results: Columns, finals: Columns) -> Step:
+    info = as_info(results)
     if finals:
         ended = results["terminated"] | results["truncated"]
         final_obs = np.full(len(ended), None, dtype=object)
@@ -192,7 +240,7 @@ def _step(results: Columns, finals: Columns) -> _Step:
     )
 
 
-def _info(results: Columns) -> dict[str, Any]:
+def as_info(results: Columns) -> dict[str, Any]:
     info = {}
     masks = np.ones((len(INFO_KEYS), len(results["reward"])), dtype=np.bool_)
     for key, mask in zip(INFO_KEYS, masks, strict=True):

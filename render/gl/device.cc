@@ -42,26 +42,32 @@ void Device::Serve(int number) {
   context_ = *std::move(context);
   while (true) {
     changed_.wait(lock, [this] { return job_ != nullptr; });
+    const auto* job = std::exchange(job_, nullptr);
+    lock.unlock();  // Others take their tickets meanwhile.
     absl::Status status;
     try {
-      status = (*std::exchange(job_, nullptr))(context_.gl);
+      status = (*job)(context_.gl);
     } catch (const std::bad_alloc&) {
       status = absl::ResourceExhaustedError("the server is out of memory");
     }
     if (const GLenum error = context_.gl.GetError(); error != GL_NO_ERROR) {
       status.Update(absl::InternalError(absl::StrFormat("OpenGL error %#x on %s", error, name())));
     }
+    lock.lock();
     outcome_ = status;
     changed_.notify_all();
   }
 }
 
 absl::Status Device::Run(absl::FunctionRef<absl::Status(const Gl&)> job) {
-  const std::scoped_lock turn(turn_);
   std::unique_lock lock(mutex_);
+  const uint64_t ticket = next_ticket_++;
+  changed_.wait(lock, [&] { return serving_ == ticket; });
   job_ = &job;
   changed_.notify_all();
   changed_.wait(lock, [this] { return outcome_.has_value(); });
+  ++serving_;
+  changed_.notify_all();
   return std::exchange(outcome_, std::nullopt).value_or(absl::OkStatus());
 }
 

@@ -4,6 +4,7 @@
 #define XWORLD_RENDER_GL_DEVICE_H_
 
 #include <condition_variable>
+#include <cstdint>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -39,8 +40,9 @@ class Device {
   Context context_;
   std::map<const char*, GLuint> programs_;
 
-  std::mutex turn_;
   std::mutex mutex_;
+  uint64_t next_ticket_ = 0;  // Callers are served in the order in which they came.
+  uint64_t serving_ = 0;
   std::condition_variable changed_;
   const absl::FunctionRef<absl::Status(const Gl&)>* job_ = nullptr;
   std::optional<absl::Status> outcome_;

@@ -3,6 +3,7 @@
 #ifndef XWORLD_RENDER_GL_ON_DEVICE_H_
 #define XWORLD_RENDER_GL_ON_DEVICE_H_
 
+#include <algorithm>
 #include <memory>
 
 #include "configs/status.h"
@@ -28,7 +29,10 @@ class OnDevice final : public PixelSource {
     return source;
   }
 
-  OnDevice(Device& device, const Camera& camera) : device_(device), spec_(DescribePixels(camera)) {
+  OnDevice(Device& device, const Camera& camera)
+      : device_(device),
+        spec_(DescribePixels(camera)),
+        shots_per_turn_(std::max(kPixelsPerTurn / (camera.width() * camera.height()), 1)) {
     spec_.set_renderer(device.name());
   }
 
@@ -43,12 +47,21 @@ class OnDevice final : public PixelSource {
   const v1::PixelSpec& spec() const override { return spec_; }
 
   absl::Status Draw(std::span<const Shot> shots) override {
-    return device_.Run([&](const Gl& /*gl*/) { return drawer_->Draw(shots); });
+    while (!shots.empty()) {
+      const std::span<const Shot> some = shots.first(std::min(shots.size(), shots_per_turn_));
+      XW_RETURN_IF_ERROR(device_.Run([&](const Gl& /*gl*/) { return drawer_->Draw(some); }));
+      shots = shots.subspan(some.size());
+    }
+    return absl::OkStatus();
   }
 
  private:
+  // A large batch takes several turns on the device, so that others get theirs in between.
+  static constexpr int kPixelsPerTurn = 1 << 22;
+
   Device& device_;
   v1::PixelSpec spec_;
+  size_t shots_per_turn_;
   std::unique_ptr<Drawer> drawer_;
 };
 

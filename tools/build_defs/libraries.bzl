@@ -19,8 +19,10 @@ _PACKAGES = {
     ],
     "grpc": ["grpc++"],
     "highway": ["libhwy"],
+    "png": ["libpng"],
     "protobuf": ["protobuf"],
     "zlib": ["zlib"],
+    "zstd": ["libzstd"],
 }
 
 _OTHER_FLAGS = {
@@ -29,7 +31,7 @@ _OTHER_FLAGS = {
     "gtest_main": ["-lgmock_main", "-lgmock", "-lgtest"],
 }
 
-_PROGRAMS = ["grpc_cpp_plugin", "grpcurl", "protoc"]
+_PROGRAMS = ["grpcurl", "protoc"]
 
 _LIBRARY = 'cc_library(name = "{}", linkopts = {}, visibility = ["//visibility:public"])'
 

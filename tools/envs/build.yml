@@ -18,11 +18,14 @@ dependencies:
   - libgl-devel=1.7.0
   - libgrpc=1.78.1
   - libhwy=1.4.0
+  - libpng=1.6.59
   - libprotobuf=6.33.5
   - libstdcxx-devel_linux-64=16.2.0
   - lld=22.1.0
   - mesa-llvmpipe=26.2.3
   - patchelf=0.19.2
   - pkg-config=0.29.2
+  - sdl3=3.4.18
   - sysroot_linux-64=2.28
   - zlib=1.3.2
+  - zstd=1.5.7

@@ -20,9 +20,11 @@ dependencies:
       - pytest==9.2.0
       - ruff==0.17.8
       - scipy==1.18.1
+      - selenium==4.51.0
       - stable-baselines3==2.9.2
       - tensorboard==2.22.0
       - tqdm==4.70.2
       - types-grpcio==1.85.0.20261028
       - types-protobuf==7.37.0.20261218
       - types-tqdm==4.70.0.20261217
+      - zstandard==0.26.0

@@ -1,0 +1,178 @@
+// xworld doctor
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <iostream>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_format.h"
+#include "cli/command.h"
+#include "cli/dial.h"
+#include "cli/doctor.pb.h"
+#include "cli/media/video.h"
+#include "cli/media/window.h"
+#include "cli/output.h"
+#include "configs/status.h"
+#include "configs/utf8.h"
+#include "configs/version.h"
+#include "eval/tables.h"
+#include "render/photographer.h"
+#include "rpc/remote_batch.h"
+
+namespace xworld::cli {
+namespace {
+
+using Check = v1::Diagnosis::Check;
+
+constexpr int kProbeGames = 2048;
+constexpr double kSlowRoundTrip = 0.005;  // s
+constexpr double kSlowLink = 100e6;       // bytes/s
+
+struct Options {
+  ServerFlags server;
+  bool json = false;
+};
+
+class Doctor {
+ public:
+  const v1::Diagnosis& diagnosis() const { return diagnosis_; }
+
+  void CheckEngine() {
+    Note("version", absl::StrCat("XWorld ", kVersion, ", protocol xworld.v1"));
+    Note("machine", absl::StrCat(AvailableCores(), " cores and ", AvailableMemory() >> 20,
+                                 " MiB of memory for this process"));
+    const absl::StatusOr<Kernels> kernels = ChosenKernels();
+    if (!kernels.ok()) {
+      return Note("SIMD", kernels.status().message(), Check::FAILURE, "Unset XWORLD_SIMD.");
+    }
+    const bool best = kernels->name == SimdKernels().front().name;
+    Note("SIMD", kernels->name, best ? Check::OK : Check::WARNING,
+         absl::StrCat("Unset XWORLD_SIMD to use the faster ", SimdKernels().front().name, "."));
+  }
+
+  void CheckMedia() {
+    ThreadPool pool(1);
+    const auto photographer = render::Photographer::Create(DefaultConfig().camera(), pool);
+    const std::string problem = photographer.ok() ? photographer->spec().fallback()
+                                                  : std::string(photographer.status().message());
+    NoteOptional("OpenGL",
+                 problem.empty() ? absl::StatusOr<std::string>(photographer->spec().renderer())
+                                 : absl::UnavailableError(problem),
+                 "Pictures are plain, and camera.renderer cannot be gl. Install the graphics "
+                 "driver's EGL library, or Mesa's (Debian: libegl1).");
+    NoteOptional("ffmpeg", FindFfmpeg(), "Only `replay --video` needs it.");
+    NoteOptional("SDL", FindSdl(), "Only `replay --window` and `play` need it.");
+  }
+
+  void CheckServer(const ServerFlags& flags) {
+    const absl::Status status = ProbeServer(flags);
+    if (status.ok()) return;
+    Note("server", status.message(), Check::FAILURE,
+         absl::IsUnauthenticated(status)
+             ? "Give the server's token in --token-file or XWORLD_TOKEN."
+         : absl::IsResourceExhausted(status) ? "Close some batches, or raise that limit."
+         : absl::IsUnavailable(status)
+             ? "Check that `xworld serve` listens there, beyond loopback if it is on another "
+               "machine. If it has TLS, start the address with tls:// and give its --tls-ca."
+             : "Correct that flag or variable.");
+  }
+
+ private:
+  void Note(std::string_view name, std::string_view found, Check::Grade grade = Check::OK,
+            std::string_view fix = "") {
+    Check& check = *diagnosis_.add_checks();
+    check.set_name(name);
+    check.set_grade(grade);
+    check.set_found(AsUtf8(found));
+    if (grade != Check::OK) check.set_fix(fix);
+  }
+
+  void NoteOptional(std::string_view name, const absl::StatusOr<std::string>& found,
+                    std::string_view fix) {
+    found.ok() ? Note(name, *found) : Note(name, found.status().message(), Check::WARNING, fix);
+  }
+
+  // Of as many calls as fit in a quarter of a second, and at least three.
+  static absl::StatusOr<double> MedianSeconds(absl::FunctionRef<absl::Status()> call) {
+    std::vector<double> times;
+    for (double total = 0; total < 0.25 || times.size() < 3; total += times.back()) {
+      const auto begin = std::chrono::steady_clock::now();
+      XW_RETURN_IF_ERROR(call());
+      times.push_back(
+          std::chrono::duration<double>(std::chrono::steady_clock::now() - begin).count());
+    }
+    std::ranges::sort(times);
+    return times[times.size() / 2];
+  }
+
+  absl::Status ProbeServer(const ServerFlags& flags) {
+    XW_ASSIGN_OR_RETURN(const Dialled server, Dial(flags));
+    XW_ASSIGN_OR_RETURN(const v1::ServerStatus status, AskStatus(*Connect(server.endpoint)));
+    Note("server",
+         absl::StrFormat("XWorld %s %s, %d threads on %s", status.version(),
+                         server.own_server ? "in this process" : "at " + flags.address,
+                         status.threads(), status.simd_target()),
+         status.version() == kVersion ? Check::OK : Check::WARNING,
+         "Upgrade the older side to get all features.");
+
+    const int games =
+        static_cast<int>(std::clamp<int64_t>(status.max_games() - status.games(), 1, kProbeGames));
+    XW_ASSIGN_OR_RETURN(const auto batch, RemoteBatch::Create(Connect(server.endpoint), {}, games));
+    Timestep results(batch->spec());
+    XW_ASSIGN_OR_RETURN(const double trip,
+                        MedianSeconds([&] { return batch->Observe(std::array{0}, results); }));
+    Note("round trip", absl::StrFormat("%.2f ms", 1000 * trip),
+         trip < kSlowRoundTrip ? Check::OK : Check::WARNING,
+         "Use large batches, and overlap two envs with send() and recv().");
+
+    XW_ASSIGN_OR_RETURN(const double seconds,
+                        MedianSeconds([&] { return batch->Observe(kAllGames, results); }));
+    double rate = 0;
+    for (const Timestep::Column& column : results.columns()) {
+      rate += static_cast<double>(column.bytes.size()) / seconds;
+    }
+    Note("bandwidth",
+         absl::StrFormat("%s MB/s, or %s state observations a second, with %s games",
+                         Grouped(rate / 1e6), Grouped(games / seconds), Grouped(games)),
+         rate > kSlowLink ? Check::OK : Check::WARNING,
+         "The link limits the speed. Move the server closer, and compress pixels.");
+    return absl::OkStatus();
+  }
+
+  v1::Diagnosis diagnosis_;
+};
+
+absl::Status Diagnose(const Options& options) {
+  Doctor doctor;
+  doctor.CheckEngine();
+  doctor.CheckMedia();
+  doctor.CheckServer(options.server);
+  if (options.json) PrintJson(doctor.diagnosis());
+  bool failed = false;
+  for (const Check& check : doctor.diagnosis().checks()) {
+    failed |= check.grade() == Check::FAILURE;
+    if (options.json) continue;
+    std::cout << absl::StrFormat("%-9s%-12s%s\n",
+                                 absl::AsciiStrToLower(Check::Grade_Name(check.grade())),
+                                 check.name(), check.found());
+    if (!check.fix().empty()) std::cout << absl::StrFormat("%21s%s\n", "", check.fix());
+  }
+  return failed ? absl::FailedPreconditionError("a check failed") : absl::OkStatus();
+}
+
+}  // namespace
+
+Run DefineDoctor(Flags& flags) {
+  const auto options = std::make_shared<Options>();
+  options->server.AddTo(flags, "Check this running server instead of starting one");
+  flags.Add({"--json", "", "Print JSON instead of a table"}, options->json);
+  return [options] { return Diagnose(*options); };
+}
+
+}  // namespace xworld::cli

@@ -1,0 +1,163 @@
+// xworld replay
+
+#include <algorithm>
+#include <iostream>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/strings/match.h"
+#include "cli/camera_flags.h"
+#include "cli/command.h"
+#include "cli/media/video.h"
+#include "cli/media/viewer.h"
+#include "cli/output.h"
+#include "cli/progress.h"
+#include "cli/replay_finder.h"
+#include "cli/replay_text.h"
+#include "configs/file.h"
+#include "configs/status.h"
+#include "configs/utf8.h"
+#include "env/engine.h"
+#include "env/machine.h"
+#include "render/png.h"
+#include "replay/playback.h"
+#include "replay/verify.h"
+
+namespace xworld::cli {
+namespace {
+
+constexpr int kNotGiven = -1;
+
+struct Options {
+  ReplayQuery query;
+  std::string png;
+  std::string video;
+  bool window = false;
+  int frame = kNotGiven;
+  int from = kNotGiven;
+  int to = kNotGiven;
+  CameraFlags camera;
+  int threads = AvailableCores();
+  bool json = false;
+};
+
+absl::Status VerifyMany(const std::vector<std::string>& files, Kernels kernels, ThreadPool& pool,
+                        bool json) {
+  constexpr int kFilesPerUpdate = 256;
+  const int count = static_cast<int>(files.size());
+  v1::Verdicts verdicts;
+  {
+    Progress progress("verifying", count);
+    for (int first = 0; first < count; first += kFilesPerUpdate) {
+      const int some = std::min(kFilesPerUpdate, count - first);
+      for (int i = 0; i < some; ++i) verdicts.add_replays();
+      pool.For(some, 1, [&](int begin, int end) {
+        for (int i = first + begin; i < first + end; ++i) {
+          *verdicts.mutable_replays(i) = Verify(Replay::Read(files[i]), kernels);
+          verdicts.mutable_replays(i)->set_file(AsUtf8(files[i]));
+        }
+      });
+      progress.Show(first + some);
+    }
+  }
+  std::cout << (json ? ToJson(verdicts) : Describe(verdicts)) << std::flush;
+  std::string problems;
+  for (const v1::Verdict& verdict : verdicts.replays()) {
+    if (!verdict.verified())
+      absl::StrAppend(&problems, "\n", verdict.file(), ": ", verdict.problem());
+  }
+  return problems.empty() ? absl::OkStatus() : Invalid("these replays do not verify:", problems);
+}
+
+absl::StatusOr<int> ChooseFrame(const Replay& replay, std::string_view flag, int given,
+                                int otherwise) {
+  if (given == kNotGiven) return otherwise;
+  XW_RETURN_IF_ERROR(CheckRange(flag, given, replay.first_frame(), replay.last_frame()));
+  return given;
+}
+
+absl::Status Show(const Replay& replay, const Options& options, Kernels kernels, ThreadPool& pool) {
+  const int first = replay.first_frame();
+  const int last = replay.last_frame();
+  XW_ASSIGN_OR_RETURN(const Config::Camera camera, options.camera.Camera());
+  XW_ASSIGN_OR_RETURN(const int frame, ChooseFrame(replay, "--frame", options.frame, last));
+  XW_ASSIGN_OR_RETURN(const int from, ChooseFrame(replay, "--from", options.from, first));
+  XW_ASSIGN_OR_RETURN(const int to, ChooseFrame(replay, "--to", options.to, last));
+  XW_ASSIGN_OR_RETURN(render::Photographer photographer,
+                      render::Photographer::Create(camera, pool));
+  if (const std::string& cause = photographer.spec().fallback(); !cause.empty()) {
+    std::cerr << "xworld: drawing plain pictures on the CPU, because " << cause << "\n";
+  }
+  Playback playback(replay, kernels);
+  const auto shoot = [&](int at) { return photographer.Shoot(playback.Seek(at)); };
+  if (!options.video.empty()) {
+    XW_RETURN_IF_ERROR(WriteVideo(options.video, camera, from, to, shoot));
+  }
+  if (!options.png.empty()) {
+    XW_ASSIGN_OR_RETURN(const render::Image image, shoot(frame));
+    XW_ASSIGN_OR_RETURN(const std::string png, render::EncodePng(image));
+    XW_RETURN_IF_ERROR(WriteFile(options.png, png, {.replace = true}));
+  }
+  if (!options.window) return absl::OkStatus();
+  return Watch(replay, playback, options.frame == kNotGiven ? first : frame, camera, pool);
+}
+
+absl::Status CheckFlags(const Options& options) {
+  if (!options.png.empty() && !absl::EndsWithIgnoreCase(options.png, ".png")) {
+    return Invalid("--png must end in .png, but is ", options.png);
+  }
+  if (options.frame != kNotGiven && options.png.empty() && !options.window) {
+    return Invalid("--frame needs --png or --window");
+  }
+  if ((options.from != kNotGiven || options.to != kNotGiven) && options.video.empty()) {
+    return Invalid("--from and --to need --video");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status PlayAgain(const Options& options) {
+  XW_RETURN_IF_ERROR(CheckFlags(options));
+  XW_ASSIGN_OR_RETURN(const Kernels kernels, ChosenKernels());
+  XW_ASSIGN_OR_RETURN(const std::vector<std::string> files, FindReplays(options.query));
+  ThreadPool pool(options.threads);
+  const bool shows = !options.png.empty() || !options.video.empty() || options.window;
+  if (files.size() > 1) {
+    if (shows) return Invalid("there are ", files.size(), " replays; choose one with --episode");
+    return VerifyMany(files, kernels, pool, options.json);
+  }
+  const absl::StatusOr<Replay> replay = Replay::Read(files[0]);
+  v1::Verdicts verdicts;
+  v1::Verdict& verdict = *verdicts.add_replays() = Verify(replay, kernels, /*with_timeline=*/true);
+  verdict.set_file(AsUtf8(files[0]));
+  if (options.json) PrintJson(verdicts);
+  if (!verdict.verified()) return Invalid(files[0], ": ", verdict.problem());
+  if (shows) return Show(*replay, options, kernels, pool);
+  if (!options.json) std::cout << Describe(verdict);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+Run DefineReplay(Flags& flags) {
+  const auto options = std::make_shared<Options>();
+  flags.Add({"paths", "FILE|DIR", "Replays, or folders of them"}, options->query.paths);
+  flags.Add({"--episode", "N|worst", "One episode of a folder, counted from 0"},
+            options->query.episode);
+  flags.Add({"--agent", "NAME", "Whose episodes, in a run of several agents"},
+            options->query.agent);
+  flags.Add({"--png", "FILE", "Write a picture of --frame"}, options->png);
+  flags.Add({"--frame", "N", "Default: the last for --png, and the first for --window"},
+            options->frame, 0, kMaxFramesLimit);
+  flags.Add({"--video", "FILE", "Write an .mp4 or a .gif, through ffmpeg"}, options->video);
+  flags.Add({"--from", "N", "The frame where the video starts"}, options->from, 0, kMaxFramesLimit);
+  flags.Add({"--to", "N", "The frame where it ends"}, options->to, 0, kMaxFramesLimit);
+  flags.Add({"--window", "", "Watch it, with pause, single step, seek, speed and view"},
+            options->window);
+  options->camera.AddTo(flags);
+  flags.Add({"--threads", "N", "Threads that verify"}, options->threads, 1, kMaxThreads);
+  flags.Add({"--json", "", "Print JSON instead of a table"}, options->json);
+  return [options] { return PlayAgain(*options); };
+}
+
+}  // namespace xworld::cli

@@ -1,0 +1,74 @@
+#include "cli/replay_text.h"
+
+#include <string_view>
+
+#include "absl/strings/str_format.h"
+#include "configs/config.h"
+#include "eval/json.h"
+#include "eval/tables.h"
+
+namespace xworld::cli {
+namespace {
+
+std::string_view Words(v1::Event::Kind kind) {
+  switch (kind) {
+    case v1::Event::BOOST:
+      return "boosts";
+    case v1::Event::JUMP:
+      return "jumps";
+    case v1::Event::RIVAL_CONTACT:
+      return "hits a rival";
+    case v1::Event::METEOR_CONTACT:
+      return "hits a meteor";
+    case v1::Event::RAIN_STARTS:
+      return "rain starts";
+    case v1::Event::RAIN_STOPS:
+      return "rain stops";
+    case v1::Event::FALL:
+      return "falls below the road";
+    default:
+      return "the episode ends";
+  }
+}
+
+std::string EndingOf(const v1::EpisodeRecord& outcome) {
+  return outcome.ending() == v1::RUNNING ? "unfinished" : EndingName(outcome.ending());
+}
+
+}  // namespace
+
+std::string Describe(const v1::EpisodeRecord& outcome) {
+  return absl::StrFormat("score %s after %s, contacts: %d, ending: %s", Grouped(outcome.score()),
+                         Clock(outcome.frames()), outcome.contacts(), EndingOf(outcome));
+}
+
+std::string Describe(const v1::Verdict& verdict) {
+  std::string text =
+      absl::StrFormat("%s: verified\n%s\nseed %d%s, tag %d, frames %d to %d in %s steps\n",
+                      verdict.file(), Describe(verdict.outcome()), verdict.outcome().seed(),
+                      verdict.staged() ? " from a staged state" : "", verdict.tag(),
+                      verdict.first_frame(), verdict.outcome().frames(), Grouped(verdict.steps()));
+  const std::string changes = Differences(DefaultConfig(), verdict.config());
+  text += changes.empty() ? "the default config\n" : "the default config, but:\n" + changes + "\n";
+  Table timeline = {{"event", "frame", "time", "score"}};
+  for (const v1::Event& event : verdict.timeline()) {
+    timeline.push_back({std::string(Words(event.kind())), absl::StrCat(event.frame()),
+                        Clock(event.frame()), Grouped(event.score())});
+  }
+  return timeline.size() > 1 ? text + "\n" + AsText(timeline) : text;
+}
+
+std::string Describe(const v1::Verdicts& verdicts) {
+  Table rows = {{"replay", "score", "time", "contacts", "ending"}};
+  for (const v1::Verdict& verdict : verdicts.replays()) {
+    if (!verdict.verified()) continue;
+    const v1::EpisodeRecord& outcome = verdict.outcome();
+    rows.push_back({verdict.file(), Grouped(outcome.score()), Clock(outcome.frames()),
+                    Grouped(outcome.contacts()), EndingOf(outcome)});
+  }
+  return absl::StrFormat("%s\n%s of %s replays verified\n", AsText(rows),
+                         Grouped(static_cast<double>(rows.size() - 1)),
+                         Grouped(verdicts.replays_size()));
+}
+
+}  // namespace xworld::cli

@@ -1,0 +1,60 @@
+// xworld status
+
+#include <iostream>
+#include <memory>
+#include <string>
+
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "cli/command.h"
+#include "cli/dial.h"
+#include "cli/output.h"
+#include "configs/status.h"
+#include "eval/tables.h"
+
+namespace xworld::cli {
+namespace {
+
+struct Options {
+  ServerFlags server = {.address = kDefaultAddress};
+  bool json = false;
+};
+
+std::string Count(int64_t count) { return Grouped(static_cast<double>(count)); }
+
+absl::Status ShowStatus(const Options& options) {
+  if (options.server.address.empty()) return Invalid("--address is empty");
+  XW_ASSIGN_OR_RETURN(const Dialled server, Dial(options.server));
+  XW_ASSIGN_OR_RETURN(const v1::ServerStatus status, AskStatus(*Connect(server.endpoint)));
+  if (options.json) {
+    PrintJson(status);
+    return absl::OkStatus();
+  }
+  std::cout << absl::StrFormat(
+      "server     XWorld %s at %s, %s for %s seconds\n"
+      "engine     %d threads on %s\n"
+      "batches    %s of %s\n"
+      "games      %s of %s\n"
+      "steps      %s a second, and %s in all\n"
+      "memory     %s of %s MiB set aside, and %s MiB in RAM\n"
+      "renderers  %s\n",
+      status.version(), options.server.address, status.draining() ? "draining; up" : "up",
+      Grouped(status.uptime_seconds()), status.threads(), status.simd_target(),
+      Count(status.batches()), Count(status.max_batches()), Count(status.games()),
+      Count(status.max_games()), Grouped(status.steps_per_second()), Count(status.steps()),
+      Count(status.reserved_bytes() >> 20), Count(status.max_bytes() >> 20),
+      Count(status.resident_bytes() >> 20),
+      status.renderers().empty() ? "none in use" : absl::StrJoin(status.renderers(), "; "));
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+Run DefineStatus(Flags& flags) {
+  const auto options = std::make_shared<Options>();
+  options->server.AddTo(flags, "The server to ask");
+  flags.Add({"--json", "", "Print JSON instead of a table"}, options->json);
+  return [options] { return ShowStatus(*options); };
+}
+
+}  // namespace xworld::cli

@@ -1,0 +1,95 @@
+#include "eval/plan.h"
+
+#include <set>
+#include <string>
+
+#include "absl/strings/ascii.h"
+#include "configs/config.h"
+#include "configs/status.h"
+#include "env/random.h"
+#include "eval/json.h"
+#include "eval/suite.h"
+
+namespace xworld {
+namespace {
+
+constexpr size_t kMaxNameBytes = 4096;
+constexpr size_t kMaxPlanBytes = 1 << 20;
+
+// The end of the name, in characters that need no quoting in any shell or file system.
+std::string PlainName(std::string_view name) {
+  constexpr size_t kLength = 48;
+  std::string plain(name.substr(name.size() - std::min(name.size(), kLength)));
+  for (char& letter : plain)
+    letter = absl::ascii_isalnum(letter) ? absl::ascii_tolower(letter) : '_';
+  return plain;
+}
+
+absl::Status NameFolders(v1::Plan& plan) {
+  XW_RETURN_IF_ERROR(CheckRange("the number of agents", plan.agents_size(), 1, kMaxAgents));
+  std::set<std::string> taken;
+  for (v1::Plan::Agent& agent : *plan.mutable_agents()) {
+    XW_RETURN_IF_ERROR(CheckRange("the length of a name", agent.name().size(), 1, kMaxNameBytes));
+    std::string folder = PlainName(agent.name());
+    for (int copy = 2; !taken.insert(folder).second; ++copy) {
+      folder = absl::StrCat(PlainName(agent.name()), "-", copy);
+    }
+    agent.set_replay_folder("replays/" + folder);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckLeavesWorldAlone(const Config& config) {
+  Config allowed = DefaultConfig();
+  allowed.set_observation(config.observation());
+  allowed.set_observation_version(config.observation_version());
+  allowed.set_action(config.action());
+  *allowed.mutable_camera() = config.camera();
+  *allowed.mutable_reward() = config.reward();
+  const std::string changes = Differences(allowed, config);
+  if (changes.empty()) return absl::OkStatus();
+  return Invalid("with a suite the config may set only observation, camera, action and reward:\n",
+                 changes);
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<v1::Plan>> MakePlans(v1::Plan wanted, std::string_view suite) {
+  XW_RETURN_IF_ERROR(NameFolders(wanted));
+  XW_ASSIGN_OR_RETURN(*wanted.mutable_config(), Resolve(wanted.config()));
+  if (suite.empty()) {
+    XW_RETURN_IF_ERROR(CheckRange("episodes", wanted.episodes(), 1, kMaxEpisodes));
+    return std::vector{wanted};
+  }
+  if (suite != kStandardSuite.name) {
+    return Invalid("unknown suite '", suite.substr(0, 200), "'; there is ", kStandardSuite.name);
+  }
+  XW_RETURN_IF_ERROR(CheckLeavesWorldAlone(wanted.config()));
+  wanted.set_seed(kStandardSuite.seed);
+  wanted.set_episodes(kStandardSuite.episodes);
+  std::vector<v1::Plan> plans;
+  for (const std::string_view preset : kStandardSuite.presets) {
+    v1::Plan& plan = plans.emplace_back(wanted);
+    plan.set_config_name(preset);
+    Merge(*Preset(preset), *plan.mutable_config());
+  }
+  return plans;
+}
+
+std::vector<uint64_t> EvaluationSeeds(uint64_t seed, int episodes) {
+  std::vector<uint64_t> seeds(episodes);
+  for (int i = 0; i < episodes; ++i) seeds[i] = EvaluationSeed(seed, i);
+  return seeds;
+}
+
+absl::Status CheckCanResume(std::string_view stored, const v1::Plan& plan) {
+  if (stored.size() > kMaxPlanBytes) return Invalid("plan.json is over the 1 MiB limit");
+  v1::Plan earlier;
+  XW_RETURN_IF_ERROR(Within("plan.json", ParseStoredJson(stored, earlier)));
+  earlier.set_config_name(plan.config_name());  // A file may have moved.
+  const std::string changes = Differences(earlier, plan);
+  if (changes.empty()) return absl::OkStatus();
+  return absl::FailedPreconditionError("cannot resume, because this is another run:\n" + changes);
+}
+
+}  // namespace xworld

@@ -1,0 +1,29 @@
+// What an evaluation is going to play.
+
+#ifndef XWORLD_EVAL_PLAN_H_
+#define XWORLD_EVAL_PLAN_H_
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "eval/report.pb.h"
+
+namespace xworld {
+
+inline constexpr int kMaxEpisodes = 1'000'000;
+inline constexpr int kMaxAgents = 64;
+
+// Checks `wanted`, resolves its config and names its replay folders. With a `suite` there is one
+// plan for each preset, and the config may only say what the agents see, do and are rewarded for.
+absl::StatusOr<std::vector<v1::Plan>> MakePlans(v1::Plan wanted, std::string_view suite);
+
+std::vector<uint64_t> EvaluationSeeds(uint64_t seed, int episodes);
+
+// Refuses to go on with a run whose plan.json is `stored`, unless that is `plan`.
+absl::Status CheckCanResume(std::string_view stored, const v1::Plan& plan);
+
+}  // namespace xworld
+
+#endif  // XWORLD_EVAL_PLAN_H_

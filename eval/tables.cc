@@ -1,0 +1,117 @@
+#include "eval/tables.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_format.h"
+#include "env/constants.h"
+
+namespace xworld {
+namespace {
+
+std::string Percent(double share) { return absl::StrFormat("%.1f%%", 100 * share); }
+
+std::string WithInterval(double value, const v1::Interval& interval,
+                         std::string (*format)(double) = Grouped) {
+  return absl::StrFormat("%s [%s to %s]", format(value), format(interval.low()),
+                         format(interval.high()));
+}
+
+}  // namespace
+
+std::string Grouped(double value) {
+  std::string text = absl::StrFormat("%.0f", value);
+  for (auto at = std::ssize(text) - 3; at > 0 && absl::ascii_isdigit(text[at - 1]); at -= 3) {
+    text.insert(at, ",");
+  }
+  return text;
+}
+
+std::string Clock(int frame) {
+  const int seconds = frame / kFramesPerSecond;
+  return absl::StrFormat("%d:%02d.%02d", seconds / 60, seconds % 60,
+                         frame % kFramesPerSecond * 100 / kFramesPerSecond);
+}
+
+std::string EndingName(v1::Ending ending) { return absl::AsciiStrToLower(v1::Ending_Name(ending)); }
+
+std::string Label(const v1::AgentSummary& agent) {
+  return agent.name() + (agent.sees_true_state() ? " (sees the true state)" : "");
+}
+
+std::string Headline(const v1::Report& report) {
+  return absl::StrFormat("%s episodes each of %s, seed %d, through gRPC on %s",
+                         Grouped(report.agents(0).episodes()), report.config_name(), report.seed(),
+                         report.simd_target());
+}
+
+std::vector<Table> ReportTables(const v1::Report& report) {
+  Table scores = {{"score", "mean", "IQM", "median", "lowest 10%", "lowest 1%"}};
+  Table endings = {
+      {"ending", "time_limit", "rival", "meteor", "edge", "hole", "contacts", "steps/s"}};
+  Table survival = {{"reached"}};
+  for (const v1::Survival& point : report.agents(0).survival()) {
+    survival[0].push_back(Grouped(point.distance()));
+  }
+  for (const v1::AgentSummary& agent : report.agents()) {
+    const v1::ScoreSummary& s = agent.score();
+    scores.push_back({Label(agent), WithInterval(s.mean(), s.mean_interval()),
+                      WithInterval(s.iqm(), s.iqm_interval()), Grouped(s.median()),
+                      Grouped(s.q10()), Grouped(s.q01())});
+    const v1::EndingCounts& e = agent.endings();
+    endings.push_back({agent.name()});
+    for (const int count : {e.time_limit(), e.rival(), e.meteor(), e.edge(), e.hole()}) {
+      endings.back().push_back(Percent(static_cast<double>(count) / agent.episodes()));
+    }
+    endings.back().push_back(absl::StrFormat("%.2f", agent.contacts_per_episode()));
+    endings.back().push_back(Grouped(agent.steps_per_second()));
+    survival.push_back({agent.name()});
+    for (const v1::Survival& point : agent.survival()) {
+      survival.back().push_back(Percent(point.share()));
+    }
+  }
+  std::vector<Table> tables = {scores, endings, survival};
+  if (!report.comparisons().empty()) tables.push_back(ComparisonTable(report.comparisons()));
+  return tables;
+}
+
+Table ComparisonTable(const google::protobuf::RepeatedPtrField<v1::Comparison>& comparisons) {
+  Table table = {{"on the same seeds", "mean difference", "scores more on"}};
+  for (const v1::Comparison& c : comparisons) {
+    table.push_back(
+        {c.agent() + " against " + c.baseline(),
+         WithInterval(c.difference(), c.difference_interval()),
+         WithInterval(c.probability_of_improvement(), c.probability_interval(), Percent)});
+  }
+  return table;
+}
+
+std::string AsText(const Table& table) {
+  std::vector<int> widths;
+  for (const auto& row : table) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (size_t i = 0; i < row.size(); ++i) {
+      widths[i] = std::max(widths[i], static_cast<int>(row[i].size()));
+    }
+  }
+  std::string text;
+  for (const auto& row : table) {
+    absl::StrAppendFormat(&text, "%-*s", widths[0], row[0]);
+    for (size_t i = 1; i < row.size(); ++i)
+      absl::StrAppendFormat(&text, "  %*s", widths[i], row[i]);
+    text += "\n";
+  }
+  return text;
+}
+
+std::string AsText(const v1::Report& report) {
+  std::string text = Headline(report) + "\n\n";
+  for (const Table& table : ReportTables(report)) text += AsText(table) + "\n";
+  return text;
+}
+
+std::string AsText(const v1::Comparisons& comparisons) {
+  return AsText(ComparisonTable(comparisons.comparisons())) + "\n";
+}
+
+}  // namespace xworld

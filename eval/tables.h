@@ -1,0 +1,45 @@
+// Reports as tables, for a terminal or a page.
+
+#ifndef XWORLD_EVAL_TABLES_H_
+#define XWORLD_EVAL_TABLES_H_
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "eval/report.pb.h"
+
+namespace xworld {
+
+// Rows of cells, the first of them the headings.
+using Table = std::vector<std::vector<std::string>>;
+
+inline constexpr std::string_view kIntervalNote =
+    "Brackets are 95% intervals over episodes, not over training runs.";
+
+// Rounded, with commas between the thousands.
+std::string Grouped(double value);
+
+// Minutes, seconds and hundredths of simulated time.
+std::string Clock(int frame);
+
+// An enum value's name, as the command line and the CSV write it.
+std::string EndingName(v1::Ending ending);
+
+// The agent's name, and whether it sees more than a learner could.
+std::string Label(const v1::AgentSummary& agent);
+
+std::string Headline(const v1::Report& report);
+std::vector<Table> ReportTables(const v1::Report& report);
+Table ComparisonTable(const google::protobuf::RepeatedPtrField<v1::Comparison>& comparisons);
+
+// The first column goes to the left and the others to the right.
+std::string AsText(const Table& table);
+
+// Each ends with an empty line.
+std::string AsText(const v1::Report& report);
+std::string AsText(const v1::Comparisons& comparisons);
+
+}  // namespace xworld
+
+#endif  // XWORLD_EVAL_TABLES_H_

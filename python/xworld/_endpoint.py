@@ -1,0 +1,96 @@
+"""Where a server is, and what it takes to be let in."""
+
+import dataclasses
+import numbers
+import os
+from pathlib import Path
+from typing import TypeAlias
+
+import grpc
+
+from xworld.errors import RequestError
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+_TLS = "tls://"
+_LOCAL_PREFIXES = ("unix:", "127.", "localhost:", "[::1]", "0.0.0.0:")
+_TOKEN_LENGTHS = range(16, 4097)
+
+
+@dataclasses.dataclass(frozen=True)
+class ServerOptions:
+    """The arguments that choose a server. `VectorEnv` describes them."""
+
+    address: str | None = None
+    threads: int | None = None
+    token_file: PathLike | None = None
+    tls_ca: PathLike | None = None
+    reconnect_seconds: float | None = None
+    compress: bool = False
+
+    def __post_init__(self) -> None:
+        address = self.address
+        if address is not None and self.threads is not None:
+            raise RequestError("threads= is for a private server; give a running one --threads")
+        if address is not None and not (
+            isinstance(address, str) and address and "://" not in address.removeprefix(_TLS)
+        ):
+            raise RequestError(
+                f'address must be like "host:7424" or "tls://host:7424", not {address!r}'
+            )
+        if self.tls_ca is not None and not str(address).startswith(_TLS):
+            raise RequestError(f"tls_ca= needs an address that starts with {_TLS}")
+        seconds = self.reconnect_seconds
+        if seconds is not None and not (isinstance(seconds, numbers.Real) and seconds >= 0):
+            raise RequestError(f"reconnect_seconds must be 0 or more, not {seconds!r}")
+
+
+class Endpoint:
+    """Opens channels to one address. It reads its files once, and never shows the token."""
+
+    def __init__(self, address: str, options: ServerOptions) -> None:
+        self.address = address
+        self._tls_ca = None
+        if address.startswith(_TLS) and (ca := options.tls_ca or os.environ.get("XWORLD_TLS_CA")):
+            self._tls_ca = _read(ca)
+            if b"CERTIFICATE-----" not in self._tls_ca:
+                raise RequestError(f"{ca} holds no certificate in PEM form")
+        token = _find_token(options.token_file) if options.address else None
+        self.metadata = (("authorization", f"Bearer {token}"),) if token else ()
+
+    def open(self) -> grpc.Channel:
+        target = self.address.removeprefix(_TLS)
+        options = [
+            ("grpc.max_receive_message_length", -1),
+            ("grpc.enable_http_proxy", int(not target.startswith(_LOCAL_PREFIXES))),
+            ("grpc.use_local_subchannel_pool", 1),
+            ("grpc.enable_retries", 0),
+            # Despite its name, this is how long an attempt to connect may take.
+            ("grpc.min_reconnect_backoff_ms", 5000),
+        ]
+        if not target.startswith("unix:"):  # These notice a line that has gone silent.
+            options += [
+                ("grpc.keepalive_time_ms", 10_000),
+                ("grpc.http2.ping_timeout_ms", 20_000),
+                ("grpc.http2.max_pings_without_data", 0),
+            ]
+        if target == self.address:
+            return grpc.insecure_channel(target, options)
+        return grpc.secure_channel(target, grpc.ssl_channel_credentials(self._tls_ca), options)
+
+
+def _read(path: PathLike) -> bytes:
+    with Path(path).expanduser().open("rb") as file:
+        return file.read(1 << 20).removeprefix(b"\xef\xbb\xbf")
+
+
+def _find_token(file: PathLike | None) -> str | None:
+    token = os.environ.get("XWORLD_TOKEN", "") if file is None else _read(file).decode("latin-1")
+    if file is None and not token:
+        return None
+    token = token.strip()
+    if len(token) not in _TOKEN_LENGTHS or not all("!" <= letter <= "~" for letter in token):
+        raise RequestError(
+            f"{file or 'XWORLD_TOKEN'}: a token is one word of 16 to 4096 ASCII characters"
+        )
+    return token

@@ -1,0 +1,94 @@
+"""A run's folder (docs/formats.md). The server makes its files, and this stores them."""
+
+import contextlib
+import json
+from pathlib import Path
+
+from google.protobuf import json_format
+
+from xworld import _analysis, _files
+from xworld import _messages as pb
+from xworld._endpoint import PathLike, ServerOptions
+from xworld.errors import RequestError
+from xworld.replay import MAX_MEBIBYTES
+
+PLAN = "plan.json"
+_REPORT = "report.json"
+_MAX_REPORT_MEBIBYTES = 2000
+
+
+def check_unused(path: Path) -> None:
+    if path.exists() and any(path.iterdir()):
+        raise RequestError(
+            f"{path} is not empty; choose another folder, or pass resume=True to go on with its run"
+        )
+
+
+def read_report(folder: PathLike) -> pb.Report:
+    path = Path(folder).expanduser() / _REPORT
+    if not path.exists() and path.with_name(PLAN).exists():
+        raise RequestError(f"the run in {folder} is not finished; resume it first")
+    data = _files.read(path, _MAX_REPORT_MEBIBYTES)
+    try:
+        report = json_format.ParseDict(json.loads(data), pb.Report(), ignore_unknown_fields=True)
+    except (ValueError, TypeError, RecursionError, json_format.ParseError) as error:
+        raise RequestError(f"{path}: it is damaged: {error}") from None
+    if report.format_version > 0:
+        raise RequestError(f"{path}: its format is newer than this release's; upgrade XWorld")
+    if not report.agents:
+        raise RequestError(f"{path}: it is not a run's report")
+    return report
+
+
+class RunFolder:
+    """The folder of a plan with one agent."""
+
+    def __init__(
+        self, path: Path, part: pb.Evaluation.Part, resume: bool, server: ServerOptions
+    ) -> None:
+        self._path = path
+        self._server = server
+        self._seeds = part.seeds
+        self._replays = path / part.plan.agents[0].replay_folder
+        if resume and (path / PLAN).exists():
+            check = pb.CheckResumeRequest(plan=part.plan, stored_json=_files.read(path / PLAN, 1))
+            try:
+                _analysis.call(server, pb.Request(check_resume=check))
+            except RequestError as error:
+                raise RequestError(f"{path}: {error}") from None
+        else:
+            check_unused(path)
+            path.mkdir(parents=True, exist_ok=True)
+            _files.write_atomically(path / PLAN, part.json)
+        self._replays.mkdir(parents=True, exist_ok=True)
+
+    def finished(self) -> bool:
+        return (self._path / _REPORT).exists()
+
+    def stored(self, episode: int) -> pb.EpisodeRecord | None:
+        """How an episode went, if its replay is here and whole."""
+        payload = _files.unwrap("replay", 0, self._read(episode))
+        outcome = pb.Replay.FromString(payload or b"").outcome
+        whole = outcome.seed == self._seeds[episode] and outcome.ending != pb.RUNNING
+        return outcome if whole else None
+
+    def store(self, episode: int, replay: bytes) -> None:
+        # One that a power cut damages fails its checksum, and is played again.
+        _files.write_atomically(self._replay_path(episode), replay, sync=False)
+
+    def finish(self, report: pb.Report) -> None:
+        worst = [
+            pb.BuildReportRequest.Replay(episode=episode, file=self._read(episode))
+            for episode in report.agents[0].worst_episodes
+        ]
+        request = pb.Request(build_report=pb.BuildReportRequest(report=report, replays=worst))
+        for file in _analysis.call(self._server, request).files.files:
+            _files.write_atomically(self._path / Path(file.name).name, file.data)
+
+    def _replay_path(self, episode: int) -> Path:
+        return self._replays / f"{episode:06}.xwr"
+
+    def _read(self, episode: int) -> bytes:
+        with contextlib.suppress(FileNotFoundError):
+            return _files.read(self._replay_path(episode), MAX_MEBIBYTES)
+        return b""

@@ -1,0 +1,144 @@
+"""Scores a Python policy on a fixed list of episodes."""
+
+import contextlib
+import dataclasses
+import os
+import time
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, overload
+
+from tqdm import tqdm
+
+from xworld import _analysis, _run_folder
+from xworld import _messages as pb
+from xworld._batch import check_int32
+from xworld._config import ConfigLike, config_texts
+from xworld._endpoint import PathLike, ServerOptions
+from xworld._play import Episode, Job, Policy, Wrapper, play
+from xworld._seeds import check_seed
+from xworld.errors import RequestError
+from xworld.report import Report, summarise
+
+_EPISODES = 4096
+_NUM_ENVS = 1024
+
+
+@overload
+def evaluate(policy: Policy, *, suite: str, **arguments: Any) -> dict[str, Report]: ...
+@overload
+def evaluate(policy: Policy, *, suite: None = None, **arguments: Any) -> Report: ...
+def evaluate(  # type: ignore[misc]
+    policy: Policy,
+    *,
+    episodes: int | None = None,
+    seed: int | None = None,
+    num_envs: int | None = None,
+    config: ConfigLike | None = None,
+    suite: str | None = None,
+    wrappers: Sequence[Wrapper] = (),
+    name: str = "policy",
+    out: PathLike | None = None,
+    resume: bool = False,
+    ray_workers: int | None = None,
+    **server: Any,
+) -> Report | dict[str, Report]:
+    """Plays each episode to its end, and returns the report. It is that of `xworld eval`.
+
+    Args:
+        policy: From a batch of observations to a batch of actions. Row i is always slot i, and the
+            shape never changes; the actions of slots that are between episodes are ignored. If it
+            has `reset(mask)`, that is called before those slots' first action of an episode.
+        episodes: Up to 1,000,000. Default: 4,096.
+        seed: Chooses the list of episodes. Default: 0.
+        num_envs: Games at a time. Default: 1,024, or `episodes` if that is fewer.
+        config: A preset's name, a file or a dict.
+        suite: "standard-v0" fixes the episodes and the seed, and returns a report for each of its
+            presets, by name. `config` may then set only observation, camera, action and reward.
+        wrappers: Each takes a Gymnasium vector env and returns one. The first goes innermost.
+        name: What the report calls the policy.
+        out: A new folder for the report and every episode's replay.
+        resume: Goes on with the run in `out`, if there is one. The policy must be the same.
+        ray_workers: Plays on Ray, in this many tasks at a time. Each has a private server and a
+            copy of the policy, and takes `threads` CPUs, by default one.
+        **server: `address` and the other arguments that choose a server, as for `VectorEnv`.
+    """
+    options = ServerOptions(**server)
+    if not callable(policy):
+        raise RequestError(f"a policy is a callable from observations to actions, not {policy!r}")
+    if suite is not None and (episodes, seed) != (None, None):
+        raise RequestError("a suite fixes the episodes and the seed; leave those out")
+    if resume and out is None:
+        raise RequestError("resume= needs the run's out=")
+    for label, count in (("num_envs", num_envs), ("ray_workers", ray_workers)):
+        if count is not None and check_int32(count, label) < 1:
+            raise RequestError(f"{label} must be at least 1, not {count}")
+    player: Callable[[Job, Sequence[int]], Iterator[Episode]] = play
+    if ray_workers is not None:
+        from xworld._ray import play_on_ray
+
+        if options.address is None and options.threads is None:
+            options = dataclasses.replace(options, threads=1)
+        player = lambda job, seeds: play_on_ray(job, seeds, ray_workers)  # noqa: E731
+
+    plan = pb.Plan(
+        agents=[{"name": name}],
+        config_name=_config_name(config),
+        seed=check_seed(seed or 0),
+        episodes=_EPISODES if episodes is None else check_int32(episodes, "episodes"),
+    )
+    request = pb.PlanEvaluationRequest(plan=plan, config_texts=config_texts(config), suite=suite)
+    parts = _analysis.call(options, pb.Request(plan_evaluation=request)).evaluation.parts
+    root = None if out is None else Path(out).expanduser()
+    first_plan = Path(parts[0].plan.config_name, _run_folder.PLAN)
+    if suite and root and not (resume and (root / first_plan).exists()):
+        _run_folder.check_unused(root)
+
+    reports = {}
+    for part in parts:
+        games = num_envs or min(_NUM_ENVS, part.plan.episodes)
+        job = Job(policy, tuple(wrappers), part.plan.config, games, options, root is not None)
+        path = root / part.plan.config_name if suite and root else root
+        reports[part.plan.config_name] = _carry_out(part, job, player, path, resume)
+    return reports if suite else reports.popitem()[1]
+
+
+def _config_name(config: ConfigLike | None) -> str:
+    if isinstance(config, str | os.PathLike):
+        return os.fsencode(config).decode(errors="replace")
+    return "normal" if config is None else "a custom config"
+
+
+def _carry_out(
+    part: pb.Evaluation.Part,
+    job: Job,
+    player: Callable[[Job, Sequence[int]], Iterator[Episode]],
+    path: Path | None,
+    resume: bool,
+) -> Report:
+    folder = path and _run_folder.RunFolder(path, part, resume, job.server)
+    if path and folder and folder.finished():
+        return Report.load(path, **dataclasses.asdict(job.server))
+    performance = pb.Performance()
+    episode_of = {}
+    for episode, seed in enumerate(part.seeds):
+        stored = folder.stored(episode) if folder else None
+        performance.records.append(stored or pb.EpisodeRecord())
+        if stored is None:
+            episode_of[seed] = episode
+
+    begin, steps = time.perf_counter(), 0
+    if episode_of:
+        label = part.plan.agents[0].name
+        played: Any = player(job, list(episode_of))
+        with contextlib.closing(played):
+            for record, replay in tqdm(played, label, len(episode_of), leave=False, disable=None):
+                performance.records[episode_of[record.seed]].CopyFrom(record)
+                steps += -(-record.frames // job.config.frame_skip)
+                if folder:
+                    folder.store(episode_of[record.seed], replay)
+    performance.steps_per_second = steps / (time.perf_counter() - begin)
+    summary = summarise(part.plan, performance, job.server)
+    if folder:
+        folder.finish(summary.report)
+    return Report(summary, job.server)

@@ -1,0 +1,52 @@
+"""Writes a batch's replays into a folder as they arrive."""
+
+import collections
+import secrets
+import time
+import warnings
+from pathlib import Path
+
+from xworld import _files
+from xworld import _messages as pb
+
+
+class Recording:
+    """What `record()` returns.
+
+    Attributes:
+        folder: Where the replays go. Their names sort in the order in which they ended.
+        saved: How many have been written so far.
+        dropped: How many episodes did not fit the server's buffer, and have no replay.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.saved = 0
+        self.dropped = 0
+        # Several envs and runs can share a folder.
+        self._prefix = f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}"
+
+    def __repr__(self) -> str:
+        return f"<Recording in {self.folder}: {self.saved} saved, {self.dropped} dropped>"
+
+    def _save(self, arrived: "collections.deque[pb.Recordings]") -> None:
+        """Empties `arrived`. If a write fails, what is unsaved stays there."""
+        while arrived:
+            files = arrived[0].files
+            done = 0
+            try:
+                for file in files:
+                    name = f"{self._prefix}-{self.saved:09}-game{file.game}.xwr"
+                    _files.write_atomically(self.folder / name, file.data, sync=False)
+                    self.saved += 1
+                    done += 1
+            finally:
+                del files[:done]
+            dropped = arrived.popleft().dropped
+            self.dropped += dropped
+            if dropped and dropped == self.dropped:
+                warnings.warn(
+                    "the recording's buffer is full, so some episodes get no replay; "
+                    "raise buffer_bytes, or record fewer games",
+                    stacklevel=5,
+                )

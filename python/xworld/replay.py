@@ -1,0 +1,114 @@
+"""Recorded episodes."""
+
+import dataclasses
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xworld import _analysis, _files
+from xworld import _messages as pb
+from xworld._batch import Batch, check_int32, observations
+from xworld._endpoint import PathLike, ServerOptions
+from xworld.env import Ending
+from xworld.errors import RequestError
+
+MAX_MEBIBYTES = 64
+
+
+@dataclasses.dataclass(frozen=True)
+class Transitions:
+    """T steps of one episode: T + 1 observations, and T of everything else."""
+
+    observations: Any
+    actions: NDArray[Any]
+    rewards: NDArray[np.float32]
+    terminated: NDArray[np.bool_]
+    truncated: NDArray[np.bool_]
+
+
+class Replay:
+    """A replay file, verified by playing it again. `len(replay)` is its number of steps.
+
+    Args:
+        path: The file. One that is damaged or does not play as recorded raises `RequestError`.
+        **server: `address` and the other arguments that choose a server, as for `VectorEnv`.
+
+    Attributes:
+        config: The episode's whole config.
+        tag: The label that `configure()` gave it.
+        seed: Its seed. Unless it is `staged`, resetting a game with this starts it again.
+        staged: Whether it starts from a state that was set, forked or under way.
+        score: Where it got to.
+        ending: An `Ending`, which is `RUNNING` if the recording stopped first.
+        actions: One for each step.
+        timeline: The events, each with a `kind`, a `frame` and a `score`.
+    """
+
+    def __init__(self, path: PathLike, **server: Any) -> None:
+        self.path = Path(path)
+        self._server = ServerOptions(**server)
+        self._file = _files.read(path, MAX_MEBIBYTES)
+        request = pb.Request(verify_replay={"file": self._file})
+        verified = _analysis.call(self._server, request).verified
+        verdict = verified.verdict
+        if not verdict.verified:
+            raise RequestError(f"{path}: {verdict.problem}")
+        self.config = verdict.config
+        self.tag = verdict.tag
+        self.seed = verdict.outcome.seed
+        self.staged = verdict.staged
+        self.score = verdict.outcome.score
+        self.ending = Ending(verdict.outcome.ending)
+        self.timeline = list(verdict.timeline)
+        self._frames = (verdict.first_frame, verdict.outcome.frames)
+        self.actions: NDArray[Any] = (
+            np.frombuffer(verified.actions, "<f4").reshape(verdict.steps, -1).copy()
+            if self.config.action == pb.Config.CONTINUOUS
+            else np.frombuffer(verified.actions, "<i4").astype(np.int64)
+        )
+
+    def __len__(self) -> int:
+        return len(self.actions)
+
+    def __repr__(self) -> str:
+        return f"<Replay {self.path}: {len(self)} steps, {self.score:,.0f}, {self.ending.name}>"
+
+    def state(self, step: int) -> pb.GameState:
+        """The state after `step` steps, from 0 to `len(self)`. A negative one counts from the end."""
+        if not -len(self) - 1 <= check_int32(step, "step") <= len(self):
+            raise RequestError(f"step must be from 0 to {len(self)}, not {step}")
+        first, last = self._frames
+        frame = min(first + int(step) % (len(self) + 1) * self.config.frame_skip, last)
+        request = pb.Request(seek_replay={"file": self._file, "frame": frame})
+        return _analysis.call(self._server, request).state
+
+    def transitions(
+        self, observation: str | None = None, camera: dict[str, Any] | None = None
+    ) -> Transitions:
+        """Plays the episode again. The arguments replace those keys of the recorded config."""
+        keys = {"observation": observation, "camera": camera}
+        changes = {key: value for key, value in keys.items() if value is not None}
+        start = self.state(0)
+        recorded = pb.Config()
+        recorded.CopyFrom(self.config)
+        recorded.camera.ClearField("device")  # That was another machine's.
+        batch = Batch(1, pb.DISABLED, (recorded, changes), _analysis.or_shared_server(self._server))
+        try:
+            batch.set_state([start])
+            columns = {
+                name: np.empty((len(self) + 1, *first.shape[1:]), first.dtype)
+                for name, first in batch.observe().items()
+            }
+            for step in range(len(self) + 1):
+                results = batch.step(self.actions[step - 1 : step])[0] if step else batch.observe()
+                for name, column in columns.items():
+                    column[step] = results[name][0]
+        finally:
+            batch.close()
+        return Transitions(
+            observations(columns),
+            self.actions.copy(),
+            *(columns[name][1:] for name in ("reward", "terminated", "truncated")),
+        )

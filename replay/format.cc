@@ -1,0 +1,121 @@
+#include "replay/format.h"
+
+#include <cmath>
+
+#include "configs/bounded_parse.h"
+#include "configs/status.h"
+#include "env/events.h"
+#include "env/state.h"
+#include "env/timestep.h"
+
+namespace xworld {
+
+Outcome Outcome::Of(const Game& game) {
+  return {game.seed,         game.score, game.frame, game.contacts, game.last_contact_frame,
+          game.last_contact, game.ending};
+}
+
+v1::EpisodeRecord Outcome::ToRecord() const {
+  v1::EpisodeRecord record;
+  record.set_seed(seed);
+  record.set_score(score);
+  record.set_ending(static_cast<v1::Ending>(ending));
+  record.set_frames(frame);
+  record.set_contacts(contacts);
+  if (last_contact != Obstacle::kNone) {
+    record.mutable_last_contact()->set_frame(last_contact_frame);
+    record.mutable_last_contact()->set_with_meteor(last_contact == Obstacle::kMeteor);
+  }
+  return record;
+}
+
+absl::StatusOr<Replay> Replay::Parse(std::string_view file) {
+  if (file.size() > kMaxReplayMebibytes << 20) {
+    return Invalid("the file is over the ", kMaxReplayMebibytes, " MiB limit");
+  }
+  XW_ASSIGN_OR_RETURN(const std::string_view payload, Unwrap(kReplayFormat, file));
+  Replay replay;
+  XW_RETURN_IF_ERROR(ParseBounded(payload, kMaxReplayMebibytes << 20, replay.message_));
+  XW_ASSIGN_OR_RETURN(*replay.message_.mutable_config(), Resolve(replay.config()));
+  absl::Status status = replay.MakeStart();
+  if (status.ok()) status = replay.CheckActions();
+  if (status.ok()) status = replay.CheckCounts();
+  XW_RETURN_IF_ERROR(Within("the file is corrupt", status));
+  return replay;
+}
+
+absl::StatusOr<Replay> Replay::Read(const std::string& path) {
+  XW_ASSIGN_OR_RETURN(const std::string file, ReadFile(path, kMaxReplayMebibytes));
+  return Parse(file);
+}
+
+absl::Status Replay::MakeStart() {
+  const Settings settings = SettingsOf(config(), message_.tag());
+  if (message_.has_seed()) {
+    StartGame(start_, settings, message_.seed());
+  } else if (message_.has_state()) {
+    XW_ASSIGN_OR_RETURN(start_, ImportState(message_.state(), config(), settings, 0));
+  } else {
+    return Invalid("it has neither a seed nor a starting state");
+  }
+  return start_.Ended() ? Invalid("it starts after the episode's end") : absl::OkStatus();
+}
+
+absl::Status Replay::CheckActions() const {
+  const std::string& actions = message_.actions();
+  if (actions.size() % BytesPerAction(continuous()) != 0) return Invalid("an action is cut off");
+  for (size_t i = 0; i < actions.size(); ++i) {
+    const auto byte = static_cast<uint8_t>(actions[i]);
+    const bool known = !continuous() ? byte < kDiscreteActions
+                       : i % 3 == 2  ? byte < 4
+                                     : byte != 128;
+    if (!known) return Invalid("action ", i / BytesPerAction(continuous()), " is unknown");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Replay::CheckCounts() const {
+  const v1::EpisodeRecord& outcome = message_.outcome();
+  XW_RETURN_IF_ERROR(
+      CheckRange("the last frame", last_frame(), first_frame() + 1, start_.settings.max_frames));
+  if (!std::isfinite(outcome.score()) || !v1::Ending_IsValid(outcome.ending())) {
+    return Invalid("its outcome is impossible");
+  }
+  const int needed = (last_frame() - first_frame() - 1) / config().frame_skip() + 1;
+  if (steps() != needed) return Invalid("its frames need ", needed, " actions, not ", steps());
+  XW_RETURN_IF_ERROR(CheckRange("hash_period", message_.hash_period(), 1, kMaxFramesLimit));
+  const int hashes = (steps() - 1) / message_.hash_period() + 2;
+  if (message_.hashes_size() != hashes) {
+    return Invalid("its actions need ", hashes, " hashes, not ", message_.hashes_size());
+  }
+  return absl::OkStatus();
+}
+
+int Replay::steps() const {
+  return static_cast<int>(message_.actions().size() / BytesPerAction(continuous()));
+}
+
+int Replay::FrameAfter(int step) const {
+  return std::min(first_frame() + step * config().frame_skip(), last_frame());
+}
+
+Controls Replay::Action(int step) const {
+  const char* bytes = message_.actions().data() + step * BytesPerAction(continuous());
+  if (!continuous()) return DiscreteControls(bytes[0]);
+  return {static_cast<int8_t>(bytes[0]), static_cast<int8_t>(bytes[1]), (bytes[2] & 1) != 0,
+          (bytes[2] & 2) != 0};
+}
+
+std::string Replay::StepActions() const {
+  std::string actions;
+  for (int step = 0; step < steps(); ++step) {
+    if (continuous()) {
+      actions += AsBytes(ContinuousAction(Action(step)));
+    } else {
+      actions += AsBytes(std::array{int32_t{static_cast<uint8_t>(message_.actions()[step])}});
+    }
+  }
+  return actions;
+}
+
+}  // namespace xworld

@@ -1,0 +1,90 @@
+// The replay file (docs/formats.md).
+
+#ifndef XWORLD_REPLAY_FORMAT_H_
+#define XWORLD_REPLAY_FORMAT_H_
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "configs/config.h"
+#include "configs/file.h"
+#include "env/controls.h"
+#include "env/game.h"
+#include "replay/replay.pb.h"
+
+namespace xworld {
+
+inline constexpr FileFormat kReplayFormat = {"replay", 0};
+inline constexpr std::string_view kReplayExtension = ".xwr";
+inline constexpr size_t kMaxReplayMebibytes = 64;  // The longest episode takes half of that.
+
+// Steps between hashes: about five seconds.
+constexpr int HashPeriod(int frame_skip) { return std::max(5 * kFramesPerSecond / frame_skip, 1); }
+
+constexpr int BytesPerAction(bool continuous) { return continuous ? 3 : 1; }
+
+// Only the first BytesPerAction() count.
+constexpr std::array<char, 3> EncodeAction(Controls controls, bool continuous) {
+  if (continuous) {
+    return {static_cast<char>(controls.steer), static_cast<char>(controls.pedal),
+            static_cast<char>(int{controls.jump} + 2 * int{controls.boost})};
+  }
+  return {static_cast<char>(DiscreteAction(controls.steer / Controls::kFull,
+                                           controls.pedal / Controls::kFull, controls.jump,
+                                           controls.boost))};
+}
+
+// What an EpisodeRecord holds, without allocating.
+struct Outcome {
+  static Outcome Of(const Game& game);
+  v1::EpisodeRecord ToRecord() const;
+
+  uint64_t seed;
+  double score;
+  int32_t frame;
+  int32_t contacts;
+  int32_t last_contact_frame;
+  Obstacle last_contact;
+  Ending ending;
+};
+
+// A replay whose parts agree with each other. Whether it plays as recorded is for Verify() to say.
+class Replay {
+ public:
+  // Refuses a truncated, corrupt, foreign or newer file, with the cause.
+  static absl::StatusOr<Replay> Parse(std::string_view file);
+  static absl::StatusOr<Replay> Read(const std::string& path);
+
+  const v1::Replay& message() const { return message_; }
+  const Config& config() const { return message_.config(); }
+  const Game& start() const { return start_; }
+  int steps() const;
+  int first_frame() const { return start_.frame; }
+  int last_frame() const { return message_.outcome().frames(); }
+
+  // The frame that `step` steps lead to.
+  int FrameAfter(int step) const;
+
+  Controls Action(int step) const;
+
+  // All the actions, one after another, as Batch::Step takes them.
+  std::string StepActions() const;
+
+ private:
+  bool continuous() const { return config().action() == Config::CONTINUOUS; }
+  absl::Status MakeStart();
+  absl::Status CheckActions() const;
+  absl::Status CheckCounts() const;
+
+  Game start_;
+  v1::Replay message_;
+};
+
+}  // namespace xworld
+
+#endif  // XWORLD_REPLAY_FORMAT_H_

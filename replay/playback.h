@@ -1,0 +1,34 @@
+// A replay's game at any frame.
+
+#ifndef XWORLD_REPLAY_PLAYBACK_H_
+#define XWORLD_REPLAY_PLAYBACK_H_
+
+#include <vector>
+
+#include "env/game.h"
+#include "env/kernels.h"
+#include "replay/format.h"
+
+namespace xworld {
+
+class Playback {
+ public:
+  // `replay` must outlive this.
+  Playback(const Replay& replay, Kernels kernels);
+
+  // The game on `frame`, which is brought within the replay's. A replay that diverges may end
+  // sooner. The reference holds until the next call.
+  const Game& Seek(int frame);
+
+ private:
+  static constexpr int kKeyPeriod = 20 * kFramesPerSecond;
+
+  const Replay& replay_;
+  Kernels kernels_;
+  std::vector<Game> keys_;  // The game every kKeyPeriod frames, as far as it has been played.
+  Game game_;
+};
+
+}  // namespace xworld
+
+#endif  // XWORLD_REPLAY_PLAYBACK_H_

@@ -1,0 +1,179 @@
+#include "replay/recorder.h"
+
+#include <algorithm>
+#include <cstring>
+#include <string>
+
+#include "configs/status.h"
+#include "env/events.h"
+#include "env/hash.h"
+#include "env/state.h"
+#include "replay/format.h"
+
+namespace xworld {
+namespace {
+
+template <typename Value>
+std::string_view BytesOf(const Value& value) {
+  return {reinterpret_cast<const char*>(&value), sizeof(value)};
+}
+
+template <typename Value>
+Value Take(std::string_view& bytes) {
+  Value value;
+  std::memcpy(&value, bytes.data(), sizeof(value));
+  bytes.remove_prefix(sizeof(value));
+  return value;
+}
+
+}  // namespace
+
+struct Recorder::Head {
+  Settings settings;
+  uint64_t seed;
+  bool staged;
+};
+
+struct Recorder::Foot {
+  Outcome outcome;
+  uint64_t hash;
+  int32_t slot;
+  int32_t steps;
+};
+
+absl::Status CheckRecordingBytes(size_t bytes) {
+  return CheckRange("buffer_bytes", bytes, 16 << 10, size_t{16} << 30);
+}
+
+size_t DefaultRecordingBytes(const Config& config, size_t games) {
+  const size_t steps = config.max_frames() / config.frame_skip() + 1;
+  const size_t episode = steps * BytesPerAction(config.action() == Config::CONTINUOUS) +
+                         steps / HashPeriod(config.frame_skip()) * sizeof(uint64_t) + sizeof(Game) +
+                         3 * TapeStore::kBlockBytes;
+  return std::clamp<size_t>(2 * episode * games, 16 << 20, 1 << 30);
+}
+
+absl::StatusOr<std::unique_ptr<Recorder>> Recorder::Start(Engine& engine, Games games,
+                                                          size_t buffer_bytes) {
+  XW_RETURN_IF_ERROR(CheckRecordingBytes(buffer_bytes));
+  XW_ASSIGN_OR_RETURN(const Engine::Slots slots, engine.Select(games));
+  std::unique_ptr<Recorder> recorder(new Recorder(engine, buffer_bytes));
+  for (const int32_t slot : slots) {
+    recorder->tracks_[slot].chosen = true;
+    recorder->Entered(slot, engine.game(slot), /*staged=*/true);
+  }
+  engine.set_witness(recorder.get());
+  return recorder;
+}
+
+Recorder::Recorder(Engine& engine, size_t buffer_bytes)
+    : engine_(engine),
+      continuous_(engine.spec().config().action() == Config::CONTINUOUS),
+      hash_period_(HashPeriod(engine.spec().config().frame_skip())),
+      store_(buffer_bytes),
+      tracks_(engine.spec().num_games()) {}
+
+Recorder::~Recorder() {
+  if (!stopped_) engine_.set_witness(nullptr);
+}
+
+void Recorder::Stop() {
+  if (stopped_) return;
+  stopped_ = true;
+  engine_.set_witness(nullptr);
+  for (int32_t slot = 0; slot < std::ssize(tracks_); ++slot) Leaving(slot, engine_.game(slot));
+}
+
+void Recorder::Write(Track& track, std::string_view bytes) {
+  if (track.lost || store_.Append(track.tape, bytes)) return;
+  store_.Erase(track.tape);
+  track.lost = true;
+}
+
+void Recorder::Entered(int32_t slot, const Game& game, bool staged) {
+  Track& track = tracks_[slot];
+  if (!track.chosen) return;
+  if (staged && game.frame == 0) {  // Its seed may be all that it takes.
+    Game fresh;
+    StartGame(fresh, game.settings, game.seed);
+    staged = HashGame(fresh) != HashGame(game);
+  }
+  track.until_hash = static_cast<int16_t>(hash_period_);
+  Write(track, BytesOf(Head{game.settings, game.seed, staged}));
+  if (staged) Write(track, BytesOf(game));
+}
+
+void Recorder::Played(int32_t slot, const Game& game, Controls controls) {
+  Track& track = tracks_[slot];
+  if (!track.chosen) return;
+  ++track.steps;
+  const std::array action = EncodeAction(controls, continuous_);
+  Write(track, {action.data(), static_cast<size_t>(BytesPerAction(continuous_))});
+  if (--track.until_hash == 0) {
+    track.until_hash = static_cast<int16_t>(hash_period_);
+    Write(track, BytesOf(HashGame(game)));
+  }
+  if (game.Ended()) Leaving(slot, game);
+}
+
+void Recorder::Leaving(int32_t slot, const Game& game) {
+  Track& track = tracks_[slot];
+  if (track.steps > 0) {
+    Write(track, BytesOf(Foot{Outcome::Of(game), HashGame(game), slot, track.steps}));
+    if (track.lost || !store_.Shelve(track.tape)) ++dropped_;
+  }
+  store_.Erase(track.tape);
+  track.steps = 0;
+  track.lost = false;
+}
+
+v1::Recordings::File Recorder::Develop(std::string_view tape) const {
+  std::string_view end = tape.substr(tape.size() - sizeof(Foot));
+  const auto foot = Take<Foot>(end);
+  const auto head = Take<Head>(tape);
+  const Config& batch = engine_.spec().config();
+
+  v1::Replay replay;
+  *replay.mutable_config() = ConfigOf(head.settings, batch);
+  replay.set_tag(head.settings.tag);
+  Game start;
+  if (head.staged) {
+    start = Take<Game>(tape);
+    *replay.mutable_state() = ExportState(start, batch);
+    replay.mutable_state()->clear_config();
+  } else {
+    StartGame(start, head.settings, head.seed);
+    replay.set_seed(head.seed);
+  }
+  replay.set_hash_period(hash_period_);
+  replay.add_hashes(HashGame(start));
+  for (int left = foot.steps; left > 0; left -= hash_period_) {
+    const size_t bytes = std::min(left, hash_period_) * BytesPerAction(continuous_);
+    replay.mutable_actions()->append(tape.substr(0, bytes));
+    tape.remove_prefix(bytes);
+    replay.add_hashes(left >= hash_period_ ? Take<uint64_t>(tape) : foot.hash);
+  }
+  *replay.mutable_outcome() = foot.outcome.ToRecord();
+
+  v1::Recordings::File file;
+  file.set_game(foot.slot);
+  file.set_seed(head.seed);
+  file.set_data(Wrap(kReplayFormat, replay.SerializeAsString()));
+  return file;
+}
+
+v1::Recordings Recorder::Fetch(size_t max_bytes) {
+  v1::Recordings recordings;
+  for (size_t bytes = 0; bytes <= max_bytes && store_.HasShelved();) {
+    bytes += (*recordings.add_files() = Develop(store_.Unshelve())).data().size();
+  }
+  // Threads shelve a step's tapes in any order.
+  auto& files = *recordings.mutable_files();
+  std::stable_sort(files.pointer_begin(), files.pointer_end(),
+                   [](const auto* a, const auto* b) { return a->game() < b->game(); });
+  recordings.set_dropped(dropped_.exchange(0));
+  recordings.set_more(store_.HasShelved());
+  return recordings;
+}
+
+}  // namespace xworld

@@ -1,0 +1,79 @@
+// Records an engine's games as replays, within a fixed amount of memory.
+
+#ifndef XWORLD_REPLAY_RECORDER_H_
+#define XWORLD_REPLAY_RECORDER_H_
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "env/engine.h"
+#include "env/witness.h"
+#include "replay/replay.pb.h"
+#include "replay/tape_store.h"
+
+namespace xworld {
+
+// Refuses a buffer under 16 KiB or over 16 GiB.
+absl::Status CheckRecordingBytes(size_t bytes);
+
+// Room for two of the longest episodes of each of `games`, but from 16 MiB to 1 GiB.
+size_t DefaultRecordingBytes(const Config& config, size_t games);
+
+// A replay ends with its episode, or when its game is reset or set. A game that is under way when
+// it is first seen gets a staged start. When the buffer is full, the episode that needs more of it
+// is dropped whole.
+class Recorder final : private Witness {
+ public:
+  // Starts recording `games`. `engine` must outlive this, and have no other recorder.
+  static absl::StatusOr<std::unique_ptr<Recorder>> Start(Engine& engine, Games games,
+                                                         size_t buffer_bytes);
+  ~Recorder() override;
+
+  // Finishes the replays of the episodes that are under way, and records no more.
+  void Stop();
+
+  // Takes finished replays out of the buffer, until they pass `max_bytes`.
+  v1::Recordings Fetch(size_t max_bytes);
+
+  // It has stopped, and everything has been fetched.
+  bool Exhausted() const { return stopped_ && !store_.HasShelved() && dropped_ == 0; }
+
+ private:
+  // A tape holds a Head, a Game if that is staged, the actions with a hash after each period, and a
+  // Foot.
+  struct Head;
+  struct Foot;
+
+  struct Track {
+    TapeStore::Tape tape;
+    int32_t steps = 0;
+    int16_t until_hash = 0;
+    bool chosen = false;
+    bool lost = false;  // The episode under way did not fit.
+  };
+
+  Recorder(Engine& engine, size_t buffer_bytes);
+
+  void Played(int32_t slot, const Game& game, Controls controls) override;
+  void Leaving(int32_t slot, const Game& game) override;
+  void Entered(int32_t slot, const Game& game, bool staged) override;
+
+  void Write(Track& track, std::string_view bytes);
+  v1::Recordings::File Develop(std::string_view tape) const;
+
+  Engine& engine_;
+  const bool continuous_;
+  const int hash_period_;
+  TapeStore store_;
+  std::vector<Track> tracks_;
+  std::atomic<int64_t> dropped_ = 0;
+  bool stopped_ = false;
+};
+
+}  // namespace xworld
+
+#endif  // XWORLD_REPLAY_RECORDER_H_

@@ -1,0 +1,185 @@
+#include <array>
+#include <memory>
+#include <numeric>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "configs/status_testing.h"
+#include "env/hash.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+#include "replay/playback.h"
+#include "replay/recorder.h"
+#include "replay/verify.h"
+
+namespace xworld {
+namespace {
+
+using testing::HasSubstr;
+
+// A batch that is being recorded.
+struct Studio {
+  explicit Studio(int games, const Config& config = {}, v1::Autoreset mode = v1::NEXT_STEP,
+                  size_t buffer = 16 << 20)
+      : engine(*Engine::Create({.config = config, .num_games = games, .autoreset = mode}, pool)),
+        results(engine->spec()) {
+    std::vector<uint64_t> seeds(games);
+    std::iota(seeds.begin(), seeds.end(), 0);
+    EXPECT_THAT(engine->Reset(kAllGames, seeds, results), IsOk());
+    recorder = *Recorder::Start(*engine, kAllGames, buffer);
+  }
+
+  // Returns how many episodes ended. Without an `action`, they are random.
+  int Play(int steps, std::optional<int32_t> action = std::nullopt) {
+    const bool continuous = engine->spec().config().action() == Config::CONTINUOUS;
+    std::vector<int32_t> discrete(results.rows());
+    std::vector<float> analogue(4 * discrete.size());
+    int ended = 0;
+    for (int step = 0; step < steps; ++step) {
+      for (int32_t& each : discrete) each = action.value_or(dice() % kDiscreteActions);
+      for (float& each : analogue) each = static_cast<float>(dice() % 2400) / 1000 - 1.1f;
+      EXPECT_THAT(engine->Step(kAllGames, continuous ? AsBytes(analogue) : AsBytes(discrete),
+                               results, nullptr),
+                  IsOk());
+      ended += results.CountEnded();
+    }
+    return ended;
+  }
+
+  v1::Recordings Finish() const {
+    recorder->Stop();
+    return recorder->Fetch(SIZE_MAX);
+  }
+
+  ThreadPool pool{2};
+  std::mt19937 dice{1};
+  std::unique_ptr<Engine> engine;
+  std::unique_ptr<Recorder> recorder;
+  Timestep results;
+};
+
+v1::Verdict VerdictOn(std::string_view file, Kernels kernels = ReferenceKernels()) {
+  return Verify(Replay::Parse(file), kernels, /*with_timeline=*/true);
+}
+
+// Five minutes of standing on an empty road.
+std::string FiveMinutes() {
+  Studio studio(1, *Preset("practice"));
+  EXPECT_EQ(studio.Play(4500, DiscreteAction(0, 0)), 1);
+  return studio.Finish().files(0).data();
+}
+
+TEST(RecorderTest, EveryEpisodeVerifiesInEachModeAndActionSpace) {
+  for (const v1::Autoreset mode : {v1::NEXT_STEP, v1::SAME_STEP}) {
+    for (const Config::Action action : {Config::DISCRETE, Config::CONTINUOUS}) {
+      Config config;
+      config.set_action(action);
+      config.set_frame_skip(7);
+      config.set_max_frames(400);
+      Studio studio(300, config, mode);
+      const int ended = studio.Play(60);
+      const v1::Recordings recordings = studio.recorder->Fetch(SIZE_MAX);
+      ASSERT_EQ(recordings.files_size(), ended);
+      ASSERT_GE(ended, 300);
+      for (const v1::Recordings::File& file : recordings.files()) {
+        const v1::Verdict verdict = VerdictOn(file.data(), *ChosenKernels());
+        ASSERT_TRUE(verdict.verified()) << verdict.problem();
+        EXPECT_FALSE(verdict.staged());
+        EXPECT_EQ(verdict.timeline().rbegin()->kind(), v1::Event::END);
+      }
+    }
+  }
+}
+
+TEST(RecorderTest, SettingOrForkingAGameEndsItsReplayAndStagesTheNext) {
+  Studio studio(3);
+  studio.Play(10);
+  const v1::GameState state = studio.engine->GetState(kAllGames)->front();
+  ASSERT_THAT(studio.engine->SetState(std::array{1}, std::array{&state}), IsOk());
+  ASSERT_THAT(studio.engine->Fork(0, std::array{2}, /*redraw=*/true), IsOk());
+  studio.Play(5);
+  std::vector<std::array<int, 4>> found;
+  const v1::Recordings recordings = studio.Finish();
+  for (const v1::Recordings::File& file : recordings.files()) {
+    const v1::Verdict verdict = VerdictOn(file.data());
+    EXPECT_TRUE(verdict.verified()) << verdict.problem();
+    found.push_back({file.game(), verdict.staged(), verdict.first_frame(), verdict.steps()});
+  }
+  EXPECT_EQ(found, (std::vector<std::array<int, 4>>{
+                       {0, 0, 0, 15}, {1, 0, 0, 10}, {1, 1, 40, 5}, {2, 0, 0, 10}, {2, 1, 40, 5}}));
+}
+
+TEST(RecorderTest, AFullBufferDropsWholeEpisodesAndCountsThem) {
+  Studio studio(100, {}, v1::NEXT_STEP, 16 << 10);
+  int ended = 0;
+  int64_t saved = 0;
+  int64_t dropped = 0;
+  for (int round = 0; round < 20; ++round) {
+    ended += studio.Play(20);
+    const v1::Recordings recordings = studio.recorder->Fetch(SIZE_MAX);
+    for (const auto& file : recordings.files()) EXPECT_TRUE(VerdictOn(file.data()).verified());
+    saved += recordings.files_size();
+    dropped += recordings.dropped();
+  }
+  EXPECT_GT(saved, 0);
+  EXPECT_GT(dropped, 0);
+  EXPECT_EQ(saved + dropped, ended);
+}
+
+TEST(ReplayTest, FiveMinutesTakeUnder8Kilobytes) { EXPECT_LT(FiveMinutes().size(), 8000); }
+
+TEST(ReplayTest, AChangedActionIsPlacedInItsInterval) {
+  v1::Replay changed = Replay::Parse(FiveMinutes())->message();
+  (*changed.mutable_actions())[1000] = DiscreteAction(0, 1);
+  const v1::Verdict verdict = VerdictOn(Wrap(kReplayFormat, changed.SerializeAsString()));
+  EXPECT_FALSE(verdict.verified());
+  EXPECT_EQ(verdict.problem(), "it diverges between steps 975 and 1050 (frames 3900 to 4200)");
+}
+
+TEST(ReplayTest, AChangedSeedOrOutcomeIsFoundOut) {
+  const v1::Replay recorded = Replay::Parse(FiveMinutes())->message();
+  v1::Replay changed = recorded;
+  changed.set_seed(1);
+  EXPECT_THAT(VerdictOn(Wrap(kReplayFormat, changed.SerializeAsString())).problem(),
+              HasSubstr("at its start"));
+  changed = recorded;
+  changed.mutable_outcome()->set_score(1e6);
+  EXPECT_THAT(VerdictOn(Wrap(kReplayFormat, changed.SerializeAsString())).problem(),
+              HasSubstr("outcome"));
+}
+
+TEST(ReplayTest, DamagedForeignAndNewerFilesAreRefusedWithTheCause) {
+  const std::string file = FiveMinutes();
+  const std::string payload(*Unwrap(kReplayFormat, file));
+  std::string flipped = file;
+  flipped[100] ^= 1;
+  EXPECT_THAT(Replay::Parse(file.substr(0, 200)), Refused("truncated"));
+  EXPECT_THAT(Replay::Parse(flipped), Refused("corrupt"));
+  EXPECT_THAT(Replay::Parse("GIF89a"), Refused("not an XWorld replay"));
+  EXPECT_THAT(Replay::Parse(Wrap({"weights", 0}, payload)), Refused("'weights' file"));
+  EXPECT_THAT(Replay::Parse(Wrap({"replay", 1}, payload)), Refused("upgrade XWorld"));
+  v1::Replay newer = Replay::Parse(file)->message();
+  newer.mutable_config()->set_rules_version(1);
+  EXPECT_THAT(Replay::Parse(Wrap(kReplayFormat, newer.SerializeAsString())),
+              Refused("rules_version"));
+}
+
+TEST(PlaybackTest, SeekingInAnyOrderGivesTheSameGames) {
+  Config config;
+  config.set_rivals(0);
+  Studio studio(1, config);
+  studio.Play(1000, DiscreteAction(0, 0));
+  const Replay replay = *Replay::Parse(studio.Finish().files(0).data());
+  Playback forward(replay, ReferenceKernels());
+  std::vector<uint64_t> hashes;
+  for (int frame = 0; frame <= 4000; ++frame) hashes.push_back(HashGame(forward.Seek(frame)));
+  EXPECT_EQ(hashes.back(), HashGame(studio.engine->game(0)));
+  Playback leaping(replay, *ChosenKernels());
+  for (const int frame : {3001, 2, 1200, 1199, 4000, 0, 2403, 2402}) {
+    EXPECT_EQ(HashGame(leaping.Seek(frame)), hashes[frame]) << frame;
+  }
+}
+
+}  // namespace
+}  // namespace xworld

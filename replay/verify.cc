@@ -1,0 +1,68 @@
+#include "replay/verify.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_format.h"
+#include "configs/utf8.h"
+#include "env/hash.h"
+#include "replay/playback.h"
+#include "replay/timeline.h"
+
+namespace xworld {
+namespace {
+
+void NoteDivergence(const Replay& replay, int first_step, int last_step, v1::Verdict& verdict) {
+  v1::Verdict::Divergence& at = *verdict.mutable_divergence();
+  at.set_first_step(first_step);
+  at.set_last_step(last_step);
+  at.set_first_frame(replay.FrameAfter(first_step));
+  at.set_last_frame(replay.FrameAfter(last_step));
+  verdict.set_problem(
+      last_step == 0 ? "it diverges at its start: the seed, state or config is not the recorded one"
+                     : absl::StrFormat("it diverges between steps %d and %d (frames %d to %d)",
+                                       first_step, last_step, at.first_frame(), at.last_frame()));
+}
+
+void CheckHashes(const Replay& replay, Kernels kernels, v1::Verdict& verdict) {
+  const v1::Replay& recorded = replay.message();
+  Playback playback(replay, kernels);
+  int checked = 0;
+  for (int i = 0; i < recorded.hashes_size(); ++i) {
+    const int step = std::min(i * recorded.hash_period(), replay.steps());
+    if (HashGame(playback.Seek(replay.FrameAfter(step))) != recorded.hashes(i)) {
+      return NoteDivergence(replay, checked, step, verdict);
+    }
+    checked = step;
+  }
+  const v1::EpisodeRecord outcome = Outcome::Of(playback.Seek(replay.last_frame())).ToRecord();
+  verdict.set_verified(outcome.SerializeAsString() == recorded.outcome().SerializeAsString());
+  if (!verdict.verified()) verdict.set_problem("it does not have the outcome that it claims");
+}
+
+}  // namespace
+
+v1::Verdict Verify(const Replay& replay, Kernels kernels, bool with_timeline) {
+  v1::Verdict verdict;
+  *verdict.mutable_config() = replay.config();
+  verdict.set_tag(replay.message().tag());
+  verdict.set_staged(replay.message().has_state());
+  verdict.set_first_frame(replay.first_frame());
+  verdict.set_steps(replay.steps());
+  *verdict.mutable_outcome() = replay.message().outcome();
+  CheckHashes(replay, kernels, verdict);
+  if (with_timeline) {
+    const int until =
+        verdict.has_divergence() ? verdict.divergence().first_frame() : replay.last_frame();
+    for (const v1::Event& event : Timeline(replay, kernels, until)) *verdict.add_timeline() = event;
+  }
+  return verdict;
+}
+
+v1::Verdict Verify(const absl::StatusOr<Replay>& replay, Kernels kernels, bool with_timeline) {
+  if (replay.ok()) return Verify(*replay, kernels, with_timeline);
+  v1::Verdict verdict;
+  verdict.set_problem(AsUtf8(replay.status().message()));
+  return verdict;
+}
+
+}  // namespace xworld

@@ -1,0 +1,28 @@
+// Tokens and certificates, as users keep them. No error or log repeats a secret.
+
+#ifndef XWORLD_RPC_CREDENTIALS_H_
+#define XWORLD_RPC_CREDENTIALS_H_
+
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+
+namespace xworld {
+
+// The token in `file`, or else in the variable XWORLD_TOKEN; empty if there is neither. Blanks
+// around it do not count.
+absl::StatusOr<std::string> FindToken(const std::string& file);
+
+// 128 random bits, in hexadecimal.
+std::string NewSecret();
+
+// Takes as long wherever the two differ.
+bool SameSecret(std::string_view given, std::string_view expected);
+
+// Refuses a file without a PEM block of this kind, such as "CERTIFICATE".
+absl::StatusOr<std::string> ReadPem(const std::string& file, std::string_view kind);
+
+}  // namespace xworld
+
+#endif  // XWORLD_RPC_CREDENTIALS_H_

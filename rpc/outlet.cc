@@ -1,0 +1,47 @@
+#include "rpc/outlet.h"
+
+#include "configs/status.h"
+#include "rpc/tensors.h"
+
+namespace xworld {
+namespace {
+
+constexpr int kSharedBuffers = 2;  // One for each call that may be in flight.
+
+}  // namespace
+
+Outlet::Outlet(const v1::Spec& spec, ThreadPool* compressor)
+    : spec_(spec), compressor_(compressor), buffers_{Timestep(spec)}, finals_(spec) {}
+
+absl::StatusOr<v1::SharedLayout> Outlet::Share(int descriptor) {
+  const size_t bytes = buffers_[0].Borrow(nullptr, spec_.num_games());
+  XW_ASSIGN_OR_RETURN(shared_, MapSharedMemory(descriptor, kSharedBuffers * bytes));
+  for (int i = 0; i < kSharedBuffers; ++i) {
+    buffers_.emplace_back(spec_).Borrow(shared_.get() + i * bytes, spec_.num_games());
+  }
+  v1::SharedLayout layout;
+  layout.set_buffer_bytes(bytes);
+  for (const Timestep::Column& column : buffers_[1].columns()) {
+    if (column.row_bytes > 0) layout.add_offsets(column.data() - shared_.get());
+  }
+  return layout;
+}
+
+absl::StatusOr<Timestep*> Outlet::Buffer(int32_t number) {
+  XW_RETURN_IF_ERROR(CheckRange("shared_buffer", number, 0, static_cast<int>(buffers_.size()) - 1));
+  return &buffers_[number];
+}
+
+void Outlet::Send(int32_t number, v1::Results& results) {
+  results.set_shared_buffer(number);
+  if (number == 0) MoveToTensors(buffers_[0], *results.mutable_tensors(), compressor_);
+  if (finals_.rows() == 0) return;
+  MoveToTensors(finals_, *results.mutable_finals(), compressor_);
+  finals_.Resize(0);
+}
+
+void Outlet::Reclaim(v1::Results& results) {
+  xworld::Reclaim(*results.mutable_tensors(), buffers_[0]);
+}
+
+}  // namespace xworld

@@ -1,0 +1,165 @@
+#include "tests/fuzz/targets.h"
+
+#include <array>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/log/check.h"
+#include "agents/network.h"
+#include "configs/bounded_parse.h"
+#include "configs/loader.h"
+#include "env/checkpoint.h"
+#include "env/engine.h"
+#include "env/hash.h"
+#include "env/state.h"
+#include "render/renderer.h"
+#include "replay/verify.h"
+#include "rpc/service.h"
+
+namespace xworld {
+namespace {
+
+constexpr int kGames = 2;
+constexpr int kMostFrames = 1000;  // A longer replay would only slow the search.
+
+std::unique_ptr<Engine> NewEngine(const Config& config = {}) {
+  static ThreadPool pool(1);
+  std::unique_ptr<Engine> engine =
+      *render::CreateEngine({.config = config, .num_games = kGames}, pool);
+  Timestep results(engine->spec());
+  CHECK_OK(engine->Reset(kAllGames, std::array<uint64_t, kGames>{1, 2}, results));
+  return engine;
+}
+
+// What was accepted must be playable, and observed in finite numbers.
+void PlayOn(Engine& engine) {
+  Timestep results(engine.spec());
+  const std::string actions(kGames * RowBytes(engine.spec().action()), '\0');
+  for (int step = 0; step < 3; ++step) {
+    CHECK_OK(engine.Step(kAllGames, actions, results, nullptr));
+    const size_t values = kGames * results.RowBytes(Timestep::Id::state) / sizeof(float);
+    for (const float value : std::span(results.state(), values)) CHECK(std::isfinite(value));
+  }
+}
+
+bool TryConfig(std::string_view input) {
+  std::array<v1::ConfigText, 2> texts;
+  texts[0].set_json(input);
+  texts[1].set_textproto(input);
+  for (const v1::ConfigText& text : texts) {
+    absl::StatusOr<Config> config = ParseConfig(text);
+    if (config.ok()) config = Resolve(*config);
+    if (!config.ok()) continue;
+    config->mutable_camera()->set_renderer(Config::Camera::CPU);
+    config->mutable_camera()->set_device(kAnyDevice);
+    PlayOn(*NewEngine(*config));
+    return true;
+  }
+  return false;
+}
+
+bool TryState(std::string_view input) {
+  v1::GameState state;
+  if (!ParseBounded(input, 1 << 20, state).ok()) return false;
+  Config config;
+  config.set_observation(Config::BOTH);
+  const std::unique_ptr<Engine> engine = NewEngine(config);
+  if (!engine->SetState(std::array{0}, std::array<const v1::GameState*, 1>{&state}).ok()) {
+    return false;
+  }
+  const v1::GameState snapshot = engine->GetState(std::array{0})->front();
+  CHECK_OK(engine->SetState(std::array{1}, std::array{&snapshot}));
+  CHECK_EQ(HashGame(engine->game(0)), HashGame(engine->game(1)));
+  PlayOn(*engine);
+  return true;
+}
+
+// A search would never guess a checksum, so files are also tried as payloads.
+
+bool TryCheckpoint(std::string_view input) {
+  const std::unique_ptr<Engine> engine = NewEngine();
+  const uint64_t before = HashGame(engine->game(0));
+  const bool loaded = LoadCheckpoint(input, *engine).ok() ||
+                      LoadCheckpoint(Wrap(kCheckpointFormat, input), *engine).ok();
+  CHECK(loaded || HashGame(engine->game(0)) == before);
+  PlayOn(*engine);
+  return loaded;
+}
+
+bool TryReplay(std::string_view input) {
+  absl::StatusOr<Replay> replay = Replay::Parse(input);
+  if (!replay.ok()) replay = Replay::Parse(Wrap(kReplayFormat, input));
+  if (!replay.ok() || replay->last_frame() - replay->first_frame() > kMostFrames) return false;
+  CHECK(!replay->StepActions().empty());
+  const v1::Verdict verdict = Verify(*replay, *ChosenKernels(), /*with_timeline=*/true);
+  CHECK_EQ(verdict.verified(), verdict.problem().empty());
+  return verdict.verified();
+}
+
+bool TryWeights(std::string_view input) {
+  static ThreadPool pool(1);
+  const std::unique_ptr<Engine> engine = NewEngine();
+  auto agent = MakeNetworkAgent(input, engine->spec(), pool);
+  if (!agent.ok()) agent = MakeNetworkAgent(Wrap(kWeightsFormat, input), engine->spec(), pool);
+  if (!agent.ok()) return false;
+  Timestep results(engine->spec());
+  std::string actions;
+  CHECK_OK(engine->Observe(kAllGames, results));
+  (*agent)->Act(results, actions);
+  CHECK_OK(engine->Step(kAllGames, actions, results, nullptr));
+  return true;
+}
+
+// Sends the request twice to a batch of its own, whose id a search would not guess either.
+bool TryRequest(std::string_view input) {
+  static Service service(
+      {.threads = 1, .max_games = 16, .max_memory = 32 << 20, .max_request = 1 << 20});
+  Service::Caller caller(service, "fuzzer");
+  v1::Request request;
+  request.mutable_create()->set_num_games(kGames);
+  std::vector<std::string> batches;
+  const auto call = [&](std::string_view bytes) {
+    const absl::StatusOr<Reply> reply = caller.Call(bytes);
+    if (reply.ok() && (*reply)->response.has_created()) {
+      batches.push_back((*reply)->response.created().batch());
+    }
+    return reply.ok();
+  };
+  CHECK(call(request.SerializeAsString()));
+
+  std::string addressed(input);
+  if (ParseBounded(input, 1 << 20, request).ok() && request.call_case() != 0) {
+    google::protobuf::Message& inner = *v1::Request::GetReflection()->MutableMessage(
+        &request, v1::Request::descriptor()->FindFieldByNumber(request.call_case()));
+    if (const auto* id = inner.GetDescriptor()->FindFieldByName("batch")) {
+      inner.GetReflection()->SetString(&inner, id, batches[0]);
+      addressed = request.SerializeAsString();
+    }
+  }
+  const bool accepted = call(addressed);
+  call(addressed);
+  request.mutable_step()->Clear();
+  request.mutable_step()->set_batch(batches[0]);
+  request.mutable_step()->set_actions(AsBytes(std::array<int32_t, kGames>{}));
+  call(request.SerializeAsString());
+
+  for (const std::string& batch : std::vector(batches)) {
+    request.mutable_close()->set_batch(batch);
+    call(request.SerializeAsString());
+  }
+  CHECK_EQ(service.Status().reserved_bytes(), 0);
+  return accepted;
+}
+
+}  // namespace
+
+std::span<const FuzzTarget> FuzzTargets() {
+  static constexpr FuzzTarget kTargets[] = {
+      {"checkpoint", TryCheckpoint}, {"config", TryConfig}, {"replay", TryReplay},
+      {"request", TryRequest},       {"state", TryState},   {"weights", TryWeights},
+  };
+  return kTargets;
+}
+
+}  // namespace xworld

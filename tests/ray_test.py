@@ -1,0 +1,51 @@
+"""Evaluating and training on a real local Ray cluster."""
+
+import json
+import os
+import textwrap
+
+import pytest
+from helpers import ROOT, XWORLD, environment, run
+
+pytestmark = pytest.mark.slow
+
+
+def run_with_ray(*arguments, cwd):
+    env = os.environ | {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+    return run(environment("ray") / "bin/python", *arguments, cwd=cwd, env=env, timeout=900).stdout
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_single_machine_report(tmp_path):
+    code = """
+        import os, pathlib, signal, numpy as np, ray, xworld
+        marker = pathlib.Path("killed").absolute()
+
+        class Policy:
+            calls = 0
+
+            def __call__(self, observations):
+                self.calls += 1
+                if self.calls == 150 and not marker.exists():
+                    marker.touch()
+                    os.kill(os.getpid(), signal.SIGKILL)
+                return 7 - np.sign(observations[:, 0]).astype(int)
+
+        ray.init(address="local", num_cpus=2, include_dashboard=False)
+        arguments = {"episodes": 300, "num_envs": 16, "config": "storm"}
+        xworld.evaluate(Policy(), ray_workers=2, out="cluster", **arguments)
+        assert marker.exists()
+        xworld.evaluate(Policy(), out="alone", **arguments)
+    """
+    run_with_ray("-c", textwrap.dedent(code), cwd=tmp_path)
+    reports = [json.loads((tmp_path / f"{n}/report.json").read_text()) for n in ("cluster", "alone")]
+    for report in reports:
+        del report["agents"][0]["steps_per_second"]
+    assert reports[0] == reports[1]
+    assert "300 of 300 replays verified" in run(XWORLD, "replay", tmp_path / "cluster").stdout
+
+
+def test_the_rllib_example_trains_with_several_runners_and_exports_its_policy(tmp_path):
+    example = ROOT / "python/examples/rllib_ppo.py"
+    printed = run_with_ray(example, "--iterations=2", "--num-envs=8", "--out=a.xww", cwd=tmp_path)
+    assert "iteration 2" in printed
+    assert "a.xww" in run(XWORLD, "eval", "--agent=a.xww", "--episodes=2", cwd=tmp_path).stdout

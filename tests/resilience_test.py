@@ -1,0 +1,183 @@
+"""No step is lost or repeated: not by a bad network, a killed server or an interrupted client."""
+
+import hashlib
+import json
+import signal
+import time
+
+import numpy as np
+import pytest
+from helpers import (
+    THROTTLE,
+    XWORLD,
+    assert_same,
+    evaluate,
+    run,
+    run_python,
+    running_server,
+    wait_until,
+)
+from relay import FAULTS, Relay
+
+import xworld
+
+GAMES = 16
+
+
+def trajectory(envs, go_on):
+    """Plays with two steps in flight while go_on(step), and returns the count and a hash."""
+    dice = np.random.default_rng(0)
+    digest = hashlib.sha256()
+    envs.reset(seed=0)
+    envs.send(dice.integers(36, size=GAMES))
+    steps = 0
+    while go_on(steps):
+        envs.send(dice.integers(36, size=GAMES))
+        *arrays, info = envs.recv()
+        for array in (*arrays, *info.values()):
+            digest.update(array.tobytes())
+        steps += 1
+        if steps % 50 == 0:  # Calls of other kinds must happen once too.
+            envs.recv()
+            envs.fork(0, [1], redraw=True)
+            envs.reset(options={"reset_mask": np.arange(GAMES) == 2})
+            envs.send(dice.integers(36, size=GAMES))
+    envs.close()
+    return steps, digest.hexdigest()
+
+
+def replays_in(folder):
+    return sorted(file.read_bytes() for file in folder.iterdir())
+
+
+@pytest.mark.parametrize("faults", [60, pytest.param(1000, marks=pytest.mark.slow)])
+def test_a_bad_network_changes_neither_the_trajectory_nor_the_replays(address, tmp_path, faults):
+    with Relay(address, faults) as relay:
+        envs = xworld.VectorEnv(GAMES, address=relay.address)
+        envs.record(tmp_path / "disturbed")
+        steps, disturbed = trajectory(envs, lambda _: relay.done.total() < faults)
+    assert set(relay.done) == set(FAULTS)
+    assert relay.connections > faults / 2
+    envs = xworld.VectorEnv(GAMES)
+    envs.record(tmp_path / "calm")
+    assert trajectory(envs, lambda step: step < steps) == (steps, disturbed)
+    assert replays_in(tmp_path / "disturbed") == replays_in(tmp_path / "calm") != []
+
+
+@pytest.mark.parametrize("faults", [60, pytest.param(1000, marks=pytest.mark.slow)])
+def test_a_bad_network_does_not_change_the_commands_report(address, tmp_path, faults):
+    flags = ["--agent=random", "--episodes", 2 * faults, "--num-envs", GAMES]
+    with Relay(address, faults) as relay:
+        disturbed = evaluate(*flags, "--address", relay.address, "--out", tmp_path)
+    assert relay.done.total() == faults
+    assert disturbed["agents"][0]["score"] == evaluate(*flags)["agents"][0]["score"]
+    assert len(json.loads(run(XWORLD, "replay", tmp_path, "--json").stdout)["replays"]) == 2 * faults
+
+
+@pytest.mark.slow
+def test_a_line_that_goes_silent_is_replaced(address):
+    with Relay(address) as relay:
+        envs = xworld.VectorEnv(1, address=relay.address)
+        envs.reset()
+        relay.silence()
+        assert envs.step([THROTTLE])[4]["frame"] == 4
+        envs.close()
+
+
+def test_a_batch_outlives_a_cut_during_a_pause_of_several_leases():
+    with running_server("--lease=1") as server, Relay(server.address) as relay:
+        envs = xworld.VectorEnv(1, address=relay.address)
+        envs.reset()
+        relay.cut()
+        time.sleep(3)
+        assert envs.step([THROTTLE])[4]["frame"] == 4
+        envs.close()
+
+
+def play(envs, steps, seed):
+    dice = np.random.default_rng(seed)
+    return [envs.step(dice.integers(36, size=envs.num_envs)) for _ in range(steps)]
+
+
+def test_a_checkpoint_goes_on_with_the_same_bytes_after_the_server_is_killed(tmp_path):
+    def future(envs):
+        return play(envs, 150, 1), envs.fork(0, [1, 2], redraw=True), play(envs, 20, 2)
+
+    file = tmp_path / "batch.xwb"
+    with running_server("--threads=1") as server:
+        envs = xworld.VectorEnv(300, address=server.address, reconnect_seconds=30)
+        envs.reset()
+        envs.configure("storm", range(100), tag=5)
+        envs.fork(3, [1], redraw=True)
+        last = play(envs, 70, 0)[-1]
+        envs.save_checkpoint(file)
+        expected = future(envs)
+    assert server.returncode == -signal.SIGKILL
+
+    with running_server("--threads=3", listen=server.address):
+        with pytest.raises(xworld.ServerError, match="the server has restarted"):
+            envs.step([THROTTLE] * 300)
+        envs.close()
+        envs = xworld.VectorEnv(300, address=server.address)
+        assert_same(envs.load_checkpoint(file), (last[0], last[4]))
+        assert_same(future(envs), expected)
+        envs.close()
+
+
+def test_a_checkpoint_that_is_damaged_or_does_not_fit_changes_nothing(make, tmp_path):
+    file = tmp_path / "batch.xwb"
+    envs = make(4)
+    envs.save_checkpoint(file)
+    for other, cause in [
+        (make(5), "it has 4 games"),
+        (make(4, {"frame_skip": 1}), "frame_skip"),
+        (make(4, autoreset_mode="SameStep"), "autoreset mode"),
+    ]:
+        with pytest.raises(xworld.RequestError, match=f"batch.xwb: .*{cause}"):
+            other.load_checkpoint(file)
+    envs.reset()
+    before = envs.get_state()
+    file.write_bytes(file.read_bytes()[:-1])
+    with pytest.raises(xworld.RequestError, match="truncated"):
+        envs.load_checkpoint(file)
+    assert envs.get_state() == before
+
+
+@pytest.mark.parametrize("disposition", ["SIG_DFL", "SIG_IGN"], ids=["killed", "disk full"])
+def test_an_interrupted_checkpoint_leaves_the_previous_one_whole(address, tmp_path, disposition):
+    # The limit on a file's size stops the second save halfway.
+    run_python(
+        """
+        import os, resource, signal, sys, xworld
+        envs = xworld.VectorEnv(64, address=sys.argv[1])
+        envs.reset(seed=0)
+        envs.save_checkpoint("batch.xwb")
+        envs.step([7] * 64)
+        signal.signal(signal.SIGXFSZ, getattr(signal, sys.argv[2]))
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (os.path.getsize("batch.xwb") // 2,) * 2)
+        envs.save_checkpoint("batch.xwb")
+        """,
+        address,
+        disposition,
+        cwd=tmp_path,
+        ok=False,
+    )
+    envs = xworld.VectorEnv(64)
+    assert envs.load_checkpoint(tmp_path / "batch.xwb")[1]["frame"].tolist() == [0] * 64
+    envs.close()
+
+
+def test_sigterm_drains_until_the_last_batch_is_closed(tmp_path):
+    with running_server("--drain=600") as server:
+        envs = xworld.VectorEnv(1, address=server.address)
+        envs.reset()
+        server.terminate()
+        with pytest.warns(UserWarning, match="save a checkpoint"):
+            wait_until(lambda: envs.step([THROTTLE]) and envs.draining)
+        with pytest.raises(xworld.ServerError, match="shutting down"):
+            xworld.VectorEnv(1, address=server.address)
+        assert "draining" in run(XWORLD, "status", "--address", server.address).stdout
+        envs.save_checkpoint(tmp_path / "batch.xwb")
+        envs.close()
+        assert server.wait(30) == 0

@@ -1,0 +1,190 @@
+"""A server that several people use: TLS, the token, the limits, and its status."""
+
+import contextlib
+import json
+import os
+import queue
+import subprocess
+import threading
+
+import grpc
+import numpy as np
+import pytest
+from helpers import THROTTLE, TOKEN, XWORLD, evaluate, make_certificate, run, running_server
+
+import xworld
+from xworld import _messages as pb
+
+SERVICE = "/xworld.v1.Environment/"
+
+
+@pytest.fixture(scope="module")
+def guarded(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("secrets")
+    flags = make_certificate(folder, "server")
+    make_certificate(folder, "stranger")
+    (folder / "token").write_bytes(b"\xef\xbb\xbf" + TOKEN.encode() + b"\r\n\r\n")
+    with (
+        (folder / "log").open("w") as log,
+        running_server(*flags, "--token-file", folder / "token", stderr=log) as server,
+    ):
+        server.folder = folder
+        server.access = {"token_file": folder / "token", "tls_ca": folder / "server.crt"}
+        yield server
+
+
+def test_both_clients_get_in_with_files_or_variables(guarded, monkeypatch):
+    assert guarded.address.startswith("tls://")
+    xworld.VectorEnv(1, address=guarded.address, **guarded.access).close()
+    flags = ["--episodes=2", "--agent=random", "--address", guarded.address]
+    files = ["--token-file", guarded.access["token_file"], "--tls-ca", guarded.access["tls_ca"]]
+    assert evaluate(*flags, *files)["agents"][0]["episodes"] == 2
+    monkeypatch.setenv("XWORLD_TOKEN", TOKEN)
+    monkeypatch.setenv("XWORLD_TLS_CA", str(guarded.access["tls_ca"]))
+    assert evaluate(*flags)["agents"][0]["episodes"] == 2
+    report = xworld.evaluate(lambda x: [THROTTLE] * 2, episodes=2, address=guarded.address)
+    assert len(report.scores) == 2
+    xworld.Env().close()  # A private server needs neither.
+
+
+@pytest.mark.parametrize("token", [None, TOKEN[:-1], TOKEN[:-1] + "!", TOKEN + "0"])
+def test_every_call_is_refused_without_the_right_token(guarded, token):
+    envs = xworld.VectorEnv(1, address=guarded.address, **guarded.access)
+    before = envs.get_state()
+    # In each message that names a batch, that is the first field.
+    request = pb.CloseRequest(batch=envs._batch._id).SerializeToString()
+    metadata = [("authorization", f"Bearer {token}")] if token else []
+    trust = grpc.ssl_channel_credentials(guarded.access["tls_ca"].read_bytes())
+    methods = pb.Request.DESCRIPTOR.file.services_by_name["Environment"].methods
+    assert len(methods) > 20
+    with grpc.secure_channel(guarded.address.removeprefix("tls://"), trust) as channel:
+        for method in methods:
+            with pytest.raises(grpc.RpcError) as refusal:
+                channel.unary_unary(SERVICE + method.name)(request, metadata=metadata)
+            assert refusal.value.code() == grpc.StatusCode.UNAUTHENTICATED, method.name
+    assert envs.get_state() == before
+    envs.close()
+    log = (guarded.folder / "log").read_text()
+    assert "whose token is" in log
+    assert TOKEN[:-1] not in log
+
+
+def test_a_missing_token_or_a_wrong_certificate_is_named(guarded):
+    token, ca = guarded.access.values()
+    plain = guarded.address.removeprefix("tls://")
+    for address, access, cause in [
+        (guarded.address, {"tls_ca": ca}, "needs a token"),
+        (guarded.address, {"token_file": token}, "CERTIFICATE_VERIFY_FAILED|certificate verify"),
+        (guarded.address, {"token_file": token, "tls_ca": ca.with_stem("stranger")}, "(?i)verify"),
+        (plain, {"token_file": token}, "no answer"),
+    ]:
+        with pytest.raises(xworld.ServerError, match=cause):
+            xworld.VectorEnv(1, address=address, **access)
+        flags = [f"--{key.replace('_', '-')}={value}" for key, value in access.items()]
+        assert address in run(XWORLD, "eval", "--address", address, *flags, ok=False).stderr
+
+
+def test_serve_refuses_an_open_door_and_bad_secrets(guarded):
+    def refusal(*flags, **env):
+        return run(XWORLD, "serve", *flags, ok=False, timeout=30, env=os.environ | env).stderr
+
+    key, other = guarded.folder / "server.key", guarded.folder / "stranger.crt"
+    assert "--allow-unauthenticated" in refusal("--listen=0.0.0.0:0")
+    assert "hunter2" not in refusal(XWORLD_TOKEN="hunter2")
+    assert "both --tls-cert and --tls-key" in refusal("--tls-key", key)
+    assert "holds no certificate" in refusal("--tls-cert", key, "--tls-key", key)
+    assert "no pair" in refusal("--listen=127.0.0.1:0", "--tls-cert", other, "--tls-key", key)
+
+
+def status_of(server):
+    return json.loads(run(XWORLD, "status", "--json", "--address", server.address).stdout)
+
+
+def test_the_status_has_totals_and_no_batchs_id():
+    with running_server() as server:
+        envs = xworld.VectorEnv(5, {"observation": "pixels"}, address=server.address)
+        envs.reset()
+        envs.step([THROTTLE] * 5)
+        status = status_of(server)
+        assert [status[key] for key in ("batches", "games", "steps")] == ["1", "5", "5"]
+        assert status["steps_per_second"] > 0
+        assert status["renderers"] == ["cpu"]
+        assert status["version"] == xworld.__version__
+        assert envs._batch._id not in json.dumps(status)
+        envs.close()
+
+
+def test_input_past_a_limit_is_refused_without_taking_the_memory(tmp_path):
+    def peak(server):
+        with open(f"/proc/{server.pid}/status") as status:
+            return next(int(line.split()[1]) for line in status if line.startswith("VmHWM")) << 10
+
+    with running_server("--max-request=4", "--max-memory=64") as server:
+        envs = xworld.VectorEnv(1, address=server.address)
+        envs.reset()
+        before = peak(server)
+        with pytest.raises(xworld.ServerError, match="--max-memory"):
+            xworld.VectorEnv(1_000_000, address=server.address)
+        (tmp_path / "huge").write_bytes(bytes(5 << 20))
+        with pytest.raises(xworld.ServerError, match="--max-request"):
+            envs.load_checkpoint(tmp_path / "huge")
+        with grpc.insecure_channel(server.address) as channel:
+            set_state = channel.unary_unary(SERVICE + "SetState")
+            with pytest.raises(grpc.RpcError, match="too many parts"):
+                set_state(pb.SetStateRequest(states=[{}]).SerializeToString() * 2_000_000)
+            with pytest.raises(grpc.RpcError, match="gzip"):
+                set_state(bytes(200 << 20), compression=grpc.Compression.Gzip)
+        assert peak(server) < before + (40 << 20)
+        assert envs.step([THROTTLE])[4]["frame"] == 4
+        envs.close()
+
+
+def test_streams_are_limited():
+    with running_server("--max-streams=1") as server:
+        envs = xworld.Env(address=server.address)
+        with pytest.raises(xworld.ServerError, match="--max-streams"):
+            xworld.Env(address=server.address)
+        envs.close()
+
+
+def test_a_stalled_or_huge_client_does_not_hold_up_another(address, make):
+    # One client asks for far more than fits the line, and reads none of it.
+    options = [("grpc.max_receive_message_length", -1)]
+    with grpc.insecure_channel(address, options) as channel:
+        outbox = queue.SimpleQueue()
+        responses = channel.stream_stream(SERVICE + "Stream")(iter(outbox.get, None))
+        outbox.put(pb.Request(create={"num_games": 20_000}).SerializeToString())
+        batch = pb.Response.FromString(next(responses)).created.batch
+        for _ in range(100):
+            outbox.put(pb.Request(observe={"batch": batch}).SerializeToString())
+
+        # Another is in the middle of a step that takes seconds.
+        huge = make(20_000, {"frame_skip": 1000})
+        huge.reset()
+        small = make(1000)
+        small.reset()
+        stepping = threading.Thread(target=huge.step, args=(np.full(20_000, 4),))
+        stepping.start()
+        steps = 0
+        while stepping.is_alive():
+            small.step(np.full(1000, THROTTLE))
+            steps += 1
+        assert steps > 10
+        outbox.put(None)
+        responses.cancel()
+        channel.unary_unary(SERVICE + "Close")(pb.CloseRequest(batch=batch).SerializeToString())
+
+
+def test_doctor_checks_the_machine_and_a_server_and_says_what_to_fix(guarded):
+    def checks(*flags, ok=True, **env):
+        printed = run(XWORLD, "doctor", "--json", *flags, ok=ok, env=os.environ | env).stdout
+        return {check["name"]: check for check in json.loads(printed)["checks"]}
+
+    found = checks(XWORLD_SIMD="emu128", XWORLD_SDL="/absent")
+    assert found["OpenGL"]["grade"] == "OK"
+    assert "MB/s" in found["bandwidth"]["found"]
+    assert "ms" in found["round trip"]["found"]
+    assert "Unset XWORLD_SIMD" in found["SIMD"]["fix"]
+    assert found["SDL"]["grade"] == "WARNING"
+    refused = checks("--address", guarded.address, "--tls-ca", guarded.access["tls_ca"], ok=False)
+    assert "--token-file" in refused["server"]["fix"]
