@@ -23,26 +23,31 @@
 namespace xworld {
 namespace {
 
-constexpr int kLookahead = 72;  // f
+// Forks are judged after kLookahead, but one that is off the ground then drives on to its landing.
+constexpr int kLookahead = 88;          // f
+constexpr int kLongestLookahead = 176;  // f
 constexpr int kFutures = 2;
 
 // Costs, in fm of lost progress.
-constexpr double kContactCost = 1000;
+constexpr double kContactCost = 3000;
 constexpr double kFallCost = 10000;
-constexpr double kDoubtCost = 2000;   // For ending beside the road, or sinking.
-constexpr double kFarSideCost = 0.5;  // For each square fm beyond kSafeX.
-constexpr float kSafeX = 10;
+constexpr double kFarSideCost = 10;  // For each square fm beyond kSafeX, on each step.
+constexpr float kSafeX = 13;
+constexpr double kMomentumWorth = 200;  // For each fm/f: a slow car cannot jump gaps.
+constexpr double kLeapCost = 300;       // A car in the air cannot steer.
+constexpr double kNegligibleHarm = 100;
 
 // What to do for a while, before `scripted` takes over again.
 struct Manoeuvre {
   int frames = 0;
   std::optional<float> lane;
   std::optional<int32_t> action;
+  double cost = 0;
 };
 
 constexpr Manoeuvre Toward(float lane) { return {.frames = 36, .lane = lane}; }
 constexpr Manoeuvre Hold(int frames, int32_t action) {
-  return {.frames = frames, .action = action};
+  return {.frames = frames, .action = action, .cost = DiscreteControls(action).jump * kLeapCost};
 }
 
 constexpr std::array<Manoeuvre, 2 * kTileGames> kManoeuvres = {
@@ -60,8 +65,8 @@ constexpr std::array<Manoeuvre, 2 * kTileGames> kManoeuvres = {
     Hold(8, DiscreteAction(1, 1)),
     Hold(8, DiscreteAction(0, 1)),
     Hold(12, DiscreteAction(0, -1)),
-    Hold(24, DiscreteAction(-1, -1)),
-    Hold(24, DiscreteAction(1, -1)),
+    Hold(4, DiscreteAction(-1, 1)),
+    Hold(4, DiscreteAction(1, 1)),
 };
 
 struct Fork {
@@ -69,6 +74,7 @@ struct Fork {
   const Manoeuvre* manoeuvre;
   int32_t first_action = 0;
   double harm = 0;
+  double progress = 0;  // After kLookahead.
 };
 
 class Planner final : public DiscreteAgent {
@@ -113,7 +119,7 @@ class Planner final : public DiscreteAgent {
     for (int i = 0; i < kFutures; ++i) forks[i] = Redrawn(game, i, kManoeuvres[0]);
     const std::span usual(forks.data(), kFutures);
     DriveAhead(usual);
-    if (std::ranges::all_of(usual, [](const Fork& fork) { return fork.harm == 0; })) {
+    if (std::ranges::all_of(usual, [](const Fork& fork) { return fork.harm < kNegligibleHarm; })) {
       return forks[0].first_action;
     }
 
@@ -125,9 +131,7 @@ class Planner final : public DiscreteAgent {
           forks[i] = Redrawn(game, future, kManoeuvres[first + i]);
         DriveAhead(forks);
         for (int i = 0; i < kTileGames; ++i) {
-          const Game& end = forks[i].game;
-          const double far_side = std::max(std::abs(end.cars.position.x[kPlayer]) - kSafeX, 0.0f);
-          worth[first + i] += end.score - forks[i].harm - kFarSideCost * far_side * far_side;
+          worth[first + i] += forks[i].progress - forks[i].harm - forks[i].manoeuvre->cost;
           first_actions[first + i] = forks[i].first_action;
         }
       }
@@ -135,43 +139,52 @@ class Planner final : public DiscreteAgent {
     return first_actions[std::ranges::max_element(worth) - worth.begin()];
   }
 
-  // Plays at most a tile of forks to the end of the lookahead, and adds up their harm.
+  // Plays at most a tile of forks, and adds up their harm.
   void DriveAhead(std::span<Fork> forks) const {
     const int frame_skip = config_.frame_skip();
-    std::array<const Game*, kTileGames> games;
-    std::array<int32_t, kTileGames> contacts;
-    for (size_t i = 0; i < forks.size(); ++i) games[i] = &forks[i].game;
-    std::array<float, kTileGames * obs::kSize> seen;
-    for (int frame = 0; frame < kLookahead; frame += frame_skip) {
-      kernels_.observe({games.data(), forks.size()}, seen.data());
+    std::array<Fork*, kTileGames> driving;
+    size_t count = 0;
+    for (Fork& fork : forks) {
+      if (!fork.game.Ended()) driving[count++] = &fork;
+    }
+    for (int frame = 0; count > 0; frame += frame_skip) {
+      std::array<const Game*, kTileGames> games;
+      std::array<int32_t, kTileGames> contacts;
+      std::array<float, kTileGames * obs::kSize> seen;
       std::array<Turn, kTileGames> turns;
-      size_t playing = 0;
-      for (size_t i = 0; i < forks.size(); ++i) {
-        Fork& fork = forks[i];
+      for (size_t i = 0; i < count; ++i) games[i] = &driving[i]->game;
+      kernels_.observe({games.data(), count}, seen.data());
+      for (size_t i = 0; i < count; ++i) {
+        Fork& fork = *driving[i];
         const Manoeuvre& now = frame < fork.manoeuvre->frames ? *fork.manoeuvre : kManoeuvres[0];
         const int32_t action =
             now.action ? *now.action : ScriptedAction(&seen[i * obs::kSize], frame_skip, now.lane);
         if (frame == 0) fork.first_action = action;
         contacts[i] = fork.game.contacts;
-        if (!fork.game.Ended()) turns[playing++] = {&fork.game, DiscreteControls(action)};
+        turns[i] = {&fork.game, DiscreteControls(action)};
       }
-      kernels_.play({turns.data(), playing}, frame_skip);
-      // Harm that is far off may yet be avoided, so it counts for less.
-      const double urgency = 1 - 0.5 * frame / kLookahead;
-      for (size_t i = 0; i < forks.size(); ++i) {
-        if (forks[i].game.contacts > contacts[i]) forks[i].harm += kContactCost * urgency;
+      kernels_.play({turns.data(), count}, frame_skip);
+      for (size_t i = count; i-- > 0;) {
+        if (Judge(*driving[i], frame, contacts[i])) driving[i] = driving[--count];
       }
     }
-    for (Fork& fork : forks) fork.harm += Peril(fork.game);
   }
 
-  // The cost of where a fork has got to.
-  static double Peril(const Game& game) {
+  // After the step that began on `frame` of the lookahead. Returns whether the fork is finished.
+  bool Judge(Fork& fork, int frame, int32_t contacts_before) const {
+    const Game& game = fork.game;
     const Vec3 position = game.cars.position.Get(kPlayer);
-    if (game.Truncated()) return 0;
-    if (position.y < -kSlabThickness) return kFallCost - position.y;
-    const float drift = 8 * game.cars.velocity.x[kPlayer];
-    return position.y < 0 || std::abs(position.x + drift) > kRoadHalfWidth ? kDoubtCost : 0;
+    const bool fell = position.y < -kSlabThickness;
+    const double far_side = std::clamp(std::abs(position.x) - kSafeX, 0.0f, kSafeX / 2);
+    // Harm that is far off may yet be avoided, so it counts for less.
+    fork.harm += (1 - 0.75 * frame / kLongestLookahead) *
+                 (kContactCost * (game.contacts > contacts_before) + kFallCost * fell +
+                  kFarSideCost * far_side * far_side);
+    if (frame < kLookahead) {
+      fork.progress = game.score + kMomentumWorth * game.cars.velocity.z[kPlayer];
+    }
+    const int until = game.cars.grounded[kPlayer] != 0 ? kLookahead : kLongestLookahead;
+    return fell || game.Ended() || frame + config_.frame_skip() >= until;
   }
 
   Config config_;

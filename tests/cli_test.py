@@ -69,7 +69,9 @@ def test_mistakes_go_to_stderr_with_their_cause(arguments, cause):
     assert result.stdout == ""
 
 
-@pytest.mark.parametrize("command", ["eval", "compare", "replay", "play", "serve", "status", "doctor", "bench"])
+@pytest.mark.parametrize(
+    "command", ["eval", "compare", "replay", "play", "serve", "status", "doctor", "bench"]
+)
 def test_every_subcommand_has_help(command):
     assert f"xworld {command} [OPTIONS]" in run(XWORLD, command, "--help").stdout
 

@@ -32,7 +32,9 @@ class Desktop:
 
     def xdotool(self, *words):
         command = [self.programs / "xdotool", *words]
-        return subprocess.run(command, env=self.env, capture_output=True, text=True, check=False).stdout
+        return subprocess.run(
+            command, env=self.env, capture_output=True, text=True, check=False
+        ).stdout
 
     def title(self):
         return self.xdotool("search", "--name", "^XWorld: ", "getwindowname")
@@ -58,9 +60,20 @@ class Desktop:
 
 @pytest.fixture
 def desktop(programs):
-    command = [programs / "Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "640x400x24"]
+    command = [
+        programs / "Xvfb",
+        "-displayfd",
+        "1",
+        "-nolisten",
+        "tcp",
+        "-screen",
+        "0",
+        "640x400x24",
+    ]
     env = os.environ | {"PATH": f"{programs}:{os.environ['PATH']}"}
-    with subprocess.Popen([*command, "-noreset"], stdout=subprocess.PIPE, text=True, env=env) as screen:
+    with subprocess.Popen(
+        [*command, "-noreset"], stdout=subprocess.PIPE, text=True, env=env
+    ) as screen:
         try:
             yield Desktop(programs, ":" + screen.stdout.readline().strip())
         finally:

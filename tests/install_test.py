@@ -95,7 +95,14 @@ def test_installing_from_source_works_with_the_checkout_gone(clone, tmp_path, so
     [
         (
             "oldest_python",
-            ["grpcio==1.60.0", "gymnasium==1.1.0", "numpy==1.24.0", "protobuf==4.25.0", "tqdm==4.60.0", "zstandard==0.21.0"],
+            [
+                "grpcio==1.60.0",
+                "gymnasium==1.1.0",
+                "numpy==1.24.0",
+                "protobuf==4.25.0",
+                "tqdm==4.60.0",
+                "zstandard==0.21.0",
+            ],
         ),
         ("newest_python", []),
     ],
@@ -103,7 +110,10 @@ def test_installing_from_source_works_with_the_checkout_gone(clone, tmp_path, so
 def test_the_oldest_and_newest_python_and_libraries(wheel, tmp_path, python, pins):
     venv = install(tmp_path, wheel, "pytest", *pins, python=environment(python) / "bin/python")
     check_whole_install(venv)
-    tests = [ROOT / f"python/tests/{name}_test.py" for name in ("vector_env", "connection", "transport", "evaluate", "replay")]
+    tests = [
+        ROOT / f"python/tests/{name}_test.py"
+        for name in ("vector_env", "connection", "transport", "evaluate", "replay")
+    ]
     run(
         venv / "bin/python", "-m", "pytest", "-p", "no:cacheprovider", *tests, env=OUTSIDE, cwd=venv
     )

@@ -37,7 +37,9 @@ def test_a_cluster_that_loses_a_worker_gives_the_single_machine_report(tmp_path)
         xworld.evaluate(Policy(), out="alone", **arguments)
     """
     run_with_ray("-c", textwrap.dedent(code), cwd=tmp_path)
-    reports = [json.loads((tmp_path / f"{n}/report.json").read_text()) for n in ("cluster", "alone")]
+    reports = [
+        json.loads((tmp_path / f"{n}/report.json").read_text()) for n in ("cluster", "alone")
+    ]
     for report in reports:
         del report["agents"][0]["steps_per_second"]
     assert reports[0] == reports[1]

@@ -82,7 +82,9 @@ def test_a_png_is_the_picture_of_that_frame(tmp_path):
     env.reset(seed=xworld.Replay(SAMPLE).seed)
     for action in xworld.Replay(SAMPLE).actions[:150]:
         env.step(action)
-    assert np.array_equal(picture(tmp_path / "a.png", 600, "--size=160x90", "--view=TOP"), env.render())
+    assert np.array_equal(
+        picture(tmp_path / "a.png", 600, "--size=160x90", "--view=TOP"), env.render()
+    )
     env.close()
 
 

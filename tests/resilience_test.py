@@ -71,7 +71,9 @@ def test_a_bad_network_does_not_change_the_commands_report(address, tmp_path, fa
         disturbed = evaluate(*flags, "--address", relay.address, "--out", tmp_path)
     assert relay.done.total() == faults
     assert disturbed["agents"][0]["score"] == evaluate(*flags)["agents"][0]["score"]
-    assert len(json.loads(run(XWORLD, "replay", tmp_path, "--json").stdout)["replays"]) == 2 * faults
+    assert (
+        len(json.loads(run(XWORLD, "replay", tmp_path, "--json").stdout)["replays"]) == 2 * faults
+    )
 
 
 @pytest.mark.slow

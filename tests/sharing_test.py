@@ -1,10 +1,8 @@
 """A server that several people use: TLS, the token, the limits, and its status."""
 
-import contextlib
 import json
 import os
 import queue
-import subprocess
 import threading
 
 import grpc

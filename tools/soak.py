@@ -79,8 +79,12 @@ def soak(pid: int, address: str, seconds: int) -> list[str]:
         print(f"{sum(each.result() for each in clients):,} batches in {seconds} seconds")
 
     problems = []
-    for (name, tolerance), values in zip(TOLERANCES.items(), zip(*samples, strict=True), strict=True):
-        quarters = [statistics.median(values[i * seconds // 4 : (i + 1) * seconds // 4]) for i in range(4)]
+    for (name, tolerance), values in zip(
+        TOLERANCES.items(), zip(*samples, strict=True), strict=True
+    ):
+        quarters = [
+            statistics.median(values[i * seconds // 4 : (i + 1) * seconds // 4]) for i in range(4)
+        ]
         print(f"{name:14}" + "".join(f"{value:8.0f}" for value in quarters))
         if quarters[3] > quarters[1] * (1 + tolerance):
             problems.append(f"{name} rose")
@@ -95,7 +99,9 @@ def main() -> None:
     parser.add_argument("--seconds", type=int, default=600)
     seconds = max(parser.parse_args().seconds, 4)
     command = [str(XWORLD), "serve", "--listen=127.0.0.1:0", f"--lease={LEASE}"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+    ) as server:
         try:
             assert server.stdout is not None
             problems = soak(server.pid, server.stdout.readline().split()[-1], seconds)

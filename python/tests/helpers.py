@@ -60,7 +60,9 @@ def environment(name):
 def make_certificate(folder, name):
     """Writes NAME.crt and NAME.key for loopback, and returns the server's flags for them."""
     certificate, key = folder / f"{name}.crt", folder / f"{name}.key"
-    options = "req -x509 -newkey rsa:2048 -nodes -subj /CN=xworld -addext subjectAltName=IP:127.0.0.1"
+    options = (
+        "req -x509 -newkey rsa:2048 -nodes -subj /CN=xworld -addext subjectAltName=IP:127.0.0.1"
+    )
     run(tool("openssl"), *options.split(), "-out", certificate, "-keyout", key)
     return ["--tls-cert", certificate, "--tls-key", key]
 

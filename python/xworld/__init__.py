@@ -18,22 +18,30 @@ __version__ = "0.1.0"
 
 __all__ = [
     "Car",
+    "Comparison",
     "Config",
     "ConfigLike",
     "Contact",
     "Ending",
     "Env",
+    "Event",
     "GameState",
     "Meteor",
+    "Recording",
+    "Replay",
+    "Report",
     "RequestError",
     "ServerError",
     "Slab",
     "Spec",
+    "Transitions",
     "Vec3",
     "VectorEnv",
     "XWorldError",
+    "compare",
+    "evaluate",
     "save_weights",
-    "seeds", "compare", "evaluate", "Comparison", "Event", "Recording", "Replay", "Report", "Transitions",
+    "seeds",
 ]
 
 # The engine truncates episodes itself, so no id has a max_episode_steps.

@@ -41,7 +41,9 @@ class PrivateServer:
                 start_new_session=True,
                 pass_fds=[self.shared_memory],
             )
-            self.stop = weakref.finalize(self, _stop, self.process, folder, self.shared_memory, os.getpid())
+            self.stop = weakref.finalize(
+                self, _stop, self.process, folder, self.shared_memory, os.getpid()
+            )
             assert self.process.stdout is not None
             with self.process.stdout as output:
                 ready = output.readline().startswith(b"listening on ")

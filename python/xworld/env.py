@@ -9,12 +9,12 @@ import numpy as np
 from xworld import _messages as pb
 from xworld._batch import INFO_KEYS, Batch, observations
 from xworld._config import ConfigLike
+from xworld._endpoint import PathLike, ServerOptions
 from xworld._painter import RENDER_MODES, Painter
 from xworld._seeds import check_seed
-from xworld._endpoint import PathLike, ServerOptions
 from xworld._tensors import Columns
-from xworld.recording import Recording
 from xworld.errors import RequestError
+from xworld.recording import Recording
 
 
 class Ending(enum.IntEnum):

@@ -43,7 +43,9 @@ class Report:
         chosen = [each for each in stored.agents if agent in (None, each.name)]
         if not chosen or (agent is None and len(chosen) > 1):
             names = [each.name for each in stored.agents]
-            raise RequestError(f"choose one of {names} with Report.load({str(folder)!r}, agent=...)")
+            raise RequestError(
+                f"choose one of {names} with Report.load({str(folder)!r}, agent=...)"
+            )
         first = chosen[0]
         plan = pb.Plan(
             agents=[{"name": first.name, "sees_true_state": first.sees_true_state}],

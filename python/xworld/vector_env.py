@@ -13,12 +13,12 @@ from numpy.typing import ArrayLike, NDArray
 from xworld import _messages as pb
 from xworld._batch import INFO_KEYS, Batch, GamesLike, observations
 from xworld._config import ConfigLike
+from xworld._endpoint import PathLike, ServerOptions
 from xworld._painter import RENDER_MODES, Painter
 from xworld._seeds import SeedsLike, check_seed, seed_for_each
-from xworld._endpoint import PathLike, ServerOptions
 from xworld._tensors import Columns
-from xworld.recording import Recording
 from xworld.errors import RequestError
+from xworld.recording import Recording
 
 Step: TypeAlias = tuple[
     Any, NDArray[np.float32], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]
