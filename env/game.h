@@ -86,7 +86,9 @@ struct Splash {
 };
 inline constexpr int kRecentSplashes = 4;
 
-struct alignas(64) Game {
+inline constexpr int kCacheLine = 64;  // bytes
+
+struct alignas(kCacheLine) Game {
   int CarCount() const { return settings.rivals + 1; }
   float PlayerZ() const { return cars.position.z[kPlayer]; }
   double OriginZ() const { return static_cast<double>(origin_slab) * kSlabLength; }
@@ -132,7 +134,10 @@ struct alignas(64) Game {
   Road road;
   Meteors meteors;
   Splash splashes[kRecentSplashes];
+  // Makes the count of cache lines odd, so that a tile's games do not compete for the same sets.
+  char padding[kCacheLine];
 };
+static_assert(sizeof(Game) / kCacheLine % 2 == 1);
 
 // Where the bodies were when the frame began.
 struct FrameStart {

@@ -139,32 +139,25 @@ inline constexpr float kKeySteps = 16;
 inline constexpr int kKeyIndexBits = 6;
 inline constexpr int32_t kKeyIndexMask = (1 << kKeyIndexBits) - 1;
 
-// Writes the kOwnCount values of the player's car and the weather.
-inline void ObserveOwn(const Game& game, float* out) {
+// Writes the values of the player's car and the weather in the game's units, all but the heading's.
+[[gnu::always_inline]] inline void ListOwn(const Game& game, float* out) {
   const Cars& cars = game.cars;
-  const auto put = [out](Own feature, float value) { out[feature] = kOwn[feature].Encode(value); };
-  const auto put_share = [out](Own feature, float value) {
-    out[feature] = std::min(value * (1 / kOwn[feature].unit), 1.0f);
-  };
-  put(kX, cars.position.x[kPlayer]);
-  put(kY, cars.position.y[kPlayer]);
+  out[kX] = cars.position.x[kPlayer];
+  out[kY] = cars.position.y[kPlayer];
   const float slab_start = static_cast<float>(SlabAt(game.PlayerZ())) * kSlabLength;
-  put_share(kSlabProgress, std::max(game.PlayerZ() - slab_start, 0.0f));
-  put(kVx, cars.velocity.x[kPlayer]);
-  put(kVy, cars.velocity.y[kPlayer]);
-  put(kVz, cars.velocity.z[kPlayer]);
-  const Direction heading = SinCos(cars.heading[kPlayer]);
-  out[kHeadingSin] = Limit(heading.sin, 1);
-  out[kHeadingCos] = Limit(heading.cos, 1);
-  put(kYawRate, cars.yaw_rate[kPlayer]);
-  put(kWobble, cars.wobble[kPlayer]);
+  out[kSlabProgress] = std::max(game.PlayerZ() - slab_start, 0.0f);
+  out[kVx] = cars.velocity.x[kPlayer];
+  out[kVy] = cars.velocity.y[kPlayer];
+  out[kVz] = cars.velocity.z[kPlayer];
+  out[kYawRate] = cars.yaw_rate[kPlayer];
+  out[kWobble] = cars.wobble[kPlayer];
   out[kGrounded] = static_cast<float>(cars.grounded[kPlayer]);
-  put_share(kBoostCooldown, static_cast<float>(game.boost_cooldown));
+  out[kBoostCooldown] = static_cast<float>(game.boost_cooldown);
   out[kRain] = static_cast<float>(game.Raining());
   const int64_t into_stretch =
       game.settings.weather == Weather::kCycle ? game.WholeScore() % kScorePerWeather : 0;
-  put_share(kWeatherDistance, static_cast<float>(kScorePerWeather - into_stretch));
-  put(kMeteorInterval, static_cast<float>(game.MeteorInterval()));
+  out[kWeatherDistance] = static_cast<float>(kScorePerWeather - into_stretch);
+  out[kMeteorInterval] = static_cast<float>(game.MeteorInterval());
   out[kExtra] = static_cast<float>(game.settings.extra);
 }
 

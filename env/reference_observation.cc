@@ -116,7 +116,13 @@ void ObserveRivals(const Game& game, float* out) {
 }  // namespace
 
 void Observe(const Game& game, float* out) {
-  obs::ObserveOwn(game, out);
+  obs::ListOwn(game, out);
+  const Direction heading = SinCos(game.cars.heading[kPlayer]);
+  out[obs::kHeadingSin] = heading.sin;
+  out[obs::kHeadingCos] = heading.cos;
+  for (int i = 0; i < obs::kOwnCount; ++i) {
+    out[i] = Limit(out[i] * (1 / obs::kOwn[i].unit), obs::kOwn[i].high);
+  }
   const int32_t under_player = game.origin_slab + SlabAt(game.PlayerZ());
   for (int i = 0; i < obs::kSlabs; ++i) {
     out[obs::kSlabsStart + i] = SlabCondition(game.road, under_player + i);

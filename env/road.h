@@ -37,7 +37,9 @@ struct Road {
   void Damage(int32_t slab, float amount) {
     const int cell = Cell(slab);
     damage[cell] += amount;
-    age[cell] = std::max(age[cell], static_cast<uint8_t>(damage[cell] > Durability(slab)));
+    // Most blows are too weak for any slab, or strike a broken one. One test of both is
+    // predictable.
+    if (int{damage[cell] > kDurability} > age[cell]) age[cell] = damage[cell] > Durability(slab);
   }
 
   void Forget(int32_t slab) {

@@ -15,6 +15,7 @@
 
 #include "env/simd/cars-inl.h"
 #include "env/simd/meteors-inl.h"
+#include "env/simd/stages-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace xworld::HWY_NAMESPACE {
@@ -32,61 +33,35 @@ HWY_INLINE void BeginFrame(Work& work) {
   work.boost_thrust = RunBoost(game, work.player_boosts);
 }
 
-// MoveWindow() without its branches, for the usual move of at most one slab.
+// MoveWindow() without its branches, for the usual move of at most one slab. The caller then has
+// the road forget the slab before the window.
 HWY_INLINE void SlideWindow(Game& game) {
-  const int32_t start = game.origin_slab + WindowStart(game.PlayerZ());
-  if (HWY_UNLIKELY(static_cast<uint32_t>(start - game.window_start) > 1)) return MoveWindow(game);
-  game.road.Forget(start - 1);
+  const int32_t start =
+      game.origin_slab - SlabUnder(kSlabLength / 2 - game.PlayerZ()) - kWindowSlabs / 2;
+  if (HWY_UNLIKELY(static_cast<uint32_t>(start - game.window_start) > 1)) MoveWindow(game);
   game.window_start = start;
 }
 
-// Fetches one of six parts of the upcoming game. Spread over the stages of a step's first frame,
-// the fetches overlap with arithmetic.
-template <bool kFirstFrame>
-HWY_INLINE void Prefetch(const Work& work, int part) {
-  constexpr int kLine = 64;
-  constexpr int kLinesPerPart = (sizeof(Game) / kLine + 5) / 6;
-  const char* bytes = reinterpret_cast<const char*>(work.upcoming);
-  for (int i = 0; kFirstFrame && i < kLinesPerPart; ++i) {
-    const size_t offset = static_cast<size_t>(part * kLinesPerPart + i) * kLine;
-    if (offset < sizeof(Game)) __builtin_prefetch(bytes + offset, 0, 2);
-  }
+// Returns whether two cars may touch.
+HWY_INLINE bool Survey(Work& work) {
+  AgeSlabs(work);
+  return CarsMayTouch(work);
 }
 
-template <bool kFirstFrame>
-HWY_INLINE void MoveCars(Tile& tile) {
-  const int count = tile.count;
-  Work* const games = tile.work;
-  GameSet cars_may_touch = 0;
-  GameSet lost_rivals = 0;
-  for (int i = 0; i < count; ++i) {
-    Prefetch<kFirstFrame>(games[i], 0);
-    BeginFrame(games[i]);
-  }
-  for (int i = 0; i < count; ++i) {
-    Prefetch<kFirstFrame>(games[i], 1);
-    TurnCars(games[i]);
-  }
-  for (int i = 0; i < count; ++i) {
-    Prefetch<kFirstFrame>(games[i], 2);
-    FaceCars(games[i]);
-  }
-  for (int i = 0; i < count; ++i) {
-    Prefetch<kFirstFrame>(games[i], 3);
-    DriveCars(games[i]);
-  }
-  for (int i = 0; i < count; ++i) SlideWindow(*games[i].game);
-  for (int i = 0; i < count; ++i) {
-    Prefetch<kFirstFrame>(games[i], 4);
-    AgeSlabs(games[i]);
-    cars_may_touch |= GameSet{CarsMayTouch(games[i])} << i;
-  }
-  for (int i = 0; i < count; ++i) {
-    Prefetch<kFirstFrame>(games[i], 5);
-    lost_rivals |= GameSet{SettleCars(games[i])} << i;
-  }
-  tile.cars_may_touch = cars_may_touch;
-  tile.lost_rivals = lost_rivals;
+template <int kLines>
+HWY_INLINE void MoveBodies(Tile& tile, Stages<kLines>& stages) {
+  const std::span games(tile.work, tile.count);
+  stages.template Run<BeginFrame>();
+  stages.template Run<TurnCars>();
+  stages.template Run<FaceCars>();
+  stages.template Run<DriveCars>();
+  for (Work& work : games) SlideWindow(*work.game);
+  for (Work& work : games) work.game->road.Forget(work.game->window_start - 1);
+  tile.cars_may_touch = stages.template Run<Survey>();
+  tile.lost_rivals = stages.template Run<SettleCars>();
+  MoveMeteors(tile);
+  BounceMeteors(tile);
+  SuspectMeteors(tile);
 }
 
 // Contacts, removals and reappearances.
@@ -132,26 +107,30 @@ HWY_INLINE void EndFrame(Tile& tile) {
   }
 }
 
+template <int kLinesPerStage>
+HWY_INLINE void PlayFrames(Tile& tile, int frames) {
+  Stages<kLinesPerStage> stages(tile);
+  for (int frame = 0; frame < frames && tile.count > 0; ++frame) {
+    MoveBodies(tile, stages);
+    ResolveEvents(tile);
+    EndFrame(tile);
+  }
+}
+
 inline void Play(std::span<const Turn> turns, int frames) {
   Tile tile;
   tile.count = 0;
   for (const Turn& turn : turns) {
     Work& work = tile.work[tile.count++];
     work.game = turn.game;
+    FetchOtherLines(*turn.game);
     work.upcoming = turn.upcoming != nullptr ? turn.upcoming : turn.game;
     work.player_steer = turn.controls.Steer();
     work.player_pedal = turn.controls.Pedal();
     work.player_jumps = turn.controls.jump;
     work.player_boosts = turn.controls.boost;
   }
-  for (int frame = 0; frame < frames && tile.count > 0; ++frame) {
-    frame == 0 ? MoveCars<true>(tile) : MoveCars<false>(tile);
-    MoveMeteors(tile);
-    BounceMeteors(tile);
-    SuspectMeteors(tile);
-    ResolveEvents(tile);
-    EndFrame(tile);
-  }
+  frames >= 4 ? PlayFrames<1>(tile, frames) : PlayFrames<4>(tile, frames);
 }
 
 }  // namespace xworld::HWY_NAMESPACE

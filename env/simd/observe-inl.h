@@ -27,10 +27,13 @@ inline constexpr int32_t kAbsentKey = INT32_MAX & ~obs::kKeyIndexMask;
 // What is picked from one game, on its way to the observation.
 struct View {
   alignas(32) float slabs[obs::kSlabs + kBlock];
+  alignas(32) float own[obs::kOwnCount];  // In the game's units.
   int first_slab;
   int meteor_count;
   alignas(32) int32_t meteor_keys[kMaxMeteors + kBlock];
   alignas(32) int32_t rival_keys[kMaxCars];
+  alignas(32) int32_t meteor_ranks[kMaxMeteors + kBlock];
+  alignas(32) int32_t rival_ranks[kMaxCars];
   alignas(32) int32_t nearest_meteors[kMaxMeteors + kBlock];
   alignas(32) int32_t nearest_rivals[kMaxCars];
   alignas(32) int32_t keys[obs::kBodies];
@@ -39,6 +42,40 @@ struct View {
   alignas(32) float threat_x[obs::kBodies];
   alignas(32) float threat_per_blocked_fm[obs::kBodies];
 };
+
+HWY_INLINE void GatherOwn(std::span<const Game* const> games, View* views) {
+  alignas(32) float sin[kTileGames] = {};
+  alignas(32) float cos[kTileGames];
+  for (size_t i = 0; i < games.size(); ++i) sin[i] = games[i]->cars.heading[kPlayer];
+  for (size_t i = 0; i < games.size(); ++i) obs::ListOwn(*games[i], views[i].own);
+  for (int i = 0; i < kTileGames; i += kLanes) {
+    Floats sines;
+    Floats cosines;
+    SinCos(Read(sin + i), sines, cosines);
+    Write(sin + i, sines);
+    Write(cos + i, cosines);
+  }
+  for (size_t i = 0; i < games.size(); ++i) {
+    views[i].own[obs::kHeadingSin] = sin[i];
+    views[i].own[obs::kHeadingCos] = cos[i];
+  }
+}
+
+HWY_INLINE void EncodeOwn(const View& view, float* out) {
+  static constexpr auto kScales = [] {
+    std::array<std::array<float, obs::kOwnCount>, 2> table;
+    for (int i = 0; i < obs::kOwnCount; ++i) {
+      table[0][i] = 1 / obs::kOwn[i].unit;
+      table[1][i] = obs::kOwn[i].high;
+    }
+    return table;
+  }();
+  for (int i = 0; i < obs::kOwnCount; i += kLanes) {
+    const Floats high = Read(kScales[1].data() + i);
+    const Floats scaled = Read(view.own + i) * Read(kScales[0].data() + i);
+    Write(out + i, hn::Min(hn::Max(scaled, hn::Neg(high)), high));
+  }
+}
 
 // The conditions of the three blocks of the road's ring that hold the observed slabs.
 HWY_INLINE void GradeSlabs(const Game& game, View& view) {
@@ -92,26 +129,37 @@ HWY_INLINE void ListBodies(const Game& game, View& view) {
   }
 }
 
-// Sorts whole blocks of keys by counting, for each, the smaller ones. Only absent keys repeat.
-HWY_INLINE void SortKeys(const int32_t* keys, int count, int32_t* sorted) {
-  for (int i = 0; i < kBlock; i += kLanes) Write(sorted + i, All(kAbsentKey));
+// For each of whole blocks of keys, how many are smaller. Only absent keys repeat.
+HWY_INLINE void RankKeys(const int32_t* keys, int count, int32_t* ranks) {
   for (int i = 0; i < count; i += kLanes) {
     const Ints own = Read(keys + i);
     Ints rank = All(0);
     for (int j = 0; j < count; ++j) rank = rank - hn::VecFromMask(kInt, All(keys[j]) < own);
-    alignas(32) int32_t ranks[kLanes];
-    Write(ranks, rank);
-    for (int lane = 0; lane < kLanes; ++lane) sorted[ranks[lane]] = keys[i + lane];
+    Write(ranks + i, rank);
   }
 }
 
 HWY_INLINE void RankBodies(View& view) {
   if (HWY_LIKELY(view.meteor_count <= kBlock)) {
-    SortKeys(view.meteor_keys, kBlock, view.nearest_meteors);
+    RankKeys(view.meteor_keys, kBlock, view.meteor_ranks);
   } else {
-    SortKeys(view.meteor_keys, (view.meteor_count + kBlock - 1) & -kBlock, view.nearest_meteors);
+    RankKeys(view.meteor_keys, (view.meteor_count + kBlock - 1) & -kBlock, view.meteor_ranks);
   }
-  SortKeys(view.rival_keys, kMaxCars, view.nearest_rivals);
+  RankKeys(view.rival_keys, kMaxCars, view.rival_ranks);
+  for (int i = 0; i < kBlock; i += kLanes) {
+    Write(view.nearest_meteors + i, All(kAbsentKey));
+    Write(view.nearest_rivals + i, All(kAbsentKey));
+  }
+}
+
+HWY_INLINE void SortBodies(View& view) {
+  for (int i = 0; i < kBlock; ++i) {
+    view.nearest_meteors[view.meteor_ranks[i]] = view.meteor_keys[i];
+    view.nearest_rivals[view.rival_ranks[i]] = view.rival_keys[i];
+  }
+  for (int i = kBlock; i < view.meteor_count; ++i) {
+    view.nearest_meteors[view.meteor_ranks[i]] = view.meteor_keys[i];
+  }
 }
 
 HWY_INLINE void PickBodies(const Game& game, View& view) {
@@ -201,13 +249,20 @@ HWY_INLINE void MapThreats(const View& view, float* out) {
 inline void Observe(std::span<const Game* const> games, float* out) {
   View views[kTileGames];
   const size_t count = games.size();
-  for (size_t i = 0; i < count; ++i) ListBodies(*games[i], views[i]);
+  GatherOwn(games, views);
+  for (size_t i = 0; i < count; ++i) {
+    for (size_t at = 0; at < obs::kSize; at += kCacheLine / sizeof(float)) {
+      __builtin_prefetch(out + i * obs::kSize + at, /*for writing*/ 1);
+    }
+    ListBodies(*games[i], views[i]);
+  }
   for (size_t i = 0; i < count; ++i) GradeSlabs(*games[i], views[i]);
   for (size_t i = 0; i < count; ++i) RankBodies(views[i]);
+  for (size_t i = 0; i < count; ++i) SortBodies(views[i]);
   for (size_t i = 0; i < count; ++i) PickBodies(*games[i], views[i]);
   for (size_t i = 0; i < count; ++i) {
     float* row = out + i * obs::kSize;
-    obs::ObserveOwn(*games[i], row);
+    EncodeOwn(views[i], row);
     std::memcpy(row + obs::kSlabsStart, views[i].slabs + views[i].first_slab,
                 obs::kSlabs * sizeof(float));
   }

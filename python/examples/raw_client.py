@@ -3,8 +3,7 @@
 Start `xworld serve`. Then, at the top of the checkout, with grpcio-tools installed:
 
     mkdir stubs
-    python -m grpc_tools.protoc -I. --python_out=stubs --grpc_python_out=stubs \
-        configs/config.proto env/spec.proto env/state.proto rpc/service.proto
+    python -m grpc_tools.protoc -I. --python_out=stubs --grpc_python_out=stubs */*.proto
     PYTHONPATH=stubs python python/examples/raw_client.py 127.0.0.1:7424
 """
 

@@ -36,7 +36,7 @@ def main() -> None:
         .env_runners(
             num_env_runners=args.runners,
             num_envs_per_env_runner=args.num_envs,
-            gym_env_vectorize_mode="VECTOR_ENTRY_POINT",  # One batch, not an env for each game.
+            gym_env_vectorize_mode="vector_entry_point",  # One batch, not an env for each game.
         )
         .training(
             train_batch_size_per_learner=steps,

@@ -149,7 +149,7 @@ def test_bad_weights_are_refused_with_the_cause(make, tmp_path):
 
 
 def test_the_raw_client_needs_only_the_protos(address, tmp_path):
-    protos = ["configs/config.proto", "env/spec.proto", "env/state.proto", "rpc/service.proto"]
+    protos = [path.relative_to(ROOT) for path in ROOT.glob("*/*.proto")]
     outputs = [f"--python_out={tmp_path}", f"--grpc_python_out={tmp_path}"]
     run(sys.executable, "-m", "grpc_tools.protoc", "-I.", *outputs, *protos, cwd=ROOT)
     environment = os.environ | {"PYTHONPATH": str(tmp_path)}

@@ -179,4 +179,4 @@ def test_a_step_runs_the_same_python_for_any_number_of_games(make):
             sys.settrace(None)
         return len(lines)
 
-    assert 0 < lines_run(4096) == lines_run(2048)
+    assert 0 < lines_run(65_536) == lines_run(40_000)

@@ -61,7 +61,7 @@ def play(job: Job, seeds: Sequence[int]) -> Iterator[Episode]:
 
 
 class _SeedListEnv(VectorEnv):
-    """Autoresets take the list's next seed. When it runs out, slots stand still and cost nothing."""
+    """Autoresets take the list's next seed. Slots that get none stand still and cost nothing."""
 
     def __init__(self, job: Job, seeds: Sequence[int]) -> None:
         super().__init__(job.num_envs, job.config, **dataclasses.asdict(job.server))

@@ -68,7 +68,7 @@ class Decoder:
         for tensor in tensors:
             name = tensor.name
             dtype, shape = self._layout[name]
-            data = large[name] if name in large else tensor.data
+            data = large.get(name, tensor.data)
             if tensor.compression == pb.ZSTD:
                 columns[name] = _decompress(data, dtype, (rows, *shape))
             else:

@@ -76,7 +76,7 @@ class Replay:
         return f"<Replay {self.path}: {len(self)} steps, {self.score:,.0f}, {self.ending.name}>"
 
     def state(self, step: int) -> pb.GameState:
-        """The state after `step` steps, from 0 to `len(self)`. A negative one counts from the end."""
+        """The state after `step` steps, from 0 to `len(self)`. -1 is the last."""
         if not -len(self) - 1 <= check_int32(step, "step") <= len(self):
             raise RequestError(f"step must be from 0 to {len(self)}, not {step}")
         first, last = self._frames

@@ -62,7 +62,8 @@ class Report:
         return self._text
 
     def __repr__(self) -> str:
-        return f"<Report on {self.name}: {len(self.scores)} episodes, mean {self.summary.score.mean:,.0f}>"
+        mean = self.summary.score.mean
+        return f"<Report on {self.name}: {len(self.scores)} episodes, mean {mean:,.0f}>"
 
 
 @dataclasses.dataclass(frozen=True)
