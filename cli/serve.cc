@@ -41,6 +41,7 @@ struct Options {
   // A private server has these from the Python package.
   int owner = 0;
   int shared_memory = -1;
+  std::string shortcut;
 };
 
 ServiceOptions ServiceOf(const Options& options) {
@@ -57,7 +58,10 @@ ServiceOptions ServiceOf(const Options& options) {
 absl::StatusOr<AccessOptions> AccessOf(const Options& options) {
   AccessOptions access = {.allow_unauthenticated = options.allow_unauthenticated,
                           .max_streams = options.max_streams};
-  if (options.owner != 0) return access;  // Only its user can reach its socket.
+  if (options.owner != 0) {  // Only its user can reach its sockets.
+    access.shortcut = options.shortcut;
+    return access;
+  }
   XW_ASSIGN_OR_RETURN(access.token, FindToken(options.token_file));
   if (options.tls_cert.empty() != options.tls_key.empty()) {
     return Invalid("TLS needs both --tls-cert and --tls-key");
@@ -155,6 +159,7 @@ Run DefineServe(Flags& flags) {
             1e7);
   flags.Add({"--owner", "PID", ""}, options->owner, 1, INT32_MAX);
   flags.Add({"--shared-memory", "DESCRIPTOR", ""}, options->shared_memory, 0, INT32_MAX);
+  flags.Add({"--shortcut", "PATH", ""}, options->shortcut);
   return [options] { return Serve(*options); };
 }
 

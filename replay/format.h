@@ -34,9 +34,9 @@ constexpr std::array<char, 3> EncodeAction(Controls controls, bool continuous) {
     return {static_cast<char>(controls.steer), static_cast<char>(controls.pedal),
             static_cast<char>(int{controls.jump} + 2 * int{controls.boost})};
   }
-  return {static_cast<char>(DiscreteAction(controls.steer / Controls::kFull,
-                                           controls.pedal / Controls::kFull, controls.jump,
-                                           controls.boost))};
+  const auto sign = [](int8_t value) { return int{value > 0} - int{value < 0}; };
+  return {static_cast<char>(
+      DiscreteAction(sign(controls.steer), sign(controls.pedal), controls.jump, controls.boost))};
 }
 
 // What an EpisodeRecord holds, without allocating.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <string>
+#include <utility>
 
 #include "configs/status.h"
 #include "env/events.h"
@@ -85,7 +86,8 @@ void Recorder::Stop() {
 }
 
 void Recorder::Write(Track& track, std::string_view bytes) {
-  if (track.lost || store_.Append(track.tape, bytes)) return;
+  const std::string_view recent(track.recent.data(), std::exchange(track.recent_bytes, 0));
+  if (track.lost || (store_.Append(track.tape, recent) && store_.Append(track.tape, bytes))) return;
   store_.Erase(track.tape);
   track.lost = true;
 }
@@ -108,7 +110,9 @@ void Recorder::Played(int32_t slot, const Game& game, Controls controls) {
   if (!track.chosen) return;
   ++track.steps;
   const std::array action = EncodeAction(controls, continuous_);
-  Write(track, {action.data(), static_cast<size_t>(BytesPerAction(continuous_))});
+  if (track.recent_bytes + action.size() > track.recent.size()) Write(track, {});
+  std::memcpy(&track.recent[track.recent_bytes], action.data(), action.size());
+  track.recent_bytes += BytesPerAction(continuous_);
   if (--track.until_hash == 0) {
     track.until_hash = static_cast<int16_t>(hash_period_);
     Write(track, BytesOf(HashGame(game)));

@@ -3,6 +3,7 @@
 #ifndef XWORLD_REPLAY_RECORDER_H_
 #define XWORLD_REPLAY_RECORDER_H_
 
+#include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -54,6 +55,9 @@ class Recorder final : private Witness {
     int16_t until_hash = 0;
     bool chosen = false;
     bool lost = false;  // The episode under way did not fit.
+    // The latest actions. Tracks lie in a row, so writing here is much cheaper than to a tape.
+    uint8_t recent_bytes = 0;
+    std::array<char, 43> recent;
   };
 
   Recorder(Engine& engine, size_t buffer_bytes);
@@ -62,6 +66,7 @@ class Recorder final : private Witness {
   void Leaving(int32_t slot, const Game& game) override;
   void Entered(int32_t slot, const Game& game, bool staged) override;
 
+  // Appends the track's recent actions to its tape, and then `bytes`.
   void Write(Track& track, std::string_view bytes);
   v1::Recordings::File Develop(std::string_view tape) const;
 

@@ -30,9 +30,12 @@ class TapeStore {
 
   // False if the store is full; the tape then holds only a part of `bytes`.
   bool Append(Tape& tape, std::string_view bytes) {
-    for (const char byte : bytes) {
+    while (!bytes.empty()) {
       if (tape.used == kUsableBytes && !Extend(tape)) return false;
-      blocks_[tape.last].bytes[tape.used++] = byte;
+      const size_t copied =
+          bytes.copy(blocks_[tape.last].bytes + tape.used, kUsableBytes - tape.used);
+      tape.used += copied;
+      bytes.remove_prefix(copied);
     }
     return true;
   }

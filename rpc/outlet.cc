@@ -6,7 +6,9 @@
 namespace xworld {
 namespace {
 
-constexpr int kSharedBuffers = 2;  // One for each call that may be in flight.
+// For the calls in flight, and for results that the client still holds. One takes memory only once
+// it has been used.
+constexpr int kSharedBuffers = 6;
 
 }  // namespace
 
@@ -21,6 +23,7 @@ absl::StatusOr<v1::SharedLayout> Outlet::Share(int descriptor) {
   }
   v1::SharedLayout layout;
   layout.set_buffer_bytes(bytes);
+  layout.set_buffers(kSharedBuffers);
   for (const Timestep::Column& column : buffers_[1].columns()) {
     if (column.row_bytes > 0) layout.add_offsets(column.data() - shared_.get());
   }

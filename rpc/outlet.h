@@ -22,7 +22,7 @@ class Outlet {
   // Puts the shared buffers in the open file, and says how they lie there.
   absl::StatusOr<v1::SharedLayout> Share(int descriptor);
 
-  // Buffer 0 becomes the reply, and 1 and 2 are the shared ones.
+  // Buffer 0 becomes the reply, and the others are the shared ones.
   absl::StatusOr<Timestep*> Buffer(int32_t number);
   Timestep& finals() { return finals_; }
 

@@ -8,7 +8,6 @@
 #include "absl/log/log.h"
 #include "absl/strings/match.h"
 #include "configs/status.h"
-#include "configs/utf8.h"
 #include "grpcpp/ext/proto_server_reflection_plugin.h"
 #include "grpcpp/grpcpp.h"
 #include "grpcpp/health_check_service_interface.h"
@@ -18,6 +17,7 @@
 #include "rpc/credentials.h"
 #include "rpc/methods.h"
 #include "rpc/service.h"
+#include "rpc/shortcut.h"
 #include "rpc/wire.h"
 
 namespace xworld {
@@ -28,18 +28,8 @@ using Stream = grpc::ServerReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer>;
 constexpr auto kShutdownGrace = std::chrono::milliseconds(200);
 constexpr int kSpareThreads = 64;  // For health checks, reflection, and refusing streams.
 
-// An error may quote the user's bytes. A status travels in a header, which holds 8 KB.
-std::string Cause(const absl::Status& status) { return AsUtf8(status.message().substr(0, 2000)); }
-
 grpc::Status ToGrpc(const absl::Status& status) {
   return {static_cast<grpc::StatusCode>(status.code()), Cause(status)};
-}
-
-Reply Refusal(const absl::Status& status) {
-  auto answer = std::make_shared<Answer>();
-  answer->response.mutable_refusal()->set_code(status.raw_code());
-  answer->response.mutable_refusal()->set_message(Cause(status));
-  return answer;
 }
 
 // On the wire a unary call is a stream of one message each way, and is served as one. Generated
@@ -99,7 +89,7 @@ class Handlers final : public grpc::Service {
             ToBuffer(v1::Response::GetReflection()->GetMessage(response, unary->reply), *outcome));
         break;
       }
-      const Reply reply = outcome.ok() ? *outcome : Refusal(outcome.status());
+      const Reply reply = OrRefusal(outcome);
       if (!stream.Write(ToBuffer(reply->response, reply))) break;
     }
     return absl::OkStatus();
@@ -170,6 +160,9 @@ class GrpcServer final : public Server {
       return absl::UnavailableError(tls ? "the TLS key and certificate are damaged, or no pair"
                                         : "gRPC could not open it");
     }
+    if (!access.shortcut.empty()) {
+      XW_ASSIGN_OR_RETURN(shortcut_, Shortcut::Open(access.shortcut, handlers_.service()));
+    }
     server_->GetHealthCheckService()->SetServingStatus(kServiceName, true);
     address_ = absl::StrCat(tls ? kTlsPrefix : "",
                             listen.starts_with("unix:")
@@ -191,6 +184,7 @@ class GrpcServer final : public Server {
  private:
   Handlers handlers_;
   std::unique_ptr<grpc::Server> server_;
+  std::unique_ptr<Shortcut> shortcut_;
   std::string address_;
   Reach reach_ = Reach::kThisMachine;
 };

@@ -22,6 +22,7 @@ struct AccessOptions {
   std::string tls_certificate;         // PEM, as is the key.
   std::string tls_key;
   int max_streams = 1024;  // With the unary calls under way. Each has a thread.
+  std::string shortcut;    // For a private server, the path of its Shortcut.
 };
 
 class Server {

@@ -8,6 +8,7 @@
 #include "absl/log/log.h"
 #include "configs/bounded_parse.h"
 #include "configs/status.h"
+#include "configs/utf8.h"
 #include "configs/version.h"
 #include "rpc/analysis.h"
 #include "rpc/credentials.h"
@@ -32,6 +33,16 @@ absl::Status UnknownBatch() {
 }
 
 }  // namespace
+
+std::string Cause(const absl::Status& status) { return AsUtf8(status.message().substr(0, 2000)); }
+
+Reply OrRefusal(const absl::StatusOr<Reply>& outcome) {
+  if (outcome.ok()) return *outcome;
+  auto answer = std::make_shared<Answer>();
+  answer->response.mutable_refusal()->set_code(outcome.status().raw_code());
+  answer->response.mutable_refusal()->set_message(Cause(outcome.status()));
+  return answer;
+}
 
 Service::Service(const ServiceOptions& options)
     : host_(options),

@@ -24,6 +24,12 @@
 
 namespace xworld {
 
+// An error's message, fit for the wire. It may quote the user's bytes, and a header holds 8 KB.
+std::string Cause(const absl::Status& status);
+
+// What a stream sends for a call.
+Reply OrRefusal(const absl::StatusOr<Reply>& outcome);
+
 class Service {
  public:
   // A unary call or a stream. While it exists, the batches that it has used do not expire.

@@ -134,7 +134,8 @@ def test_the_report_shows_in_a_browser_by_itself_and_a_name_stays_text(programs,
     options = webdriver.FirefoxOptions()
     options.add_argument("-headless")
     options.binary_location = str(programs / "FirefoxApp/firefox")
-    service = webdriver.FirefoxService(str(programs / "geckodriver"))
+    libraries = {"LD_LIBRARY_PATH": str(programs.parent / "lib")}
+    service = webdriver.FirefoxService(str(programs / "geckodriver"), env=os.environ | libraries)
     with webdriver.Firefox(options, service) as browser:
         browser.get(page.as_uri())
         browser.get_full_page_screenshot_as_file(str(tmp_path / "page.png"))

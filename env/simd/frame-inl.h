@@ -49,19 +49,16 @@ HWY_INLINE bool Survey(Work& work) {
 }
 
 template <int kLines>
-HWY_INLINE void MoveBodies(Tile& tile, Stages<kLines>& stages) {
+HWY_INLINE void MoveCars(Tile& tile) {
   const std::span games(tile.work, tile.count);
-  stages.template Run<BeginFrame>();
-  stages.template Run<TurnCars>();
-  stages.template Run<FaceCars>();
-  stages.template Run<DriveCars>();
+  RunStage<BeginFrame, kLines>(tile);
+  RunStage<TurnCars, kLines>(tile);
+  RunStage<FaceCars, kLines>(tile);
+  RunStage<DriveCars, kLines>(tile);
   for (Work& work : games) SlideWindow(*work.game);
   for (Work& work : games) work.game->road.Forget(work.game->window_start - 1);
-  tile.cars_may_touch = stages.template Run<Survey>();
-  tile.lost_rivals = stages.template Run<SettleCars>();
-  MoveMeteors(tile);
-  BounceMeteors(tile);
-  SuspectMeteors(tile);
+  tile.cars_may_touch = RunStage<Survey, kLines>(tile);
+  tile.lost_rivals = RunStage<SettleCars, kLines>(tile);
 }
 
 // Contacts, removals and reappearances.
@@ -107,19 +104,10 @@ HWY_INLINE void EndFrame(Tile& tile) {
   }
 }
 
-template <int kLinesPerStage>
-HWY_INLINE void PlayFrames(Tile& tile, int frames) {
-  Stages<kLinesPerStage> stages(tile);
-  for (int frame = 0; frame < frames && tile.count > 0; ++frame) {
-    MoveBodies(tile, stages);
-    ResolveEvents(tile);
-    EndFrame(tile);
-  }
-}
-
 inline void Play(std::span<const Turn> turns, int frames) {
   Tile tile;
   tile.count = 0;
+  tile.lines_fetched = 0;
   for (const Turn& turn : turns) {
     Work& work = tile.work[tile.count++];
     work.game = turn.game;
@@ -130,7 +118,14 @@ inline void Play(std::span<const Turn> turns, int frames) {
     work.player_jumps = turn.controls.jump;
     work.player_boosts = turn.controls.boost;
   }
-  frames >= 4 ? PlayFrames<1>(tile, frames) : PlayFrames<4>(tile, frames);
+  for (int frame = 0; frame < frames && tile.count > 0; ++frame) {
+    frames >= 4 ? MoveCars<1>(tile) : MoveCars<4>(tile);
+    MoveMeteors(tile);
+    BounceMeteors(tile);
+    SuspectMeteors(tile);
+    ResolveEvents(tile);
+    EndFrame(tile);
+  }
 }
 
 }  // namespace xworld::HWY_NAMESPACE

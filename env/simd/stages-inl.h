@@ -39,37 +39,29 @@ HWY_INLINE void FetchOtherLines(const Game& game) {
   }
 }
 
-// Runs the stages of a frame over a tile. With each it fetches `kLines` more busy lines of the
-// upcoming games, so that waiting for memory overlaps with arithmetic all through a step.
-template <int kLines>
-class Stages {
- public:
-  explicit Stages(Tile& tile) : tile_(tile) {}
-
-  // Returns the games for which the stage returns true, if it returns anything.
-  template <auto kStage>
-  HWY_INLINE GameSet Run() {
-    std::array<int, kLines> offsets;
-    for (int& offset : offsets) offset = kBusyLines[std::min(fetched_++, kBusyLines.size() - 1)];
-    GameSet found = 0;
-    for (int i = 0, count = tile_.count; i < count; ++i) {
-      Work& work = tile_.work[i];
-      for (const int offset : offsets) {
-        __builtin_prefetch(reinterpret_cast<const char*>(work.upcoming) + offset);
-      }
-      if constexpr (std::is_void_v<decltype(kStage(work))>) {
-        kStage(work);
-      } else {
-        found |= GameSet{kStage(work)} << i;
-      }
-    }
-    return found;
+// Runs one stage of a frame over a tile, and returns the games for which it returns true, if it
+// returns anything. It also fetches `kLines` more busy lines of the upcoming games, so that waiting
+// for memory overlaps with arithmetic all through a step.
+template <auto kStage, int kLines>
+HWY_INLINE GameSet RunStage(Tile& tile) {
+  std::array<int, kLines> offsets;
+  for (int& offset : offsets) {
+    offset = kBusyLines[std::min(tile.lines_fetched++, kBusyLines.size() - 1)];
   }
-
- private:
-  Tile& tile_;
-  size_t fetched_ = 0;
-};
+  GameSet found = 0;
+  for (int i = 0, count = tile.count; i < count; ++i) {
+    Work& work = tile.work[i];
+    for (const int offset : offsets) {
+      __builtin_prefetch(reinterpret_cast<const char*>(work.upcoming) + offset);
+    }
+    if constexpr (std::is_void_v<decltype(kStage(work))>) {
+      kStage(work);
+    } else {
+      found |= GameSet{kStage(work)} << i;
+    }
+  }
+  return found;
+}
 
 }  // namespace xworld::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -79,6 +79,7 @@ struct Tile {
   Work work[kTileGames];
   int count;
 
+  size_t lines_fetched;  // Of each upcoming game.
   MeteorList landing;
   MeteorList low;
 

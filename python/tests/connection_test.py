@@ -272,3 +272,23 @@ def test_the_packages_copy_of_the_protocol_is_current(tmp_path):
     for name in ("protocol.binpb", "_messages.pyi"):
         current = (ROOT / "python/xworld" / name).read_bytes()
         assert (tmp_path / name).read_bytes() == current, "run tools/update_protocol"
+
+
+def test_an_idle_server_takes_no_processor_time():
+    def ticks():
+        fields = Path(f"/proc/{server.pid}/stat").read_text().rpartition(")")[2].split()
+        return int(fields[11]) + int(fields[12])
+
+    envs = xworld.VectorEnv(4096, threads=4)
+    envs.reset()
+    server, _ = private_server(envs)
+    before = ticks()
+    time.sleep(1)
+    assert ticks() - before <= 3  # Of 100 for each thread that spins.
+    envs.close()
+
+
+def test_a_server_has_a_thread_for_each_core_that_it_may_use():
+    core = min(os.sched_getaffinity(0))
+    printed = run("taskset", "-c", core, ROOT / "xworld", "doctor").stdout
+    assert "in this process, 1 threads" in printed

@@ -4,7 +4,7 @@ import os
 
 import numpy as np
 import pytest
-from helpers import assert_same
+from helpers import assert_same, run_python
 
 import xworld
 
@@ -46,3 +46,50 @@ def test_shared_memory_is_used_has_no_name_and_goes_with_its_env():
     envs.close()
     assert mappings() == before
     assert np.isfinite(kept).all()
+
+
+def test_large_observations_are_safe_to_keep_in_any_form_and_number(make):
+    envs, twin = xworld.VectorEnv(2000), make(2000)
+    envs.reset(seed=0)
+    twin.reset(seed=0)
+    forms = [lambda a: a, lambda a: a[::2].T[1:], memoryview, np.from_dlpack, np.ma.asarray, np.copy]
+    kept, expected = [], []
+    for step in range(60):
+        actions = np.full(2000, step % 9)
+        kept.append(forms[step % 6](envs.step(actions)[0]))
+        expected.append(np.array(forms[step % 6](twin.step(actions)[0])))
+        if step < 40 and step % 7 != 0:
+            kept.pop()
+            expected.pop()
+    envs.close()
+    assert_same([np.array(each) for each in kept], expected)
+
+
+def test_a_forked_child_keeps_the_observations_that_its_parent_drops():
+    printed = run_python(
+        """
+        import os, xworld
+        envs = xworld.VectorEnv(2000)
+        seen, _ = envs.reset()
+        copy, (wait, go) = seen.copy(), os.pipe()
+        if os.fork() == 0:
+            os.read(wait, 1)
+            print((seen == copy).all(), flush=True)
+            os._exit(0)
+        for _ in range(5):
+            seen = envs.step([7] * 2000)[0]
+        os.write(go, b"!")
+        os.wait()
+        """
+    )
+    assert printed == "True\n"
+
+
+def test_large_requests_and_replies_in_flight_do_not_block_each_other():
+    games = 100_000
+    envs = xworld.VectorEnv(games, {"max_frames": 4}, autoreset_mode="SameStep")
+    envs.reset()
+    for _ in range(2):
+        envs.send(np.full(games, 7))
+    assert [envs.recv()[4]["_final_obs"].all() for _ in range(2)] == [True, True]
+    envs.close()

@@ -18,7 +18,8 @@ from xworld._config import ConfigLike, config_texts
 from xworld._connection import Connection
 from xworld._endpoint import PathLike, ServerOptions
 from xworld._lease import keep_renewing
-from xworld._tensors import SHARED_BUFFERS, Columns, Decoder
+from xworld._shared import Columns
+from xworld._tensors import Decoder
 from xworld._wire import Reply
 from xworld.errors import RequestError, XWorldError
 from xworld.recording import Recording
@@ -255,7 +256,7 @@ class Batch:
             self._closed = True
             if self._stop_renewing is not None:
                 self._stop_renewing.set()
-            self._decoder.close()
+            self._decoder.shared = None
             self.connection.close()
 
     def select(self, games: GamesLike) -> pb.Games | None:
@@ -320,9 +321,8 @@ class Batch:
         if hasattr(call, "sequence"):
             sequence = self.connection.last_sequence + 1 + len(self.connection.pending)
             call.sequence = sequence
-        # A buffer is copied before its turn comes again, and a retry still finds it as it was.
         if self._decoder.shared and kind in {"step", "reset"}:
-            call.shared_buffer = 1 + sequence % SHARED_BUFFERS
+            call.shared_buffer = self._decoder.shared.choose(bool(self.connection.pending))
         self.connection.send(request, sequence)
 
     def _receive(self) -> Reply:

@@ -3,21 +3,18 @@
 import collections
 import logging
 import os
-import queue
 import time
 import weakref
-from collections.abc import Iterator
-from typing import Any
 
 import grpc
 
 from xworld import _messages as pb
 from xworld._endpoint import Endpoint, ServerOptions
 from xworld._private_server import PrivateServer
+from xworld._streams import GrpcStream, LineError, Shortcut
 from xworld._wire import Reply, parse_reply
 from xworld.errors import RequestError, ServerError, XWorldError
 
-_STREAM = "/xworld.v1.Environment/Stream"
 _CALLERS_FAULTS = {
     code.value[0]
     for code in (grpc.StatusCode.INVALID_ARGUMENT, grpc.StatusCode.FAILED_PRECONDITION)
@@ -78,15 +75,14 @@ class Connection:
         self.closing = False  # A lost server is then not waited for.
         self._patience = options.reconnect_seconds
         self._answered = False
-        self._channel = self.endpoint.open()
-        self._stream: _Stream | None = None
+        self._stream: GrpcStream | Shortcut | None = None
         _open_connections.add(self)
 
     def send(self, request: pb.Request, sequence: int = 0) -> None:
         data = request.SerializeToString()
         stream = self._take_stream()
         self.pending.append((data, sequence))
-        stream.outbox.put(data)
+        stream.send(data)
         self._stream = stream
 
     def receive(self) -> Reply:
@@ -115,28 +111,24 @@ class Connection:
             return
         if self._stream is not None:
             self._stream.close()
-        self._channel.close()
         if self.server is not None:
             self.server.stop()
         _open_connections.discard(self)
 
-    def _await_reply(self) -> tuple["_Stream", Reply]:
+    def _await_reply(self) -> tuple[GrpcStream | Shortcut, Reply]:
         lost = None if self._answered else time.monotonic()
         pause = _FIRST_PAUSE
         while True:
             stream = self._take_stream()
             try:
-                return stream, parse_reply(next(stream.responses))
-            except (grpc.RpcError, StopIteration) as error:
+                return stream, parse_reply(stream.receive())
+            except LineError as error:
                 failure = error
             except BaseException:
                 stream.close()
                 self._stream = self._take_stream()  # Without a stream the batch's lease would run.
                 raise
             stream.close()
-            # The old channel would wait out a backoff of its own before it connected again.
-            broken, self._channel = self._channel, self.endpoint.open()
-            broken.close()
             if lost is None:
                 lost = time.monotonic()
                 logging.getLogger("xworld").info("lost %s; reconnecting", self.address)
@@ -144,20 +136,18 @@ class Connection:
             time.sleep(pause)
             pause = min(2 * pause, _LONGEST_PAUSE)
 
-    def _take_stream(self) -> "_Stream":
+    def _take_stream(self) -> GrpcStream | Shortcut:
         """The caller puts it back once it agrees with `pending` again, so an interrupt drops it."""
         _check_not_forked()
         stream, self._stream = self._stream, None
         if stream is None:
-            stream = _Stream(self._channel, self.endpoint)
+            stream = Shortcut(self.server.shortcut) if self.server else GrpcStream(self.endpoint)
             for data, _ in self.pending:
-                stream.outbox.put(data)
+                stream.send(data)
         return stream
 
-    def _raise_if_hopeless(self, error: Exception, waited: float) -> None:
-        code, cause = grpc.StatusCode.UNAVAILABLE, "it hung up"
-        if isinstance(error, grpc.Call):
-            code, cause = error.code(), str(error.details())
+    def _raise_if_hopeless(self, error: LineError, waited: float) -> None:
+        code, cause = error.code, str(error)
         if self.server is not None and (end := self.server.why_gone()):
             raise ServerError(f"the private server at {self.address} {end}")
         if code == grpc.StatusCode.UNIMPLEMENTED:
@@ -172,19 +162,6 @@ class Connection:
             patience = _PATIENCE_AT_FIRST_AND_LAST
         elif patience is None:
             refused = "Connection refused" in cause or "No such file" in cause
-            patience = _PATIENCE_WHEN_REFUSED if refused else _PATIENCE
+            patience = _PATIENCE_WHEN_REFUSED if refused or self.server else _PATIENCE
         if waited >= patience:
             raise ServerError(f"no answer from an XWorld server at {self.address}: {cause}")
-
-
-class _Stream:
-    def __init__(self, channel: grpc.Channel, endpoint: Endpoint) -> None:
-        self.outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
-        requests: Iterator[Any] = iter(self.outbox.get, None)
-        self.responses: Any = channel.stream_stream(_STREAM)(requests, metadata=endpoint.metadata)
-        # gRPC's thread that sends the requests ends only when they do.
-        self._end_requests = weakref.finalize(self, self.outbox.put, None)
-
-    def close(self) -> None:
-        self.responses.cancel()
-        self._end_requests()

@@ -782,12 +782,14 @@ class CreateRequest(_message.Message):
     def __init__(self, num_games: _Optional[int] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., config_texts: _Optional[_Iterable[_Union[ConfigText, _Mapping]]] = ..., autoreset: _Optional[_Union[Autoreset, str]] = ..., compression: _Optional[_Union[Compression, str]] = ..., shared_memory: _Optional[bool] = ...) -> None: ...
 
 class SharedLayout(_message.Message):
-    __slots__ = ("buffer_bytes", "offsets")
+    __slots__ = ("buffer_bytes", "offsets", "buffers")
     BUFFER_BYTES_FIELD_NUMBER: _ClassVar[int]
     OFFSETS_FIELD_NUMBER: _ClassVar[int]
+    BUFFERS_FIELD_NUMBER: _ClassVar[int]
     buffer_bytes: int
     offsets: _containers.RepeatedScalarFieldContainer[int]
-    def __init__(self, buffer_bytes: _Optional[int] = ..., offsets: _Optional[_Iterable[int]] = ...) -> None: ...
+    buffers: int
+    def __init__(self, buffer_bytes: _Optional[int] = ..., offsets: _Optional[_Iterable[int]] = ..., buffers: _Optional[int] = ...) -> None: ...
 
 class CreateResponse(_message.Message):
     __slots__ = ("batch", "spec", "lease_seconds", "shared")

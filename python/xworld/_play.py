@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from xworld import _messages as pb
 from xworld._batch import observations
 from xworld._endpoint import ServerOptions
-from xworld._tensors import Columns
+from xworld._shared import Columns
 from xworld.errors import RequestError, ServerError
 from xworld.vector_env import Step, VectorEnv, as_info, as_step
 

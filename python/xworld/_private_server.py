@@ -25,12 +25,13 @@ class PrivateServer:
             prefix="xworld-", dir=parent if plain and len(parent) < _MAX_FOLDER_LENGTH else "/tmp"
         )
         self.address = f"unix:{folder}/socket"
+        self.shortcut = f"{folder}/shortcut"
         command = [program, "serve", "--listen", self.address, "--owner", str(os.getpid())]
         if threads is not None:
             command += ["--threads", str(threads)]
         # It has no name, so it goes when both processes have, however they end.
         self.shared_memory = _memory_file()
-        command += ["--shared-memory", str(self.shared_memory)]
+        command += ["--shared-memory", str(self.shared_memory), "--shortcut", self.shortcut]
         with tempfile.TemporaryFile() as errors:
             # In a session of its own, it does not get the terminal's or a notebook's Ctrl-C.
             self.process = subprocess.Popen(

@@ -12,7 +12,7 @@ from xworld._config import ConfigLike
 from xworld._endpoint import PathLike, ServerOptions
 from xworld._painter import RENDER_MODES, Painter
 from xworld._seeds import check_seed
-from xworld._tensors import Columns
+from xworld._shared import Columns
 from xworld.errors import RequestError
 from xworld.recording import Recording
 

@@ -16,7 +16,7 @@ from xworld._config import ConfigLike
 from xworld._endpoint import PathLike, ServerOptions
 from xworld._painter import RENDER_MODES, Painter
 from xworld._seeds import SeedsLike, check_seed, seed_for_each
-from xworld._tensors import Columns
+from xworld._shared import Columns
 from xworld.errors import RequestError
 from xworld.recording import Recording
 

@@ -1,0 +1,95 @@
+"""The results that a private server writes into shared memory."""
+
+import mmap
+import os
+import weakref
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xworld import _messages as pb
+
+Columns: TypeAlias = dict[str, NDArray[Any]]
+
+_COPIED_BUFFERS = 2  # One for each call that may be in flight.
+_WORTH_LENDING = 1 << 17  # bytes
+
+_all: "weakref.WeakSet[SharedBuffers]" = weakref.WeakSet()
+
+
+def _before_fork() -> None:
+    for buffers in list(_all):
+        buffers.give_up_loans()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_before_fork)
+
+
+class SharedBuffers:
+    """Large observations are lent to the caller where they lie, and the rest is copied.
+
+    A lent buffer is not written again until every array that looks into it has been collected. If
+    the caller keeps them all, results go through two buffers that are never lent.
+    """
+
+    def __init__(self, created: pb.CreateResponse, descriptor: int) -> None:
+        layout, spec = created.shared, created.spec
+        self._memory = mmap.mmap(descriptor, layout.buffers * layout.buffer_bytes)
+        self._size = spec.num_games
+        # By number, from 1: each column's name, shape, dtype and offset.
+        self._places = {
+            number: [
+                (t.name, (self._size, *t.shape), np.dtype(t.dtype), start + offset)
+                for t, offset in zip(spec.results, layout.offsets, strict=True)
+            ]
+            for number, start in enumerate(range(0, len(self._memory), layout.buffer_bytes), 1)
+        }
+        self._views = {
+            number: {name: self._view(*place) for name, *place in places}
+            for number, places in self._places.items()
+        }
+        self._lendable = {
+            name
+            for name, view in self._views[1].items()
+            if view.ndim > 1 and view.nbytes >= _WORTH_LENDING
+        }
+        numbers = range(_COPIED_BUFFERS + 1, layout.buffers + 1) if self._lendable else ()
+        self._loans: dict[int, list[weakref.ref[Any]]] = {number: [] for number in numbers}
+        self._chosen = 0
+        _all.add(self)
+
+    def choose(self, another_in_flight: bool) -> int:
+        """The buffer for the next call."""
+        busy = self._chosen if another_in_flight else 0
+        self._chosen = 2 if busy == 1 else 1
+        for number, loans in list(self._loans.items()):
+            if number != busy and all(loan() is None for loan in loans):
+                self._chosen = number
+                break
+        return self._chosen
+
+    def take(self, number: int, rows: int) -> Columns:
+        views = self._views[number]
+        if rows < self._size:
+            return {name: view[:rows].copy() for name, view in views.items()}
+        if number not in self._loans:
+            return {name: view.copy() for name, view in views.items()}
+        columns = {
+            name: self._view(*place) if name in self._lendable else views[name].copy()
+            for name, *place in self._places[number]
+        }
+        # Whatever is made from such an array without copying holds a reference to it.
+        self._loans[number] = [weakref.ref(columns[name]) for name in self._lendable]
+        return columns
+
+    def give_up_loans(self) -> None:
+        """Never uses the lent buffers again, since a child process may go on reading them."""
+        for number, loans in list(self._loans.items()):
+            if any(loan() is not None for loan in loans):
+                del self._loans[number]
+
+    def _view(self, *place: Any) -> NDArray[Any]:
+        shape, dtype, offset = place
+        return np.ndarray(shape, dtype, self._memory, offset)
