@@ -85,7 +85,10 @@ def bench_pixels(renderer: str) -> Figures:
 @cache
 def envpool_python() -> str:
     script = "source toolchain.sh && environment peers"
-    return subprocess.check_output(["bash", "-c", script], cwd=TOOLS, text=True).strip() + "/bin/python"
+    return (
+        subprocess.check_output(["bash", "-c", script], cwd=TOOLS, text=True).strip()
+        + "/bin/python"
+    )
 
 
 def peer(name: str, frames_per_step: int, python: str | None = None) -> Figures:
@@ -101,7 +104,9 @@ def all_measures(pufferlib: str | None) -> dict[str, Callable[[], Figures]]:
         SKIP_1: partial(bench_on_one_core, "engine", "--frame-skip=1", "--frames=256"),
         "engine, two threads": partial(bench, "engine", "--threads=2"),
         ENGINE: partial(bench_on_one_core, "engine"),
-        "engine, one core, 65,536 games": partial(bench_on_one_core, "engine", "--num-envs=65536", "--frames=32"),
+        "engine, one core, 65,536 games": partial(
+            bench_on_one_core, "engine", "--num-envs=65536", "--frames=32"
+        ),
         "engine, one core, pixels by cpu": partial(bench_pixels, "cpu"),
         "engine, one core, pixels by gl": partial(bench_pixels, "gl"),
         "C++, TCP": partial(bench, "grpc"),

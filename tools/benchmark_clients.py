@@ -34,7 +34,9 @@ def workload(frames: int) -> pb.Workload:
 def tcp_server() -> Iterator[tuple[str, int]]:
     """The address and process of a server with one thread."""
     command = [str(XWORLD), "serve", "--listen=127.0.0.1:0", "--threads=1"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+    ) as server:
         try:
             assert server.stdout is not None
             yield server.stdout.readline().split()[-1], server.pid

@@ -52,7 +52,14 @@ def test_large_observations_are_safe_to_keep_in_any_form_and_number(make):
     envs, twin = xworld.VectorEnv(2000), make(2000)
     envs.reset(seed=0)
     twin.reset(seed=0)
-    forms = [lambda a: a, lambda a: a[::2].T[1:], memoryview, np.from_dlpack, np.ma.asarray, np.copy]
+    forms = [
+        lambda a: a,
+        lambda a: a[::2].T[1:],
+        memoryview,
+        np.from_dlpack,
+        np.ma.asarray,
+        np.copy,
+    ]
     kept, expected = [], []
     for step in range(60):
         actions = np.full(2000, step % 9)

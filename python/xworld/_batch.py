@@ -29,6 +29,7 @@ GamesLike: TypeAlias = Iterable[SupportsIndex] | NDArray[Any] | None
 INFO_KEYS = ("score", "frame", "contacts", "ending", "tag", "episode_seed")
 _OBSERVATION_KEYS = ("pixels", "state")
 _MAX_IN_FLIGHT = 2
+_LARGE_BATCH = 256  # From here on, replays are written while the server works on the next call.
 _MAX_CHECKPOINT_MEBIBYTES = 1900
 _INT32 = np.iinfo(np.int32)
 
@@ -69,6 +70,7 @@ class Batch:
         self._recording_on = False
         self._replays: collections.deque[pb.Recordings] = collections.deque()  # Not yet saved.
         self._recording: Recording | None = None
+        self._saving_failed = False
         self.draining = False
         self.spec = created.spec
         self.size = self.spec.num_games
@@ -246,6 +248,7 @@ class Batch:
         try:
             with contextlib.suppress(XWorldError):
                 try:
+                    self._save_replays()
                     if wait and self._recording is not None:
                         self.stop_recording()
                 finally:
@@ -284,14 +287,21 @@ class Batch:
             message = f"the server at {self.connection.address} is shutting down; save a checkpoint"
             warnings.warn(message, stacklevel=4)
         results = self._decoder.results(reply, rows)
-        if self._replays:
-            with contextlib.suppress(OSError):  # The next call raises it, before anything changes.
-                self._save_replays()
+        if self._replays and self.size < _LARGE_BATCH:
+            self._try_saving_replays()
         return results, self._decoder.finals(reply, results)
 
     def _save_replays(self) -> None:
         if self._recording is not None:
             self._recording._save(self._replays)
+        self._saving_failed = False
+
+    def _try_saving_replays(self) -> None:
+        """The next step raises a failure, before anything changes."""
+        try:
+            self._save_replays()
+        except OSError:
+            self._saving_failed = True
 
     def _call(self, request: pb.Request) -> Reply:
         if self._steps_owed:
@@ -313,7 +323,7 @@ class Batch:
     def _send(self, request: pb.Request) -> None:
         self._check_open()
         kind = str(request.WhichOneof("call"))
-        if self._replays and kind in {"step", "fetch_replays"}:
+        if self._saving_failed and kind == "step":
             self._save_replays()
         call = getattr(request, kind)
         call.batch = self._id
@@ -324,6 +334,8 @@ class Batch:
         if self._decoder.shared and kind in {"step", "reset"}:
             call.shared_buffer = self._decoder.shared.choose(bool(self.connection.pending))
         self.connection.send(request, sequence)
+        if self._replays:
+            self._try_saving_replays()
 
     def _receive(self) -> Reply:
         reply = self.connection.receive()

@@ -44,8 +44,8 @@ class Decoder:
         for tensor in tensors:
             name = tensor.name
             dtype, shape = self._layout[name]
-            data = large.get(name, tensor.data)
-            if tensor.compression == pb.ZSTD:
+            data = tensor.data or large.get(name, b"")
+            if tensor.compression:
                 columns[name] = _decompress(data, dtype, (rows, *shape))
             else:
                 columns[name] = np.ndarray((rows, *shape), dtype, data).copy()

@@ -72,11 +72,12 @@ class Env(gymnasium.Env[Any, Any]):
         return observations(results, 0), _info(results)
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        if np.shape(action) != self.action_space.shape:
+        array = np.asarray(action)
+        if array.shape != self.action_space.shape:
             raise RequestError(
-                f"an action must have shape {self.action_space.shape}, not {np.shape(action)}"
+                f"an action must have shape {self.action_space.shape}, not {array.shape}"
             )
-        results, _ = self._batch.step(np.asarray(action)[np.newaxis])
+        results, _ = self._batch.step(array[np.newaxis])
         return (
             observations(results, 0),
             results["reward"].item(),

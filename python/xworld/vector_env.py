@@ -23,6 +23,7 @@ from xworld.recording import Recording
 Step: TypeAlias = tuple[
     Any, NDArray[np.float32], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]
 ]
+_MASK_KEYS = {key: "_" + key for key in INFO_KEYS}
 
 
 class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
@@ -242,10 +243,11 @@ def as_step(results: Columns, finals: Columns) -> Step:
 
 def as_info(results: Columns) -> dict[str, Any]:
     info = {}
-    masks = np.ones((len(INFO_KEYS), len(results["reward"])), dtype=np.bool_)
-    for key, mask in zip(INFO_KEYS, masks, strict=True):
+    mask = np.empty(len(results["reward"]), np.bool_)
+    mask.fill(True)
+    for key, mask_key in _MASK_KEYS.items():
         info[key] = results[key]
-        info["_" + key] = mask
+        info[mask_key] = mask.copy()
     return info
 
 
