@@ -36,7 +36,11 @@ std::string GameName(int32_t slot) { return absl::StrCat("game ", slot); }
 // Calls body(tile, first_row) on the pool, for `slots` cut into tiles.
 template <typename Body>
 void ForTiles(ThreadPool& pool, std::span<const int32_t> slots, const Body& body) {
-  pool.For(static_cast<int>(slots.size()), kGamesPerPiece, [&](int begin, int end) {
+  // Nothing fetches a piece's first tile ahead of time, so large batches get large pieces.
+  const int count = static_cast<int>(slots.size());
+  const int grain =
+      kGamesPerPiece * std::clamp(count / (16 * kGamesPerPiece * pool.threads()), 1, 8);
+  pool.For(count, grain, [&](int begin, int end) {
     for (int row = begin; row < end; row += kTileGames) {
       body(slots.subspan(row, std::min(kTileGames, end - row)), row);
     }

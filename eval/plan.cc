@@ -29,7 +29,7 @@ absl::Status NameFolders(v1::Plan& plan) {
   XW_RETURN_IF_ERROR(CheckRange("the number of agents", plan.agents_size(), 1, kMaxAgents));
   std::set<std::string> taken;
   for (v1::Plan::Agent& agent : *plan.mutable_agents()) {
-    XW_RETURN_IF_ERROR(CheckRange("the length of a name", agent.name().size(), 1, kMaxNameBytes));
+    XW_RETURN_IF_ERROR(CheckName(agent.name()));
     std::string folder = PlainName(agent.name());
     for (int copy = 2; !taken.insert(folder).second; ++copy) {
       folder = absl::StrCat(PlainName(agent.name()), "-", copy);
@@ -53,6 +53,10 @@ absl::Status CheckLeavesWorldAlone(const Config& config) {
 }
 
 }  // namespace
+
+absl::Status CheckName(std::string_view name) {
+  return CheckRange("the length of a name", name.size(), 1, kMaxNameBytes);
+}
 
 absl::StatusOr<std::vector<v1::Plan>> MakePlans(v1::Plan wanted, std::string_view suite) {
   XW_RETURN_IF_ERROR(NameFolders(wanted));

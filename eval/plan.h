@@ -15,6 +15,9 @@ namespace xworld {
 inline constexpr int kMaxEpisodes = 1'000'000;
 inline constexpr int kMaxAgents = 64;
 
+// Of an agent.
+absl::Status CheckName(std::string_view name);
+
 // Checks `wanted`, resolves its config and names its replay folders. With a `suite` there is one
 // plan for each preset, and the config may only say what the agents see, do and are rewarded for.
 absl::StatusOr<std::vector<v1::Plan>> MakePlans(v1::Plan wanted, std::string_view suite);

@@ -123,6 +123,7 @@ absl::StatusOr<v1::Report> MakeReport(
   report.set_simd_target(simd_target);
   for (int i = 0; i < plan.agents_size(); ++i) {
     const auto& records = performances[i].records();
+    XW_RETURN_IF_ERROR(CheckName(plan.agents(i).name()));
     XW_RETURN_IF_ERROR(CheckRecords(records, plan.episodes()));
     for (int episode = 0; episode < records.size(); ++episode) {
       if (records[episode].seed() == EvaluationSeed(plan.seed(), episode)) continue;
@@ -148,6 +149,7 @@ absl::Status CheckReport(const v1::Report& report) {
   if (report.agents().empty()) return Invalid("it is not a run's report");
   XW_RETURN_IF_ERROR(CheckRange("the number of agents", report.agents_size(), 1, kMaxAgents));
   for (const v1::AgentSummary& agent : report.agents()) {
+    XW_RETURN_IF_ERROR(CheckName(agent.name()));
     XW_RETURN_IF_ERROR(Within(agent.name(), CheckRecords(agent.records(), agent.episodes())));
     XW_RETURN_IF_ERROR(
         CheckRange("the number of worst episodes", agent.worst_episodes_size(), 0, kWorstEpisodes));

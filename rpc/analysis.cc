@@ -18,6 +18,8 @@
 namespace xworld {
 namespace {
 
+constexpr size_t kMaxCsvNameBytes = 256 << 20;
+
 absl::Status PlanEvaluation(const v1::PlanEvaluationRequest& call, v1::Evaluation& evaluation) {
   v1::Plan wanted = call.plan();
   XW_ASSIGN_OR_RETURN(*wanted.mutable_config(), MergeConfigs(call.config_texts(), wanted.config()));
@@ -50,6 +52,11 @@ absl::Status CompareRuns(const v1::CompareRequest& call, v1::CompareResponse& re
 absl::Status BuildReport(const v1::BuildReportRequest& call, ThreadPool& pool, v1::Files& files) {
   XW_RETURN_IF_ERROR(
       CheckRange("the number of replays", call.replays_size(), 0, kMaxAgents * kWorstEpisodes));
+  size_t names = 0;  // The CSV has one on each row.
+  for (const v1::AgentSummary& agent : call.report().agents()) {
+    names += agent.name().size() * agent.records_size();
+  }
+  XW_RETURN_IF_ERROR(CheckRange("the bytes of names in the CSV", names, 0, kMaxCsvNameBytes));
   ReplaysOfRun replays;
   for (const v1::BuildReportRequest::Replay& given : call.replays()) {
     absl::StatusOr<Replay> replay = Replay::Parse(given.file());

@@ -80,9 +80,12 @@ HostedBatch::HostedBatch(Host& host, Shares shares, std::unique_ptr<Engine> engi
       advisers_view_(
           MakeSpec(WithoutPixels(spec().config()), spec().num_games(), spec().autoreset())) {}
 
-absl::StatusOr<Reply> HostedBatch::Repeat(uint64_t sequence) const {
+absl::StatusOr<Reply> HostedBatch::Repeat(uint64_t sequence, size_t digest) const {
   if (sequence <= last_sequence_ && last_sequence_ - sequence < kept_.size()) {
-    return kept_[sequence % kept_.size()];
+    Reply kept = kept_[sequence % kept_.size()];
+    if (kept->digest == digest) return kept;
+    return absl::AbortedError(
+        absl::StrCat("sequence number ", sequence, " has been used with other actions"));
   }
   return absl::AbortedError(absl::StrCat("sequence number ", sequence,
                                          " is out of order; the next is ", last_sequence_ + 1));

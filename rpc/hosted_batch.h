@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -25,6 +26,7 @@ inline constexpr int kMaxStatesPerCall = 1 << 18;
 struct Answer {
   v1::Response response;
   Quota::Share memory;  // For a large response.
+  size_t digest = 0;    // Of the actions that it answers.
 };
 
 // Shared, because a reply is kept for a retry while it is being sent.
@@ -47,9 +49,12 @@ class HostedBatch {
     const std::scoped_lock lock(mutex_);
     uint64_t sequence = 0;
     if constexpr (requires { call.sequence(); }) sequence = call.sequence();
-    if (sequence != 0 && sequence != last_sequence_ + 1) return Repeat(sequence);
+    size_t digest = 0;
+    if constexpr (requires { call.actions(); }) digest = std::hash<std::string>()(call.actions());
+    if (sequence != 0 && sequence != last_sequence_ + 1) return Repeat(sequence, digest);
     auto answer = std::make_shared<Answer>();
     if (absl::Status status = Apply(call, *answer); !status.ok()) return status;
+    answer->digest = digest;
     if (sequence != 0) Keep(answer);
     return answer;
   }
@@ -66,7 +71,7 @@ class HostedBatch {
 
   HostedBatch(Host& host, Shares shares, std::unique_ptr<Engine> engine, bool compress);
 
-  absl::StatusOr<Reply> Repeat(uint64_t sequence) const;
+  absl::StatusOr<Reply> Repeat(uint64_t sequence, size_t digest) const;
   void Keep(std::shared_ptr<Answer> answer);
 
   absl::Status Apply(const v1::ResetRequest& call, Answer& answer);

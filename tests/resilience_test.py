@@ -96,6 +96,42 @@ def test_a_batch_outlives_a_cut_during_a_pause_of_several_leases():
         envs.close()
 
 
+def test_a_step_that_lost_the_server_can_be_repeated_and_happens_once(address):
+    with Relay(address) as relay:
+        envs = xworld.VectorEnv(1, address=relay.address, reconnect_seconds=0)
+        envs.reset()
+        relay.cut()
+        with pytest.raises(xworld.ServerError, match="no answer"):
+            envs.step([THROTTLE])
+        assert [envs.step([THROTTLE])[4]["frame"][0] for _ in range(2)] == [4, 8]
+        envs.close()
+
+
+def test_a_call_from_a_signal_handler_is_refused_and_the_step_goes_on():
+    printed = run_python(
+        """
+        import signal, xworld
+        envs = xworld.VectorEnv(1)
+        envs.reset()
+        server = envs._batch.connection.server.process
+
+        def handler(*_):
+            server.send_signal(signal.SIGCONT)
+            try:
+                envs.get_state()
+            except xworld.RequestError as error:
+                print(error)
+
+        signal.signal(signal.SIGALRM, handler)
+        server.send_signal(signal.SIGSTOP)
+        signal.alarm(1)
+        print(envs.step([7])[4]["frame"])
+        """
+    )
+    assert "middle of another call" in printed
+    assert printed.endswith("[4]\n")
+
+
 def play(envs, steps, seed):
     dice = np.random.default_rng(seed)
     return [envs.step(dice.integers(36, size=envs.num_envs)) for _ in range(steps)]

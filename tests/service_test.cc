@@ -82,6 +82,7 @@ TEST_P(ProtocolTest, TheLastTwoCallsCanBeRepeatedWithoutEffect) {
   EXPECT_EQ(reply(3), replies[2]);
   EXPECT_THAT(Step(*connection, batch, 1),
               Refused("ABORTED: sequence number 1 is out of order; the next is 4"));
+  EXPECT_THAT(Step(*connection, batch, 3, 0), Refused("used with other actions"));
   EXPECT_THAT(Step(*connection, batch, 5), Refused("ABORTED"));
   EXPECT_THAT(Step(*connection, batch, 4, 99), Refused("INVALID_ARGUMENT"));
   EXPECT_THAT(Step(*connection, batch, 4), IsOk());

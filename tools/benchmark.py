@@ -37,6 +37,7 @@ RATIOS = [
     ("steps", ENGINE, "peer: EnvPool Highway"),
     ("frames", ENGINE, "peer: EnvPool Highway"),
     ("steps", PICTURES, "peer: EnvPool Procgen Bigfish"),
+    ("steps", PICTURES, "peer: EnvPool Procgen CoinRun"),
     ("steps", SKIP_1, ENDURO),
     ("frames", ENGINE, ENDURO),
 ]
@@ -122,6 +123,7 @@ def all_measures(pufferlib: str | None) -> dict[str, Callable[[], Figures]]:
         "server's memory": clients.memory,
         "peer: EnvPool Highway": partial(peer, "Highway-v0", 15),
         "peer: EnvPool Procgen Bigfish": partial(peer, "BigfishEasy-v0", 1),
+        "peer: EnvPool Procgen CoinRun": partial(peer, "CoinrunEasy-v0", 1),
     }
     if pufferlib:
         measures[ENDURO] = partial(peer, "enduro", 1, pufferlib)

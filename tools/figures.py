@@ -1,6 +1,8 @@
 """Makes the pictures in docs/images. Run it with tools/python."""
 
 import argparse
+import subprocess
+import tempfile
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -31,11 +33,15 @@ def staged_moment() -> xworld.GameState:
     return state
 
 
-def draw_game() -> None:
-    with xworld.Env(render_mode="rgb_array", render_size=(1280, 720)) as env:
-        assert isinstance(env, xworld.Env)
-        env.set_state(staged_moment())
-        plt.imsave(IMAGES / "game.jpg", env.render(), pil_kwargs={"quality": 88})
+def draw_episode() -> None:
+    command = [str(IMAGES.parent.parent / "xworld")]
+    with tempfile.TemporaryDirectory() as run:
+        play = ["eval", "--agent=planner", "--config=storm", "--episodes=1", "--out", run]
+        subprocess.run(command + play, check=True)
+        part = ["--from=1540", "--to=1660", "--size=384x216"]
+        subprocess.run(
+            [*command, "replay", run, *part, "--video", IMAGES / "episode.gif"], check=True
+        )
 
 
 def draw_views() -> None:
@@ -76,7 +82,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--run", type=Path, help="the PPO run that made the shipped weights")
     args = parser.parse_args()
-    draw_game()
+    draw_episode()
     draw_views()
     if args.run:
         draw_learning_curve(args.run)

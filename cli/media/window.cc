@@ -13,17 +13,25 @@
 namespace xworld::cli {
 namespace {
 
-#define XW_SDL_FUNCTIONS(X)                                                                \
-  X(CreateTexture)                                                                         \
-  X(CreateWindowAndRenderer)                                                               \
-  X(DestroyWindow)                                                                         \
-  X(DestroyRenderer)                                                                       \
-  X(GetError)                                                                              \
-  X(GetVersion)                                                                            \
-  X(Init)                                                                                  \
-  X(PollEvent) X(Quit) X(RenderClear) X(RenderDebugText) X(RenderPresent) X(RenderTexture) \
-      X(SetHint) X(SetRenderDrawColor) X(SetRenderLogicalPresentation) X(SetWindowTitle)   \
-          X(UpdateTexture)
+#define XW_SDL_FUNCTIONS(X)       \
+  X(CreateTexture)                \
+  X(CreateWindowAndRenderer)      \
+  X(DestroyRenderer)              \
+  X(DestroyWindow)                \
+  X(GetError)                     \
+  X(GetVersion)                   \
+  X(Init)                         \
+  X(PollEvent)                    \
+  X(Quit)                         \
+  X(RenderClear)                  \
+  X(RenderDebugText)              \
+  X(RenderPresent)                \
+  X(RenderTexture)                \
+  X(SetHint)                      \
+  X(SetRenderDrawColor)           \
+  X(SetRenderLogicalPresentation) \
+  X(SetWindowTitle)               \
+  X(UpdateTexture)
 
 struct Sdl {
 #define XW_MEMBER(name) decltype(&SDL_##name) name;

@@ -9,6 +9,7 @@ from xworld import _messages as pb
 from xworld._connection import Connection
 from xworld._endpoint import ServerOptions
 from xworld._private_server import PrivateServer
+from xworld.errors import ServerError
 
 _lock = threading.Lock()
 _servers: dict[int, PrivateServer] = {}  # By the process that owns it.
@@ -29,3 +30,15 @@ def call(options: ServerOptions, request: pb.Request) -> pb.Response:
     # No connection is left open, so the process can still fork.
     with contextlib.closing(Connection(or_shared_server(options))) as connection:
         return connection.call(request)
+
+
+def call_after_play(options: ServerOptions, request: pb.Request) -> pb.Response:
+    """Results would be lost with the call, so it waits for a lost server, and then tries its own."""
+    try:
+        with contextlib.closing(Connection(or_shared_server(options))) as connection:
+            connection.answered = True
+            return connection.call(request)
+    except ServerError:
+        with contextlib.suppress(ServerError):
+            return call(ServerOptions(), request)
+        raise

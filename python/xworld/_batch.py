@@ -21,7 +21,7 @@ from xworld._lease import keep_renewing
 from xworld._shared import Columns
 from xworld._tensors import Decoder
 from xworld._wire import Reply
-from xworld.errors import RequestError, XWorldError
+from xworld.errors import RequestError, ServerError, XWorldError
 from xworld.recording import Recording
 
 GamesLike: TypeAlias = Iterable[SupportsIndex] | NDArray[Any] | None
@@ -67,6 +67,9 @@ class Batch:
         self._stop_renewing = None if server else keep_renewing(self.connection.endpoint, created)
         self._closed = False
         self._steps_owed = 0  # Sent with send_step, and not yet asked for.
+        self._held: Reply | None = None  # One of those, whose delivery was interrupted.
+        self._unanswered: object = None  # The step that lost the server, which may be tried again.
+        self._waiting = False
         self._recording_on = False
         self._replays: collections.deque[pb.Recordings] = collections.deque()  # Not yet saved.
         self._recording: Recording | None = None
@@ -126,7 +129,17 @@ class Batch:
         request = self._step_request(array)
         if games is not None:
             request.step.games.CopyFrom(pb.Games(indices=games))
-        return self._step_results(self._call(request), len(array))
+        step = (request.step.actions, games)
+        try:
+            if step == self._unanswered and self.connection.pending:
+                reply = self._receive()
+            else:
+                reply = self._call(request)
+        except ServerError:
+            if request.step.sequence:  # It was sent.
+                self._unanswered = step if self.connection.pending else None
+            raise
+        return self._step_results(reply, len(array))
 
     def send_step(self, actions: ArrayLike) -> None:
         request = self._step_request(self.check_actions(actions))
@@ -137,19 +150,26 @@ class Batch:
         try:
             self._send(request)
         finally:
-            self._steps_owed = len(self.connection.pending)
+            self._count_steps_owed()
 
     def receive_step(self) -> tuple[Columns, Columns]:
-        self._check_open()
+        self._check_usable()
         if self._steps_owed == 0:
             raise RequestError("no step is in flight; call send() first")
         try:
-            return self._step_results(self._receive(), self.size)
-        except RequestError:
-            self._drop_pending()  # A step that was sent after a refused one is refused too.
+            self._held = self._held or self._receive()
+            results = self._step_results(self._held, self.size)
+            self._held = None
+            return results
+        except XWorldError:
+            if len(self.connection.pending) < self._steps_owed:
+                self._drop_pending()  # A step that was sent after a refused one is refused too.
             raise
         finally:
-            self._steps_owed = len(self.connection.pending)
+            self._count_steps_owed()
+
+    def _count_steps_owed(self) -> None:
+        self._steps_owed = len(self.connection.pending) + (self._held is not None)
 
     def check_actions(self, actions: ArrayLike) -> NDArray[Any]:
         try:
@@ -213,8 +233,11 @@ class Batch:
             raise RequestError("the env is being recorded already; call stop_recording() first")
         recording = Recording(Path(folder).expanduser().absolute())
         recording.folder.mkdir(parents=True, exist_ok=True)
-        self.start_recording(games, buffer_bytes)
         self._recording = recording
+        try:
+            self.start_recording(games, buffer_bytes)
+        finally:
+            self._recording = recording if self._recording_on else None
         return recording
 
     def start_recording(self, games: GamesLike, buffer_bytes: int | None) -> None:
@@ -222,8 +245,12 @@ class Batch:
         if buffer_bytes is not None and not 0 < operator.index(buffer_bytes) < 2**63:
             raise RequestError(f"buffer_bytes must be from 16 KiB to 16 GiB, not {buffer_bytes}")
         record = pb.RecordRequest(games=self.select(games), buffer_bytes=buffer_bytes)
-        self._call(pb.Request(record=record))
-        self._recording_on = True
+        try:
+            self._recording_on = True  # If the call is interrupted, it still happens.
+            self._call(pb.Request(record=record))
+        except XWorldError:
+            self._recording_on = False
+            raise
 
     def take_replays(self) -> list[pb.Recordings]:
         while self._replays and self._replays[-1].more:
@@ -244,17 +271,18 @@ class Batch:
         if self._closed:
             return
         self._steps_owed = 0
-        self.connection.closing = True
+        self.connection.closing = self._unanswered is not None
         try:
-            with contextlib.suppress(XWorldError):
-                try:
-                    self._save_replays()
-                    if wait and self._recording is not None:
-                        self.stop_recording()
-                finally:
-                    self._recording = None
-                    if wait and self.connection.server is None:
-                        self._call(pb.Request(close={}))
+            try:
+                self._save_replays()
+                if wait and self._recording is not None:
+                    self.stop_recording()
+            except XWorldError as error:
+                warnings.warn(f"the last replays were not saved: {error}", stacklevel=4)
+            self.connection.closing = True
+            if wait and self.connection.server is None:
+                with contextlib.suppress(XWorldError):
+                    self._call(pb.Request(close={}))
         finally:
             self._closed = True
             if self._stop_renewing is not None:
@@ -312,7 +340,7 @@ class Batch:
 
     def _drop_pending(self) -> None:
         """Lets the calls finish that were interrupted, or whose results nobody will ask for."""
-        self._check_open()
+        self._check_usable()
         while (count := len(self.connection.pending)) > 0:
             try:
                 self._receive()
@@ -321,7 +349,7 @@ class Batch:
                     raise
 
     def _send(self, request: pb.Request) -> None:
-        self._check_open()
+        self._check_usable()
         kind = str(request.WhichOneof("call"))
         if self._saving_failed and kind == "step":
             self._save_replays()
@@ -332,13 +360,21 @@ class Batch:
             sequence = self.connection.last_sequence + 1 + len(self.connection.pending)
             call.sequence = sequence
         if self._decoder.shared and kind in {"step", "reset"}:
-            call.shared_buffer = self._decoder.shared.choose(bool(self.connection.pending))
+            call.shared_buffer = self._decoder.shared.choose(
+                bool(self.connection.pending or self._held)
+            )
         self.connection.send(request, sequence)
         if self._replays:
             self._try_saving_replays()
 
     def _receive(self) -> Reply:
-        reply = self.connection.receive()
+        self._check_usable()
+        try:
+            self._waiting = True
+            reply = self.connection.receive()
+        finally:
+            self._waiting = False
+        self._unanswered = None
         if self._recording_on:
             response = reply.response
             fetched = response.HasField("recordings")
@@ -347,7 +383,12 @@ class Batch:
                 self._replays.append(arrived)
         return reply
 
-    def _check_open(self) -> None:
+    def _check_usable(self) -> None:
+        if self._waiting:
+            raise RequestError(
+                "the env is in the middle of another call; in a signal handler or another thread, "
+                "set a flag for the main loop instead"
+            )
         if self._closed:
             raise RequestError("the env is closed")
 

@@ -74,7 +74,7 @@ class Connection:
         self.last_sequence = 0  # Of the calls that the server has carried out.
         self.closing = False  # A lost server is then not waited for.
         self._patience = options.reconnect_seconds
-        self._answered = False
+        self.answered = False  # Until then the address may be wrong, and is not waited for.
         self._stream: GrpcStream | Shortcut | None = None
         _open_connections.add(self)
 
@@ -88,7 +88,7 @@ class Connection:
     def receive(self) -> Reply:
         """The response to the oldest pending request. A refusal is raised."""
         stream, reply = self._await_reply()
-        self._answered = True
+        self.answered = True
         refused = reply.response.HasField("refusal")
         if not refused:
             self.last_sequence = max(self.last_sequence, self.pending[0][1])
@@ -116,7 +116,7 @@ class Connection:
         _open_connections.discard(self)
 
     def _await_reply(self) -> tuple[GrpcStream | Shortcut, Reply]:
-        lost = None if self._answered else time.monotonic()
+        lost = None if self.answered else time.monotonic()
         pause = _FIRST_PAUSE
         while True:
             stream = self._take_stream()
@@ -158,7 +158,7 @@ class Connection:
                 cause += "; see the server's --max-request"
             raise ServerError(f"{self.address}: {cause}")
         patience = self._patience
-        if self.closing or not self._answered:
+        if self.closing or not self.answered:
             patience = _PATIENCE_AT_FIRST_AND_LAST
         elif patience is None:
             refused = "Connection refused" in cause or "No such file" in cause

@@ -24,7 +24,8 @@ def keep_renewing(endpoint: Endpoint, created: pb.CreateResponse) -> threading.E
         while not stop.wait(period):
             # The env's next call reports whatever is wrong.
             with contextlib.suppress(grpc.RpcError), endpoint.open() as channel:
-                channel.unary_unary(_RENEW)(request, _TIMEOUT, endpoint.metadata)
+                call: Any = channel.unary_unary(_RENEW)
+                call(request, _TIMEOUT, endpoint.metadata)
 
     threading.Thread(target=renew, name="xworld lease", daemon=True).start()
     return stop

@@ -72,7 +72,7 @@ class _SeedListEnv(VectorEnv):
         self._playing = np.zeros(self.num_envs, np.bool_)
         self._last: Columns = {}
 
-    def reset(self, **_: Any) -> tuple[Any, dict[str, Any]]:  # type: ignore[override]
+    def reset(self, **_: Any) -> tuple[Any, dict[str, Any]]:
         if self._last:
             raise RequestError("a wrapper may not reset the games during an evaluation")
         if self._record:
@@ -107,7 +107,7 @@ class _SeedListEnv(VectorEnv):
         if not ended:
             return
         self._playing[ended] = False
-        replays = {}
+        replays: dict[int, bytes] = {}
         for arrived in self._batch.take_replays():
             if arrived.dropped:
                 raise ServerError(

@@ -27,6 +27,7 @@ class PrivateServer:
         self.address = f"unix:{folder}/socket"
         self.shortcut = f"{folder}/shortcut"
         command = [program, "serve", "--listen", self.address, "--owner", str(os.getpid())]
+        command += ["--lease", "1e7"]  # It goes with its owner, and its batch not before.
         if threads is not None:
             command += ["--threads", str(threads)]
         # It has no name, so it goes when both processes have, however they end.

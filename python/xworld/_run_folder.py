@@ -82,7 +82,7 @@ class RunFolder:
             for episode in report.agents[0].worst_episodes
         ]
         request = pb.Request(build_report=pb.BuildReportRequest(report=report, replays=worst))
-        for file in _analysis.call(self._server, request).files.files:
+        for file in _analysis.call_after_play(self._server, request).files.files:
             _files.write_atomically(self._path / Path(file.name).name, file.data)
 
     def _replay_path(self, episode: int) -> Path:

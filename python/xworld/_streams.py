@@ -29,7 +29,7 @@ class GrpcStream:
         self._channel = endpoint.open()
         self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         requests: Iterator[Any] = iter(self._outbox.get, None)
-        call = self._channel.stream_stream(_STREAM)
+        call: Any = self._channel.stream_stream(_STREAM)
         self._responses: Any = call(requests, metadata=endpoint.metadata)
         # gRPC's thread that sends the requests ends only when they do.
         self._end_requests = weakref.finalize(self, self._outbox.put, None)
@@ -66,9 +66,12 @@ class Shortcut:
 
     def send(self, request: bytes) -> None:
         rest = memoryview(len(request).to_bytes(_LENGTH_BYTES, "little") + request)
-        # Waiting here could deadlock, if the server were waiting to send an earlier response.
-        if not any(self._unsent):
-            with contextlib.suppress(OSError):
+        with contextlib.suppress(OSError):
+            if not self._unsent and len(rest) <= _MAX_REQUEST_BYTES:
+                self._socket.sendall(rest, socket.MSG_NOSIGNAL)
+                rest = rest[:0]
+            elif not any(self._unsent):
+                # Waiting could deadlock, if the server were waiting to send an earlier response.
                 rest = rest[self._socket.send(rest, socket.MSG_DONTWAIT | socket.MSG_NOSIGNAL) :]
         self._unsent.append(rest)
 

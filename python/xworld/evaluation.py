@@ -18,7 +18,7 @@ from xworld._endpoint import PathLike, ServerOptions
 from xworld._play import Episode, Job, Policy, Wrapper, play
 from xworld._seeds import check_seed
 from xworld.errors import RequestError
-from xworld.report import Report, summarise
+from xworld.report import Report
 
 _EPISODES = 4096
 _NUM_ENVS = 1024
@@ -28,7 +28,7 @@ _NUM_ENVS = 1024
 def evaluate(policy: Policy, *, suite: str, **arguments: Any) -> dict[str, Report]: ...
 @overload
 def evaluate(policy: Policy, *, suite: None = None, **arguments: Any) -> Report: ...
-def evaluate(  # type: ignore[misc]
+def evaluate(
     policy: Policy,
     *,
     episodes: int | None = None,
@@ -51,7 +51,7 @@ def evaluate(  # type: ignore[misc]
             has `reset(mask)`, that is called before those slots' first action of an episode.
         episodes: Up to 1,000,000. Default: 4,096.
         seed: Chooses the list of episodes. Default: 0.
-        num_envs: Games at a time. Default: 1,024, or `episodes` if that is fewer.
+        num_envs: Games at a time. Default: 1,024, or a worker's share of `episodes` if fewer.
         config: A preset's name, a file or a dict.
         suite: "standard-v0" fixes the episodes and the seed, and returns a report for each of its
             presets, by name. `config` may then set only observation, camera, action and reward.
@@ -96,7 +96,7 @@ def evaluate(  # type: ignore[misc]
 
     reports = {}
     for part in parts:
-        games = num_envs or min(_NUM_ENVS, part.plan.episodes)
+        games = num_envs or min(_NUM_ENVS, -(-part.plan.episodes // (ray_workers or 1)))
         job = Job(policy, tuple(wrappers), part.plan.config, games, options, root is not None)
         path = root / part.plan.config_name if suite and root else root
         reports[part.plan.config_name] = _carry_out(part, job, player, path, resume)
@@ -138,7 +138,8 @@ def _carry_out(
                 if folder:
                     folder.store(episode_of[record.seed], replay)
     performance.steps_per_second = steps / (time.perf_counter() - begin)
-    summary = summarise(part.plan, performance, job.server)
+    request = pb.Request(summarise={"plan": part.plan, "performances": [performance]})
+    summary = _analysis.call_after_play(job.server, request).summary
     if folder:
         folder.finish(summary.report)
     return Report(summary, job.server)

@@ -56,7 +56,8 @@ class Report:
         )
         performance = pb.Performance(records=first.records, steps_per_second=first.steps_per_second)
         options = ServerOptions(**server)
-        return cls(summarise(plan, performance, options), options)
+        request = pb.Request(summarise={"plan": plan, "performances": [performance]})
+        return cls(_analysis.call(options, request).summary, options)
 
     def __str__(self) -> str:
         return self._text
@@ -105,8 +106,3 @@ def compare(run: Report | PathLike, baseline: Report | PathLike, **server: Any) 
         (found.probability_interval.low, found.probability_interval.high),
         response.text,
     )
-
-
-def summarise(plan: pb.Plan, performance: pb.Performance, server: ServerOptions) -> pb.Summary:
-    request = pb.SummariseRequest(plan=plan, performances=[performance])
-    return _analysis.call(server, pb.Request(summarise=request)).summary
