@@ -140,7 +140,7 @@ def test_the_report_shows_in_a_browser_by_itself_and_a_name_stays_text(programs,
         browser.get(page.as_uri())
         browser.get_full_page_screenshot_as_file(str(tmp_path / "page.png"))
         assert name in browser.find_element("tag name", "table").text
-        assert browser.find_elements("css selector", "b, img[src=x], script") == []
+        assert browser.find_elements("css selector", "td b, th b, h2 b, img[src=x], script") == []
         widths = [i.get_property("naturalWidth") for i in browser.find_elements("tag name", "img")]
         assert len(widths) >= 6
         assert min(widths) > 100

@@ -47,7 +47,9 @@ def main() -> None:
             entropy_coeff=0.003,
         )
         .rl_module(
-            model_config=DefaultModelConfig(fcnet_hiddens=[128, 128], fcnet_activation="relu")
+            model_config=DefaultModelConfig(
+                fcnet_hiddens=[128, 128], fcnet_activation="relu", vf_share_layers=False
+            )
         )
     )
     algorithm = config.build_algo()

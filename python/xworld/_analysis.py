@@ -33,7 +33,7 @@ def call(options: ServerOptions, request: pb.Request) -> pb.Response:
 
 
 def call_after_play(options: ServerOptions, request: pb.Request) -> pb.Response:
-    """Results would be lost with the call, so it waits for a lost server, and then tries its own."""
+    """Results depend on the call, so it waits for a lost server, and then tries its own."""
     try:
         with contextlib.closing(Connection(or_shared_server(options))) as connection:
             connection.answered = True

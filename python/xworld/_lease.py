@@ -2,6 +2,7 @@
 
 import contextlib
 import threading
+from typing import Any
 
 import grpc
 
