@@ -127,8 +127,9 @@ class Planner final : public DiscreteAgent {
     std::array<int32_t, kManoeuvres.size()> first_actions;
     for (int future = 0; future < kFutures; ++future) {
       for (size_t first = 0; first < kManoeuvres.size(); first += kTileGames) {
-        for (int i = 0; i < kTileGames; ++i)
+        for (int i = 0; i < kTileGames; ++i) {
           forks[i] = Redrawn(game, future, kManoeuvres[first + i]);
+        }
         DriveAhead(forks);
         for (int i = 0; i < kTileGames; ++i) {
           worth[first + i] += forks[i].progress - forks[i].harm - forks[i].manoeuvre->cost;

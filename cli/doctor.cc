@@ -101,11 +101,13 @@ class Doctor {
   // Of as many calls as fit in a quarter of a second, and at least three.
   static absl::StatusOr<double> MedianSeconds(absl::FunctionRef<absl::Status()> call) {
     std::vector<double> times;
-    for (double total = 0; total < 0.25 || times.size() < 3; total += times.back()) {
+    double total = 0;
+    while (total < 0.25 || times.size() < 3) {
       const auto begin = std::chrono::steady_clock::now();
       XW_RETURN_IF_ERROR(call());
       times.push_back(
           std::chrono::duration<double>(std::chrono::steady_clock::now() - begin).count());
+      total += times.back();
     }
     std::ranges::sort(times);
     return times[times.size() / 2];

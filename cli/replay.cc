@@ -64,8 +64,9 @@ absl::Status VerifyMany(const std::vector<std::string>& files, Kernels kernels, 
   std::cout << (json ? ToJson(verdicts) : Describe(verdicts)) << std::flush;
   std::string problems;
   for (const v1::Verdict& verdict : verdicts.replays()) {
-    if (!verdict.verified())
+    if (!verdict.verified()) {
       absl::StrAppend(&problems, "\n", verdict.file(), ": ", verdict.problem());
+    }
   }
   return problems.empty() ? absl::OkStatus() : Invalid("these replays do not verify:", problems);
 }

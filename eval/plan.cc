@@ -20,8 +20,9 @@ constexpr size_t kMaxPlanBytes = 1 << 20;
 std::string PlainName(std::string_view name) {
   constexpr size_t kLength = 48;
   std::string plain(name.substr(name.size() - std::min(name.size(), kLength)));
-  for (char& letter : plain)
+  for (char& letter : plain) {
     letter = absl::ascii_isalnum(letter) ? absl::ascii_tolower(letter) : '_';
+  }
   return plain;
 }
 

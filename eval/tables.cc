@@ -97,8 +97,9 @@ std::string AsText(const Table& table) {
   std::string text;
   for (const auto& row : table) {
     absl::StrAppendFormat(&text, "%-*s", widths[0], row[0]);
-    for (size_t i = 1; i < row.size(); ++i)
+    for (size_t i = 1; i < row.size(); ++i) {
       absl::StrAppendFormat(&text, "  %*s", widths[i], row[i]);
+    }
     text += "\n";
   }
   return text;

@@ -22,8 +22,7 @@ std::string_view BytesOf(const Value& value) {
 template <typename Value>
 Value Take(std::string_view& bytes) {
   Value value;
-  std::memcpy(&value, bytes.data(), sizeof(value));
-  bytes.remove_prefix(sizeof(value));
+  bytes.remove_prefix(bytes.copy(reinterpret_cast<char*>(&value), sizeof(value)));
   return value;
 }
 

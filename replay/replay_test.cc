@@ -1,7 +1,6 @@
 #include <array>
 #include <memory>
 #include <numeric>
-#include <random>
 #include <string>
 #include <vector>
 
@@ -37,8 +36,8 @@ struct Studio {
     std::vector<float> analogue(4 * discrete.size());
     int ended = 0;
     for (int step = 0; step < steps; ++step) {
-      for (int32_t& each : discrete) each = action.value_or(dice() % kDiscreteActions);
-      for (float& each : analogue) each = static_cast<float>(dice() % 2400) / 1000 - 1.1f;
+      for (int32_t& each : discrete) each = action.value_or(Mix(++draws) % kDiscreteActions);
+      for (float& each : analogue) each = static_cast<float>(Mix(++draws) % 2400) / 1000 - 1.1f;
       EXPECT_THAT(engine->Step(kAllGames, continuous ? AsBytes(analogue) : AsBytes(discrete),
                                results, nullptr),
                   IsOk());
@@ -53,7 +52,7 @@ struct Studio {
   }
 
   ThreadPool pool{2};
-  std::mt19937 dice{1};
+  uint64_t draws = 0;
   std::unique_ptr<Engine> engine;
   std::unique_ptr<Recorder> recorder;
   Timestep results;

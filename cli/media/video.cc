@@ -152,8 +152,9 @@ absl::Status WriteVideo(const std::string& path, const Config::Camera& camera, i
     progress.Show(frame - from);
   }
   const absl::Status encoded = InterruptWatch::Interrupted() ? absl::OkStatus() : encoder.Finish();
-  if (InterruptWatch::Interrupted())
+  if (InterruptWatch::Interrupted()) {
     return absl::CancelledError("interrupted; no video was written");
+  }
   XW_RETURN_IF_ERROR(encoded);
   if (!fed) return absl::InternalError("ffmpeg stopped early");
   if (std::rename(partial.c_str(), path.c_str()) == 0) return absl::OkStatus();

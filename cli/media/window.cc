@@ -34,6 +34,7 @@ namespace {
   X(UpdateTexture)
 
 struct Sdl {
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name.
 #define XW_MEMBER(name) decltype(&SDL_##name) name;
   XW_SDL_FUNCTIONS(XW_MEMBER)
 #undef XW_MEMBER
@@ -104,7 +105,7 @@ class SdlWindow final : public Window {
     sdl_.Quit();
   }
 
-  absl::Status Open(int width, int height) {
+  absl::Status Create(int width, int height) {
     // SDL would otherwise settle for a window that nobody can see. Its variables override hints.
     sdl_.SetHint(SDL_HINT_VIDEO_DRIVER, "x11,wayland");
     sdl_.SetHint(SDL_HINT_NO_SIGNAL_HANDLERS, "1");
@@ -185,7 +186,7 @@ absl::StatusOr<std::string> FindSdl() {
 absl::StatusOr<std::unique_ptr<Window>> Window::Open(int width, int height) {
   XW_ASSIGN_OR_RETURN(const Sdl sdl, LoadSdl());
   auto window = std::make_unique<SdlWindow>(sdl);
-  XW_RETURN_IF_ERROR(window->Open(width, height));
+  XW_RETURN_IF_ERROR(window->Create(width, height));
   return window;
 }
 
