@@ -1,5 +1,7 @@
 #include "rpc/service.h"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <new>
 #include <set>
@@ -134,6 +136,7 @@ v1::ServerStatus Service::Status() {
 void Service::KeepHouse() {
   const Seconds lease = host_.options.lease;
   const Seconds period = std::min(lease / 4, Seconds(1));
+  int64_t gone_before = 0;
   std::unique_lock lock(mutex_);
   while (!stop_requested_.wait_for(lock, period, [this] { return stopping_; })) {
     const Clock::time_point now = Clock::now();
@@ -147,11 +150,15 @@ void Service::KeepHouse() {
       expired.push_back(entry);
       return true;
     });
+    const int64_t gone = created_ - std::ssize(batches_);
+    const bool freed = gone != std::exchange(gone_before, gone);
     lock.unlock();
     for (const Entry& entry : expired) {
       LOG(INFO) << "batch " << entry.number << ": freed, as its lease ran out";
     }
     expired.clear();
+    // Otherwise each of glibc's arenas would keep the most that it has ever needed.
+    if (freed) malloc_trim(0);
     lock.lock();
   }
 }
