@@ -10,7 +10,7 @@ absl::StatusOr<Quota::Share> Quota::Take(int64_t amount) {
   while (amount <= limit_ - used) {
     if (used_.compare_exchange_weak(used, used + amount)) return Share(this, {amount});
   }
-  const absl::Status full = absl::ResourceExhaustedError(
+  absl::Status full = absl::ResourceExhaustedError(
       absl::StrFormat("no room for %d %s: the server has %d and allows %d (%s)",
                       (amount + unit_ - 1) / unit_, units_, used / unit_, limit_ / unit_, flag_));
   LOG_EVERY_N_SEC(WARNING, 10) << full.message();

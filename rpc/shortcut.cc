@@ -61,7 +61,7 @@ absl::StatusOr<std::unique_ptr<Shortcut>> Shortcut::Open(const std::string& path
       listen(listener, SOMAXCONN) == 0) {
     return std::unique_ptr<Shortcut>(new Shortcut(path, listener, service));
   }
-  const absl::Status failure = absl::ErrnoToStatus(errno, "cannot listen on " + path);
+  absl::Status failure = absl::ErrnoToStatus(errno, "cannot listen on " + path);
   if (listener >= 0) close(listener);
   return failure;
 }

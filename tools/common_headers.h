@@ -1,4 +1,4 @@
-// The headers that most files include. tools/lint precompiles them, which halves clang-tidy's time.
+// The headers that most files include. tools/lint precompiles them, which speeds clang-tidy up.
 
 #ifndef XWORLD_TOOLS_COMMON_HEADERS_H_
 #define XWORLD_TOOLS_COMMON_HEADERS_H_
