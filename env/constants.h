@@ -9,6 +9,9 @@ inline constexpr int kFramesPerSecond = 60;
 inline constexpr float kGravity = 0.01f;  // fm/f^2
 inline constexpr float kSeaLevel = -19;   // fm; the road's top is 0
 
+// The origin of z moves to the player when it is this far away.
+inline constexpr float kOriginLeash = 256;  // fm
+
 // Road.
 inline constexpr float kRoadHalfWidth = 16;  // fm
 inline constexpr float kSlabLength = 16;     // fm

@@ -221,8 +221,7 @@ void Engine::PlayTile(Slots tile, int first_row, Timestep& results) {
     if (game.Ended()) {
       StartNextEpisode(tile[i]);
     } else {
-      turns[playing++] = {&game, controls_[first_row + i],
-                          &games_[std::min<size_t>(tile[i] + kTileGames, games_.size() - 1)]};
+      turns[playing++] = {&game, controls_[first_row + i]};
     }
     score_before[i] = game.score;
     contacts_before[i] = game.contacts;

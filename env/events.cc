@@ -66,6 +66,12 @@ void Reseed(Game& game, uint64_t seed) {
   game.wobble_key = WobbleKey(seed);
 }
 
+void MoveWindow(Game& game) {
+  const int32_t start = game.origin_slab + WindowStart(game.PlayerZ());
+  game.road.MoveWindow(game.window_start, start);
+  game.window_start = start;
+}
+
 void RemoveLostMeteors(Game& game) {
   const Vec3Array<kMaxMeteors>& position = game.meteors.position;
   for (int m = game.meteor_count - 1; m >= 0; --m) {

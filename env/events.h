@@ -11,15 +11,13 @@
 
 namespace xworld {
 
-// The origin moves when the player is this far from it, in fm.
-inline constexpr float kOriginLeash = 256;
-
 void StartGame(Game& game, const Settings& settings, uint64_t seed);
 
 // Gives the game other randomness from now on.
 void Reseed(Game& game, uint64_t seed);
 
-// Fires the boost if it is held and ready, and returns this frame's thrust.
+// Fires the boost if it is held and ready, and returns this frame's thrust. That fades to nothing
+// over kBoostFrames, and the boost is ready again kBoostPeriod frames after it fired.
 inline float RunBoost(Game& game, bool held) {
   // By the cooldown, which is the whole period on the frame that fires.
   static constexpr auto kThrust = [] {
@@ -39,23 +37,12 @@ inline float LateralKept(const Game& game) {
   return kKept[static_cast<int>(game.Raining())];
 }
 
-// For a meteor that has met the road on `slab`.
-inline void BounceMeteor(Game& game, int meteor, int32_t slab) {
-  constexpr float kDamage[] = {kDamagePerImpact, kExtraDamageFactor * kDamagePerImpact};
-  Vec3Array<kMaxMeteors>& velocity = game.meteors.velocity;
-  const float impact = -velocity.y[meteor];
-  game.meteors.position.y[meteor] = kMeteorRadius;
-  velocity.x[meteor] *= kMeteorKept;
-  velocity.y[meteor] = kMeteorBounce * impact;
-  velocity.z[meteor] *= kMeteorKept;
-  game.road.Damage(slab, kDamage[static_cast<int>(game.settings.extra)] * impact);
+inline float DamagePerImpact(const Game& game) {
+  return game.settings.extra ? kExtraDamageFactor * kDamagePerImpact : kDamagePerImpact;
 }
 
-inline void MoveWindow(Game& game) {
-  const int32_t start = game.origin_slab + WindowStart(game.PlayerZ());
-  game.road.MoveWindow(game.window_start, start);
-  game.window_start = start;
-}
+// Lets the road's window follow the player.
+void MoveWindow(Game& game);
 
 inline void UpdateScore(Game& game) {
   game.score = std::max(game.score, game.OriginZ() + game.PlayerZ());

@@ -14,13 +14,12 @@ namespace xworld {
 
 // Kernels take games a tile at a time and run each stage over the whole tile. That hides the
 // latency of one game's arithmetic behind the others', and a tile stays in the first-level cache.
+// They are fastest on tiles that follow each other in memory, since they fetch the next meanwhile.
 inline constexpr int kTileGames = 8;
 
 struct Turn {
   Game* game;
   Controls controls;
-  // A game that will probably be played soon, to fetch into the cache meanwhile. May be null.
-  const Game* upcoming = nullptr;
 };
 
 struct Kernels {

@@ -122,6 +122,17 @@ void MoveCar(Game& game, int car, const Input& input) {
   game.cars.grounded[car] = grounded;
 }
 
+// For a meteor that has met the road on `slab`.
+void BounceMeteor(Game& game, int meteor, int32_t slab) {
+  Vec3Array<kMaxMeteors>& velocity = game.meteors.velocity;
+  const float impact = -velocity.y[meteor];
+  game.meteors.position.y[meteor] = kMeteorRadius;
+  velocity.x[meteor] *= kMeteorKept;
+  velocity.y[meteor] = kMeteorBounce * impact;
+  velocity.z[meteor] *= kMeteorKept;
+  game.road.Damage(slab, DamagePerImpact(game) * impact);
+}
+
 void MoveMeteor(Game& game, int meteor) {
   Vec3 position = game.meteors.position.Get(meteor);
   Vec3 velocity = game.meteors.velocity.Get(meteor);

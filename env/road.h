@@ -34,12 +34,11 @@ struct Road {
 
   static constexpr int Cell(int32_t slab) { return slab & (kCells - 1); }
 
+  // A whole slab breaks when its damage exceeds its durability.
   void Damage(int32_t slab, float amount) {
     const int cell = Cell(slab);
     damage[cell] += amount;
-    // Most blows are too weak for any slab, or strike a broken one. One test of both is
-    // predictable.
-    if (int{damage[cell] > kDurability} > age[cell]) age[cell] = damage[cell] > Durability(slab);
+    age[cell] = std::max<uint8_t>(age[cell], damage[cell] > Durability(slab));
   }
 
   void Forget(int32_t slab) {

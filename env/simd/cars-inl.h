@@ -15,6 +15,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace xworld::HWY_NAMESPACE {
 
+inline constexpr float kWideReach = kMeteorReach + 1;  // fm; the 1 covers rounding.
+
 HWY_INLINE Mask IsPlayer(int first_car) { return Where(Counting(first_car) == All(kPlayer)); }
 HWY_INLINE Mask Grounded(const Cars& cars, int i) {
   return Where(Read(cars.grounded + i) > All(0));
@@ -117,26 +119,44 @@ HWY_INLINE void DriveCars(Work& work) {
   }
 }
 
-// Jumps, holds cars on the road or lets them fall, and lands them. Returns whether a rival is lost.
+// Finds the cars that the road carries. Returns whether any car jumps, flies or leaves the road.
 //
 // The reference settles the player before the window moves. The two agree, because the slab under
 // the player is in both windows at any speed that a state may have.
-HWY_INLINE bool SettleCars(Work& work) {
-  Game& game = *work.game;
-  Cars& cars = game.cars;
-  Floats highest = All(0.0f);
-  uint64_t lost = 0;
+HWY_INLINE bool CarryCars(Work& work) {
+  const Game& game = *work.game;
+  const Cars& cars = game.cars;
+  uint64_t steady = 0;
   for (int i = 0; i < kMaxCars; i += kLanes) {
-    const Floats z = Read(cars.position.z + i);
-    Floats y = Read(cars.position.y + i);
+    const Floats y = Read(cars.position.y + i);
     Write(work.start.cars.y + i, y);
-    const Mask grounded = Grounded(cars, i);
-    const Mask jumps = hn::And(grounded, Where(Counting(i) < All(int32_t{work.player_jumps})));
-    Floats vy = hn::IfThenElse(jumps, All(kJumpSpeed), Read(cars.velocity.y + i));
+    const Ints slab = SlabsAt(Read(cars.position.z + i)) + All(game.origin_slab);
+    const Mask carried = OverCarryingSlab(work, Read(cars.position.x + i), slab);
+    Write(work.carried + i, hn::VecFromMask(kInt, ForInts(carried)));
+    // A push, or a staged state, can leave a grounded car with a height or a climb to lose.
+    const Ints vertical = hn::BitCast(kInt, hn::Or(y, Read(cars.velocity.y + i)));
+    steady |= BitsOf(Every(carried, Grounded(cars, i), Where(vertical == All(0)))) << i;
+  }
+  work.ceiling = kWideReach;
+  return ((~steady & work.cars) | uint64_t{work.player_jumps}) != 0;
+}
 
-    const Mask carried = OverCarryingSlab(work, Read(cars.position.x + i), z);
+// Jumps, holds cars on the road or lets them fall, and lands them. Returns whether one has
+// reached the sea.
+HWY_INLINE bool SettleCars(Work& work) {
+  Cars& cars = work.game->cars;
+  Floats highest = All(0.0f);
+  uint64_t sunk = 0;
+  for (int i = 0; i < kMaxCars; i += kLanes) {
+    const Mask grounded = Grounded(cars, i);
+    const Mask carried = Where(hn::IsNegative(Read(work.carried + i)));
+    const Mask jumps = hn::And(grounded, Where(Counting(i) < All(int32_t{work.player_jumps})));
+    const Floats y_before = Read(cars.position.y + i);
+    Floats y = y_before;
+    Floats vy = hn::IfThenElse(jumps, All(kJumpSpeed), Read(cars.velocity.y + i));
+    Fall(y, vy);
     const Mask held = hn::AndNot(jumps, hn::And(grounded, carried));
-    const Mask lands = hn::AndNot(held, hn::And(carried, Fall(y, vy, 0)));
+    const Mask lands = hn::AndNot(held, hn::And(carried, Meets(y_before, y, vy, 0)));
     const Floats loss = hn::IfThenElseZero(hn::And(lands, vy <= All(-kSoftestLanding)),
                                            hn::Min(All(-kLandingLoss) * vy, All(1.0f)));
     Write(cars.velocity.x + i, Read(cars.velocity.x + i) * (All(1.0f) - loss));
@@ -149,11 +169,24 @@ HWY_INLINE bool SettleCars(Work& work) {
     Write(cars.grounded + i, hn::IfThenElseZero(ForInts(on_road), All(1)));
 
     highest = hn::Max(highest, y);
-    lost |= BitsOf(hn::Or(y <= All(kSeaLevel), hn::Abs(z - All(game.PlayerZ())) > All(kHorizon)))
-            << i;
+    sunk |= BitsOf(y <= All(kSeaLevel)) << i;
   }
-  work.highest_car = hn::ReduceMax(kFloat, highest);
-  return (lost & ((1U << game.CarCount()) - 2)) != 0;
+  work.ceiling = hn::ReduceMax(kFloat, highest) + kWideReach;
+  return (sunk & work.cars) != 0;
+}
+
+// Notes where the cars are along the road. Returns whether a rival is beyond a horizon.
+HWY_INLINE bool LocateCars(Work& work) {
+  const Game& game = *work.game;
+  Bits stretches = All(0U);
+  uint64_t beyond = 0;
+  for (int i = 0; i < kMaxCars; i += kLanes) {
+    const Floats z = Read(game.cars.position.z + i);
+    stretches = stretches | StretchBit(z - All(kWideReach)) | StretchBit(z + All(kWideReach));
+    beyond |= BitsOf(hn::Abs(z - All(game.PlayerZ())) > All(kHorizon)) << i;
+  }
+  work.stretches_with_cars = UnionOf(stretches);
+  return (beyond & work.cars) != 0;
 }
 
 // Whether any two cars are within reach of each other, seen from above.

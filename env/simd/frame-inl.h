@@ -58,7 +58,13 @@ HWY_INLINE void MoveCars(Tile& tile) {
   for (Work& work : games) SlideWindow(*work.game);
   for (Work& work : games) work.game->road.Forget(work.game->window_start - 1);
   tile.cars_may_touch = RunStage<Survey, kLines>(tile);
-  tile.lost_rivals = RunStage<SettleCars, kLines>(tile);
+  GameSet unsteady = RunStage<CarryCars, kLines>(tile);
+  GameSet lost = RunStage<LocateCars, 0>(tile);
+  while (unsteady != 0) {
+    const int i = TakeFirst(unsteady);
+    lost |= GameSet{SettleCars(tile.work[i])} << i;
+  }
+  tile.lost_rivals = lost;
 }
 
 // Contacts, removals and reappearances.
@@ -100,7 +106,10 @@ HWY_INLINE void EndFrame(Tile& tile) {
     Work& work = tile.work[i];
     JudgeEnding(*work.game, work.start.cars.y[kPlayer]);
     FollowWithOrigin(*work.game);
-    if (work.game->Ended()) work = tile.work[--tile.count];
+    if (work.game->Ended()) {
+      work = tile.work[--tile.count];
+      tile.games[i] = work.game;
+    }
   }
 }
 
@@ -109,19 +118,22 @@ inline void Play(std::span<const Turn> turns, int frames) {
   tile.count = 0;
   tile.lines_fetched = 0;
   for (const Turn& turn : turns) {
+    tile.games[tile.count] = turn.game;
     Work& work = tile.work[tile.count++];
+    work.cars = (1U << turn.game->CarCount()) - 1;
+    work.damage_per_impact = DamagePerImpact(*turn.game);
     work.game = turn.game;
     FetchOtherLines(*turn.game);
-    work.upcoming = turn.upcoming != nullptr ? turn.upcoming : turn.game;
     work.player_steer = turn.controls.Steer();
     work.player_pedal = turn.controls.Pedal();
     work.player_jumps = turn.controls.jump;
     work.player_boosts = turn.controls.boost;
   }
   for (int frame = 0; frame < frames && tile.count > 0; ++frame) {
-    frames >= 4 ? MoveCars<1>(tile) : MoveCars<4>(tile);
+    frames >= 4 ? MoveCars<1>(tile) : MoveCars<2>(tile);
     MoveMeteors(tile);
     BounceMeteors(tile);
+    DamageSlabs(tile);
     SuspectMeteors(tile);
     ResolveEvents(tile);
     EndFrame(tile);

@@ -58,6 +58,22 @@ HWY_INLINE Mask Every(Mask first, Masks... others) {
 
 HWY_INLINE uint64_t BitsOf(Mask mask) { return hn::BitsFromMask(kFloat, mask); }
 
+// A vector of value_of(0), value_of(1), ...
+template <typename Tag, typename Function>
+HWY_INLINE hn::Vec<Tag> Collect(Tag tag, Function value_of) {
+  alignas(32) hn::TFromD<Tag> values[kLanes];
+#pragma GCC unroll 8
+  for (int lane = 0; lane < kLanes; ++lane) values[lane] = value_of(lane);
+  return hn::Load(tag, values);
+}
+
+HWY_INLINE uint32_t UnionOf(Bits bits) {
+  if constexpr (kLanes == 8) bits = bits | hn::Reverse(kBits, bits);
+  if constexpr (kLanes >= 4) bits = bits | hn::Reverse4(kBits, bits);
+  if constexpr (kLanes >= 2) bits = bits | hn::Reverse2(kBits, bits);
+  return hn::GetLane(bits);
+}
+
 // Appends the chosen values to a list that has room for a whole vector more.
 HWY_INLINE void Append(Ints values, Mask chosen, int32_t* list, int& count) {
   count += static_cast<int>(hn::CompressStore(values, ForInts(chosen), kInt, list + count));

@@ -20,64 +20,90 @@ HWY_INLINE Mask Lost(Floats y, Floats z, Floats player_z) {
   return hn::Or(y <= All(kSeaLevel), player_z - z > All(kHorizon));
 }
 
-// Moves every meteor, and lists those that may meet the road and those that a car may touch.
+// Moves every meteor, and lists the vectors of them that hold one low enough to meet anything.
 HWY_INLINE void MoveMeteors(Tile& tile) {
-  int landing = 0;
   int low = 0;
-  GameSet lost_meteors = 0;
+  GameSet lost = 0;
   for (int index = 0, games = tile.count; index < games; ++index) {
     Work& work = tile.work[index];
     Game& game = *work.game;
     Vec3Array<kMaxMeteors>& position = game.meteors.position;
     Vec3Array<kMaxMeteors>& velocity = game.meteors.velocity;
-    const Floats player_z = All(game.PlayerZ());
-    const Floats ceiling = All(work.highest_car) + All(kMeteorReach + 1);  // 1 covers rounding.
-    Mask lost = hn::MaskFalse(kFloat);
+    const Floats ceiling = All(work.ceiling);
+    Floats lowest = All(0.0f);
+    Floats rearmost = All(game.PlayerZ());
     for (int i = 0, count = game.meteor_count; i < count; i += kLanes) {
-      Floats x = Read(position.x + i);
+      const Floats x = Read(position.x + i);
       Floats y = Read(position.y + i);
       Floats z = Read(position.z + i);
       Floats vy = Read(velocity.y + i);
       Write(work.start.meteors.x + i, x);
       Write(work.start.meteors.y + i, y);
       Write(work.start.meteors.z + i, z);
-      x = x + Read(velocity.x + i);
       z = z + Read(velocity.z + i);
-      const Mask meets = hn::And(Fall(y, vy, kMeteorRadius), hn::Abs(x) <= All(kRoadHalfWidth));
-      Write(position.x + i, x);
+      Fall(y, vy);
+      Write(position.x + i, x + Read(velocity.x + i));
       Write(position.y + i, y);
       Write(position.z + i, z);
       Write(velocity.y + i, vy);
 
-      AppendIds(index * kMeteorStride + i, meets, tile.landing.ids, landing);
-      AppendIds(index * kMeteorStride + i, y < ceiling, tile.low.ids, low);
-      lost = hn::Or(lost, Lost(y, z, player_z));
+      tile.low.ids[low] = static_cast<uint16_t>(index * kMeteorStride + i);
+      low += int{!hn::AllFalse(kFloat, y < ceiling)};
+      lowest = hn::Min(lowest, y);
+      rearmost = hn::Min(rearmost, z);
     }
-    lost_meteors |= GameSet{!hn::AllFalse(kFloat, lost)} << index;
+    lost |= GameSet{!hn::AllFalse(kFloat, Lost(lowest, rearmost, All(game.PlayerZ())))} << index;
     work.suspect_meteors = 0;
   }
-  tile.landing.count = landing;
   tile.low.count = low;
-  tile.lost_meteors = lost_meteors;
+  tile.lost_meteors = lost;
 }
 
+// Bounces the meteors that meet the road, and lists their blows and the meteors near a car.
 HWY_INLINE void BounceMeteors(Tile& tile) {
-  for (int i = 0, count = tile.landing.count; i < count; ++i) {
-    const uint32_t id = tile.landing.ids[i];
-    const int meteor = static_cast<int>(id % kMeteorStride);
+  int landed = 0;
+  int near = 0;
+  for (int entry = 0, count = tile.low.count; entry < count; ++entry) {
+    const uint32_t id = tile.low.ids[entry];
+    const uint32_t i = id % kMeteorStride;
     const Work& work = tile.work[id / kMeteorStride];
-    Game& game = *work.game;
-    const int32_t slab = game.origin_slab + SlabUnder(game.meteors.position.z[meteor]);
-    const uint32_t bit = std::min(static_cast<uint32_t>(slab - game.window_start), 63U);
-    if ((work.carrying >> bit & 1) != 0) BounceMeteor(game, meteor, slab);
+    Vec3Array<kMaxMeteors>& position = work.game->meteors.position;
+    Vec3Array<kMaxMeteors>& velocity = work.game->meteors.velocity;
+    const Floats y = Read(position.y + i);
+    const Floats z = Read(position.z + i);
+    const Floats vy = Read(velocity.y + i);
+    const Ints slab = SlabsAt(z) + All(work.game->origin_slab);
+    const Mask bounces = hn::And(Meets(Read(work.start.meteors.y + i), y, vy, kMeteorRadius),
+                                 OverCarryingSlab(work, Read(position.x + i), slab));
+    const Floats kept = hn::IfThenElse(bounces, All(kMeteorKept), All(1.0f));
+    Write(velocity.x + i, Read(velocity.x + i) * kept);
+    Write(velocity.z + i, Read(velocity.z + i) * kept);
+    Write(position.y + i, hn::IfThenElse(bounces, All(kMeteorRadius), y));
+    Write(velocity.y + i, hn::IfThenElse(bounces, All(-kMeteorBounce) * vy, vy));
+    Write(tile.struck_slab + id, slab);
+    Write(tile.blow + id, All(-work.damage_per_impact) * vy);
+    AppendIds(id, bounces, tile.landed.ids, landed);
+
+    const auto by_a_car = hn::TestBit(All(work.stretches_with_cars), StretchBit(z));
+    AppendIds(id, hn::And(y < All(work.ceiling), hn::RebindMask(kFloat, by_a_car)), tile.near.ids,
+              near);
+  }
+  tile.landed.count = landed;
+  tile.near.count = near;
+}
+
+HWY_INLINE void DamageSlabs(Tile& tile) {
+  for (int i = 0, count = tile.landed.count; i < count; ++i) {
+    const uint32_t id = tile.landed.ids[i];
+    tile.games[id / kMeteorStride]->road.Damage(tile.struck_slab[id], tile.blow[id]);
   }
 }
 
-// Suspects the low meteors that are within reach of a car, seen from above.
+// Suspects the meteors that are within reach of a car, seen from above.
 HWY_INLINE void SuspectMeteors(Tile& tile) {
   tile.meteors_may_touch = 0;
-  for (int i = 0, count = tile.low.count; i < count; ++i) {
-    const uint32_t id = tile.low.ids[i];
+  for (int i = 0, count = tile.near.count; i < count; ++i) {
+    const uint32_t id = tile.near.ids[i];
     const uint32_t meteor = id % kMeteorStride;
     Work& work = tile.work[id / kMeteorStride];
     const Game& game = *work.game;

@@ -16,26 +16,22 @@
 #include "env/contact.h"
 #include "env/kernels.h"
 #include "env/observation.h"
-#include "env/simd/lanes-inl.h"
+#include "env/simd/stages-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace xworld::HWY_NAMESPACE {
 
-inline constexpr int kBlock = 8;  // Keys and slabs are handled in whole blocks of this many.
+inline constexpr int kBlock = 8;  // Slabs are copied in whole blocks of this many.
 inline constexpr int32_t kAbsentKey = INT32_MAX & ~obs::kKeyIndexMask;
 
 // What is picked from one game, on its way to the observation.
 struct View {
-  alignas(32) float slabs[obs::kSlabs + kBlock];
+  alignas(32) float damage[obs::kSlabs + kBlock];
   alignas(32) float own[obs::kOwnCount];  // In the game's units.
-  int first_slab;
-  int meteor_count;
-  alignas(32) int32_t meteor_keys[kMaxMeteors + kBlock];
+  uint8_t age[obs::kSlabs + kBlock];
+  int32_t first_slab;
+  alignas(32) int32_t meteor_keys[kMaxMeteors + kLanes];
   alignas(32) int32_t rival_keys[kMaxCars];
-  alignas(32) int32_t meteor_ranks[kMaxMeteors + kBlock];
-  alignas(32) int32_t rival_ranks[kMaxCars];
-  alignas(32) int32_t nearest_meteors[kMaxMeteors + kBlock];
-  alignas(32) int32_t nearest_rivals[kMaxCars];
   alignas(32) int32_t keys[obs::kBodies];
   Vec3Array<obs::kBodies> position;
   Vec3Array<obs::kBodies> velocity;
@@ -77,27 +73,33 @@ HWY_INLINE void EncodeOwn(const View& view, float* out) {
   }
 }
 
-// The conditions of the three blocks of the road's ring that hold the observed slabs.
-HWY_INLINE void GradeSlabs(const Game& game, View& view) {
+// Copies the three blocks of the road's ring that hold the observed slabs.
+HWY_INLINE void UnrollRoad(const Game& game, View& view) {
+  view.first_slab = game.origin_slab + SlabUnder(game.PlayerZ());
+  for (int i = 0; i < obs::kSlabs + kBlock; i += kBlock) {
+    const int cell = Road::Cell((view.first_slab & -kBlock) + i);
+    std::memcpy(view.age + i, game.road.age + cell, kBlock);
+    std::memcpy(view.damage + i, game.road.damage + cell, kBlock * sizeof(float));
+  }
+}
+
+HWY_INLINE void GradeSlabs(const View& view, float* out) {
   static constexpr auto kWearPerDamage = [] {
-    std::array<float, obs::kSlabs + kBlock + kStrongSlabPeriod> wear;
+    std::array<float, obs::kSlabs + 2 * kStrongSlabPeriod> wear;
     for (int i = 0; i < std::ssize(wear); ++i) wear[i] = obs::kWorn / Durability(i);
     return wear;
   }();
-  const int32_t under_player = game.origin_slab + SlabAt(game.PlayerZ());
-  view.first_slab = under_player & (kBlock - 1);
-  const int32_t first = under_player - view.first_slab;
-  const int phase = (first % kStrongSlabPeriod + kStrongSlabPeriod) % kStrongSlabPeriod;
-  for (int i = 0; i < obs::kSlabs + kBlock; i += kLanes) {
-    const int cell = Road::Cell(first + i);
+  const int first = view.first_slab & (kBlock - 1);
+  const int phase = view.first_slab % kStrongSlabPeriod + kStrongSlabPeriod;
+  for (int i = 0; i < obs::kSlabs; i += kLanes) {
     const Ints age =
-        hn::PromoteTo(kInt, hn::LoadU(hn::Rebind<uint8_t, IntTag>(), game.road.age + cell));
-    const Floats worn = Read(game.road.damage + cell) * Read(kWearPerDamage.data() + phase + i);
+        hn::PromoteTo(kInt, hn::LoadU(hn::Rebind<uint8_t, IntTag>(), view.age + first + i));
+    const Floats worn = Read(view.damage + first + i) * Read(kWearPerDamage.data() + phase + i);
     const Floats shaking = All(obs::kShaking) +
                            hn::ConvertTo(kFloat, age - All(1)) * All(obs::kConditionPerShakeFrame);
     const Floats broken =
         hn::IfThenElse(Where(age > All(Road::kLastCarryingAge)), All(obs::kGone), shaking);
-    Write(view.slabs + i, hn::IfThenElse(Where(age > All(0)), broken, worn));
+    Write(out + obs::kSlabsStart + i, hn::IfThenElse(Where(age > All(0)), broken, worn));
   }
 }
 
@@ -106,7 +108,8 @@ HWY_INLINE Ints Keys(Floats distance, int first_index) {
   return hn::ShiftLeft<obs::kKeyIndexBits>(steps) | Counting(first_index);
 }
 
-HWY_INLINE void ListBodies(const Game& game, View& view) {
+// Returns how many meteors are shown.
+HWY_INLINE int ListBodies(const Game& game, View& view) {
   const Floats player_z = All(game.PlayerZ());
   int count = 0;
   for (int i = 0; i < game.meteor_count; i += kLanes) {
@@ -114,66 +117,72 @@ HWY_INLINE void ListBodies(const Game& game, View& view) {
     const Floats ahead = Read(game.meteors.position.z + i) - player_z;
     const Mask reaches_road = hn::Or(hn::Abs(x) < All(obs::kMeteorWidest),
                                      x * Read(game.meteors.velocity.x + i) < All(0.0f));
+    const Mask in_range = hn::And(ahead > All(-obs::kMeteorBehind), ahead < All(kHorizon));
     const Mask shown =
-        Every(reaches_road, ahead > All(-obs::kMeteorBehind),
-              ahead<All(kHorizon), Read(game.meteors.position.y + i)> All(obs::kMeteorLowest));
+        Every(reaches_road, in_range, Read(game.meteors.position.y + i) > All(obs::kMeteorLowest));
     Append(Keys(ahead + All(obs::kMeteorBehind), i), shown, view.meteor_keys, count);
   }
-  view.meteor_count = count;
-  for (int i = 0; i < kBlock; i += kLanes) {
-    Write(view.meteor_keys + count + i, All(kAbsentKey));
+  for (int i = 0; i < kMaxCars; i += kLanes) {
     const Floats distance = hn::Abs(Read(game.cars.position.z + i) - player_z);
     const auto rival = hn::And(Counting(i) > All(kPlayer), Counting(i) < All(game.CarCount()));
     Write(view.rival_keys + i,
           hn::IfThenElse(rival, Keys(hn::Min(distance, All(kHorizon)), i), All(kAbsentKey)));
   }
+  return count;
 }
 
-// For each of whole blocks of keys, how many are smaller. Only absent keys repeat.
-HWY_INLINE void RankKeys(const int32_t* keys, int count, int32_t* ranks) {
-  for (int i = 0; i < count; i += kLanes) {
-    const Ints own = Read(keys + i);
-    Ints rank = All(0);
-    for (int j = 0; j < count; ++j) rank = rank - hn::VecFromMask(kInt, All(keys[j]) < own);
-    Write(ranks + i, rank);
-  }
-}
-
-HWY_INLINE void RankBodies(View& view) {
-  if (HWY_LIKELY(view.meteor_count <= kBlock)) {
-    RankKeys(view.meteor_keys, kBlock, view.meteor_ranks);
-  } else {
-    RankKeys(view.meteor_keys, (view.meteor_count + kBlock - 1) & -kBlock, view.meteor_ranks);
-  }
-  RankKeys(view.rival_keys, kMaxCars, view.rival_ranks);
-  for (int i = 0; i < kBlock; i += kLanes) {
-    Write(view.nearest_meteors + i, All(kAbsentKey));
-    Write(view.nearest_rivals + i, All(kAbsentKey));
+// Keeps the smallest keys so far, in order.
+template <int kCount>
+HWY_INLINE void Offer(Ints key, Ints (&smallest)[kCount]) {
+#pragma GCC unroll 8
+  for (Ints& kept : smallest) {
+    const Ints larger = hn::Max(kept, key);
+    kept = hn::Min(kept, key);
+    key = larger;
   }
 }
 
-HWY_INLINE void SortBodies(View& view) {
-  for (int i = 0; i < kBlock; ++i) {
-    view.nearest_meteors[view.meteor_ranks[i]] = view.meteor_keys[i];
-    view.nearest_rivals[view.rival_ranks[i]] = view.rival_keys[i];
-  }
-  for (int i = kBlock; i < view.meteor_count; ++i) {
-    view.nearest_meteors[view.meteor_ranks[i]] = view.meteor_keys[i];
+using NearestKeys = int32_t[obs::kBodies][kTileGames];
+
+// Here the lanes run across the games. Meteor keys past a game's count are scratch.
+HWY_INLINE void FindNearest(const View* views, const int32_t* meteor_counts, NearestKeys& nearest) {
+  for (int i = 0; i < kTileGames; i += kLanes) {
+    Ints meteors[obs::kMeteors];
+    Ints rivals[obs::kRivals];
+    std::ranges::fill(meteors, All(kAbsentKey));
+    std::ranges::fill(rivals, All(kAbsentKey));
+    const Ints counts = Read(meteor_counts + i);
+    for (int j = 0, most = hn::ReduceMax(kInt, counts); j < most; ++j) {
+      const Ints key =
+          Collect(kInt, [&](int lane) HWY_ATTR { return views[i + lane].meteor_keys[j]; });
+      Offer(hn::IfThenElse(All(j) < counts, key, All(kAbsentKey)), meteors);
+    }
+    for (int car = 1; car < kMaxCars; ++car) {
+      Offer(Collect(kInt, [&](int lane) HWY_ATTR { return views[i + lane].rival_keys[car]; }),
+            rivals);
+    }
+    for (int j = 0; j < obs::kMeteors; ++j) Write(nearest[j] + i, meteors[j]);
+    for (int j = 0; j < obs::kRivals; ++j) Write(nearest[obs::kMeteors + j] + i, rivals[j]);
   }
 }
 
-HWY_INLINE void PickBodies(const Game& game, View& view) {
-  for (int body = 0; body < obs::kMeteors; ++body) {
-    view.keys[body] = view.nearest_meteors[body];
-    const int meteor = view.keys[body] & obs::kKeyIndexMask;
-    view.position.Set(body, game.meteors.position.Get(meteor));
-    view.velocity.Set(body, game.meteors.velocity.Get(meteor));
-  }
-  for (int body = obs::kMeteors; body < obs::kBodies; ++body) {
-    view.keys[body] = view.nearest_rivals[body - obs::kMeteors];
-    const int car = view.keys[body] & obs::kKeyIndexMask;
-    view.position.Set(body, game.cars.position.Get(car));
-    view.velocity.Set(body, game.cars.velocity.Get(car));
+HWY_INLINE void PickBodies(const Game& game, const NearestKeys& nearest, size_t index, View& view) {
+#pragma GCC unroll 2
+  for (int i = 0; i < obs::kBodies; i += kLanes) {
+    int32_t keys[kLanes];
+    for (int lane = 0; lane < kLanes; ++lane) keys[lane] = nearest[i + lane][index];
+    const auto pick = [&](const float* meteors, const float* cars) HWY_ATTR {
+      return Collect(kFloat, [&](int lane) HWY_ATTR {
+        return (i + lane < obs::kMeteors ? meteors : cars)[keys[lane] & obs::kKeyIndexMask];
+      });
+    };
+    Write(view.keys + i, Read(keys));
+    Write(view.position.x + i, pick(game.meteors.position.x, game.cars.position.x));
+    Write(view.position.y + i, pick(game.meteors.position.y, game.cars.position.y));
+    Write(view.position.z + i, pick(game.meteors.position.z, game.cars.position.z));
+    Write(view.velocity.x + i, pick(game.meteors.velocity.x, game.cars.velocity.x));
+    Write(view.velocity.y + i, pick(game.meteors.velocity.y, game.cars.velocity.y));
+    Write(view.velocity.z + i, pick(game.meteors.velocity.z, game.cars.velocity.z));
   }
 }
 
@@ -248,26 +257,28 @@ HWY_INLINE void MapThreats(const View& view, float* out) {
 
 inline void Observe(std::span<const Game* const> games, float* out) {
   View views[kTileGames];
-  const size_t count = games.size();
+  int32_t meteor_counts[kTileGames] = {};
+  NearestKeys nearest;
+  const auto row = [out](size_t i) { return out + i * obs::kSize; };
   GatherOwn(games, views);
-  for (size_t i = 0; i < count; ++i) {
-    for (size_t at = 0; at < obs::kSize; at += kCacheLine / sizeof(float)) {
-      __builtin_prefetch(out + i * obs::kSize + at, /*for writing*/ 1);
-    }
-    ListBodies(*games[i], views[i]);
+  RunObservationStage<0, 2>(
+      games, out, [&](size_t i) HWY_ATTR { meteor_counts[i] = ListBodies(*games[i], views[i]); });
+  RunObservationStage<2, 3>(games, out,
+                            [&](size_t i) HWY_ATTR { UnrollRoad(*games[i], views[i]); });
+  for (size_t i = games.size(); i < kTileGames; ++i) {
+    std::ranges::fill(views[i].meteor_keys, kAbsentKey);
+    std::ranges::fill(views[i].rival_keys, kAbsentKey);
   }
-  for (size_t i = 0; i < count; ++i) GradeSlabs(*games[i], views[i]);
-  for (size_t i = 0; i < count; ++i) RankBodies(views[i]);
-  for (size_t i = 0; i < count; ++i) SortBodies(views[i]);
-  for (size_t i = 0; i < count; ++i) PickBodies(*games[i], views[i]);
-  for (size_t i = 0; i < count; ++i) {
-    float* row = out + i * obs::kSize;
-    EncodeOwn(views[i], row);
-    std::memcpy(row + obs::kSlabsStart, views[i].slabs + views[i].first_slab,
-                obs::kSlabs * sizeof(float));
-  }
-  for (size_t i = 0; i < count; ++i) DescribeBodies(*games[i], views[i], out + i * obs::kSize);
-  for (size_t i = 0; i < count; ++i) MapThreats(views[i], out + i * obs::kSize);
+  FindNearest(views, meteor_counts, nearest);
+  RunObservationStage<3, 6>(
+      games, out, [&](size_t i) HWY_ATTR { PickBodies(*games[i], nearest, i, views[i]); });
+  RunObservationStage<6, 8>(games, out, [&](size_t i) HWY_ATTR {
+    EncodeOwn(views[i], row(i));
+    GradeSlabs(views[i], row(i));
+  });
+  RunObservationStage<8, 11>(
+      games, out, [&](size_t i) HWY_ATTR { DescribeBodies(*games[i], views[i], row(i)); });
+  RunObservationStage<11, 14>(games, out, [&](size_t i) HWY_ATTR { MapThreats(views[i], row(i)); });
 }
 
 }  // namespace xworld::HWY_NAMESPACE

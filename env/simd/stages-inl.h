@@ -11,12 +11,22 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <cstdint>
+#include <span>
 #include <type_traits>
 
+#include "env/observation.h"
 #include "env/simd/tile-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace xworld::HWY_NAMESPACE {
+
+// Fetches what lies `offset` bytes into the row that is a tile after `row`. That may be past the
+// end of the batch, which is harmless.
+HWY_INLINE void FetchNextTile(const void* row, size_t row_bytes, size_t offset) {
+  const uintptr_t address = reinterpret_cast<uintptr_t>(row) + kTileGames * row_bytes + offset;
+  __builtin_prefetch(reinterpret_cast<const void*>(address));  // NOLINT(performance-no-int-to-ptr)
+}
 
 // The offsets of the cache lines of a game that nearly every step uses: all before the meteors, and
 // the first of each of their six arrays.
@@ -51,9 +61,7 @@ HWY_INLINE GameSet RunStage(Tile& tile) {
   GameSet found = 0;
   for (int i = 0, count = tile.count; i < count; ++i) {
     Work& work = tile.work[i];
-    for (const int offset : offsets) {
-      __builtin_prefetch(reinterpret_cast<const char*>(work.upcoming) + offset);
-    }
+    for (const int offset : offsets) FetchNextTile(work.game, sizeof(Game), offset);
     if constexpr (std::is_void_v<decltype(kStage(work))>) {
       kStage(work);
     } else {
@@ -61,6 +69,28 @@ HWY_INLINE GameSet RunStage(Tile& tile) {
     }
   }
   return found;
+}
+
+// A step of one frame has no time to fetch every busy line, so its observation fetches the last
+// ones, after as many of the next tile's observations.
+inline constexpr int kObservationLines = obs::kSize * sizeof(float) / kCacheLine + 1;
+
+// Calls stage(i) for each game, and fetches those lines from `kFirst` up to `kEnd`.
+template <int kFirst, int kEnd, typename Stage>
+HWY_INLINE void RunObservationStage(std::span<const Game* const> games, const float* out,
+                                    const Stage& stage) {
+  static_assert(kEnd <= 2 * kObservationLines);
+  for (size_t i = 0; i < games.size(); ++i) {
+    for (size_t line = kFirst; line < kEnd; ++line) {
+      if (line < kObservationLines) {
+        FetchNextTile(out + i * obs::kSize, obs::kSize * sizeof(float), line * kCacheLine);
+      } else {
+        FetchNextTile(games[i], sizeof(Game),
+                      kBusyLines.end()[static_cast<int>(line) - 2 * kObservationLines]);
+      }
+    }
+    stage(i);
+  }
 }
 
 }  // namespace xworld::HWY_NAMESPACE

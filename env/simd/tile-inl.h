@@ -10,6 +10,7 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <cstring>
 
 #include "env/contact.h"
 #include "env/events.h"
@@ -28,9 +29,10 @@ struct Work {
   alignas(32) float pedal[kMaxCars];
   alignas(32) float sin[kMaxCars];
   alignas(32) float cos[kMaxCars];
+  alignas(32) int32_t carried[kMaxCars];  // Negative if so.
 
   Game* game;
-  const Game* upcoming;
+  uint32_t cars;  // A bit for each that exists.
   float player_steer;
   float player_pedal;
   bool player_jumps;
@@ -38,8 +40,10 @@ struct Work {
 
   float boost_thrust;
   float lateral_kept;
-  float highest_car;
-  uint64_t carrying;  // Bit i: whether the window's i-th slab carries.
+  float damage_per_impact;
+  float ceiling;                 // No higher meteor can touch a car or the road.
+  uint32_t stretches_with_cars;  // The StretchBit of every z from which a meteor could touch one.
+  uint32_t carrying[2];          // Bit i: whether the window's i-th slab carries.
   uint64_t suspect_meteors;
 };
 
@@ -50,7 +54,7 @@ inline constexpr int kMeteorStride = 64;
 inline constexpr int kIdsPerAppend = 8;
 
 // Appends first + lane for each chosen lane, and writes scratch after them.
-HWY_INLINE void AppendIds(int first, Mask chosen, uint16_t* ids, int& count) {
+HWY_INLINE void AppendIds(uint32_t first, Mask chosen, uint16_t* ids, int& count) {
   static constexpr auto kChosenLanes = [] {
     std::array<std::array<uint16_t, kIdsPerAppend>, 1 << kLanes> table = {};
     for (int bits = 0; bits < std::ssize(table); ++bits) {
@@ -79,9 +83,14 @@ struct Tile {
   Work work[kTileGames];
   int count;
 
-  size_t lines_fetched;  // Of each upcoming game.
-  MeteorList landing;
-  MeteorList low;
+  size_t lines_fetched;     // Of each upcoming game.
+  Game* games[kTileGames];  // As in `work`.
+  MeteorList low;           // Each stands for a whole vector.
+  MeteorList landed;
+  MeteorList near;  // A car may touch them.
+  // For the landed ones, by id.
+  alignas(32) int32_t struck_slab[kTileGames * kMeteorStride];
+  alignas(32) float blow[kTileGames * kMeteorStride];
 
   GameSet cars_may_touch;
   GameSet meteors_may_touch;
@@ -101,27 +110,34 @@ HWY_INLINE void AgeSlabs(Work& work) {
     fallen |= hn::BitsFromMask(bytes, age > hn::Set(bytes, Road::kLastCarryingAge)) << cell;
   }
   constexpr uint64_t kWindow = (uint64_t{1} << kWindowSlabs) - 1;
-  work.carrying = std::rotr(~fallen, Road::Cell(game.window_start)) & kWindow;
+  const uint64_t carrying = std::rotr(~fallen, Road::Cell(game.window_start)) & kWindow;
+  std::memcpy(work.carrying, &carrying, sizeof(carrying));
 }
 
-HWY_INLINE Mask OverCarryingSlab(const Work& work, Floats x, Floats z) {
-  const Ints slab = SlabsAt(z) + All(work.game->origin_slab - work.game->window_start);
+HWY_INLINE Mask OverCarryingSlab(const Work& work, Floats x, Ints slab) {
   // Slabs outside the window, on either side, land on the last bit, which is never set.
-  const Bits bit = hn::Min(hn::BitCast(kBits, slab), All(63U));
+  const Bits bit = hn::Min(hn::BitCast(kBits, slab - All(work.game->window_start)), All(63U));
   const Bits word = hn::IfThenElse(hn::RebindMask(kBits, hn::BitCast(kInt, bit) > All(31)),
-                                   All(static_cast<uint32_t>(work.carrying >> 32)),
-                                   All(static_cast<uint32_t>(work.carrying)));
-  return hn::And(hn::RebindMask(kFloat, hn::TestBit(word >> (bit & All(31U)), All(1U))),
-                 hn::Abs(x) <= All(kRoadHalfWidth));
+                                   All(work.carrying[1]), All(work.carrying[0]));
+  const Ints in_sign = hn::BitCast(kInt, word << hn::AndNot(bit, All(31U)));
+  return hn::And(Where(hn::IsNegative(in_sign)), hn::Abs(x) <= All(kRoadHalfWidth));
 }
 
-// Falls one frame. Returns the lanes that meet the road if it carries there.
-HWY_INLINE Mask Fall(Floats& y, Floats& vy, float depth) {
-  const Floats underside_before = y - All(depth);
+// The road is cut into stretches of 16 fm, which take the 32 bits in turn.
+HWY_INLINE Bits StretchBit(Floats z) {
+  return All(1U) << (hn::BitCast(kBits, z + All(16 * kRounder)) & All(31U));
+}
+
+// Falls one frame.
+HWY_INLINE void Fall(Floats& y, Floats& vy) {
   y = y + (vy - All(kGravity / 2));
   vy = vy - All(kGravity);
+}
+
+// The falling bodies that meet the road if it carries there. `depth` is that of their undersides.
+HWY_INLINE Mask Meets(Floats y_before, Floats y, Floats vy, float depth) {
   return Every(vy < All(0.0f), y - All(depth) <= All(kMeetHighest),
-               underside_before >= All(kMeetLowest));
+               y_before - All(depth) >= All(kMeetLowest));
 }
 
 }  // namespace xworld::HWY_NAMESPACE
