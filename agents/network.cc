@@ -10,6 +10,7 @@
 #include "agents/dense.h"
 #include "agents/weights.pb.h"
 #include "configs/bounded_parse.h"
+#include "configs/envelope.h"
 #include "configs/status.h"
 #include "env/controls.h"
 #include "env/observation.h"

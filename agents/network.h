@@ -8,12 +8,12 @@
 
 #include "absl/status/statusor.h"
 #include "agents/agent.h"
-#include "configs/file.h"
+#include "configs/envelope.h"
 #include "env/thread_pool.h"
 
 namespace xworld {
 
-inline constexpr FileFormat kWeightsFormat = {"weights", 0};
+inline constexpr FileFormat kWeightsFormat = {"weights", "weights", 0};
 inline constexpr size_t kMaxWeightsMebibytes = 256;
 
 // Refuses a damaged file, and weights that do not fit batches like `spec`.

@@ -7,6 +7,7 @@
 
 #include "agents/weights.pb.h"
 #include "configs/config.h"
+#include "configs/envelope.h"
 #include "configs/status_testing.h"
 #include "env/observation.h"
 #include "gtest/gtest.h"
@@ -96,8 +97,8 @@ TEST(NetworkTest, DamagedFilesAreRefusedWithTheCause) {
   EXPECT_THAT(Open(""), Refused("empty"));
   EXPECT_THAT(Open("PK\3\4"), Refused("not an XWorld weights file"));
   EXPECT_THAT(Open(file + "x"), Refused("corrupt"));
-  EXPECT_THAT(Open(Wrap({"replay", 0}, payload)), Refused("'replay' file"));
-  EXPECT_THAT(Open(Wrap({"weights", 1}, payload)), Refused("upgrade XWorld"));
+  EXPECT_THAT(Open(Wrap({"replay", "replay", 0}, payload)), Refused("'replay' file"));
+  EXPECT_THAT(Open(Wrap({"weights", "weights", 1}, payload)), Refused("upgrade XWorld"));
   EXPECT_THAT(Open(Wrap(kWeightsFormat, "\xFF")), Refused("corrupt"));
 }
 

@@ -14,7 +14,7 @@
 
 #include "agents/scripted.h"
 #include "configs/status.h"
-#include "env/engine.h"
+#include "env/dispatch.h"
 #include "env/events.h"
 #include "env/observation.h"
 #include "env/random.h"

@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 
+#include "absl/strings/str_join.h"
 #include "agents/network.h"
 #include "agents/planner.h"
 #include "agents/scripted.h"
@@ -68,17 +69,42 @@ absl::StatusOr<std::unique_ptr<Agent>> Named(const std::string& name,
   return agent;
 }
 
+using Made = absl::StatusOr<std::unique_ptr<Agent>>;
+
+template <typename Simple>
+Made Make(const v1::Spec& spec, ThreadPool& /*pool*/) {
+  return std::make_unique<Simple>(spec);
+}
+
+struct BuiltIn {
+  std::string_view name;
+  Made (*make)(const v1::Spec&, ThreadPool&);
+};
+
+constexpr BuiltIn kBuiltIn[] = {
+    {"random", Make<RandomAgent>},
+    {"throttle", Make<ThrottleAgent>},
+    {"scripted", Make<ScriptedAgent>},
+    {"trained",
+     [](const v1::Spec& spec, ThreadPool& pool) {
+       return Named("trained", MakeNetworkAgent(AsBytes(kTrainedWeights), spec, pool));
+     }},
+    {"planner",
+     [](const v1::Spec& spec, ThreadPool& pool) -> Made { return MakePlanner(spec, pool); }},
+};
+
 }  // namespace
 
-std::string AgentNames() { return "random, throttle, scripted, trained, planner"; }
+std::string AgentNames() {
+  return absl::StrJoin(kBuiltIn, ", ",
+                       [](std::string* out, const BuiltIn& agent) { out->append(agent.name); });
+}
 
 absl::StatusOr<std::unique_ptr<Agent>> MakeBuiltInAgent(const std::string& name,
                                                         const v1::Spec& spec, ThreadPool& pool) {
-  if (name == "random") return std::make_unique<RandomAgent>(spec);
-  if (name == "throttle") return std::make_unique<ThrottleAgent>(spec);
-  if (name == "scripted") return std::make_unique<ScriptedAgent>(spec);
-  if (name == "planner") return MakePlanner(spec, pool);
-  if (name == "trained") return Named(name, MakeNetworkAgent(AsBytes(kTrainedWeights), spec, pool));
+  for (const BuiltIn& agent : kBuiltIn) {
+    if (agent.name == name) return agent.make(spec, pool);
+  }
   return absl::InvalidArgumentError(absl::StrCat("unknown agent '", name.substr(0, 200),
                                                  "'; the built-in ones are ", AgentNames()));
 }

@@ -69,8 +69,8 @@ float ChooseLane(const View& view, const Handling& handling) {
   }
   for (int body = 0; body < obs::kBodies; ++body) {
     const float imminence = view.Body(body, obs::kImminence);
-    const float reach = kCarRadius + (body < obs::kMeteors ? kMeteorRadius : kCarRadius);
-    if (imminence == 0 || view.Body(body, obs::kPassY) > reach + 1.5f) continue;
+    const float reach = body < obs::kMeteors ? kMeteorReach : kCarReach;
+    if (imminence == 0 || view.Body(body, obs::kPassY) > reach + obs::kThreatHeadroom) continue;
     const float frames = obs::kImminenceFrames / imminence - obs::kImminenceFrames;
     const float body_x = x + vx * frames + view.Body(body, obs::kPassX);
     const float committed_x = x + vx * std::min(frames, handling.lag);

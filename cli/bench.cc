@@ -9,15 +9,17 @@
 #include "absl/strings/str_format.h"
 #include "cli/bench.pb.h"
 #include "cli/command.h"
+#include "cli/media/progress.h"
 #include "cli/output.h"
-#include "cli/progress.h"
 #include "configs/loader.h"
 #include "configs/status.h"
+#include "env/dispatch.h"
 #include "env/engine.h"
 #include "eval/speed.h"
 #include "eval/tables.h"
 #include "render/renderer.h"
 #include "replay/recorder.h"
+#include "rpc/credentials.h"
 #include "rpc/remote_batch.h"
 #include "rpc/server.h"
 
@@ -49,13 +51,16 @@ absl::StatusOr<Path> OpenPath(const std::string& name, const Config& config, int
                               int threads) {
   Path path;
   if (name == "grpc") {
-    XW_ASSIGN_OR_RETURN(path.server, Server::Start(kAnyLocalPort, {.threads = threads}));
+    const std::string token = NewSecret();  // Other users of the machine can reach its port.
+    XW_ASSIGN_OR_RETURN(path.server,
+                        Server::Start(kAnyLocalPort, {.threads = threads}, {.token = token}));
     XW_ASSIGN_OR_RETURN(
         path.batch,
-        RemoteBatch::Create(Connect({.address = path.server->address()}), config, games));
+        RemoteBatch::Create(Connect({.address = path.server->address(), .token = token}), config,
+                            games));
     return path;
   }
-  EngineOptions options = {.config = config, .num_games = games};
+  EngineOptions options = {.config = config, .num_envs = games};
   if (name == "reference") {
     options.kernels = ReferenceKernels();
   } else if (name != "engine" && name != "recording") {
@@ -72,10 +77,9 @@ absl::StatusOr<Path> OpenPath(const std::string& name, const Config& config, int
   return path;
 }
 
-absl::StatusOr<Workload> Record(Config config, const Options& options) {
-  config.set_observation(Config::STATE);
-  XW_ASSIGN_OR_RETURN(const Path path,
-                      OpenPath("engine", config, options.num_envs, AvailableCores()));
+absl::StatusOr<Workload> Record(const Config& config, const Options& options) {
+  XW_ASSIGN_OR_RETURN(const Path path, OpenPath("engine", WithoutPixels(config), options.num_envs,
+                                                AvailableCores()));
   return RecordWorkload(*path.batch, options.frames);
 }
 
@@ -134,6 +138,7 @@ void PrintBenchmark(const v1::Benchmark& benchmark, const Options& options) {
 }
 
 absl::Status Bench(const Options& options) {
+  if (options.paths.empty()) return Invalid("--path names nothing to measure");
   XW_ASSIGN_OR_RETURN(Config config, LoadConfig(options.config));
   if (options.frame_skip > 0) config.set_frame_skip(options.frame_skip);
   if (options.workload) {
@@ -151,15 +156,14 @@ absl::Status Bench(const Options& options) {
 Run DefineBench(Flags& flags) {
   const auto options = std::make_shared<Options>();
   flags.Add({"--path", "NAME[,NAME]", "What to measure; there is also recording"}, options->paths);
-  flags.Add({"--config", "CONFIG", "A .json or .textproto file, or a preset: " + PresetNames()},
-            options->config);
-  flags.Add({"--frame-skip", "N", "Overrides the config's"}, options->frame_skip, 1, 1000);
+  flags.AddConfig(options->config);
+  flags.Add({"--frame-skip", "N", "Overrides the config's"}, options->frame_skip, 1, kMaxFrameSkip);
   flags.Add({"--num-envs", "N", "Games in the batch"}, options->num_envs, 1, kMaxBatchGames);
   flags.Add({"--threads", "N", "Threads that step the batch"}, options->threads, 1, kMaxThreads);
   flags.Add({"--frames", "N", "Frames of each game in one timing"}, options->frames, 1, 100'000);
   flags.Add({"--repeats", "N", "Timings of each path; the median counts"}, options->repeats, 1,
             1000);
-  flags.Add({"--json", "", "Print JSON instead of a table"}, options->json);
+  flags.AddJson(options->json);
   flags.Add({"--workload", "", ""}, options->workload);
   return [options] { return Bench(*options); };
 }

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "configs/config.h"
 
 namespace xworld::cli {
 
@@ -32,6 +33,12 @@ class Flags {
   virtual void Add(const Info& info, uint64_t& value) = 0;
   virtual void Add(const Info& info, int& value, int low, int high) = 0;
   virtual void Add(const Info& info, double& value, double low, double high) = 0;
+
+  void AddJson(bool& json) { Add({"--json", "", "Print JSON instead of a table"}, json); }
+  void AddConfig(std::string& config) {
+    Add({"--config", "CONFIG", "A .json or .textproto file, or a preset: " + PresetNames()},
+        config);
+  }
 };
 
 // Each declares its flags, and returns what to run once they are parsed.

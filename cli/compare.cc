@@ -8,8 +8,8 @@
 #include "cli/output.h"
 #include "configs/status.h"
 #include "configs/utf8.h"
+#include "eval/compare.h"
 #include "eval/run_folder.h"
-#include "eval/summary.h"
 #include "eval/tables.h"
 
 namespace xworld::cli {
@@ -21,20 +21,12 @@ struct Options {
   bool json = false;
 };
 
-// The two runs' agents often have the same name, so each gets its folder's in front.
-absl::StatusOr<v1::Report> ReadNamed(const std::string& folder) {
-  XW_ASSIGN_OR_RETURN(v1::Report report, ReadReport(folder));
-  for (v1::AgentSummary& agent : *report.mutable_agents()) {
-    agent.set_name(AsUtf8(folder) + ": " + agent.name());
-  }
-  return report;
-}
-
 absl::Status CompareRuns(const Options& options) {
   if (options.baseline.empty()) return Invalid("compare needs two folders that `eval --out` wrote");
-  XW_ASSIGN_OR_RETURN(const v1::Report run, ReadNamed(options.run));
-  XW_ASSIGN_OR_RETURN(const v1::Report baseline, ReadNamed(options.baseline));
-  XW_ASSIGN_OR_RETURN(const v1::Comparisons comparisons, Compare(run, baseline));
+  XW_ASSIGN_OR_RETURN(const v1::Report run, ReadReport(options.run));
+  XW_ASSIGN_OR_RETURN(const v1::Report baseline, ReadReport(options.baseline));
+  XW_ASSIGN_OR_RETURN(const v1::Comparisons comparisons,
+                      Compare(run, baseline, AsUtf8(options.run), AsUtf8(options.baseline)));
   if (options.json) {
     PrintJson(comparisons);
   } else {
@@ -49,7 +41,7 @@ Run DefineCompare(Flags& flags) {
   const auto options = std::make_shared<Options>();
   flags.Add({"run", "DIR", "A folder that `eval --out` wrote"}, options->run);
   flags.Add({"baseline", "DIR", "Another, with the same seeds and config"}, options->baseline);
-  flags.Add({"--json", "", "Print JSON instead of a table"}, options->json);
+  flags.AddJson(options->json);
   return [options] { return CompareRuns(*options); };
 }
 

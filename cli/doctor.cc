@@ -21,6 +21,7 @@
 #include "configs/status.h"
 #include "configs/utf8.h"
 #include "configs/version.h"
+#include "env/dispatch.h"
 #include "eval/tables.h"
 #include "render/photographer.h"
 #include "rpc/remote_batch.h"
@@ -49,10 +50,10 @@ class Doctor {
                                  " MiB of memory for this process"));
     const absl::StatusOr<Kernels> kernels = ChosenKernels();
     if (!kernels.ok()) {
-      return Note("SIMD", kernels.status().message(), Check::FAILURE, "Unset XWORLD_SIMD.");
+      return Note("simd", kernels.status().message(), Check::FAILURE, "Unset XWORLD_SIMD.");
     }
     const bool best = kernels->name == SimdKernels().front().name;
-    Note("SIMD", kernels->name, best ? Check::OK : Check::WARNING,
+    Note("simd", kernels->name, best ? Check::OK : Check::WARNING,
          absl::StrCat("Unset XWORLD_SIMD to use the faster ", SimdKernels().front().name, "."));
   }
 
@@ -61,13 +62,13 @@ class Doctor {
     const auto photographer = render::Photographer::Create(DefaultConfig().camera(), pool);
     const std::string problem = photographer.ok() ? photographer->spec().fallback()
                                                   : std::string(photographer.status().message());
-    NoteOptional("OpenGL",
+    NoteOptional("opengl",
                  problem.empty() ? absl::StatusOr<std::string>(photographer->spec().renderer())
                                  : absl::UnavailableError(problem),
                  "Pictures are plain, and camera.renderer cannot be gl. Install the graphics "
                  "driver's EGL library, or Mesa's (Debian: libegl1).");
     NoteOptional("ffmpeg", FindFfmpeg(), "Only `replay --video` needs it.");
-    NoteOptional("SDL", FindSdl(), "Only `replay --window` and `play` need it.");
+    NoteOptional("sdl", FindSdl(), "Only `replay --window` and `play` need it.");
   }
 
   void CheckServer(const ServerFlags& flags) {
@@ -123,13 +124,12 @@ class Doctor {
          status.version() == kVersion ? Check::OK : Check::WARNING,
          "Upgrade the older side to get all features.");
 
-    const int games =
-        static_cast<int>(std::clamp<int64_t>(status.max_games() - status.games(), 1, kProbeGames));
+    const int games = std::clamp(status.max_games() - status.games(), 1, kProbeGames);
     XW_ASSIGN_OR_RETURN(const auto batch, RemoteBatch::Create(Connect(server.endpoint), {}, games));
     Timestep results(batch->spec());
     XW_ASSIGN_OR_RETURN(const double trip,
                         MedianSeconds([&] { return batch->Observe(std::array{0}, results); }));
-    Note("round trip", absl::StrFormat("%.2f ms", 1000 * trip),
+    Note("round_trip", absl::StrFormat("%.2f ms", 1000 * trip),
          trip < kSlowRoundTrip ? Check::OK : Check::WARNING,
          "Use large batches, and overlap two envs with send() and recv().");
 
@@ -173,7 +173,7 @@ absl::Status Diagnose(const Options& options) {
 Run DefineDoctor(Flags& flags) {
   const auto options = std::make_shared<Options>();
   options->server.AddTo(flags, "Check this running server instead of starting one");
-  flags.Add({"--json", "", "Print JSON instead of a table"}, options->json);
+  flags.AddJson(options->json);
   return [options] { return Diagnose(*options); };
 }
 

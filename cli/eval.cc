@@ -14,8 +14,8 @@
 #include "agents/registry.h"
 #include "cli/command.h"
 #include "cli/dial.h"
+#include "cli/media/progress.h"
 #include "cli/output.h"
-#include "cli/progress.h"
 #include "configs/loader.h"
 #include "configs/status.h"
 #include "configs/utf8.h"
@@ -25,7 +25,6 @@
 #include "eval/suite.h"
 #include "eval/summary.h"
 #include "eval/tables.h"
-#include "rpc/hosted_batch.h"
 #include "rpc/remote_batch.h"
 
 namespace xworld::cli {
@@ -69,7 +68,7 @@ absl::StatusOr<v1::Performance> Perform(const v1::Plan& plan, int index, Agent& 
     if (!folder) return absl::OkStatus();
     XW_ASSIGN_OR_RETURN(const v1::Recordings recordings, batch.FetchReplays());
     for (const v1::Recordings::File& file : recordings.files()) {
-      XW_RETURN_IF_ERROR(folder->Store(index, episode_of.at(file.seed()), file.data()));
+      XW_RETURN_IF_ERROR(folder->Store(index, episode_of.at(file.episode_seed()), file.data()));
     }
     if (recordings.dropped() == 0) return absl::OkStatus();
     return absl::ResourceExhaustedError(
@@ -103,15 +102,15 @@ absl::StatusOr<v1::Report> CarryOut(const v1::Plan& plan, const Agents& agents,
   for (int i = 0; i < std::ssize(agents); ++i) {
     XW_ASSIGN_OR_RETURN(*performances.Add(), Perform(plan, i, *agents[i], *batch, folder));
   }
-  XW_ASSIGN_OR_RETURN(v1::Report report,
-                      MakeReport(plan, performances, batch->spec().simd_target()));
+  XW_ASSIGN_OR_RETURN(v1::Report report, MakeReport(plan, performances));
+  report.set_simd_target(batch->spec().simd_target());
   if (folder) XW_RETURN_IF_ERROR(folder->Finish(report, pool));
   return report;
 }
 
 absl::StatusOr<std::vector<v1::Plan>> Prepare(const Options& options, ThreadPool& pool,
                                               Agents& agents) {
-  if (options.agents.empty()) return Invalid("--agent names no driver");
+  if (options.agents.empty()) return Invalid("--agent names no agent");
   if (options.resume && options.out.empty()) return Invalid("--resume needs the run's --out");
   v1::Plan wanted;
   XW_ASSIGN_OR_RETURN(const Config config, LoadConfig(options.config));
@@ -166,11 +165,10 @@ absl::Status Eval(const Options& options) {
 
 Run DefineEval(Flags& flags) {
   const auto options = std::make_shared<Options>();
-  flags.Add({"--agent", "NAME[,NAME]", "Weights files, or the drivers " + AgentNames()},
+  flags.Add({"--agent", "NAME[,NAME]", "Weights files, or the agents " + AgentNames()},
             options->agents);
-  flags.Add({"--config", "CONFIG", "A .json or .textproto file, or a preset: " + PresetNames()},
-            options->config);
-  flags.Add({"--episodes", "N", "Episodes for each driver"}, options->episodes, 1, kMaxEpisodes);
+  flags.AddConfig(options->config);
+  flags.Add({"--episodes", "N", "Episodes for each agent"}, options->episodes, 1, kMaxEpisodes);
   flags.Add({"--seed", "S", "Chooses the list of episodes"}, options->seed);
   flags.Add({"--num-envs", "N", "Games at a time; the scores do not depend on it"},
             options->num_envs, 1, kMaxStatesPerCall);
@@ -180,7 +178,7 @@ Run DefineEval(Flags& flags) {
             options->out);
   flags.Add({"--resume", "", "Go on with the interrupted run in --out"}, options->resume);
   options->server.AddTo(flags, "Use this running server instead of starting one");
-  flags.Add({"--json", "", "Print JSON instead of a table"}, options->json);
+  flags.AddJson(options->json);
   const std::array fixed_by_suite = {flags.Given("--config"), flags.Given("--episodes"),
                                      flags.Given("--seed")};
   return [options, fixed_by_suite] {

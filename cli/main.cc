@@ -27,7 +27,7 @@ struct Command {
 };
 
 constexpr std::array kCommands = {
-    Command{"eval", "Play a fixed list of episodes with some drivers, and score them", DefineEval},
+    Command{"eval", "Play a fixed list of episodes with some agents, and score them", DefineEval},
     Command{"compare", "Compare two runs that eval stored, seed by seed", DefineCompare},
     Command{"replay", "Verify, describe, draw or watch recorded episodes", DefineReplay},
     Command{"play", "Drive with the keyboard, and save the replay", DefinePlay},

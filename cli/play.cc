@@ -17,6 +17,7 @@
 #include "configs/file.h"
 #include "configs/loader.h"
 #include "configs/status.h"
+#include "env/dispatch.h"
 #include "env/engine.h"
 #include "env/state.h"
 #include "replay/playback.h"
@@ -101,8 +102,7 @@ absl::Status Play(Options options) {
 
 Run DefinePlay(Flags& flags) {
   const auto options = std::make_shared<Options>();
-  flags.Add({"--config", "CONFIG", "A .json or .textproto file, or a preset: " + PresetNames()},
-            options->config);
+  flags.AddConfig(options->config);
   flags.Add({"--episode-seed", "S", "Drive this episode, instead of a new one"}, options->seed);
   flags.Add({"--replay", "FILE", "Take over in this replay"}, options->from);
   flags.Add({"--frame", "N", "The frame where you take over. Default: its first"}, options->frame,

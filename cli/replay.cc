@@ -9,16 +9,16 @@
 #include "absl/strings/match.h"
 #include "cli/camera_flags.h"
 #include "cli/command.h"
+#include "cli/media/progress.h"
 #include "cli/media/video.h"
 #include "cli/media/viewer.h"
 #include "cli/output.h"
-#include "cli/progress.h"
 #include "cli/replay_finder.h"
 #include "cli/replay_text.h"
 #include "configs/file.h"
 #include "configs/status.h"
 #include "configs/utf8.h"
-#include "env/engine.h"
+#include "env/dispatch.h"
 #include "env/machine.h"
 #include "render/png.h"
 #include "replay/playback.h"
@@ -55,7 +55,7 @@ absl::Status VerifyMany(const std::vector<std::string>& files, Kernels kernels, 
       pool.For(some, 1, [&](int begin, int end) {
         for (int i = first + begin; i < first + end; ++i) {
           *verdicts.mutable_replays(i) = Verify(Replay::Read(files[i]), kernels);
-          verdicts.mutable_replays(i)->set_file(AsUtf8(files[i]));
+          verdicts.mutable_replays(i)->set_path(AsUtf8(files[i]));
         }
       });
       progress.Show(first + some);
@@ -65,7 +65,7 @@ absl::Status VerifyMany(const std::vector<std::string>& files, Kernels kernels, 
   std::string problems;
   for (const v1::Verdict& verdict : verdicts.replays()) {
     if (!verdict.verified()) {
-      absl::StrAppend(&problems, "\n", verdict.file(), ": ", verdict.problem());
+      absl::StrAppend(&problems, "\n", verdict.path(), ": ", verdict.problem());
     }
   }
   return problems.empty() ? absl::OkStatus() : Invalid("these replays do not verify:", problems);
@@ -130,7 +130,7 @@ absl::Status PlayAgain(const Options& options) {
   const absl::StatusOr<Replay> replay = Replay::Read(files[0]);
   v1::Verdicts verdicts;
   v1::Verdict& verdict = *verdicts.add_replays() = Verify(replay, kernels, /*with_timeline=*/true);
-  verdict.set_file(AsUtf8(files[0]));
+  verdict.set_path(AsUtf8(files[0]));
   if (options.json) PrintJson(verdicts);
   if (!verdict.verified()) return Invalid(files[0], ": ", verdict.problem());
   if (shows) return Show(*replay, options, kernels, pool);
@@ -157,7 +157,7 @@ Run DefineReplay(Flags& flags) {
             options->window);
   options->camera.AddTo(flags);
   flags.Add({"--threads", "N", "Threads that verify"}, options->threads, 1, kMaxThreads);
-  flags.Add({"--json", "", "Print JSON instead of a table"}, options->json);
+  flags.AddJson(options->json);
   return [options] { return PlayAgain(*options); };
 }
 

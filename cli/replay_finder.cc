@@ -7,7 +7,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "configs/status.h"
-#include "eval/page.h"
+#include "eval/plan.h"
 #include "eval/run_folder.h"
 #include "replay/format.h"
 

@@ -24,8 +24,8 @@ std::string_view Words(v1::Event::Kind kind) {
       return "rain starts";
     case v1::Event::RAIN_STOPS:
       return "rain stops";
-    case v1::Event::FALL:
-      return "falls below the road";
+    case v1::Event::SINK:
+      return "sinks below the road";
     default:
       return "the episode ends";
   }
@@ -39,15 +39,15 @@ std::string EndingOf(const v1::EpisodeRecord& outcome) {
 
 std::string Describe(const v1::EpisodeRecord& outcome) {
   return absl::StrFormat("score %s after %s, contacts: %d, ending: %s", Grouped(outcome.score()),
-                         Clock(outcome.frames()), outcome.contacts(), EndingOf(outcome));
+                         Clock(outcome.last_frame()), outcome.contacts(), EndingOf(outcome));
 }
 
 std::string Describe(const v1::Verdict& verdict) {
-  std::string text =
-      absl::StrFormat("%s: verified\n%s\nseed %d%s, tag %d, frames %d to %d in %s steps\n",
-                      verdict.file(), Describe(verdict.outcome()), verdict.outcome().seed(),
-                      verdict.staged() ? " from a staged state" : "", verdict.tag(),
-                      verdict.first_frame(), verdict.outcome().frames(), Grouped(verdict.steps()));
+  std::string text = absl::StrFormat(
+      "%s: verified\n%s\nseed %d%s, tag %d, frames %d to %d in %s steps\n", verdict.path(),
+      Describe(verdict.outcome()), verdict.outcome().episode_seed(),
+      verdict.staged() ? " from a staged state" : "", verdict.tag(), verdict.first_frame(),
+      verdict.outcome().last_frame(), Grouped(verdict.steps()));
   const std::string changes = Differences(DefaultConfig(), verdict.config());
   text += changes.empty() ? "the default config\n" : "the default config, but:\n" + changes + "\n";
   Table timeline = {{"event", "frame", "time", "score"}};
@@ -63,7 +63,7 @@ std::string Describe(const v1::Verdicts& verdicts) {
   for (const v1::Verdict& verdict : verdicts.replays()) {
     if (!verdict.verified()) continue;
     const v1::EpisodeRecord& outcome = verdict.outcome();
-    rows.push_back({verdict.file(), Grouped(outcome.score()), Clock(outcome.frames()),
+    rows.push_back({verdict.path(), Grouped(outcome.score()), Clock(outcome.last_frame()),
                     Grouped(outcome.contacts()), EndingOf(outcome)});
   }
   return absl::StrFormat("%s\n%s of %s replays verified\n", AsText(rows),

@@ -16,6 +16,7 @@
 #include "cli/command.h"
 #include "configs/status.h"
 #include "configs/version.h"
+#include "env/dispatch.h"
 #include "rpc/credentials.h"
 #include "rpc/server.h"
 
@@ -44,15 +45,21 @@ struct Options {
   std::string shortcut;
 };
 
+constexpr double kLongestSeconds = 1e7;
+
 ServiceOptions ServiceOf(const Options& options) {
-  return {
-      .threads = options.threads,
-      .max_games = options.max_games,
-      .max_batches = options.max_batches,
-      .max_memory = int64_t{options.max_memory} << 20,
-      .max_request = int64_t{options.owner ? kLargestRequestMebibytes : options.max_request} << 20,
-      .lease = Seconds(options.lease),
-      .shared_memory = options.shared_memory};
+  ServiceOptions service = {.threads = options.threads,
+                            .max_games = options.max_games,
+                            .max_batches = options.max_batches,
+                            .max_memory = int64_t{options.max_memory} << 20,
+                            .max_request = int64_t{options.max_request} << 20,
+                            .lease = Seconds(options.lease),
+                            .shared_memory = options.shared_memory};
+  if (options.owner != 0) {  // It goes with its owner, and its batch not before.
+    service.max_request = int64_t{kLargestRequestMebibytes} << 20;
+    service.lease = Seconds(kLongestSeconds);
+  }
+  return service;
 }
 
 absl::StatusOr<AccessOptions> AccessOf(const Options& options) {
@@ -120,8 +127,8 @@ absl::Status Serve(const Options& options) {
   const int signal = Await(stop_signals, [&] { return is_private && getppid() != options.owner; });
   if (signal == SIGTERM) Drain(*server, stop_signals, Seconds(options.drain));
   const v1::ServerStatus last = server->Status();
-  LOG(INFO) << "stopping after " << last.steps() << " steps, with " << last.batches()
-            << " batches open";
+  LOG(INFO) << "stopping after " << static_cast<int64_t>(last.steps()) << " steps, with "
+            << last.batches() << " batches open";
   server.reset();
   // A private server's socket has a folder to itself, which a killed owner cannot remove.
   if (std::string_view socket = options.listen;
@@ -154,9 +161,9 @@ Run DefineServe(Flags& flags) {
   flags.Add({"--max-streams", "N", "The most streams and calls at once"}, options->max_streams, 1,
             1 << 16);
   flags.Add({"--lease", "SECONDS", "How long a batch outlives its last call or stream"},
-            options->lease, 0.01, 1e7);
+            options->lease, 0.01, kLongestSeconds);
   flags.Add({"--drain", "SECONDS", "How long batches may go on after SIGTERM"}, options->drain, 0,
-            1e7);
+            kLongestSeconds);
   flags.Add({"--owner", "PID", ""}, options->owner, 1, INT32_MAX);
   flags.Add({"--shared-memory", "DESCRIPTOR", ""}, options->shared_memory, 0, INT32_MAX);
   flags.Add({"--shortcut", "PATH", ""}, options->shortcut);

@@ -20,7 +20,7 @@ struct Options {
   bool json = false;
 };
 
-std::string Count(int64_t count) { return Grouped(static_cast<double>(count)); }
+constexpr double kMebibyte = 1 << 20;
 
 absl::Status ShowStatus(const Options& options) {
   if (options.server.address.empty()) return Invalid("--address is empty");
@@ -40,10 +40,11 @@ absl::Status ShowStatus(const Options& options) {
       "renderers  %s\n",
       status.version(), options.server.address, status.draining() ? "draining; up" : "up",
       Grouped(status.uptime_seconds()), status.threads(), status.simd_target(),
-      Count(status.batches()), Count(status.max_batches()), Count(status.games()),
-      Count(status.max_games()), Grouped(status.steps_per_second()), Count(status.steps()),
-      Count(status.reserved_bytes() >> 20), Count(status.max_bytes() >> 20),
-      Count(status.resident_bytes() >> 20),
+      Grouped(status.batches()), Grouped(status.max_batches()), Grouped(status.games()),
+      Grouped(status.max_games()), Grouped(status.steps_per_second()), Grouped(status.steps()),
+      Grouped(status.reserved_bytes() / kMebibyte),
+      Grouped(status.max_reserved_bytes() / kMebibyte),
+      Grouped(status.resident_bytes() / kMebibyte),
       status.renderers().empty() ? "none in use" : absl::StrJoin(status.renderers(), "; "));
   return absl::OkStatus();
 }
@@ -53,7 +54,7 @@ absl::Status ShowStatus(const Options& options) {
 Run DefineStatus(Flags& flags) {
   const auto options = std::make_shared<Options>();
   options->server.AddTo(flags, "The server to ask");
-  flags.Add({"--json", "", "Print JSON instead of a table"}, options->json);
+  flags.AddJson(options->json);
   return [options] { return ShowStatus(*options); };
 }
 

@@ -12,8 +12,8 @@
 
 namespace xworld {
 
-// About how much memory `bytes` would take as a `type`. Refuses malformed bytes, and stops as soon
-// as the figure passes `max_memory`.
+// About how much memory `bytes` would take as a `type`. Refuses malformed bytes and unknown fields,
+// and stops as soon as the figure passes `max_memory`.
 absl::StatusOr<size_t> ParsedSize(std::string_view bytes, const google::protobuf::Descriptor& type,
                                   size_t max_memory);
 

@@ -17,6 +17,14 @@ TEST(BoundedParseTest, ReadsAMessageAndRefusesOneThatIsCutOff) {
   EXPECT_THAT(ParseBounded(bytes.substr(0, bytes.size() - 1), 1 << 10, config), Refused("corrupt"));
 }
 
+TEST(BoundedParseTest, RefusesAFieldOfANewerReleaseAtAnyDepth) {
+  Config config;
+  EXPECT_THAT(ParseBounded("\xF8\x06\x01", 1 << 10, config),
+              Refused("Config field number 111 is unknown"));
+  EXPECT_THAT(ParseBounded("\x72\x03\xF8\x06\x01", 1 << 10, config),
+              Refused("Camera field number 111 is unknown"));
+}
+
 TEST(BoundedParseTest, RefusesFewBytesThatStandForManyObjects) {
   Config empty_camera;
   empty_camera.mutable_camera();

@@ -9,7 +9,6 @@
 #include "absl/strings/str_join.h"
 #include "configs/status.h"
 #include "google/protobuf/text_format.h"
-#include "google/protobuf/unknown_field_set.h"
 
 namespace xworld {
 namespace {
@@ -19,7 +18,7 @@ constexpr std::string_view kDefaultWorld =
 constexpr std::string_view kOtherDefaults =
     "rules_version: 0 observation_version: 0 frame_skip: 4 max_frames: 18000 action: DISCRETE "
     "observation: STATE reward { progress: 0.01 contact: 0 fall: 0 } "
-    "camera { width: 64 height: 64 view: CHASE channels: RGB renderer: CPU device: -1 }";
+    "camera { width: 64 height: 64 view: CHASE channels: RGB renderer: CPU }";
 
 struct NamedPreset {
   std::string_view name;
@@ -50,18 +49,10 @@ absl::Status CheckEnum(std::string_view name, int value, bool known) {
   return known ? absl::OkStatus() : Invalid(name, " has the unknown value ", value);
 }
 
-// A newer client's key must not be dropped in silence.
-absl::Status CheckNoUnknownFields(const google::protobuf::UnknownFieldSet& unknown) {
-  if (unknown.empty()) return absl::OkStatus();
-  return Invalid("field number ", unknown.field(0).number(), " is unknown to this release");
-}
-
 absl::Status Validate(const Config::Camera& c) {
   using Camera = Config::Camera;
-  XW_RETURN_IF_ERROR(CheckNoUnknownFields(c.unknown_fields()));
   XW_RETURN_IF_ERROR(CheckRange("camera.width", c.width(), kMinPictureSide, kMaxCameraSide));
   XW_RETURN_IF_ERROR(CheckRange("camera.height", c.height(), kMinPictureSide, kMaxCameraSide));
-  XW_RETURN_IF_ERROR(CheckRange("camera.device", c.device(), kAnyDevice, kMaxDevice));
   XW_RETURN_IF_ERROR(CheckEnum("camera.view", c.view(), Camera::View_IsValid(c.view())));
   std::array<bool, Camera::Channel_ARRAYSIZE> seen = {};
   for (const int channel : c.channels()) {
@@ -76,13 +67,11 @@ absl::Status Validate(const Config::Camera& c) {
 
 absl::Status Validate(const Config& c) {
   XW_RETURN_IF_ERROR(Validate(c.camera()));
-  XW_RETURN_IF_ERROR(CheckNoUnknownFields(c.unknown_fields()));
-  XW_RETURN_IF_ERROR(CheckNoUnknownFields(c.reward().unknown_fields()));
   XW_RETURN_IF_ERROR(CheckVersion("rules_version", c.rules_version()));
   XW_RETURN_IF_ERROR(CheckVersion("observation_version", c.observation_version()));
-  XW_RETURN_IF_ERROR(CheckRange("frame_skip", c.frame_skip(), 1, 1000));
+  XW_RETURN_IF_ERROR(CheckRange("frame_skip", c.frame_skip(), 1, kMaxFrameSkip));
   XW_RETURN_IF_ERROR(CheckRange("max_frames", c.max_frames(), 1, kMaxFramesLimit));
-  XW_RETURN_IF_ERROR(CheckRange("rivals", c.rivals(), 0, 7));
+  XW_RETURN_IF_ERROR(CheckRange("rivals", c.rivals(), 0, kMaxRivals));
   XW_RETURN_IF_ERROR(CheckRange("meteor_interval", c.meteor_interval(), 0, kMeteorIntervalLimit));
   XW_RETURN_IF_ERROR(CheckRange("min_meteor_interval", c.min_meteor_interval(),
                                 c.meteor_interval() == 0 ? 0 : 1, kMeteorIntervalLimit));

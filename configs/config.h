@@ -13,14 +13,14 @@ namespace xworld {
 
 using v1::Config;
 
+inline constexpr int kMaxFrameSkip = 1000;
+inline constexpr int kMaxRivals = 7;
 inline constexpr int kMaxFramesLimit = 10'000'000;
 inline constexpr int kMeteorIntervalLimit = 10'000;
 
 inline constexpr int kMinPictureSide = 16;
 inline constexpr int kMaxCameraSide = 512;
 inline constexpr int kMaxPictureSide = 4096;  // Of pictures for people.
-inline constexpr int kAnyDevice = -1;
-inline constexpr int kMaxDevice = 63;
 
 // Every key at its default.
 const Config& DefaultConfig();

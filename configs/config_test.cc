@@ -125,12 +125,6 @@ TEST(ConfigTest, HugeAndDeepTextsAreRefused) {
   EXPECT_THAT(Text("reward " + std::string(50'000, '{')), Refused("line 1"));
 }
 
-TEST(ConfigTest, KeysOfANewerReleaseAreRefused) {
-  Config config;
-  ASSERT_TRUE(config.ParseFromString("\xF8\x06\x01"));
-  EXPECT_THAT(Resolve(config), Refused("field number 111 is unknown"));
-}
-
 TEST(ConfigTest, BatchKeysMayBeRepeatedButNotChanged) {
   Config changes;
   changes.set_frame_skip(4);

@@ -1,8 +1,8 @@
 #include "configs/file.h"
 
 #include <unistd.h>
-#include <zlib.h>
 
+#include <fcntl.h>
 #include <algorithm>
 #include <array>
 #include <atomic>
@@ -13,28 +13,22 @@
 #include <random>
 #include <string>
 
-#include "absl/strings/ascii.h"
-#include "absl/strings/escaping.h"
 #include "absl/strings/str_format.h"
 #include "configs/status.h"
 
 namespace xworld {
 namespace {
 
-// A transfer in text mode mangles the line ending, and so the magic.
-constexpr std::string_view kMagic = "XWORLD\r\n";
-constexpr size_t kKindBytes = 8;
-constexpr size_t kHeaderBytes = 32;
-
-void AppendNumber(uint64_t value, int bytes, std::string& out) {
-  for (int i = 0; i < bytes; ++i) out += static_cast<char>(value >> (8 * i));
-}
-
-uint64_t TakeNumber(int bytes, std::string_view& in) {
-  uint64_t value = 0;
-  for (int i = 0; i < bytes; ++i) value |= uint64_t{static_cast<uint8_t>(in[i])} << (8 * i);
-  in.remove_prefix(bytes);
-  return value;
+bool Rename(const std::string& from, const std::string& to, bool replace) {
+  if (!replace) {
+    if (renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), RENAME_NOREPLACE) == 0) return true;
+    // Some file systems cannot do that.
+    if (access(to.c_str(), F_OK) == 0) {
+      errno = EEXIST;
+      return false;
+    }
+  }
+  return std::rename(from.c_str(), to.c_str()) == 0;
 }
 
 }  // namespace
@@ -70,57 +64,12 @@ absl::Status WriteFile(const std::string& path, std::string_view bytes, WriteOpt
   bool written = file != nullptr &&
                  std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size() &&
                  std::fflush(file) == 0 && (!options.sync || fsync(fileno(file)) == 0);
-  if (written && !options.replace && access(path.c_str(), F_OK) == 0) {
-    written = false;
-    errno = EEXIST;
-  }
-  written = written && std::rename(partial.c_str(), path.c_str()) == 0;
+  written = written && Rename(partial, path, options.replace);
   const int error = errno;
   if (file != nullptr) std::fclose(file);
   if (written) return absl::OkStatus();
   std::remove(partial.c_str());
   return absl::ErrnoToStatus(error, "cannot write " + path);
-}
-
-uint32_t Checksum(std::string_view bytes) {
-  return crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
-}
-
-std::string Wrap(FileFormat format, std::string_view payload) {
-  std::string file = absl::StrFormat("%s%-8s", kMagic, format.kind);
-  AppendNumber(format.version, 4, file);
-  AppendNumber(payload.size(), 8, file);
-  AppendNumber(Checksum(payload), 4, file);
-  return file.append(payload);
-}
-
-absl::StatusOr<std::string_view> Unwrap(FileFormat format, std::string_view file) {
-  if (file.empty()) return Invalid("the file is empty");
-  if (!kMagic.starts_with(file.substr(0, kMagic.size()))) {
-    return Invalid("not an XWorld ", format.kind, " file");
-  }
-  if (file.size() < kHeaderBytes) return Invalid("the file is truncated, within its header");
-  const std::string_view kind =
-      absl::StripTrailingAsciiWhitespace(file.substr(kMagic.size(), kKindBytes));
-  if (kind != format.kind) {
-    return Invalid("this is an XWorld '", absl::CEscape(kind), "' file, not a ", format.kind,
-                   " file");
-  }
-  file.remove_prefix(kMagic.size() + kKindBytes);
-  const uint64_t version = TakeNumber(4, file);
-  const uint64_t size = TakeNumber(8, file);
-  const uint64_t checksum = TakeNumber(4, file);
-  if (version > format.version) {
-    return Invalid("the file has ", format.kind, " format ", version,
-                   ", newer than this release's ", format.version, "; upgrade XWorld");
-  }
-  if (file.size() < size) {
-    return Invalid("the file is truncated: it has ", file.size(), " of ", size, " bytes of data");
-  }
-  if (file.size() > size || Checksum(file) != checksum) {
-    return Invalid("the file is corrupt: its checksum does not match");
-  }
-  return file;
 }
 
 }  // namespace xworld

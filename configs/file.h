@@ -1,10 +1,9 @@
-// Reading and writing files, and the envelope of XWorld's binary ones (docs/formats.md).
+// Reading and writing files.
 
 #ifndef XWORLD_CONFIGS_FILE_H_
 #define XWORLD_CONFIGS_FILE_H_
 
 #include <cstddef>
-#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -28,18 +27,6 @@ std::string PartialPath(const std::string& path);
 
 // Makes a folder and those above it, unless they exist.
 absl::Status MakeFolders(const std::string& path);
-
-struct FileFormat {
-  std::string_view kind;  // At most 8 letters.
-  uint32_t version;       // The newest that this release reads, and the one that it writes.
-};
-
-uint32_t Checksum(std::string_view bytes);
-
-std::string Wrap(FileFormat format, std::string_view payload);
-
-// The payload, if `file` is of this format and whole.
-absl::StatusOr<std::string_view> Unwrap(FileFormat format, std::string_view file);
 
 }  // namespace xworld
 

@@ -15,6 +15,7 @@
 #include "absl/strings/strip.h"
 #include "configs/file.h"
 #include "configs/status.h"
+#include "configs/utf8.h"
 #include "google/protobuf/io/tokenizer.h"
 #include "google/protobuf/io/zero_copy_stream_impl_lite.h"
 #include "google/protobuf/struct.pb.h"
@@ -33,7 +34,7 @@ constexpr size_t kMaxQuoted = 100;  // Characters of the user's text that an err
 std::string Decode(std::string_view bytes) {
   const bool little_endian = absl::ConsumePrefix(&bytes, "\xFF\xFE");
   if (!little_endian && !absl::ConsumePrefix(&bytes, "\xFE\xFF")) {
-    return std::string(absl::StripPrefix(bytes, "\xEF\xBB\xBF"));
+    return std::string(WithoutBom(bytes));
   }
   std::string text;
   for (size_t i = 0; i + 1 < bytes.size(); i += 2) {

@@ -1,4 +1,4 @@
-// Users' bytes, made fit for a message's string field.
+// Users' bytes as text.
 
 #ifndef XWORLD_CONFIGS_UTF8_H_
 #define XWORLD_CONFIGS_UTF8_H_
@@ -9,6 +9,11 @@
 #include "utf8_validity.h"
 
 namespace xworld {
+
+// Without the byte order mark that some editors put first.
+inline std::string_view WithoutBom(std::string_view text) {
+  return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
+}
 
 // Puts a question mark for each byte that is not valid UTF-8.
 inline std::string AsUtf8(std::string_view text) {

@@ -28,7 +28,7 @@ TEST(AllocationTest, SteppingAllocatesNothing) {
   for (const v1::Autoreset mode : {v1::NEXT_STEP, v1::SAME_STEP}) {
     const int at_start = allocations;
     ThreadPool pool(2);
-    const auto engine = *Engine::Create({.num_games = kGames, .autoreset = mode}, pool);
+    const auto engine = *Engine::Create({.num_envs = kGames, .autoreset = mode}, pool);
     Timestep results(engine->spec());
     Timestep finals(engine->spec());
     results.Resize(kGames);

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "configs/bounded_parse.h"
+#include "configs/envelope.h"
 #include "configs/status.h"
 #include "env/checkpoint.pb.h"
 #include "env/state.h"
@@ -13,8 +14,8 @@ namespace {
 constexpr size_t kMaxParsedSlotBytes = 1 << 16;
 
 absl::Status CheckFits(const v1::Checkpoint& saved, const v1::Spec& spec) {
-  if (saved.slots_size() != spec.num_games()) {
-    return Invalid("it has ", saved.slots_size(), " games, but this batch has ", spec.num_games());
+  if (saved.slots_size() != spec.num_envs()) {
+    return Invalid("it has ", saved.slots_size(), " games, but this batch has ", spec.num_envs());
   }
   if (saved.autoreset() != spec.autoreset()) {
     return Invalid("its autoreset mode is ", v1::Autoreset_Name(saved.autoreset()),
@@ -44,7 +45,7 @@ absl::StatusOr<std::string> SaveCheckpoint(const Engine& engine, size_t max_byte
   *checkpoint.mutable_config() = spec.config();
   checkpoint.set_autoreset(spec.autoreset());
   size_t bytes = 1024;  // For the envelope, the config and the request around them.
-  for (int32_t index = 0; index < spec.num_games(); ++index) {
+  for (int32_t index = 0; index < spec.num_envs(); ++index) {
     const Engine::Slot& slot = engine.slot(index);
     v1::Checkpoint::Slot saved;
     *saved.mutable_game() = ExportState(engine.game(index), spec.config());
@@ -68,9 +69,9 @@ absl::Status LoadCheckpoint(std::string_view file, Engine& engine) {
   v1::Checkpoint checkpoint;
   XW_RETURN_IF_ERROR(ParseBounded(payload, 2 * payload.size() + (1 << 20), checkpoint));
   XW_RETURN_IF_ERROR(Within("the checkpoint does not fit", CheckFits(checkpoint, spec)));
-  std::vector<Game> games(spec.num_games());
-  std::vector<Engine::Slot> slots(spec.num_games());
-  for (int i = 0; i < spec.num_games(); ++i) {
+  std::vector<Game> games(spec.num_envs());
+  std::vector<Engine::Slot> slots(spec.num_envs());
+  for (int i = 0; i < spec.num_envs(); ++i) {
     XW_RETURN_IF_ERROR(Within(absl::StrCat("game ", i),
                               ReadSlot(checkpoint.slots(i), spec.config(), games[i], slots[i])));
   }

@@ -8,12 +8,12 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
-#include "configs/file.h"
+#include "configs/envelope.h"
 #include "env/engine.h"
 
 namespace xworld {
 
-inline constexpr FileFormat kCheckpointFormat = {"batch", 0};
+inline constexpr FileFormat kCheckpointFormat = {"checkpoint", "batch", 0};
 
 // Refuses to make a file of more than `max_bytes`.
 absl::StatusOr<std::string> SaveCheckpoint(const Engine& engine, size_t max_bytes);

@@ -61,11 +61,13 @@ inline constexpr float kMeteorKept = 0.99f;   // share of horizontal speed
 inline constexpr int kScorePerIntervalStep = 5000;
 
 // Contact.
-inline constexpr float kCarPush = 0.01f;      // fm
-inline constexpr float kMeteorPush = 0.03f;   // fm
-inline constexpr float kContactLift = 0.16f;  // fm/f
-inline constexpr float kMaxLiftedVy = 0.6f;   // fm/f
-inline constexpr int kBlameFrames = 240;      // f for which a contact explains a splash
+inline constexpr float kCarReach = 2 * kCarRadius;                 // fm between centres
+inline constexpr float kMeteorReach = kCarRadius + kMeteorRadius;  // fm between centres
+inline constexpr float kCarPush = 0.01f;                           // fm
+inline constexpr float kMeteorPush = 0.03f;                        // fm
+inline constexpr float kContactLift = 0.16f;                       // fm/f
+inline constexpr float kMaxLiftedVy = 0.6f;                        // fm/f
+inline constexpr int kBlameFrames = 240;  // f for which a contact explains a splash
 
 // Rivals.
 inline constexpr float kRivalLaneHalfWidth = 14;  // fm

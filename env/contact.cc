@@ -8,16 +8,14 @@
 namespace xworld {
 namespace {
 
-Vec3 Difference(Vec3 a, Vec3 b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
-
 // The horizontal part is summed first, so a test of that part alone never misses a pair.
 float SquaredLength(Vec3 v) { return (v.x * v.x + v.z * v.z) + v.y * v.y; }
 
-bool Touch(Vec3 a, Vec3 b, float reach) { return SquaredLength(Difference(a, b)) < reach * reach; }
+bool Touch(Vec3 a, Vec3 b, float reach) { return SquaredLength(a - b) < reach * reach; }
 
 // The unit vector from `other` to `car`, or up if they coincide.
 Vec3 Away(Vec3 car, Vec3 other) {
-  const Vec3 offset = Difference(car, other);
+  const Vec3 offset = car - other;
   const float length = std::sqrt(SquaredLength(offset));
   if (length == 0) return {0, 1, 0};
   return {offset.x / length, offset.y / length, offset.z / length};
@@ -32,8 +30,7 @@ void Push(Cars& cars, int car, Vec3 direction, float distance) {
 // A new contact as one car has it: a spin, the other body's velocity, and a lift.
 void Strike(Game& game, int car, Obstacle obstacle, Vec3 received) {
   Cars& cars = game.cars;
-  const Vec3 own = cars.velocity.Get(car);
-  cars.yaw_rate[car] += std::sqrt(own.x * own.x + own.z * own.z);
+  cars.yaw_rate[car] += Speed(cars.velocity.Get(car));
   received.y = std::min(received.y + kContactLift, kMaxLiftedVy);
   cars.velocity.Set(car, received);
   cars.grounded[car] = 0;

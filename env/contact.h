@@ -9,9 +9,6 @@
 
 namespace xworld {
 
-inline constexpr float kCarReach = 2 * kCarRadius;
-inline constexpr float kMeteorReach = kCarRadius + kMeteorRadius;
-
 // Which pairs may be touching. A caller that has ruled some out saves the search for them.
 struct Suspects {
   bool cars = true;

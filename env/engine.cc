@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstdlib>
 #include <cstring>
 #include <numeric>
 #include <random>
@@ -11,8 +10,8 @@
 #include <utility>
 
 #include "absl/log/check.h"
-#include "absl/strings/match.h"
 #include "configs/status.h"
+#include "env/dispatch.h"
 #include "env/events.h"
 #include "env/observation.h"
 #include "env/random.h"
@@ -49,29 +48,17 @@ void ForTiles(ThreadPool& pool, std::span<const int32_t> slots, const Body& body
 
 }  // namespace
 
-absl::StatusOr<Kernels> ChosenKernels() {
-  const std::vector<Kernels> targets = SimdKernels();
-  const char* wanted = std::getenv("XWORLD_SIMD");
-  if (wanted == nullptr || *wanted == '\0') return targets.front();
-  std::string names;
-  for (const Kernels& target : targets) {
-    if (absl::EqualsIgnoreCase(target.name, wanted)) return target;
-    absl::StrAppend(&names, names.empty() ? "" : ", ", target.name);
-  }
-  return Invalid("XWORLD_SIMD is '", wanted, "', but this machine's targets are ", names);
-}
-
 absl::StatusOr<std::unique_ptr<Engine>> Engine::Create(const EngineOptions& options,
                                                        ThreadPool& pool,
                                                        std::unique_ptr<PixelSource> camera) {
-  XW_RETURN_IF_ERROR(CheckRange("the number of games", options.num_games, 1, kMaxBatchGames));
+  XW_RETURN_IF_ERROR(CheckRange("the number of games", options.num_envs, 1, kMaxBatchGames));
   if (!v1::Autoreset_IsValid(options.autoreset)) {
     return Invalid("autoreset mode ", options.autoreset, " is unknown");
   }
   XW_ASSIGN_OR_RETURN(const Config config, Resolve(options.config));
   XW_ASSIGN_OR_RETURN(const Kernels kernels, options.kernels ? *options.kernels : ChosenKernels());
   CHECK_EQ(camera != nullptr, config.observation() != Config::STATE);
-  return std::unique_ptr<Engine>(new Engine(MakeSpec(config, options.num_games, options.autoreset),
+  return std::unique_ptr<Engine>(new Engine(MakeSpec(config, options.num_envs, options.autoreset),
                                             kernels, pool, std::move(camera)));
 }
 
@@ -81,7 +68,7 @@ Engine::Engine(v1::Spec spec, Kernels kernels, ThreadPool& pool,
       kernels_(kernels),
       pool_(pool),
       camera_(std::move(camera)),
-      games_(spec_.num_games()),
+      games_(spec_.num_envs()),
       slots_(games_.size(), Slot{.next_settings = SettingsOf(spec_.config())}),
       all_slots_(games_.size()),
       controls_(games_.size()),
@@ -98,8 +85,8 @@ Engine::Engine(v1::Spec spec, Kernels kernels, ThreadPool& pool,
 }
 
 absl::Status Engine::CheckSlot(int32_t slot) const {
-  if (slot >= 0 && slot < spec_.num_games()) return absl::OkStatus();
-  return Invalid("there is no ", GameName(slot), " in a batch of ", spec_.num_games());
+  if (slot >= 0 && slot < spec_.num_envs()) return absl::OkStatus();
+  return Invalid("there is no ", GameName(slot), " in a batch of ", spec_.num_envs());
 }
 
 absl::StatusOr<Engine::Slots> Engine::Select(Games games) {
@@ -192,7 +179,10 @@ absl::Status Engine::DrawRows(Slots slots, Timestep& results, bool only_ended) {
     shots_.push_back({&games_[slots[row]], results.pixels() + row * picture_bytes});
   }
   if (shots_.empty()) return absl::OkStatus();
-  return Within("the call took effect, but its pixels could not be drawn", camera_->Draw(shots_));
+  const absl::Status drawn = camera_->Draw(shots_);
+  if (drawn.ok()) return absl::OkStatus();
+  return absl::InternalError(
+      absl::StrCat("the call took effect, but its pixels could not be drawn: ", drawn.message()));
 }
 
 absl::Status Engine::Draw(Games games, PixelSource& source, uint8_t* pixels, size_t picture_bytes) {

@@ -23,12 +23,9 @@ namespace xworld {
 
 inline constexpr int kMaxBatchGames = 1 << 20;
 
-// The kernels that the environment variable XWORLD_SIMD names, or else the fastest.
-absl::StatusOr<Kernels> ChosenKernels();
-
 struct EngineOptions {
   Config config;  // Keys that it leaves out take their defaults.
-  int num_games = 1;
+  int num_envs = 1;
   v1::Autoreset autoreset = v1::NEXT_STEP;
   std::optional<Kernels> kernels;  // ChosenKernels() if not given.
 };

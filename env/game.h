@@ -4,6 +4,7 @@
 #define XWORLD_ENV_GAME_H_
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 
 #include "env/constants.h"
@@ -36,6 +37,13 @@ struct Vec3 {
   float y;
   float z;
 };
+
+constexpr Vec3 operator-(Vec3 a, Vec3 b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
+
+// It is always the horizontal one.
+inline float Speed(Vec3 velocity) {
+  return std::sqrt(velocity.x * velocity.x + velocity.z * velocity.z);
+}
 
 template <int kCount>
 struct Vec3Array {

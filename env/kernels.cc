@@ -25,7 +25,7 @@ namespace xworld {
 std::vector<Kernels> SimdKernels() {
   std::vector<std::pair<int64_t, Kernels>> targets;
 #define XW_ADD_TARGET(TARGET, NAMESPACE)                                                         \
-  if ((hwy::SupportedTargets() & (TARGET)) != 0) {                                               \
+  if ((HWY_SUPPORTED_TARGETS & (TARGET)) != 0) {                                                 \
     targets.push_back({TARGET, {hwy::TargetName(TARGET), NAMESPACE::Play, NAMESPACE::Observe}}); \
   }
   HWY_VISIT_TARGETS(XW_ADD_TARGET)

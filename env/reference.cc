@@ -20,8 +20,6 @@ struct Input {
   float boost_thrust;
 };
 
-float Speed(Vec3 velocity) { return std::sqrt(velocity.x * velocity.x + velocity.z * velocity.z); }
-
 void AgeSlabs(Game& game) {
   for (uint8_t& age : game.road.age) {
     if (age > 0 && age < Road::kMaxAge) ++age;
@@ -57,15 +55,16 @@ Input RivalInput(const Cars& cars, int car) {
           .boost_thrust = 0};
 }
 
-void Turn(Game& game, int car, float steer) {
+void Steer(Game& game, int car, float steer) {
   Cars& cars = game.cars;
-  if (cars.grounded[car]) {
-    const float wobble = Wobble(game.wobble_key, game.frame * kMaxCars + car);
-    const float shake = kShakeGain * game.settings.shake * Speed(cars.velocity.Get(car)) *
-                        (wobble - cars.wobble[car]);
-    cars.wobble[car] = wobble;
-    cars.yaw_rate[car] += kSteerGain * steer + shake;
-  }
+  const float wobble = Wobble(game.wobble_key, game.frame * kMaxCars + car);
+  const float shake = kShakeGain * game.settings.shake * Speed(cars.velocity.Get(car)) *
+                      (wobble - cars.wobble[car]);
+  cars.wobble[car] = wobble;
+  cars.yaw_rate[car] += kSteerGain * steer + shake;
+}
+
+void Turn(Cars& cars, int car) {
   cars.heading[car] = WrapAngle(cars.heading[car] + cars.yaw_rate[car]);
   cars.yaw_rate[car] *= kYawKept;
 }
@@ -86,6 +85,11 @@ void Drive(Game& game, int car, const Input& input) {
   cars.velocity.z[car] = forward * cos - lateral * sin;
 }
 
+void Jump(Cars& cars, int car) {
+  cars.velocity.y[car] = kJumpSpeed;
+  cars.grounded[car] = 0;
+}
+
 void Land(Vec3& velocity) {
   const float impact = -velocity.y;
   if (impact >= kSoftestLanding) {
@@ -95,20 +99,12 @@ void Land(Vec3& velocity) {
   }
 }
 
-void MoveCar(Game& game, int car, const Input& input) {
-  Turn(game, car, input.steer);
-  Drive(game, car, input);
-
+void Move(Game& game, int car) {
   Vec3 position = game.cars.position.Get(car);
   Vec3 velocity = game.cars.velocity.Get(car);
-  bool grounded = game.cars.grounded[car];
-  if (grounded && input.jump) {
-    velocity.y = kJumpSpeed;
-    grounded = false;
-  }
   position.x += velocity.x;
   position.z += velocity.z;
-  grounded = grounded && OverCarryingSlab(game, position);
+  bool grounded = game.cars.grounded[car] && OverCarryingSlab(game, position);
   if (!grounded && Fall(game, position, velocity, 0)) {
     Land(velocity);
     grounded = true;
@@ -120,6 +116,15 @@ void MoveCar(Game& game, int car, const Input& input) {
   game.cars.position.Set(car, position);
   game.cars.velocity.Set(car, velocity);
   game.cars.grounded[car] = grounded;
+}
+
+void PlayCar(Game& game, int car, const Input& input) {
+  const bool grounded = game.cars.grounded[car];
+  if (grounded) Steer(game, car, input.steer);
+  Turn(game.cars, car);
+  Drive(game, car, input);
+  if (grounded && input.jump) Jump(game.cars, car);
+  Move(game, car);
 }
 
 // For a meteor that has met the road on `slab`.
@@ -150,10 +155,10 @@ void PlayFrame(Game& game, Controls controls) {
   const FrameStart start = {game.cars.position, game.meteors.position};
   ++game.frame;
   AgeSlabs(game);
-  MoveCar(game, kPlayer,
+  PlayCar(game, kPlayer,
           {controls.Steer(), controls.Pedal(), controls.jump, RunBoost(game, controls.boost)});
   MoveWindow(game);
-  for (int car = 1; car < game.CarCount(); ++car) MoveCar(game, car, RivalInput(game.cars, car));
+  for (int car = 1; car < game.CarCount(); ++car) PlayCar(game, car, RivalInput(game.cars, car));
   for (int meteor = 0; meteor < game.meteor_count; ++meteor) MoveMeteor(game, meteor);
   ResolveContacts(game, start);
   RemoveLostMeteors(game);

@@ -14,7 +14,6 @@ namespace {
 // The limits that state.proto gives.
 constexpr double kMaxDistance = 1e9;
 constexpr float kMaxOffset = 1e6;
-constexpr float kMaxHeight = 1e4;
 constexpr float kMaxVelocity = 100;
 constexpr float kMaxHeading = 3.1425f;  // pi, and the rounding of a wrap
 constexpr float kMaxYawRate = 1000;
@@ -22,6 +21,7 @@ constexpr float kMaxLane = 1000;
 constexpr float kMaxDamage = 1e9;
 constexpr int32_t kMaxCount = 1'000'000'000;
 
+static_assert(kMaxRivals + 1 == kMaxCars);
 static_assert(static_cast<int>(Weather::kRain) == Config::RAIN);
 static_assert(static_cast<int>(Ending::kHole) == v1::HOLE);
 
@@ -56,7 +56,7 @@ absl::Status ImportMotion(const Body& body, double shift, Bodies& bodies, int i)
   const v1::Vec3& velocity = body.velocity();
   const float z = shift == 0 ? position.z() : static_cast<float>(position.z() + shift);
   XW_RETURN_IF_ERROR(CheckWithin("position.x", position.x(), kMaxOffset));
-  XW_RETURN_IF_ERROR(CheckWithin("position.y", position.y(), kMaxHeight));
+  XW_RETURN_IF_ERROR(CheckWithin("position.y", position.y(), kMaxOffset));
   XW_RETURN_IF_ERROR(CheckWithin("position.z, from the player,", z, kMaxOffset));
   XW_RETURN_IF_ERROR(CheckWithin("velocity.x", velocity.x(), kMaxVelocity));
   XW_RETURN_IF_ERROR(CheckWithin("velocity.y", velocity.y(), kMaxVelocity));
@@ -163,7 +163,9 @@ absl::Status ImportProgress(const v1::GameState& state, Game& game) {
   game.meteors_spawned = state.meteors_spawned();
   game.next_spawn_frame = game.settings.meteor_interval > 0 ? game.frame + spawn_wait : 0;
   if (state.has_last_contact()) {
-    game.last_contact = state.last_contact().with_meteor() ? Obstacle::kMeteor : Obstacle::kRival;
+    const v1::Contact::Kind kind = state.last_contact().kind();
+    if (!v1::Contact::Kind_IsValid(kind)) return Invalid("last_contact.kind ", kind, " is unknown");
+    game.last_contact = kind == v1::Contact::METEOR ? Obstacle::kMeteor : Obstacle::kRival;
     game.last_contact_frame = state.last_contact().frame();
   }
   const Vec3 player = game.cars.position.Get(kPlayer);
@@ -204,6 +206,13 @@ Config ConfigOf(const Settings& settings, const Config& batch) {
   return config;
 }
 
+v1::Contact ExportContact(Obstacle obstacle, int32_t frame) {
+  v1::Contact contact;
+  contact.set_frame(frame);
+  contact.set_kind(obstacle == Obstacle::kMeteor ? v1::Contact::METEOR : v1::Contact::RIVAL);
+  return contact;
+}
+
 v1::GameState ExportState(const Game& game, const Config& batch) {
   v1::GameState state;
   state.set_frame(game.frame);
@@ -229,8 +238,7 @@ v1::GameState ExportState(const Game& game, const Config& batch) {
   state.set_ending(static_cast<v1::Ending>(game.ending));
   state.set_contacts(game.contacts);
   if (game.last_contact != Obstacle::kNone) {
-    state.mutable_last_contact()->set_frame(game.last_contact_frame);
-    state.mutable_last_contact()->set_with_meteor(game.last_contact == Obstacle::kMeteor);
+    *state.mutable_last_contact() = ExportContact(game.last_contact, game.last_contact_frame);
   }
   state.set_sank_beside_road(game.sank_beside_road);
   state.set_meteors_spawned(game.meteors_spawned);

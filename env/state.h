@@ -18,6 +18,7 @@ Settings SettingsOf(const Config& config, int32_t tag = 0);
 // `batch` with the keys that `settings` holds.
 Config ConfigOf(const Settings& settings, const Config& batch);
 
+v1::Contact ExportContact(Obstacle obstacle, int32_t frame);
 v1::GameState ExportState(const Game& game, const Config& batch);
 
 // Checks a state and makes a game of it. `settings` and `seed` stand in where it has none.

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <new>
+#include <string>
+#include <system_error>
 
 namespace xworld {
 
@@ -22,15 +25,22 @@ struct ThreadPool::Loop {
   int grain;
   std::atomic<int> next = 0;
   std::atomic<bool> out_of_memory = false;
-  int helpers = 0;        // Guarded by the pool's mutex,
-  Loop* later = nullptr;  // as is this.
+  std::atomic<int> helpers = 0;  // Changed under the pool's mutex,
+  Loop* later = nullptr;         // as is this.
 };
 
 ThreadPool::ThreadPool(int threads) {
-  for (int i = 1; i < threads; ++i) workers_.emplace_back([this] { Work(); });
+  try {
+    for (int i = 1; i < threads; ++i) workers_.emplace_back([this] { Work(); });
+  } catch (const std::system_error& error) {
+    Stop();
+    throw std::system_error(error.code(), "cannot start " + std::to_string(threads) + " threads");
+  }
 }
 
-ThreadPool::~ThreadPool() {
+ThreadPool::~ThreadPool() { Stop(); }
+
+void ThreadPool::Stop() {
   {
     const std::scoped_lock lock(mutex_);
     stopping_ = true;
@@ -56,6 +66,13 @@ void ThreadPool::For(int count, int grain, absl::FunctionRef<void(int, int)> bod
 
   std::unique_lock lock(mutex_);
   Unlist(loop);
+  if (loop.helpers > 0) {
+    // They are on their last pieces, which take less time than falling asleep and waking.
+    lock.unlock();
+    const auto until = std::chrono::steady_clock::now() + std::chrono::microseconds(100);
+    while (loop.helpers > 0 && std::chrono::steady_clock::now() < until) std::this_thread::yield();
+    lock.lock();
+  }
   helper_left_.wait(lock, [&loop] { return loop.helpers == 0; });
   if (loop.out_of_memory) throw std::bad_alloc();
 }

@@ -30,6 +30,7 @@ class ThreadPool {
  private:
   struct Loop;
 
+  void Stop();
   void Work();
   void Unlist(const Loop& loop);
 

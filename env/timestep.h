@@ -11,31 +11,11 @@
 #include <string>
 #include <string_view>
 
-#include "env/spec.pb.h"
+#include "env/spec.h"
 
 namespace xworld {
 
 static_assert(std::endian::native == std::endian::little, "columns are sent as they lie in memory");
-
-// Every column: its name and its element's type.
-#define XW_COLUMNS(X)  \
-  X(state, float)      \
-  X(pixels, uint8_t)   \
-  X(reward, float)     \
-  X(terminated, bool)  \
-  X(truncated, bool)   \
-  X(score, double)     \
-  X(frame, int32_t)    \
-  X(contacts, int32_t) \
-  X(ending, int32_t)   \
-  X(tag, int32_t)      \
-  X(episode_seed, uint64_t)
-
-// The spec of a batch with a resolved `config`.
-v1::Spec MakeSpec(const v1::Config& config, int num_games, v1::Autoreset autoreset);
-
-// The bytes of one game's part of a tensor.
-size_t RowBytes(const v1::TensorSpec& tensor);
 
 // Views an array as the bytes that go to Batch::Step.
 template <typename Array>

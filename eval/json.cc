@@ -2,8 +2,8 @@
 
 #include "absl/log/check.h"
 #include "absl/strings/ascii.h"
-#include "absl/strings/strip.h"
 #include "configs/status.h"
+#include "configs/utf8.h"
 #include "google/protobuf/util/json_util.h"
 #include "google/protobuf/util/message_differencer.h"
 
@@ -22,8 +22,8 @@ std::string ToJson(const google::protobuf::Message& message) {
 absl::Status ParseStoredJson(std::string_view json, google::protobuf::Message& message) {
   google::protobuf::util::JsonParseOptions options;
   options.ignore_unknown_fields = true;  // The version says whether they matter.
-  const absl::Status parsed = google::protobuf::util::JsonStringToMessage(
-      absl::StripPrefix(json, "\xEF\xBB\xBF"), &message, options);
+  const absl::Status parsed =
+      google::protobuf::util::JsonStringToMessage(WithoutBom(json), &message, options);
   const int version = message.GetReflection()->GetInt32(
       message, message.GetDescriptor()->FindFieldByName("format_version"));
   if (version > 0) {

@@ -6,9 +6,10 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_format.h"
 #include "configs/status.h"
-#include "env/engine.h"
+#include "env/dispatch.h"
 #include "eval/html.h"
 #include "eval/json.h"
+#include "eval/plan.h"
 #include "eval/plots.h"
 #include "eval/tables.h"
 #include "render/photographer.h"
@@ -79,7 +80,7 @@ std::array<Moment, 4> LastMoments(const Replay& replay, Kernels kernels) {
   }
   int fall = end;
   for (const v1::Event& event : Timeline(replay, kernels, end)) {
-    if (event.kind() == v1::Event::FALL) fall = event.frame();
+    if (event.kind() == v1::Event::SINK) fall = event.frame();
   }
   if (outcome.ending() == v1::RIVAL || outcome.ending() == v1::METEOR) {
     const int hit = outcome.last_contact().frame();
@@ -119,8 +120,8 @@ absl::StatusOr<std::string> WorstEpisodesHtml(const v1::Report& report, const Re
     for (const int episode : agent.worst_episodes()) {
       const v1::EpisodeRecord& record = agent.records(episode);
       absl::StrAppendFormat(&html, "<p><b>Episode %d</b> scored %s in %s. Ending: %s. Seed: %d.",
-                            episode, Grouped(record.score()), Clock(record.frames()),
-                            EndingName(record.ending()), record.seed());
+                            episode, Grouped(record.score()), Clock(record.last_frame()),
+                            EndingName(record.ending()), record.episode_seed());
       const auto replay = replays.find({index, episode});
       if (replay == replays.end()) continue;
       XW_ASSIGN_OR_RETURN(const std::string moments, MomentsHtml(replay->second, photographer));
@@ -132,10 +133,6 @@ absl::StatusOr<std::string> WorstEpisodesHtml(const v1::Report& report, const Re
 }
 
 }  // namespace
-
-std::string ReplayFile(std::string_view replay_folder, int episode) {
-  return absl::StrFormat("%s/%06d%s", replay_folder, episode, kReplayExtension);
-}
 
 absl::StatusOr<std::string> ReportPage(const v1::Report& report, const ReplaysOfRun& replays,
                                        ThreadPool& pool) {

@@ -22,9 +22,6 @@ using ReplaysOfRun = std::map<std::pair<int, int>, Replay>;
 absl::StatusOr<std::string> ReportPage(const v1::Report& report, const ReplaysOfRun& replays,
                                        ThreadPool& pool);
 
-// Where an episode's replay lies, within its run's folder.
-std::string ReplayFile(std::string_view replay_folder, int episode);
-
 }  // namespace xworld
 
 #endif  // XWORLD_EVAL_PAGE_H_

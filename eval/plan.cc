@@ -4,17 +4,18 @@
 #include <string>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_format.h"
 #include "configs/config.h"
 #include "configs/status.h"
 #include "env/random.h"
 #include "eval/json.h"
 #include "eval/suite.h"
+#include "replay/format.h"
 
 namespace xworld {
 namespace {
 
 constexpr size_t kMaxNameBytes = 4096;
-constexpr size_t kMaxPlanBytes = 1 << 20;
 
 // The end of the name, in characters that need no quoting in any shell or file system.
 std::string PlainName(std::string_view name) {
@@ -41,19 +42,26 @@ absl::Status NameFolders(v1::Plan& plan) {
 }
 
 absl::Status CheckLeavesWorldAlone(const Config& config) {
-  Config allowed = DefaultConfig();
-  allowed.set_observation(config.observation());
-  allowed.set_observation_version(config.observation_version());
-  allowed.set_action(config.action());
-  *allowed.mutable_camera() = config.camera();
-  *allowed.mutable_reward() = config.reward();
-  const std::string changes = Differences(allowed, config);
+  const std::string changes = Differences(WorldOf(DefaultConfig()), WorldOf(config));
   if (changes.empty()) return absl::OkStatus();
   return Invalid("with a suite the config may set only observation, camera, action and reward:\n",
                  changes);
 }
 
 }  // namespace
+
+v1::Config WorldOf(v1::Config config) {
+  config.clear_observation();
+  config.clear_observation_version();
+  config.clear_camera();
+  config.clear_action();
+  config.clear_reward();
+  return config;
+}
+
+std::string ReplayFile(std::string_view replay_folder, int episode) {
+  return absl::StrFormat("%s/%06d%s", replay_folder, episode, kReplayExtension);
+}
 
 absl::Status CheckName(std::string_view name) {
   return CheckRange("the length of a name", name.size(), 1, kMaxNameBytes);
@@ -70,6 +78,7 @@ absl::StatusOr<std::vector<v1::Plan>> MakePlans(v1::Plan wanted, std::string_vie
     return Invalid("unknown suite '", suite.substr(0, 200), "'; there is ", kStandardSuite.name);
   }
   XW_RETURN_IF_ERROR(CheckLeavesWorldAlone(wanted.config()));
+  wanted.set_suite(suite);
   wanted.set_seed(kStandardSuite.seed);
   wanted.set_episodes(kStandardSuite.episodes);
   std::vector<v1::Plan> plans;
@@ -88,7 +97,7 @@ std::vector<uint64_t> EvaluationSeeds(uint64_t seed, int episodes) {
 }
 
 absl::Status CheckCanResume(std::string_view stored, const v1::Plan& plan) {
-  if (stored.size() > kMaxPlanBytes) return Invalid("plan.json is over the 1 MiB limit");
+  if (stored.size() > kMaxPlanMebibytes << 20) return Invalid("plan.json is over the 1 MiB limit");
   v1::Plan earlier;
   XW_RETURN_IF_ERROR(Within("plan.json", ParseStoredJson(stored, earlier)));
   earlier.set_config_name(plan.config_name());  // A file may have moved.

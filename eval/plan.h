@@ -4,6 +4,7 @@
 #define XWORLD_EVAL_PLAN_H_
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -14,6 +15,13 @@ namespace xworld {
 
 inline constexpr int kMaxEpisodes = 1'000'000;
 inline constexpr int kMaxAgents = 64;
+inline constexpr size_t kMaxPlanMebibytes = 1;
+
+// The keys that decide how an episode goes, without what an agent sees, does and is rewarded for.
+v1::Config WorldOf(v1::Config config);
+
+// Where an episode's replay lies, within its run's folder.
+std::string ReplayFile(std::string_view replay_folder, int episode);
 
 // Of an agent.
 absl::Status CheckName(std::string_view name);

@@ -22,10 +22,10 @@ absl::Status RecordEnded(Batch& batch, const Timestep& seen, std::span<const int
   for (size_t i = 0; i < ended.size(); ++i) {
     const v1::GameState& state = states[i];
     v1::EpisodeRecord& record = played.episodes[episode_in_slot[ended[i]]];
-    record.set_seed(state.episode_seed());
+    record.set_episode_seed(state.episode_seed());
     record.set_score(state.score());
     record.set_ending(state.ending());
-    record.set_frames(state.frame());
+    record.set_last_frame(state.frame());
     record.set_contacts(state.contacts());
     if (state.has_last_contact()) *record.mutable_last_contact() = state.last_contact();
   }
@@ -38,7 +38,7 @@ absl::StatusOr<Played> PlayEpisodes(Batch& batch, Agent& agent, std::span<const 
                                     const std::function<absl::Status(int)>& on_ending) {
   CHECK(batch.spec().autoreset() != v1::SAME_STEP);
   Played played = {.episodes = std::vector<v1::EpisodeRecord>(seeds.size())};
-  size_t started = std::min<size_t>(seeds.size(), batch.spec().num_games());
+  size_t started = std::min<size_t>(seeds.size(), batch.spec().num_envs());
   std::vector<size_t> episode_in_slot(started);
   std::iota(episode_in_slot.begin(), episode_in_slot.end(), 0);
   std::vector<int32_t> busy(episode_in_slot.begin(), episode_in_slot.end());  // Slots, by row.

@@ -17,7 +17,7 @@ std::vector<v1::EpisodeRecord> Play(const std::string& agent, int episodes, int 
                                     const Config& config = {}) {
   ThreadPool pool(2);
   const auto engine =
-      *Engine::Create({.config = config, .num_games = games, .autoreset = v1::DISABLED}, pool);
+      *Engine::Create({.config = config, .num_envs = games, .autoreset = v1::DISABLED}, pool);
   return PlayEpisodes(*engine, **MakeAgent(agent, engine->spec(), pool),
                       EvaluationSeeds(0, episodes))
       ->episodes;
@@ -40,7 +40,7 @@ TEST(PlayTest, RecordsDoNotDependOnTheBatchSizeOrTheActionSpace) {
   for (const auto& actual :
        {Play("random", 50, 7), Play("random", 50, 64), Play("random", 50, 9, continuous)}) {
     for (int i = 0; i < 50; ++i) {
-      EXPECT_EQ(actual[i].seed(), EvaluationSeed(0, i));
+      EXPECT_EQ(actual[i].episode_seed(), EvaluationSeed(0, i));
       EXPECT_NE(actual[i].ending(), v1::RUNNING);
       EXPECT_EQ(actual[i].SerializeAsString(), expected[i].SerializeAsString());
     }

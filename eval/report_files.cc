@@ -7,8 +7,8 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
 #include "configs/status.h"
+#include "eval/checks.h"
 #include "eval/json.h"
-#include "eval/summary.h"
 #include "eval/tables.h"
 
 namespace xworld {
@@ -23,17 +23,19 @@ std::string TextCell(std::string_view text) {
 
 std::string EpisodesCsv(const v1::Report& report) {
   std::string csv =
-      "agent,episode,seed,score,ending,last_frame,contacts,last_contact,last_contact_frame\n";
+      "agent,episode,episode_seed,score,ending,last_frame,contacts,last_contact,last_contact_"
+      "frame\n";
   for (const v1::AgentSummary& agent : report.agents()) {
     const std::string name = TextCell(agent.name());
     for (int i = 0; i < agent.records_size(); ++i) {
       const v1::EpisodeRecord& record = agent.records(i);
       const v1::Contact& last = record.last_contact();
       absl::StrAppendFormat(
-          &csv, "%s,%d,%d,%.17g,%s,%d,%d,%s\n", name, i, record.seed(), record.score(),
-          EndingName(record.ending()), record.frames(), record.contacts(),
+          &csv, "%s,%d,%d,%.17g,%s,%d,%d,%s\n", name, i, record.episode_seed(), record.score(),
+          EndingName(record.ending()), record.last_frame(), record.contacts(),
           record.has_last_contact()
-              ? absl::StrCat(last.with_meteor() ? "meteor," : "rival,", last.frame())
+              ? absl::StrCat(absl::AsciiStrToLower(v1::Contact::Kind_Name(last.kind())), ",",
+                             last.frame())
               : ",");
     }
   }

@@ -9,10 +9,10 @@
 #include "configs/file.h"
 #include "configs/status.h"
 #include "env/random.h"
+#include "eval/checks.h"
 #include "eval/json.h"
 #include "eval/plan.h"
 #include "eval/report_files.h"
-#include "eval/summary.h"
 
 namespace xworld {
 namespace {
@@ -42,7 +42,7 @@ absl::Status CheckUnused(const std::filesystem::path& folder) {
 absl::StatusOr<RunFolder> RunFolder::Open(const std::filesystem::path& path, const v1::Plan& plan,
                                           bool resume) {
   if (resume && Exists(path / kPlanFile)) {
-    const absl::StatusOr<std::string> stored = ReadFile(path / kPlanFile, 1);
+    const absl::StatusOr<std::string> stored = ReadFile(path / kPlanFile, kMaxPlanMebibytes);
     XW_RETURN_IF_ERROR(
         Within(path.string(), stored.ok() ? CheckCanResume(*stored, plan) : stored.status()));
   } else {
@@ -70,8 +70,8 @@ std::optional<v1::EpisodeRecord> RunFolder::Stored(int agent, int episode) const
   const absl::StatusOr<Replay> replay = Replay::Read(ReplayPath(agent, episode));
   if (!replay.ok()) return std::nullopt;
   const v1::EpisodeRecord& outcome = replay->message().outcome();
-  const bool whole =
-      outcome.seed() == EvaluationSeed(plan_.seed(), episode) && outcome.ending() != v1::RUNNING;
+  const bool whole = outcome.episode_seed() == EvaluationSeed(plan_.seed(), episode) &&
+                     outcome.ending() != v1::RUNNING;
   return whole ? std::optional(outcome) : std::nullopt;
 }
 
@@ -108,7 +108,7 @@ absl::StatusOr<v1::Report> ReadReport(const std::filesystem::path& folder) {
 
 absl::StatusOr<v1::Plan> ReadPlan(const std::filesystem::path& folder) {
   v1::Plan plan;
-  XW_RETURN_IF_ERROR(ReadStored(folder / kPlanFile, 1, plan));
+  XW_RETURN_IF_ERROR(ReadStored(folder / kPlanFile, kMaxPlanMebibytes, plan));
   return plan;
 }
 

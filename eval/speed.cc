@@ -32,7 +32,7 @@ absl::Status Rewind(Batch& batch, const Workload& workload, Timestep& results) {
 }  // namespace
 
 absl::StatusOr<Workload> RecordWorkload(Batch& batch, int frames_each) {
-  const int games = batch.spec().num_games();
+  const int games = batch.spec().num_envs();
   const int frame_skip = batch.spec().config().frame_skip();
   ThreadPool pool(1);
   XW_ASSIGN_OR_RETURN(const std::unique_ptr<Agent> agent,

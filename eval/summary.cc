@@ -6,8 +6,10 @@
 #include <vector>
 
 #include "configs/status.h"
+#include "configs/version.h"
 #include "env/random.h"
-#include "eval/json.h"
+#include "eval/checks.h"
+#include "eval/compare.h"
 #include "eval/plan.h"
 #include "eval/statistics.h"
 
@@ -59,30 +61,6 @@ std::vector<int> WorstEpisodes(std::span<const v1::EpisodeRecord> episodes) {
   return order;
 }
 
-absl::Status CheckRecords(const google::protobuf::RepeatedPtrField<v1::EpisodeRecord>& records,
-                          int episodes) {
-  XW_RETURN_IF_ERROR(CheckRange("episodes", episodes, 1, kMaxEpisodes));
-  if (records.size() != episodes) {
-    return Invalid("there are ", records.size(), " records of ", episodes, " episodes");
-  }
-  for (const v1::EpisodeRecord& record : records) {
-    XW_RETURN_IF_ERROR(CheckRange("a score", record.score(), 0, 1e12));
-    if (record.ending() == v1::RUNNING || !v1::Ending_IsValid(record.ending())) {
-      return Invalid("an episode has no ending");
-    }
-  }
-  return absl::OkStatus();
-}
-
-// The keys that decide how an episode goes. What an agent sees, and is rewarded for, do not.
-v1::Config WorldOf(v1::Config config) {
-  config.clear_observation();
-  config.clear_observation_version();
-  config.clear_camera();
-  config.clear_reward();
-  return config;
-}
-
 }  // namespace
 
 v1::AgentSummary Summarise(std::span<const v1::EpisodeRecord> episodes) {
@@ -99,7 +77,7 @@ v1::AgentSummary Summarise(std::span<const v1::EpisodeRecord> episodes) {
   *summary.mutable_score() = SummariseScores(scores);
   *summary.mutable_endings() = CountEndings(episodes);
   for (const int episode : WorstEpisodes(episodes)) summary.add_worst_episodes(episode);
-  summary.set_worst_seed(episodes[summary.worst_episodes(0)].seed());
+  summary.set_worst_episode_seed(episodes[summary.worst_episodes(0)].episode_seed());
   summary.set_contacts_per_episode(Mean(contacts));
   for (const double distance : {1e3, 2e3, 5e3, 1e4, 2e4, 3e4, 4e4, 5e4, 6e4, 7e4}) {
     v1::Survival& survival = *summary.add_survival();
@@ -112,21 +90,21 @@ v1::AgentSummary Summarise(std::span<const v1::EpisodeRecord> episodes) {
 }
 
 absl::StatusOr<v1::Report> MakeReport(
-    const v1::Plan& plan, const google::protobuf::RepeatedPtrField<v1::Performance>& performances,
-    std::string_view simd_target) {
+    const v1::Plan& plan, const google::protobuf::RepeatedPtrField<v1::Performance>& performances) {
   XW_RETURN_IF_ERROR(CheckRange("the number of agents", plan.agents_size(), 1, kMaxAgents));
   if (performances.size() != plan.agents_size()) return Invalid("each agent needs a performance");
   v1::Report report;
   *report.mutable_config() = plan.config();
   report.set_config_name(plan.config_name());
   report.set_seed(plan.seed());
-  report.set_simd_target(simd_target);
+  report.set_suite(plan.suite());
+  report.set_xworld_version(kVersion);
   for (int i = 0; i < plan.agents_size(); ++i) {
     const auto& records = performances[i].records();
     XW_RETURN_IF_ERROR(CheckName(plan.agents(i).name()));
     XW_RETURN_IF_ERROR(CheckRecords(records, plan.episodes()));
     for (int episode = 0; episode < records.size(); ++episode) {
-      if (records[episode].seed() == EvaluationSeed(plan.seed(), episode)) continue;
+      if (records[episode].episode_seed() == EvaluationSeed(plan.seed(), episode)) continue;
       return Invalid("episode ", episode, " was not played from the plan's seed");
     }
     v1::AgentSummary& summary = *report.add_agents();
@@ -140,69 +118,6 @@ absl::StatusOr<v1::Report> MakeReport(
     }
   }
   return report;
-}
-
-absl::Status CheckReport(const v1::Report& report) {
-  if (report.format_version() > 0) {
-    return Invalid("the report is newer than this release; upgrade XWorld");
-  }
-  if (report.agents().empty()) return Invalid("it is not a run's report");
-  XW_RETURN_IF_ERROR(CheckRange("the number of agents", report.agents_size(), 1, kMaxAgents));
-  for (const v1::AgentSummary& agent : report.agents()) {
-    XW_RETURN_IF_ERROR(CheckName(agent.name()));
-    XW_RETURN_IF_ERROR(Within(agent.name(), CheckRecords(agent.records(), agent.episodes())));
-    XW_RETURN_IF_ERROR(
-        CheckRange("the number of worst episodes", agent.worst_episodes_size(), 0, kWorstEpisodes));
-    for (const int episode : agent.worst_episodes()) {
-      XW_RETURN_IF_ERROR(CheckRange("a worst episode", episode, 0, agent.episodes() - 1));
-    }
-  }
-  return absl::OkStatus();
-}
-
-absl::StatusOr<v1::Comparison> Compare(const v1::AgentSummary& agent,
-                                       const v1::AgentSummary& baseline) {
-  if (agent.records().empty() ||
-      !std::ranges::equal(agent.records(), baseline.records(), {}, &v1::EpisodeRecord::seed,
-                          &v1::EpisodeRecord::seed)) {
-    return Invalid(
-        "the seeds differ, so the episodes cannot be paired; play both with the same --seed and "
-        "--episodes");
-  }
-  std::vector<double> differences;
-  differences.reserve(agent.records_size());
-  for (int i = 0; i < agent.records_size(); ++i) {
-    differences.push_back(agent.records(i).score() - baseline.records(i).score());
-  }
-  std::ranges::sort(differences);
-  const Statistic share_won = [](std::span<const double> sorted) {
-    const auto ties = std::ranges::equal_range(sorted, 0.0);
-    return (static_cast<double>(sorted.end() - ties.end()) + static_cast<double>(ties.size()) / 2) /
-           static_cast<double>(sorted.size());
-  };
-  const std::vector<v1::Interval> intervals = Bootstrap(differences, {Mean, share_won});
-  v1::Comparison comparison;
-  comparison.set_agent(agent.name());
-  comparison.set_baseline(baseline.name());
-  comparison.set_difference(Mean(differences));
-  comparison.set_probability_of_improvement(share_won(differences));
-  *comparison.mutable_difference_interval() = intervals[0];
-  *comparison.mutable_probability_interval() = intervals[1];
-  return comparison;
-}
-
-absl::StatusOr<v1::Comparisons> Compare(const v1::Report& run, const v1::Report& baseline) {
-  XW_RETURN_IF_ERROR(CheckReport(run));
-  XW_RETURN_IF_ERROR(CheckReport(baseline));
-  const std::string differences = Differences(WorldOf(baseline.config()), WorldOf(run.config()));
-  if (!differences.empty()) return Invalid("the configs differ:\n", differences);
-  v1::Comparisons comparisons;
-  for (const v1::AgentSummary& agent : run.agents()) {
-    for (const v1::AgentSummary& other : baseline.agents()) {
-      XW_ASSIGN_OR_RETURN(*comparisons.add_comparisons(), Compare(agent, other));
-    }
-  }
-  return comparisons;
 }
 
 }  // namespace xworld

@@ -17,6 +17,22 @@ std::string WithInterval(double value, const v1::Interval& interval,
                          format(interval.high()));
 }
 
+// Two runs' agents often have the same name.
+std::string InRun(const std::string& run, const std::string& agent) {
+  return run.empty() ? agent : run + ": " + agent;
+}
+
+Table ComparisonTable(const google::protobuf::RepeatedPtrField<v1::Comparison>& comparisons) {
+  Table table = {{"on the same seeds", "mean difference", "scores more on"}};
+  for (const v1::Comparison& c : comparisons) {
+    table.push_back(
+        {InRun(c.run(), c.agent()) + " against " + InRun(c.baseline_run(), c.baseline()),
+         WithInterval(c.difference(), c.difference_interval()),
+         WithInterval(c.probability_of_improvement(), c.probability_interval(), Percent)});
+  }
+  return table;
+}
+
 }  // namespace
 
 std::string Grouped(double value) {
@@ -40,9 +56,9 @@ std::string Label(const v1::AgentSummary& agent) {
 }
 
 std::string Headline(const v1::Report& report) {
-  return absl::StrFormat("%s episodes each of %s, seed %d, through gRPC on %s",
-                         Grouped(report.agents(0).episodes()), report.config_name(), report.seed(),
-                         report.simd_target());
+  return absl::StrFormat("%s episodes each of %s, seed %d", Grouped(report.agents(0).episodes()),
+                         report.config_name().empty() ? "a custom config" : report.config_name(),
+                         report.seed());
 }
 
 std::vector<Table> ReportTables(const v1::Report& report) {
@@ -73,17 +89,6 @@ std::vector<Table> ReportTables(const v1::Report& report) {
   std::vector<Table> tables = {scores, endings, survival};
   if (!report.comparisons().empty()) tables.push_back(ComparisonTable(report.comparisons()));
   return tables;
-}
-
-Table ComparisonTable(const google::protobuf::RepeatedPtrField<v1::Comparison>& comparisons) {
-  Table table = {{"on the same seeds", "mean difference", "scores more on"}};
-  for (const v1::Comparison& c : comparisons) {
-    table.push_back(
-        {c.agent() + " against " + c.baseline(),
-         WithInterval(c.difference(), c.difference_interval()),
-         WithInterval(c.probability_of_improvement(), c.probability_interval(), Percent)});
-  }
-  return table;
 }
 
 std::string AsText(const Table& table) {

@@ -31,7 +31,6 @@ std::string Label(const v1::AgentSummary& agent);
 
 std::string Headline(const v1::Report& report);
 std::vector<Table> ReportTables(const v1::Report& report);
-Table ComparisonTable(const google::protobuf::RepeatedPtrField<v1::Comparison>& comparisons);
 
 // The first column goes to the left and the others to the right.
 std::string AsText(const Table& table);

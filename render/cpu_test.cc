@@ -84,7 +84,7 @@ TEST(CpuTest, BodiesAtAndInsideTheLensAndAtTheLimitsAreDrawn) {
 TEST(CpuTest, PicturesForPeopleAreNeverBlank) {
   Studio studio("");
   const auto painter =
-      *MakePictureRenderer(Parse<Config::Camera>("width: 640 height: 16 device: -1"), studio.pool);
+      *MakePictureRenderer(Parse<Config::Camera>("width: 640 height: 16"), studio.pool);
   std::vector<uint8_t> pixels(640 * 16 * 3);
   ASSERT_THAT(studio.engine->Draw(kAllGames, *painter, pixels.data(), pixels.size()), IsOk());
   EXPECT_GT(std::ranges::max(pixels) - std::ranges::min(pixels), 100);

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <vector>
 
+#include "configs/config.h"
 #include "render/shapes.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -173,6 +174,7 @@ void DevelopPicture(const Camera& camera, const Backdrop& backdrop, const int32_
   constexpr std::array kInterleavers = {Interleave<1>, Interleave<2>, Interleave<3>,
                                         Interleave<4>, Interleave<5>, Interleave<6>};
   kInterleavers[plane_count - 1](planes.data(), materials, depths, count, pixels);
+  if (count > kMaxCameraSide * kMaxCameraSide) scratch = std::vector<uint8_t>();
 }
 
 }  // namespace

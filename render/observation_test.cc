@@ -188,14 +188,5 @@ TEST(GlTest, BatchesThatDrawAtOnceDoNotAffectEachOther) {
   }
 }
 
-TEST(GlTest, AMissingDeviceIsRefused) {
-  ThreadPool pool(1);
-  EXPECT_THAT(
-      CreateEngine(
-          {.config = Parse<Config>("observation: PIXELS camera { renderer: GL device: 63 }")},
-          pool),
-      Refused("camera.device: there is no EGL device 63"));
-}
-
 }  // namespace
 }  // namespace xworld::render

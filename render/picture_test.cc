@@ -12,7 +12,7 @@ namespace {
 class PictureTest : public testing::Test {
  protected:
   std::vector<uint8_t> Paint(const Game& game, int width = 321, int height = 180) {
-    const auto camera = Parse<Config::Camera>("device: -1 width: " + std::to_string(width) +
+    const auto camera = Parse<Config::Camera>("width: " + std::to_string(width) +
                                               " height: " + std::to_string(height));
     const auto painter = *MakePictureRenderer(camera, studio.pool);
     EXPECT_EQ(painter->spec().fallback(), "");

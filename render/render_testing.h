@@ -29,7 +29,7 @@ struct Studio {
       : pool(threads),
         engine(*CreateEngine({.config = Parse<Config>(
                                   "observation: BOTH meteor_interval: 6 camera {" + camera + "}"),
-                              .num_games = games},
+                              .num_envs = games},
                              pool)),
         results(engine->spec()) {
     std::vector<uint64_t> seeds(games);

@@ -11,9 +11,6 @@ namespace xworld::render {
 absl::StatusOr<std::unique_ptr<Engine>> CreateEngine(const EngineOptions& options,
                                                      ThreadPool& pool) {
   XW_ASSIGN_OR_RETURN(const Config config, Resolve(options.config));
-  if (config.camera().device() != kAnyDevice) {
-    XW_RETURN_IF_ERROR(Within("config: camera.device", CheckGlDevice(config.camera().device())));
-  }
   if (config.observation() == Config::STATE) return Engine::Create(options, pool);
   absl::StatusOr<std::unique_ptr<PixelSource>> camera =
       config.camera().renderer() == Camera::GL ? MakeGlRenderer(config.camera(), pool)
@@ -36,7 +33,7 @@ absl::StatusOr<std::unique_ptr<PixelSource>> MakePictureRenderer(Camera camera, 
   camera.clear_channels();
   camera.add_channels(Camera::RGB);
   absl::StatusOr<std::unique_ptr<PixelSource>> painter = MakeGlPainter(camera);
-  if (painter.ok() || camera.device() != kAnyDevice) return painter;
+  if (painter.ok() || absl::IsInvalidArgument(painter.status())) return painter;
   return MakeCpuRenderer(camera, pool, painter.status().message());
 }
 

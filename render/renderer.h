@@ -21,7 +21,7 @@ absl::StatusOr<std::unique_ptr<Engine>> CreateEngine(const EngineOptions& option
 // Refuses a size or view that pictures for people cannot have.
 absl::Status CheckPictureCamera(const Config::Camera& camera);
 
-// RGB pictures for people, of the camera's size, view and device. Without OpenGL, and unless a
+// RGB pictures for people, of the camera's size and view. Without OpenGL, and unless a
 // device was asked for, they are the CPU's plain ones, and the spec's `fallback` says why.
 absl::StatusOr<std::unique_ptr<PixelSource>> MakePictureRenderer(Config::Camera camera,
                                                                  ThreadPool& pool);

@@ -46,7 +46,7 @@ Scene MakeScene(const Game& game) {
   scene.frame = game.frame;
   scene.score = game.score;
   scene.true_z = game.OriginZ() + game.PlayerZ();
-  scene.speed = std::sqrt(velocity.x * velocity.x + velocity.z * velocity.z);
+  scene.speed = Speed(velocity);
   scene.boost_charge = since_boost / kBoostPeriod;
   scene.boost_power = std::max(1 - kBoostFade * (since_boost - 1), 0.0f);
   scene.frames_since_contact =

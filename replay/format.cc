@@ -3,6 +3,8 @@
 #include <cmath>
 
 #include "configs/bounded_parse.h"
+#include "configs/envelope.h"
+#include "configs/file.h"
 #include "configs/status.h"
 #include "env/events.h"
 #include "env/state.h"
@@ -17,14 +19,13 @@ Outcome Outcome::Of(const Game& game) {
 
 v1::EpisodeRecord Outcome::ToRecord() const {
   v1::EpisodeRecord record;
-  record.set_seed(seed);
+  record.set_episode_seed(seed);
   record.set_score(score);
   record.set_ending(static_cast<v1::Ending>(ending));
-  record.set_frames(frame);
+  record.set_last_frame(frame);
   record.set_contacts(contacts);
   if (last_contact != Obstacle::kNone) {
-    record.mutable_last_contact()->set_frame(last_contact_frame);
-    record.mutable_last_contact()->set_with_meteor(last_contact == Obstacle::kMeteor);
+    *record.mutable_last_contact() = ExportContact(last_contact, last_contact_frame);
   }
   return record;
 }
@@ -51,8 +52,8 @@ absl::StatusOr<Replay> Replay::Read(const std::string& path) {
 
 absl::Status Replay::MakeStart() {
   const Settings settings = SettingsOf(config(), message_.tag());
-  if (message_.has_seed()) {
-    StartGame(start_, settings, message_.seed());
+  if (message_.has_episode_seed()) {
+    StartGame(start_, settings, message_.episode_seed());
   } else if (message_.has_state()) {
     XW_ASSIGN_OR_RETURN(start_, ImportState(message_.state(), config(), settings, 0));
   } else {

@@ -12,14 +12,14 @@
 
 #include "absl/status/statusor.h"
 #include "configs/config.h"
-#include "configs/file.h"
+#include "configs/envelope.h"
 #include "env/controls.h"
 #include "env/game.h"
 #include "replay/replay.pb.h"
 
 namespace xworld {
 
-inline constexpr FileFormat kReplayFormat = {"replay", 0};
+inline constexpr FileFormat kReplayFormat = {"replay", "replay", 0};
 inline constexpr std::string_view kReplayExtension = ".xwr";
 inline constexpr size_t kMaxReplayMebibytes = 64;  // The longest episode takes half of that.
 
@@ -65,7 +65,7 @@ class Replay {
   const Game& start() const { return start_; }
   int steps() const;
   int first_frame() const { return start_.frame; }
-  int last_frame() const { return message_.outcome().frames(); }
+  int last_frame() const { return message_.outcome().last_frame(); }
 
   // The frame that `step` steps lead to.
   int FrameAfter(int step) const;

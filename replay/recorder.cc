@@ -5,6 +5,7 @@
 #include <string>
 #include <utility>
 
+#include "configs/envelope.h"
 #include "configs/status.h"
 #include "env/events.h"
 #include "env/hash.h"
@@ -71,7 +72,7 @@ Recorder::Recorder(Engine& engine, size_t buffer_bytes)
       continuous_(engine.spec().config().action() == Config::CONTINUOUS),
       hash_period_(HashPeriod(engine.spec().config().frame_skip())),
       store_(buffer_bytes),
-      tracks_(engine.spec().num_games()) {}
+      tracks_(engine.spec().num_envs()) {}
 
 Recorder::~Recorder() {
   if (!stopped_) engine_.set_witness(nullptr);
@@ -146,7 +147,7 @@ v1::Recordings::File Recorder::Develop(std::string_view tape) const {
     replay.mutable_state()->clear_config();
   } else {
     StartGame(start, head.settings, head.seed);
-    replay.set_seed(head.seed);
+    replay.set_episode_seed(head.seed);
   }
   replay.set_hash_period(hash_period_);
   replay.add_hashes(HashGame(start));
@@ -160,7 +161,7 @@ v1::Recordings::File Recorder::Develop(std::string_view tape) const {
 
   v1::Recordings::File file;
   file.set_game(foot.slot);
-  file.set_seed(head.seed);
+  file.set_episode_seed(head.seed);
   file.set_data(Wrap(kReplayFormat, replay.SerializeAsString()));
   return file;
 }

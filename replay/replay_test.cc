@@ -4,7 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "configs/envelope.h"
 #include "configs/status_testing.h"
+#include "env/dispatch.h"
 #include "env/hash.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
@@ -21,7 +23,7 @@ using testing::HasSubstr;
 struct Studio {
   explicit Studio(int games, const Config& config = {}, v1::Autoreset mode = v1::NEXT_STEP,
                   size_t buffer = 16 << 20)
-      : engine(*Engine::Create({.config = config, .num_games = games, .autoreset = mode}, pool)),
+      : engine(*Engine::Create({.config = config, .num_envs = games, .autoreset = mode}, pool)),
         results(engine->spec()) {
     std::vector<uint64_t> seeds(games);
     std::iota(seeds.begin(), seeds.end(), 0);
@@ -139,7 +141,7 @@ TEST(ReplayTest, AChangedActionIsPlacedInItsInterval) {
 TEST(ReplayTest, AChangedSeedOrOutcomeIsFoundOut) {
   const v1::Replay recorded = Replay::Parse(FiveMinutes())->message();
   v1::Replay changed = recorded;
-  changed.set_seed(1);
+  changed.set_episode_seed(1);
   EXPECT_THAT(VerdictOn(Wrap(kReplayFormat, changed.SerializeAsString())).problem(),
               HasSubstr("at its start"));
   changed = recorded;
@@ -156,8 +158,8 @@ TEST(ReplayTest, DamagedForeignAndNewerFilesAreRefusedWithTheCause) {
   EXPECT_THAT(Replay::Parse(file.substr(0, 200)), Refused("truncated"));
   EXPECT_THAT(Replay::Parse(flipped), Refused("corrupt"));
   EXPECT_THAT(Replay::Parse("GIF89a"), Refused("not an XWorld replay"));
-  EXPECT_THAT(Replay::Parse(Wrap({"weights", 0}, payload)), Refused("'weights' file"));
-  EXPECT_THAT(Replay::Parse(Wrap({"replay", 1}, payload)), Refused("upgrade XWorld"));
+  EXPECT_THAT(Replay::Parse(Wrap({"weights", "weights", 0}, payload)), Refused("'weights' file"));
+  EXPECT_THAT(Replay::Parse(Wrap({"replay", "replay", 1}, payload)), Refused("upgrade XWorld"));
   v1::Replay newer = Replay::Parse(file)->message();
   newer.mutable_config()->set_rules_version(1);
   EXPECT_THAT(Replay::Parse(Wrap(kReplayFormat, newer.SerializeAsString())),

@@ -45,7 +45,7 @@ std::deque<v1::Event> Timeline(const Replay& replay, Kernels kernels, int until)
     note(now.contacts > before.contacts,
          game.last_contact == Obstacle::kRival ? Event::RIVAL_CONTACT : Event::METEOR_CONTACT);
     note(now.raining != before.raining, now.raining ? Event::RAIN_STARTS : Event::RAIN_STOPS);
-    note(now.sunk && !before.sunk, Event::FALL);
+    note(now.sunk && !before.sunk, Event::SINK);
     note(game.Ended(), Event::END);
     if (game.Ended()) break;
     before = now;

@@ -5,8 +5,10 @@
 
 #include "configs/loader.h"
 #include "configs/status.h"
-#include "env/engine.h"
+#include "env/dispatch.h"
 #include "env/state.h"
+#include "eval/checks.h"
+#include "eval/compare.h"
 #include "eval/json.h"
 #include "eval/plan.h"
 #include "eval/report_files.h"
@@ -35,15 +37,14 @@ absl::Status PlanEvaluation(const v1::PlanEvaluationRequest& call, v1::Evaluatio
 }
 
 absl::Status SummariseRun(const v1::SummariseRequest& call, v1::Summary& summary) {
-  XW_ASSIGN_OR_RETURN(const Kernels kernels, ChosenKernels());
-  XW_ASSIGN_OR_RETURN(*summary.mutable_report(),
-                      MakeReport(call.plan(), call.performances(), kernels.name));
+  XW_ASSIGN_OR_RETURN(*summary.mutable_report(), MakeReport(call.plan(), call.performances()));
   summary.set_text(absl::StrCat(AsText(summary.report()), kIntervalNote));
   return absl::OkStatus();
 }
 
 absl::Status CompareRuns(const v1::CompareRequest& call, v1::CompareResponse& response) {
-  XW_ASSIGN_OR_RETURN(const v1::Comparisons comparisons, Compare(call.run(), call.baseline()));
+  XW_ASSIGN_OR_RETURN(const v1::Comparisons comparisons,
+                      Compare(call.run(), call.baseline(), call.run_name(), call.baseline_name()));
   *response.mutable_comparisons() = comparisons.comparisons();
   response.set_text(absl::StrCat(AsText(comparisons), kIntervalNote));
   return absl::OkStatus();

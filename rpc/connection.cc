@@ -1,7 +1,9 @@
 #include "rpc/connection.h"
 
 #include <algorithm>
+#include <chrono>
 #include <memory>
+#include <optional>
 #include <string>
 #include <thread>
 #include <utility>
@@ -93,7 +95,11 @@ class Line {
           channel_.get(), RpcMethod(method.path.c_str(), RpcMethod::NORMAL_RPC), &context,
           v1::Request::GetReflection()->GetMessage(request, method.call),
           v1::Response::GetReflection()->MutableMessage(&response, method.reply));
-      return status;
+      if (status.error_code() != grpc::INTERNAL) return status;
+      // The server's own, so the call may have run and must not be sent again.
+      response.mutable_refusal()->set_code(status.error_code());
+      response.mutable_refusal()->set_message(status.error_message());
+      return grpc::Status::OK;
     }
     return {grpc::INVALID_ARGUMENT, "the request holds no call"};
   }
@@ -136,7 +142,7 @@ class MendingConnection final : public Connection {
     if (!answered_ || request.has_close()) return kPatienceAtFirstAndLast;
     const bool refused = absl::StrContains(status.error_message(), "Connection refused") ||
                          absl::StrContains(status.error_message(), "No such file");
-    return endpoint_.patience.value_or(refused ? kPatienceWhenRefused : kPatience);
+    return refused ? kPatienceWhenRefused : kPatience;
   }
 
   absl::Status Explain(const grpc::Status& status) const {

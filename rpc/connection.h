@@ -3,10 +3,8 @@
 #ifndef XWORLD_RPC_CONNECTION_H_
 #define XWORLD_RPC_CONNECTION_H_
 
-#include <chrono>
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -20,9 +18,6 @@ struct Endpoint {
   std::string address;  // HOST:PORT, tls://HOST:PORT or unix:PATH.
   std::string token;
   std::string tls_ca;  // PEM certificates to trust, instead of the system's.
-  // How long to keep trying after a server that has answered is lost. By default ten minutes, but
-  // only seconds if its machine says that nothing listens there any more.
-  std::optional<std::chrono::duration<double>> patience;
   Transport transport = Transport::kStream;
 };
 
@@ -32,7 +27,8 @@ class Connection {
 
   // If the line drops, this sends the request again, so a call that changes a batch must have a
   // sequence number. A refusal comes back as the status. A failure of the transport names the
-  // address.
+  // address. A lost server is tried for ten minutes, but only for seconds if its machine says that
+  // nothing listens there any more.
   virtual absl::StatusOr<v1::Response> Call(const v1::Request& request) = 0;
 };
 

@@ -9,9 +9,9 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
-#include "absl/strings/strip.h"
 #include "configs/file.h"
 #include "configs/status.h"
+#include "configs/utf8.h"
 
 namespace xworld {
 namespace {
@@ -22,7 +22,7 @@ constexpr size_t kMaxTokenLength = 4096;
 absl::StatusOr<std::string> ReadText(const std::string& file) {
   const absl::StatusOr<std::string> text = ReadFile(file, 1);
   XW_RETURN_IF_ERROR(Within(file, text.status()));
-  return std::string(absl::StripPrefix(*text, "\xEF\xBB\xBF"));
+  return std::string(WithoutBom(*text));
 }
 
 }  // namespace

@@ -43,8 +43,8 @@ int64_t ResultBytesPerGame(const v1::Spec& spec) {
 
 absl::StatusOr<std::unique_ptr<HostedBatch>> HostedBatch::Create(const v1::CreateRequest& request,
                                                                  Host& host) {
-  const int games = request.num_games();
-  XW_RETURN_IF_ERROR(CheckRange("num_games", games, 1, kMaxBatchGames));
+  const int games = request.num_envs();
+  XW_RETURN_IF_ERROR(CheckRange("num_envs", games, 1, kMaxBatchGames));
   XW_ASSIGN_OR_RETURN(const Config changes, MergeConfigs(request.config_texts(), request.config()));
   XW_ASSIGN_OR_RETURN(const Config config, Resolve(changes));
   if (!v1::Compression_IsValid(request.compression())) {
@@ -66,7 +66,7 @@ absl::StatusOr<std::unique_ptr<HostedBatch>> HostedBatch::Create(const v1::Creat
                                        games * (kBytesPerGame + kCopiesOfResults * results)));
   XW_ASSIGN_OR_RETURN(
       std::unique_ptr<Engine> engine,
-      render::CreateEngine({.config = config, .num_games = games, .autoreset = request.autoreset()},
+      render::CreateEngine({.config = config, .num_envs = games, .autoreset = request.autoreset()},
                            host.pool));
   return std::unique_ptr<HostedBatch>(new HostedBatch(host, std::move(shares), std::move(engine),
                                                       request.compression() == v1::ZSTD));
@@ -78,14 +78,14 @@ HostedBatch::HostedBatch(Host& host, Shares shares, std::unique_ptr<Engine> engi
       engine_(std::move(engine)),
       outlet_(spec(), compress ? &host.pool : nullptr),
       advisers_view_(
-          MakeSpec(WithoutPixels(spec().config()), spec().num_games(), spec().autoreset())) {}
+          MakeSpec(WithoutPixels(spec().config()), spec().num_envs(), spec().autoreset())) {}
 
 absl::StatusOr<Reply> HostedBatch::Repeat(uint64_t sequence, size_t digest) const {
   if (sequence <= last_sequence_ && last_sequence_ - sequence < kept_.size()) {
     Reply kept = kept_[sequence % kept_.size()];
     if (kept->digest == digest) return kept;
     return absl::AbortedError(
-        absl::StrCat("sequence number ", sequence, " has been used with other actions"));
+        absl::StrCat("sequence number ", sequence, " has been used for another call"));
   }
   return absl::AbortedError(absl::StrCat("sequence number ", sequence,
                                          " is out of order; the next is ", last_sequence_ + 1));
@@ -114,13 +114,15 @@ absl::Status HostedBatch::Apply(const v1::ResetRequest& call, Answer& answer) {
   return absl::OkStatus();
 }
 
-absl::Status HostedBatch::Apply(const v1::StepRequest& call, Answer& answer) {
+absl::Status HostedBatch::Apply(const v1::StepRequest& call, Answer& answer) try {
   XW_ASSIGN_OR_RETURN(Timestep * results, outlet_.Buffer(call.shared_buffer()));
   XW_RETURN_IF_ERROR(engine_->Step(GamesOf(call), call.actions(), *results, &outlet_.finals()));
   host_.steps += results->rows();
   v1::Results& sent = SendResults(call.shared_buffer(), answer);
   if (call.fetch_replays()) *sent.mutable_recordings() = FetchReplays();
   return absl::OkStatus();
+} catch (const std::bad_alloc&) {
+  return absl::InternalError("the server ran out of memory, perhaps after the games had moved");
 }
 
 absl::Status HostedBatch::Apply(const v1::ObserveRequest& call, Answer& answer) {
@@ -240,7 +242,7 @@ absl::Status HostedBatch::Apply(const v1::FetchReplaysRequest& call, Answer& ans
 }
 
 absl::Status HostedBatch::Apply(const v1::SaveCheckpointRequest& /*call*/, Answer& answer) {
-  XW_ASSIGN_OR_RETURN(answer.memory, host_.memory.Take(spec().num_games() * kBytesPerSavedGame));
+  XW_ASSIGN_OR_RETURN(answer.memory, host_.memory.Take(spec().num_envs() * kBytesPerSavedGame));
   // One that this server could not take back would be no use.
   absl::StatusOr<std::string> file = SaveCheckpoint(*engine_, host_.options.max_request);
   XW_RETURN_IF_ERROR(Within("--max-request", file.status()));
@@ -251,7 +253,7 @@ absl::Status HostedBatch::Apply(const v1::SaveCheckpointRequest& /*call*/, Answe
 absl::Status HostedBatch::Apply(const v1::LoadCheckpointRequest& call, Answer& answer) {
   XW_ASSIGN_OR_RETURN(
       const Quota::Share copies,
-      host_.memory.Take(spec().num_games() * kBytesPerGame + 2 * std::ssize(call.file())));
+      host_.memory.Take(spec().num_envs() * kBytesPerGame + 2 * std::ssize(call.file())));
   answer.response.mutable_done();
   return LoadCheckpoint(call.file(), *engine_);
 }

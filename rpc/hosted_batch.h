@@ -20,13 +20,10 @@
 
 namespace xworld {
 
-// A state takes at most 4 KB, so this many stay well under a message's limit of 2 GiB.
-inline constexpr int kMaxStatesPerCall = 1 << 18;
-
 struct Answer {
   v1::Response response;
   Quota::Share memory;  // For a large response.
-  size_t digest = 0;    // Of the actions that it answers.
+  size_t digest = 0;    // Of the call that it answers.
 };
 
 // Shared, because a reply is kept for a retry while it is being sent.
@@ -49,8 +46,7 @@ class HostedBatch {
     const std::scoped_lock lock(mutex_);
     uint64_t sequence = 0;
     if constexpr (requires { call.sequence(); }) sequence = call.sequence();
-    size_t digest = 0;
-    if constexpr (requires { call.actions(); }) digest = std::hash<std::string>()(call.actions());
+    const size_t digest = sequence != 0 ? Digest(call) : 0;
     if (sequence != 0 && sequence != last_sequence_ + 1) return Repeat(sequence, digest);
     auto answer = std::make_shared<Answer>();
     if (absl::Status status = Apply(call, *answer); !status.ok()) return status;
@@ -71,6 +67,20 @@ class HostedBatch {
 
   HostedBatch(Host& host, Shares shares, std::unique_ptr<Engine> engine, bool compress);
 
+  // Tells a retry from another call with the same number, by its type, games and actions.
+  template <typename Call>
+  static size_t Digest(const Call& call) {
+    size_t digest = std::hash<const void*>()(Call::descriptor());
+    const auto add = [&digest](std::string_view bytes) {
+      digest = 31 * digest + std::hash<std::string_view>()(bytes);
+    };
+    if constexpr (requires { call.games(); }) {
+      add(AsBytes(std::span<const int32_t>(call.games().indices())));
+    }
+    if constexpr (requires { call.actions(); }) add(call.actions());
+    return digest;
+  }
+
   absl::StatusOr<Reply> Repeat(uint64_t sequence, size_t digest) const;
   void Keep(std::shared_ptr<Answer> answer);
 
@@ -90,7 +100,7 @@ class HostedBatch {
 
   v1::Results& SendResults(int32_t buffer, Answer& answer);
   v1::Recordings FetchReplays();
-  int64_t Count(Games games) const { return games ? std::ssize(*games) : spec().num_games(); }
+  int64_t Count(Games games) const { return games ? std::ssize(*games) : spec().num_envs(); }
 
   std::mutex mutex_;
   Host& host_;

@@ -16,10 +16,10 @@ Outlet::Outlet(const v1::Spec& spec, ThreadPool* compressor)
     : spec_(spec), compressor_(compressor), buffers_{Timestep(spec)}, finals_(spec) {}
 
 absl::StatusOr<v1::SharedLayout> Outlet::Share(int descriptor) {
-  const size_t bytes = buffers_[0].Borrow(nullptr, spec_.num_games());
+  const size_t bytes = buffers_[0].Borrow(nullptr, spec_.num_envs());
   XW_ASSIGN_OR_RETURN(shared_, MapSharedMemory(descriptor, kSharedBuffers * bytes));
   for (int i = 0; i < kSharedBuffers; ++i) {
-    buffers_.emplace_back(spec_).Borrow(shared_.get() + i * bytes, spec_.num_games());
+    buffers_.emplace_back(spec_).Borrow(shared_.get() + i * bytes, spec_.num_envs());
   }
   v1::SharedLayout layout;
   layout.set_buffer_bytes(bytes);
@@ -32,6 +32,7 @@ absl::StatusOr<v1::SharedLayout> Outlet::Share(int descriptor) {
 
 absl::StatusOr<Timestep*> Outlet::Buffer(int32_t number) {
   XW_RETURN_IF_ERROR(CheckRange("shared_buffer", number, 0, static_cast<int>(buffers_.size()) - 1));
+  finals_.Resize(0);  // A step that failed may have left some.
   return &buffers_[number];
 }
 
@@ -40,11 +41,11 @@ void Outlet::Send(int32_t number, v1::Results& results) {
   if (number == 0) MoveToTensors(buffers_[0], *results.mutable_tensors(), compressor_);
   if (finals_.rows() == 0) return;
   MoveToTensors(finals_, *results.mutable_finals(), compressor_);
-  finals_.Resize(0);
 }
 
 void Outlet::Reclaim(v1::Results& results) {
   xworld::Reclaim(*results.mutable_tensors(), buffers_[0]);
+  xworld::Reclaim(*results.mutable_finals(), finals_);
 }
 
 }  // namespace xworld

@@ -10,12 +10,12 @@
 namespace xworld {
 
 absl::StatusOr<std::unique_ptr<RemoteBatch>> RemoteBatch::Create(
-    std::unique_ptr<Connection> connection, const v1::Config& config, int num_games,
+    std::unique_ptr<Connection> connection, const v1::Config& config, int num_envs,
     v1::Autoreset autoreset) {
   v1::Request request;
   v1::CreateRequest& call = *request.mutable_create();
   *call.mutable_config() = config;
-  call.set_num_games(num_games);
+  call.set_num_envs(num_envs);
   call.set_autoreset(autoreset);
   XW_ASSIGN_OR_RETURN(const v1::Response response, connection->Call(request));
   return std::unique_ptr<RemoteBatch>(new RemoteBatch(std::move(connection), response.created()));
@@ -46,7 +46,7 @@ absl::StatusOr<v1::Response> RemoteBatch::Send(const v1::Request& request, Call&
 
 absl::Status RemoteBatch::TakeResults(v1::Response& response, Games games,
                                       Timestep& results) const {
-  const int rows = games ? static_cast<int>(games->size()) : spec().num_games();
+  const int rows = games ? static_cast<int>(games->size()) : spec().num_envs();
   return MoveFromTensors(*response.mutable_results()->mutable_tensors(), rows, results);
 }
 
@@ -111,9 +111,8 @@ absl::Status RemoteBatch::Record(Games games) {
   return Send(request, *request.mutable_record(), games).status();
 }
 
-absl::StatusOr<v1::Recordings> RemoteBatch::FetchReplays(bool stop) {
+absl::StatusOr<v1::Recordings> RemoteBatch::FetchReplays() {
   v1::Request request;
-  request.mutable_fetch_replays()->set_stop(stop);
   v1::Recordings all;
   for (bool more = true; more;) {
     XW_ASSIGN_OR_RETURN(const v1::Response response,
@@ -123,19 +122,6 @@ absl::StatusOr<v1::Recordings> RemoteBatch::FetchReplays(bool stop) {
     more = response.recordings().more();
   }
   return all;
-}
-
-absl::StatusOr<std::string> RemoteBatch::SaveCheckpoint() {
-  v1::Request request;
-  XW_ASSIGN_OR_RETURN(v1::Response response,
-                      Send(request, *request.mutable_save_checkpoint(), kAllGames));
-  return std::move(*response.mutable_checkpoint()->mutable_file());
-}
-
-absl::Status RemoteBatch::LoadCheckpoint(std::string_view file) {
-  v1::Request request;
-  request.mutable_load_checkpoint()->set_file(file);
-  return Send(request, *request.mutable_load_checkpoint(), kAllGames).status();
 }
 
 }  // namespace xworld

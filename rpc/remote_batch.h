@@ -14,7 +14,7 @@ namespace xworld {
 class RemoteBatch final : public Batch {
  public:
   static absl::StatusOr<std::unique_ptr<RemoteBatch>> Create(
-      std::unique_ptr<Connection> connection, const v1::Config& config, int num_games,
+      std::unique_ptr<Connection> connection, const v1::Config& config, int num_envs,
       v1::Autoreset autoreset = v1::NEXT_STEP);
 
   // Closes the batch on the server.
@@ -33,9 +33,7 @@ class RemoteBatch final : public Batch {
 
   // As the calls of the same names. FetchReplays takes all that have finished.
   absl::Status Record(Games games);
-  absl::StatusOr<v1::Recordings> FetchReplays(bool stop = false);
-  absl::StatusOr<std::string> SaveCheckpoint();
-  absl::Status LoadCheckpoint(std::string_view file);
+  absl::StatusOr<v1::Recordings> FetchReplays();
 
  private:
   RemoteBatch(std::unique_ptr<Connection> connection, v1::CreateResponse created);

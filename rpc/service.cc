@@ -12,6 +12,7 @@
 #include "configs/status.h"
 #include "configs/utf8.h"
 #include "configs/version.h"
+#include "env/dispatch.h"
 #include "rpc/analysis.h"
 #include "rpc/credentials.h"
 
@@ -67,7 +68,9 @@ absl::Status Service::Create(const v1::CreateRequest& request, Caller& caller,
                       HostedBatch::Create(request, host_));
   if (const int descriptor = request.shared_memory() ? shared_memory_.exchange(-1) : -1;
       descriptor >= 0) {
-    XW_ASSIGN_OR_RETURN(*created.mutable_shared(), batch->Share(descriptor));
+    const absl::StatusOr<v1::SharedLayout> layout = batch->Share(descriptor);
+    if (!layout.ok()) shared_memory_ = descriptor;
+    XW_ASSIGN_OR_RETURN(*created.mutable_shared(), layout);
   }
   created.set_batch(NewSecret());
   *created.mutable_spec() = batch->spec();
@@ -79,7 +82,7 @@ absl::Status Service::Create(const v1::CreateRequest& request, Caller& caller,
   caller.held_.insert(created.batch());
   lock.unlock();  // The log may block.
   LOG(INFO) << "batch " << number << ": " << caller.peer_ << " created a batch of "
-            << batch->spec().num_games() << " games"
+            << batch->spec().num_envs() << " games"
             << (batch->spec().has_pixels() ? ", drawn by " : "")
             << batch->spec().pixels().renderer();
   return absl::OkStatus();
@@ -111,19 +114,19 @@ v1::ServerStatus Service::Status() {
   if (const absl::StatusOr<Kernels> kernels = ChosenKernels(); kernels.ok()) {
     status.set_simd_target(kernels->name);
   }
-  status.set_batches(host_.batches.used());
-  status.set_max_batches(host_.batches.limit());
-  status.set_games(host_.games.used());
-  status.set_max_games(host_.games.limit());
-  status.set_reserved_bytes(host_.memory.used());
-  status.set_max_bytes(host_.memory.limit());
-  status.set_resident_bytes(ResidentMemory());
+  status.set_batches(static_cast<int32_t>(host_.batches.used()));
+  status.set_max_batches(static_cast<int32_t>(host_.batches.limit()));
+  status.set_games(static_cast<int32_t>(host_.games.used()));
+  status.set_max_games(static_cast<int32_t>(host_.games.limit()));
+  status.set_reserved_bytes(static_cast<double>(host_.memory.used()));
+  status.set_max_reserved_bytes(static_cast<double>(host_.memory.limit()));
+  status.set_resident_bytes(static_cast<double>(ResidentMemory()));
   status.set_draining(host_.draining);
 
   const std::scoped_lock lock(mutex_);
-  status.set_steps(host_.steps);
+  status.set_steps(static_cast<double>(host_.steps));
   const auto [then, steps_then] = recent_steps_.front();
-  status.set_steps_per_second(static_cast<double>(status.steps() - steps_then) /
+  status.set_steps_per_second((status.steps() - static_cast<double>(steps_then)) /
                               Seconds(Clock::now() - then).count());
   std::set<std::string> renderers;
   for (const auto& [id, entry] : batches_) {

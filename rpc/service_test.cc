@@ -41,11 +41,11 @@ v1::Request StepOf(const std::string& batch, int games, int sequence) {
 TEST(ServiceTest, EachLimitRefusesByItsFlagAndComesBack) {
   Service service({.threads = 1, .max_games = 100'000, .max_batches = 2, .max_memory = 32 << 20});
   Service::Caller caller(service, "test");
-  EXPECT_THAT(Call(caller, Parse("create { num_games: 100001 }")), Refused("--max-games"));
-  EXPECT_THAT(Call(caller, Parse("create { num_games: 100000 }")), Refused("--max-memory"));
-  const std::string first = Create(caller, "num_games: 1");
-  const std::string second = Create(caller, "num_games: 1");
-  EXPECT_THAT(Call(caller, Parse("create { num_games: 1 }")), Refused("--max-batches"));
+  EXPECT_THAT(Call(caller, Parse("create { num_envs: 100001 }")), Refused("--max-games"));
+  EXPECT_THAT(Call(caller, Parse("create { num_envs: 100000 }")), Refused("--max-memory"));
+  const std::string first = Create(caller, "num_envs: 1");
+  const std::string second = Create(caller, "num_envs: 1");
+  EXPECT_THAT(Call(caller, Parse("create { num_envs: 1 }")), Refused("--max-batches"));
   EXPECT_THAT(Call(caller, Parse("render {" + first + " width: 4096 height: 4096 }")),
               Refused("--max-memory"));
   EXPECT_THAT(Call(caller, Parse("record {" + first + " buffer_bytes: 1000000000 }")),
@@ -60,11 +60,11 @@ TEST(ServiceTest, EachLimitRefusesByItsFlagAndComesBack) {
 TEST(ServiceTest, ADrainingServerStepsItsBatchesAndMakesNoMore) {
   Service service({.threads = 1});
   Service::Caller caller(service, "test");
-  const std::string batch = Create(caller, "num_games: 3");
+  const std::string batch = Create(caller, "num_envs: 3");
   EXPECT_FALSE((*Call(caller, StepOf(batch, 3, 1)))->response.results().draining());
   service.Drain();
   EXPECT_TRUE((*Call(caller, StepOf(batch, 3, 2)))->response.results().draining());
-  EXPECT_THAT(Call(caller, Parse("create { num_games: 1 }")), Refused("shutting down"));
+  EXPECT_THAT(Call(caller, Parse("create { num_envs: 1 }")), Refused("shutting down"));
   EXPECT_EQ(service.Status().steps(), 6);
 }
 
@@ -73,7 +73,7 @@ void StepTwiceOver(Service& service, const std::string& config) {
   constexpr int kGames = 300;
   constexpr int kSteps = 8;
   Service::Caller owner(service, "first");
-  const std::string batch = Create(owner, absl::StrCat("num_games: ", kGames, " ", config));
+  const std::string batch = Create(owner, absl::StrCat("num_envs: ", kGames, " ", config));
   EXPECT_THAT(Call(owner, Parse("record {" + batch + "}")), IsOk());
   const auto step_all = [&](Service::Caller& caller) {
     for (int sequence = 1; sequence <= kSteps; ++sequence) {

@@ -5,9 +5,11 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <chrono>
 #include <cstdint>
 #include <cstring>
 #include <span>
+#include <system_error>
 #include <utility>
 
 #include "configs/status.h"
@@ -34,7 +36,7 @@ bool Send(int socket, std::string_view bytes) {
 }
 
 // Answers one request. False if the line has ended.
-bool Exchange(int socket, Service::Caller& caller) {
+bool Exchange(int socket, Service::Caller& caller) try {
   uint32_t size = 0;
   if (!Receive(socket, {reinterpret_cast<char*>(&size), sizeof(size)})) return false;
   if (size > uint32_t{kLargestRequestMebibytes} << 20) return false;
@@ -46,6 +48,8 @@ bool Exchange(int socket, Service::Caller& caller) {
   size = static_cast<uint32_t>(bytes.size() - sizeof(size));
   std::memcpy(bytes.data(), &size, sizeof(size));
   return Send(socket, bytes);
+} catch (const std::bad_alloc&) {
+  return false;
 }
 
 }  // namespace
@@ -89,13 +93,20 @@ void Shortcut::Accept() {
   };
   while (true) {
     const int socket = accept4(listener_, nullptr, nullptr, SOCK_CLOEXEC);
-    if (socket < 0 && errno != EINTR && errno != ECONNABORTED) break;
+    if (socket < 0 && errno == EINVAL) break;  // The listener has been shut down.
     lines.remove_if([&](Line& line) { return line.over && end(line); });
-    if (socket < 0) continue;
+    if (socket < 0) {  // Short of descriptors or memory.
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+      continue;
+    }
     Line& line = lines.emplace_back(socket);
-    line.thread = std::jthread([this, &line] { Serve(line); });
+    try {
+      line.thread = std::jthread([this, &line] { Serve(line); });
+    } catch (const std::system_error&) {
+      close(socket);
+      lines.pop_back();
+    }
   }
-  shutdown(listener_, SHUT_RDWR);  // So that no client waits for an answer.
   lines.remove_if(end);
 }
 

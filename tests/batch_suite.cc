@@ -43,7 +43,7 @@ struct Harness {
   }
 
   absl::Status TryStep(int32_t action = kThrottleAction) {
-    return batch->Step(kAllGames, AsBytes(Slots(batch->spec().num_games(), action)), results,
+    return batch->Step(kAllGames, AsBytes(Slots(batch->spec().num_envs(), action)), results,
                        &finals);
   }
 

@@ -20,7 +20,7 @@ def scores(report):
 
 def test_eval_prints_a_row_for_each_driver():
     lines = run(XWORLD, "eval", "--episodes", 8).stdout.splitlines()
-    assert "through gRPC on " in lines[0]
+    assert lines[0] == "8 episodes each of normal, seed 0"
     assert [line.split()[0] for line in lines[2:6]] == ["score", "random", "throttle", "scripted"]
 
 
@@ -91,7 +91,7 @@ def test_serve_stops_cleanly_with_a_client_connected_and_never_logs_its_batch(st
         assert server.wait(timeout=30) == 0
         log = server.stderr.read()
     assert "a batch of 3 games" in log
-    assert envs._batch._id not in log
+    assert envs._batch.session._id not in log
     envs.close()
     assert server.address in run(XWORLD, "eval", "--address", server.address, ok=False).stderr
 
@@ -121,7 +121,7 @@ def test_grpcurl_can_check_health_and_play_through_reflection(address):
 
     for service in ("", "xworld.v1.Environment"):
         assert call("grpc.health.v1.Health/Check", service=service) == {"status": "SERVING"}
-    batch = call("xworld.v1.Environment/Create", num_games=1)["batch"]
+    batch = call("xworld.v1.Environment/Create", num_envs=1)["batch"]
     call(
         "xworld.v1.Environment/Step",
         batch=batch,

@@ -109,7 +109,7 @@ def test_a_person_drives_from_the_start_and_the_replay_is_saved(desktop, tmp_pat
         desktop.xdotool("keydown", "Right")
         desktop.expect("the episode is over")
     replay = xworld.Replay(tmp_path / "drive.xwr")
-    assert (replay.seed, replay.staged, replay.config.frame_skip) == (7, False, 1)
+    assert (replay.episode_seed, replay.staged, replay.config.frame_skip) == (7, False, 1)
     assert replay.ending != xworld.Ending.RUNNING
     assert {7, 8, 25} <= set(replay.actions.tolist())
     assert "exists" in run(XWORLD, "play", "--out", replay.path, ok=False).stderr

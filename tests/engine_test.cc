@@ -10,7 +10,7 @@ namespace {
 absl::StatusOr<std::unique_ptr<Batch>> MakeEngine(const Config& config, int games,
                                                   v1::Autoreset mode) {
   static ThreadPool pool(2);
-  return Engine::Create({.config = config, .num_games = games, .autoreset = mode}, pool);
+  return Engine::Create({.config = config, .num_envs = games, .autoreset = mode}, pool);
 }
 
 INSTANTIATE_TEST_SUITE_P(, BatchTest, testing::Values(BatchMaker{"engine", MakeEngine}),

@@ -92,7 +92,10 @@ def test_the_csv_has_each_episode(folder):
         rows = [row for row in csv.DictReader(file) if row["agent"] == "throttle"]
     assert len(rows) == EPISODES
     for row, record in zip(rows, stored(folder)["agents"][1]["records"], strict=True):
-        assert (row["seed"], float(row["score"])) == (record["seed"], record["score"])
+        assert (row["episode_seed"], float(row["score"])) == (
+            record["episode_seed"],
+            record["score"],
+        )
         assert (row["contacts"] == "0") == (row["last_contact"] == "")
         if row["ending"] in {"rival", "meteor"}:
             assert row["last_contact"] == row["ending"]

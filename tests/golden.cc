@@ -46,7 +46,7 @@ void HashRow(const Timestep& results, int row, Hasher& hasher) {
 // Plays the whole batch, and hashes the games in `slots`.
 void PlayRound(Batch& batch, std::span<const int32_t> slots, std::span<Hasher> hashers) {
   Timestep results(batch.spec());
-  std::vector<int32_t> actions(batch.spec().num_games());
+  std::vector<int32_t> actions(batch.spec().num_envs());
   CHECK_OK(batch.Observe(kAllGames, results));
   for (int step = 1; step <= kSteps; ++step) {
     for (int row = 0; row < results.rows(); ++row) actions[row] = GoldenAction(results, row);
@@ -72,7 +72,7 @@ int32_t GoldenAction(const Timestep& seen, int row) {
 }
 
 uint64_t PlayGoldenGames(Batch& batch, int first_slot) {
-  const int size = batch.spec().num_games();
+  const int size = batch.spec().num_envs();
   std::array<Hasher, kGames> hashers;
   for (int first = 0; first < kGames; first += size) {
     std::vector<int32_t> slots(std::min(size, kGames - first));

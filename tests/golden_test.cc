@@ -29,7 +29,7 @@ TEST_P(GoldenTest, OneHashForEveryThreadCountBatchSizeAndSlot) {
   // 901 games are enough for seven threads to take part. The slots wrap around a batch's end.
   for (const Shape shape : {Shape{1, 1, 0}, {1, 13, 5}, {2, 259, 55}, {7, 901, 890}}) {
     ThreadPool pool(shape.threads);
-    const auto engine = *Engine::Create({.num_games = shape.games, .kernels = GetParam()}, pool);
+    const auto engine = *Engine::Create({.num_envs = shape.games, .kernels = GetParam()}, pool);
     EXPECT_EQ(PlayGoldenGames(*engine, shape.first_slot), kGoldenHash)
         << shape.games << " games on " << shape.threads << " threads";
   }

@@ -21,7 +21,12 @@ def test_a_cluster_that_loses_a_worker_gives_the_single_machine_report(tmp_path)
         marker = pathlib.Path("killed").absolute()
 
         class Policy:
-            calls = 0
+            def __init__(self):
+                self.calls = 0
+                self.memory = np.zeros(16)  # It must stay writable on the workers.
+
+            def reset(self, mask):
+                self.memory[mask] = 0
 
             def __call__(self, observations):
                 self.calls += 1

@@ -22,9 +22,9 @@ def verdicts(*arguments, **kwargs):
 
 
 def test_the_stored_replays_verify():
-    found = {os.path.basename(each["file"]): each for each in verdicts(FIXTURES)}
+    found = {os.path.basename(each["path"]): each for each in verdicts(*FIXTURES.glob("*.xwr"))}
     assert set(found) == {"scripted.xwr", "continuous.xwr", "staged.xwr"}
-    assert found["scripted.xwr"]["outcome"]["frames"] == 18000
+    assert found["scripted.xwr"]["outcome"]["last_frame"] == 18000
     assert SAMPLE.stat().st_size < 8000
     assert found["staged.xwr"]["staged"]
 
@@ -63,7 +63,7 @@ def test_one_bad_file_among_many_is_named_with_its_cause(tmp_path):
 
 def test_an_episode_of_a_run_is_found_by_agent_and_number(tmp_path):
     run(XWORLD, "eval", "--agent=random,throttle", "--episodes=9", "--out", tmp_path)
-    report = xworld.Report.load(tmp_path, "throttle")
+    report = xworld.Report.load(tmp_path, agent="throttle")
     for episode, score in [(4, report.scores[4]), ("worst", report.scores.min())]:
         (found,) = verdicts(tmp_path, "--agent=throttle", "--episode", episode)
         assert found["outcome"]["score"] == score
@@ -79,7 +79,7 @@ def picture(path, frame, *flags):
 
 def test_a_png_is_the_picture_of_that_frame(tmp_path):
     env = xworld.Env(render_mode="rgb_array", render_size=(160, 90), render_view="top")
-    env.reset(seed=xworld.Replay(SAMPLE).seed)
+    env.reset(seed=xworld.Replay(SAMPLE).episode_seed)
     for action in xworld.Replay(SAMPLE).actions[:150]:
         env.step(action)
     assert np.array_equal(

@@ -113,7 +113,7 @@ def test_a_call_from_a_signal_handler_is_refused_and_the_step_goes_on():
         import signal, xworld
         envs = xworld.VectorEnv(1)
         envs.reset()
-        server = envs._batch.connection.server.process
+        server = envs._batch.session.connection.server.process
 
         def handler(*_):
             server.send_signal(signal.SIGCONT)

@@ -37,7 +37,7 @@ INSTANTIATE_TEST_SUITE_P(, BatchTest,
 
 v1::Request CreateRequest(int games) {
   v1::Request request;
-  request.mutable_create()->set_num_games(games);
+  request.mutable_create()->set_num_envs(games);
   return request;
 }
 
@@ -82,7 +82,11 @@ TEST_P(ProtocolTest, TheLastTwoCallsCanBeRepeatedWithoutEffect) {
   EXPECT_EQ(reply(3), replies[2]);
   EXPECT_THAT(Step(*connection, batch, 1),
               Refused("ABORTED: sequence number 1 is out of order; the next is 4"));
-  EXPECT_THAT(Step(*connection, batch, 3, 0), Refused("used with other actions"));
+  EXPECT_THAT(Step(*connection, batch, 3, 0), Refused("used for another call"));
+  v1::Request fork;
+  fork.mutable_fork()->set_batch(batch);
+  fork.mutable_fork()->set_sequence(3);
+  EXPECT_THAT(connection->Call(fork), Refused("used for another call"));
   EXPECT_THAT(Step(*connection, batch, 5), Refused("ABORTED"));
   EXPECT_THAT(Step(*connection, batch, 4, 99), Refused("INVALID_ARGUMENT"));
   EXPECT_THAT(Step(*connection, batch, 4), IsOk());

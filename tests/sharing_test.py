@@ -50,7 +50,7 @@ def test_every_call_is_refused_without_the_right_token(guarded, token):
     envs = xworld.VectorEnv(1, address=guarded.address, **guarded.access)
     before = envs.get_state()
     # In each message that names a batch, that is the first field.
-    request = pb.CloseRequest(batch=envs._batch._id).SerializeToString()
+    request = pb.CloseRequest(batch=envs._batch.session._id).SerializeToString()
     metadata = [("authorization", f"Bearer {token}")] if token else []
     trust = grpc.ssl_channel_credentials(guarded.access["tls_ca"].read_bytes())
     methods = pb.Request.DESCRIPTOR.file.services_by_name["Environment"].methods
@@ -104,11 +104,11 @@ def test_the_status_has_totals_and_no_batchs_id():
         envs.reset()
         envs.step([THROTTLE] * 5)
         status = status_of(server)
-        assert [status[key] for key in ("batches", "games", "steps")] == ["1", "5", "5"]
+        assert [status[key] for key in ("batches", "games", "steps")] == [1, 5, 5]
         assert status["steps_per_second"] > 0
         assert status["renderers"] == ["cpu"]
         assert status["version"] == xworld.__version__
-        assert envs._batch._id not in json.dumps(status)
+        assert envs._batch.session._id not in json.dumps(status)
         envs.close()
 
 
@@ -151,7 +151,7 @@ def test_a_stalled_or_huge_client_does_not_hold_up_another(address, make):
     with grpc.insecure_channel(address, options) as channel:
         outbox = queue.SimpleQueue()
         responses = channel.stream_stream(SERVICE + "Stream")(iter(outbox.get, None))
-        outbox.put(pb.Request(create={"num_games": 20_000}).SerializeToString())
+        outbox.put(pb.Request(create={"num_envs": 20_000}).SerializeToString())
         batch = pb.Response.FromString(next(responses)).created.batch
         for _ in range(100):
             outbox.put(pb.Request(observe={"batch": batch}).SerializeToString())
@@ -179,10 +179,10 @@ def test_doctor_checks_the_machine_and_a_server_and_says_what_to_fix(guarded):
         return {check["name"]: check for check in json.loads(printed)["checks"]}
 
     found = checks(XWORLD_SIMD="emu128", XWORLD_SDL="/absent")
-    assert found["OpenGL"]["grade"] == "OK"
+    assert found["opengl"]["grade"] == "OK"
     assert "MB/s" in found["bandwidth"]["found"]
-    assert "ms" in found["round trip"]["found"]
-    assert "Unset XWORLD_SIMD" in found["SIMD"]["fix"]
-    assert found["SDL"]["grade"] == "WARNING"
+    assert "ms" in found["round_trip"]["found"]
+    assert "Unset XWORLD_SIMD" in found["simd"]["fix"]
+    assert found["sdl"]["grade"] == "WARNING"
     refused = checks("--address", guarded.address, "--tls-ca", guarded.access["tls_ca"], ok=False)
     assert "--token-file" in refused["server"]["fix"]

@@ -31,9 +31,9 @@ def workload(frames: int) -> pb.Workload:
 
 
 @contextlib.contextmanager
-def tcp_server() -> Iterator[tuple[str, int]]:
-    """The address and process of a server with one thread."""
-    command = [str(XWORLD), "serve", "--listen=127.0.0.1:0", "--threads=1"]
+def tcp_server(flag: str = "--threads=1") -> Iterator[tuple[str, int]]:
+    """The address and process of a server on loopback."""
+    command = [str(XWORLD), "serve", "--listen=127.0.0.1:0", flag]
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
     ) as server:
@@ -141,7 +141,7 @@ def round_trip(address: str | None = None) -> Figures:
     env.reset()
     outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
     steps, empties = [], []
-    with grpc.insecure_channel(env._batch.connection.address) as channel:
+    with grpc.insecure_channel(env._batch.session.connection.address) as channel:
         requests: Iterator[Any] = iter(outbox.get, None)
         responses: Iterator[bytes] = channel.stream_stream(STREAM)(requests)
         for _ in range(20):

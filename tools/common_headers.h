@@ -16,6 +16,5 @@
 #include "google/protobuf/generated_message_reflection.h"
 #include "google/protobuf/message.h"
 #include "google/protobuf/repeated_field.h"
-#include "google/protobuf/unknown_field_set.h"
 
 #endif  // XWORLD_TOOLS_COMMON_HEADERS_H_

@@ -16,11 +16,11 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from benchmark_clients import XWORLD, tcp_server
 from tqdm import tqdm
 
 import xworld
 
-XWORLD = Path(__file__).resolve().parent.parent / "xworld"
 CLIENTS = 32
 LEASE = 3
 CONFIGS: list[xworld.ConfigLike] = [
@@ -90,7 +90,7 @@ def soak(pid: int, address: str, seconds: int) -> list[str]:
             problems.append(f"{name} rose")
     time.sleep(2 * LEASE)
     status = json.loads(subprocess.check_output([XWORLD, "status", "--json", "--address", address]))
-    kept = [key for key in ("batches", "games", "reserved_bytes") if int(status[key]) != 0]
+    kept = [key for key in ("batches", "games", "reserved_bytes") if status[key] != 0]
     return problems + [f"{status[key]} {key} were never freed" for key in kept]
 
 
@@ -98,15 +98,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=int, default=600)
     seconds = max(parser.parse_args().seconds, 4)
-    command = [str(XWORLD), "serve", "--listen=127.0.0.1:0", f"--lease={LEASE}"]
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
-    ) as server:
-        try:
-            assert server.stdout is not None
-            problems = soak(server.pid, server.stdout.readline().split()[-1], seconds)
-        finally:
-            server.kill()
+    with tcp_server(f"--lease={LEASE}") as (address, pid):
+        problems = soak(pid, address, seconds)
     sys.exit("; ".join(problems) or None)
 
 

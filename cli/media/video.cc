@@ -16,7 +16,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "cli/media/interrupt.h"
-#include "cli/progress.h"
+#include "cli/media/progress.h"
 #include "configs/file.h"
 #include "configs/status.h"
 #include "env/constants.h"
@@ -28,6 +28,12 @@ namespace {
 constexpr int kFramesPerGifPicture = 3;
 // ffmpeg holds all of a GIF's pictures while it chooses their palette, at four bytes a pixel.
 constexpr int64_t kMaxGifPixels = int64_t{1} << 29;
+
+// Players guess an untagged stream's colours from its size. The quality is for an ffmpeg without
+// H.264, whose MPEG-4 would otherwise get 200 kb/s.
+constexpr const char* kMp4Options =
+    "-vf scale=out_color_matrix=bt709 -colorspace bt709 -color_primaries bt709 -color_trc bt709 "
+    "-pix_fmt yuv420p -q:v 3 -movflags +faststart -f mp4";
 
 // ffmpeg, reading from a pipe.
 class Encoder {
@@ -101,12 +107,11 @@ absl::Status CheckVideo(const std::string& path, bool gif, const Config::Camera&
 
 std::vector<std::string> Command(const std::string& ffmpeg, bool gif, const Config::Camera& camera,
                                  const std::string& out) {
-  const std::string options =
-      absl::StrCat("-loglevel error -y -f rawvideo -pixel_format rgb24 -video_size ",
-                   camera.width(), "x", camera.height(), " -framerate ",
-                   kFramesPerSecond / (gif ? kFramesPerGifPicture : 1), " -i pipe:0 ",
-                   gif ? "-vf split[a][b];[a]palettegen[p];[b][p]paletteuse=dither=none -f gif"
-                       : "-pix_fmt yuv420p -movflags +faststart -f mp4");
+  const std::string options = absl::StrCat(
+      "-loglevel error -y -f rawvideo -pixel_format rgb24 -video_size ", camera.width(), "x",
+      camera.height(), " -framerate ", kFramesPerSecond / (gif ? kFramesPerGifPicture : 1),
+      " -i pipe:0 ",
+      gif ? "-vf split[a][b];[a]palettegen[p];[b][p]paletteuse=dither=none -f gif" : kMp4Options);
   std::vector<std::string> command = absl::StrSplit(options, ' ');
   command.insert(command.begin(), ffmpeg);
   command.push_back("file:" + out);  // Otherwise a name with a colon could be a protocol's.

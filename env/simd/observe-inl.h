@@ -13,7 +13,6 @@
 #include <cstring>
 #include <span>
 
-#include "env/contact.h"
 #include "env/kernels.h"
 #include "env/observation.h"
 #include "env/simd/stages-inl.h"

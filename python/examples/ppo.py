@@ -278,7 +278,7 @@ def main() -> None:
     try:
         # A config file's own reward weights, if it has any, win over ours.
         envs = xworld.VectorEnv(
-            settings.num_envs, settings.config, base_config={"reward": REWARD}, address=args.address
+            settings.num_envs, [{"reward": REWARD}, settings.config], address=args.address
         )
         config = envs.batch_spec.config
         if (config.action, config.observation) != (config.DISCRETE, config.STATE):

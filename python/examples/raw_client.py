@@ -21,7 +21,7 @@ FULL_THROTTLE = 7
 channel = grpc.insecure_channel(sys.argv[1], [("grpc.max_receive_message_length", -1)])
 service = stubs.EnvironmentStub(channel)
 
-created = service.Create(pb.CreateRequest(num_games=GAMES, config_texts=[{"preset": "practice"}]))
+created = service.Create(pb.CreateRequest(num_envs=GAMES, config_texts=[{"preset": "practice"}]))
 state = next(tensor for tensor in created.spec.results if tensor.name == "state")
 print(f"each game shows {state.shape[0]} values: {', '.join(state.elements[:6])}...")
 

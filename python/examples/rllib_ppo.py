@@ -31,7 +31,8 @@ def main() -> None:
     steps = args.runners * args.num_envs * STEPS_PER_GAME
     config = (
         PPOConfig()
-        # The prefix makes each worker import xworld, which registers the id there.
+        # The prefix makes each worker import xworld, which registers the id there. Give RLlib no
+        # seed: it would add 1 for each runner, and they would share nearly all their games.
         .environment("xworld:XWorld-v0", env_config={"threads": 1})
         .env_runners(
             num_env_runners=args.runners,
@@ -45,6 +46,7 @@ def main() -> None:
             lr=1e-3,
             lambda_=0.95,
             entropy_coeff=0.003,
+            vf_clip_param=float("inf"),  # The default of 10 would hide crashes from the critic.
         )
         .rl_module(
             model_config=DefaultModelConfig(

@@ -34,5 +34,5 @@ layers = [
     for m in modules
     if isinstance(m, nn.Linear)
 ]
-xworld.save_weights(args.out, layers, env.envs.batch_spec, activation="tanh")
+xworld.save_weights(args.out, layers, env.vector_env.batch_spec, activation="tanh")
 env.close()

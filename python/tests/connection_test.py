@@ -27,7 +27,7 @@ def alive(pid):
 
 
 def private_server(envs):
-    server = envs._batch.connection.server
+    server = envs._batch.session.connection.server
     return server.process, Path(server.address.removeprefix("unix:")).parent
 
 
@@ -51,7 +51,7 @@ def test_a_private_server_dies_with_a_killed_owner():
     code = """
 import xworld
 envs = xworld.VectorEnv(1)
-server = envs._batch.connection.server
+server = envs._batch.session.connection.server
 print(server.process.pid, server.address, flush=True)
 input()
 """
@@ -81,7 +81,7 @@ def test_ctrl_c_in_a_step_spares_the_server_and_the_step_happens_once():
         signal.signal(signal.SIGINT, signal.default_int_handler)
         envs = xworld.VectorEnv(1)
         envs.reset()
-        server = envs._batch.connection.server.process
+        server = envs._batch.session.connection.server.process
         server.send_signal(signal.SIGSTOP)
         threading.Timer(0.3, os.killpg, (0, signal.SIGINT)).start()
         try:
@@ -179,25 +179,39 @@ def test_local_addresses_bypass_a_proxy(address):
         run(ROOT / "xworld", "eval", "--episodes=1", "--address", localhost, env=environment)
 
 
-def test_after_a_fork_the_child_is_refused_at_once_and_the_parent_goes_on():
+@pytest.mark.parametrize(
+    ("remote", "closed", "child_gets"),
+    [
+        (False, False, ["refused", "steps", "steps"]),
+        (True, False, ["refused", "steps", "refused"]),
+        (True, True, ["refused", "steps", "steps"]),
+    ],
+)
+def test_a_forked_child_works_or_is_refused_at_once(address, remote, closed, child_gets):
     printed = run_python(
-        """
-        import os, sys, xworld
-        envs = xworld.VectorEnv(1)
-        envs.reset()
+        f"""
+        import os, xworld
+        def started(address=None):
+            envs = xworld.VectorEnv(1, address=address)
+            envs.reset()
+            return envs
+        envs = started({address if remote else None!r})
+        if {closed}:
+            envs.close()
         if os.fork() == 0:
-            for attempt in (lambda: envs.step([7]), xworld.Env):
+            for make in (lambda: envs, started, lambda: started({address!r})):
                 try:
-                    attempt()
-                except xworld.XWorldError as error:
-                    print("spawn" in str(error), flush=True)
+                    make().step([7])
+                    print("steps", flush=True)
+                except xworld.XWorldError:
+                    print("refused", flush=True)
             envs.close()
             os._exit(0)
         os.wait()
-        print(envs.step([7])[4]["frame"][0])
+        print((started({address!r}) if {closed} else envs).step([7])[4]["frame"][0])
         """
     )
-    assert printed.split() == ["True", "True", "4"]
+    assert printed.split() == [*child_gets, "4"]
 
 
 @pytest.mark.parametrize("context", ["fork", "spawn"])

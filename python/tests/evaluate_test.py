@@ -76,7 +76,7 @@ def test_idle_slots_are_not_stepped():
     with running_server() as server:
         report = xworld.evaluate(throttle, episodes=20, num_envs=500, address=server.address)
         status = json.loads(run(XWORLD, "status", "--json", "--address", server.address).stdout)
-    assert int(status["steps"]) == sum(-(-each.frames // 4) for each in report.summary.records)
+    assert status["steps"] == sum(-(-each.last_frame // 4) for each in report.summary.records)
 
 
 def test_wrappers_and_other_spaces():
@@ -130,7 +130,7 @@ def test_compare_takes_reports_and_folders(tmp_path):
     run(XWORLD, "eval", "--agent=random,throttle", "--episodes=40", "--out", tmp_path / "two")
     report = xworld.evaluate(throttle, episodes=40, out=tmp_path / "one")
     expected = json.loads((tmp_path / "two/report.json").read_text())["comparisons"][0]
-    found = xworld.compare(tmp_path / "one", xworld.Report.load(tmp_path / "two", "random"))
+    found = xworld.compare(tmp_path / "one", xworld.Report.load(tmp_path / "two", agent="random"))
     assert found.difference == expected["difference"]
     assert found.probability_interval == tuple(expected["probability_interval"].values())
     assert "against random" in str(found)

@@ -65,14 +65,27 @@ def test_4096_games_of_84_by_84_step_with_default_settings():
         (1, {"width": 513}, "camera.width must be between 16 and 512"),
         (1, {"channels": ["infrared"]}, "channels must be one of"),
         (1, {"view": "side"}, "view must be one of chase, driver, top"),
-        (1, {"renderer": "gl", "device": 50}, "there is no EGL device 50"),
-        (1, {"device": 50}, "there is no EGL device 50"),
         (4096, {"width": 512, "height": 512}, "at most 2543 games"),
     ],
 )
 def test_a_bad_camera_is_refused_at_creation(make, games, camera, cause):
     with pytest.raises(xworld.RequestError, match=cause):
         make(games, {"observation": "pixels", "camera": camera})
+
+
+def test_the_variable_chooses_the_egl_device(monkeypatch):
+    config = {"observation": "pixels", "camera": {"renderer": "gl"}}
+    monkeypatch.setenv("XWORLD_EGL_DEVICE", "50")
+    with pytest.raises(xworld.RequestError, match="XWORLD_EGL_DEVICE is '50', but"):
+        xworld.Env(config)
+    with xworld.Env(render_mode="rgb_array") as env, pytest.raises(xworld.RequestError, match="50"):
+        env.render()  # Asking for a device rules out the plain pictures.
+    monkeypatch.delenv("XWORLD_EGL_DEVICE")
+    with xworld.Env(config) as env:
+        chosen = env.batch_spec.pixels.renderer
+    monkeypatch.setenv("XWORLD_EGL_DEVICE", chosen.removeprefix("gl, device ").partition(":")[0])
+    with xworld.Env(config) as env:
+        assert env.batch_spec.pixels.renderer == chosen
 
 
 @pytest.mark.parametrize(
@@ -145,7 +158,7 @@ def test_following_advice_plays_the_drivers_own_episode(make, tmp_path, action):
     config.write_text(f'{{"observation": "pixels", "action": "{action}", "max_frames": 900}}')
     (agent,) = evaluate("--agent=scripted", "--episodes=1", "--config", config)["agents"]
     envs = make(1, config)
-    _, info = envs.reset(seed=int(agent["worst_seed"]))
+    _, info = envs.reset(seed=int(agent["worst_episode_seed"]))
     while not info["ending"][0]:
         advice = envs.advise()
         assert advice in envs.action_space

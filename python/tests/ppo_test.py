@@ -93,7 +93,7 @@ def test_the_cpp_driver_picks_the_same_actions_as_pytorch(make, tmp_path):
     for seed in range(10):
         flags = ["--agent=policy.xww", "--config=short.json", "--episodes=1", f"--seed={seed}"]
         (agent,) = evaluate(*flags, cwd=tmp_path)["agents"]
-        observations, info = envs.reset(seed=int(agent["worst_seed"]))
+        observations, info = envs.reset(seed=int(agent["worst_episode_seed"]))
         margin = np.inf
         while not info["ending"][0]:
             best = policy.logits(torch.from_numpy(observations))[0].topk(2)

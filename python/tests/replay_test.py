@@ -28,9 +28,9 @@ def test_a_replay_gives_back_the_states_and_transitions_that_were_played(tmp_pat
     env.close()
 
     (replay,) = replays_in(tmp_path)
-    assert (replay.seed, replay.score, replay.ending) == (5, info["score"], info["ending"])
+    assert (replay.episode_seed, replay.score, replay.ending) == (5, info["score"], info["ending"])
     assert (len(replay), replay.staged) == (len(steps), False)
-    assert [event.kind for event in replay.timeline[-2:]] == [xworld.Event.FALL, xworld.Event.END]
+    assert [event.kind for event in replay.timeline[-2:]] == [xworld.Event.SINK, xworld.Event.END]
     for step in (0, 17, -1):
         assert replay.state(step) == states[step]
     with pytest.raises(xworld.RequestError, match="step must be from 0"):
@@ -39,7 +39,7 @@ def test_a_replay_gives_back_the_states_and_transitions_that_were_played(tmp_pat
     again = replay.transitions()
     assert_same(again.observations, {key: np.stack([s[key] for s in seen]) for key in seen[0]})
     assert np.column_stack([again.rewards, again.terminated, again.truncated]).tolist() == steps
-    grey = replay.transitions("pixels", {"width": 32, "channels": ["grey"]})
+    grey = replay.transitions("pixels", camera={"width": 32, "channels": ["grey"]})
     assert grey.observations.shape == (len(replay) + 1, 64, 32, 1)
     assert grey.observations.std() > 10
 

@@ -3,16 +3,16 @@
 import gymnasium
 
 from xworld._config import ConfigLike
+from xworld._env import Ending, Env
+from xworld._errors import RequestError, ServerError, XWorldError
+from xworld._evaluation import evaluate
 from xworld._messages import Car, Config, Contact, Event, GameState, Meteor, Slab, Spec, Vec3
+from xworld._recording import Recording
+from xworld._replay import Replay, Transitions
+from xworld._report import Comparison, Interval, Report, compare
 from xworld._seeds import seeds
+from xworld._vector_env import VectorEnv
 from xworld._weights import save_weights
-from xworld.env import Ending, Env
-from xworld.errors import RequestError, ServerError, XWorldError
-from xworld.evaluation import evaluate
-from xworld.recording import Recording
-from xworld.replay import Replay, Transitions
-from xworld.report import Comparison, Report, compare
-from xworld.vector_env import VectorEnv
 
 __version__ = "0.1.0"
 
@@ -26,6 +26,7 @@ __all__ = [
     "Env",
     "Event",
     "GameState",
+    "Interval",
     "Meteor",
     "Recording",
     "Replay",
@@ -44,6 +45,10 @@ __all__ = [
     "seeds",
 ]
 
+# Pickles and tracebacks name a class by its module, so those that get there have the public one.
+for _class in (Comparison, Ending, Interval, RequestError, ServerError, Transitions, XWorldError):
+    _class.__module__ = __name__
+
 # The engine truncates episodes itself, so no id has a max_episode_steps.
 _BASE_CONFIGS = {
     "XWorld-v0": None,
@@ -55,7 +60,7 @@ for _id, _base_config in _BASE_CONFIGS.items():
         _id,
         entry_point="xworld:Env",
         vector_entry_point="xworld:VectorEnv",
-        kwargs={"base_config": _base_config},
+        kwargs={"_base_config": _base_config},
     )
 
 

@@ -4,8 +4,8 @@ import os
 import signal
 import sys
 
+from xworld._errors import ServerError
 from xworld._program import find_program
-from xworld.errors import ServerError
 
 
 def main() -> None:

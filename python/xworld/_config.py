@@ -10,19 +10,22 @@ import numpy as np
 from google.protobuf import text_format
 
 from xworld import _messages as pb
-from xworld.errors import RequestError
+from xworld._errors import RequestError
 
-ConfigLike: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | pb.Config
-"""A preset's name, the path of a .json or .textproto file, a dict, or a Config message."""
+_Layer: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | pb.Config
+ConfigLike: TypeAlias = _Layer | list[_Layer] | tuple[_Layer, ...]
+"""A preset's name, the path of a .json or .textproto file, a dict or a Config message; or several
+of those, to be applied in order."""
 
 _MAX_BYTES = 1 << 20
 
 
 def config_texts(*configs: ConfigLike | None) -> list[pb.ConfigText]:
-    return [_text(config) for config in configs if config is not None]
+    lists = (c if isinstance(c, list | tuple) else [c] for c in configs if c is not None)
+    return [_text(layer) for layers in lists for layer in layers]
 
 
-def _text(config: ConfigLike) -> pb.ConfigText:
+def _text(config: _Layer) -> pb.ConfigText:
     if isinstance(config, pb.Config):
         return pb.ConfigText(textproto=text_format.MessageToBytes(config))
     if isinstance(config, Mapping):

@@ -10,10 +10,10 @@ import grpc
 
 from xworld import _messages as pb
 from xworld._endpoint import Endpoint, ServerOptions
-from xworld._private_server import PrivateServer
-from xworld._streams import GrpcStream, LineError, Shortcut
+from xworld._errors import RequestError, ServerError, XWorldError
+from xworld._private_server import PrivateServer, kept_private_server
+from xworld._streams import GrpcStream, LineError, Shortcut, TooLargeError
 from xworld._wire import Reply, parse_reply
-from xworld.errors import RequestError, ServerError, XWorldError
 
 _CALLERS_FAULTS = {
     code.value[0]
@@ -35,26 +35,17 @@ _FIRST_PAUSE = 0.002
 _LONGEST_PAUSE = 2
 
 # gRPC's threads and locks do not survive a fork while it is in use.
-_open_connections: "weakref.WeakSet[Connection]" = weakref.WeakSet()
+_grpc_connections: "weakref.WeakSet[Connection]" = weakref.WeakSet()
 _forked_while_in_use = False
 
 
 def _after_fork() -> None:
     global _forked_while_in_use
-    _forked_while_in_use |= bool(_open_connections)
+    _forked_while_in_use |= bool(_grpc_connections)
 
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_after_fork)
-
-
-def _check_not_forked() -> None:
-    if _forked_while_in_use:
-        raise XWorldError(
-            "this process was forked while an XWorld env was open, and gRPC cannot work then. "
-            'Start workers with the "spawn" or "forkserver" method, or close the envs first. One '
-            "vector env with many games is much faster than many processes"
-        )
 
 
 class Connection:
@@ -65,18 +56,26 @@ class Connection:
     safe.
     """
 
-    def __init__(self, options: ServerOptions) -> None:
-        _check_not_forked()
-        self.server = PrivateServer(options.threads) if options.address is None else None
+    def __init__(
+        self, options: ServerOptions, kept_server: bool = False, known_to_answer: bool = False
+    ) -> None:
+        """Without an address it starts a private server, or uses the one that the process keeps."""
+        self._pid = os.getpid()
+        self.owns_server = options.address is None and not kept_server
+        self.server = None
+        if options.address is None:
+            self.server = kept_private_server() if kept_server else PrivateServer(options.threads)
+        self._check_not_forked()
         self.address = self.server.address if self.server else str(options.address)
         self.endpoint = Endpoint(self.address, options)
         self.pending: collections.deque[tuple[bytes, int]] = collections.deque()
         self.last_sequence = 0  # Of the calls that the server has carried out.
         self.closing = False  # A lost server is then not waited for.
         self._patience = options.reconnect_seconds
-        self.answered = False  # Until then the address may be wrong, and is not waited for.
+        self._answered = known_to_answer  # Until then the address may be wrong, so is not awaited.
         self._stream: GrpcStream | Shortcut | None = None
-        _open_connections.add(self)
+        if self.server is None:
+            _grpc_connections.add(self)
 
     def send(self, request: pb.Request, sequence: int = 0) -> None:
         data = request.SerializeToString()
@@ -88,7 +87,7 @@ class Connection:
     def receive(self) -> Reply:
         """The response to the oldest pending request. A refusal is raised."""
         stream, reply = self._await_reply()
-        self.answered = True
+        self._answered = True
         refused = reply.response.HasField("refusal")
         if not refused:
             self.last_sequence = max(self.last_sequence, self.pending[0][1])
@@ -107,16 +106,28 @@ class Connection:
         return self.receive().response
 
     def close(self) -> None:
-        if _forked_while_in_use:  # All of this is the parent's.
+        if os.getpid() != self._pid:  # All of this is the parent's.
             return
         if self._stream is not None:
             self._stream.close()
-        if self.server is not None:
+        if self.server is not None and self.owns_server:
             self.server.stop()
-        _open_connections.discard(self)
+        _grpc_connections.discard(self)
+
+    def _check_not_forked(self) -> None:
+        if os.getpid() != self._pid:
+            raise XWorldError(
+                "this env belongs to the process that this one was forked from. Make envs inside "
+                "the workers. One vector env with many games is much faster than many processes"
+            )
+        if _forked_while_in_use and self.server is None:
+            raise XWorldError(
+                "this process was forked while an env with an address was open, and gRPC cannot "
+                'work then. Start workers with "spawn" or "forkserver", or close the envs first'
+            )
 
     def _await_reply(self) -> tuple[GrpcStream | Shortcut, Reply]:
-        lost = None if self.answered else time.monotonic()
+        lost = None if self._answered else time.monotonic()
         pause = _FIRST_PAUSE
         while True:
             stream = self._take_stream()
@@ -138,7 +149,7 @@ class Connection:
 
     def _take_stream(self) -> GrpcStream | Shortcut:
         """The caller puts it back once it agrees with `pending` again, so an interrupt drops it."""
-        _check_not_forked()
+        self._check_not_forked()
         stream, self._stream = self._stream, None
         if stream is None:
             stream = Shortcut(self.server.shortcut) if self.server else GrpcStream(self.endpoint)
@@ -152,13 +163,12 @@ class Connection:
             raise ServerError(f"the private server at {self.address} {end}")
         if code == grpc.StatusCode.UNIMPLEMENTED:
             raise ServerError(f"{self.address} is not an XWorld server")
-        if code not in _MAY_PASS:
-            if code == grpc.StatusCode.RESOURCE_EXHAUSTED and "larger than max" in cause:
-                self.pending.popleft()  # It would end every new stream too.
-                cause += "; see the server's --max-request"
+        if isinstance(error, TooLargeError):
+            self.pending.popleft()
+        if isinstance(error, TooLargeError) or code not in _MAY_PASS:
             raise ServerError(f"{self.address}: {cause}")
         patience = self._patience
-        if self.closing or not self.answered:
+        if self.closing or not self._answered:
             patience = _PATIENCE_AT_FIRST_AND_LAST
         elif patience is None:
             refused = "Connection refused" in cause or "No such file" in cause

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 import grpc
 
-from xworld.errors import RequestError
+from xworld._errors import RequestError
 
 PathLike: TypeAlias = str | os.PathLike[str]
 

@@ -8,7 +8,7 @@ import zlib
 from pathlib import Path
 
 from xworld._endpoint import PathLike
-from xworld.errors import RequestError
+from xworld._errors import RequestError
 
 _HEADER_BYTES = 32
 

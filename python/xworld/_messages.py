@@ -10,13 +10,15 @@ from pathlib import Path
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 from google.protobuf.internal import enum_type_wrapper
 
+_EXPORTED = {"Car", "Config", "Contact", "Event", "GameState", "Meteor", "Slab", "Spec", "Vec3"}
 _pool = descriptor_pool.DescriptorPool()
 
 
 def _define(descriptor, prefix=""):
     message = message_factory.GetMessageClass(descriptor)
     # Pickle finds a class by these.
-    message.__module__ = __name__
+    public = (prefix + descriptor.name).partition(".")[0] in _EXPORTED
+    message.__module__ = __package__ if public else __name__
     message.__qualname__ = prefix + descriptor.name
     message.__reduce__ = lambda self: (message, (), self.__getstate__())
     for nested in descriptor.nested_types:

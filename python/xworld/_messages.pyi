@@ -32,7 +32,7 @@ class Config(_message.Message):
     PIXELS: Config.Observation
     BOTH: Config.Observation
     class Camera(_message.Message):
-        __slots__ = ("width", "height", "view", "channels", "renderer", "device")
+        __slots__ = ("width", "height", "view", "channels", "renderer")
         class View(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
             __slots__ = ()
             CHASE: _ClassVar[Config.Camera.View]
@@ -64,14 +64,12 @@ class Config(_message.Message):
         VIEW_FIELD_NUMBER: _ClassVar[int]
         CHANNELS_FIELD_NUMBER: _ClassVar[int]
         RENDERER_FIELD_NUMBER: _ClassVar[int]
-        DEVICE_FIELD_NUMBER: _ClassVar[int]
         width: int
         height: int
         view: Config.Camera.View
         channels: _containers.RepeatedScalarFieldContainer[Config.Camera.Channel]
         renderer: Config.Camera.Renderer
-        device: int
-        def __init__(self, width: _Optional[int] = ..., height: _Optional[int] = ..., view: _Optional[_Union[Config.Camera.View, str]] = ..., channels: _Optional[_Iterable[_Union[Config.Camera.Channel, str]]] = ..., renderer: _Optional[_Union[Config.Camera.Renderer, str]] = ..., device: _Optional[int] = ...) -> None: ...
+        def __init__(self, width: _Optional[int] = ..., height: _Optional[int] = ..., view: _Optional[_Union[Config.Camera.View, str]] = ..., channels: _Optional[_Iterable[_Union[Config.Camera.Channel, str]]] = ..., renderer: _Optional[_Union[Config.Camera.Renderer, str]] = ...) -> None: ...
     class Reward(_message.Message):
         __slots__ = ("progress", "contact", "fall")
         PROGRESS_FIELD_NUMBER: _ClassVar[int]
@@ -131,22 +129,22 @@ SAME_STEP: Autoreset
 DISABLED: Autoreset
 
 class Spec(_message.Message):
-    __slots__ = ("num_games", "config", "autoreset", "action", "results", "simd_target", "pixels")
-    NUM_GAMES_FIELD_NUMBER: _ClassVar[int]
+    __slots__ = ("num_envs", "config", "autoreset", "action", "results", "simd_target", "pixels")
+    NUM_ENVS_FIELD_NUMBER: _ClassVar[int]
     CONFIG_FIELD_NUMBER: _ClassVar[int]
     AUTORESET_FIELD_NUMBER: _ClassVar[int]
     ACTION_FIELD_NUMBER: _ClassVar[int]
     RESULTS_FIELD_NUMBER: _ClassVar[int]
     SIMD_TARGET_FIELD_NUMBER: _ClassVar[int]
     PIXELS_FIELD_NUMBER: _ClassVar[int]
-    num_games: int
+    num_envs: int
     config: Config
     autoreset: Autoreset
     action: TensorSpec
     results: _containers.RepeatedCompositeFieldContainer[TensorSpec]
     simd_target: str
     pixels: PixelSpec
-    def __init__(self, num_games: _Optional[int] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., autoreset: _Optional[_Union[Autoreset, str]] = ..., action: _Optional[_Union[TensorSpec, _Mapping]] = ..., results: _Optional[_Iterable[_Union[TensorSpec, _Mapping]]] = ..., simd_target: _Optional[str] = ..., pixels: _Optional[_Union[PixelSpec, _Mapping]] = ...) -> None: ...
+    def __init__(self, num_envs: _Optional[int] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., autoreset: _Optional[_Union[Autoreset, str]] = ..., action: _Optional[_Union[TensorSpec, _Mapping]] = ..., results: _Optional[_Iterable[_Union[TensorSpec, _Mapping]]] = ..., simd_target: _Optional[str] = ..., pixels: _Optional[_Union[PixelSpec, _Mapping]] = ...) -> None: ...
 
 class PixelSpec(_message.Message):
     __slots__ = ("channels", "depth_unit", "segments", "renderer", "fallback")
@@ -282,12 +280,18 @@ class Slab(_message.Message):
     def __init__(self, index: _Optional[int] = ..., damage: _Optional[float] = ..., broken_frames: _Optional[int] = ...) -> None: ...
 
 class Contact(_message.Message):
-    __slots__ = ("frame", "with_meteor")
+    __slots__ = ("frame", "kind")
+    class Kind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+        __slots__ = ()
+        RIVAL: _ClassVar[Contact.Kind]
+        METEOR: _ClassVar[Contact.Kind]
+    RIVAL: Contact.Kind
+    METEOR: Contact.Kind
     FRAME_FIELD_NUMBER: _ClassVar[int]
-    WITH_METEOR_FIELD_NUMBER: _ClassVar[int]
+    KIND_FIELD_NUMBER: _ClassVar[int]
     frame: int
-    with_meteor: bool
-    def __init__(self, frame: _Optional[int] = ..., with_meteor: _Optional[bool] = ...) -> None: ...
+    kind: Contact.Kind
+    def __init__(self, frame: _Optional[int] = ..., kind: _Optional[_Union[Contact.Kind, str]] = ...) -> None: ...
 
 class Weights(_message.Message):
     __slots__ = ("config", "layers", "activation")
@@ -317,10 +321,10 @@ class Weights(_message.Message):
     def __init__(self, config: _Optional[_Union[Config, _Mapping]] = ..., layers: _Optional[_Iterable[_Union[Weights.Layer, _Mapping]]] = ..., activation: _Optional[_Union[Weights.Activation, str]] = ...) -> None: ...
 
 class Replay(_message.Message):
-    __slots__ = ("config", "tag", "seed", "state", "actions", "hash_period", "hashes", "outcome")
+    __slots__ = ("config", "tag", "episode_seed", "state", "actions", "hash_period", "hashes", "outcome")
     CONFIG_FIELD_NUMBER: _ClassVar[int]
     TAG_FIELD_NUMBER: _ClassVar[int]
-    SEED_FIELD_NUMBER: _ClassVar[int]
+    EPISODE_SEED_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
     ACTIONS_FIELD_NUMBER: _ClassVar[int]
     HASH_PERIOD_FIELD_NUMBER: _ClassVar[int]
@@ -328,29 +332,29 @@ class Replay(_message.Message):
     OUTCOME_FIELD_NUMBER: _ClassVar[int]
     config: Config
     tag: int
-    seed: int
+    episode_seed: int
     state: GameState
     actions: bytes
     hash_period: int
     hashes: _containers.RepeatedScalarFieldContainer[int]
     outcome: EpisodeRecord
-    def __init__(self, config: _Optional[_Union[Config, _Mapping]] = ..., tag: _Optional[int] = ..., seed: _Optional[int] = ..., state: _Optional[_Union[GameState, _Mapping]] = ..., actions: _Optional[bytes] = ..., hash_period: _Optional[int] = ..., hashes: _Optional[_Iterable[int]] = ..., outcome: _Optional[_Union[EpisodeRecord, _Mapping]] = ...) -> None: ...
+    def __init__(self, config: _Optional[_Union[Config, _Mapping]] = ..., tag: _Optional[int] = ..., episode_seed: _Optional[int] = ..., state: _Optional[_Union[GameState, _Mapping]] = ..., actions: _Optional[bytes] = ..., hash_period: _Optional[int] = ..., hashes: _Optional[_Iterable[int]] = ..., outcome: _Optional[_Union[EpisodeRecord, _Mapping]] = ...) -> None: ...
 
 class EpisodeRecord(_message.Message):
-    __slots__ = ("seed", "score", "ending", "frames", "contacts", "last_contact")
-    SEED_FIELD_NUMBER: _ClassVar[int]
+    __slots__ = ("episode_seed", "score", "ending", "last_frame", "contacts", "last_contact")
+    EPISODE_SEED_FIELD_NUMBER: _ClassVar[int]
     SCORE_FIELD_NUMBER: _ClassVar[int]
     ENDING_FIELD_NUMBER: _ClassVar[int]
-    FRAMES_FIELD_NUMBER: _ClassVar[int]
+    LAST_FRAME_FIELD_NUMBER: _ClassVar[int]
     CONTACTS_FIELD_NUMBER: _ClassVar[int]
     LAST_CONTACT_FIELD_NUMBER: _ClassVar[int]
-    seed: int
+    episode_seed: int
     score: float
     ending: Ending
-    frames: int
+    last_frame: int
     contacts: int
     last_contact: Contact
-    def __init__(self, seed: _Optional[int] = ..., score: _Optional[float] = ..., ending: _Optional[_Union[Ending, str]] = ..., frames: _Optional[int] = ..., contacts: _Optional[int] = ..., last_contact: _Optional[_Union[Contact, _Mapping]] = ...) -> None: ...
+    def __init__(self, episode_seed: _Optional[int] = ..., score: _Optional[float] = ..., ending: _Optional[_Union[Ending, str]] = ..., last_frame: _Optional[int] = ..., contacts: _Optional[int] = ..., last_contact: _Optional[_Union[Contact, _Mapping]] = ...) -> None: ...
 
 class Event(_message.Message):
     __slots__ = ("kind", "frame", "score")
@@ -362,7 +366,7 @@ class Event(_message.Message):
         METEOR_CONTACT: _ClassVar[Event.Kind]
         RAIN_STARTS: _ClassVar[Event.Kind]
         RAIN_STOPS: _ClassVar[Event.Kind]
-        FALL: _ClassVar[Event.Kind]
+        SINK: _ClassVar[Event.Kind]
         END: _ClassVar[Event.Kind]
     BOOST: Event.Kind
     JUMP: Event.Kind
@@ -370,7 +374,7 @@ class Event(_message.Message):
     METEOR_CONTACT: Event.Kind
     RAIN_STARTS: Event.Kind
     RAIN_STOPS: Event.Kind
-    FALL: Event.Kind
+    SINK: Event.Kind
     END: Event.Kind
     KIND_FIELD_NUMBER: _ClassVar[int]
     FRAME_FIELD_NUMBER: _ClassVar[int]
@@ -381,7 +385,7 @@ class Event(_message.Message):
     def __init__(self, kind: _Optional[_Union[Event.Kind, str]] = ..., frame: _Optional[int] = ..., score: _Optional[float] = ...) -> None: ...
 
 class Verdict(_message.Message):
-    __slots__ = ("verified", "problem", "divergence", "config", "tag", "staged", "first_frame", "steps", "outcome", "timeline", "file")
+    __slots__ = ("verified", "problem", "divergence", "config", "tag", "staged", "first_frame", "steps", "outcome", "timeline", "path")
     class Divergence(_message.Message):
         __slots__ = ("first_step", "last_step", "first_frame", "last_frame")
         FIRST_STEP_FIELD_NUMBER: _ClassVar[int]
@@ -403,7 +407,7 @@ class Verdict(_message.Message):
     STEPS_FIELD_NUMBER: _ClassVar[int]
     OUTCOME_FIELD_NUMBER: _ClassVar[int]
     TIMELINE_FIELD_NUMBER: _ClassVar[int]
-    FILE_FIELD_NUMBER: _ClassVar[int]
+    PATH_FIELD_NUMBER: _ClassVar[int]
     verified: bool
     problem: str
     divergence: Verdict.Divergence
@@ -414,8 +418,8 @@ class Verdict(_message.Message):
     steps: int
     outcome: EpisodeRecord
     timeline: _containers.RepeatedCompositeFieldContainer[Event]
-    file: str
-    def __init__(self, verified: _Optional[bool] = ..., problem: _Optional[str] = ..., divergence: _Optional[_Union[Verdict.Divergence, _Mapping]] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., tag: _Optional[int] = ..., staged: _Optional[bool] = ..., first_frame: _Optional[int] = ..., steps: _Optional[int] = ..., outcome: _Optional[_Union[EpisodeRecord, _Mapping]] = ..., timeline: _Optional[_Iterable[_Union[Event, _Mapping]]] = ..., file: _Optional[str] = ...) -> None: ...
+    path: str
+    def __init__(self, verified: _Optional[bool] = ..., problem: _Optional[str] = ..., divergence: _Optional[_Union[Verdict.Divergence, _Mapping]] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., tag: _Optional[int] = ..., staged: _Optional[bool] = ..., first_frame: _Optional[int] = ..., steps: _Optional[int] = ..., outcome: _Optional[_Union[EpisodeRecord, _Mapping]] = ..., timeline: _Optional[_Iterable[_Union[Event, _Mapping]]] = ..., path: _Optional[str] = ...) -> None: ...
 
 class Verdicts(_message.Message):
     __slots__ = ("replays",)
@@ -426,14 +430,14 @@ class Verdicts(_message.Message):
 class Recordings(_message.Message):
     __slots__ = ("files", "dropped", "more")
     class File(_message.Message):
-        __slots__ = ("game", "seed", "data")
+        __slots__ = ("game", "episode_seed", "data")
         GAME_FIELD_NUMBER: _ClassVar[int]
-        SEED_FIELD_NUMBER: _ClassVar[int]
+        EPISODE_SEED_FIELD_NUMBER: _ClassVar[int]
         DATA_FIELD_NUMBER: _ClassVar[int]
         game: int
-        seed: int
+        episode_seed: int
         data: bytes
-        def __init__(self, game: _Optional[int] = ..., seed: _Optional[int] = ..., data: _Optional[bytes] = ...) -> None: ...
+        def __init__(self, game: _Optional[int] = ..., episode_seed: _Optional[int] = ..., data: _Optional[bytes] = ...) -> None: ...
     FILES_FIELD_NUMBER: _ClassVar[int]
     DROPPED_FIELD_NUMBER: _ClassVar[int]
     MORE_FIELD_NUMBER: _ClassVar[int]
@@ -443,7 +447,7 @@ class Recordings(_message.Message):
     def __init__(self, files: _Optional[_Iterable[_Union[Recordings.File, _Mapping]]] = ..., dropped: _Optional[int] = ..., more: _Optional[bool] = ...) -> None: ...
 
 class Plan(_message.Message):
-    __slots__ = ("agents", "config", "config_name", "seed", "episodes", "format_version")
+    __slots__ = ("agents", "config", "config_name", "seed", "episodes", "format_version", "suite")
     class Agent(_message.Message):
         __slots__ = ("name", "fingerprint", "sees_true_state", "replay_folder")
         NAME_FIELD_NUMBER: _ClassVar[int]
@@ -461,13 +465,15 @@ class Plan(_message.Message):
     SEED_FIELD_NUMBER: _ClassVar[int]
     EPISODES_FIELD_NUMBER: _ClassVar[int]
     FORMAT_VERSION_FIELD_NUMBER: _ClassVar[int]
+    SUITE_FIELD_NUMBER: _ClassVar[int]
     agents: _containers.RepeatedCompositeFieldContainer[Plan.Agent]
     config: Config
     config_name: str
     seed: int
     episodes: int
     format_version: int
-    def __init__(self, agents: _Optional[_Iterable[_Union[Plan.Agent, _Mapping]]] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., config_name: _Optional[str] = ..., seed: _Optional[int] = ..., episodes: _Optional[int] = ..., format_version: _Optional[int] = ...) -> None: ...
+    suite: str
+    def __init__(self, agents: _Optional[_Iterable[_Union[Plan.Agent, _Mapping]]] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., config_name: _Optional[str] = ..., seed: _Optional[int] = ..., episodes: _Optional[int] = ..., format_version: _Optional[int] = ..., suite: _Optional[str] = ...) -> None: ...
 
 class Performance(_message.Message):
     __slots__ = ("records", "steps_per_second")
@@ -549,13 +555,13 @@ class Survival(_message.Message):
     def __init__(self, distance: _Optional[float] = ..., share: _Optional[float] = ...) -> None: ...
 
 class AgentSummary(_message.Message):
-    __slots__ = ("name", "episodes", "score", "endings", "steps_per_second", "worst_seed", "survival", "contacts_per_episode", "records", "sees_true_state", "worst_episodes", "replay_folder")
+    __slots__ = ("name", "episodes", "score", "endings", "steps_per_second", "worst_episode_seed", "survival", "contacts_per_episode", "records", "sees_true_state", "worst_episodes", "replay_folder")
     NAME_FIELD_NUMBER: _ClassVar[int]
     EPISODES_FIELD_NUMBER: _ClassVar[int]
     SCORE_FIELD_NUMBER: _ClassVar[int]
     ENDINGS_FIELD_NUMBER: _ClassVar[int]
     STEPS_PER_SECOND_FIELD_NUMBER: _ClassVar[int]
-    WORST_SEED_FIELD_NUMBER: _ClassVar[int]
+    WORST_EPISODE_SEED_FIELD_NUMBER: _ClassVar[int]
     SURVIVAL_FIELD_NUMBER: _ClassVar[int]
     CONTACTS_PER_EPISODE_FIELD_NUMBER: _ClassVar[int]
     RECORDS_FIELD_NUMBER: _ClassVar[int]
@@ -567,33 +573,37 @@ class AgentSummary(_message.Message):
     score: ScoreSummary
     endings: EndingCounts
     steps_per_second: float
-    worst_seed: int
+    worst_episode_seed: int
     survival: _containers.RepeatedCompositeFieldContainer[Survival]
     contacts_per_episode: float
     records: _containers.RepeatedCompositeFieldContainer[EpisodeRecord]
     sees_true_state: bool
     worst_episodes: _containers.RepeatedScalarFieldContainer[int]
     replay_folder: str
-    def __init__(self, name: _Optional[str] = ..., episodes: _Optional[int] = ..., score: _Optional[_Union[ScoreSummary, _Mapping]] = ..., endings: _Optional[_Union[EndingCounts, _Mapping]] = ..., steps_per_second: _Optional[float] = ..., worst_seed: _Optional[int] = ..., survival: _Optional[_Iterable[_Union[Survival, _Mapping]]] = ..., contacts_per_episode: _Optional[float] = ..., records: _Optional[_Iterable[_Union[EpisodeRecord, _Mapping]]] = ..., sees_true_state: _Optional[bool] = ..., worst_episodes: _Optional[_Iterable[int]] = ..., replay_folder: _Optional[str] = ...) -> None: ...
+    def __init__(self, name: _Optional[str] = ..., episodes: _Optional[int] = ..., score: _Optional[_Union[ScoreSummary, _Mapping]] = ..., endings: _Optional[_Union[EndingCounts, _Mapping]] = ..., steps_per_second: _Optional[float] = ..., worst_episode_seed: _Optional[int] = ..., survival: _Optional[_Iterable[_Union[Survival, _Mapping]]] = ..., contacts_per_episode: _Optional[float] = ..., records: _Optional[_Iterable[_Union[EpisodeRecord, _Mapping]]] = ..., sees_true_state: _Optional[bool] = ..., worst_episodes: _Optional[_Iterable[int]] = ..., replay_folder: _Optional[str] = ...) -> None: ...
 
 class Comparison(_message.Message):
-    __slots__ = ("agent", "baseline", "difference", "difference_interval", "probability_of_improvement", "probability_interval")
+    __slots__ = ("agent", "baseline", "difference", "difference_interval", "probability_of_improvement", "probability_interval", "run", "baseline_run")
     AGENT_FIELD_NUMBER: _ClassVar[int]
     BASELINE_FIELD_NUMBER: _ClassVar[int]
     DIFFERENCE_FIELD_NUMBER: _ClassVar[int]
     DIFFERENCE_INTERVAL_FIELD_NUMBER: _ClassVar[int]
     PROBABILITY_OF_IMPROVEMENT_FIELD_NUMBER: _ClassVar[int]
     PROBABILITY_INTERVAL_FIELD_NUMBER: _ClassVar[int]
+    RUN_FIELD_NUMBER: _ClassVar[int]
+    BASELINE_RUN_FIELD_NUMBER: _ClassVar[int]
     agent: str
     baseline: str
     difference: float
     difference_interval: Interval
     probability_of_improvement: float
     probability_interval: Interval
-    def __init__(self, agent: _Optional[str] = ..., baseline: _Optional[str] = ..., difference: _Optional[float] = ..., difference_interval: _Optional[_Union[Interval, _Mapping]] = ..., probability_of_improvement: _Optional[float] = ..., probability_interval: _Optional[_Union[Interval, _Mapping]] = ...) -> None: ...
+    run: str
+    baseline_run: str
+    def __init__(self, agent: _Optional[str] = ..., baseline: _Optional[str] = ..., difference: _Optional[float] = ..., difference_interval: _Optional[_Union[Interval, _Mapping]] = ..., probability_of_improvement: _Optional[float] = ..., probability_interval: _Optional[_Union[Interval, _Mapping]] = ..., run: _Optional[str] = ..., baseline_run: _Optional[str] = ...) -> None: ...
 
 class Report(_message.Message):
-    __slots__ = ("agents", "config", "seed", "simd_target", "comparisons", "config_name", "format_version")
+    __slots__ = ("agents", "config", "seed", "simd_target", "comparisons", "config_name", "format_version", "suite", "xworld_version")
     AGENTS_FIELD_NUMBER: _ClassVar[int]
     CONFIG_FIELD_NUMBER: _ClassVar[int]
     SEED_FIELD_NUMBER: _ClassVar[int]
@@ -601,6 +611,8 @@ class Report(_message.Message):
     COMPARISONS_FIELD_NUMBER: _ClassVar[int]
     CONFIG_NAME_FIELD_NUMBER: _ClassVar[int]
     FORMAT_VERSION_FIELD_NUMBER: _ClassVar[int]
+    SUITE_FIELD_NUMBER: _ClassVar[int]
+    XWORLD_VERSION_FIELD_NUMBER: _ClassVar[int]
     agents: _containers.RepeatedCompositeFieldContainer[AgentSummary]
     config: Config
     seed: int
@@ -608,7 +620,9 @@ class Report(_message.Message):
     comparisons: _containers.RepeatedCompositeFieldContainer[Comparison]
     config_name: str
     format_version: int
-    def __init__(self, agents: _Optional[_Iterable[_Union[AgentSummary, _Mapping]]] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., seed: _Optional[int] = ..., simd_target: _Optional[str] = ..., comparisons: _Optional[_Iterable[_Union[Comparison, _Mapping]]] = ..., config_name: _Optional[str] = ..., format_version: _Optional[int] = ...) -> None: ...
+    suite: str
+    xworld_version: str
+    def __init__(self, agents: _Optional[_Iterable[_Union[AgentSummary, _Mapping]]] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., seed: _Optional[int] = ..., simd_target: _Optional[str] = ..., comparisons: _Optional[_Iterable[_Union[Comparison, _Mapping]]] = ..., config_name: _Optional[str] = ..., format_version: _Optional[int] = ..., suite: _Optional[str] = ..., xworld_version: _Optional[str] = ...) -> None: ...
 
 class SuiteReport(_message.Message):
     __slots__ = ("suite", "reports")
@@ -688,12 +702,16 @@ class Summary(_message.Message):
     def __init__(self, report: _Optional[_Union[Report, _Mapping]] = ..., text: _Optional[str] = ...) -> None: ...
 
 class CompareRequest(_message.Message):
-    __slots__ = ("run", "baseline")
+    __slots__ = ("run", "baseline", "run_name", "baseline_name")
     RUN_FIELD_NUMBER: _ClassVar[int]
     BASELINE_FIELD_NUMBER: _ClassVar[int]
+    RUN_NAME_FIELD_NUMBER: _ClassVar[int]
+    BASELINE_NAME_FIELD_NUMBER: _ClassVar[int]
     run: Report
     baseline: Report
-    def __init__(self, run: _Optional[_Union[Report, _Mapping]] = ..., baseline: _Optional[_Union[Report, _Mapping]] = ...) -> None: ...
+    run_name: str
+    baseline_name: str
+    def __init__(self, run: _Optional[_Union[Report, _Mapping]] = ..., baseline: _Optional[_Union[Report, _Mapping]] = ..., run_name: _Optional[str] = ..., baseline_name: _Optional[str] = ...) -> None: ...
 
 class CompareResponse(_message.Message):
     __slots__ = ("comparisons", "text")
@@ -766,20 +784,20 @@ class Tensor(_message.Message):
     def __init__(self, name: _Optional[str] = ..., data: _Optional[bytes] = ..., compression: _Optional[_Union[Compression, str]] = ...) -> None: ...
 
 class CreateRequest(_message.Message):
-    __slots__ = ("num_games", "config", "config_texts", "autoreset", "compression", "shared_memory")
-    NUM_GAMES_FIELD_NUMBER: _ClassVar[int]
+    __slots__ = ("num_envs", "config", "config_texts", "autoreset", "compression", "shared_memory")
+    NUM_ENVS_FIELD_NUMBER: _ClassVar[int]
     CONFIG_FIELD_NUMBER: _ClassVar[int]
     CONFIG_TEXTS_FIELD_NUMBER: _ClassVar[int]
     AUTORESET_FIELD_NUMBER: _ClassVar[int]
     COMPRESSION_FIELD_NUMBER: _ClassVar[int]
     SHARED_MEMORY_FIELD_NUMBER: _ClassVar[int]
-    num_games: int
+    num_envs: int
     config: Config
     config_texts: _containers.RepeatedCompositeFieldContainer[ConfigText]
     autoreset: Autoreset
     compression: Compression
     shared_memory: bool
-    def __init__(self, num_games: _Optional[int] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., config_texts: _Optional[_Iterable[_Union[ConfigText, _Mapping]]] = ..., autoreset: _Optional[_Union[Autoreset, str]] = ..., compression: _Optional[_Union[Compression, str]] = ..., shared_memory: _Optional[bool] = ...) -> None: ...
+    def __init__(self, num_envs: _Optional[int] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., config_texts: _Optional[_Iterable[_Union[ConfigText, _Mapping]]] = ..., autoreset: _Optional[_Union[Autoreset, str]] = ..., compression: _Optional[_Union[Compression, str]] = ..., shared_memory: _Optional[bool] = ...) -> None: ...
 
 class SharedLayout(_message.Message):
     __slots__ = ("buffer_bytes", "offsets", "buffers")
@@ -1004,7 +1022,7 @@ class StatusRequest(_message.Message):
     def __init__(self) -> None: ...
 
 class ServerStatus(_message.Message):
-    __slots__ = ("version", "uptime_seconds", "threads", "simd_target", "renderers", "batches", "max_batches", "games", "max_games", "steps", "steps_per_second", "reserved_bytes", "max_bytes", "resident_bytes", "draining")
+    __slots__ = ("version", "uptime_seconds", "threads", "simd_target", "renderers", "batches", "max_batches", "games", "max_games", "steps", "steps_per_second", "reserved_bytes", "max_reserved_bytes", "resident_bytes", "draining")
     VERSION_FIELD_NUMBER: _ClassVar[int]
     UPTIME_SECONDS_FIELD_NUMBER: _ClassVar[int]
     THREADS_FIELD_NUMBER: _ClassVar[int]
@@ -1017,7 +1035,7 @@ class ServerStatus(_message.Message):
     STEPS_FIELD_NUMBER: _ClassVar[int]
     STEPS_PER_SECOND_FIELD_NUMBER: _ClassVar[int]
     RESERVED_BYTES_FIELD_NUMBER: _ClassVar[int]
-    MAX_BYTES_FIELD_NUMBER: _ClassVar[int]
+    MAX_RESERVED_BYTES_FIELD_NUMBER: _ClassVar[int]
     RESIDENT_BYTES_FIELD_NUMBER: _ClassVar[int]
     DRAINING_FIELD_NUMBER: _ClassVar[int]
     version: str
@@ -1029,13 +1047,13 @@ class ServerStatus(_message.Message):
     max_batches: int
     games: int
     max_games: int
-    steps: int
+    steps: float
     steps_per_second: float
-    reserved_bytes: int
-    max_bytes: int
-    resident_bytes: int
+    reserved_bytes: float
+    max_reserved_bytes: float
+    resident_bytes: float
     draining: bool
-    def __init__(self, version: _Optional[str] = ..., uptime_seconds: _Optional[float] = ..., threads: _Optional[int] = ..., simd_target: _Optional[str] = ..., renderers: _Optional[_Iterable[str]] = ..., batches: _Optional[int] = ..., max_batches: _Optional[int] = ..., games: _Optional[int] = ..., max_games: _Optional[int] = ..., steps: _Optional[int] = ..., steps_per_second: _Optional[float] = ..., reserved_bytes: _Optional[int] = ..., max_bytes: _Optional[int] = ..., resident_bytes: _Optional[int] = ..., draining: _Optional[bool] = ...) -> None: ...
+    def __init__(self, version: _Optional[str] = ..., uptime_seconds: _Optional[float] = ..., threads: _Optional[int] = ..., simd_target: _Optional[str] = ..., renderers: _Optional[_Iterable[str]] = ..., batches: _Optional[int] = ..., max_batches: _Optional[int] = ..., games: _Optional[int] = ..., max_games: _Optional[int] = ..., steps: _Optional[float] = ..., steps_per_second: _Optional[float] = ..., reserved_bytes: _Optional[float] = ..., max_reserved_bytes: _Optional[float] = ..., resident_bytes: _Optional[float] = ..., draining: _Optional[bool] = ...) -> None: ...
 
 class CloseRequest(_message.Message):
     __slots__ = ("batch",)

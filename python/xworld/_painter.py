@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xworld import _messages as pb
-from xworld._batch import Batch, GamesLike
-from xworld.errors import RequestError
+from xworld._arrays import GamesLike, select
+from xworld._batch import Batch
+from xworld._errors import RequestError
 
 RENDER_MODES = ["rgb_array"]
 _FRAMES_PER_SECOND = 60
@@ -40,7 +41,7 @@ class Painter:
         return {"render_modes": list(RENDER_MODES), "render_fps": int(fps) if fps % 1 == 0 else fps}
 
     def paint(self, batch: Batch, games: GamesLike) -> NDArray[np.uint8]:
-        selected = batch.select(games)
+        selected = select(games, batch.size)
         indices = list(range(batch.size) if selected is None else selected.indices)
         pictures = np.empty((len(indices), self._height, self._width, 3), np.uint8)
         at_once = max(_BYTES_PER_CALL // (3 * self._width * self._height), 1)

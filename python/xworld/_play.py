@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from xworld import _messages as pb
-from xworld._batch import observations
+from xworld._arrays import observations
 from xworld._endpoint import ServerOptions
+from xworld._errors import RequestError, ServerError
 from xworld._shared import Columns
-from xworld.errors import RequestError, ServerError
-from xworld.vector_env import Step, VectorEnv, as_info, as_step
+from xworld._vector_env import Step, VectorEnv, as_info, as_step
 
 Policy: TypeAlias = Callable[[Any], ArrayLike]
 AnyVectorEnv: TypeAlias = gymnasium.vector.VectorEnv[Any, Any, Any]
@@ -117,10 +117,10 @@ class _SeedListEnv(VectorEnv):
             replays.update((file.game, file.data) for file in arrived.files)
         for slot, state in zip(ended, self._batch.get_state(ended), strict=True):
             record = pb.EpisodeRecord(
-                seed=state.episode_seed,
+                episode_seed=state.episode_seed,
                 score=state.score,
                 ending=state.ending,
-                frames=state.frame,
+                last_frame=state.frame,
                 contacts=state.contacts,
                 last_contact=state.last_contact if state.HasField("last_contact") else None,
             )

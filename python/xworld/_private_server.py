@@ -5,10 +5,11 @@ import os
 import shutil
 import subprocess
 import tempfile
+import threading
 import weakref
 
+from xworld._errors import ServerError
 from xworld._program import find_program
-from xworld.errors import ServerError
 
 _CLOSE_ON_EXEC = 1
 _MAX_FOLDER_LENGTH = 80  # A socket's whole path must fit in 107 bytes.
@@ -27,7 +28,6 @@ class PrivateServer:
         self.address = f"unix:{folder}/socket"
         self.shortcut = f"{folder}/shortcut"
         command = [program, "serve", "--listen", self.address, "--owner", str(os.getpid())]
-        command += ["--lease", "1e7"]  # It goes with its owner, and its batch not before.
         if threads is not None:
             command += ["--threads", str(threads)]
         # It has no name, so it goes when both processes have, however they end.
@@ -62,6 +62,19 @@ class PrivateServer:
         except subprocess.TimeoutExpired:
             return None
         return f"was killed by signal {-code}" if code < 0 else f"exited with status {code}"
+
+
+_lock = threading.Lock()
+_kept: dict[int, PrivateServer] = {}  # By the process that owns it.
+
+
+def kept_private_server() -> PrivateServer:
+    """One that this process starts once, for statistics and replays."""
+    with _lock:
+        server = _kept.get(os.getpid())
+        if server is None or server.process.poll() is not None:
+            server = _kept[os.getpid()] = PrivateServer(threads=None)
+        return server
 
 
 def _memory_file() -> int:

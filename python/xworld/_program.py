@@ -4,7 +4,7 @@ import functools
 import subprocess
 from pathlib import Path
 
-from xworld.errors import ServerError
+from xworld._errors import ServerError
 
 _PACKAGE = Path(__file__).resolve().parent
 

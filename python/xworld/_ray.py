@@ -8,6 +8,7 @@ from xworld._play import Episode, Job, play
 
 try:
     import ray
+    from ray import cloudpickle
 except ImportError as error:
     raise ImportError('ray_workers= needs Ray: pip install "xworld[ray]"') from error
 
@@ -16,15 +17,16 @@ _EPISODES_PER_SLOT = 4
 _RETRIES = 10
 
 
-def _play_all(job: Job, seeds: Sequence[int]) -> list[Episode]:
-    return list(play(job, seeds))
+def _play_all(job: bytes, seeds: Sequence[int]) -> list[Episode]:
+    return list(play(cloudpickle.loads(job), seeds))
 
 
 def play_on_ray(job: Job, seeds: Sequence[int], workers: int) -> Iterator[Episode]:
     """Ray runs a task again if its worker or machine dies. An error of the policy is raised."""
     size = min(-(-len(seeds) // workers), _EPISODES_PER_SLOT * job.num_envs)
     task: Any = ray.remote(num_cpus=job.server.threads or 1, max_retries=_RETRIES)(_play_all)
-    shared = ray.put(job)
+    # Ray itself would give the workers read-only views of the policy's arrays.
+    shared = ray.put(cloudpickle.dumps(job))
     unstarted = (task.remote(shared, seeds[i : i + size]) for i in range(0, len(seeds), size))
     running: list[Any] = []
     try:

@@ -9,8 +9,8 @@ from google.protobuf import json_format
 from xworld import _analysis, _files
 from xworld import _messages as pb
 from xworld._endpoint import PathLike, ServerOptions
-from xworld.errors import RequestError
-from xworld.replay import MAX_MEBIBYTES
+from xworld._errors import RequestError
+from xworld._replay import MAX_MEBIBYTES
 
 PLAN = "plan.json"
 _REPORT = "report.json"
@@ -69,7 +69,7 @@ class RunFolder:
         """How an episode went, if its replay is here and whole."""
         payload = _files.unwrap("replay", 0, self._read(episode))
         outcome = pb.Replay.FromString(payload or b"").outcome
-        whole = outcome.seed == self._seeds[episode] and outcome.ending != pb.RUNNING
+        whole = outcome.episode_seed == self._seeds[episode] and outcome.ending != pb.RUNNING
         return outcome if whole else None
 
     def store(self, episode: int, replay: bytes) -> None:

@@ -7,7 +7,7 @@ from typing import SupportsIndex, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from xworld.errors import RequestError
+from xworld._errors import RequestError
 
 SeedsLike: TypeAlias = SupportsIndex | Sequence[SupportsIndex | None] | NDArray[np.integer] | None
 

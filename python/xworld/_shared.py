@@ -37,7 +37,7 @@ class SharedBuffers:
     def __init__(self, created: pb.CreateResponse, descriptor: int) -> None:
         layout, spec = created.shared, created.spec
         self._memory = mmap.mmap(descriptor, layout.buffers * layout.buffer_bytes)
-        self._size = spec.num_games
+        self._size = spec.num_envs
         # By number, from 1: each column's name, shape, dtype and offset.
         self._places = {
             number: [

@@ -14,13 +14,18 @@ from xworld._endpoint import Endpoint
 
 _STREAM = "/xworld.v1.Environment/Stream"
 _LENGTH_BYTES = 4
-_MAX_REQUEST_BYTES = 1900 << 20
+MAX_REQUEST_MEBIBYTES = 1900
+_MAX_REQUEST_BYTES = MAX_REQUEST_MEBIBYTES << 20
 
 
 class LineError(Exception):
     def __init__(self, cause: str, code: grpc.StatusCode = grpc.StatusCode.UNAVAILABLE) -> None:
         super().__init__(cause)
         self.code = code
+
+
+class TooLargeError(LineError):
+    """The oldest request would end every new stream too."""
 
 
 class GrpcStream:
@@ -42,7 +47,10 @@ class GrpcStream:
             response: bytes = next(self._responses)
         except (grpc.RpcError, StopIteration) as error:
             if isinstance(error, grpc.Call):
-                raise LineError(str(error.details()), error.code()) from None
+                cause = str(error.details())
+                if error.code() == grpc.StatusCode.RESOURCE_EXHAUSTED and "than max" in cause:
+                    raise TooLargeError(f"{cause}; see the server's --max-request") from None
+                raise LineError(cause, error.code()) from None
             raise LineError("it hung up") from None
         return response
 
@@ -79,8 +87,7 @@ class Shortcut:
         try:
             if rest := self._unsent.popleft():
                 if len(rest) > _MAX_REQUEST_BYTES:
-                    cause = f"the request is larger than max ({_MAX_REQUEST_BYTES >> 20} MiB)"
-                    raise LineError(cause, grpc.StatusCode.RESOURCE_EXHAUSTED)
+                    raise TooLargeError(f"the request is over {MAX_REQUEST_MEBIBYTES} MiB")
                 self._socket.sendall(rest, socket.MSG_NOSIGNAL)
             return self._read(int.from_bytes(self._read(_LENGTH_BYTES), "little"))
         except OSError as error:

@@ -8,9 +8,9 @@ import numpy as np
 import zstandard
 
 from xworld import _messages as pb
+from xworld._errors import ServerError
 from xworld._shared import Columns, SharedBuffers
 from xworld._wire import Reply
-from xworld.errors import ServerError
 
 
 class Decoder:

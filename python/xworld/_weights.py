@@ -1,4 +1,4 @@
-"""Exports a policy for the C++ driver."""
+"""Exports a policy for the C++ agent."""
 
 import os
 from collections.abc import Sequence
@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 
 from xworld import _files
 from xworld import _messages as pb
-from xworld.errors import RequestError
+from xworld._arrays import observation_names
+from xworld._errors import RequestError
 
 _FORMAT_VERSION = 0
 
@@ -26,14 +27,14 @@ def save_weights(
         path: The file, which is replaced atomically.
         layers: (weight, bias) pairs, each weight of shape (outputs, inputs) as in PyTorch.
             The first takes the state observation. The last gives a score for each discrete action,
-            of which the driver takes the highest, or the four continuous ones.
+            of which the agent takes the highest, or the four continuous ones.
         spec: The `batch_spec` of the env that the policy was trained on.
         activation: "relu" or "tanh", between the layers.
     """
     if activation not in {"relu", "tanh"}:
         raise RequestError(f'activation must be "relu" or "tanh", not {activation!r}')
     weights = pb.Weights(config=spec.config, activation=activation.upper())
-    width = sum(len(tensor.elements) for tensor in spec.results)
+    width = len(observation_names(spec))
     for index, layer in enumerate(layers):
         weight, bias = (np.asarray(part, dtype="<f4") for part in layer)
         if bias.ndim != 1 or weight.shape != (bias.size, width):

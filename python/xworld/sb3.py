@@ -7,10 +7,10 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from xworld._batch import INFO_KEYS, observations
+from xworld._arrays import INFO_KEYS, observations
 from xworld._config import ConfigLike
 from xworld._seeds import seeds
-from xworld.vector_env import VectorEnv
+from xworld._vector_env import VectorEnv
 
 try:
     from stable_baselines3.common import vec_env
@@ -25,17 +25,19 @@ except ImportError as error:
 class VecEnv(vec_env.VecEnv):
     """Many games for Stable-Baselines3. It reports finished episodes as `Monitor` would.
 
-    The arguments are those of `xworld.VectorEnv`. That env is `self.envs`, for states and configs.
+    The arguments are those of `xworld.VectorEnv`. That env is `self.vector_env`.
     """
 
     def __init__(self, num_envs: int = 1, config: ConfigLike | None = None, **kwargs: Any) -> None:
-        self.envs = VectorEnv(
+        self.vector_env = VectorEnv(
             num_envs, config, autoreset_mode=gymnasium.vector.AutoresetMode.SAME_STEP, **kwargs
         )
         super().__init__(
-            self.envs.num_envs, self.envs.single_observation_space, self.envs.single_action_space
+            self.vector_env.num_envs,
+            self.vector_env.single_observation_space,
+            self.vector_env.single_action_space,
         )
-        self.metadata = self.envs.metadata
+        self.metadata = self.vector_env.metadata
         self._returns = np.zeros(self.num_envs)
         self._lengths = np.zeros(self.num_envs, dtype=np.int64)
         self._created = time.monotonic()
@@ -48,7 +50,7 @@ class VecEnv(vec_env.VecEnv):
         return self._seeds
 
     def reset(self) -> Any:
-        seen, info = self.envs.reset(seed=self._seeds)
+        seen, info = self.vector_env.reset(seed=self._seeds)
         self._reset_seeds()
         self._reset_options()
         self.reset_infos = _dicts(info)
@@ -61,7 +63,7 @@ class VecEnv(vec_env.VecEnv):
         self._actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
-        seen, rewards, terminated, truncated, info = self.envs.step(self._actions)
+        seen, rewards, terminated, truncated, info = self.vector_env.step(self._actions)
         dones = terminated | truncated
         infos = _dicts(info, **{"TimeLimit.truncated": False})
         self._returns += rewards
@@ -82,16 +84,16 @@ class VecEnv(vec_env.VecEnv):
         return seen, rewards, dones, infos
 
     def get_images(self) -> list[NDArray[Any] | None]:
-        return list(self.envs.render_games(None))
+        return list(self.vector_env.render_games(None))
 
     def close(self) -> None:
-        self.envs.close()
+        self.vector_env.close()
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        return [getattr(self.envs, attr_name) for _ in self._get_indices(indices)]
+        return [getattr(self.vector_env, attr_name) for _ in self._get_indices(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        raise AttributeError(f"games have no attribute {attr_name!r}; use .envs.configure()")
+        raise AttributeError(f"games have no attribute {attr_name!r}; use .vector_env.configure()")
 
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
@@ -99,16 +101,16 @@ class VecEnv(vec_env.VecEnv):
         """Calls the single env's `get_state`, `set_state` or `configure` for the chosen games."""
         games = list(self._get_indices(indices))
         if method_name == "get_state":
-            return self.envs.get_state(games)
+            return self.vector_env.get_state(games)
         if method_name == "set_state":
             state = args[0] if args else kwargs["state"]
-            seen = self.envs.set_state(dict.fromkeys(games, state))
+            seen = self.vector_env.set_state(dict.fromkeys(games, state))
             return [
                 observations(seen, game) if isinstance(seen, dict) else seen[game] for game in games
             ]
         if method_name == "configure":
             kwargs["games"] = games
-            self.envs.configure(*args, **kwargs)
+            self.vector_env.configure(*args, **kwargs)
             return [None] * len(games)
         raise AttributeError(f"games have get_state, set_state and configure, not {method_name!r}")
 

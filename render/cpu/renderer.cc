@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "configs/config.h"
 #include "render/cpu/fill.h"
 #include "render/develop.h"
 #include "render/shapes.h"
@@ -36,6 +37,8 @@ class CpuRenderer final : public PixelSource {
         Fill(shapes, lens, keys.data());
         Develop(camera_, Backdrop(scene, lens), keys.data(), shot.pixels);
       }
+      // Only an observation's worth is kept, since the server's quota does not count this.
+      if (keys_needed > KeyStride(kMaxCameraSide) * kMaxCameraSide) keys = std::vector<int32_t>();
     });
     return absl::OkStatus();
   }

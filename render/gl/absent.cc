@@ -4,17 +4,13 @@
 
 namespace xworld::render {
 
-absl::Status CheckGlDevice(int /*device*/) {
+absl::StatusOr<std::unique_ptr<PixelSource>> MakeGlPainter(const Camera& /*camera*/) {
   return absl::FailedPreconditionError("this XWorld was built without OpenGL");
-}
-
-absl::StatusOr<std::unique_ptr<PixelSource>> MakeGlPainter(const Camera& camera) {
-  return CheckGlDevice(camera.device());
 }
 
 absl::StatusOr<std::unique_ptr<PixelSource>> MakeGlRenderer(const Camera& camera,
                                                             ThreadPool& /*pool*/) {
-  return CheckGlDevice(camera.device());
+  return MakeGlPainter(camera);
 }
 
 }  // namespace xworld::render

@@ -17,7 +17,7 @@ namespace xworld::render {
   X(DeleteFramebuffers) X(DeleteRenderbuffers) X(DeleteShader) X(DeleteVertexArrays)              \
   X(DepthFunc) X(DepthMask) X(Disable) X(DrawArrays) X(DrawElements) X(Enable)                    \
   X(EnableVertexAttribArray) X(Flush) X(FramebufferRenderbuffer) X(GenBuffers) X(GenFramebuffers) \
-  X(GenRenderbuffers) X(GenVertexArrays) X(GetError) X(GetIntegerv) X(GetProgramInfoLog)          \
+  X(GenRenderbuffers) X(GenVertexArrays) X(GetError) X(GetProgramInfoLog)                         \
   X(GetProgramiv) X(GetShaderInfoLog) X(GetString) X(GetUniformLocation) X(LinkProgram)           \
   X(MapBufferRange) X(PixelStorei) X(ReadPixels) X(RenderbufferStorageMultisample)                \
   X(ShaderSource) X(Uniform4f) X(UnmapBuffer) X(UseProgram) X(VertexAttribPointer) X(Viewport)

@@ -7,68 +7,55 @@
 #include <utility>
 
 #include "absl/strings/str_format.h"
-#include "render/gl/renderers.h"
+#include "configs/status.h"
 
 namespace xworld::render {
 
-absl::Status CheckGlDevice(int device) { return Device::Get(device).status(); }
-
-absl::StatusOr<Device*> Device::Get(int number) {
+absl::StatusOr<Device*> Device::Get() {
   static auto& mutex = *new std::mutex;
-  static auto& devices = *new std::map<int, Device*>;
-  const std::scoped_lock devices_lock(mutex);
-  if (devices.contains(number)) return devices[number];
+  static Device* opened = nullptr;
+  const std::scoped_lock lock(mutex);
+  if (opened != nullptr) return opened;
 
   std::unique_ptr<Device> device(new Device);
-  std::thread thread(&Device::Serve, device.get(), number);
-  std::unique_lock lock(device->mutex_);
-  device->changed_.wait(lock, [&] { return device->outcome_.has_value(); });
-  absl::Status opened = std::exchange(device->outcome_, std::nullopt).value_or(absl::OkStatus());
-  lock.unlock();
-  if (!opened.ok()) {
-    thread.join();
-    return opened;
-  }
+  std::promise<absl::Status> promise;
+  std::future<absl::Status> outcome = promise.get_future();
+  std::jthread thread(&Device::Serve, device.get(), std::move(promise));
+  XW_RETURN_IF_ERROR(outcome.get());
   thread.detach();
-  return devices[number] = device.release();
+  return opened = device.release();
 }
 
-void Device::Serve(int number) {
-  absl::StatusOr<Context> context = MakeContextCurrent(number);
-  std::unique_lock lock(mutex_);
-  outcome_ = context.status();
-  changed_.notify_all();
-  if (!context.ok()) return;
+void Device::Serve(std::promise<absl::Status> opened) {
+  absl::StatusOr<Context> context = MakeContextCurrent();
+  if (!context.ok()) return opened.set_value(context.status());
   context_ = *std::move(context);
+  opened.set_value(absl::OkStatus());
   while (true) {
-    changed_.wait(lock, [this] { return job_ != nullptr; });
-    const auto* job = std::exchange(job_, nullptr);
-    lock.unlock();  // Others take their tickets meanwhile.
-    absl::Status status;
-    try {
-      status = (*job)(context_.gl);
-    } catch (const std::bad_alloc&) {
-      status = absl::ResourceExhaustedError("the server is out of memory");
-    }
-    if (const GLenum error = context_.gl.GetError(); error != GL_NO_ERROR) {
-      status.Update(absl::InternalError(absl::StrFormat("OpenGL error %#x on %s", error, name())));
-    }
-    lock.lock();
-    outcome_ = status;
-    changed_.notify_all();
+    std::unique_lock lock(mutex_);
+    job_added_.wait(lock, [this] { return !jobs_.empty(); });
+    Job job = std::move(jobs_.front());
+    jobs_.pop_front();
+    lock.unlock();
+    job();
   }
 }
 
 absl::Status Device::Run(absl::FunctionRef<absl::Status(const Gl&)> job) {
-  std::unique_lock lock(mutex_);
-  const uint64_t ticket = next_ticket_++;
-  changed_.wait(lock, [&] { return serving_ == ticket; });
-  job_ = &job;
-  changed_.notify_all();
-  changed_.wait(lock, [this] { return outcome_.has_value(); });
-  ++serving_;
-  changed_.notify_all();
-  return std::exchange(outcome_, std::nullopt).value_or(absl::OkStatus());
+  Job checked([&] {
+    absl::Status status = job(context_.gl);
+    if (const GLenum error = context_.gl.GetError(); error != GL_NO_ERROR) {
+      status.Update(absl::InternalError(absl::StrFormat("OpenGL error %#x on %s", error, name())));
+    }
+    return status;
+  });
+  std::future<absl::Status> outcome = checked.get_future();
+  {
+    const std::scoped_lock lock(mutex_);
+    jobs_.push_back(std::move(checked));
+  }
+  job_added_.notify_one();
+  return outcome.get();
 }
 
 absl::StatusOr<GLuint> Device::Program(const char* common, const char* vertex,

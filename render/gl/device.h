@@ -5,9 +5,10 @@
 
 #include <condition_variable>
 #include <cstdint>
+#include <deque>
+#include <future>
 #include <map>
 #include <mutex>
-#include <optional>
 #include <string>
 
 #include "absl/functional/function_ref.h"
@@ -18,9 +19,9 @@ namespace xworld::render {
 
 class Device {
  public:
-  // All batches share a device, which stays open until the process ends: drivers do not reliably
+  // All batches share the device, which stays open until the process ends: drivers do not reliably
   // survive being shut down and opened again.
-  static absl::StatusOr<Device*> Get(int number);
+  static absl::StatusOr<Device*> Get();
 
   const std::string& name() const { return context_.name; }
 
@@ -32,20 +33,19 @@ class Device {
   absl::StatusOr<GLuint> Program(const char* common, const char* vertex, const char* fragment);
 
  private:
+  using Job = std::packaged_task<absl::Status()>;
+
   Device() = default;
 
   // Returns only if the device cannot be opened.
-  void Serve(int number);
+  void Serve(std::promise<absl::Status> opened);
 
   Context context_;
   std::map<const char*, GLuint> programs_;
 
   std::mutex mutex_;
-  uint64_t next_ticket_ = 0;  // Callers are served in the order in which they came.
-  uint64_t serving_ = 0;
-  std::condition_variable changed_;
-  const absl::FunctionRef<absl::Status(const Gl&)>* job_ = nullptr;
-  std::optional<absl::Status> outcome_;
+  std::condition_variable job_added_;
+  std::deque<Job> jobs_;
 };
 
 }  // namespace xworld::render

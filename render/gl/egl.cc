@@ -10,12 +10,14 @@
 #include <vector>
 
 #include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_format.h"
-#include "configs/config.h"
 #include "configs/status.h"
 
 namespace xworld::render {
 namespace {
+
+constexpr int kMaxDevices = 64;
 
 using Finder = decltype(&eglGetProcAddress);
 
@@ -88,22 +90,26 @@ absl::StatusOr<Context> Open(Finder find, EGLDeviceEXT device, int number) {
 
 }  // namespace
 
-absl::StatusOr<Context> MakeContextCurrent(int device) {
+absl::StatusOr<Context> MakeContextCurrent() {
   XW_ASSIGN_OR_RETURN(const Finder find, LoadEgl());
   const auto query_devices =
       reinterpret_cast<PFNEGLQUERYDEVICESEXTPROC>(find("eglQueryDevicesEXT"));
   const auto describe =
       reinterpret_cast<PFNEGLQUERYDEVICESTRINGEXTPROC>(find("eglQueryDeviceStringEXT"));
-  std::vector<EGLDeviceEXT> devices(kMaxDevice + 1);
+  std::vector<EGLDeviceEXT> devices(kMaxDevices);
   EGLint count = 0;
-  if (query_devices == nullptr || !query_devices(kMaxDevice + 1, devices.data(), &count) ||
+  if (query_devices == nullptr || !query_devices(kMaxDevices, devices.data(), &count) ||
       count == 0) {
     return Missing("EGL finds no device; install the GPU's driver, or Mesa for software rendering");
   }
-  if (device >= count) {
-    return Invalid("there is no EGL device ", device, "; they are numbered 0 to ", count - 1);
+  if (const char* chosen = std::getenv("XWORLD_EGL_DEVICE"); chosen != nullptr && *chosen != '\0') {
+    int device = 0;
+    if (!absl::SimpleAtoi(chosen, &device) || device < 0 || device >= count) {
+      return Invalid("XWORLD_EGL_DEVICE is '", chosen, "', but EGL's devices are 0 to ", count - 1);
+    }
+    absl::StatusOr<Context> context = Open(find, devices[device], device);
+    return context.ok() ? context : Invalid("XWORLD_EGL_DEVICE: ", context.status().message());
   }
-  if (device != kAnyDevice) return Open(find, devices[device], device);
 
   std::vector<int> order(count);
   std::iota(order.begin(), order.end(), 0);

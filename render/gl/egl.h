@@ -15,9 +15,9 @@ struct Context {
   std::string name;  // The device's number and its driver's name for it.
 };
 
-// Makes an OpenGL 3.3 context current on this thread, for good. `device` is EGL's number for it, or
-// kAnyDevice for the first that works, with hardware before software.
-absl::StatusOr<Context> MakeContextCurrent(int device);
+// Makes an OpenGL 3.3 context current on this thread, for good. The device is the one that
+// XWORLD_EGL_DEVICE numbers, or else the first that works, with hardware before software.
+absl::StatusOr<Context> MakeContextCurrent();
 
 }  // namespace xworld::render
 

@@ -20,7 +20,7 @@ class OnDevice final : public PixelSource {
   template <typename... Extras>
   static absl::StatusOr<std::unique_ptr<PixelSource>> Make(const Camera& camera,
                                                            Extras&... extras) {
-    XW_ASSIGN_OR_RETURN(Device * device, Device::Get(camera.device()));
+    XW_ASSIGN_OR_RETURN(Device * device, Device::Get());
     auto source = std::make_unique<OnDevice>(*device, camera);
     XW_RETURN_IF_ERROR(device->Run([&](const Gl& gl) {
       source->drawer_ = std::make_unique<Drawer>(gl, camera, extras...);

@@ -1,5 +1,5 @@
 // The renderers that use OpenGL, offscreen through EGL. They fail with the cause where there is
-// none.
+// none, which is INVALID_ARGUMENT if XWORLD_EGL_DEVICE is to blame.
 
 #ifndef XWORLD_RENDER_GL_RENDERERS_H_
 #define XWORLD_RENDER_GL_RENDERERS_H_
@@ -12,8 +12,6 @@
 #include "render/lens.h"
 
 namespace xworld::render {
-
-absl::Status CheckGlDevice(int device);
 
 // Pixel observations.
 absl::StatusOr<std::unique_ptr<PixelSource>> MakeGlRenderer(const Camera& camera, ThreadPool& pool);

@@ -8,8 +8,10 @@
 #include "absl/log/check.h"
 #include "agents/network.h"
 #include "configs/bounded_parse.h"
+#include "configs/envelope.h"
 #include "configs/loader.h"
 #include "env/checkpoint.h"
+#include "env/dispatch.h"
 #include "env/engine.h"
 #include "env/hash.h"
 #include "env/state.h"
@@ -26,7 +28,7 @@ constexpr int kMostFrames = 1000;  // A longer replay would only slow the search
 std::unique_ptr<Engine> NewEngine(const Config& config = {}) {
   static ThreadPool pool(1);
   std::unique_ptr<Engine> engine =
-      *render::CreateEngine({.config = config, .num_games = kGames}, pool);
+      *render::CreateEngine({.config = config, .num_envs = kGames}, pool);
   Timestep results(engine->spec());
   CHECK_OK(engine->Reset(kAllGames, std::array<uint64_t, kGames>{1, 2}, results));
   return engine;
@@ -52,7 +54,6 @@ bool TryConfig(std::string_view input) {
     if (config.ok()) config = Resolve(*config);
     if (!config.ok()) continue;
     config->mutable_camera()->set_renderer(Config::Camera::CPU);
-    config->mutable_camera()->set_device(kAnyDevice);
     PlayOn(*NewEngine(*config));
     return true;
   }
@@ -117,7 +118,7 @@ bool TryRequest(std::string_view input) {
       {.threads = 1, .max_games = 16, .max_memory = 32 << 20, .max_request = 1 << 20});
   Service::Caller caller(service, "fuzzer");
   v1::Request request;
-  request.mutable_create()->set_num_games(kGames);
+  request.mutable_create()->set_num_envs(kGames);
   std::vector<std::string> batches;
   const auto call = [&](std::string_view bytes) {
     const absl::StatusOr<Reply> reply = caller.Call(bytes);

@@ -33,7 +33,13 @@ _OTHER_FLAGS = {
 
 _PROGRAMS = ["grpcurl", "protoc"]
 
-_LIBRARY = 'cc_library(name = "{}", linkopts = {}, visibility = ["//visibility:public"])'
+# The others are for everyone.
+_VISIBILITY = {
+    "grpc": "@//rpc:__pkg__",
+    "grpc_reflection": "@//rpc:__pkg__",
+}
+
+_LIBRARY = 'cc_library(name = "{}", linkopts = {}, visibility = ["{}"])'
 
 def _toolchain_libraries(ctx):
     prefix = ctx.os.environ.get("XWORLD_TOOLCHAIN")
@@ -48,7 +54,10 @@ def _toolchain_libraries(ctx):
         flags[name] = ["-Wl,--push-state,--as-needed"] + libraries + ["-Wl,--pop-state"]
     for program in _PROGRAMS:
         ctx.symlink(prefix + "/bin/" + program, program)
-    lines = [_LIBRARY.format(name, linkopts) for name, linkopts in flags.items()]
+    lines = [
+        _LIBRARY.format(name, linkopts, _VISIBILITY.get(name, "//visibility:public"))
+        for name, linkopts in flags.items()
+    ]
     ctx.file("BUILD.bazel", "\n".join(lines + ["exports_files({})".format(_PROGRAMS)]))
 
 toolchain_libraries = repository_rule(

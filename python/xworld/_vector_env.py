@@ -10,15 +10,17 @@ from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
+from xworld import _arrays
 from xworld import _messages as pb
-from xworld._batch import INFO_KEYS, Batch, GamesLike, observations
+from xworld._arrays import INFO_KEYS, GamesLike, observations
+from xworld._batch import Batch
 from xworld._config import ConfigLike
 from xworld._endpoint import PathLike, ServerOptions
+from xworld._errors import RequestError
 from xworld._painter import RENDER_MODES, Painter
+from xworld._recording import Recording
 from xworld._seeds import SeedsLike, check_seed, seed_for_each
 from xworld._shared import Columns
-from xworld.errors import RequestError
-from xworld.recording import Recording
 
 Step: TypeAlias = tuple[
     Any, NDArray[np.float32], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]
@@ -31,12 +33,13 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
 
     Args:
         num_envs: The number of games, up to 1,048,576.
-        config: A preset's name, the path of a .json or .textproto file, or a dict.
+        config: A preset's name, the path of a .json or .textproto file, or a dict. A list of
+            those is applied in order.
         address: "HOST:PORT" or "tls://HOST:PORT" of a running `xworld serve`. Without it the env
             starts its own server.
         threads: The threads of the env's own server. Default: one for each core.
         token_file: Holds the server's token. Default: the variable XWORLD_TOKEN.
-        tls_ca: A PEM file of certificates to trust. Default: XWORLD_TLS_CA, or else gRPC's own.
+        tls_ca: A PEM file of certificates to trust. Default: XWORLD_TLS_CA, or else the system's.
         reconnect_seconds: How long to keep trying when the server is lost. Default: 600, but 3 if
             its machine says that nothing listens there any more.
         compress: Compresses pixels on the wire, without loss.
@@ -45,7 +48,6 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         render_mode: "rgb_array" for `render()` to give pictures.
         render_size: The (width, height) of those pictures, each from 16 to 4096.
         render_view: "chase", "driver" or "top".
-        base_config: What `config` is applied on top of. The Gymnasium ids differ in this.
 
     Attributes:
         batch_spec: The server's description of the batch, with its whole config.
@@ -70,21 +72,21 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         render_mode: str | None = None,
         render_size: tuple[int, int] = (640, 360),
         render_view: str = "chase",
-        base_config: ConfigLike | None = None,
+        _base_config: ConfigLike | None = None,
     ) -> None:
         self._painter = Painter(render_mode, render_size, render_view)
         self.render_mode = render_mode
         mode = AutoresetMode(autoreset_mode)
         autoreset: Any = pb.Autoreset.Value(mode.name)
         server = ServerOptions(address, threads, token_file, tls_ca, reconnect_seconds, compress)
-        self._batch = Batch(num_envs, autoreset, (base_config, config), server)
+        self._batch = Batch(num_envs, autoreset, (_base_config, config), server)
         self._started = False
         self.metadata = Painter.metadata(self._batch) | {"autoreset_mode": mode}
         self.batch_spec = self._batch.spec
-        self.observation_names = self._batch.observation_names()
+        self.observation_names = _arrays.observation_names(self.batch_spec)
         self.num_envs = self._batch.size
-        self.single_observation_space = self._batch.observation_space()
-        self.single_action_space = self._batch.action_space()
+        self.single_observation_space = _arrays.observation_space(self.batch_spec)
+        self.single_action_space = _arrays.action_space(self.batch_spec)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         if max_episode_steps is not None:
@@ -192,10 +194,10 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
     @property
     def draining(self) -> bool:
         """Whether a step has shown that the server is shutting down."""
-        return self._batch.draining
+        return self._batch.session.draining
 
     def advise(self, agent: str = "scripted") -> NDArray[Any]:
-        """The actions that a built-in driver would take now. It sees the state observation."""
+        """The actions that a built-in agent would take now."""
         return self._batch.advise(agent)
 
     def render(self) -> tuple[Any, ...] | None:

@@ -12,13 +12,13 @@ from tqdm import tqdm
 
 from xworld import _analysis, _run_folder
 from xworld import _messages as pb
-from xworld._batch import check_int32
+from xworld._arrays import check_int32
 from xworld._config import ConfigLike, config_texts
 from xworld._endpoint import PathLike, ServerOptions
+from xworld._errors import RequestError
 from xworld._play import Episode, Job, Policy, Wrapper, play
+from xworld._report import Report, load_report
 from xworld._seeds import check_seed
-from xworld.errors import RequestError
-from xworld.report import Report
 
 _EPISODES = 4096
 _NUM_ENVS = 1024
@@ -41,7 +41,12 @@ def evaluate(
     out: PathLike | None = None,
     resume: bool = False,
     ray_workers: int | None = None,
-    **server: Any,
+    address: str | None = None,
+    threads: int | None = None,
+    token_file: PathLike | None = None,
+    tls_ca: PathLike | None = None,
+    reconnect_seconds: float | None = None,
+    compress: bool = False,
 ) -> Report | dict[str, Report]:
     """Plays each episode to its end, and returns the report. It is that of `xworld eval`.
 
@@ -52,7 +57,7 @@ def evaluate(
         episodes: Up to 1,000,000. Default: 4,096.
         seed: Chooses the list of episodes. Default: 0.
         num_envs: Games at a time. Default: 1,024, or a worker's share of `episodes` if fewer.
-        config: A preset's name, a file or a dict.
+        config: A preset's name, a file or a dict, or a list of those.
         suite: "standard-v0" fixes the episodes and the seed, and returns a report for each of its
             presets, by name. `config` may then set only observation, camera, action and reward.
         wrappers: Each takes a Gymnasium vector env and returns one. The first goes innermost.
@@ -61,9 +66,9 @@ def evaluate(
         resume: Goes on with the run in `out`, if there is one. The policy must be the same.
         ray_workers: Plays on Ray, in this many tasks at a time. Each has a private server and a
             copy of the policy, and takes `threads` CPUs, by default one.
-        **server: `address` and the other arguments that choose a server, as for `VectorEnv`.
+        address: With the arguments after it, chooses a server as for `VectorEnv`.
     """
-    options = ServerOptions(**server)
+    options = ServerOptions(address, threads, token_file, tls_ca, reconnect_seconds, compress)
     if not callable(policy):
         raise RequestError(f"a policy is a callable from observations to actions, not {policy!r}")
     if suite is not None and (episodes, seed) != (None, None):
@@ -106,7 +111,7 @@ def evaluate(
 def _config_name(config: ConfigLike | None) -> str:
     if isinstance(config, str | os.PathLike):
         return os.fsencode(config).decode(errors="replace")
-    return "normal" if config is None else "a custom config"
+    return "normal" if config is None else ""
 
 
 def _carry_out(
@@ -118,7 +123,7 @@ def _carry_out(
 ) -> Report:
     folder = path and _run_folder.RunFolder(path, part, resume, job.server)
     if path and folder and folder.finished():
-        return Report.load(path, **dataclasses.asdict(job.server))
+        return load_report(path, None, job.server)
     performance = pb.Performance()
     episode_of = {}
     for episode, seed in enumerate(part.seeds):
@@ -133,10 +138,10 @@ def _carry_out(
         played: Any = player(job, list(episode_of))
         with contextlib.closing(played):
             for record, replay in tqdm(played, label, len(episode_of), leave=False, disable=None):
-                performance.records[episode_of[record.seed]].CopyFrom(record)
-                steps += -(-record.frames // job.config.frame_skip)
+                performance.records[episode_of[record.episode_seed]].CopyFrom(record)
+                steps += -(-record.last_frame // job.config.frame_skip)
                 if folder:
-                    folder.store(episode_of[record.seed], replay)
+                    folder.store(episode_of[record.episode_seed], replay)
     performance.steps_per_second = steps / (time.perf_counter() - begin)
     request = pb.Request(summarise={"plan": part.plan, "performances": [performance]})
     summary = _analysis.call_after_play(job.server, request).summary

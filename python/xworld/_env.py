@@ -6,15 +6,17 @@ from typing import Any
 import gymnasium
 import numpy as np
 
+from xworld import _arrays
 from xworld import _messages as pb
-from xworld._batch import INFO_KEYS, Batch, observations
+from xworld._arrays import INFO_KEYS, observations
+from xworld._batch import Batch
 from xworld._config import ConfigLike
 from xworld._endpoint import PathLike, ServerOptions
+from xworld._errors import RequestError
 from xworld._painter import RENDER_MODES, Painter
+from xworld._recording import Recording
 from xworld._seeds import check_seed
 from xworld._shared import Columns
-from xworld.errors import RequestError
-from xworld.recording import Recording
 
 
 class Ending(enum.IntEnum):
@@ -31,7 +33,7 @@ class Ending(enum.IntEnum):
 class Env(gymnasium.Env[Any, Any]):
     """One game. Each step is a round trip to the server, so train with `VectorEnv`.
 
-    The arguments and attributes are those of `VectorEnv`.
+    The arguments and attributes are those of `VectorEnv`, but a private server has one thread.
     """
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": 15}  # noqa: RUF012
@@ -49,23 +51,25 @@ class Env(gymnasium.Env[Any, Any]):
         render_mode: str | None = None,
         render_size: tuple[int, int] = (640, 360),
         render_view: str = "chase",
-        base_config: ConfigLike | None = None,
+        _base_config: ConfigLike | None = None,
     ) -> None:
         self._painter = Painter(render_mode, render_size, render_view)
         self.render_mode = render_mode
         if address is None and threads is None:
             threads = 1
         server = ServerOptions(address, threads, token_file, tls_ca, reconnect_seconds, compress)
-        self._batch = Batch(1, pb.DISABLED, (base_config, config), server)
+        self._batch = Batch(1, pb.DISABLED, (_base_config, config), server)
         self.metadata = Painter.metadata(self._batch)
         self.batch_spec = self._batch.spec
-        self.observation_names = self._batch.observation_names()
-        self.observation_space = self._batch.observation_space()
-        self.action_space = self._batch.action_space()
+        self.observation_names = _arrays.observation_names(self.batch_spec)
+        self.observation_space = _arrays.observation_space(self.batch_spec)
+        self.action_space = _arrays.action_space(self.batch_spec)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
+        if options:
+            raise RequestError(f"unknown reset options {sorted(options)}; there are none")
         seed = None if seed is None else check_seed(seed)
         super().reset(seed=seed)
         results = self._batch.reset([seed])
@@ -108,7 +112,7 @@ class Env(gymnasium.Env[Any, Any]):
         self._batch.stop_recording()
 
     def advise(self, agent: str = "scripted") -> Any:
-        """The action that a built-in driver would take now."""
+        """The action that a built-in agent would take now."""
         return self._batch.advise(agent)[0]
 
     def render(self) -> Any:

@@ -9,15 +9,16 @@ from numpy.typing import NDArray
 
 from xworld import _analysis, _files
 from xworld import _messages as pb
-from xworld._batch import Batch, check_int32, observations
+from xworld._arrays import check_int32, observations
+from xworld._batch import Batch
 from xworld._endpoint import PathLike, ServerOptions
-from xworld.env import Ending
-from xworld.errors import RequestError
+from xworld._env import Ending
+from xworld._errors import RequestError
 
 MAX_MEBIBYTES = 64
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True, kw_only=True)
 class Transitions:
     """T steps of one episode: T + 1 observations, and T of everything else."""
 
@@ -33,12 +34,12 @@ class Replay:
 
     Args:
         path: The file. One that is damaged or does not play as recorded raises `RequestError`.
-        **server: `address` and the other arguments that choose a server, as for `VectorEnv`.
+        address: With the next two, chooses a server as for `VectorEnv`.
 
     Attributes:
         config: The episode's whole config.
         tag: The label that `configure()` gave it.
-        seed: Its seed. Unless it is `staged`, resetting a game with this starts it again.
+        episode_seed: Unless it is `staged`, resetting a game with this starts it again.
         staged: Whether it starts from a state that was set, forked or under way.
         score: Where it got to.
         ending: An `Ending`, which is `RUNNING` if the recording stopped first.
@@ -46,9 +47,16 @@ class Replay:
         timeline: The events, each with a `kind`, a `frame` and a `score`.
     """
 
-    def __init__(self, path: PathLike, **server: Any) -> None:
+    def __init__(
+        self,
+        path: PathLike,
+        *,
+        address: str | None = None,
+        token_file: PathLike | None = None,
+        tls_ca: PathLike | None = None,
+    ) -> None:
         self.path = Path(path)
-        self._server = ServerOptions(**server)
+        self._server = ServerOptions(address, token_file=token_file, tls_ca=tls_ca)
         self._file = _files.read(path, MAX_MEBIBYTES)
         request = pb.Request(verify_replay={"file": self._file})
         verified = _analysis.call(self._server, request).verified
@@ -57,12 +65,12 @@ class Replay:
             raise RequestError(f"{path}: {verdict.problem}")
         self.config = verdict.config
         self.tag = verdict.tag
-        self.seed = verdict.outcome.seed
+        self.episode_seed = verdict.outcome.episode_seed
         self.staged = verdict.staged
         self.score = verdict.outcome.score
         self.ending = Ending(verdict.outcome.ending)
         self.timeline = list(verdict.timeline)
-        self._frames = (verdict.first_frame, verdict.outcome.frames)
+        self._frames = (verdict.first_frame, verdict.outcome.last_frame)
         self.actions: NDArray[Any] = (
             np.frombuffer(verified.actions, "<f4").reshape(verdict.steps, -1).copy()
             if self.config.action == pb.Config.CONTINUOUS
@@ -85,16 +93,13 @@ class Replay:
         return _analysis.call(self._server, request).state
 
     def transitions(
-        self, observation: str | None = None, camera: dict[str, Any] | None = None
+        self, observation: str | None = None, *, camera: dict[str, Any] | None = None
     ) -> Transitions:
         """Plays the episode again. The arguments replace those keys of the recorded config."""
         keys = {"observation": observation, "camera": camera}
         changes = {key: value for key, value in keys.items() if value is not None}
         start = self.state(0)
-        recorded = pb.Config()
-        recorded.CopyFrom(self.config)
-        recorded.camera.ClearField("device")  # That was another machine's.
-        batch = Batch(1, pb.DISABLED, (recorded, changes), _analysis.or_shared_server(self._server))
+        batch = Batch(1, pb.DISABLED, (self.config, changes), self._server, kept_server=True)
         try:
             batch.set_state([start])
             columns = {
@@ -108,7 +113,9 @@ class Replay:
         finally:
             batch.close()
         return Transitions(
-            observations(columns),
-            self.actions.copy(),
-            *(columns[name][1:] for name in ("reward", "terminated", "truncated")),
+            observations=observations(columns),
+            actions=self.actions.copy(),
+            rewards=columns["reward"][1:],
+            terminated=columns["terminated"][1:],
+            truncated=columns["truncated"][1:],
         )

@@ -48,5 +48,33 @@ class Recording:
                 warnings.warn(
                     "the recording's buffer is full, so some episodes get no replay; "
                     "raise buffer_bytes, or record fewer games",
-                    stacklevel=5,
+                    stacklevel=7,
                 )
+
+
+class Inbox:
+    """The replays that have arrived. Without a `recording` they wait to be taken."""
+
+    def __init__(self) -> None:
+        self.open = False  # Whether the server is recording.
+        self.arrived: collections.deque[pb.Recordings] = collections.deque()
+        self.recording: Recording | None = None
+        self.failed = False
+
+    def take_from(self, response: pb.Response) -> None:
+        fetched = response.HasField("recordings")
+        new = response.recordings if fetched else response.results.recordings
+        if fetched or new.files or new.dropped:
+            self.arrived.append(new)
+
+    def save(self) -> None:
+        if self.recording is not None:
+            self.recording._save(self.arrived)
+        self.failed = False
+
+    def try_saving(self) -> None:
+        """After a failure the next step saves again, and so raises it before anything changes."""
+        try:
+            self.save()
+        except OSError:
+            self.failed = True

@@ -1,4 +1,4 @@
-#include "cli/progress.h"
+#include "cli/media/progress.h"
 
 #include <unistd.h>
 

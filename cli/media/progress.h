@@ -1,7 +1,7 @@
 // A progress bar on stderr, shown only if that is a terminal, and erased at the end.
 
-#ifndef XWORLD_CLI_PROGRESS_H_
-#define XWORLD_CLI_PROGRESS_H_
+#ifndef XWORLD_CLI_MEDIA_PROGRESS_H_
+#define XWORLD_CLI_MEDIA_PROGRESS_H_
 
 #include <memory>
 #include <string>
@@ -27,4 +27,4 @@ class Progress {
 
 }  // namespace xworld::cli
 
-#endif  // XWORLD_CLI_PROGRESS_H_
+#endif  // XWORLD_CLI_MEDIA_PROGRESS_H_
