@@ -67,6 +67,8 @@ def encode_actions(array: NDArray[Any]) -> bytes:
         return array.astype("<f4", copy=False).tobytes()
     if array.dtype.kind not in "iu":
         raise RequestError(f"discrete actions must be integers, not {array.dtype}")
+    if array.size == 1 and 0 <= (action := array.item()) < 2**31:  # Quicker, for a single env.
+        return int.to_bytes(action, 4, "little")
     narrowed = array.astype("<i4", copy=False)
     if narrowed is not array and np.count_nonzero(wrapped := narrowed != array):
         game = wrapped.argmax()

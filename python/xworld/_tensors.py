@@ -44,11 +44,12 @@ class Decoder:
         for tensor in tensors:
             name = tensor.name
             dtype, shape = self._layout[name]
-            data = tensor.data or large.get(name, b"")
-            if tensor.compression:
-                columns[name] = _decompress(data, dtype, (rows, *shape))
-            else:
-                columns[name] = np.ndarray((rows, *shape), dtype, data).copy()
+            if name == "pixels" and tensor.compression:
+                columns[name] = _decompress(large.get(name, tensor.data), dtype, (rows, *shape))
+            elif name in large:
+                columns[name] = np.ndarray((rows, *shape), dtype, large[name]).copy()
+            else:  # This is the quicker way to copy a little.
+                columns[name] = np.ndarray((rows, *shape), dtype, bytearray(tensor.data))
         return columns
 
 
