@@ -74,9 +74,11 @@ HWY_INLINE uint32_t UnionOf(Bits bits) {
   return hn::GetLane(bits);
 }
 
-// Appends the chosen values to a list that has room for a whole vector more.
+// Appends the chosen values to a list that has room for a whole vector more. CompressStore() would
+// be an instruction that takes AMD's Zen 4 over a hundred cycles.
 HWY_INLINE void Append(Ints values, Mask chosen, int32_t* list, int& count) {
-  count += static_cast<int>(hn::CompressStore(values, ForInts(chosen), kInt, list + count));
+  Write(list + count, hn::Compress(values, ForInts(chosen)));
+  count += static_cast<int>(hn::CountTrue(kFloat, chosen));
 }
 
 // The twins of the functions in arithmetic.h and road.h.
