@@ -1,4 +1,4 @@
-// Drivers: whatever turns a batch's observations into its actions.
+// Agents: whatever turns a batch's observations into its actions.
 
 #ifndef XWORLD_AGENTS_AGENT_H_
 #define XWORLD_AGENTS_AGENT_H_
@@ -18,12 +18,12 @@ class Agent {
  public:
   virtual ~Agent() = default;
 
-  // Most drivers see only what any agent sees. One that sees the true state gets it through Peek(),
+  // Most see only the observations. One that sees the true state gets it through Peek(),
   // which is called before each Act() with the games of its rows.
   virtual bool SeesTrueState() const { return false; }
   virtual absl::Status Peek(Batch& /*batch*/, Games /*games*/) { return absl::OkStatus(); }
 
-  // Tells one file of weights from another; empty for a driver without any.
+  // Tells one file of weights from another; empty for an agent without any.
   virtual std::string Fingerprint() const { return ""; }
 
   // Writes one action for each row of `seen`, as Batch::Step takes them. A row's action depends on
@@ -31,7 +31,7 @@ class Agent {
   virtual void Act(const Timestep& seen, std::string& actions) = 0;
 };
 
-// A driver that picks among the 36 discrete actions, in a batch of either action space.
+// An agent that picks among the 36 discrete actions, in a batch of either action space.
 class DiscreteAgent : public Agent {
  public:
   explicit DiscreteAgent(const v1::Spec& spec)

@@ -1,4 +1,4 @@
-// The driver that runs a weights file.
+// The agent that runs a weights file.
 
 #ifndef XWORLD_AGENTS_NETWORK_H_
 #define XWORLD_AGENTS_NETWORK_H_

@@ -1,4 +1,4 @@
-// A driver that sees the true state, and searches by forking it. It shows how much is left to
+// An agent that sees the true state, and searches by forking it. It shows how much is left to
 // learn.
 
 #ifndef XWORLD_AGENTS_PLANNER_H_

@@ -1,4 +1,4 @@
-// The built-in drivers, by name.
+// The built-in agents, by name.
 
 #ifndef XWORLD_AGENTS_REGISTRY_H_
 #define XWORLD_AGENTS_REGISTRY_H_
@@ -15,11 +15,11 @@ namespace xworld {
 // For help texts and errors.
 std::string AgentNames();
 
-// The built-in driver called `name`, for batches like `spec`, which have the state observation.
+// The built-in agent called `name`, for batches like `spec`, which have the state observation.
 absl::StatusOr<std::unique_ptr<Agent>> MakeBuiltInAgent(const std::string& name,
                                                         const v1::Spec& spec, ThreadPool& pool);
 
-// The same, or the driver in the weights file `name`.
+// The same, or the agent in the weights file `name`.
 absl::StatusOr<std::unique_ptr<Agent>> MakeAgent(const std::string& name, const v1::Spec& spec,
                                                  ThreadPool& pool);
 

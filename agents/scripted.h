@@ -1,4 +1,4 @@
-// A hand-written driver that dodges, jumps gaps, boosts and recovers from spins.
+// A hand-written agent that dodges, jumps gaps, boosts and recovers from spins.
 
 #ifndef XWORLD_AGENTS_SCRIPTED_H_
 #define XWORLD_AGENTS_SCRIPTED_H_

@@ -65,8 +65,10 @@ class Doctor {
     NoteOptional("opengl",
                  problem.empty() ? absl::StatusOr<std::string>(photographer->spec().renderer())
                                  : absl::UnavailableError(problem),
-                 "Pictures are plain, and camera.renderer cannot be gl. Install the graphics "
-                 "driver's EGL library, or Mesa's (Debian: libegl1).");
+                 !photographer.ok()
+                     ? "Correct or unset XWORLD_EGL_DEVICE."
+                     : "Pictures are plain, and camera.renderer cannot be gl. Install the graphics "
+                       "driver's EGL library, or Mesa's (Debian: libegl1).");
     NoteOptional("ffmpeg", FindFfmpeg(), "Only `replay --video` needs it.");
     NoteOptional("sdl", FindSdl(), "Only `replay --window` and `play` need it.");
   }

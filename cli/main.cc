@@ -3,6 +3,7 @@
 #include <array>
 #include <iostream>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "CLI/CLI.hpp"
@@ -95,6 +96,21 @@ class AppFlags final : public Flags {
   CLI::App& app_;
 };
 
+// Leaves values out, since one may be a secret.
+std::string Unexpected(const CLI::App& app) {
+  const std::string word = app.remaining(/*recurse=*/true).front();
+  if (word.starts_with('-')) return "unknown flag " + word.substr(0, word.find('='));
+  if (!app.get_subcommands().empty()) return "unexpected argument " + word;
+  const auto name = [](std::string* out, const Command& command) { out->append(command.name); };
+  return absl::StrCat("unknown subcommand ", word, "; there are ",
+                      absl::StrJoin(kCommands, ", ", name));
+}
+
+int RefuseUsage(std::string_view cause) {
+  std::cerr << "xworld: " << cause << "\nRun with --help for the usage.\n";
+  return kUsageError;
+}
+
 int Main(int argc, char** argv) {
   CLI::App app("XWorld: thousands of driving games in lockstep, behind gRPC.", "xworld");
   app.require_subcommand(0, 1);
@@ -109,9 +125,10 @@ int Main(int argc, char** argv) {
     app.parse(argc, argv);
   } catch (const CLI::Success& help) {
     return app.exit(help);
+  } catch (const CLI::ExtrasError& error) {
+    return RefuseUsage(app.remaining(/*recurse=*/true).empty() ? error.what() : Unexpected(app));
   } catch (const CLI::ParseError& error) {
-    std::cerr << "xworld: " << error.what() << "\nRun with --help for the usage.\n";
-    return kUsageError;
+    return RefuseUsage(error.what());
   }
   for (const auto& [subcommand, run] : commands) {
     if (!subcommand->parsed()) continue;

@@ -78,11 +78,24 @@ absl::StatusOr<int> ChooseFrame(const Replay& replay, std::string_view flag, int
   return given;
 }
 
-absl::Status Show(const Replay& replay, const Options& options, Kernels kernels, ThreadPool& pool) {
+// After a fall, the last frame shows only the sea.
+int TellingFrame(const v1::Verdict& verdict) {
+  const v1::EpisodeRecord& outcome = verdict.outcome();
+  int frame = outcome.last_frame();
+  if (outcome.ending() == v1::RUNNING || outcome.ending() == v1::TIME_LIMIT) return frame;
+  for (const v1::Event& event : verdict.timeline()) {
+    if (event.kind() == v1::Event::SINK) frame = event.frame();
+  }
+  return frame;
+}
+
+absl::Status Show(const Replay& replay, const v1::Verdict& verdict, const Options& options,
+                  Kernels kernels, ThreadPool& pool) {
   const int first = replay.first_frame();
   const int last = replay.last_frame();
   XW_ASSIGN_OR_RETURN(const Config::Camera camera, options.camera.Camera());
-  XW_ASSIGN_OR_RETURN(const int frame, ChooseFrame(replay, "--frame", options.frame, last));
+  XW_ASSIGN_OR_RETURN(const int frame,
+                      ChooseFrame(replay, "--frame", options.frame, TellingFrame(verdict)));
   XW_ASSIGN_OR_RETURN(const int from, ChooseFrame(replay, "--from", options.from, first));
   XW_ASSIGN_OR_RETURN(const int to, ChooseFrame(replay, "--to", options.to, last));
   XW_ASSIGN_OR_RETURN(render::Photographer photographer,
@@ -94,11 +107,15 @@ absl::Status Show(const Replay& replay, const Options& options, Kernels kernels,
   const auto shoot = [&](int at) { return photographer.Shoot(playback.Seek(at)); };
   if (!options.video.empty()) {
     XW_RETURN_IF_ERROR(WriteVideo(options.video, camera, from, to, shoot));
+    if (!options.json) {
+      std::cout << "wrote frames " << from << " to " << to << " to " << options.video << "\n";
+    }
   }
   if (!options.png.empty()) {
     XW_ASSIGN_OR_RETURN(const render::Image image, shoot(frame));
     XW_ASSIGN_OR_RETURN(const std::string png, render::EncodePng(image));
     XW_RETURN_IF_ERROR(WriteFile(options.png, png, {.replace = true}));
+    if (!options.json) std::cout << "wrote frame " << frame << " to " << options.png << "\n";
   }
   if (!options.window) return absl::OkStatus();
   return Watch(replay, playback, options.frame == kNotGiven ? first : frame, camera, pool);
@@ -133,7 +150,7 @@ absl::Status PlayAgain(const Options& options) {
   verdict.set_path(AsUtf8(files[0]));
   if (options.json) PrintJson(verdicts);
   if (!verdict.verified()) return Invalid(files[0], ": ", verdict.problem());
-  if (shows) return Show(*replay, options, kernels, pool);
+  if (shows) return Show(*replay, verdict, options, kernels, pool);
   if (!options.json) std::cout << Describe(verdict);
   return absl::OkStatus();
 }
@@ -148,7 +165,7 @@ Run DefineReplay(Flags& flags) {
   flags.Add({"--agent", "NAME", "Whose episodes, in a run of several agents"},
             options->query.agent);
   flags.Add({"--png", "FILE", "Write a picture of --frame"}, options->png);
-  flags.Add({"--frame", "N", "Default: the last for --png, and the first for --window"},
+  flags.Add({"--frame", "N", "Default: the fall or the last for --png, and the first for --window"},
             options->frame, 0, kMaxFramesLimit);
   flags.Add({"--video", "FILE", "Write an .mp4 or a .gif, through ffmpeg"}, options->video);
   flags.Add({"--from", "N", "The frame where the video starts"}, options->from, 0, kMaxFramesLimit);

@@ -2,7 +2,6 @@
 
 #include <iostream>
 #include <memory>
-#include <string>
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"

@@ -39,6 +39,11 @@ absl::Status Measure(CodedInputStream& in, const Descriptor& type, int64_t& room
       return Invalid(type.name(), " field number ", number,
                      " is unknown to this release; upgrade XWorld");
     }
+    const bool packed = field->is_packable() && wire == Wire::WIRETYPE_LENGTH_DELIMITED;
+    if (!packed &&
+        wire != Wire::WireTypeForFieldType(static_cast<Wire::FieldType>(field->type()))) {
+      return Malformed(type);
+    }
     if (wire != Wire::WIRETYPE_LENGTH_DELIMITED) {
       // Even a value that only replaces an earlier one counts, since it takes time.
       room -= field->is_repeated() ? kBytesPerField : 2;
@@ -47,7 +52,7 @@ absl::Status Measure(CodedInputStream& in, const Descriptor& type, int64_t& room
     room -= kBytesPerObject;
     if (field->message_type() == nullptr) {
       // The shortest number of a packed list is one byte.
-      room -= size * static_cast<int64_t>(field->is_packable() ? 8 : 1);
+      room -= size * static_cast<int64_t>(packed ? 8 : 1);
       in.Skip(size);
       continue;
     }

@@ -25,6 +25,11 @@ TEST(BoundedParseTest, RefusesAFieldOfANewerReleaseAtAnyDepth) {
               Refused("Camera field number 111 is unknown"));
 }
 
+TEST(BoundedParseTest, RefusesAFieldOfAnotherType) {
+  Config config;
+  EXPECT_THAT(ParseBounded("\x1A\x01\x04", 1 << 10, config), Refused("corrupt"));  // frame_skip
+}
+
 TEST(BoundedParseTest, RefusesFewBytesThatStandForManyObjects) {
   Config empty_camera;
   empty_camera.mutable_camera();

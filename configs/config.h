@@ -38,7 +38,7 @@ void Merge(const Config& changes, Config& config);
 // `base`, which has every key, with the keys that `changes` sets. Refuses values out of range.
 absl::StatusOr<Config> Resolve(const Config& changes, const Config& base = DefaultConfig());
 
-// `config` for a driver or a tool that has no use for pixels.
+// `config` for an agent or a tool that has no use for pixels.
 inline Config WithoutPixels(Config config) {
   config.set_observation(Config::STATE);
   return config;

@@ -1,8 +1,8 @@
 #include "configs/file.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
-#include <fcntl.h>
 #include <algorithm>
 #include <array>
 #include <atomic>

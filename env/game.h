@@ -40,7 +40,7 @@ struct Vec3 {
 
 constexpr Vec3 operator-(Vec3 a, Vec3 b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
 
-// It is always the horizontal one.
+// The horizontal speed.
 inline float Speed(Vec3 velocity) {
   return std::sqrt(velocity.x * velocity.x + velocity.z * velocity.z);
 }

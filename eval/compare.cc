@@ -18,9 +18,7 @@ absl::StatusOr<v1::Comparison> Compare(const v1::AgentSummary& agent,
   if (agent.records().empty() ||
       !std::ranges::equal(agent.records(), baseline.records(), {}, &v1::EpisodeRecord::episode_seed,
                           &v1::EpisodeRecord::episode_seed)) {
-    return Invalid(
-        "the seeds differ, so the episodes cannot be paired; play both with the same --seed and "
-        "--episodes");
+    return Invalid("the seeds differ, so the episodes cannot be paired");
   }
   std::vector<double> differences;
   differences.reserve(agent.records_size());
@@ -53,6 +51,12 @@ absl::StatusOr<v1::Comparisons> Compare(const v1::Report& run, const v1::Report&
   XW_RETURN_IF_ERROR(CheckReport(baseline));
   const std::string differences = Differences(WorldOf(baseline.config()), WorldOf(run.config()));
   if (!differences.empty()) return Invalid("the configs differ:\n", differences);
+  const auto list = [](const v1::Report& report) {
+    return absl::StrCat(report.agents(0).records_size(), " episodes from seed ", report.seed());
+  };
+  if (list(run) != list(baseline)) {
+    return Invalid("the seeds differ: ", list(run), " cannot be paired with ", list(baseline));
+  }
   v1::Comparisons comparisons;
   for (const v1::AgentSummary& agent : run.agents()) {
     for (const v1::AgentSummary& other : baseline.agents()) {

@@ -111,9 +111,12 @@ absl::StatusOr<std::string> WorstEpisodesHtml(const v1::Report& report, const Re
   Config::Camera camera = DefaultConfig().camera();
   camera.set_width(kPictureWidth);
   camera.set_height(kPictureHeight);
-  XW_ASSIGN_OR_RETURN(render::Photographer photographer,
-                      render::Photographer::Create(camera, pool));
+  // A run's results must not be lost for want of pictures.
+  absl::StatusOr<render::Photographer> photographer = render::Photographer::Create(camera, pool);
   std::string html;
+  if (!photographer.ok()) {
+    html = "<p>There are no pictures: " + EscapeHtml(photographer.status().message()) + "</p>\n";
+  }
   for (int index = 0; index < report.agents_size(); ++index) {
     const v1::AgentSummary& agent = report.agents(index);
     absl::StrAppendFormat(&html, "<h2>The worst episodes of %s</h2>\n", EscapeHtml(agent.name()));
@@ -123,8 +126,8 @@ absl::StatusOr<std::string> WorstEpisodesHtml(const v1::Report& report, const Re
                             episode, Grouped(record.score()), Clock(record.last_frame()),
                             EndingName(record.ending()), record.episode_seed());
       const auto replay = replays.find({index, episode});
-      if (replay == replays.end()) continue;
-      XW_ASSIGN_OR_RETURN(const std::string moments, MomentsHtml(replay->second, photographer));
+      if (replay == replays.end() || !photographer.ok()) continue;
+      XW_ASSIGN_OR_RETURN(const std::string moments, MomentsHtml(replay->second, *photographer));
       absl::StrAppendFormat(&html, "<br><code>xworld replay %s --window</code></p>\n%s",
                             EscapeHtml(ReplayFile(agent.replay_folder(), episode)), moments);
     }

@@ -23,8 +23,8 @@ std::string TextCell(std::string_view text) {
 
 std::string EpisodesCsv(const v1::Report& report) {
   std::string csv =
-      "agent,episode,episode_seed,score,ending,last_frame,contacts,last_contact,last_contact_"
-      "frame\n";
+      "agent,episode,episode_seed,score,ending,last_frame,contacts,last_contact,"
+      "last_contact_frame\n";
   for (const v1::AgentSummary& agent : report.agents()) {
     const std::string name = TextCell(agent.name());
     for (int i = 0; i < agent.records_size(); ++i) {

@@ -151,8 +151,10 @@ class MendingConnection final : public Connection {
       return absl::UnimplementedError(absl::StrCat(address, " is not an XWorld server"));
     }
     if (MayPass(status)) {
-      return absl::UnavailableError(absl::StrCat("no answer from an XWorld server at ", address,
-                                                 ": ", status.error_message()));
+      return absl::UnavailableError(absl::StrCat(
+          "no answer from an XWorld server at ", address, ". Is `xworld serve` listening there, ",
+          address.starts_with(kTlsPrefix) ? "with a TLS certificate that you trust" : "without TLS",
+          "? The cause: ", status.error_message()));
     }
     const bool at_the_door = status.error_code() == grpc::UNAUTHENTICATED;
     return {static_cast<absl::StatusCode>(status.error_code()),

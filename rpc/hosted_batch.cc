@@ -39,6 +39,11 @@ int64_t ResultBytesPerGame(const v1::Spec& spec) {
   return static_cast<int64_t>(bytes) * (spec.autoreset() == v1::SAME_STEP ? 2 : 1);
 }
 
+// This is no refusal, which would mean that nothing has changed.
+absl::Status OutOfMemoryInMidCall() {
+  return absl::InternalError("the server ran out of memory, perhaps after the games had moved");
+}
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<HostedBatch>> HostedBatch::Create(const v1::CreateRequest& request,
@@ -107,11 +112,13 @@ v1::Results& HostedBatch::SendResults(int32_t buffer, Answer& answer) {
   return results;
 }
 
-absl::Status HostedBatch::Apply(const v1::ResetRequest& call, Answer& answer) {
+absl::Status HostedBatch::Apply(const v1::ResetRequest& call, Answer& answer) try {
   XW_ASSIGN_OR_RETURN(Timestep * results, outlet_.Buffer(call.shared_buffer()));
   XW_RETURN_IF_ERROR(engine_->Reset(GamesOf(call), call.seeds(), *results));
   SendResults(call.shared_buffer(), answer);
   return absl::OkStatus();
+} catch (const std::bad_alloc&) {
+  return OutOfMemoryInMidCall();
 }
 
 absl::Status HostedBatch::Apply(const v1::StepRequest& call, Answer& answer) try {
@@ -122,7 +129,7 @@ absl::Status HostedBatch::Apply(const v1::StepRequest& call, Answer& answer) try
   if (call.fetch_replays()) *sent.mutable_recordings() = FetchReplays();
   return absl::OkStatus();
 } catch (const std::bad_alloc&) {
-  return absl::InternalError("the server ran out of memory, perhaps after the games had moved");
+  return OutOfMemoryInMidCall();
 }
 
 absl::Status HostedBatch::Apply(const v1::ObserveRequest& call, Answer& answer) {

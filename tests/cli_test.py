@@ -151,3 +151,18 @@ def test_without_an_installer_the_launcher_says_what_to_get(tmp_path):
     environment = {"PATH": str(programs), "HOME": str(tmp_path)}
     result = run(ROOT / "tools/bazel", "version", ok=False, env=environment)
     assert "micromamba, mamba or conda must be on PATH" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("evl", "unknown subcommand evl; there are eval, compare"),
+        ("eval --token secret", "unknown flag --token\n"),
+        ("eval --token=secret", "unknown flag --token\n"),
+        ("eval scripted", "unexpected argument scripted"),
+    ],
+)
+def test_a_mistyped_word_is_named_without_its_value(words, cause):
+    result = run(XWORLD, *words.split(), ok=False)
+    assert result.stderr.startswith(f"xworld: {cause}")
+    assert (result.returncode, "secret" in result.stderr) == (2, False)

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import shutil
 import subprocess
 
@@ -192,3 +193,10 @@ def test_the_suite_plays_four_presets_on_fixed_seeds(tmp_path):
         in run(XWORLD, "eval", "--suite=standard-v0", "--seed=0", ok=False).stderr
     )
     assert "unknown suite" in run(XWORLD, "eval", "--suite=standard", ok=False).stderr
+
+
+def test_a_run_keeps_its_results_when_its_pictures_cannot_be_drawn(tmp_path):
+    env = os.environ | {"XWORLD_EGL_DEVICE": "none"}
+    run(XWORLD, "eval", "--agent=random", "--episodes=2", "--out", tmp_path, env=env)
+    assert "There are no pictures: XWORLD_EGL_DEVICE" in (tmp_path / "report.html").read_text()
+    assert (tmp_path / "report.json").exists()

@@ -68,7 +68,7 @@ def test_an_episode_of_a_run_is_found_by_agent_and_number(tmp_path):
         (found,) = verdicts(tmp_path, "--agent=throttle", "--episode", episode)
         assert found["outcome"]["score"] == score
     described = run(XWORLD, "replay", tmp_path, "--agent=throttle", "--episode=0").stdout
-    assert "falls below the road" in described
+    assert "sinks below the road" in described
     assert "random, throttle" in run(XWORLD, "replay", tmp_path, "--episode=0", ok=False).stderr
 
 
@@ -86,6 +86,14 @@ def test_a_png_is_the_picture_of_that_frame(tmp_path):
         picture(tmp_path / "a.png", 600, "--size=160x90", "--view=TOP"), env.render()
     )
     env.close()
+
+
+def test_a_png_shows_the_fall_by_default(tmp_path):
+    run(XWORLD, "eval", "--agent=throttle", "--episodes=1", "--out", tmp_path)
+    (found,) = verdicts(tmp_path)
+    fall = [event["frame"] for event in found["timeline"] if event["kind"].lower() == "sink"][-1]
+    said = run(XWORLD, "replay", tmp_path, "--png=a.png", cwd=tmp_path).stdout
+    assert said == f"wrote frame {fall} to a.png\n"
 
 
 @pytest.mark.parametrize(

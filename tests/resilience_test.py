@@ -110,7 +110,7 @@ def test_a_step_that_lost_the_server_can_be_repeated_and_happens_once(address):
 def test_a_call_from_a_signal_handler_is_refused_and_the_step_goes_on():
     printed = run_python(
         """
-        import signal, xworld
+        import os, signal, xworld
         envs = xworld.VectorEnv(1)
         envs.reset()
         server = envs._batch.session.connection.server.process
@@ -124,6 +124,7 @@ def test_a_call_from_a_signal_handler_is_refused_and_the_step_goes_on():
 
         signal.signal(signal.SIGALRM, handler)
         server.send_signal(signal.SIGSTOP)
+        os.waitpid(server.pid, os.WUNTRACED)
         signal.alarm(1)
         print(envs.step([7])[4]["frame"])
         """

@@ -34,17 +34,18 @@ install_environment() {
   [[ -n $installer ]] || fail "micromamba, mamba or conda must be on PATH to install the tools.
 micromamba is one file and needs no root; see \"Micromamba Installation\" in the mamba manual."
 
-  echo "xworld: installing $(basename "$file") into $prefix (once)"
+  echo "xworld: installing $(basename "$file") into $prefix (once; it may take minutes)"
   rm -rf "$prefix"
   # The installers agree on `create`, but not on how they read a file: some conda releases take
   # `nodefaults` for a channel to fetch.
   local packages pip_packages
   mapfile -t packages < <(sed -n '/^dependencies:/,$ s/^  - \(.*[^:]\)$/\1/p' "$file")
   mapfile -t pip_packages < <(sed -n 's/^      - //p' "$file")
-  "$installer" create --yes --prefix "$prefix" --override-channels --channel conda-forge \
+  "$installer" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
     "${packages[@]}" </dev/null || fail "$(basename "$installer") could not install $file"
   if ((${#pip_packages[@]} > 0)); then
-    "$prefix/bin/python" -I -m pip install "${pip_packages[@]}" </dev/null ||
+    "$prefix/bin/python" -I -m pip install --quiet --root-user-action=ignore \
+      "${pip_packages[@]}" </dev/null ||
       fail "pip could not install $file"
   fi
   touch "$prefix/.complete"

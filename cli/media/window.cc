@@ -107,12 +107,17 @@ class SdlWindow final : public Window {
 
   absl::Status Create(int width, int height) {
     // SDL would otherwise settle for a window that nobody can see. Its variables override hints.
-    sdl_.SetHint(SDL_HINT_VIDEO_DRIVER, "x11,wayland");
+    // Wayland's library complains aloud if it is tried with neither of these.
+    const bool wayland =
+        std::getenv("WAYLAND_DISPLAY") != nullptr || std::getenv("XDG_RUNTIME_DIR") != nullptr;
+    sdl_.SetHint(SDL_HINT_VIDEO_DRIVER, wayland ? "x11,wayland" : "x11");
     sdl_.SetHint(SDL_HINT_NO_SIGNAL_HANDLERS, "1");
     // The pictures' own OpenGL may be another library than the desktop's, and two do not mix.
     sdl_.SetHint(SDL_HINT_RENDER_DRIVER, "software");
     if (std::getenv("DISPLAY") != nullptr) sdl_.SetHint(SDL_HINT_FRAMEBUFFER_ACCELERATION, "0");
-    if (!sdl_.Init(SDL_INIT_VIDEO)) return Failure("there is no display to open a window on");
+    if (!sdl_.Init(SDL_INIT_VIDEO)) {
+      return Failure("there is no display for a window; `replay --video` needs none");
+    }
     const int whole_width = std::max(width, kTextWidth);
     place_ = {static_cast<float>(whole_width - width) / 2, 0, static_cast<float>(width),
               static_cast<float>(height)};

@@ -7,7 +7,6 @@
 #define XWORLD_ENV_SIMD_METEORS_INL_H_
 #endif
 
-#include <algorithm>
 #include <bit>
 #include <cstdint>
 

@@ -110,6 +110,7 @@ HWY_INLINE Ints Keys(Floats distance, int first_index) {
 // Returns how many meteors are shown.
 HWY_INLINE int ListBodies(const Game& game, View& view) {
   const Floats player_z = All(game.PlayerZ());
+  std::ranges::fill(view.meteor_keys, kAbsentKey);
   int count = 0;
   for (int i = 0; i < game.meteor_count; i += kLanes) {
     const Floats x = Read(game.meteors.position.x + i);
@@ -121,6 +122,7 @@ HWY_INLINE int ListBodies(const Game& game, View& view) {
         Every(reaches_road, in_range, Read(game.meteors.position.y + i) > All(obs::kMeteorLowest));
     Append(Keys(ahead + All(obs::kMeteorBehind), i), shown, view.meteor_keys, count);
   }
+  Write(view.meteor_keys + count, All(kAbsentKey));
   for (int i = 0; i < kMaxCars; i += kLanes) {
     const Floats distance = hn::Abs(Read(game.cars.position.z + i) - player_z);
     const auto rival = hn::And(Counting(i) > All(kPlayer), Counting(i) < All(game.CarCount()));
@@ -143,18 +145,17 @@ HWY_INLINE void Offer(Ints key, Ints (&smallest)[kCount]) {
 
 using NearestKeys = int32_t[obs::kBodies][kTileGames];
 
-// Here the lanes run across the games. Meteor keys past a game's count are scratch.
-HWY_INLINE void FindNearest(const View* views, const int32_t* meteor_counts, NearestKeys& nearest) {
+// Here the lanes run across the games.
+HWY_INLINE void FindNearest(const View* views, int most_meteors, NearestKeys& nearest) {
   for (int i = 0; i < kTileGames; i += kLanes) {
     Ints meteors[obs::kMeteors];
     Ints rivals[obs::kRivals];
     std::ranges::fill(meteors, All(kAbsentKey));
     std::ranges::fill(rivals, All(kAbsentKey));
-    const Ints counts = Read(meteor_counts + i);
-    for (int j = 0, most = hn::ReduceMax(kInt, counts); j < most; ++j) {
+    for (int j = 0; j < most_meteors; ++j) {
       const Ints key =
           Collect(kInt, [&](int lane) HWY_ATTR { return views[i + lane].meteor_keys[j]; });
-      Offer(hn::IfThenElse(All(j) < counts, key, All(kAbsentKey)), meteors);
+      Offer(key, meteors);
     }
     for (int car = 1; car < kMaxCars; ++car) {
       Offer(Collect(kInt, [&](int lane) HWY_ATTR { return views[i + lane].rival_keys[car]; }),
@@ -256,19 +257,20 @@ HWY_INLINE void MapThreats(const View& view, float* out) {
 
 inline void Observe(std::span<const Game* const> games, float* out) {
   View views[kTileGames];
-  int32_t meteor_counts[kTileGames] = {};
+  int most_meteors = 0;
   NearestKeys nearest;
   const auto row = [out](size_t i) { return out + i * obs::kSize; };
   GatherOwn(games, views);
-  RunObservationStage<0, 2>(
-      games, out, [&](size_t i) HWY_ATTR { meteor_counts[i] = ListBodies(*games[i], views[i]); });
+  RunObservationStage<0, 2>(games, out, [&](size_t i) HWY_ATTR {
+    most_meteors = std::max(most_meteors, ListBodies(*games[i], views[i]));
+  });
   RunObservationStage<2, 3>(games, out,
                             [&](size_t i) HWY_ATTR { UnrollRoad(*games[i], views[i]); });
   for (size_t i = games.size(); i < kTileGames; ++i) {
     std::ranges::fill(views[i].meteor_keys, kAbsentKey);
     std::ranges::fill(views[i].rival_keys, kAbsentKey);
   }
-  FindNearest(views, meteor_counts, nearest);
+  FindNearest(views, most_meteors, nearest);
   RunObservationStage<3, 6>(
       games, out, [&](size_t i) HWY_ATTR { PickBodies(*games[i], nearest, i, views[i]); });
   RunObservationStage<6, 8>(games, out, [&](size_t i) HWY_ATTR {

@@ -1,4 +1,4 @@
-"""Teaches a small CNN to drive from 64 x 64 pixels, by imitating the scripted driver.
+"""Teaches a small CNN to drive from 64 x 64 pixels, by imitating the scripted agent.
 
 The learner drives more and more itself while the teacher labels what it sees (DAgger), so that it
 also learns to recover from its own mistakes. It needs torch and tqdm.

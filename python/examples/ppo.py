@@ -1,4 +1,4 @@
-"""Trains a driver with PPO, and exports it for `xworld eval --agent RUN/policy.xww`.
+"""Trains an agent with PPO, and exports it for `xworld eval --agent RUN/policy.xww`.
 
     python ppo.py --out runs/first --minutes 10
     python ppo.py --out runs/first --minutes 20 --resume --address trainer-host:7424
@@ -68,7 +68,7 @@ class Policy(nn.Module):
         self.register_buffer("parts_of_action", one_hot.float())
         self.actor = mlp(inputs, hidden, hidden, one_hot.shape[1])
         self.critic = mlp(inputs, hidden, hidden, 1)
-        # A driver that starts at random finds that standing still is safe, and stays there.
+        # An agent that starts at random finds that standing still is safe, and stays there.
         leanings = torch.tensor([0, 1, 0, -2, -1, 2, 2, -2, 0, 0], dtype=torch.float32)
         self.actor[-1].bias = nn.Parameter(leanings)
 

@@ -1,4 +1,4 @@
-"""Trains a driver with Stable-Baselines3, and exports it for `xworld eval --agent sb3.xww`."""
+"""Trains an agent with Stable-Baselines3, and exports it for `xworld eval --agent sb3.xww`."""
 
 import argparse
 

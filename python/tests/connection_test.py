@@ -83,6 +83,7 @@ def test_ctrl_c_in_a_step_spares_the_server_and_the_step_happens_once():
         envs.reset()
         server = envs._batch.session.connection.server.process
         server.send_signal(signal.SIGSTOP)
+        os.waitpid(server.pid, os.WUNTRACED)
         threading.Timer(0.3, os.killpg, (0, signal.SIGINT)).start()
         try:
             envs.step([7])
@@ -100,11 +101,13 @@ def test_an_interrupted_env_keeps_its_batch_and_a_script_can_end_with_it_open():
     with running_server("--lease=0.5") as server:
         printed = run_python(
             """
-            import os, signal, sys, threading, time, xworld
+            import os, pathlib, signal, sys, threading, time, xworld
             signal.signal(signal.SIGINT, signal.default_int_handler)
             envs = xworld.VectorEnv(1, address=sys.argv[1])
             envs.reset()
             os.kill(int(sys.argv[2]), signal.SIGSTOP)
+            while "stopped" not in pathlib.Path(f"/proc/{sys.argv[2]}/status").read_text():
+                time.sleep(0.01)
             threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
             try:
                 envs.step([7])

@@ -19,9 +19,7 @@ def swerve(observations):
 
 
 def test_the_report_and_its_files_are_those_of_the_command(tmp_path):
-    report = xworld.evaluate(
-        throttle, episodes=50, seed=3, config="storm", name="throttle", out=tmp_path / "python"
-    )
+    report = xworld.evaluate(throttle, episodes=50, seed=3, config="storm", out=tmp_path / "python")
     flags = ["--agent=throttle", "--episodes=50", "--seed=3", "--config=storm"]
     run(XWORLD, "eval", *flags, "--out", tmp_path / "command")
     for file in (tmp_path / "command").rglob("*.*"):
@@ -106,7 +104,7 @@ def test_an_interrupted_run_resumes_and_a_finished_one_is_kept(tmp_path):
             raise KeyboardInterrupt
         return throttle(observations)
 
-    arguments = {"episodes": 30, "num_envs": 4, "out": tmp_path}
+    arguments = {"episodes": 30, "num_envs": 4, "name": "mine", "out": tmp_path}
     with pytest.raises(KeyboardInterrupt):
         xworld.evaluate(failing, **arguments)
     damaged, *kept = sorted(tmp_path.rglob("*.xwr"))
@@ -126,6 +124,18 @@ def test_an_interrupted_run_resumes_and_a_finished_one_is_kept(tmp_path):
     assert xworld.evaluate(pytest.fail, resume=True, **arguments).scores.tolist() == expected
 
 
+def test_a_policy_that_fails_at_once_leaves_the_folder_free(tmp_path):
+    for out in (tmp_path, tmp_path / "new"):
+        with pytest.raises(ZeroDivisionError):
+            xworld.evaluate(lambda seen: 1 / 0, episodes=2, out=out)
+        assert list(tmp_path.iterdir()) == []
+
+
+def test_a_built_in_agent_is_pointed_to_the_command():
+    with pytest.raises(xworld.RequestError, match="xworld eval --agent"):
+        xworld.evaluate("scripted")
+
+
 def test_compare_takes_reports_and_folders(tmp_path):
     run(XWORLD, "eval", "--agent=random,throttle", "--episodes=40", "--out", tmp_path / "two")
     report = xworld.evaluate(throttle, episodes=40, out=tmp_path / "one")
@@ -136,7 +146,7 @@ def test_compare_takes_reports_and_folders(tmp_path):
     assert "against random" in str(found)
     with pytest.raises(xworld.RequestError, match=r"choose one of \['random', 'throttle'\]"):
         xworld.compare(report, tmp_path / "two")
-    with pytest.raises(xworld.RequestError, match="the seeds differ"):
+    with pytest.raises(xworld.RequestError, match="seed 0 cannot be paired with 40 episodes"):
         xworld.compare(report, xworld.evaluate(throttle, episodes=40, seed=1))
 
 

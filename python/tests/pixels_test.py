@@ -191,3 +191,9 @@ def test_the_imitation_example_runs(address):
         "unseen episodes"
         in run(sys.executable, example, "--minutes=0.02", "--address", address).stdout
     )
+
+
+def test_render_without_a_mode_says_why_it_gives_nothing():
+    with xworld.Env() as env, pytest.warns(UserWarning, match="render_mode") as warned:
+        assert env.render() is None
+    assert warned[0].filename == __file__

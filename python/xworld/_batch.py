@@ -1,7 +1,6 @@
 """A batch on a server, in NumPy's terms. The env classes put their libraries' faces on this."""
 
 import operator
-import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,7 @@ from xworld._arrays import GamesLike, check_int32, encode_actions, select
 from xworld._config import ConfigLike, config_texts
 from xworld._connection import Connection
 from xworld._endpoint import PathLike, ServerOptions
-from xworld._errors import RequestError, XWorldError
+from xworld._errors import RequestError, XWorldError, warn
 from xworld._recording import Recording
 from xworld._session import Session
 from xworld._shared import Columns
@@ -186,6 +185,9 @@ class Batch:
             if wait and self._inbox.recording is not None:
                 self.stop_recording()
         except XWorldError as error:
-            warnings.warn(f"the last replays were not saved: {error}", stacklevel=4)
+            warn(f"the last replays were not saved: {error}")
+        except KeyboardInterrupt:
+            wait = False
+            raise
         finally:
             self.session.close(wait)

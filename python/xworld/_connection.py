@@ -173,5 +173,13 @@ class Connection:
         elif patience is None:
             refused = "Connection refused" in cause or "No such file" in cause
             patience = _PATIENCE_WHEN_REFUSED if refused or self.server else _PATIENCE
-        if waited >= patience:
-            raise ServerError(f"no answer from an XWorld server at {self.address}: {cause}")
+        if waited < patience:
+            return
+        if self.server is not None:
+            raise ServerError(f"no answer from the private server at {self.address}: {cause}")
+        tls = self.address.startswith("tls://")
+        raise ServerError(
+            f"no answer from an XWorld server at {self.address}. Is `xworld serve` listening "
+            f"there, {'with a TLS certificate that you trust' if tls else 'without TLS'}? "
+            f"The cause: {cause}"
+        )

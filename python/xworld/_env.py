@@ -116,7 +116,8 @@ class Env(gymnasium.Env[Any, Any]):
         return self._batch.advise(agent)[0]
 
     def render(self) -> Any:
-        return None if self.render_mode is None else self._painter.paint(self._batch, None)[0]
+        pictures = self._painter.render(self._batch)
+        return None if pictures is None else pictures[0]
 
     def close(self) -> None:
         self._batch.close()

@@ -1,4 +1,7 @@
-"""What XWorld raises."""
+"""What XWorld raises and warns of."""
+
+import inspect
+import warnings
 
 
 class XWorldError(Exception):
@@ -11,3 +14,11 @@ class RequestError(XWorldError, ValueError):
 
 class ServerError(XWorldError, ConnectionError):
     """The server cannot be started or reached, has no room, or no longer has the batch."""
+
+
+def warn(message: str) -> None:
+    """Blames the line that called into the package."""
+    frame, level = inspect.currentframe(), 1
+    while frame is not None and frame.f_globals.get("__package__") == __package__:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, stacklevel=level)

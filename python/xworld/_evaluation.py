@@ -37,7 +37,7 @@ def evaluate(
     config: ConfigLike | None = None,
     suite: str | None = None,
     wrappers: Sequence[Wrapper] = (),
-    name: str = "policy",
+    name: str | None = None,
     out: PathLike | None = None,
     resume: bool = False,
     ray_workers: int | None = None,
@@ -61,7 +61,7 @@ def evaluate(
         suite: "standard-v0" fixes the episodes and the seed, and returns a report for each of its
             presets, by name. `config` may then set only observation, camera, action and reward.
         wrappers: Each takes a Gymnasium vector env and returns one. The first goes innermost.
-        name: What the report calls the policy.
+        name: What the report calls the policy. Default: a function's own name, or else "policy".
         out: A new folder for the report and every episode's replay.
         resume: Goes on with the run in `out`, if there is one. The policy must be the same.
         ray_workers: Plays on Ray, in this many tasks at a time. Each has a private server and a
@@ -69,6 +69,11 @@ def evaluate(
         address: With the arguments after it, chooses a server as for `VectorEnv`.
     """
     options = ServerOptions(address, threads, token_file, tls_ca, reconnect_seconds, compress)
+    if isinstance(policy, str | os.PathLike):
+        raise RequestError(
+            "a policy is a callable. For a built-in agent or a weights file, run "
+            "`xworld eval --agent AGENT --out DIR`; compare() and Report.load() take that folder"
+        )
     if not callable(policy):
         raise RequestError(f"a policy is a callable from observations to actions, not {policy!r}")
     if suite is not None and (episodes, seed) != (None, None):
@@ -87,7 +92,7 @@ def evaluate(
         player = lambda job, seeds: play_on_ray(job, seeds, ray_workers)  # noqa: E731
 
     plan = pb.Plan(
-        agents=[{"name": name}],
+        agents=[{"name": _own_name(policy) if name is None else name}],
         config_name=_config_name(config),
         seed=check_seed(seed or 0),
         episodes=_EPISODES if episodes is None else check_int32(episodes, "episodes"),
@@ -106,6 +111,11 @@ def evaluate(
         path = root / part.plan.config_name if suite and root else root
         reports[part.plan.config_name] = _carry_out(part, job, player, path, resume)
     return reports if suite else reports.popitem()[1]
+
+
+def _own_name(policy: Policy) -> str:
+    name = str(getattr(policy, "__name__", ""))
+    return name if name.isidentifier() else "policy"
 
 
 def _config_name(config: ConfigLike | None) -> str:
@@ -136,7 +146,7 @@ def _carry_out(
     if episode_of:
         label = part.plan.agents[0].name
         played: Any = player(job, list(episode_of))
-        with contextlib.closing(played):
+        with folder or contextlib.nullcontext(), contextlib.closing(played):
             for record, replay in tqdm(played, label, len(episode_of), leave=False, disable=None):
                 performance.records[episode_of[record.episode_seed]].CopyFrom(record)
                 steps += -(-record.last_frame // job.config.frame_skip)

@@ -2,7 +2,6 @@
 
 import logging
 import operator
-import warnings
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ from numpy.typing import NDArray
 from xworld import _messages as pb
 from xworld._arrays import GamesLike, select
 from xworld._batch import Batch
-from xworld._errors import RequestError
+from xworld._errors import RequestError, warn
 
 RENDER_MODES = ["rgb_array"]
 _FRAMES_PER_SECOND = 60
@@ -31,6 +30,7 @@ class Painter:
         views = {name.lower(): number for name, number in pb.Config.Camera.View.items()}
         if str(view).lower() not in views:
             raise RequestError(f"render_view must be one of {list(views)}, not {view!r}")
+        self._mode = mode
         self._view = views[view.lower()]
         self._renderer = ""
 
@@ -39,6 +39,13 @@ class Painter:
         """A video of one picture for each step lasts as long as the game did."""
         fps = _FRAMES_PER_SECOND / batch.spec.config.frame_skip
         return {"render_modes": list(RENDER_MODES), "render_fps": int(fps) if fps % 1 == 0 else fps}
+
+    def render(self, batch: Batch) -> NDArray[np.uint8] | None:
+        """Every game's picture, if the env has a render mode."""
+        if self._mode is not None:
+            return self.paint(batch, None)
+        warn('render() returns None, because the env was made without render_mode="rgb_array"')
+        return None
 
     def paint(self, batch: Batch, games: GamesLike) -> NDArray[np.uint8]:
         selected = select(games, batch.size)
@@ -53,6 +60,6 @@ class Painter:
                 logging.getLogger("xworld").info("pictures are drawn by %s", self._renderer)
             if reply.spec.fallback:
                 message = f"XWorld draws plain pictures on the CPU, because {reply.spec.fallback}"
-                warnings.warn(message, stacklevel=3)
+                warn(message)
             pictures[part] = np.frombuffer(reply.pixels, np.uint8).reshape(pictures[part].shape)
         return pictures

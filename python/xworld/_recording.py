@@ -3,11 +3,11 @@
 import collections
 import secrets
 import time
-import warnings
 from pathlib import Path
 
 from xworld import _files
 from xworld import _messages as pb
+from xworld._errors import warn
 
 
 class Recording:
@@ -45,10 +45,9 @@ class Recording:
             dropped = arrived.popleft().dropped
             self.dropped += dropped
             if dropped and dropped == self.dropped:
-                warnings.warn(
+                warn(
                     "the recording's buffer is full, so some episodes get no replay; "
-                    "raise buffer_bytes, or record fewer games",
-                    stacklevel=7,
+                    "raise buffer_bytes, or record fewer games"
                 )
 
 

@@ -41,7 +41,10 @@ def read_report(folder: PathLike) -> pb.Report:
 
 
 class RunFolder:
-    """The folder of a plan with one agent."""
+    """The folder of a plan with one agent.
+
+    As a context, it frees a new folder again if the play fails before any episode has ended.
+    """
 
     def __init__(
         self, path: Path, part: pb.Evaluation.Part, resume: bool, server: ServerOptions
@@ -50,7 +53,9 @@ class RunFolder:
         self._server = server
         self._seeds = part.seeds
         self._replays = path / part.plan.agents[0].replay_folder
-        if resume and (path / PLAN).exists():
+        self._resumed = resume and (path / PLAN).exists()
+        self._existed = path.exists()
+        if self._resumed:
             check = pb.CheckResumeRequest(plan=part.plan, stored_json=_files.read(path / PLAN, 1))
             try:
                 _analysis.call(server, pb.Request(check_resume=check))
@@ -61,6 +66,19 @@ class RunFolder:
             path.mkdir(parents=True, exist_ok=True)
             _files.write_atomically(path / PLAN, part.json)
         self._replays.mkdir(parents=True, exist_ok=True)
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        if failure is None or self._resumed:
+            return
+        with contextlib.suppress(OSError):
+            self._replays.rmdir()  # Fails if there is a replay.
+            self._replays.parent.rmdir()
+            (self._path / PLAN).unlink()
+            if not self._existed:
+                self._path.rmdir()
 
     def finished(self) -> bool:
         return (self._path / _REPORT).exists()

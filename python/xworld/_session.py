@@ -1,12 +1,11 @@
 """Holds one batch on a server, and sees that each call on it happens exactly once."""
 
 import contextlib
-import warnings
 from typing import Any
 
 from xworld import _messages as pb
 from xworld._connection import Connection
-from xworld._errors import RequestError, ServerError, XWorldError
+from xworld._errors import RequestError, ServerError, XWorldError, warn
 from xworld._lease import keep_renewing
 from xworld._recording import Inbox
 from xworld._shared import Columns
@@ -130,7 +129,7 @@ class Session:
         if reply.response.results.draining and not self.draining:
             self.draining = True
             message = f"the server at {self.connection.address} is shutting down; save a checkpoint"
-            warnings.warn(message, stacklevel=5)
+            warn(message)
         results = self.decoder.results(reply, rows)
         if self.inbox.arrived and self._size < _LARGE_BATCH:
             self.inbox.try_saving()

@@ -39,7 +39,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
             starts its own server.
         threads: The threads of the env's own server. Default: one for each core.
         token_file: Holds the server's token. Default: the variable XWORLD_TOKEN.
-        tls_ca: A PEM file of certificates to trust. Default: XWORLD_TLS_CA, or else the system's.
+        tls_ca: A PEM file of certificates to trust. Default: XWORLD_TLS_CA, or else gRPC's own.
         reconnect_seconds: How long to keep trying when the server is lost. Default: 600, but 3 if
             its machine says that nothing listens there any more.
         compress: Compresses pixels on the wire, without loss.
@@ -202,7 +202,8 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
 
     def render(self) -> tuple[Any, ...] | None:
         """A picture for people of every game. See `render_games` for a few."""
-        return None if self.render_mode is None else tuple(self._painter.paint(self._batch, None))
+        pictures = self._painter.render(self._batch)
+        return None if pictures is None else tuple(pictures)
 
     def render_games(self, games: GamesLike = None) -> NDArray[np.uint8]:
         """Pictures for people, as an array of games x height x width x RGB."""

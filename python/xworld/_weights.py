@@ -31,6 +31,8 @@ def save_weights(
         spec: The `batch_spec` of the env that the policy was trained on.
         activation: "relu" or "tanh", between the layers.
     """
+    if not isinstance(spec, pb.Spec):
+        raise RequestError(f"spec must be an env's batch_spec, not a {type(spec).__name__}")
     if activation not in {"relu", "tanh"}:
         raise RequestError(f'activation must be "relu" or "tanh", not {activation!r}')
     weights = pb.Weights(config=spec.config, activation=activation.upper())

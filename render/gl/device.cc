@@ -41,8 +41,9 @@ void Device::Serve(std::promise<absl::Status> opened) {
   }
 }
 
-absl::Status Device::Run(absl::FunctionRef<absl::Status(const Gl&)> job) {
+absl::Status Device::Run(absl::FunctionRef<absl::Status(const Gl&)> job) try {
   Job checked([&] {
+    context_.gl.GetError();  // A job that ran out of memory may have left one.
     absl::Status status = job(context_.gl);
     if (const GLenum error = context_.gl.GetError(); error != GL_NO_ERROR) {
       status.Update(absl::InternalError(absl::StrFormat("OpenGL error %#x on %s", error, name())));
@@ -56,6 +57,8 @@ absl::Status Device::Run(absl::FunctionRef<absl::Status(const Gl&)> job) {
   }
   job_added_.notify_one();
   return outcome.get();
+} catch (const std::bad_alloc&) {
+  return absl::ResourceExhaustedError("the server is out of memory");
 }
 
 absl::StatusOr<GLuint> Device::Program(const char* common, const char* vertex,

@@ -4,7 +4,6 @@
 #define XWORLD_RENDER_GL_DEVICE_H_
 
 #include <condition_variable>
-#include <cstdint>
 #include <deque>
 #include <future>
 #include <map>

@@ -88,9 +88,8 @@ absl::StatusOr<Context> Open(Finder find, EGLDeviceEXT device, int number) {
 
 #undef XW_EGL
 
-}  // namespace
-
-absl::StatusOr<Context> MakeContextCurrent() {
+// `chosen` is a device's number, or empty for any.
+absl::StatusOr<Context> OpenChosen(std::string_view chosen) {
   XW_ASSIGN_OR_RETURN(const Finder find, LoadEgl());
   const auto query_devices =
       reinterpret_cast<PFNEGLQUERYDEVICESEXTPROC>(find("eglQueryDevicesEXT"));
@@ -102,13 +101,12 @@ absl::StatusOr<Context> MakeContextCurrent() {
       count == 0) {
     return Missing("EGL finds no device; install the GPU's driver, or Mesa for software rendering");
   }
-  if (const char* chosen = std::getenv("XWORLD_EGL_DEVICE"); chosen != nullptr && *chosen != '\0') {
+  if (!chosen.empty()) {
     int device = 0;
     if (!absl::SimpleAtoi(chosen, &device) || device < 0 || device >= count) {
-      return Invalid("XWORLD_EGL_DEVICE is '", chosen, "', but EGL's devices are 0 to ", count - 1);
+      return Missing(absl::StrCat("EGL's devices are 0 to ", count - 1));
     }
-    absl::StatusOr<Context> context = Open(find, devices[device], device);
-    return context.ok() ? context : Invalid("XWORLD_EGL_DEVICE: ", context.status().message());
+    return Open(find, devices[device], device);
   }
 
   std::vector<int> order(count);
@@ -124,6 +122,15 @@ absl::StatusOr<Context> MakeContextCurrent() {
     first_failure.Update(context.status());
   }
   return first_failure;
+}
+
+}  // namespace
+
+absl::StatusOr<Context> MakeContextCurrent() {
+  const std::string_view chosen = absl::NullSafeStringView(std::getenv("XWORLD_EGL_DEVICE"));
+  absl::StatusOr<Context> context = OpenChosen(chosen);
+  if (context.ok() || chosen.empty()) return context;
+  return Invalid("XWORLD_EGL_DEVICE is '", chosen, "', but ", context.status().message());
 }
 
 }  // namespace xworld::render

@@ -117,7 +117,7 @@ void AddSpeedometer(Pane& pane, float speed) {
 void AddDisplay(const Scene& scene, const Lens& lens, Mesh& mesh) {
   Pane pane(lens, mesh.display);
   const float left = 5 - pane.right();
-  const std::string score = std::to_string(static_cast<int64_t>(scene.score));
+  const std::string score = std::to_string(std::llround(scene.score));
   const float score_width = 4.6f * static_cast<float>(std::max<size_t>(score.size(), 3));
   pane.Line(left + 3.5f, pane.top() - 8.8f, left + score_width - 3, pane.top() - 8.8f, 6.5f,
             kShade);
