@@ -1,6 +1,7 @@
 #include <malloc.h>
 
 #include <array>
+#include <cstdlib>
 #include <iostream>
 #include <string>
 #include <string_view>
@@ -145,15 +146,21 @@ int Main(int argc, char** argv) {
 }  // namespace
 }  // namespace xworld::cli
 
-int main(int argc, char** argv) try {
+int main(int argc, char** argv) {
   // By default glibc hands each large message's memory back to the kernel, and faults it in again
   // for the next, which halves the speed of the wire.
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 128 << 20);
   absl::InitializeLog();
   absl::SetStderrThreshold(absl::LogSeverity::kFatal);
-  return xworld::cli::Main(argc, argv);
-} catch (const std::exception& error) {
-  std::cerr << "xworld: " << error.what() << "\n";
-  return xworld::cli::kFailure;
+  int exit_status = xworld::cli::kFailure;
+  try {
+    exit_status = xworld::cli::Main(argc, argv);
+  } catch (const std::exception& error) {
+    std::cerr << "xworld: " << error.what() << "\n";
+  }
+  // gRPC's threads outlive its objects. A usual exit would have OpenSSL free what they still use,
+  // which now and then ends in a crash.
+  std::cout.flush();
+  std::quick_exit(exit_status);
 }
