@@ -90,7 +90,7 @@ class Line {
       if (method.call->number() != request.call_case()) continue;
       grpc::ClientContext context;
       AddToken(context);
-      const grpc::Status status = grpc::internal::BlockingUnaryCall<google::protobuf::MessageLite,
+      grpc::Status status = grpc::internal::BlockingUnaryCall<google::protobuf::MessageLite,
                                                                     google::protobuf::MessageLite>(
           channel_.get(), RpcMethod(method.path.c_str(), RpcMethod::NORMAL_RPC), &context,
           v1::Request::GetReflection()->GetMessage(request, method.call),

@@ -6,7 +6,7 @@ import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, TypedDict, overload
 
 from tqdm import tqdm
 
@@ -20,14 +20,41 @@ from xworld._play import Episode, Job, Policy, Wrapper, play
 from xworld._report import Report, load_report
 from xworld._seeds import check_seed
 
+if TYPE_CHECKING:
+    from typing_extensions import Unpack  # Type checkers bring it; `typing` has it from 3.11.
+
 _EPISODES = 4096
 _NUM_ENVS = 1024
 
 
+class _Arguments(TypedDict, total=False):
+    """The arguments of `evaluate` that do not decide its result's type."""
+
+    episodes: int | None
+    seed: int | None
+    num_envs: int | None
+    config: ConfigLike | None
+    wrappers: Sequence[Wrapper]
+    name: str | None
+    out: PathLike | None
+    resume: bool
+    ray_workers: int | None
+    address: str | None
+    threads: int | None
+    token_file: PathLike | None
+    tls_ca: PathLike | None
+    reconnect_seconds: float | None
+    compress: bool
+
+
 @overload
-def evaluate(policy: Policy, *, suite: str, **arguments: Any) -> dict[str, Report]: ...
+def evaluate(
+    policy: Policy, *, suite: str, **arguments: "Unpack[_Arguments]"
+) -> dict[str, Report]: ...
 @overload
-def evaluate(policy: Policy, *, suite: None = None, **arguments: Any) -> Report: ...
+def evaluate(
+    policy: Policy, *, suite: None = None, **arguments: "Unpack[_Arguments]"
+) -> Report: ...
 def evaluate(
     policy: Policy,
     *,
