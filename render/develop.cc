@@ -49,9 +49,8 @@ constexpr int kPadding = 64;  // Bytes after a plane, for whole vectors.
 // The key of the sea or the sky in a row.
 int32_t Background(const Lens& lens, int row) {
   const float descent = -(lens.RayY(row) * lens.up.y + lens.forward.y);
-  if (descent <= 0) return kSky;
   const float nearness = descent / std::max(lens.eye.y - kSeaLevel, 0.5f);
-  return (std::bit_cast<int32_t>(nearness) & ~kMaterialMask) | kSea;
+  return descent <= 0 ? kSky : (std::bit_cast<int32_t>(nearness) & ~kMaterialMask) | kSea;
 }
 
 // Three bars along the bottom, each a 64th of the height and at least a row.
@@ -88,13 +87,16 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 // Writes each pixel's material and, if `depths` is given, its depth.
 void SplitKeys(const Lens& lens, const int32_t* keys, uint8_t* materials, uint8_t* depths) {
-  const hn::CappedTag<int32_t, 8> ints;
+  const hn::CappedTag<int32_t, 16> ints;
   const hn::RebindToFloat<decltype(ints)> floats;
   const hn::Rebind<uint8_t, decltype(ints)> bytes;
   const auto material_bits = hn::Set(ints, kMaterialMask);
   const int width = lens.width;
-  for (int row = 0; row < lens.height; ++row, keys += KeyStride(width)) {
-    const auto background = hn::Set(ints, Background(lens, row));
+  const int height = lens.height;
+  std::array<int32_t, kMaxPictureSide> backgrounds;  // Apart, so that it is done in vectors.
+  for (int row = 0; row < height; ++row) backgrounds[row] = Background(lens, row);
+  for (int row = 0; row < height; ++row, keys += KeyStride(width)) {
+    const auto background = hn::Set(ints, backgrounds[row]);
     for (int column = 0; column < width; column += hn::MaxLanes(ints)) {
       const auto key = hn::Max(hn::LoadU(ints, keys + column), background);
       hn::StoreU(hn::DemoteTo(bytes, key & material_bits), bytes, materials + row * width + column);

@@ -14,7 +14,7 @@ namespace xworld::render {
 inline constexpr float kDepthUnit = 2;  // fm
 
 // Rows of keys are padded to whole vectors.
-constexpr int KeyStride(int width) { return (width + 7) & ~7; }
+constexpr int KeyStride(int width) { return (width + 15) & ~15; }
 
 // What a picture needs besides its keys.
 struct Backdrop {

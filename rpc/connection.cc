@@ -91,7 +91,7 @@ class Line {
       grpc::ClientContext context;
       AddToken(context);
       grpc::Status status = grpc::internal::BlockingUnaryCall<google::protobuf::MessageLite,
-                                                                    google::protobuf::MessageLite>(
+                                                              google::protobuf::MessageLite>(
           channel_.get(), RpcMethod(method.path.c_str(), RpcMethod::NORMAL_RPC), &context,
           v1::Request::GetReflection()->GetMessage(request, method.call),
           v1::Response::GetReflection()->MutableMessage(&response, method.reply));

@@ -1,5 +1,6 @@
 #include "render/cpu/fill.h"
 
+#include <algorithm>
 #include <array>
 
 #include "configs/config.h"
@@ -16,7 +17,7 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-constexpr hn::CappedTag<float, 8> kFloat;
+constexpr hn::CappedTag<float, 16> kFloat;
 constexpr hn::RebindToSigned<decltype(kFloat)> kInt;
 constexpr int kLanes = hn::MaxLanes(kFloat);
 using Floats = hn::Vec<decltype(kFloat)>;
@@ -68,12 +69,17 @@ void FillShape(const Shape shape, const Rays& rays, int stride, int32_t* keys) {
   }
 }
 
-void FillShapes(std::span<const Shape> shapes, const Lens& lens, int32_t* keys) {
+void FillShapes(std::span<const Shape> shapes, const Lens& lens, int32_t* keys,
+                std::span<const std::byte> needed_next) {
   const int stride = KeyStride(lens.width);
   Rays rays;
   for (int column = 0; column < stride; ++column) rays.x[column] = lens.RayX(column);
   for (int row = 0; row < lens.height; ++row) rays.y[row] = lens.RayY(row);
+  constexpr size_t kBytesPerShape = 512;
   for (const Shape& shape : shapes) {
+    const size_t bytes = std::min(needed_next.size(), kBytesPerShape);
+    Prefetch(needed_next.first(bytes));
+    needed_next = needed_next.subspan(bytes);
     switch (shape.kind) {
       case Shape::kParallelogram:
         FillShape<Shape::kParallelogram>(shape, rays, stride, keys);
@@ -97,8 +103,9 @@ namespace xworld::render {
 
 HWY_EXPORT(FillShapes);
 
-void Fill(std::span<const Shape> shapes, const Lens& lens, int32_t* keys) {
-  HWY_DYNAMIC_DISPATCH(FillShapes)(shapes, lens, keys);
+void Fill(std::span<const Shape> shapes, const Lens& lens, int32_t* keys,
+          std::span<const std::byte> needed_next) {
+  HWY_DYNAMIC_DISPATCH(FillShapes)(shapes, lens, keys, needed_next);
 }
 
 }  // namespace xworld::render

@@ -1,8 +1,9 @@
-// Casts eight rays at a time within each shape's rectangle.
+// Casts a vector of rays at a time within each shape's rectangle.
 
 #ifndef XWORLD_RENDER_CPU_FILL_H_
 #define XWORLD_RENDER_CPU_FILL_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <span>
 
@@ -10,8 +11,15 @@
 
 namespace xworld::render {
 
-// Raises `keys`, whose rows are KeyStride() apart, to those of the shapes.
-void Fill(std::span<const Shape> shapes, const Lens& lens, int32_t* keys);
+// Asks for memory to be brought into the cache, without waiting for it.
+inline void Prefetch(std::span<const std::byte> memory) {
+  for (size_t at = 0; at < memory.size(); at += 64) __builtin_prefetch(&memory[at]);
+}
+
+// Raises `keys`, whose rows are KeyStride() apart, to those of the shapes. Between shapes it
+// prefetches `needed_next` bit by bit, which hides the wait for memory behind the arithmetic.
+void Fill(std::span<const Shape> shapes, const Lens& lens, int32_t* keys,
+          std::span<const std::byte> needed_next);
 
 }  // namespace xworld::render
 

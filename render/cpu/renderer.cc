@@ -1,6 +1,7 @@
 #include "render/cpu/renderer.h"
 
 #include <algorithm>
+#include <cstring>
 #include <vector>
 
 #include "configs/config.h"
@@ -24,17 +25,22 @@ class CpuRenderer final : public PixelSource {
   absl::Status Draw(std::span<const Shot> shots) override {
     const int keys_needed = KeyStride(camera_.width()) * camera_.height();
     const int grain = std::max((1 << 15) / keys_needed, 1);
-    pool_.For(static_cast<int>(shots.size()), grain, [&](int begin, int end) {
+    const int picture_bytes = camera_.width() * camera_.height() * spec_.channels_size();
+    const auto count = static_cast<int>(shots.size());
+    pool_.For(count, grain, [&](int begin, int end) {
       thread_local std::vector<Shape> shapes;
       thread_local std::vector<int32_t> keys;
       shapes.reserve(kMaxShapes);
-      for (const Shot& shot : shots.subspan(begin, end - begin)) {
+      keys.resize(keys_needed);
+      for (int i = begin; i < end; ++i) {
+        const Shot& shot = shots[i];
         const Scene scene = MakeScene(*shot.game);
+        if (i + 1 < count) Prefetch(std::as_bytes(std::span(shots[i + 1].game, 1)));
         const Lens lens = ObservationLens(camera_, scene);
         shapes.clear();
         ListShapes(scene, lens, camera_.view(), shapes);
-        keys.assign(keys_needed, 0);
-        Fill(shapes, lens, keys.data());
+        std::memset(keys.data(), 0, keys_needed * sizeof(int32_t));
+        Fill(shapes, lens, keys.data(), std::as_bytes(std::span(shot.pixels, picture_bytes)));
         Develop(camera_, Backdrop(scene, lens), keys.data(), shot.pixels);
       }
       // Only an observation's worth is kept, since the server's quota does not count this.
