@@ -93,10 +93,12 @@ class Projector {
 
   void SeenFace(Vec3 p, Vec3 u, Vec3 v, Material material, Shape::Kind kind) {
     const std::array<Vec3, 4> corners = {p, p + u, p + u + v, p + v};
-    const float nearest =
-        std::min(std::min(corners[0].z, corners[1].z), std::min(corners[2].z, corners[3].z));
-    const float furthest =
-        std::max(std::max(corners[0].z, corners[1].z), std::max(corners[2].z, corners[3].z));
+    float nearest = p.z;  // Not std::minmax, which branches.
+    float furthest = p.z;
+    for (const Vec3& corner : corners) {
+      nearest = std::min(nearest, corner.z);
+      furthest = std::max(furthest, corner.z);
+    }
     if (furthest < kNearest) return;
     Bounds bounds;
     if (nearest >= kNearest) {
