@@ -217,6 +217,36 @@ def test_a_forked_child_works_or_is_refused_at_once(address, remote, closed, chi
     assert printed.split() == [*child_gets, "4"]
 
 
+def test_a_fork_right_after_a_close_waits_for_grpcs_threads(address):
+    printed = run_python(
+        """
+        import contextlib, os, pathlib, signal, sys
+        def print_other_threads():
+            for thread in pathlib.Path("/proc/self/task").iterdir():
+                with contextlib.suppress(OSError):
+                    name = (thread / "comm").read_text()
+                    if not name.startswith(("python", "Thread-", "xworld")):
+                        print(name, flush=True)
+        os.register_at_fork(before=print_other_threads)  # The first hook runs last.
+        import xworld
+        def play():
+            signal.alarm(60)
+            envs = xworld.VectorEnv(1, address=sys.argv[1])
+            envs.reset()
+            envs.close()
+        for _ in range(30):
+            play()
+            if os.fork() == 0:
+                play()
+                os._exit(0)
+            assert os.wait()[1] == 0
+        print("done")
+        """,
+        address,
+    )
+    assert printed == "done\n"
+
+
 @pytest.mark.parametrize("context", ["fork", "spawn"])
 def test_async_vector_env_works(context):
     printed = run_python(

@@ -4,13 +4,13 @@ import collections
 import logging
 import os
 import time
-import weakref
 
 import grpc
 
 from xworld import _messages as pb
 from xworld._endpoint import Endpoint, ServerOptions
 from xworld._errors import RequestError, ServerError, XWorldError
+from xworld._forking import add_grpc_user, forked_while_grpc_was_in_use, remove_grpc_user
 from xworld._private_server import PrivateServer, kept_private_server
 from xworld._streams import GrpcStream, LineError, Shortcut, TooLargeError
 from xworld._wire import Reply, parse_reply
@@ -33,19 +33,6 @@ _PATIENCE_WHEN_REFUSED = 3
 _PATIENCE_AT_FIRST_AND_LAST = 0.5
 _FIRST_PAUSE = 0.002
 _LONGEST_PAUSE = 2
-
-# gRPC's threads and locks do not survive a fork while it is in use.
-_grpc_connections: "weakref.WeakSet[Connection]" = weakref.WeakSet()
-_forked_while_in_use = False
-
-
-def _after_fork() -> None:
-    global _forked_while_in_use
-    _forked_while_in_use |= bool(_grpc_connections)
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_after_fork)
 
 
 class Connection:
@@ -75,7 +62,7 @@ class Connection:
         self._answered = known_to_answer  # Until then the address may be wrong, so is not awaited.
         self._stream: GrpcStream | Shortcut | None = None
         if self.server is None:
-            _grpc_connections.add(self)
+            add_grpc_user(self)
 
     def send(self, request: pb.Request, sequence: int = 0) -> None:
         data = request.SerializeToString()
@@ -112,7 +99,7 @@ class Connection:
             self._stream.close()
         if self.server is not None and self.owns_server:
             self.server.stop()
-        _grpc_connections.discard(self)
+        remove_grpc_user(self)
 
     def _check_not_forked(self) -> None:
         if os.getpid() != self._pid:
@@ -120,7 +107,7 @@ class Connection:
                 "this env belongs to the process that this one was forked from. Make envs inside "
                 "the workers. One vector env with many games is much faster than many processes"
             )
-        if _forked_while_in_use and self.server is None:
+        if forked_while_grpc_was_in_use() and self.server is None:
             raise XWorldError(
                 "this process was forked while an env with an address was open, and gRPC cannot "
                 'work then. Start workers with "spawn" or "forkserver", or close the envs first'
