@@ -3,13 +3,12 @@
 import base64
 import json
 import os
-import shutil
 import signal
 import struct
 import subprocess
 
 import pytest
-from helpers import ROOT, XWORLD, evaluate, run, running_server, tool
+from helpers import XWORLD, evaluate, run, running_server, tool
 
 import xworld
 
@@ -129,28 +128,6 @@ def test_grpcurl_can_check_health_and_play_through_reflection(address):
     )
     assert call("xworld.v1.Environment/GetState", batch=batch)["states"][0]["frame"] == 4
     call("xworld.v1.Environment/Close", batch=batch)
-
-
-def test_without_an_installer_the_launcher_says_what_to_get(tmp_path):
-    programs = tmp_path / "bin"
-    programs.mkdir()
-    for name in (
-        "bash",
-        "cat",
-        "cut",
-        "dirname",
-        "find",
-        "flock",
-        "head",
-        "mkdir",
-        "readlink",
-        "realpath",
-        "sha256sum",
-    ):
-        (programs / name).symlink_to(shutil.which(name))
-    environment = {"PATH": str(programs), "HOME": str(tmp_path)}
-    result = run(ROOT / "tools/bazel", "version", ok=False, env=environment)
-    assert "micromamba, mamba or conda must be on PATH" in result.stderr
 
 
 @pytest.mark.parametrize(

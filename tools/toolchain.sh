@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Sourced by the project's scripts. Installs the pinned environments of tools/envs/ on first use.
+# Sourced by the project's scripts. Installs the locked environments of tools/envs/ on first use.
 
 XWORLD_ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
 XWORLD_CACHE=$(realpath -m "${XWORLD_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/xworld}")
@@ -9,19 +9,20 @@ fail() {
   exit 1
 }
 
-# Prints the folder of the environment that tools/envs/$1.yml describes, installing it if need be.
-# The folder is named after the file's contents, so all checkouts share it.
+# Prints the folder of the environment that tools/envs/$1.lock lists, installing it if need be.
+# The folder is named after the lock's contents, so all checkouts share it.
 environment() {
-  local file=$XWORLD_ROOT/tools/envs/$1.yml prefix
-  prefix=$XWORLD_CACHE/$1-$(sha256sum <"$file" | cut -c1-12)
+  local lock=$XWORLD_ROOT/tools/envs/$1.lock prefix
+  prefix=$XWORLD_CACHE/$1-$(sha256sum <"$lock" | cut -c1-12)
   if [[ ! -e $prefix/.complete ]]; then
-    (install_environment "$file" "$prefix") >&2 || exit 1
+    (install_environment "$1" "$lock" "$prefix") >&2 </dev/null || exit 1
   fi
   echo "$prefix"
 }
 
 install_environment() {
-  local file=$1 prefix=$2 installer
+  local name=$1 lock=$2 prefix=$3
+  [[ $(uname -sm) == "Linux x86_64" ]] || fail "the tools are for x86-64 Linux, not $(uname -sm)"
   [[ $prefix != *[[:space:]]* ]] ||
     fail "the tools cannot live in a path with spaces ($prefix); set XWORLD_CACHE to another folder"
   mkdir -p "$XWORLD_CACHE" || fail "cannot create $XWORLD_CACHE; set XWORLD_CACHE to another folder"
@@ -29,24 +30,63 @@ install_environment() {
   flock 9
   [[ ! -e $prefix/.complete ]] || return 0
 
-  # A shell that has run `conda init` may have the installer as a function only.
-  installer=$(type -P micromamba mamba conda "${MAMBA_EXE:-}" "${CONDA_EXE:-}" | head -n 1) || true
-  [[ -n $installer ]] || fail "micromamba, mamba or conda must be on PATH to install the tools.
-micromamba is one file and needs no root; see \"Micromamba Installation\" in the mamba manual."
-
-  echo "xworld: installing $(basename "$file") into $prefix (once; it may take minutes)"
+  echo "xworld: installing the $name tools into $prefix (once; it may take minutes)"
   rm -rf "$prefix"
-  # The installers agree on `create`, but not on how they read a file: some conda releases take
-  # `nodefaults` for a channel to fetch.
-  local packages pip_packages
-  mapfile -t packages < <(sed -n '/^dependencies:/,$ s/^  - \(.*[^:]\)$/\1/p' "$file")
-  mapfile -t pip_packages < <(sed -n 's/^      - //p' "$file")
-  "$installer" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
-    "${packages[@]}" </dev/null || fail "$(basename "$installer") could not install $file"
-  if ((${#pip_packages[@]} > 0)); then
-    "$prefix/bin/python" -I -m pip install --quiet --root-user-action=ignore \
-      "${pip_packages[@]}" </dev/null ||
-      fail "pip could not install $file"
+  if [[ $name == installer ]]; then
+    local python
+    python=$(find_python) || exit 1
+    install_from_pypi "$lock" "$python" -E -m pip install --target "$prefix"
+  else
+    install_from_conda_forge "$lock" "$prefix"
+    install_from_pypi "$lock" "$prefix/bin/python" -I -m pip install
   fi
   touch "$prefix/.complete"
+}
+
+# A conda tool comes first, since it knows the machine's mirrors and proxies.
+install_from_conda_forge() {
+  local lock=$1 prefix=$2 tool packages recorded file hash
+  # A shell that has run `conda init` may have the tool as a function only.
+  tool=$(type -P micromamba mamba conda "${MAMBA_EXE:-}" "${CONDA_EXE:-}" | head -n 1) || true
+  if [[ -z $tool ]]; then
+    with_rattler install_packages.py "$lock" "$prefix" || fail "could not install $lock"
+    return
+  fi
+  mapfile -t packages < <(sed -nE 's,^conda .*/(.*)-(.*)-(.*)\.(conda|tar\.bz2) .*,\1==\2=\3,p' "$lock")
+  "$tool" create --yes --quiet --no-deps --prefix "$prefix" --override-channels \
+    --channel conda-forge "${packages[@]}" || fail "$(basename "$tool") could not install $lock"
+  # The tool has checked each download against the hash that it records.
+  recorded=$(grep -h '^ \{0,4\}"sha256":' "$prefix"/conda-meta/*.json)
+  while read -r _ file hash; do
+    grep -q "$hash" <<<"$recorded" || fail "$file does not have the hash in $lock"
+  done < <(grep '^conda ' "$lock")
+}
+
+# The arguments after the lock are the `pip install` to use.
+install_from_pypi() {
+  local lock=$1
+  grep -q '^pip ' "$lock" || return 0
+  sed -nE 's/^pip (.*) (.*)/\1 --hash=sha256:\2/p' "$lock" |
+    PIP_REQUIRE_VIRTUALENV=0 PIP_USER=0 PIP_ROOT_USER_ACTION=ignore PIP_DISABLE_PIP_VERSION_CHECK=1 \
+      "${@:2}" --quiet --no-deps --no-warn-script-location --require-hashes \
+      --requirement /dev/stdin || fail "pip could not install $lock"
+}
+
+find_python() {
+  local python
+  for python in "${XWORLD_PYTHON:-}" python3 python python3.{20..10}; do
+    if "$python" -E -c 'import sys, pip; sys.exit(sys.version_info < (3, 10))' 2>/dev/null; then
+      echo "$python"
+      return
+    fi
+  done
+  fail "installing the tools needs Python 3.10 or later with pip, or else micromamba, mamba or conda.
+Put one on PATH, or name a Python in XWORLD_PYTHON."
+}
+
+# Runs the script tools/envs/$1 with py-rattler.
+with_rattler() {
+  local python installer
+  python=$(find_python) && installer=$(environment installer) || exit 1
+  XWORLD_CACHE=$XWORLD_CACHE PYTHONPATH=$installer "$python" -B "$XWORLD_ROOT/tools/envs/$1" "${@:2}"
 }

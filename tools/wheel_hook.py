@@ -42,8 +42,9 @@ class BundleProgram(BuildHookInterface):  # type: ignore[type-arg]
 
 def build(root: Path) -> None:
     used_before = (root / "bazel-bin").exists()
+    environment = {"XWORLD_PYTHON": sys.executable, **os.environ}  # It may not be on PATH.
     if subprocess.run(
-        [root / "xworld", "--help"], stdout=subprocess.DEVNULL, check=False
+        [root / "xworld", "--help"], stdout=subprocess.DEVNULL, env=environment, check=False
     ).returncode:
         sys.exit("xworld: the build failed. XWORLD_CLIENT_ONLY=1 installs the client without it.")
     if not used_before:  # pip's own clone goes away, and must not leave Bazel's server and outputs.
@@ -73,8 +74,10 @@ def copy_licences(toolchain: Path, files: set[str], out: Path) -> None:
         package = json.loads(record.read_text())
         if files.isdisjoint(package["files"]) and package["name"] not in {"cli11", "indicators"}:
             continue
+        info = Path(package.get("extracted_package_dir", toolchain)) / "info"
+        if "license" not in package:  # A lock does not have it, so py-rattler records none.
+            package = json.loads((info / "index.json").read_text())
         lines.append(f"{package['name']} {package['version']}: {package.get('license')}\n")
-        texts = Path(package.get("extracted_package_dir", toolchain)) / "info/licenses"
-        if texts.is_dir():
-            shutil.copytree(texts, out / "licences" / package["name"])
+        if (info / "licenses").is_dir():
+            shutil.copytree(info / "licenses", out / "licences" / package["name"])
     (out / "THIRD_PARTY.txt").write_text("".join(lines))

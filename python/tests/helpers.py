@@ -52,7 +52,7 @@ def tool(name):
 
 
 def environment(name):
-    """The folder of tools/envs/NAME.yml, which is installed on first use."""
+    """The folder of tools/envs/NAME.lock, which is installed on first use."""
     script = f"source tools/toolchain.sh && environment {name}"
     return Path(run("bash", "-c", script, cwd=ROOT).stdout.strip())
 

@@ -1,7 +1,9 @@
 """Finds the compiled xworld program."""
 
 import functools
+import os
 import subprocess
+import sys
 from pathlib import Path
 
 from xworld._errors import ServerError
@@ -23,6 +25,9 @@ def find_program() -> str:
             'address="HOST:PORT" of a running `xworld serve`, or install the whole package on Linux'
         )
     # Any command makes the launcher build, with its progress on our stderr.
-    if subprocess.run([launcher, "--help"], stdout=subprocess.DEVNULL, check=False).returncode:
+    environment = {"XWORLD_PYTHON": sys.executable, **os.environ}
+    if subprocess.run(
+        [launcher, "--help"], stdout=subprocess.DEVNULL, env=environment, check=False
+    ).returncode:
         raise ServerError(f"{launcher} could not build the server; its output says why")
     return str(launcher)
