@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "env/controls.h"
+#include "env/rules/controls.h"
 
 namespace xworld {
 

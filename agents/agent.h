@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "env/batch.h"
+#include "env/batch/batch.h"
+#include "env/batch/timestep.h"
 #include "env/spec.pb.h"
-#include "env/timestep.h"
 
 namespace xworld {
 

@@ -9,12 +9,12 @@
 
 #include "agents/dense.h"
 #include "agents/weights.pb.h"
-#include "configs/bounded_parse.h"
-#include "configs/envelope.h"
-#include "configs/status.h"
-#include "env/controls.h"
-#include "env/observation.h"
-#include "env/thread_pool.h"
+#include "base/bounded_parse.h"
+#include "base/envelope.h"
+#include "base/status.h"
+#include "base/thread_pool.h"
+#include "env/observation/observation.h"
+#include "env/rules/controls.h"
 
 namespace xworld {
 namespace {

@@ -8,8 +8,8 @@
 
 #include "absl/status/statusor.h"
 #include "agents/agent.h"
-#include "configs/envelope.h"
-#include "env/thread_pool.h"
+#include "base/envelope.h"
+#include "base/thread_pool.h"
 
 namespace xworld {
 

@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "agents/weights.pb.h"
+#include "base/envelope.h"
+#include "base/status_testing.h"
 #include "configs/config.h"
-#include "configs/envelope.h"
-#include "configs/status_testing.h"
-#include "env/observation.h"
+#include "env/observation/observation.h"
 #include "gtest/gtest.h"
 
 namespace xworld {

@@ -13,12 +13,12 @@
 #include <vector>
 
 #include "agents/scripted.h"
-#include "configs/status.h"
-#include "env/dispatch.h"
-#include "env/events.h"
-#include "env/observation.h"
-#include "env/random.h"
-#include "env/state.h"
+#include "base/status.h"
+#include "env/batch/state.h"
+#include "env/observation/observation.h"
+#include "env/rules/events.h"
+#include "env/rules/random.h"
+#include "env/simd/dispatch.h"
 
 namespace xworld {
 namespace {

@@ -10,11 +10,11 @@
 #include "agents/network.h"
 #include "agents/planner.h"
 #include "agents/scripted.h"
-#include "configs/file.h"
-#include "configs/status.h"
-#include "env/controls.h"
-#include "env/observation.h"
-#include "env/random.h"
+#include "base/file.h"
+#include "base/status.h"
+#include "env/observation/observation.h"
+#include "env/rules/controls.h"
+#include "env/rules/random.h"
 
 namespace xworld {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "absl/status/statusor.h"
 #include "agents/agent.h"
-#include "env/thread_pool.h"
+#include "base/thread_pool.h"
 
 namespace xworld {
 

@@ -5,9 +5,9 @@
 #include <cmath>
 #include <cstdint>
 
-#include "env/constants.h"
-#include "env/controls.h"
-#include "env/observation.h"
+#include "env/observation/observation.h"
+#include "env/rules/constants.h"
+#include "env/rules/controls.h"
 
 namespace xworld {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "env/observation.h"
-#include "env/rules_testing.h"
+#include "env/observation/observation.h"
+#include "env/simd/rules_testing.h"
 
 namespace xworld {
 namespace {

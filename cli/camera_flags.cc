@@ -5,8 +5,8 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
-#include "configs/status.h"
-#include "render/renderer.h"
+#include "base/status.h"
+#include "render/picture/photographer.h"
 
 namespace xworld::cli {
 

@@ -4,13 +4,13 @@
 #include <memory>
 #include <string>
 
+#include "base/status.h"
+#include "base/utf8.h"
 #include "cli/command.h"
 #include "cli/output.h"
-#include "configs/status.h"
-#include "configs/utf8.h"
-#include "eval/compare.h"
-#include "eval/run_folder.h"
-#include "eval/tables.h"
+#include "eval/report/tables.h"
+#include "eval/run/run_folder.h"
+#include "eval/stats/compare.h"
 
 namespace xworld::cli {
 namespace {

@@ -1,42 +1,35 @@
 // xworld doctor
 
-#include <algorithm>
-#include <array>
-#include <chrono>
 #include <iostream>
 #include <memory>
 #include <string>
-#include <vector>
 
-#include "absl/functional/function_ref.h"
 #include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
+#include "base/status.h"
+#include "base/table.h"
+#include "base/utf8.h"
+#include "base/version.h"
+#include "bench/link.h"
 #include "cli/command.h"
-#include "cli/dial.h"
 #include "cli/doctor.pb.h"
-#include "cli/media/video.h"
-#include "cli/media/window.h"
 #include "cli/output.h"
-#include "configs/status.h"
-#include "configs/utf8.h"
-#include "configs/version.h"
-#include "env/dispatch.h"
-#include "eval/tables.h"
-#include "render/photographer.h"
-#include "rpc/remote_batch.h"
+#include "cli/server_flags.h"
+#include "env/simd/dispatch.h"
+#include "render/picture/photographer.h"
+#include "viewer/video.h"
+#include "viewer/window.h"
 
 namespace xworld::cli {
 namespace {
 
 using Check = v1::Diagnosis::Check;
 
-constexpr int kProbeGames = 2048;
 constexpr double kSlowRoundTrip = 0.005;  // s
 constexpr double kSlowLink = 100e6;       // bytes/s
 
 struct Options {
-  ServerFlags server;
+  ServerChoice server;
   bool json = false;
 };
 
@@ -69,11 +62,11 @@ class Doctor {
                      ? "Correct or unset XWORLD_EGL_DEVICE."
                      : "Pictures are plain, and camera.renderer cannot be gl. Install the graphics "
                        "driver's EGL library, or Mesa's (Debian: libegl1).");
-    NoteOptional("ffmpeg", FindFfmpeg(), "Only `replay --video` needs it.");
-    NoteOptional("sdl", FindSdl(), "Only `replay --window` and `play` need it.");
+    NoteOptional("ffmpeg", viewer::FindFfmpeg(), "Only `replay --video` needs it.");
+    NoteOptional("sdl", viewer::FindSdl(), "Only `replay --window` and `play` need it.");
   }
 
-  void CheckServer(const ServerFlags& flags) {
+  void CheckServer(const ServerChoice& flags) {
     const absl::Status status = ProbeServer(flags);
     if (status.ok()) return;
     Note("server", status.message(), Check::FAILURE,
@@ -101,22 +94,7 @@ class Doctor {
     found.ok() ? Note(name, *found) : Note(name, found.status().message(), Check::WARNING, fix);
   }
 
-  // Of as many calls as fit in a quarter of a second, and at least three.
-  static absl::StatusOr<double> MedianSeconds(absl::FunctionRef<absl::Status()> call) {
-    std::vector<double> times;
-    double total = 0;
-    while (total < 0.25 || times.size() < 3) {
-      const auto begin = std::chrono::steady_clock::now();
-      XW_RETURN_IF_ERROR(call());
-      times.push_back(
-          std::chrono::duration<double>(std::chrono::steady_clock::now() - begin).count());
-      total += times.back();
-    }
-    std::ranges::sort(times);
-    return times[times.size() / 2];
-  }
-
-  absl::Status ProbeServer(const ServerFlags& flags) {
+  absl::Status ProbeServer(const ServerChoice& flags) {
     XW_ASSIGN_OR_RETURN(const Dialled server, Dial(flags));
     XW_ASSIGN_OR_RETURN(const v1::ServerStatus status, AskStatus(*Connect(server.endpoint)));
     Note("server",
@@ -126,25 +104,15 @@ class Doctor {
          status.version() == kVersion ? Check::OK : Check::WARNING,
          "Upgrade the older side to get all features.");
 
-    const int games = std::clamp(status.max_games() - status.games(), 1, kProbeGames);
-    XW_ASSIGN_OR_RETURN(const auto batch, RemoteBatch::Create(Connect(server.endpoint), {}, games));
-    Timestep results(batch->spec());
-    XW_ASSIGN_OR_RETURN(const double trip,
-                        MedianSeconds([&] { return batch->Observe(std::array{0}, results); }));
-    Note("round_trip", absl::StrFormat("%.2f ms", 1000 * trip),
-         trip < kSlowRoundTrip ? Check::OK : Check::WARNING,
+    XW_ASSIGN_OR_RETURN(const Link link, MeasureLink(server.endpoint, status));
+    Note("round_trip", absl::StrFormat("%.2f ms", 1000 * link.round_trip),
+         link.round_trip < kSlowRoundTrip ? Check::OK : Check::WARNING,
          "Use large batches, and overlap two envs with send() and recv().");
-
-    XW_ASSIGN_OR_RETURN(const double seconds,
-                        MedianSeconds([&] { return batch->Observe(kAllGames, results); }));
-    double rate = 0;
-    for (const Timestep::Column& column : results.columns()) {
-      rate += static_cast<double>(column.bytes.size()) / seconds;
-    }
     Note("bandwidth",
          absl::StrFormat("%s MB/s, or %s state observations a second, with %s games",
-                         Grouped(rate / 1e6), Grouped(games / seconds), Grouped(games)),
-         rate > kSlowLink ? Check::OK : Check::WARNING,
+                         Grouped(link.bytes_per_second / 1e6),
+                         Grouped(link.observations_per_second), Grouped(link.games)),
+         link.bytes_per_second > kSlowLink ? Check::OK : Check::WARNING,
          "The link limits the speed. Move the server closer, and compress pixels.");
     return absl::OkStatus();
   }
@@ -174,7 +142,7 @@ absl::Status Diagnose(const Options& options) {
 
 Run DefineDoctor(Flags& flags) {
   const auto options = std::make_shared<Options>();
-  options->server.AddTo(flags, "Check this running server instead of starting one");
+  AddServerFlags(flags, options->server, "Check this running server instead of starting one");
   flags.AddJson(options->json);
   return [options] { return Diagnose(*options); };
 }

@@ -13,8 +13,8 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "base/version.h"
 #include "cli/command.h"
-#include "configs/version.h"
 
 namespace xworld::cli {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <iostream>
 
-#include "eval/json.h"
+#include "base/json.h"
 #include "google/protobuf/message.h"
 
 namespace xworld::cli {

@@ -1,28 +1,26 @@
 // xworld replay
 
-#include <algorithm>
 #include <iostream>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "absl/strings/match.h"
+#include "base/file.h"
+#include "base/machine.h"
+#include "base/status.h"
+#include "base/utf8.h"
 #include "cli/camera_flags.h"
 #include "cli/command.h"
-#include "cli/media/progress.h"
-#include "cli/media/video.h"
-#include "cli/media/viewer.h"
 #include "cli/output.h"
-#include "cli/replay_finder.h"
 #include "cli/replay_text.h"
-#include "configs/file.h"
-#include "configs/status.h"
-#include "configs/utf8.h"
-#include "env/dispatch.h"
-#include "env/machine.h"
-#include "render/png.h"
+#include "env/simd/dispatch.h"
+#include "eval/run/replay_finder.h"
+#include "render/picture/png.h"
 #include "replay/playback.h"
 #include "replay/verify.h"
+#include "viewer/video.h"
+#include "viewer/watch.h"
 
 namespace xworld::cli {
 namespace {
@@ -44,23 +42,7 @@ struct Options {
 
 absl::Status VerifyMany(const std::vector<std::string>& files, Kernels kernels, ThreadPool& pool,
                         bool json) {
-  constexpr int kFilesPerUpdate = 256;
-  const int count = static_cast<int>(files.size());
-  v1::Verdicts verdicts;
-  {
-    Progress progress("verifying", count);
-    for (int first = 0; first < count; first += kFilesPerUpdate) {
-      const int some = std::min(kFilesPerUpdate, count - first);
-      for (int i = 0; i < some; ++i) verdicts.add_replays();
-      pool.For(some, 1, [&](int begin, int end) {
-        for (int i = first + begin; i < first + end; ++i) {
-          *verdicts.mutable_replays(i) = Verify(Replay::Read(files[i]), kernels);
-          verdicts.mutable_replays(i)->set_path(AsUtf8(files[i]));
-        }
-      });
-      progress.Show(first + some);
-    }
-  }
+  const v1::Verdicts verdicts = VerifyFiles(files, kernels, pool);
   std::cout << (json ? ToJson(verdicts) : Describe(verdicts)) << std::flush;
   std::string problems;
   for (const v1::Verdict& verdict : verdicts.replays()) {
@@ -76,17 +58,6 @@ absl::StatusOr<int> ChooseFrame(const Replay& replay, std::string_view flag, int
   if (given == kNotGiven) return otherwise;
   XW_RETURN_IF_ERROR(CheckRange(flag, given, replay.first_frame(), replay.last_frame()));
   return given;
-}
-
-// After a fall, the last frame shows only the sea.
-int TellingFrame(const v1::Verdict& verdict) {
-  const v1::EpisodeRecord& outcome = verdict.outcome();
-  int frame = outcome.last_frame();
-  if (outcome.ending() == v1::RUNNING || outcome.ending() == v1::TIME_LIMIT) return frame;
-  for (const v1::Event& event : verdict.timeline()) {
-    if (event.kind() == v1::Event::SINK) frame = event.frame();
-  }
-  return frame;
 }
 
 absl::Status Show(const Replay& replay, const v1::Verdict& verdict, const Options& options,
@@ -106,7 +77,7 @@ absl::Status Show(const Replay& replay, const v1::Verdict& verdict, const Option
   Playback playback(replay, kernels);
   const auto shoot = [&](int at) { return photographer.Shoot(playback.Seek(at)); };
   if (!options.video.empty()) {
-    XW_RETURN_IF_ERROR(WriteVideo(options.video, camera, from, to, shoot));
+    XW_RETURN_IF_ERROR(viewer::WriteVideo(options.video, camera, from, to, shoot));
     if (!options.json) {
       std::cout << "wrote frames " << from << " to " << to << " to " << options.video << "\n";
     }
@@ -118,7 +89,7 @@ absl::Status Show(const Replay& replay, const v1::Verdict& verdict, const Option
     if (!options.json) std::cout << "wrote frame " << frame << " to " << options.png << "\n";
   }
   if (!options.window) return absl::OkStatus();
-  return Watch(replay, playback, options.frame == kNotGiven ? first : frame, camera, pool);
+  return viewer::Watch(replay, playback, options.frame == kNotGiven ? first : frame, camera, pool);
 }
 
 absl::Status CheckFlags(const Options& options) {

@@ -3,9 +3,9 @@
 #include <string_view>
 
 #include "absl/strings/str_format.h"
+#include "base/json.h"
 #include "configs/config.h"
-#include "eval/json.h"
-#include "eval/tables.h"
+#include "eval/report/tables.h"
 
 namespace xworld::cli {
 namespace {

@@ -1,24 +1,19 @@
 // xworld serve
 
-#include <unistd.h>
-
 #include <chrono>
-#include <csignal>
-#include <filesystem>
 #include <iostream>
 #include <memory>
 #include <string>
 
-#include "absl/functional/function_ref.h"
 #include "absl/log/globals.h"
 #include "absl/log/log.h"
-#include "absl/strings/strip.h"
+#include "base/status.h"
+#include "base/version.h"
 #include "cli/command.h"
-#include "configs/status.h"
-#include "configs/version.h"
-#include "env/dispatch.h"
-#include "rpc/credentials.h"
-#include "rpc/server.h"
+#include "env/simd/dispatch.h"
+#include "rpc/transport/credentials.h"
+#include "rpc/transport/lifetime.h"
+#include "rpc/transport/server.h"
 
 namespace xworld::cli {
 namespace {
@@ -80,37 +75,9 @@ absl::StatusOr<AccessOptions> AccessOf(const Options& options) {
   return access;
 }
 
-// Returns one of `signals`, or 0 once `over` is true.
-int Await(const sigset_t& signals, absl::FunctionRef<bool()> over) {
-  constexpr timespec kPeriod = {.tv_sec = 0, .tv_nsec = 200'000'000};
-  while (!over()) {
-    if (const int signal = sigtimedwait(&signals, nullptr, &kPeriod); signal > 0) return signal;
-  }
-  return 0;
-}
-
-void Drain(Server& server, const sigset_t& signals, Seconds patience) {
-  server.Drain();
-  LOG(INFO) << "draining: " << server.Status().batches() << " batches have " << patience.count()
-            << " seconds to close; another signal stops the server at once";
-  const auto deadline = std::chrono::steady_clock::now() + patience;
-  Await(signals, [&] {
-    return server.Status().batches() == 0 || std::chrono::steady_clock::now() >= deadline;
-  });
-}
-
 absl::Status Serve(const Options& options) {
-  // Blocked before any thread starts, so that all of them leave these to Await.
-  sigset_t stop_signals;
-  sigemptyset(&stop_signals);
-  sigaddset(&stop_signals, SIGINT);
-  sigaddset(&stop_signals, SIGTERM);
-  pthread_sigmask(SIG_BLOCK, &stop_signals, nullptr);
-  // A log that nobody reads any more must not end the server.
-  std::signal(SIGPIPE, SIG_IGN);
+  const Lifetime lifetime(options.owner);
   const bool is_private = options.owner != 0;
-  if (is_private) sigdelset(&stop_signals, SIGINT);  // An interrupt is meant for the owner's code.
-
   XW_ASSIGN_OR_RETURN(const Kernels kernels, ChosenKernels());
   XW_ASSIGN_OR_RETURN(const AccessOptions access, AccessOf(options));
   XW_ASSIGN_OR_RETURN(std::unique_ptr<Server> server,
@@ -124,17 +91,7 @@ absl::Status Serve(const Options& options) {
   }
   std::cout << "listening on " << server->address() << "\n" << std::flush;
 
-  const int signal = Await(stop_signals, [&] { return is_private && getppid() != options.owner; });
-  if (signal == SIGTERM) Drain(*server, stop_signals, Seconds(options.drain));
-  const v1::ServerStatus last = server->Status();
-  LOG(INFO) << "stopping after " << static_cast<int64_t>(last.steps()) << " steps, with "
-            << last.batches() << " batches open";
-  server.reset();
-  // A private server's socket has a folder to itself, which a killed owner cannot remove.
-  if (std::string_view socket = options.listen;
-      is_private && absl::ConsumePrefix(&socket, "unix:")) {
-    rmdir(std::filesystem::path(socket).parent_path().c_str());
-  }
+  lifetime.Run(std::move(server), Seconds(options.drain));
   return absl::OkStatus();
 }
 

@@ -5,17 +5,17 @@
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "base/status.h"
+#include "base/table.h"
 #include "cli/command.h"
-#include "cli/dial.h"
 #include "cli/output.h"
-#include "configs/status.h"
-#include "eval/tables.h"
+#include "cli/server_flags.h"
 
 namespace xworld::cli {
 namespace {
 
 struct Options {
-  ServerFlags server = {.address = kDefaultAddress};
+  ServerChoice server = {.address = kDefaultAddress};
   bool json = false;
 };
 
@@ -52,7 +52,7 @@ absl::Status ShowStatus(const Options& options) {
 
 Run DefineStatus(Flags& flags) {
   const auto options = std::make_shared<Options>();
-  options->server.AddTo(flags, "The server to ask");
+  AddServerFlags(flags, options->server, "The server to ask");
   flags.AddJson(options->json);
   return [options] { return ShowStatus(*options); };
 }

@@ -7,7 +7,7 @@
 #include "absl/log/check.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
-#include "configs/status.h"
+#include "base/status.h"
 #include "google/protobuf/text_format.h"
 
 namespace xworld {

@@ -3,8 +3,8 @@
 #include <fstream>
 #include <string>
 
+#include "base/status_testing.h"
 #include "configs/loader.h"
-#include "configs/status_testing.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 

@@ -7,8 +7,8 @@
 #include <cstdint>
 
 #include "absl/container/inlined_vector.h"
-#include "env/arithmetic.h"
-#include "env/game.h"
+#include "env/rules/arithmetic.h"
+#include "env/rules/game.h"
 
 namespace xworld::render {
 

@@ -5,7 +5,7 @@
 
 #include <cmath>
 
-#include "env/game.h"
+#include "env/rules/game.h"
 
 namespace xworld {
 

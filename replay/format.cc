@@ -2,13 +2,13 @@
 
 #include <cmath>
 
-#include "configs/bounded_parse.h"
-#include "configs/envelope.h"
-#include "configs/file.h"
-#include "configs/status.h"
-#include "env/events.h"
-#include "env/state.h"
-#include "env/timestep.h"
+#include "base/bounded_parse.h"
+#include "base/envelope.h"
+#include "base/file.h"
+#include "base/status.h"
+#include "env/batch/state.h"
+#include "env/batch/timestep.h"
+#include "env/rules/events.h"
 
 namespace xworld {
 

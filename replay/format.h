@@ -11,10 +11,10 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
+#include "base/envelope.h"
 #include "configs/config.h"
-#include "configs/envelope.h"
-#include "env/controls.h"
-#include "env/game.h"
+#include "env/rules/controls.h"
+#include "env/rules/game.h"
 #include "replay/replay.pb.h"
 
 namespace xworld {

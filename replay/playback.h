@@ -5,8 +5,8 @@
 
 #include <vector>
 
-#include "env/game.h"
-#include "env/kernels.h"
+#include "env/rules/game.h"
+#include "env/simd/kernels.h"
 #include "replay/format.h"
 
 namespace xworld {

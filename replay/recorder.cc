@@ -5,11 +5,11 @@
 #include <string>
 #include <utility>
 
-#include "configs/envelope.h"
-#include "configs/status.h"
-#include "env/events.h"
-#include "env/hash.h"
-#include "env/state.h"
+#include "base/envelope.h"
+#include "base/status.h"
+#include "env/batch/state.h"
+#include "env/rules/events.h"
+#include "env/rules/hash.h"
 #include "replay/format.h"
 
 namespace xworld {

@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "env/engine.h"
-#include "env/witness.h"
+#include "env/batch/engine.h"
+#include "env/batch/witness.h"
 #include "replay/replay.pb.h"
 #include "replay/tape_store.h"
 

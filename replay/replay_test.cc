@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "configs/envelope.h"
-#include "configs/status_testing.h"
-#include "env/dispatch.h"
-#include "env/hash.h"
+#include "base/envelope.h"
+#include "base/status_testing.h"
+#include "env/rules/hash.h"
+#include "env/simd/dispatch.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "replay/playback.h"

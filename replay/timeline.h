@@ -5,7 +5,7 @@
 
 #include <deque>
 
-#include "env/kernels.h"
+#include "env/simd/kernels.h"
 #include "replay/format.h"
 
 namespace xworld {

@@ -3,8 +3,9 @@
 #include <algorithm>
 
 #include "absl/strings/str_format.h"
-#include "configs/utf8.h"
-#include "env/hash.h"
+#include "base/progress.h"
+#include "base/utf8.h"
+#include "env/rules/hash.h"
 #include "replay/playback.h"
 #include "replay/timeline.h"
 
@@ -63,6 +64,35 @@ v1::Verdict Verify(const absl::StatusOr<Replay>& replay, Kernels kernels, bool w
   v1::Verdict verdict;
   verdict.set_problem(AsUtf8(replay.status().message()));
   return verdict;
+}
+
+v1::Verdicts VerifyFiles(std::span<const std::string> files, Kernels kernels, ThreadPool& pool) {
+  constexpr int kFilesPerUpdate = 256;
+  const int count = static_cast<int>(files.size());
+  v1::Verdicts verdicts;
+  Progress progress("verifying", count);
+  for (int first = 0; first < count; first += kFilesPerUpdate) {
+    const int some = std::min(kFilesPerUpdate, count - first);
+    for (int i = 0; i < some; ++i) verdicts.add_replays();
+    pool.For(some, 1, [&](int begin, int end) {
+      for (int i = first + begin; i < first + end; ++i) {
+        *verdicts.mutable_replays(i) = Verify(Replay::Read(files[i]), kernels);
+        verdicts.mutable_replays(i)->set_path(AsUtf8(files[i]));
+      }
+    });
+    progress.Show(first + some);
+  }
+  return verdicts;
+}
+
+int TellingFrame(const v1::Verdict& verdict) {
+  const v1::EpisodeRecord& outcome = verdict.outcome();
+  int frame = outcome.last_frame();
+  if (outcome.ending() == v1::RUNNING || outcome.ending() == v1::TIME_LIMIT) return frame;
+  for (const v1::Event& event : verdict.timeline()) {
+    if (event.kind() == v1::Event::SINK) frame = event.frame();
+  }
+  return frame;
 }
 
 }  // namespace xworld

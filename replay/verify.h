@@ -3,8 +3,12 @@
 #ifndef XWORLD_REPLAY_VERIFY_H_
 #define XWORLD_REPLAY_VERIFY_H_
 
+#include <span>
+#include <string>
+
 #include "absl/status/statusor.h"
-#include "env/kernels.h"
+#include "base/thread_pool.h"
+#include "env/simd/kernels.h"
 #include "replay/format.h"
 
 namespace xworld {
@@ -14,6 +18,12 @@ v1::Verdict Verify(const Replay& replay, Kernels kernels, bool with_timeline = f
 // The same, or the verdict on a file that was refused.
 v1::Verdict Verify(const absl::StatusOr<Replay>& replay, Kernels kernels,
                    bool with_timeline = false);
+
+// Without timelines. A terminal shows the progress.
+v1::Verdicts VerifyFiles(std::span<const std::string> files, Kernels kernels, ThreadPool& pool);
+
+// The frame that best shows how a replay ended: after a fall, the last one shows only the sea.
+int TellingFrame(const v1::Verdict& verdict);
 
 }  // namespace xworld
 

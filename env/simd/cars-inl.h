@@ -9,7 +9,7 @@
 
 #include <cstdint>
 
-#include "env/random.h"
+#include "env/rules/random.h"
 #include "env/simd/tile-inl.h"
 
 HWY_BEFORE_NAMESPACE();

@@ -12,8 +12,8 @@
 
 #include <cstdint>
 
-#include "env/arithmetic.h"
-#include "env/game.h"
+#include "env/rules/arithmetic.h"
+#include "env/rules/game.h"
 #include "hwy/highway.h"
 
 HWY_BEFORE_NAMESPACE();

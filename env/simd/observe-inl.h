@@ -13,8 +13,8 @@
 #include <cstring>
 #include <span>
 
-#include "env/kernels.h"
-#include "env/observation.h"
+#include "env/observation/observation.h"
+#include "env/simd/kernels.h"
 #include "env/simd/stages-inl.h"
 
 HWY_BEFORE_NAMESPACE();

@@ -15,7 +15,7 @@
 #include <span>
 #include <type_traits>
 
-#include "env/observation.h"
+#include "env/observation/observation.h"
 #include "env/simd/tile-inl.h"
 
 HWY_BEFORE_NAMESPACE();

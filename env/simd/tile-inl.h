@@ -12,9 +12,9 @@
 #include <cstdint>
 #include <cstring>
 
-#include "env/contact.h"
-#include "env/events.h"
-#include "env/kernels.h"
+#include "env/rules/contact.h"
+#include "env/rules/events.h"
+#include "env/simd/kernels.h"
 #include "env/simd/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();

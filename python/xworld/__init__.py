@@ -1,18 +1,22 @@
 """XWorld: thousands of driving games in lockstep. Importing this registers the Gymnasium ids."""
 
+import inspect
+import sys
+
 import gymnasium
 
-from xworld._config import ConfigLike
-from xworld._env import Ending, Env
+from xworld._client.config import ConfigLike
+from xworld._client.endpoint import ServerOptions as _ServerOptions
+from xworld._client.recording import Recording
+from xworld._envs.env import Ending, Env
+from xworld._envs.seeds import seeds
+from xworld._envs.vector_env import VectorEnv
 from xworld._errors import RequestError, ServerError, XWorldError
-from xworld._evaluation import evaluate
+from xworld._eval.evaluation import evaluate
+from xworld._eval.replay import Replay, Transitions
+from xworld._eval.report import Comparison, Interval, Report, compare
+from xworld._eval.weights import save_weights
 from xworld._messages import Car, Config, Contact, Event, GameState, Meteor, Slab, Spec, Vec3
-from xworld._recording import Recording
-from xworld._replay import Replay, Transitions
-from xworld._report import Comparison, Interval, Report, compare
-from xworld._seeds import seeds
-from xworld._vector_env import VectorEnv
-from xworld._weights import save_weights
 
 __version__ = "0.1.0"
 
@@ -45,9 +49,24 @@ __all__ = [
     "seeds",
 ]
 
-# Pickles and tracebacks name a class by its module, so those that get there have the public one.
-for _class in (Comparison, Ending, Interval, RequestError, ServerError, Transitions, XWorldError):
-    _class.__module__ = __name__
+# Pickles and tracebacks name a class or function by its module, which must be one that stays.
+for _name in __all__:
+    if inspect.isclass(_public := globals()[_name]) or inspect.isfunction(_public):
+        _public.__module__ = __name__
+# Stored pickles also name these.
+for _name in (
+    "env",
+    "evaluation",
+    "recording",
+    "replay",
+    "report",
+    "seeds",
+    "vector_env",
+    "weights",
+):
+    sys.modules[f"xworld._{_name}"] = sys.modules[__name__]
+sys.modules["xworld._endpoint"] = sys.modules[_ServerOptions.__module__]
+_ServerOptions.__module__ = "xworld._endpoint"
 
 # The engine truncates episodes itself, so no id has a max_episode_steps.
 _BASE_CONFIGS = {

@@ -4,8 +4,8 @@ import os
 import signal
 import sys
 
+from xworld._client.program import find_program
 from xworld._errors import ServerError
-from xworld._program import find_program
 
 
 def main() -> None:

@@ -19,6 +19,6 @@ class ServerError(XWorldError, ConnectionError):
 def warn(message: str) -> None:
     """Blames the line that called into the package."""
     frame, level = inspect.currentframe(), 1
-    while frame is not None and frame.f_globals.get("__package__") == __package__:
+    while frame is not None and frame.f_globals.get("__name__", "").startswith("xworld."):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, stacklevel=level)

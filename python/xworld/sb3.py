@@ -7,10 +7,11 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from xworld._arrays import INFO_KEYS, observations
-from xworld._config import ConfigLike
-from xworld._seeds import seeds
-from xworld._vector_env import VectorEnv
+from xworld._client.arrays import observations
+from xworld._client.config import ConfigLike
+from xworld._envs.info import Info
+from xworld._envs.seeds import seeds
+from xworld._envs.vector_env import VectorEnv
 
 try:
     from stable_baselines3.common import vec_env
@@ -38,6 +39,7 @@ class VecEnv(vec_env.VecEnv):
             self.vector_env.single_action_space,
         )
         self.metadata = self.vector_env.metadata
+        self._keys = Info(self.vector_env.batch_spec).keys
         self._returns = np.zeros(self.num_envs)
         self._lengths = np.zeros(self.num_envs, dtype=np.int64)
         self._created = time.monotonic()
@@ -53,7 +55,7 @@ class VecEnv(vec_env.VecEnv):
         seen, info = self.vector_env.reset(seed=self._seeds)
         self._reset_seeds()
         self._reset_options()
-        self.reset_infos = _dicts(info)
+        self.reset_infos = self._dicts(info)
         self._returns[:] = 0
         self._lengths[:] = 0
         return seen
@@ -65,12 +67,12 @@ class VecEnv(vec_env.VecEnv):
     def step_wait(self) -> VecEnvStepReturn:
         seen, rewards, terminated, truncated, info = self.vector_env.step(self._actions)
         dones = terminated | truncated
-        infos = _dicts(info, **{"TimeLimit.truncated": False})
+        infos = self._dicts(info, **{"TimeLimit.truncated": False})
         self._returns += rewards
         self._lengths += 1
         for game in np.flatnonzero(dones):
-            self.reset_infos[game] = {key: infos[game][key] for key in INFO_KEYS}
-            infos[game] = {key: info["final_info"][key][game].item() for key in INFO_KEYS} | {
+            self.reset_infos[game] = {key: infos[game][key] for key in self._keys}
+            infos[game] = {key: info["final_info"][key][game].item() for key in self._keys} | {
                 "TimeLimit.truncated": bool(truncated[game]),
                 "terminal_observation": info["final_obs"][game],
                 "episode": {
@@ -121,7 +123,6 @@ class VecEnv(vec_env.VecEnv):
     ) -> list[bool]:
         return [wrapper_class is Monitor for _ in self._get_indices(indices)]
 
-
-def _dicts(info: dict[str, Any], **constants: Any) -> list[dict[str, Any]]:
-    rows = zip(*(info[key].tolist() for key in INFO_KEYS), strict=True)
-    return [dict(zip(INFO_KEYS, row, strict=True), **constants) for row in rows]
+    def _dicts(self, info: dict[str, Any], **constants: Any) -> list[dict[str, Any]]:
+        rows = zip(*(info[key].tolist() for key in self._keys), strict=True)
+        return [dict(zip(self._keys, row, strict=True), **constants) for row in rows]

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "absl/strings/str_format.h"
-#include "configs/status.h"
+#include "base/status.h"
 
 namespace xworld::render {
 

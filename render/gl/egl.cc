@@ -12,7 +12,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_format.h"
-#include "configs/status.h"
+#include "base/status.h"
 
 namespace xworld::render {
 namespace {

@@ -5,11 +5,12 @@
 
 #include <algorithm>
 #include <memory>
+#include <utility>
 
-#include "configs/status.h"
-#include "env/pixel_source.h"
-#include "render/develop.h"
+#include "base/status.h"
+#include "env/batch/pixel_source.h"
 #include "render/gl/device.h"
+#include "render/lens.h"
 
 namespace xworld::render {
 
@@ -19,9 +20,10 @@ class OnDevice final : public PixelSource {
  public:
   template <typename... Extras>
   static absl::StatusOr<std::unique_ptr<PixelSource>> Make(const Camera& camera,
+                                                           const v1::PixelSpec& spec,
                                                            Extras&... extras) {
     XW_ASSIGN_OR_RETURN(Device * device, Device::Get());
-    auto source = std::make_unique<OnDevice>(*device, camera);
+    auto source = std::make_unique<OnDevice>(*device, camera, spec);
     XW_RETURN_IF_ERROR(device->Run([&](const Gl& gl) {
       source->drawer_ = std::make_unique<Drawer>(gl, camera, extras...);
       return source->drawer_->Prepare(*device);
@@ -29,9 +31,9 @@ class OnDevice final : public PixelSource {
     return source;
   }
 
-  OnDevice(Device& device, const Camera& camera)
+  OnDevice(Device& device, const Camera& camera, v1::PixelSpec spec)
       : device_(device),
-        spec_(DescribePixels(camera)),
+        spec_(std::move(spec)),
         shots_per_turn_(std::max(kPixelsPerTurn / (camera.width() * camera.height()), 1)) {
     spec_.set_renderer(device.name());
   }

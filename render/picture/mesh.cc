@@ -1,6 +1,6 @@
 #include "render/picture/mesh.h"
 
-#include "env/random.h"
+#include "env/rules/random.h"
 
 namespace xworld::render {
 

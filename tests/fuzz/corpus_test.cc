@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string>
 
-#include "configs/file.h"
+#include "base/file.h"
 #include "gtest/gtest.h"
 #include "tests/fuzz/targets.h"
 

@@ -7,17 +7,17 @@
 
 #include "absl/log/check.h"
 #include "agents/network.h"
-#include "configs/bounded_parse.h"
-#include "configs/envelope.h"
+#include "base/bounded_parse.h"
+#include "base/envelope.h"
 #include "configs/loader.h"
-#include "env/checkpoint.h"
-#include "env/dispatch.h"
-#include "env/engine.h"
-#include "env/hash.h"
-#include "env/state.h"
-#include "render/renderer.h"
+#include "env/batch/checkpoint.h"
+#include "env/batch/engine.h"
+#include "env/batch/state.h"
+#include "env/rules/hash.h"
+#include "env/simd/dispatch.h"
+#include "render/observation/renderer.h"
 #include "replay/verify.h"
-#include "rpc/service.h"
+#include "rpc/service/service.h"
 
 namespace xworld {
 namespace {

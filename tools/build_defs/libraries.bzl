@@ -31,15 +31,15 @@ _OTHER_FLAGS = {
     "gtest_main": ["-lgmock_main", "-lgmock", "-lgtest"],
 }
 
-_PROGRAMS = ["grpcurl", "protoc"]
+_PROGRAMS = ["grpc_cpp_plugin", "grpcurl", "protoc"]
 
 # The others are for everyone.
 _VISIBILITY = {
-    "grpc": "@//rpc:__pkg__",
-    "grpc_reflection": "@//rpc:__pkg__",
+    "grpc": ["@//rpc:__pkg__", "@//rpc/client:__pkg__", "@//rpc/transport:__pkg__"],
+    "grpc_reflection": ["@//rpc/transport:__pkg__"],
 }
 
-_LIBRARY = 'cc_library(name = "{}", linkopts = {}, visibility = ["{}"])'
+_LIBRARY = 'cc_library(name = "{}", linkopts = {}, visibility = {})'
 
 def _toolchain_libraries(ctx):
     prefix = ctx.os.environ.get("XWORLD_TOOLCHAIN")
@@ -55,7 +55,7 @@ def _toolchain_libraries(ctx):
     for program in _PROGRAMS:
         ctx.symlink(prefix + "/bin/" + program, program)
     lines = [
-        _LIBRARY.format(name, linkopts, _VISIBILITY.get(name, "//visibility:public"))
+        _LIBRARY.format(name, linkopts, _VISIBILITY.get(name, ["//visibility:public"]))
         for name, linkopts in flags.items()
     ]
     ctx.file("BUILD.bazel", "\n".join(lines + ["exports_files({})".format(_PROGRAMS)]))

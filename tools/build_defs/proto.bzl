@@ -1,22 +1,32 @@
 """C++ code from .proto files, through the pinned protoc."""
 
 load("@rules_cc//cc:defs.bzl", "cc_library")
+load(":layers.bzl", "later_layers")
 
-def cc_messages(name, src, imports = [], deps = [], **kwargs):
-    """The messages of `src`, which imports the files `imports`, compiled in `deps`."""
-    stem = src.removesuffix(".proto") + ".pb"
+def cc_messages(name, deps = [], **kwargs):
+    """The messages of STEM.proto, where `name` is STEM_proto. `deps` are those that it imports."""
+    stem = name.removesuffix("_proto")
+    native.filegroup(
+        name = name + "_files",
+        srcs = [stem + ".proto"] + [dep + "_files" for dep in deps],
+        visibility = later_layers(),
+    )
     native.genrule(
         name = name + "_sources",
-        srcs = [src] + imports,
-        outs = [stem + ".h", stem + ".cc"],
-        cmd = "$(location @libs//:protoc) -I. --cpp_out=$(BINDIR) $(location {})".format(src),
+        srcs = [name + "_files"],
+        outs = [stem + ".pb.h", stem + ".pb.cc"],
+        cmd = "$(location @libs//:protoc) -I. --cpp_out=$(BINDIR) {}/{}.proto".format(
+            native.package_name(),
+            stem,
+        ),
         tools = ["@libs//:protoc"],
     )
     cc_library(
         name = name,
-        srcs = [stem + ".cc"],
-        hdrs = [stem + ".h"],
+        srcs = [stem + ".pb.cc"],
+        hdrs = [stem + ".pb.h"],
         copts = ["-w"],
+        visibility = later_layers(),
         deps = deps + ["@libs//:protobuf"],
         **kwargs
     )

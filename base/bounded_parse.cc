@@ -1,0 +1,89 @@
+#include "base/bounded_parse.h"
+
+#include <climits>
+#include <cstdint>
+
+#include "base/status.h"
+#include "google/protobuf/io/coded_stream.h"
+#include "google/protobuf/wire_format_lite.h"
+
+namespace xworld {
+namespace {
+
+using google::protobuf::Descriptor;
+using google::protobuf::FieldDescriptor;
+using google::protobuf::io::CodedInputStream;
+using Wire = google::protobuf::internal::WireFormatLite;
+
+constexpr size_t kBytesPerObject = 48;  // Its header, its allocation and the pointer to it.
+constexpr size_t kBytesPerField = 8;
+
+absl::Status Malformed(const Descriptor& type) {
+  return Invalid("the data is corrupt: it is no ", type.name(), " message");
+}
+
+// Takes the fields up to the stream's limit off `room`, and stops when that is used up. None of our
+// messages holds one of its own type, so the depth is bounded.
+absl::Status Measure(CodedInputStream& in, const Descriptor& type, int64_t& room) {
+  while (room >= 0 && in.BytesUntilLimit() > 0) {
+    const uint32_t tag = in.ReadTag();
+    const int number = Wire::GetTagFieldNumber(tag);
+    const FieldDescriptor* field = type.FindFieldByNumber(number);
+    const Wire::WireType wire = Wire::GetTagWireType(tag);
+    int size = 0;
+    const bool whole = wire == Wire::WIRETYPE_LENGTH_DELIMITED
+                           ? in.ReadVarintSizeAsInt(&size) && size <= in.BytesUntilLimit()
+                           : wire != Wire::WIRETYPE_START_GROUP && Wire::SkipField(&in, tag);
+    if (number == 0 || !whole) return Malformed(type);
+    if (field == nullptr) {  // What a newer release wrote must not be dropped in silence.
+      return Invalid(type.name(), " field number ", number,
+                     " is unknown to this release; upgrade XWorld");
+    }
+    const bool packed = field->is_packable() && wire == Wire::WIRETYPE_LENGTH_DELIMITED;
+    if (!packed &&
+        wire != Wire::WireTypeForFieldType(static_cast<Wire::FieldType>(field->type()))) {
+      return Malformed(type);
+    }
+    if (wire != Wire::WIRETYPE_LENGTH_DELIMITED) {
+      // Even a value that only replaces an earlier one counts, since it takes time.
+      room -= field->is_repeated() ? kBytesPerField : 2;
+      continue;
+    }
+    room -= kBytesPerObject;
+    if (field->message_type() == nullptr) {
+      // The shortest number of a packed list is one byte.
+      room -= size * static_cast<int64_t>(packed ? 8 : 1);
+      in.Skip(size);
+      continue;
+    }
+    room -= kBytesPerField * field->message_type()->field_count();
+    const CodedInputStream::Limit outer = in.PushLimit(size);
+    XW_RETURN_IF_ERROR(Measure(in, *field->message_type(), room));
+    in.PopLimit(outer);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<size_t> ParsedSize(std::string_view bytes, const Descriptor& type,
+                                  size_t max_memory) {
+  auto room = static_cast<int64_t>(max_memory);
+  if (bytes.size() >= INT_MAX) return Malformed(type);
+  // The stream's own limit is the end of the bytes.
+  CodedInputStream in(reinterpret_cast<const uint8_t*>(bytes.data()),
+                      static_cast<int>(bytes.size()));
+  XW_RETURN_IF_ERROR(Measure(in, type, room));
+  if (room >= 0) return max_memory - room;
+  return absl::ResourceExhaustedError(absl::StrCat("the ", type.name(),
+                                                   " has too many parts: they would take over ",
+                                                   max_memory >> 10, " KiB of memory"));
+}
+
+absl::Status ParseBounded(std::string_view bytes, size_t max_memory,
+                          google::protobuf::Message& message) {
+  XW_RETURN_IF_ERROR(ParsedSize(bytes, *message.GetDescriptor(), max_memory).status());
+  return message.ParseFromString(bytes) ? absl::OkStatus() : Malformed(*message.GetDescriptor());
+}
+
+}  // namespace xworld

@@ -1,0 +1,25 @@
+// Messages as text for people and their tools.
+
+#ifndef XWORLD_BASE_JSON_H_
+#define XWORLD_BASE_JSON_H_
+
+#include <string>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "google/protobuf/message.h"
+
+namespace xworld {
+
+// With every field, under its name in the .proto file.
+std::string ToJson(const google::protobuf::Message& message);
+
+// For a message that has a `format_version`, of which only 0 exists.
+absl::Status ParseStoredJson(std::string_view json, google::protobuf::Message& message);
+
+// A line for each field that differs; empty if none does.
+std::string Differences(const google::protobuf::Message& from, const google::protobuf::Message& to);
+
+}  // namespace xworld
+
+#endif  // XWORLD_BASE_JSON_H_

@@ -1,0 +1,19 @@
+// Secrets, such as tokens and the ids of batches.
+
+#ifndef XWORLD_BASE_SECRET_H_
+#define XWORLD_BASE_SECRET_H_
+
+#include <string>
+#include <string_view>
+
+namespace xworld {
+
+// 128 random bits, in hexadecimal.
+std::string NewSecret();
+
+// Takes as long wherever the two differ.
+bool SameSecret(std::string_view given, std::string_view expected);
+
+}  // namespace xworld
+
+#endif  // XWORLD_BASE_SECRET_H_

@@ -1,0 +1,47 @@
+// Threads that share loops, for any number of batches at once. Idle threads sleep.
+
+#ifndef XWORLD_BASE_THREAD_POOL_H_
+#define XWORLD_BASE_THREAD_POOL_H_
+
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "base/machine.h"
+
+namespace xworld {
+
+class ThreadPool {
+ public:
+  // A loop runs on its caller's thread and on up to `threads` - 1 more.
+  explicit ThreadPool(int threads);
+  ThreadPool(const ThreadPool&) = delete;
+  ThreadPool& operator=(const ThreadPool&) = delete;
+  ~ThreadPool();
+
+  int threads() const { return static_cast<int>(workers_.size()) + 1; }
+
+  // Calls body(begin, end) on pieces of [0, count) that start at multiples of `grain`, and returns
+  // when all are done. Allocates nothing.
+  void For(int count, int grain, absl::FunctionRef<void(int, int)> body);
+
+ private:
+  struct Loop;
+
+  void Stop();
+  void Work();
+  void Unlist(const Loop& loop);
+
+  std::mutex mutex_;
+  std::condition_variable loop_listed_;
+  std::condition_variable helper_left_;
+  Loop* loops_ = nullptr;  // Those that may have pieces left, oldest first.
+  bool stopping_ = false;
+  std::vector<std::thread> workers_;
+};
+
+}  // namespace xworld
+
+#endif  // XWORLD_BASE_THREAD_POOL_H_

@@ -1,0 +1,14 @@
+// The release. The Python package's __version__ is the same.
+
+#ifndef XWORLD_BASE_VERSION_H_
+#define XWORLD_BASE_VERSION_H_
+
+#include <string_view>
+
+namespace xworld {
+
+inline constexpr std::string_view kVersion = "0.1.0";
+
+}  // namespace xworld
+
+#endif  // XWORLD_BASE_VERSION_H_

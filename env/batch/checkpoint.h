@@ -1,0 +1,27 @@
+// A whole batch as one file (docs/formats.md).
+
+#ifndef XWORLD_ENV_BATCH_CHECKPOINT_H_
+#define XWORLD_ENV_BATCH_CHECKPOINT_H_
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "base/envelope.h"
+#include "env/batch/engine.h"
+
+namespace xworld {
+
+inline constexpr FileFormat kCheckpointFormat = {"checkpoint", "batch", 0};
+
+// Refuses to make a file of more than `max_bytes`.
+absl::StatusOr<std::string> SaveCheckpoint(const Engine& engine, size_t max_bytes);
+
+// Refuses a damaged file, and one of a batch that plays otherwise than `engine`. What the two
+// observe may differ.
+absl::Status LoadCheckpoint(std::string_view file, Engine& engine);
+
+}  // namespace xworld
+
+#endif  // XWORLD_ENV_BATCH_CHECKPOINT_H_

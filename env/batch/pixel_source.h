@@ -1,0 +1,33 @@
+// What the engine needs of a renderer.
+
+#ifndef XWORLD_ENV_BATCH_PIXEL_SOURCE_H_
+#define XWORLD_ENV_BATCH_PIXEL_SOURCE_H_
+
+#include <cstdint>
+#include <span>
+
+#include "absl/status/status.h"
+#include "env/rules/game.h"
+#include "env/spec.pb.h"
+
+namespace xworld {
+
+// One picture to make: height x width x channels, with the top row first.
+struct Shot {
+  const Game* game;
+  uint8_t* pixels;
+};
+
+class PixelSource {
+ public:
+  virtual ~PixelSource() = default;
+
+  virtual const v1::PixelSpec& spec() const = 0;
+
+  // A picture depends on its game alone. Fails only if the graphics driver does.
+  virtual absl::Status Draw(std::span<const Shot> shots) = 0;
+};
+
+}  // namespace xworld
+
+#endif  // XWORLD_ENV_BATCH_PIXEL_SOURCE_H_

@@ -1,0 +1,94 @@
+#include "env/batch/spec.h"
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+#include <type_traits>
+
+#include "env/observation/observation.h"
+#include "env/rules/controls.h"
+
+namespace xworld {
+namespace {
+
+template <typename Type>
+constexpr std::string_view DtypeOf() {
+  if (std::is_same_v<Type, bool>) return "bool";
+  if (std::is_same_v<Type, uint8_t>) return "uint8";
+  if (std::is_same_v<Type, int32_t>) return "int32";
+  if (std::is_same_v<Type, uint64_t>) return "uint64";
+  return std::is_same_v<Type, float> ? "float32" : "float64";
+}
+
+struct ColumnType {
+  std::string_view name;
+  std::string_view dtype;
+};
+
+#define XW_COLUMN_TYPE(name, Type) ColumnType{#name, DtypeOf<Type>()},
+constexpr std::array kColumnTypes = {XW_COLUMNS(XW_COLUMN_TYPE)};
+#undef XW_COLUMN_TYPE
+
+void DescribeAction(const v1::Config& config, v1::TensorSpec& action) {
+  action.set_name("action");
+  if (config.action() == v1::Config::DISCRETE) {
+    action.set_dtype(DtypeOf<int32_t>());
+    action.add_low(0);
+    action.add_high(kDiscreteActions - 1);
+    return;
+  }
+  action.set_dtype(DtypeOf<float>());
+  action.add_shape(kContinuousActionSize);
+  action.add_low(-1);
+  action.add_high(1);
+  for (const char* name : {"steer", "pedal", "jump", "boost"}) action.add_elements(name);
+}
+
+void DescribeState(v1::TensorSpec& state) {
+  state.add_shape(obs::kSize);
+  for (const obs::Element& element : obs::Elements()) {
+    state.add_elements(element.name);
+    state.add_units(element.unit);
+    state.add_low(element.low);
+    state.add_high(element.high);
+  }
+}
+
+void DescribePixels(const v1::Config::Camera& camera, v1::TensorSpec& pixels) {
+  const bool rgb = std::ranges::count(camera.channels(), v1::Config::Camera::RGB) > 0;
+  for (const int extent :
+       {camera.height(), camera.width(), camera.channels_size() + (rgb ? 2 : 0)}) {
+    pixels.add_shape(extent);
+  }
+  pixels.add_low(0);
+  pixels.add_high(255);
+}
+
+}  // namespace
+
+v1::Spec MakeSpec(const v1::Config& config, int num_envs, v1::Autoreset autoreset) {
+  v1::Spec spec;
+  spec.set_num_envs(num_envs);
+  *spec.mutable_config() = config;
+  spec.set_autoreset(autoreset);
+  DescribeAction(config, *spec.mutable_action());
+  for (const ColumnType& column : kColumnTypes) {
+    if (column.name == "state" && config.observation() == v1::Config::PIXELS) continue;
+    if (column.name == "pixels" && config.observation() == v1::Config::STATE) continue;
+    v1::TensorSpec& result = *spec.add_results();
+    result.set_name(column.name);
+    result.set_dtype(column.dtype);
+    if (column.name == "state") DescribeState(result);
+    if (column.name == "pixels") DescribePixels(config.camera(), result);
+  }
+  return spec;
+}
+
+size_t RowBytes(const v1::TensorSpec& tensor) {
+  const std::string_view dtype = tensor.dtype();
+  size_t bytes = dtype.ends_with("64") ? 8 : dtype.ends_with("32") ? 4 : 1;
+  for (const int32_t extent : tensor.shape()) bytes *= extent;
+  return bytes;
+}
+
+}  // namespace xworld

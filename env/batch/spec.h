@@ -1,0 +1,35 @@
+// What a batch takes and gives.
+
+#ifndef XWORLD_ENV_BATCH_SPEC_H_
+#define XWORLD_ENV_BATCH_SPEC_H_
+
+#include <cstddef>
+#include <cstdint>
+
+#include "env/spec.pb.h"
+
+namespace xworld {
+
+// Every column: its name and its element's type.
+#define XW_COLUMNS(X)  \
+  X(state, float)      \
+  X(pixels, uint8_t)   \
+  X(reward, float)     \
+  X(terminated, bool)  \
+  X(truncated, bool)   \
+  X(score, double)     \
+  X(frame, int32_t)    \
+  X(contacts, int32_t) \
+  X(ending, int32_t)   \
+  X(tag, int32_t)      \
+  X(episode_seed, uint64_t)
+
+// The spec of a batch with a resolved `config`.
+v1::Spec MakeSpec(const v1::Config& config, int num_envs, v1::Autoreset autoreset);
+
+// The bytes of one game's part of a tensor.
+size_t RowBytes(const v1::TensorSpec& tensor);
+
+}  // namespace xworld
+
+#endif  // XWORLD_ENV_BATCH_SPEC_H_

@@ -1,0 +1,264 @@
+#include "env/batch/state.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <string_view>
+
+#include "base/status.h"
+#include "env/rules/events.h"
+
+namespace xworld {
+namespace {
+
+// The limits that state.proto gives.
+constexpr double kMaxDistance = 1e9;
+constexpr float kMaxOffset = 1e6;
+constexpr float kMaxVelocity = 100;
+constexpr float kMaxHeading = 3.1425f;  // pi, and the rounding of a wrap
+constexpr float kMaxYawRate = 1000;
+constexpr float kMaxLane = 1000;
+constexpr float kMaxDamage = 1e9;
+constexpr int32_t kMaxCount = 1'000'000'000;
+
+static_assert(kMaxRivals + 1 == kMaxCars);
+static_assert(static_cast<int>(Weather::kRain) == Config::RAIN);
+static_assert(static_cast<int>(Ending::kHole) == v1::HOLE);
+
+void Export(Vec3 from, v1::Vec3& to) {
+  to.set_x(from.x);
+  to.set_y(from.y);
+  to.set_z(from.z);
+}
+
+void ExportCar(const Game& game, int i, v1::Car& car) {
+  const Cars& cars = game.cars;
+  Export(cars.position.Get(i), *car.mutable_position());
+  Export(cars.velocity.Get(i), *car.mutable_velocity());
+  car.set_heading(cars.heading[i]);
+  car.set_yaw_rate(cars.yaw_rate[i]);
+  car.set_grounded(cars.grounded[i] != 0);
+  car.set_lane(cars.lane[i]);
+  car.set_cruise(cars.cruise[i]);
+  car.set_boost_cooldown(i == kPlayer ? game.boost_cooldown : 0);
+  car.set_wobble(cars.wobble[i]);
+}
+
+template <typename T>
+absl::Status CheckWithin(std::string_view name, T value, T limit) {
+  return CheckRange(name, value, -limit, limit);
+}
+
+// `shift` is what the state's z gains relative to the game's origin.
+template <typename Body, typename Bodies>
+absl::Status ImportMotion(const Body& body, double shift, Bodies& bodies, int i) {
+  const v1::Vec3& position = body.position();
+  const v1::Vec3& velocity = body.velocity();
+  const float z = shift == 0 ? position.z() : static_cast<float>(position.z() + shift);
+  XW_RETURN_IF_ERROR(CheckWithin("position.x", position.x(), kMaxOffset));
+  XW_RETURN_IF_ERROR(CheckWithin("position.y", position.y(), kMaxOffset));
+  XW_RETURN_IF_ERROR(CheckWithin("position.z, from the player,", z, kMaxOffset));
+  XW_RETURN_IF_ERROR(CheckWithin("velocity.x", velocity.x(), kMaxVelocity));
+  XW_RETURN_IF_ERROR(CheckWithin("velocity.y", velocity.y(), kMaxVelocity));
+  XW_RETURN_IF_ERROR(CheckWithin("velocity.z", velocity.z(), kMaxVelocity));
+  bodies.position.Set(i, {position.x(), position.y(), z});
+  bodies.velocity.Set(i, {velocity.x(), velocity.y(), velocity.z()});
+  return absl::OkStatus();
+}
+
+absl::Status ImportCar(const v1::Car& car, double shift, Game& game, int i) {
+  Cars& cars = game.cars;
+  XW_RETURN_IF_ERROR(ImportMotion(car, shift, cars, i));
+  XW_RETURN_IF_ERROR(CheckWithin("heading", car.heading(), kMaxHeading));
+  XW_RETURN_IF_ERROR(CheckWithin("yaw_rate", car.yaw_rate(), kMaxYawRate));
+  XW_RETURN_IF_ERROR(CheckWithin("lane", car.lane(), kMaxLane));
+  XW_RETURN_IF_ERROR(CheckRange("cruise", car.cruise(), 0, kTopSpeed));
+  XW_RETURN_IF_ERROR(CheckWithin("wobble", car.wobble(), 0.5f));
+  if (i == kPlayer) {
+    XW_RETURN_IF_ERROR(CheckRange("boost_cooldown", car.boost_cooldown(), 0, kBoostPeriod - 1));
+    game.boost_cooldown = car.boost_cooldown();
+  } else if (car.boost_cooldown() != 0) {
+    return Invalid("boost_cooldown must be 0, since rivals never boost");
+  }
+  cars.heading[i] = car.heading();
+  cars.yaw_rate[i] = car.yaw_rate();
+  cars.lane[i] = car.lane();
+  cars.cruise[i] = car.cruise();
+  cars.wobble[i] = car.wobble();
+  cars.grounded[i] =
+      car.has_grounded() ? car.grounded() : car.position().y() == 0 && car.velocity().y() == 0;
+  return absl::OkStatus();
+}
+
+absl::Status ImportBodies(const v1::GameState& state, Game& game) {
+  // The origin goes to a slab's start, and to the player's if that is far from the one given.
+  XW_RETURN_IF_ERROR(CheckWithin("origin_z", state.origin_z(), kMaxDistance));
+  const double player_z = state.cars(kPlayer).position().z();
+  XW_RETURN_IF_ERROR(CheckWithin("cars[0]: position.z", player_z, kMaxDistance));
+  const bool keep =
+      std::abs(player_z) < kOriginLeash && std::fmod(state.origin_z(), kSlabLength) == 0;
+  const double origin = state.origin_z() + (keep ? 0 : player_z);
+  game.origin_slab = static_cast<int32_t>(std::floor(origin / kSlabLength));
+  const double shift = state.origin_z() - game.OriginZ();
+
+  for (int i = 0; i < state.cars_size(); ++i) {
+    XW_RETURN_IF_ERROR(
+        Within(absl::StrCat("cars[", i, "]"), ImportCar(state.cars(i), shift, game, i)));
+  }
+  XW_RETURN_IF_ERROR(CheckRange("the number of meteors", state.meteors_size(), 0, kMaxMeteors));
+  game.meteor_count = state.meteors_size();
+  for (int i = 0; i < game.meteor_count; ++i) {
+    XW_RETURN_IF_ERROR(Within(absl::StrCat("meteors[", i, "]"),
+                              ImportMotion(state.meteors(i), shift, game.meteors, i)));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ImportSlab(const v1::Slab& slab, Game& game, uint64_t& seen) {
+  XW_RETURN_IF_ERROR(CheckRange("index, to be in the road's window,", slab.index(),
+                                game.window_start, game.window_start + kWindowSlabs - 1));
+  XW_RETURN_IF_ERROR(CheckRange("damage", slab.damage(), 0, kMaxDamage));
+  XW_RETURN_IF_ERROR(CheckRange("broken_frames", slab.broken_frames(), 0, kMaxCount));
+  const int cell = Road::Cell(slab.index());
+  if ((seen >> cell & 1) != 0) return Invalid("slab ", slab.index(), " is given twice");
+  seen |= uint64_t{1} << cell;
+  game.road.Damage(slab.index(), slab.damage());
+  if (slab.has_broken_frames()) {
+    game.road.age[cell] = std::min(slab.broken_frames() + 1, Road::kMaxAge);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ImportRoad(const v1::GameState& state, Game& game) {
+  game.window_start = game.origin_slab + WindowStart(game.PlayerZ());
+  if (state.has_window_start() &&
+      std::abs(int64_t{state.window_start()} - game.window_start) <= 1) {
+    game.window_start = state.window_start();
+  }
+  uint64_t seen = 0;
+  for (int i = 0; i < state.slabs_size(); ++i) {
+    XW_RETURN_IF_ERROR(
+        Within(absl::StrCat("slabs[", i, "]"), ImportSlab(state.slabs(i), game, seen)));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ImportProgress(const v1::GameState& state, Game& game) {
+  if (!v1::Ending_IsValid(state.ending())) return Invalid("ending ", state.ending(), " is unknown");
+  game.ending = static_cast<Ending>(state.ending());
+  const int32_t last_frame = game.settings.max_frames - (game.Ended() ? 0 : 1);
+  const int32_t spawn_wait = state.has_spawn_wait() ? state.spawn_wait() : 1;
+  XW_RETURN_IF_ERROR(CheckRange("frame", state.frame(), 0, last_frame));
+  XW_RETURN_IF_ERROR(CheckRange("score", state.score(), 0, kMaxDistance));
+  XW_RETURN_IF_ERROR(CheckRange("contacts", state.contacts(), 0, kMaxCount));
+  XW_RETURN_IF_ERROR(CheckRange("meteors_spawned", state.meteors_spawned(), 0, kMaxCount));
+  XW_RETURN_IF_ERROR(CheckRange("spawn_wait", spawn_wait, 1, kMeteorIntervalLimit));
+  XW_RETURN_IF_ERROR(
+      CheckRange("last_contact.frame", state.last_contact().frame(), 0, state.frame()));
+
+  game.frame = state.frame();
+  game.score = state.score();
+  UpdateScore(game);
+  game.contacts = state.contacts();
+  game.meteors_spawned = state.meteors_spawned();
+  game.next_spawn_frame = game.settings.meteor_interval > 0 ? game.frame + spawn_wait : 0;
+  if (state.has_last_contact()) {
+    const v1::Contact::Kind kind = state.last_contact().kind();
+    if (!v1::Contact::Kind_IsValid(kind)) return Invalid("last_contact.kind ", kind, " is unknown");
+    game.last_contact = kind == v1::Contact::METEOR ? Obstacle::kMeteor : Obstacle::kRival;
+    game.last_contact_frame = state.last_contact().frame();
+  }
+  const Vec3 player = game.cars.position.Get(kPlayer);
+  game.sank_beside_road = state.has_sank_beside_road()
+                              ? state.sank_beside_road()
+                              : player.y < -kSlabThickness && std::abs(player.x) > kRoadHalfWidth;
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+Settings SettingsOf(const Config& config, int32_t tag) {
+  return {.max_frames = config.max_frames(),
+          .rivals = config.rivals(),
+          .meteor_interval = config.meteor_interval(),
+          .min_meteor_interval = config.min_meteor_interval(),
+          .shake = config.shake(),
+          .tag = tag,
+          .weather = static_cast<Weather>(config.weather()),
+          .extra = config.extra(),
+          .reward_progress = config.reward().progress(),
+          .reward_contact = config.reward().contact(),
+          .reward_fall = config.reward().fall()};
+}
+
+Config ConfigOf(const Settings& settings, const Config& batch) {
+  Config config = batch;
+  config.set_max_frames(settings.max_frames);
+  config.set_rivals(settings.rivals);
+  config.set_meteor_interval(settings.meteor_interval);
+  config.set_min_meteor_interval(settings.min_meteor_interval);
+  config.set_shake(settings.shake);
+  config.set_weather(static_cast<Config::Weather>(settings.weather));
+  config.set_extra(settings.extra);
+  config.mutable_reward()->set_progress(settings.reward_progress);
+  config.mutable_reward()->set_contact(settings.reward_contact);
+  config.mutable_reward()->set_fall(settings.reward_fall);
+  return config;
+}
+
+v1::Contact ExportContact(Obstacle obstacle, int32_t frame) {
+  v1::Contact contact;
+  contact.set_frame(frame);
+  contact.set_kind(obstacle == Obstacle::kMeteor ? v1::Contact::METEOR : v1::Contact::RIVAL);
+  return contact;
+}
+
+v1::GameState ExportState(const Game& game, const Config& batch) {
+  v1::GameState state;
+  state.set_frame(game.frame);
+  state.set_score(game.score);
+  state.set_origin_z(game.OriginZ());
+  for (int i = 0; i < game.CarCount(); ++i) ExportCar(game, i, *state.add_cars());
+  for (int i = 0; i < game.meteor_count; ++i) {
+    v1::Meteor& meteor = *state.add_meteors();
+    Export(game.meteors.position.Get(i), *meteor.mutable_position());
+    Export(game.meteors.velocity.Get(i), *meteor.mutable_velocity());
+  }
+  for (int32_t index = game.window_start; index < game.window_start + kWindowSlabs; ++index) {
+    const int cell = Road::Cell(index);
+    if (game.road.damage[cell] == 0 && game.road.age[cell] == 0) continue;
+    v1::Slab& slab = *state.add_slabs();
+    slab.set_index(index);
+    slab.set_damage(game.road.damage[cell]);
+    if (game.road.age[cell] > 0) slab.set_broken_frames(game.road.age[cell] - 1);
+  }
+  state.set_episode_seed(game.seed);
+  *state.mutable_config() = ConfigOf(game.settings, batch);
+  state.set_tag(game.settings.tag);
+  state.set_ending(static_cast<v1::Ending>(game.ending));
+  state.set_contacts(game.contacts);
+  if (game.last_contact != Obstacle::kNone) {
+    *state.mutable_last_contact() = ExportContact(game.last_contact, game.last_contact_frame);
+  }
+  state.set_sank_beside_road(game.sank_beside_road);
+  state.set_meteors_spawned(game.meteors_spawned);
+  if (game.next_spawn_frame > 0) state.set_spawn_wait(game.next_spawn_frame - game.frame);
+  state.set_window_start(game.window_start);
+  return state;
+}
+
+absl::StatusOr<Game> ImportState(const v1::GameState& state, const Config& batch,
+                                 const Settings& settings, uint64_t seed) {
+  XW_ASSIGN_OR_RETURN(Config config, Resolve(state.config(), ConfigOf(settings, batch)));
+  XW_RETURN_IF_ERROR(CheckRange("the number of cars", state.cars_size(), 1, kMaxCars));
+  config.set_rivals(state.cars_size() - 1);
+  Game game;
+  StartGame(game, SettingsOf(config, state.has_tag() ? state.tag() : settings.tag),
+            state.has_episode_seed() ? state.episode_seed() : seed);
+  XW_RETURN_IF_ERROR(ImportBodies(state, game));
+  XW_RETURN_IF_ERROR(ImportRoad(state, game));
+  XW_RETURN_IF_ERROR(ImportProgress(state, game));
+  return game;
+}
+
+}  // namespace xworld

@@ -1,0 +1,153 @@
+#include "env/batch/state.h"
+
+#include <functional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "absl/log/check.h"
+#include "base/status_testing.h"
+#include "env/rules/events.h"
+#include "env/rules/hash.h"
+#include "env/rules/reference.h"
+#include "google/protobuf/text_format.h"
+#include "gtest/gtest.h"
+
+namespace xworld {
+namespace {
+
+namespace pb = google::protobuf;
+
+absl::StatusOr<Game> Import(const v1::GameState& state) {
+  return ImportState(state, DefaultConfig(), SettingsOf(DefaultConfig(), 5), 77);
+}
+
+v1::GameState Parse(const std::string& text) {
+  v1::GameState state;
+  CHECK(pb::TextFormat::ParseFromString(text, &state));
+  return state;
+}
+
+absl::StatusOr<Game> Import(const std::string& text) { return Import(Parse(text)); }
+
+TEST(StateTest, EveryFrameOfPlaySurvivesARoundTripThroughBytes) {
+  for (uint64_t seed = 0; seed < 12; ++seed) {
+    Game game;
+    StartGame(game, SettingsOf(DefaultConfig()), seed);
+    Game copy = game;
+    while (!game.Ended()) {
+      reference::PlayFrame(game, DiscreteControls(25));
+      reference::PlayFrame(copy, DiscreteControls(25));
+      v1::GameState state;
+      ASSERT_TRUE(state.ParseFromString(ExportState(copy, DefaultConfig()).SerializeAsString()));
+      const absl::StatusOr<Game> restored = Import(state);
+      ASSERT_THAT(restored, IsOk());
+      copy = *restored;
+      ASSERT_EQ(HashGame(copy), HashGame(game)) << seed << " frame " << game.frame;
+    }
+  }
+}
+
+// Calls `check` once for each scalar field below `message`, with that field changed a little.
+void ChangeEachField(pb::Message& message, const std::function<void(const std::string&)>& check) {
+  const pb::Reflection& r = *message.GetReflection();
+  const std::string original = message.SerializeAsString();
+  for (int i = 0; i < message.GetDescriptor()->field_count(); ++i) {
+    const pb::FieldDescriptor* f = message.GetDescriptor()->field(i);
+    if (f->name() == "camera") continue;  // It belongs to the batch.
+    switch (f->cpp_type()) {
+      case pb::FieldDescriptor::CPPTYPE_MESSAGE:
+        ChangeEachField(f->is_repeated() ? *r.MutableRepeatedMessage(&message, f, 0)
+                                         : *r.MutableMessage(&message, f),
+                        check);
+        continue;
+      case pb::FieldDescriptor::CPPTYPE_INT32:
+        r.SetInt32(&message, f, r.GetInt32(message, f) + 1);
+        break;
+      case pb::FieldDescriptor::CPPTYPE_UINT64:
+        r.SetUInt64(&message, f, r.GetUInt64(message, f) + 1);
+        break;
+      case pb::FieldDescriptor::CPPTYPE_FLOAT:
+        r.SetFloat(&message, f, r.GetFloat(message, f) + 0.125f);
+        break;
+      case pb::FieldDescriptor::CPPTYPE_DOUBLE:
+        r.SetDouble(&message, f, r.GetDouble(message, f) + 16);
+        break;
+      case pb::FieldDescriptor::CPPTYPE_BOOL:
+        r.SetBool(&message, f, !r.GetBool(message, f));
+        break;
+      default:
+        r.SetEnumValue(&message, f, r.GetEnumValue(message, f) + 1);
+    }
+    check(std::string(f->name()));
+    ASSERT_TRUE(message.ParseFromString(original));
+  }
+}
+
+// Notices a field that was added to the proto and forgotten in the import, the export or the hash.
+TEST(StateTest, EveryFieldIsKeptAndHashed) {
+  const Game game = *Import(R"(frame: 9 score: 50 cars {} meteors {} last_contact { frame: 3 }
+                               slabs { index: 2 damage: 5 broken_frames: 4 })");
+  v1::GameState state = ExportState(game, DefaultConfig());
+  const std::set<std::string> of_the_batch = {"rules_version", "observation_version", "frame_skip",
+                                              "action",        "observation",         "rivals"};
+  int checked = 0;
+  ChangeEachField(state, [&](const std::string& field) {
+    if (of_the_batch.contains(field)) return;
+    const absl::StatusOr<Game> changed = Import(state);
+    ASSERT_THAT(changed, IsOk()) << field;
+    EXPECT_NE(HashGame(*changed), HashGame(game)) << field;
+    EXPECT_EQ(ExportState(*changed, DefaultConfig()).SerializeAsString(), state.SerializeAsString())
+        << field;
+    ++checked;
+  });
+  EXPECT_GT(checked, 40);
+}
+
+TEST(StateTest, MissingFieldsTakeSensibleValues) {
+  const Game game = *Import(R"(origin_z: 70000.25 cars { position { z: 1000 } }
+                               cars { position { y: 3 z: 1010.5 } } slabs { index: 4441 damage: 1001 })");
+  EXPECT_EQ(game.seed, 77);
+  EXPECT_EQ(game.settings.tag, 5);
+  EXPECT_EQ(game.settings.rivals, 1);
+  EXPECT_EQ(game.score, 71000.25);
+  EXPECT_LT(game.PlayerZ(), 16);
+  EXPECT_EQ(game.OriginZ() + game.cars.position.z[1], 71010.75);
+  EXPECT_TRUE(game.cars.grounded[0]);
+  EXPECT_FALSE(game.cars.grounded[1]);
+  EXPECT_EQ(game.road.age[Road::Cell(4441)], 1);
+  EXPECT_EQ(game.next_spawn_frame, 1);
+}
+
+TEST(StateTest, BadStatesAreRefusedByName) {
+  std::string crowd = "cars {}";
+  for (int i = 0; i < 49; ++i) crowd += " meteors {}";
+  for (const auto& [text, cause] : std::vector<std::pair<std::string, std::string>>{
+           {"", "the number of cars must be between 1 and 8"},
+           {"cars: [{}, {}, {}, {}, {}, {}, {}, {}, {}]", "the number of cars"},
+           {crowd, "the number of meteors must be between 0 and 48"},
+           {"cars {} cars { position { x: nan } }", "cars[1]: position.x"},
+           {"cars { position { z: inf } }", "cars[0]: position.z"},
+           {"cars { velocity { z: 101 } }", "cars[0]: velocity.z must be between -100 and 100"},
+           {"cars { heading: 4 }", "heading"},
+           {"cars { boost_cooldown: 304 }", "boost_cooldown"},
+           {"cars {} cars { boost_cooldown: 1 }", "rivals never boost"},
+           {"cars {} meteors { velocity { y: -inf } }", "meteors[0]: velocity.y"},
+           {"cars {} slabs { index: 24 }", "slabs[0]: index, to be in the road's window,"},
+           {"cars {} slabs {} slabs {}", "slab 0 is given twice"},
+           {"cars {} slabs { damage: -1 }", "damage"},
+           {"cars {} slabs { broken_frames: -1 }", "broken_frames"},
+           {"cars {} frame: 18000", "frame must be between 0 and 17999"},
+           {"cars {} score: nan", "score"},
+           {"cars {} origin_z: 1e300", "origin_z"},
+           {"cars {} ending: 9", "ending 9"},
+           {"cars {} spawn_wait: 0", "spawn_wait"},
+           {"cars {} last_contact { frame: 1 }", "last_contact.frame"},
+           {"cars {} config { rules_version: 1 }", "rules_version 1 is unknown"},
+       }) {
+    EXPECT_THAT(Import(text), Refused(cause)) << text;
+  }
+}
+
+}  // namespace
+}  // namespace xworld

@@ -1,0 +1,176 @@
+// The layout of state observation version 0 (docs/environment.md).
+
+#ifndef XWORLD_ENV_OBSERVATION_OBSERVATION_H_
+#define XWORLD_ENV_OBSERVATION_OBSERVATION_H_
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "env/rules/arithmetic.h"
+#include "env/rules/game.h"
+
+namespace xworld::obs {
+
+// Values that have no natural bound are clipped to +-this.
+inline constexpr float kClip = 8;
+
+// An observed value is the true one divided by `unit`.
+struct Feature {
+  std::string_view name;
+  float unit = 1;
+  float low = -kClip;
+  float high = kClip;
+
+  constexpr float Encode(float value) const { return Limit(value * (1 / unit), kClip); }
+};
+
+// First the player's car and the weather.
+enum Own : uint8_t {
+  kX,
+  kY,
+  kSlabProgress,
+  kVx,
+  kVy,
+  kVz,
+  kHeadingSin,
+  kHeadingCos,
+  kYawRate,
+  kWobble,
+  kGrounded,
+  kBoostCooldown,
+  kRain,
+  kWeatherDistance,
+  kMeteorInterval,
+  kExtra,
+  kOwnCount,
+};
+
+inline constexpr std::array<Feature, kOwnCount> kOwn = {{
+    {"x", 16},
+    {"y", 4},
+    {"slab_progress", kSlabLength, 0, 1},
+    {"vx", 0.5f},
+    {"vy", 0.25f},
+    {"vz", 4},
+    {"heading_sin", 1, -1, 1},
+    {"heading_cos", 1, -1, 1},
+    {"yaw_rate", 1.0f / 32},
+    {"wobble", 0.5f, -1, 1},
+    {"grounded", 1, 0, 1},
+    {"boost_cooldown", kBoostPeriod, 0, 1},
+    {"rain", 1, 0, 1},
+    {"weather_distance", kScorePerWeather, 0, 1},
+    {"meteor_interval", 16, 0},
+    {"extra", 1, 0, 1},
+}};
+
+// Then the condition of the slab under the player and the next ones: from 0 to kWorn as a whole
+// slab takes damage, from kShaking to kShaking + kWorn while it shakes, and kGone once it falls.
+inline constexpr int kSlabs = 16;
+inline constexpr int kSlabsStart = kOwnCount;
+inline constexpr float kWorn = 0.25f;
+inline constexpr float kShaking = 0.5f;
+inline constexpr float kGone = 1;
+inline constexpr float kConditionPerShakeFrame = kWorn / kShakeFrames;
+
+// Then how urgently the bodies below threaten each of a row of lanes, which run from the car's left
+// to its right and move with it. A small network learns to dodge several times faster with these.
+inline constexpr int kThreatLanes = 16;
+inline constexpr int kThreatsStart = kSlabsStart + kSlabs;
+inline constexpr float kLaneWidth = 1.5f;  // fm
+inline constexpr float kMaxThreat = 2;
+
+// The middle of a lane, relative to the car.
+constexpr float LaneOffset(int lane) {
+  return (static_cast<float>(lane) - (kThreatLanes - 1) / 2.0f) * kLaneWidth;
+}
+
+// A body's threat is its imminence, times the fm by which it will be too low to pass under, up to
+// kMaxThreat, times the share of the lane that it will block.
+inline constexpr float kThreatHeadroom = 1.5f;  // fm
+
+// Then the nearest meteors ahead and the nearest rivals, feature by feature; zero where absent.
+inline constexpr int kMeteors = 5;
+inline constexpr int kRivals = 3;
+inline constexpr int kBodies = kMeteors + kRivals;
+inline constexpr int kBodiesStart = kThreatsStart + kThreatLanes;
+
+enum Body : uint8_t {
+  kBodyX,  // Position and speed along the road, relative to the player.
+  kBodyY,
+  kBodyZ,
+  kBodyVz,
+  kImminence,  // kImminenceFrames / (kImminenceFrames + frames until the player draws level)
+  kPassX,      // Its x relative to the player at that moment, if neither changes course.
+  kPassY,      // Its height above the road then, after at most one bounce.
+  kBodyFeatureCount,
+};
+
+inline constexpr std::array<Feature, kBodyFeatureCount> kBody = {{
+    {"x", 8},
+    {"y", 16},
+    {"z", 128},
+    {"vz", 4},
+    {"imminence", 1, 0, 1},
+    {"pass_x", 8},
+    {"pass_y", 4},
+}};
+
+constexpr int BodyIndex(Body feature, int body) { return kBodiesStart + feature * kBodies + body; }
+
+inline constexpr int kSize = kBodiesStart + kBodyFeatureCount * kBodies;
+
+inline constexpr float kImminenceFrames = 16;
+inline constexpr float kMaxPassFrames = 240;
+
+// A meteor is shown from the horizon until it is this far behind, in fm, unless it has sunk below
+// the cars or is beside the road and not drifting toward it.
+inline constexpr float kMeteorBehind = 4;
+inline constexpr float kMeteorLowest = -3;
+inline constexpr float kMeteorWidest = kRoadHalfWidth + kMeteorReach;
+
+// Bodies are ordered by a key: their distance along the road in sixteenths of a fm, above six bits
+// of their index.
+inline constexpr float kKeySteps = 16;
+inline constexpr int kKeyIndexBits = 6;
+inline constexpr int32_t kKeyIndexMask = (1 << kKeyIndexBits) - 1;
+
+// Writes the values of the player's car and the weather in the game's units, all but the heading's.
+[[gnu::always_inline]] inline void ListOwn(const Game& game, float* out) {
+  const Cars& cars = game.cars;
+  out[kX] = cars.position.x[kPlayer];
+  out[kY] = cars.position.y[kPlayer];
+  const float slab_start = static_cast<float>(SlabAt(game.PlayerZ())) * kSlabLength;
+  out[kSlabProgress] = std::max(game.PlayerZ() - slab_start, 0.0f);
+  out[kVx] = cars.velocity.x[kPlayer];
+  out[kVy] = cars.velocity.y[kPlayer];
+  out[kVz] = cars.velocity.z[kPlayer];
+  out[kYawRate] = cars.yaw_rate[kPlayer];
+  out[kWobble] = cars.wobble[kPlayer];
+  out[kGrounded] = static_cast<float>(cars.grounded[kPlayer]);
+  out[kBoostCooldown] = static_cast<float>(game.boost_cooldown);
+  out[kRain] = static_cast<float>(game.Raining());
+  const int64_t into_stretch =
+      game.settings.weather == Weather::kCycle ? game.WholeScore() % kScorePerWeather : 0;
+  out[kWeatherDistance] = static_cast<float>(kScorePerWeather - into_stretch);
+  out[kMeteorInterval] = static_cast<float>(game.MeteorInterval());
+  out[kExtra] = static_cast<float>(game.settings.extra);
+}
+
+struct Element {
+  std::string name;
+  float unit;
+  float low;
+  float high;
+};
+
+// Every value of the observation, in order.
+std::vector<Element> Elements();
+
+}  // namespace xworld::obs
+
+#endif  // XWORLD_ENV_OBSERVATION_OBSERVATION_H_

@@ -1,0 +1,136 @@
+#include "env/observation/reference.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+
+#include "env/observation/observation.h"
+#include "env/rules/contact.h"
+
+namespace xworld::reference {
+namespace {
+
+float SlabCondition(const Road& road, int32_t slab) {
+  const int age = road.age[Road::Cell(slab)];
+  if (age == 0) return road.damage[Road::Cell(slab)] * (obs::kWorn / Durability(slab));
+  if (age > Road::kLastCarryingAge) return obs::kGone;
+  return obs::kShaking + static_cast<float>(age - 1) * obs::kConditionPerShakeFrame;
+}
+
+// The height after `frames` of a body that rests at height `rest` and bounces once.
+float HeightAfter(float frames, float y, float vy, float rest, float bounce) {
+  const float impact = std::sqrt(vy * vy + 2 * kGravity * std::max(y - rest, 0.0f));
+  const float since_landing = frames - (vy + impact) * (1 / kGravity);
+  if (since_landing < 0) return y + frames * (vy - kGravity / 2 * frames);
+  const float rebound = since_landing * (bounce * impact - kGravity / 2 * since_landing);
+  return rebound > 0 ? rest + rebound : rest;
+}
+
+// For a body that will pass at `x` from where the car is now, and at height `y`.
+void AddThreat(float x, float y, float reach, float imminence, float* out) {
+  const float too_low = std::clamp(reach + obs::kThreatHeadroom - y, 0.0f, obs::kMaxThreat);
+  const float per_blocked_fm = imminence * too_low * (1 / obs::kLaneWidth);
+  for (int lane = 0; lane < obs::kThreatLanes; ++lane) {
+    const float blocked = reach + obs::kLaneWidth / 2 - std::abs(x - obs::LaneOffset(lane));
+    float& threat = out[obs::kThreatsStart + lane];
+    threat = std::max(threat, std::min(blocked, obs::kLaneWidth) * per_blocked_fm);
+  }
+}
+
+void ObserveBody(const Game& game, int body, Vec3 position, Vec3 velocity, float* out) {
+  const auto put = [&](obs::Body feature, float value) {
+    out[obs::BodyIndex(feature, body)] = obs::kBody[feature].Encode(value);
+  };
+  const Vec3 own = game.cars.position.Get(kPlayer);
+  const Vec3 own_velocity = game.cars.velocity.Get(kPlayer);
+  const float x = position.x - own.x;
+  const float z = position.z - own.z;
+  const float vx = velocity.x - own_velocity.x;
+  const float vz = velocity.z - own_velocity.z;
+  put(obs::kBodyX, x);
+  put(obs::kBodyY, position.y - own.y);
+  put(obs::kBodyZ, z);
+  put(obs::kBodyVz, vz);
+
+  const bool closing = z * vz < 0;
+  const float frames = closing ? std::min(std::abs(z / vz), obs::kMaxPassFrames) : 0;
+  const float imminence = closing ? obs::kImminenceFrames / (obs::kImminenceFrames + frames) : 0;
+  const bool meteor = body < obs::kMeteors;
+  const float pass_y = HeightAfter(frames, position.y, velocity.y, meteor ? kMeteorRadius : 0,
+                                   meteor ? kMeteorBounce : 0);
+  put(obs::kImminence, imminence);
+  put(obs::kPassX, x + vx * frames);
+  put(obs::kPassY, pass_y);
+  AddThreat(x + velocity.x * frames, pass_y, meteor ? kMeteorReach : kCarReach, imminence, out);
+}
+
+// The indices of some bodies, nearest first.
+class Ranking {
+ public:
+  void Add(int index, float distance) {
+    keys_[count_++] = static_cast<int32_t>(distance * obs::kKeySteps) << obs::kKeyIndexBits | index;
+  }
+  // Returns how many there are, up to `wanted`.
+  int Sort(int wanted) {
+    std::sort(keys_.begin(), keys_.begin() + count_);
+    return std::min(count_, wanted);
+  }
+  int operator[](int rank) const { return keys_[rank] & obs::kKeyIndexMask; }
+
+ private:
+  std::array<int32_t, kMaxMeteors> keys_;
+  int count_ = 0;
+};
+
+void ObserveMeteors(const Game& game, float* out) {
+  const Meteors& meteors = game.meteors;
+  Ranking nearest;
+  for (int m = 0; m < game.meteor_count; ++m) {
+    const Vec3 position = meteors.position.Get(m);
+    const float ahead = position.z - game.PlayerZ();
+    const bool reaches_road =
+        std::abs(position.x) < obs::kMeteorWidest || position.x * meteors.velocity.x[m] < 0;
+    if (ahead > -obs::kMeteorBehind && ahead < kHorizon && position.y > obs::kMeteorLowest &&
+        reaches_road) {
+      nearest.Add(m, ahead + obs::kMeteorBehind);
+    }
+  }
+  for (int rank = 0, count = nearest.Sort(obs::kMeteors); rank < count; ++rank) {
+    const int m = nearest[rank];
+    ObserveBody(game, rank, meteors.position.Get(m), meteors.velocity.Get(m), out);
+  }
+}
+
+void ObserveRivals(const Game& game, float* out) {
+  const Cars& cars = game.cars;
+  Ranking nearest;
+  for (int car = 1; car < game.CarCount(); ++car) {
+    nearest.Add(car, std::min(std::abs(cars.position.z[car] - game.PlayerZ()), kHorizon));
+  }
+  for (int rank = 0, count = nearest.Sort(obs::kRivals); rank < count; ++rank) {
+    const int car = nearest[rank];
+    ObserveBody(game, obs::kMeteors + rank, cars.position.Get(car), cars.velocity.Get(car), out);
+  }
+}
+
+}  // namespace
+
+void Observe(const Game& game, float* out) {
+  obs::ListOwn(game, out);
+  const Direction heading = SinCos(game.cars.heading[kPlayer]);
+  out[obs::kHeadingSin] = heading.sin;
+  out[obs::kHeadingCos] = heading.cos;
+  for (int i = 0; i < obs::kOwnCount; ++i) {
+    out[i] = Limit(out[i] * (1 / obs::kOwn[i].unit), obs::kOwn[i].high);
+  }
+  const int32_t under_player = game.origin_slab + SlabAt(game.PlayerZ());
+  for (int i = 0; i < obs::kSlabs; ++i) {
+    out[obs::kSlabsStart + i] = SlabCondition(game.road, under_player + i);
+  }
+  std::fill(out + obs::kThreatsStart, out + obs::kSize, 0.0f);
+  ObserveMeteors(game, out);
+  ObserveRivals(game, out);
+}
+
+}  // namespace xworld::reference

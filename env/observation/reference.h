@@ -1,0 +1,15 @@
+// The observation, written plainly. The SIMD engine must equal this bit for bit.
+
+#ifndef XWORLD_ENV_OBSERVATION_REFERENCE_H_
+#define XWORLD_ENV_OBSERVATION_REFERENCE_H_
+
+#include "env/rules/game.h"
+
+namespace xworld::reference {
+
+// Writes the state observation's values to `out`.
+void Observe(const Game& game, float* out);
+
+}  // namespace xworld::reference
+
+#endif  // XWORLD_ENV_OBSERVATION_REFERENCE_H_

@@ -1,0 +1,36 @@
+#include "env/rules/hash.h"
+
+#include <cstdint>
+
+namespace xworld {
+
+uint64_t HashGame(const Game& game) {
+  Hasher hasher;
+  const auto add_motion = [&hasher](const auto& bodies, int i) {
+    hasher.Add(bodies.position.x[i], bodies.position.y[i], bodies.position.z[i]);
+    hasher.Add(bodies.velocity.x[i], bodies.velocity.y[i], bodies.velocity.z[i]);
+  };
+  const Settings& s = game.settings;
+  hasher.Add(s.max_frames, s.rivals, s.meteor_interval, s.min_meteor_interval, s.shake, s.tag,
+             s.weather, s.extra, s.reward_progress, s.reward_contact, s.reward_fall);
+  hasher.Add(game.seed, game.score, game.frame, game.origin_slab, game.window_start,
+             game.boost_cooldown, game.meteor_count, game.meteors_spawned, game.next_spawn_frame,
+             game.contacts, game.last_contact, game.last_contact_frame, game.sank_beside_road,
+             game.ending);
+  const Cars& cars = game.cars;
+  for (int i = 0; i < game.CarCount(); ++i) {
+    add_motion(cars, i);
+    hasher.Add(cars.heading[i], cars.yaw_rate[i], cars.wobble[i], cars.lane[i], cars.cruise[i],
+               cars.grounded[i]);
+  }
+  for (int i = 0; i < game.meteor_count; ++i) add_motion(game.meteors, i);
+  for (int32_t slab = game.window_start; slab < game.window_start + kWindowSlabs; ++slab) {
+    const int cell = Road::Cell(slab);
+    if (game.road.damage[cell] != 0 || game.road.age[cell] != 0) {
+      hasher.Add(slab, game.road.damage[cell], game.road.age[cell]);
+    }
+  }
+  return hasher.hash();
+}
+
+}  // namespace xworld

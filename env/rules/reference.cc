@@ -1,0 +1,172 @@
+#include "env/rules/reference.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+
+#include "env/rules/arithmetic.h"
+#include "env/rules/contact.h"
+#include "env/rules/events.h"
+#include "env/rules/random.h"
+
+namespace xworld::reference {
+namespace {
+
+// What a car's driver does on one frame.
+struct Input {
+  float steer;
+  float pedal;
+  bool jump;
+  float boost_thrust;
+};
+
+void AgeSlabs(Game& game) {
+  for (uint8_t& age : game.road.age) {
+    if (age > 0 && age < Road::kMaxAge) ++age;
+  }
+}
+
+bool OverCarryingSlab(const Game& game, Vec3 position) {
+  const int32_t slab = game.origin_slab + SlabAt(position.z);
+  return std::abs(position.x) <= kRoadHalfWidth && slab >= game.window_start &&
+         slab < game.window_start + kWindowSlabs &&
+         game.road.age[Road::Cell(slab)] <= Road::kLastCarryingAge;
+}
+
+// Falls one frame. Returns whether the body, whose underside is `depth` below its position, meets
+// the road.
+bool Fall(const Game& game, Vec3& position, Vec3& velocity, float depth) {
+  const float underside_before = position.y - depth;
+  position.y += velocity.y - kGravity / 2;
+  velocity.y -= kGravity;
+  return velocity.y < 0 && position.y - depth <= kMeetHighest && underside_before >= kMeetLowest &&
+         OverCarryingSlab(game, position);
+}
+
+Input RivalInput(const Cars& cars, int car) {
+  const float wish = kRivalLaneGain * (cars.lane[car] - cars.position.x[car]) -
+                     kRivalDriftGain * cars.velocity.x[car];
+  const float aim = Limit(wish / std::max(Speed(cars.velocity.Get(car)), 1.0f), kRivalMaxAim);
+  const float error = aim - cars.heading[car] - kRivalYawLead * cars.yaw_rate[car];
+  const bool spinning = std::abs(cars.heading[car]) > kRivalSpinHeading;
+  return {.steer = Limit(kRivalSteerGain * error, 1),
+          .pedal = spinning ? -1 : cars.cruise[car] / kTopSpeed,
+          .jump = false,
+          .boost_thrust = 0};
+}
+
+void Steer(Game& game, int car, float steer) {
+  Cars& cars = game.cars;
+  const float wobble = Wobble(game.wobble_key, game.frame * kMaxCars + car);
+  const float shake = kShakeGain * game.settings.shake * Speed(cars.velocity.Get(car)) *
+                      (wobble - cars.wobble[car]);
+  cars.wobble[car] = wobble;
+  cars.yaw_rate[car] += kSteerGain * steer + shake;
+}
+
+void Turn(Cars& cars, int car) {
+  cars.heading[car] = WrapAngle(cars.heading[car] + cars.yaw_rate[car]);
+  cars.yaw_rate[car] *= kYawKept;
+}
+
+// Splits the velocity along the heading, then drives and boosts.
+void Drive(Game& game, int car, const Input& input) {
+  Cars& cars = game.cars;
+  const auto [sin, cos] = SinCos(cars.heading[car]);
+  float forward = cars.velocity.x[car] * sin + cars.velocity.z[car] * cos;
+  float lateral = cars.velocity.x[car] * cos - cars.velocity.z[car] * sin;
+  if (cars.grounded[car]) {
+    forward = kForwardKept * forward + kThrottle * std::max(input.pedal, 0.0f);
+    if (input.pedal < 0) forward -= Limit(forward, kBrake * -input.pedal);
+    lateral *= LateralKept(game);
+  }
+  forward += input.boost_thrust;
+  cars.velocity.x[car] = forward * sin + lateral * cos;
+  cars.velocity.z[car] = forward * cos - lateral * sin;
+}
+
+void Jump(Cars& cars, int car) {
+  cars.velocity.y[car] = kJumpSpeed;
+  cars.grounded[car] = 0;
+}
+
+void Land(Vec3& velocity) {
+  const float impact = -velocity.y;
+  if (impact >= kSoftestLanding) {
+    const float kept = 1 - std::min(kLandingLoss * impact, 1.0f);
+    velocity.x *= kept;
+    velocity.z *= kept;
+  }
+}
+
+void Move(Game& game, int car) {
+  Vec3 position = game.cars.position.Get(car);
+  Vec3 velocity = game.cars.velocity.Get(car);
+  position.x += velocity.x;
+  position.z += velocity.z;
+  bool grounded = game.cars.grounded[car] && OverCarryingSlab(game, position);
+  if (!grounded && Fall(game, position, velocity, 0)) {
+    Land(velocity);
+    grounded = true;
+  }
+  if (grounded) {
+    position.y = 0;
+    velocity.y = 0;
+  }
+  game.cars.position.Set(car, position);
+  game.cars.velocity.Set(car, velocity);
+  game.cars.grounded[car] = grounded;
+}
+
+void PlayCar(Game& game, int car, const Input& input) {
+  const bool grounded = game.cars.grounded[car];
+  if (grounded) Steer(game, car, input.steer);
+  Turn(game.cars, car);
+  Drive(game, car, input);
+  if (grounded && input.jump) Jump(game.cars, car);
+  Move(game, car);
+}
+
+// For a meteor that has met the road on `slab`.
+void BounceMeteor(Game& game, int meteor, int32_t slab) {
+  Vec3Array<kMaxMeteors>& velocity = game.meteors.velocity;
+  const float impact = -velocity.y[meteor];
+  game.meteors.position.y[meteor] = kMeteorRadius;
+  velocity.x[meteor] *= kMeteorKept;
+  velocity.y[meteor] = kMeteorBounce * impact;
+  velocity.z[meteor] *= kMeteorKept;
+  game.road.Damage(slab, DamagePerImpact(game) * impact);
+}
+
+void MoveMeteor(Game& game, int meteor) {
+  Vec3 position = game.meteors.position.Get(meteor);
+  Vec3 velocity = game.meteors.velocity.Get(meteor);
+  position.x += velocity.x;
+  position.z += velocity.z;
+  const bool meets = Fall(game, position, velocity, kMeteorRadius);
+  game.meteors.position.Set(meteor, position);
+  game.meteors.velocity.Set(meteor, velocity);
+  if (meets) BounceMeteor(game, meteor, game.origin_slab + SlabAt(position.z));
+}
+
+}  // namespace
+
+void PlayFrame(Game& game, Controls controls) {
+  const FrameStart start = {game.cars.position, game.meteors.position};
+  ++game.frame;
+  AgeSlabs(game);
+  PlayCar(game, kPlayer,
+          {controls.Steer(), controls.Pedal(), controls.jump, RunBoost(game, controls.boost)});
+  MoveWindow(game);
+  for (int car = 1; car < game.CarCount(); ++car) PlayCar(game, car, RivalInput(game.cars, car));
+  for (int meteor = 0; meteor < game.meteor_count; ++meteor) MoveMeteor(game, meteor);
+  ResolveContacts(game, start);
+  RemoveLostMeteors(game);
+  ReappearLostRivals(game);
+  UpdateScore(game);
+  if (game.frame == game.next_spawn_frame) SpawnMeteor(game);
+  JudgeEnding(game, start.cars.y[kPlayer]);
+  FollowWithOrigin(game);
+}
+
+}  // namespace xworld::reference

@@ -1,0 +1,24 @@
+#include "env/simd/dispatch.h"
+
+#include <cstdlib>
+#include <string>
+#include <vector>
+
+#include "absl/strings/match.h"
+#include "base/status.h"
+
+namespace xworld {
+
+absl::StatusOr<Kernels> ChosenKernels() {
+  const std::vector<Kernels> targets = SimdKernels();
+  const char* wanted = std::getenv("XWORLD_SIMD");
+  if (wanted == nullptr || *wanted == '\0') return targets.front();
+  std::string names;
+  for (const Kernels& target : targets) {
+    if (absl::EqualsIgnoreCase(target.name, wanted)) return target;
+    absl::StrAppend(&names, names.empty() ? "" : ", ", target.name);
+  }
+  return Invalid("XWORLD_SIMD is '", wanted, "', but this machine's targets are ", names);
+}
+
+}  // namespace xworld

@@ -1,0 +1,16 @@
+// Which SIMD target plays the games.
+
+#ifndef XWORLD_ENV_SIMD_DISPATCH_H_
+#define XWORLD_ENV_SIMD_DISPATCH_H_
+
+#include "absl/status/statusor.h"
+#include "env/simd/kernels.h"
+
+namespace xworld {
+
+// The kernels that the environment variable XWORLD_SIMD names, or else the fastest.
+absl::StatusOr<Kernels> ChosenKernels();
+
+}  // namespace xworld
+
+#endif  // XWORLD_ENV_SIMD_DISPATCH_H_

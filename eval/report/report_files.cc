@@ -1,0 +1,79 @@
+#include "eval/report/report_files.h"
+
+#include <string>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_replace.h"
+#include "base/file.h"
+#include "base/json.h"
+#include "base/status.h"
+#include "eval/report/tables.h"
+#include "eval/run/checks.h"
+
+namespace xworld {
+namespace {
+
+// A spreadsheet takes a cell that starts with one of these for a formula, unless a quote comes
+// first.
+std::string TextCell(std::string_view text) {
+  const bool formula = absl::StripLeadingAsciiWhitespace(text).find_first_of("=+-@") == 0;
+  return absl::StrCat("\"", formula ? "'" : "", absl::StrReplaceAll(text, {{"\"", "\"\""}}), "\"");
+}
+
+std::string EpisodesCsv(const v1::Report& report) {
+  std::string csv =
+      "agent,episode,episode_seed,score,ending,last_frame,contacts,last_contact,"
+      "last_contact_frame\n";
+  for (const v1::AgentSummary& agent : report.agents()) {
+    const std::string name = TextCell(agent.name());
+    for (int i = 0; i < agent.records_size(); ++i) {
+      const v1::EpisodeRecord& record = agent.records(i);
+      const v1::Contact& last = record.last_contact();
+      absl::StrAppendFormat(
+          &csv, "%s,%d,%d,%.17g,%s,%d,%d,%s\n", name, i, record.episode_seed(), record.score(),
+          EndingName(record.ending()), record.last_frame(), record.contacts(),
+          record.has_last_contact()
+              ? absl::StrCat(absl::AsciiStrToLower(v1::Contact::Kind_Name(last.kind())), ",",
+                             last.frame())
+              : ",");
+    }
+  }
+  return csv;
+}
+
+}  // namespace
+
+absl::StatusOr<v1::Files> ReportFiles(const v1::Report& report, const ReplaysOfRun& replays,
+                                      ThreadPool& pool) {
+  XW_RETURN_IF_ERROR(CheckReport(report));
+  XW_ASSIGN_OR_RETURN(std::string page, ReportPage(report, replays, pool));
+  v1::Files files;
+  const auto add = [&files](std::string_view name, std::string data) {
+    v1::Files::File& file = *files.add_files();
+    file.set_name(name);
+    file.set_data(std::move(data));
+  };
+  add("episodes.csv", EpisodesCsv(report));
+  add("report.html", std::move(page));
+  add(kReportFile, ToJson(report));
+  return files;
+}
+
+absl::Status FinishRun(const RunFolder& folder, const v1::Report& report, ThreadPool& pool) {
+  ReplaysOfRun worst;
+  for (int agent = 0; agent < report.agents_size(); ++agent) {
+    for (const int episode : report.agents(agent).worst_episodes()) {
+      absl::StatusOr<Replay> replay = Replay::Read(folder.ReplayPath(agent, episode));
+      if (replay.ok()) worst.emplace(std::pair{agent, episode}, *std::move(replay));
+    }
+  }
+  XW_ASSIGN_OR_RETURN(const v1::Files files, ReportFiles(report, worst, pool));
+  for (const v1::Files::File& file : files.files()) {
+    XW_RETURN_IF_ERROR(WriteFile(folder.path() / file.name(), file.data(), {.replace = true}));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace xworld

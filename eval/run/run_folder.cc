@@ -1,0 +1,100 @@
+#include "eval/run/run_folder.h"
+
+#include <unistd.h>
+
+#include <string>
+#include <system_error>
+#include <utility>
+
+#include "base/file.h"
+#include "base/json.h"
+#include "base/status.h"
+#include "env/rules/random.h"
+#include "eval/run/checks.h"
+#include "eval/run/plan.h"
+#include "replay/format.h"
+
+namespace xworld {
+namespace {
+
+constexpr std::string_view kPlanFile = "plan.json";
+constexpr size_t kMaxReportMebibytes = 2000;
+
+bool Exists(const std::filesystem::path& path) { return access(path.c_str(), F_OK) == 0; }
+
+absl::Status ReadStored(const std::string& path, size_t max_mebibytes,
+                        google::protobuf::Message& message) {
+  const absl::StatusOr<std::string> json = ReadFile(path, max_mebibytes);
+  return Within(path, json.ok() ? ParseStoredJson(*json, message) : json.status());
+}
+
+}  // namespace
+
+absl::Status CheckUnused(const std::filesystem::path& folder) {
+  if (std::error_code error; !Exists(folder) || std::filesystem::is_empty(folder, error)) {
+    return absl::OkStatus();
+  }
+  return absl::AlreadyExistsError(
+      folder.string() +
+      " is not empty; choose another --out, or add --resume to go on with its run");
+}
+
+absl::StatusOr<RunFolder> RunFolder::Open(const std::filesystem::path& path, const v1::Plan& plan,
+                                          bool resume) {
+  if (resume && Exists(path / kPlanFile)) {
+    const absl::StatusOr<std::string> stored = ReadFile(path / kPlanFile, kMaxPlanMebibytes);
+    XW_RETURN_IF_ERROR(
+        Within(path.string(), stored.ok() ? CheckCanResume(*stored, plan) : stored.status()));
+  } else {
+    const absl::Status unused = CheckUnused(path);
+    if (!unused.ok()) return resume ? Invalid(path.string(), " holds no run to resume") : unused;
+    XW_RETURN_IF_ERROR(MakeFolders(path));
+    XW_RETURN_IF_ERROR(WriteFile(path / kPlanFile, ToJson(plan)));
+  }
+  for (const v1::Plan::Agent& agent : plan.agents()) {
+    XW_RETURN_IF_ERROR(MakeFolders(path / agent.replay_folder()));
+  }
+  return RunFolder(path, plan);
+}
+
+RunFolder::RunFolder(std::filesystem::path path, v1::Plan plan)
+    : path_(std::move(path)), plan_(std::move(plan)) {}
+
+bool RunFolder::Finished() const { return Exists(path_ / kReportFile); }
+
+std::filesystem::path RunFolder::ReplayPath(int agent, int episode) const {
+  return path_ / ReplayFile(plan_.agents(agent).replay_folder(), episode);
+}
+
+std::optional<v1::EpisodeRecord> RunFolder::Stored(int agent, int episode) const {
+  const absl::StatusOr<Replay> replay = Replay::Read(ReplayPath(agent, episode));
+  if (!replay.ok()) return std::nullopt;
+  const v1::EpisodeRecord& outcome = replay->message().outcome();
+  const bool whole = outcome.episode_seed() == EvaluationSeed(plan_.seed(), episode) &&
+                     outcome.ending() != v1::RUNNING;
+  return whole ? std::optional(outcome) : std::nullopt;
+}
+
+absl::Status RunFolder::Store(int agent, int episode, std::string_view replay) const {
+  // One that a power cut damages fails its checksum, and is played again.
+  return WriteFile(ReplayPath(agent, episode), replay, {.replace = true, .sync = false});
+}
+
+absl::StatusOr<v1::Report> ReadReport(const std::filesystem::path& folder) {
+  const std::string path = folder / kReportFile;
+  if (!Exists(path) && Exists(folder / kPlanFile)) {
+    return Invalid("the run in ", folder.string(), " is not finished; resume it first");
+  }
+  v1::Report report;
+  XW_RETURN_IF_ERROR(ReadStored(path, kMaxReportMebibytes, report));
+  XW_RETURN_IF_ERROR(Within(path, CheckReport(report)));
+  return report;
+}
+
+absl::StatusOr<v1::Plan> ReadPlan(const std::filesystem::path& folder) {
+  v1::Plan plan;
+  XW_RETURN_IF_ERROR(ReadStored(folder / kPlanFile, kMaxPlanMebibytes, plan));
+  return plan;
+}
+
+}  // namespace xworld

@@ -1,0 +1,122 @@
+#include "eval/stats/summary.h"
+
+#include <algorithm>
+#include <numeric>
+#include <vector>
+
+#include "base/status.h"
+#include "base/version.h"
+#include "env/rules/random.h"
+#include "eval/run/checks.h"
+#include "eval/run/plan.h"
+#include "eval/stats/compare.h"
+#include "eval/stats/statistics.h"
+
+namespace xworld {
+namespace {
+
+template <int kPercent>
+double Percentile(std::span<const double> sorted) {
+  return Quantile(sorted, kPercent / 100.0);
+}
+
+v1::ScoreSummary SummariseScores(std::span<const double> sorted) {
+  const std::vector<v1::Interval> intervals =
+      Bootstrap(sorted, {Mean, InterquartileMean, Percentile<50>, Percentile<10>, Percentile<1>});
+  v1::ScoreSummary score;
+  score.set_mean(Mean(sorted));
+  score.set_iqm(InterquartileMean(sorted));
+  score.set_median(Percentile<50>(sorted));
+  score.set_q10(Percentile<10>(sorted));
+  score.set_q01(Percentile<1>(sorted));
+  score.set_min(sorted.front());
+  score.set_max(sorted.back());
+  *score.mutable_mean_interval() = intervals[0];
+  *score.mutable_iqm_interval() = intervals[1];
+  *score.mutable_median_interval() = intervals[2];
+  *score.mutable_q10_interval() = intervals[3];
+  *score.mutable_q01_interval() = intervals[4];
+  return score;
+}
+
+v1::EndingCounts CountEndings(std::span<const v1::EpisodeRecord> episodes) {
+  const auto count = [&](v1::Ending ending) {
+    return static_cast<int32_t>(std::ranges::count(episodes, ending, &v1::EpisodeRecord::ending));
+  };
+  v1::EndingCounts endings;
+  endings.set_time_limit(count(v1::TIME_LIMIT));
+  endings.set_rival(count(v1::RIVAL));
+  endings.set_meteor(count(v1::METEOR));
+  endings.set_edge(count(v1::EDGE));
+  endings.set_hole(count(v1::HOLE));
+  return endings;
+}
+
+std::vector<int> WorstEpisodes(std::span<const v1::EpisodeRecord> episodes) {
+  std::vector<int> order(episodes.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](int episode) { return episodes[episode].score(); });
+  order.resize(std::min<size_t>(order.size(), kWorstEpisodes));
+  return order;
+}
+
+}  // namespace
+
+v1::AgentSummary Summarise(std::span<const v1::EpisodeRecord> episodes) {
+  std::vector<double> scores;
+  std::vector<double> contacts;
+  for (const v1::EpisodeRecord& episode : episodes) {
+    scores.push_back(episode.score());
+    contacts.push_back(episode.contacts());
+  }
+  std::ranges::sort(scores);
+
+  v1::AgentSummary summary;
+  summary.set_episodes(static_cast<int32_t>(episodes.size()));
+  *summary.mutable_score() = SummariseScores(scores);
+  *summary.mutable_endings() = CountEndings(episodes);
+  for (const int episode : WorstEpisodes(episodes)) summary.add_worst_episodes(episode);
+  summary.set_worst_episode_seed(episodes[summary.worst_episodes(0)].episode_seed());
+  summary.set_contacts_per_episode(Mean(contacts));
+  for (const double distance : {1e3, 2e3, 5e3, 1e4, 2e4, 3e4, 4e4, 5e4, 6e4, 7e4}) {
+    v1::Survival& survival = *summary.add_survival();
+    survival.set_distance(distance);
+    const auto reached = scores.end() - std::ranges::lower_bound(scores, distance);
+    survival.set_share(static_cast<double>(reached) / static_cast<double>(scores.size()));
+  }
+  summary.mutable_records()->Add(episodes.begin(), episodes.end());
+  return summary;
+}
+
+absl::StatusOr<v1::Report> MakeReport(
+    const v1::Plan& plan, const google::protobuf::RepeatedPtrField<v1::Performance>& performances) {
+  XW_RETURN_IF_ERROR(CheckRange("the number of agents", plan.agents_size(), 1, kMaxAgents));
+  if (performances.size() != plan.agents_size()) return Invalid("each agent needs a performance");
+  v1::Report report;
+  *report.mutable_config() = plan.config();
+  report.set_config_name(plan.config_name());
+  report.set_seed(plan.seed());
+  report.set_suite(plan.suite());
+  report.set_xworld_version(kVersion);
+  for (int i = 0; i < plan.agents_size(); ++i) {
+    const auto& records = performances[i].records();
+    XW_RETURN_IF_ERROR(CheckName(plan.agents(i).name()));
+    XW_RETURN_IF_ERROR(CheckRecords(records, plan.episodes()));
+    for (int episode = 0; episode < records.size(); ++episode) {
+      if (records[episode].episode_seed() == EvaluationSeed(plan.seed(), episode)) continue;
+      return Invalid("episode ", episode, " was not played from the plan's seed");
+    }
+    v1::AgentSummary& summary = *report.add_agents();
+    summary = Summarise(std::vector<v1::EpisodeRecord>(records.begin(), records.end()));
+    summary.set_name(plan.agents(i).name());
+    summary.set_sees_true_state(plan.agents(i).sees_true_state());
+    summary.set_replay_folder(plan.agents(i).replay_folder());
+    summary.set_steps_per_second(performances[i].steps_per_second());
+    for (int earlier = 0; earlier < i; ++earlier) {
+      XW_ASSIGN_OR_RETURN(*report.add_comparisons(), Compare(summary, report.agents(earlier)));
+    }
+  }
+  return report;
+}
+
+}  // namespace xworld

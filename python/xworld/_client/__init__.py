@@ -1,0 +1,1 @@
+"""A batch on a server, and the way there."""

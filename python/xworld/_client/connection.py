@@ -1,0 +1,172 @@
+"""The stream to a server, which mends itself."""
+
+import collections
+import logging
+import os
+import time
+
+import grpc
+
+from xworld import _messages as pb
+from xworld._client.endpoint import Endpoint, ServerOptions
+from xworld._client.forking import add_grpc_user, forked_while_grpc_was_in_use, remove_grpc_user
+from xworld._client.private_server import PrivateServer, kept_private_server
+from xworld._client.streams import GrpcStream, LineError, Shortcut, TooLargeError
+from xworld._client.wire import Reply, parse_reply
+from xworld._errors import RequestError, ServerError, XWorldError
+
+_CALLERS_FAULTS = {
+    code.value[0]
+    for code in (grpc.StatusCode.INVALID_ARGUMENT, grpc.StatusCode.FAILED_PRECONDITION)
+}
+# After these, the same request might get through on a new line.
+_MAY_PASS = {
+    grpc.StatusCode.UNAVAILABLE,
+    grpc.StatusCode.CANCELLED,
+    grpc.StatusCode.UNKNOWN,
+    grpc.StatusCode.INTERNAL,
+}
+
+# In seconds. rpc/client/connection.cc has the same times.
+_PATIENCE = 600
+_PATIENCE_WHEN_REFUSED = 3
+_PATIENCE_AT_FIRST_AND_LAST = 0.5
+_FIRST_PAUSE = 0.002
+_LONGEST_PAUSE = 2
+
+
+class Connection:
+    """Sends requests and receives their responses in order.
+
+    A request stays pending until its response has been returned. If the line drops or a wait is
+    interrupted, a new stream sends the pending requests again, which their sequence numbers make
+    safe.
+    """
+
+    def __init__(
+        self, options: ServerOptions, kept_server: bool = False, known_to_answer: bool = False
+    ) -> None:
+        """Without an address it starts a private server, or uses the one that the process keeps."""
+        self._pid = os.getpid()
+        self.owns_server = options.address is None and not kept_server
+        self.server = None
+        if options.address is None:
+            self.server = kept_private_server() if kept_server else PrivateServer(options.threads)
+        self._check_not_forked()
+        self.address = self.server.address if self.server else str(options.address)
+        self.endpoint = Endpoint(self.address, options)
+        self.pending: collections.deque[tuple[bytes, int]] = collections.deque()
+        self.last_sequence = 0  # Of the calls that the server has carried out.
+        self.closing = False  # A lost server is then not waited for.
+        self._patience = options.reconnect_seconds
+        self._answered = known_to_answer  # Until then the address may be wrong, so is not awaited.
+        self._stream: GrpcStream | Shortcut | None = None
+        if self.server is None:
+            add_grpc_user(self)
+
+    def send(self, request: pb.Request, sequence: int = 0) -> None:
+        data = request.SerializeToString()
+        stream = self._take_stream()
+        self.pending.append((data, sequence))
+        stream.send(data)
+        self._stream = stream
+
+    def receive(self) -> Reply:
+        """The response to the oldest pending request. A refusal is raised."""
+        stream, reply = self._await_reply()
+        self._answered = True
+        refused = reply.response.HasField("refusal")
+        if not refused:
+            self.last_sequence = max(self.last_sequence, self.pending[0][1])
+        self.pending.popleft()
+        self._stream = stream
+        if refused:
+            refusal = reply.response.refusal
+            if refusal.code in _CALLERS_FAULTS:
+                raise RequestError(refusal.message)
+            raise ServerError(f"{self.address}: {refusal.message}")
+        return reply
+
+    def call(self, request: pb.Request) -> pb.Response:
+        """For a call without a sequence number or tensors, when none is pending."""
+        self.send(request)
+        return self.receive().response
+
+    def close(self) -> None:
+        if os.getpid() != self._pid:  # All of this is the parent's.
+            return
+        if self._stream is not None:
+            self._stream.close()
+        if self.server is not None and self.owns_server:
+            self.server.stop()
+        remove_grpc_user(self)
+
+    def _check_not_forked(self) -> None:
+        if os.getpid() != self._pid:
+            raise XWorldError(
+                "this env belongs to the process that this one was forked from. Make envs inside "
+                "the workers. One vector env with many games is much faster than many processes"
+            )
+        if forked_while_grpc_was_in_use() and self.server is None:
+            raise XWorldError(
+                "this process was forked while an env with an address was open, and gRPC cannot "
+                'work then. Start workers with "spawn" or "forkserver", or close the envs first'
+            )
+
+    def _await_reply(self) -> tuple[GrpcStream | Shortcut, Reply]:
+        lost = None if self._answered else time.monotonic()
+        pause = _FIRST_PAUSE
+        while True:
+            stream = self._take_stream()
+            try:
+                return stream, parse_reply(stream.receive())
+            except LineError as error:
+                failure = error
+            except BaseException:
+                stream.close()
+                self._stream = self._take_stream()  # Without a stream the batch's lease would run.
+                raise
+            stream.close()
+            if lost is None:
+                lost = time.monotonic()
+                logging.getLogger("xworld").info("lost %s; reconnecting", self.address)
+            self._raise_if_hopeless(failure, time.monotonic() - lost)
+            time.sleep(pause)
+            pause = min(2 * pause, _LONGEST_PAUSE)
+
+    def _take_stream(self) -> GrpcStream | Shortcut:
+        """The caller puts it back once it agrees with `pending` again, so an interrupt drops it."""
+        self._check_not_forked()
+        stream, self._stream = self._stream, None
+        if stream is None:
+            stream = Shortcut(self.server.shortcut) if self.server else GrpcStream(self.endpoint)
+            for data, _ in self.pending:
+                stream.send(data)
+        return stream
+
+    def _raise_if_hopeless(self, error: LineError, waited: float) -> None:
+        code, cause = error.code, str(error)
+        if self.server is not None and (end := self.server.why_gone()):
+            raise ServerError(f"the private server at {self.address} {end}")
+        if code == grpc.StatusCode.UNIMPLEMENTED:
+            raise ServerError(f"{self.address} is not an XWorld server")
+        if isinstance(error, TooLargeError):
+            self.pending.popleft()
+        if isinstance(error, TooLargeError) or code not in _MAY_PASS:
+            raise ServerError(f"{self.address}: {cause}")
+        patience = self._patience
+        if self.closing or not self._answered:
+            patience = _PATIENCE_AT_FIRST_AND_LAST
+        elif patience is None:
+            refused = "Connection refused" in cause or "No such file" in cause
+            patience = _PATIENCE_WHEN_REFUSED if refused or self.server else _PATIENCE
+        if waited < patience:
+            return
+        if self.server is not None:
+            raise ServerError(f"no answer from the private server at {self.address}: {cause}")
+        tls = self.address.startswith("tls://")
+        raise ServerError(
+            f"no answer from an XWorld server at {self.address}. Is `xworld serve` listening "
+            f"there, {'with a TLS certificate that you trust' if tls else 'without TLS'}? "
+            f"The cause: {cause}"
+        )

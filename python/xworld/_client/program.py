@@ -1,0 +1,33 @@
+"""Finds the compiled xworld program."""
+
+import functools
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from xworld._errors import ServerError
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+
+
+@functools.cache
+def find_program() -> str:
+    """The one in the wheel or, when the package runs from a checkout, that checkout's."""
+    bundled = _PACKAGE / "_bin" / "xworld"
+    if bundled.exists():
+        return str(bundled)
+    checkout = _PACKAGE.parent.parent
+    launcher = checkout / "xworld"
+    if not (launcher.is_file() and (checkout / "WORKSPACE").exists()):
+        raise ServerError(
+            "this is a client-only install of xworld, which has no server and no command. Pass "
+            'address="HOST:PORT" of a running `xworld serve`, or install the whole package on Linux'
+        )
+    # Any command makes the launcher build, with its progress on our stderr.
+    environment = {"XWORLD_PYTHON": sys.executable, **os.environ}
+    if subprocess.run(
+        [launcher, "--help"], stdout=subprocess.DEVNULL, env=environment, check=False
+    ).returncode:
+        raise ServerError(f"{launcher} could not build the server; its output says why")
+    return str(launcher)

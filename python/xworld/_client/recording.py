@@ -1,0 +1,79 @@
+"""Writes a batch's replays into a folder as they arrive."""
+
+import collections
+import secrets
+import time
+from pathlib import Path
+
+from xworld import _messages as pb
+from xworld._client import files
+from xworld._errors import warn
+
+
+class Recording:
+    """What `record()` returns.
+
+    Attributes:
+        folder: Where the replays go. Their names sort in the order in which they ended.
+        saved: How many have been written so far.
+        dropped: How many episodes did not fit the server's buffer, and have no replay.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.saved = 0
+        self.dropped = 0
+        # Several envs and runs can share a folder.
+        self._prefix = f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}"
+
+    def __repr__(self) -> str:
+        return f"<Recording in {self.folder}: {self.saved} saved, {self.dropped} dropped>"
+
+    def _save(self, arrived: "collections.deque[pb.Recordings]") -> None:
+        """Empties `arrived`. If a write fails, what is unsaved stays there."""
+        while arrived:
+            unsaved = arrived[0].files
+            done = 0
+            try:
+                for file in unsaved:
+                    name = f"{self._prefix}-{self.saved:09}-game{file.game}.xwr"
+                    files.write_atomically(self.folder / name, file.data, sync=False)
+                    self.saved += 1
+                    done += 1
+            finally:
+                del unsaved[:done]
+            dropped = arrived.popleft().dropped
+            self.dropped += dropped
+            if dropped and dropped == self.dropped:
+                warn(
+                    "the recording's buffer is full, so some episodes get no replay; "
+                    "raise buffer_bytes, or record fewer games"
+                )
+
+
+class Inbox:
+    """The replays that have arrived. Without a `recording` they wait to be taken."""
+
+    def __init__(self) -> None:
+        self.open = False  # Whether the server is recording.
+        self.arrived: collections.deque[pb.Recordings] = collections.deque()
+        self.recording: Recording | None = None
+        self.failed = False
+
+    def take_from(self, response: pb.Response) -> None:
+        fetched = response.HasField("recordings")
+        new = response.recordings if fetched else response.results.recordings
+        if fetched or new.files or new.dropped:
+            self.arrived.append(new)
+
+    def save(self) -> None:
+        if self.recording is not None:
+            self.recording._save(self.arrived)
+        self.failed = False
+
+    def try_saving(self) -> None:
+        """After a failure the next step saves again, and so raises it before anything changes."""
+        try:
+            self.save()
+        except OSError:
+            self.failed = True

@@ -1,0 +1,64 @@
+"""Turns results into arrays that are the caller's own, copying them at most once."""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import zstandard
+
+from xworld import _messages as pb
+from xworld._client.shared import Columns, SharedBuffers
+from xworld._client.wire import Reply
+from xworld._errors import ServerError
+
+
+class Decoder:
+    def __init__(self, created: pb.CreateResponse, shared_memory: int | None) -> None:
+        """`shared_memory` is the descriptor that the server was started with."""
+        spec = created.spec
+        self._layout = {t.name: (np.dtype(t.dtype), tuple(t.shape)) for t in spec.results}
+        self.shared = None
+        if shared_memory is not None and created.HasField("shared"):
+            self.shared = SharedBuffers(created, shared_memory)
+
+    def results(self, reply: Reply, rows: int) -> Columns:
+        results = reply.response.results
+        if self.shared and results.shared_buffer:
+            return self.shared.take(results.shared_buffer, rows)
+        return self._decode(results.tensors, reply.large, rows)
+
+    def finals(self, reply: Reply, results: Columns) -> Columns:
+        """The last results of the episodes that SAME_STEP replaced."""
+        tensors = reply.response.results.finals
+        if not tensors:
+            return {}
+        return self._decode(
+            tensors, {}, int(np.count_nonzero(results["terminated"] | results["truncated"]))
+        )
+
+    def _decode(
+        self, tensors: Iterable[pb.Tensor], large: Mapping[str, memoryview], rows: int
+    ) -> Columns:
+        columns = {}
+        for tensor in tensors:
+            name = tensor.name
+            dtype, shape = self._layout[name]
+            if name == "pixels" and tensor.compression:
+                columns[name] = _decompress(large.get(name, tensor.data), dtype, (rows, *shape))
+            elif name in large:
+                columns[name] = np.ndarray((rows, *shape), dtype, large[name]).copy()
+            else:  # This is the quicker way to copy a little.
+                columns[name] = np.ndarray((rows, *shape), dtype, bytearray(tensor.data))
+        return columns
+
+
+def _decompress(data: bytes | memoryview, dtype: np.dtype[Any], shape: tuple[int, ...]) -> Any:
+    array = np.empty(math.prod(shape), dtype)
+    reader = zstandard.ZstdDecompressor().stream_reader(data, read_across_frames=True)
+    rest = array.view(np.uint8).data
+    while len(rest) > 0:
+        if (count := reader.readinto(rest)) == 0:
+            raise ServerError("the server's tensors do not fit the batch's spec")
+        rest = rest[count:]
+    return array.reshape(shape)

@@ -1,0 +1,124 @@
+"""Gymnasium's single env."""
+
+import enum
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from xworld import _messages as pb
+from xworld._client import arrays
+from xworld._client.arrays import observations
+from xworld._client.batch import Batch
+from xworld._client.config import ConfigLike
+from xworld._client.endpoint import PathLike, ServerOptions
+from xworld._client.recording import Recording
+from xworld._envs.info import Info
+from xworld._envs.painter import RENDER_MODES, Painter
+from xworld._envs.seeds import check_seed
+from xworld._errors import RequestError
+
+
+class Ending(enum.IntEnum):
+    """The values of `info["ending"]`."""
+
+    RUNNING = pb.RUNNING
+    TIME_LIMIT = pb.TIME_LIMIT
+    RIVAL = pb.RIVAL
+    METEOR = pb.METEOR
+    EDGE = pb.EDGE
+    HOLE = pb.HOLE
+
+
+class Env(gymnasium.Env[Any, Any]):
+    """One game. Each step is a round trip to the server, so train with `VectorEnv`.
+
+    The arguments and attributes are those of `VectorEnv`, but a private server has one thread.
+    """
+
+    metadata = {"render_modes": RENDER_MODES, "render_fps": 15}  # noqa: RUF012
+
+    def __init__(
+        self,
+        config: ConfigLike | None = None,
+        *,
+        address: str | None = None,
+        threads: int | None = None,
+        token_file: PathLike | None = None,
+        tls_ca: PathLike | None = None,
+        reconnect_seconds: float | None = None,
+        compress: bool = False,
+        render_mode: str | None = None,
+        render_size: tuple[int, int] = (640, 360),
+        render_view: str = "chase",
+        _base_config: ConfigLike | None = None,
+    ) -> None:
+        self._painter = Painter(render_mode, render_size, render_view)
+        self.render_mode = render_mode
+        if address is None and threads is None:
+            threads = 1
+        server = ServerOptions(address, threads, token_file, tls_ca, reconnect_seconds, compress)
+        self._batch = Batch(1, pb.DISABLED, (_base_config, config), server)
+        self._info = Info(self._batch.spec)
+        self.metadata = Painter.metadata(self._batch)
+        self.batch_spec = self._batch.spec
+        self.observation_names = arrays.observation_names(self.batch_spec)
+        self.observation_space = arrays.observation_space(self.batch_spec)
+        self.action_space = arrays.action_space(self.batch_spec)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        if options:
+            raise RequestError(f"unknown reset options {sorted(options)}; there are none")
+        seed = None if seed is None else check_seed(seed)
+        super().reset(seed=seed)
+        results = self._batch.reset([seed])
+        return observations(results, 0), self._info.of_one(results)
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        array = np.asarray(action)
+        if array.shape != self.action_space.shape:
+            raise RequestError(
+                f"an action must have shape {self.action_space.shape}, not {array.shape}"
+            )
+        results, _ = self._batch.step(array[np.newaxis])
+        return (
+            observations(results, 0),
+            results["reward"].item(),
+            results["terminated"].item(),
+            results["truncated"].item(),
+            self._info.of_one(results),
+        )
+
+    def get_state(self) -> pb.GameState:
+        """An exact snapshot."""
+        return self._batch.get_state(None)[0]
+
+    def set_state(self, state: pb.GameState) -> Any:
+        """Continues from `state`, and returns its observation."""
+        self._batch.set_state([state])
+        return observations(self._batch.observe(), 0)
+
+    def configure(self, config: ConfigLike | None = None, *, tag: int | None = None) -> None:
+        """Changes the given keys from the next episode on."""
+        self._batch.configure(config, None, tag)
+
+    def record(self, folder: PathLike, *, buffer_bytes: int | None = None) -> Recording:
+        """Saves a replay of each episode, until `stop_recording()` or `close()`."""
+        return self._batch.record(folder, None, buffer_bytes)
+
+    def stop_recording(self) -> None:
+        """Also saves the episode under way, as far as it has got."""
+        self._batch.stop_recording()
+
+    def advise(self, agent: str = "scripted") -> Any:
+        """The action that a built-in agent would take now."""
+        return self._batch.advise(agent)[0]
+
+    def render(self) -> Any:
+        pictures = self._painter.render(self._batch)
+        return None if pictures is None else pictures[0]
+
+    def close(self) -> None:
+        self._batch.close()

@@ -1,0 +1,218 @@
+"""Gymnasium's vector env over one batch."""
+
+import sys
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.vector import AutoresetMode
+from gymnasium.vector.utils import batch_space
+from numpy.typing import ArrayLike, NDArray
+
+from xworld import _messages as pb
+from xworld._client import arrays
+from xworld._client.arrays import GamesLike, observations
+from xworld._client.batch import Batch
+from xworld._client.config import ConfigLike
+from xworld._client.endpoint import PathLike, ServerOptions
+from xworld._client.recording import Recording
+from xworld._envs.info import Info, Step
+from xworld._envs.painter import RENDER_MODES, Painter
+from xworld._envs.seeds import SeedsLike, check_seed, seed_for_each
+from xworld._errors import RequestError
+
+
+class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
+    """Many games in lockstep. Use one from one thread at a time.
+
+    Args:
+        num_envs: The number of games, up to 1,048,576.
+        config: A preset's name, the path of a .json or .textproto file, or a dict. A list of
+            those is applied in order.
+        address: "HOST:PORT" or "tls://HOST:PORT" of a running `xworld serve`. Without it the env
+            starts its own server.
+        threads: The threads of the env's own server. Default: one for each core.
+        token_file: Holds the server's token. Default: the variable XWORLD_TOKEN.
+        tls_ca: A PEM file of certificates to trust. Default: XWORLD_TLS_CA, or else gRPC's own.
+        reconnect_seconds: How long to keep trying when the server is lost. Default: 600, but 3 if
+            its machine says that nothing listens there any more.
+        compress: Compresses pixels on the wire, without loss.
+        autoreset_mode: Any of Gymnasium's three.
+        max_episode_steps: Lowers the config's `max_frames` to this many steps.
+        render_mode: "rgb_array" for `render()` to give pictures.
+        render_size: The (width, height) of those pictures, each from 16 to 4096.
+        render_view: "chase", "driver" or "top".
+
+    Attributes:
+        batch_spec: The server's description of the batch, with its whole config.
+        observation_names: The name of each element of the state observation.
+    """
+
+    metadata = {"render_modes": RENDER_MODES, "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        config: ConfigLike | None = None,
+        *,
+        address: str | None = None,
+        threads: int | None = None,
+        token_file: PathLike | None = None,
+        tls_ca: PathLike | None = None,
+        reconnect_seconds: float | None = None,
+        compress: bool = False,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        max_episode_steps: int | None = None,
+        render_mode: str | None = None,
+        render_size: tuple[int, int] = (640, 360),
+        render_view: str = "chase",
+        _base_config: ConfigLike | None = None,
+    ) -> None:
+        self._painter = Painter(render_mode, render_size, render_view)
+        self.render_mode = render_mode
+        mode = AutoresetMode(autoreset_mode)
+        autoreset: Any = pb.Autoreset.Value(mode.name)
+        server = ServerOptions(address, threads, token_file, tls_ca, reconnect_seconds, compress)
+        self._batch = Batch(num_envs, autoreset, (_base_config, config), server)
+        self._info = Info(self._batch.spec)
+        self._started = False
+        self.metadata = Painter.metadata(self._batch) | {"autoreset_mode": mode}
+        self.batch_spec = self._batch.spec
+        self.observation_names = arrays.observation_names(self.batch_spec)
+        self.num_envs = self._batch.size
+        self.single_observation_space = arrays.observation_space(self.batch_spec)
+        self.single_action_space = arrays.action_space(self.batch_spec)
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        if max_episode_steps is not None:
+            resolved = self.batch_spec.config
+            self.configure(
+                {"max_frames": min(max_episode_steps * resolved.frame_skip, resolved.max_frames)}
+            )
+
+    def reset(
+        self, *, seed: SeedsLike = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        """Starts new episodes in all games, or in those of `options["reset_mask"]`.
+
+        `seed` is an int, which gives game i the seed + i, or one seed or None for each game.
+        """
+        seeds = seed_for_each(seed, self.num_envs)
+        if unknown := set(options or ()) - {"reset_mask"}:
+            raise RequestError(f"unknown reset options {sorted(unknown)}; there is only reset_mask")
+        mask = (options or {}).get("reset_mask")
+        if mask is None:
+            results = self._batch.reset(seeds)
+            info = self._info.of_all(results)
+        else:
+            mask = np.asarray(mask)
+            if mask.dtype != np.bool_ or mask.shape != (self.num_envs,):
+                raise RequestError(
+                    f"reset_mask must be {self.num_envs} bools, not {mask.dtype} {mask.shape}"
+                )
+            results = self._batch.reset(seeds, np.flatnonzero(mask).tolist())
+            info = self._info.of_some({key: results[key][mask] for key in self._info.keys}, mask)
+        if isinstance(seed, int | np.integer):
+            super().reset(seed=check_seed(seed))
+        self._started = True
+        return observations(results), info
+
+    def step(self, actions: ArrayLike) -> Step:
+        self._check_started()
+        return self._info.step(*self._batch.step(actions))
+
+    def send(self, actions: ArrayLike) -> None:
+        """Starts a step and returns at once. At most two may be in flight."""
+        self._check_started()
+        self._batch.send_step(actions)
+
+    def recv(self) -> Step:
+        """Waits for the oldest step in flight, and returns what `step` would have."""
+        return self._info.step(*self._batch.receive_step())
+
+    def get_state(self, games: GamesLike = None) -> list[pb.GameState]:
+        """Exact snapshots of `games` (indices or a mask), or of all."""
+        return self._batch.get_state(games)
+
+    def set_state(self, states: Mapping[int, pb.GameState] | Sequence[pb.GameState]) -> Any:
+        """Puts states in the given slots, or one in each. Returns all games' observations."""
+        self._batch.set_state(states)
+        self._started = True
+        return observations(self._batch.observe())
+
+    def fork(self, source: int, games: GamesLike = None, *, redraw: bool = False) -> Any:
+        """Copies game `source` into `games`, or all others. Returns the whole batch's observations.
+
+        With `redraw` each copy gets randomness of its own from here on.
+        """
+        self._batch.fork(source, games, redraw)
+        return observations(self._batch.observe())
+
+    def configure(
+        self, config: ConfigLike | None = None, games: GamesLike = None, *, tag: int | None = None
+    ) -> None:
+        """Changes the given keys for `games`, or all, from each game's next episode on.
+
+        Those episodes show `tag` in their info.
+        """
+        self._batch.configure(config, games, tag)
+
+    def record(
+        self, folder: PathLike, games: GamesLike = None, *, buffer_bytes: int | None = None
+    ) -> Recording:
+        """Saves a replay of each episode of `games`, or all, until `stop_recording()` or `close()`.
+
+        `buffer_bytes` bounds the server's memory for the episodes under way. By default it has
+        room for two of each game's longest, from 16 MiB to 1 GiB.
+        """
+        return self._batch.record(folder, games, buffer_bytes)
+
+    def stop_recording(self) -> None:
+        """Also saves the episodes under way, as far as they have got."""
+        self._batch.stop_recording()
+
+    def save_checkpoint(self, path: PathLike) -> None:
+        """Saves every game, with its later seeds and settings. The file is replaced atomically."""
+        self._batch.save_checkpoint(path)
+
+    def load_checkpoint(self, path: PathLike) -> tuple[Any, dict[str, Any]]:
+        """Goes on from a checkpoint, bit for bit. Returns the observations and info, like `reset`.
+
+        The saved env must have had the same number of games, autoreset mode, rules version, frame
+        skip and action space.
+        """
+        self._batch.load_checkpoint(path)
+        self._started = True
+        results = self._batch.observe()
+        return observations(results), self._info.of_all(results)
+
+    @property
+    def draining(self) -> bool:
+        """Whether a step has shown that the server is shutting down."""
+        return self._batch.session.draining
+
+    def advise(self, agent: str = "scripted") -> NDArray[Any]:
+        """The actions that a built-in agent would take now."""
+        return self._batch.advise(agent)
+
+    def render(self) -> tuple[Any, ...] | None:
+        """A picture for people of every game. See `render_games` for a few."""
+        pictures = self._painter.render(self._batch)
+        return None if pictures is None else tuple(pictures)
+
+    def render_games(self, games: GamesLike = None) -> NDArray[np.uint8]:
+        """Pictures for people, as an array of games x height x width x RGB."""
+        return self._painter.paint(self._batch, games)
+
+    def close_extras(self, **kwargs: Any) -> None:
+        self._batch.close()
+
+    def __del__(self) -> None:
+        # The collector may run on any thread, and at exit, so this must not wait for a server.
+        if hasattr(self, "_batch") and not sys.is_finalizing():
+            self._batch.close(wait=False)
+
+    def _check_started(self) -> None:
+        if not self._started:
+            raise gymnasium.error.ResetNeeded("call reset() before the first step")

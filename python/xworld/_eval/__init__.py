@@ -1,0 +1,1 @@
+"""Evaluations, reports, replays and weights."""

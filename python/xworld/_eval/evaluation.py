@@ -1,0 +1,188 @@
+"""Scores a Python policy on a fixed list of episodes."""
+
+import contextlib
+import dataclasses
+import os
+import time
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypedDict, overload
+
+from tqdm import tqdm
+
+from xworld import _messages as pb
+from xworld._client import analysis
+from xworld._client.arrays import check_int32
+from xworld._client.config import ConfigLike, config_texts
+from xworld._client.endpoint import PathLike, ServerOptions
+from xworld._envs.seeds import check_seed
+from xworld._errors import RequestError
+from xworld._eval import run_folder
+from xworld._eval.play import Episode, Job, Policy, Wrapper, play
+from xworld._eval.report import Report, load_report
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack  # Type checkers bring it; `typing` has it from 3.11.
+
+_EPISODES = 4096
+_NUM_ENVS = 1024
+
+
+class _Arguments(TypedDict, total=False):
+    """The arguments of `evaluate` that do not decide its result's type."""
+
+    episodes: int | None
+    seed: int | None
+    num_envs: int | None
+    config: ConfigLike | None
+    wrappers: Sequence[Wrapper]
+    name: str | None
+    out: PathLike | None
+    resume: bool
+    ray_workers: int | None
+    address: str | None
+    threads: int | None
+    token_file: PathLike | None
+    tls_ca: PathLike | None
+    reconnect_seconds: float | None
+    compress: bool
+
+
+@overload
+def evaluate(
+    policy: Policy, *, suite: str, **arguments: "Unpack[_Arguments]"
+) -> dict[str, Report]: ...
+@overload
+def evaluate(
+    policy: Policy, *, suite: None = None, **arguments: "Unpack[_Arguments]"
+) -> Report: ...
+def evaluate(
+    policy: Policy,
+    *,
+    episodes: int | None = None,
+    seed: int | None = None,
+    num_envs: int | None = None,
+    config: ConfigLike | None = None,
+    suite: str | None = None,
+    wrappers: Sequence[Wrapper] = (),
+    name: str | None = None,
+    out: PathLike | None = None,
+    resume: bool = False,
+    ray_workers: int | None = None,
+    address: str | None = None,
+    threads: int | None = None,
+    token_file: PathLike | None = None,
+    tls_ca: PathLike | None = None,
+    reconnect_seconds: float | None = None,
+    compress: bool = False,
+) -> Report | dict[str, Report]:
+    """Plays each episode to its end, and returns the report. It is that of `xworld eval`.
+
+    Args:
+        policy: From a batch of observations to a batch of actions. Row i is always slot i, and the
+            shape never changes; the actions of slots that are between episodes are ignored. If it
+            has `reset(mask)`, that is called before those slots' first action of an episode.
+        episodes: Up to 1,000,000. Default: 4,096.
+        seed: Chooses the list of episodes. Default: 0.
+        num_envs: Games at a time. Default: 1,024, or a worker's share of `episodes` if fewer.
+        config: A preset's name, a file or a dict, or a list of those.
+        suite: "standard-v0" fixes the episodes and the seed, and returns a report for each of its
+            presets, by name. `config` may then set only observation, camera, action and reward.
+        wrappers: Each takes a Gymnasium vector env and returns one. The first goes innermost.
+        name: What the report calls the policy. Default: a function's own name, or else "policy".
+        out: A new folder for the report and every episode's replay.
+        resume: Goes on with the run in `out`, if there is one. The policy must be the same.
+        ray_workers: Plays on Ray, in this many tasks at a time. Each has a private server and a
+            copy of the policy, and takes `threads` CPUs, by default one.
+        address: With the arguments after it, chooses a server as for `VectorEnv`.
+    """
+    options = ServerOptions(address, threads, token_file, tls_ca, reconnect_seconds, compress)
+    if isinstance(policy, str | os.PathLike):
+        raise RequestError(
+            "a policy is a callable. For a built-in agent or a weights file, run "
+            "`xworld eval --agent AGENT --out DIR`; compare() and Report.load() take that folder"
+        )
+    if not callable(policy):
+        raise RequestError(f"a policy is a callable from observations to actions, not {policy!r}")
+    if suite is not None and (episodes, seed) != (None, None):
+        raise RequestError("a suite fixes the episodes and the seed; leave those out")
+    if resume and out is None:
+        raise RequestError("resume= needs the run's out=")
+    for label, count in (("num_envs", num_envs), ("ray_workers", ray_workers)):
+        if count is not None and check_int32(count, label) < 1:
+            raise RequestError(f"{label} must be at least 1, not {count}")
+    player: Callable[[Job, Sequence[int]], Iterator[Episode]] = play
+    if ray_workers is not None:
+        from xworld._eval.ray import play_on_ray
+
+        if options.address is None and options.threads is None:
+            options = dataclasses.replace(options, threads=1)
+        player = lambda job, seeds: play_on_ray(job, seeds, ray_workers)  # noqa: E731
+
+    plan = pb.Plan(
+        agents=[{"name": _own_name(policy) if name is None else name}],
+        config_name=_config_name(config),
+        seed=check_seed(seed or 0),
+        episodes=_EPISODES if episodes is None else check_int32(episodes, "episodes"),
+    )
+    request = pb.PlanEvaluationRequest(plan=plan, config_texts=config_texts(config), suite=suite)
+    parts = analysis.call(options, pb.Request(plan_evaluation=request)).evaluation.parts
+    root = None if out is None else Path(out).expanduser()
+    first_plan = Path(parts[0].plan.config_name, run_folder.PLAN)
+    if suite and root and not (resume and (root / first_plan).exists()):
+        run_folder.check_unused(root)
+
+    reports = {}
+    for part in parts:
+        games = num_envs or min(_NUM_ENVS, -(-part.plan.episodes // (ray_workers or 1)))
+        job = Job(policy, tuple(wrappers), part.plan.config, games, options, root is not None)
+        path = root / part.plan.config_name if suite and root else root
+        reports[part.plan.config_name] = _carry_out(part, job, player, path, resume)
+    return reports if suite else reports.popitem()[1]
+
+
+def _own_name(policy: Policy) -> str:
+    name = str(getattr(policy, "__name__", ""))
+    return name if name.isidentifier() else "policy"
+
+
+def _config_name(config: ConfigLike | None) -> str:
+    if isinstance(config, str | os.PathLike):
+        return os.fsencode(config).decode(errors="replace")
+    return "normal" if config is None else ""
+
+
+def _carry_out(
+    part: pb.Evaluation.Part,
+    job: Job,
+    player: Callable[[Job, Sequence[int]], Iterator[Episode]],
+    path: Path | None,
+    resume: bool,
+) -> Report:
+    folder = path and run_folder.RunFolder(path, part, resume, job.server)
+    if path and folder and folder.finished():
+        return load_report(path, None, job.server)
+    performance = pb.Performance()
+    episode_of = {}
+    for episode, seed in enumerate(part.seeds):
+        stored = folder.stored(episode) if folder else None
+        performance.records.append(stored or pb.EpisodeRecord())
+        if stored is None:
+            episode_of[seed] = episode
+
+    begin, steps = time.perf_counter(), 0
+    if episode_of:
+        label = part.plan.agents[0].name
+        played: Any = player(job, list(episode_of))
+        with folder or contextlib.nullcontext(), contextlib.closing(played):
+            for record, replay in tqdm(played, label, len(episode_of), leave=False, disable=None):
+                performance.records[episode_of[record.episode_seed]].CopyFrom(record)
+                steps += -(-record.last_frame // job.config.frame_skip)
+                if folder:
+                    folder.store(episode_of[record.episode_seed], replay)
+    performance.steps_per_second = steps / (time.perf_counter() - begin)
+    request = pb.Request(summarise={"plan": part.plan, "performances": [performance]})
+    summary = analysis.call_after_play(job.server, request).summary
+    if folder:
+        folder.finish(summary.report)
+    return Report(summary, job.server)

@@ -1,0 +1,121 @@
+"""Recorded episodes."""
+
+import dataclasses
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xworld import _messages as pb
+from xworld._client import analysis, files
+from xworld._client.arrays import check_int32, observations
+from xworld._client.batch import Batch
+from xworld._client.endpoint import PathLike, ServerOptions
+from xworld._envs.env import Ending
+from xworld._errors import RequestError
+
+MAX_MEBIBYTES = 64
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Transitions:
+    """T steps of one episode: T + 1 observations, and T of everything else."""
+
+    observations: Any
+    actions: NDArray[Any]
+    rewards: NDArray[np.float32]
+    terminated: NDArray[np.bool_]
+    truncated: NDArray[np.bool_]
+
+
+class Replay:
+    """A replay file, verified by playing it again. `len(replay)` is its number of steps.
+
+    Args:
+        path: The file. One that is damaged or does not play as recorded raises `RequestError`.
+        address: With the next two, chooses a server as for `VectorEnv`.
+
+    Attributes:
+        config: The episode's whole config.
+        tag: The label that `configure()` gave it.
+        episode_seed: Unless it is `staged`, resetting a game with this starts it again.
+        staged: Whether it starts from a state that was set, forked or under way.
+        score: Where it got to.
+        ending: An `Ending`, which is `RUNNING` if the recording stopped first.
+        actions: One for each step.
+        timeline: The events, each with a `kind`, a `frame` and a `score`.
+    """
+
+    def __init__(
+        self,
+        path: PathLike,
+        *,
+        address: str | None = None,
+        token_file: PathLike | None = None,
+        tls_ca: PathLike | None = None,
+    ) -> None:
+        self.path = Path(path)
+        self._server = ServerOptions(address, token_file=token_file, tls_ca=tls_ca)
+        self._file = files.read(path, MAX_MEBIBYTES)
+        request = pb.Request(verify_replay={"file": self._file})
+        verified = analysis.call(self._server, request).verified
+        verdict = verified.verdict
+        if not verdict.verified:
+            raise RequestError(f"{path}: {verdict.problem}")
+        self.config = verdict.config
+        self.tag = verdict.tag
+        self.episode_seed = verdict.outcome.episode_seed
+        self.staged = verdict.staged
+        self.score = verdict.outcome.score
+        self.ending = Ending(verdict.outcome.ending)
+        self.timeline = list(verdict.timeline)
+        self._frames = (verdict.first_frame, verdict.outcome.last_frame)
+        self.actions: NDArray[Any] = (
+            np.frombuffer(verified.actions, "<f4").reshape(verdict.steps, -1).copy()
+            if self.config.action == pb.Config.CONTINUOUS
+            else np.frombuffer(verified.actions, "<i4").astype(np.int64)
+        )
+
+    def __len__(self) -> int:
+        return len(self.actions)
+
+    def __repr__(self) -> str:
+        return f"<Replay {self.path}: {len(self)} steps, {self.score:,.0f}, {self.ending.name}>"
+
+    def state(self, step: int) -> pb.GameState:
+        """The state after `step` steps, from 0 to `len(self)`. -1 is the last."""
+        if not -len(self) - 1 <= check_int32(step, "step") <= len(self):
+            raise RequestError(f"step must be from 0 to {len(self)}, not {step}")
+        first, last = self._frames
+        frame = min(first + int(step) % (len(self) + 1) * self.config.frame_skip, last)
+        request = pb.Request(seek_replay={"file": self._file, "frame": frame})
+        return analysis.call(self._server, request).state
+
+    def transitions(
+        self, observation: str | None = None, *, camera: dict[str, Any] | None = None
+    ) -> Transitions:
+        """Plays the episode again. The arguments replace those keys of the recorded config."""
+        keys = {"observation": observation, "camera": camera}
+        changes = {key: value for key, value in keys.items() if value is not None}
+        start = self.state(0)
+        batch = Batch(1, pb.DISABLED, (self.config, changes), self._server, kept_server=True)
+        try:
+            batch.set_state([start])
+            columns = {
+                name: np.empty((len(self) + 1, *first.shape[1:]), first.dtype)
+                for name, first in batch.observe().items()
+            }
+            for step in range(len(self) + 1):
+                results = batch.step(self.actions[step - 1 : step])[0] if step else batch.observe()
+                for name, column in columns.items():
+                    column[step] = results[name][0]
+        finally:
+            batch.close()
+        return Transitions(
+            observations=observations(columns),
+            actions=self.actions.copy(),
+            rewards=columns["reward"][1:],
+            terminated=columns["terminated"][1:],
+            truncated=columns["truncated"][1:],
+        )

@@ -1,0 +1,142 @@
+"""What an evaluation found. The server computes every statistic."""
+
+import dataclasses
+import os
+from typing import NamedTuple
+
+import numpy as np
+
+from xworld import _messages as pb
+from xworld._client import analysis
+from xworld._client.endpoint import PathLike, ServerOptions
+from xworld._errors import RequestError
+from xworld._eval import run_folder
+
+
+class Report:
+    """One agent's results. Print it for the tables of `xworld eval`.
+
+    Attributes:
+        name: The agent's.
+        config: What was played.
+        scores: One for each episode, in the order of the seeds. So are the next two.
+        episode_seeds: Resetting a game with one plays that episode again.
+        endings: The values of `Ending`.
+        summary: The statistics, named as in `xworld eval --json`: `summary.score.iqm`.
+    """
+
+    def __init__(self, summary: pb.Summary, server: ServerOptions) -> None:
+        """Reports come from `evaluate()` and `Report.load()`."""
+        self._message = summary.report
+        self._text = summary.text
+        self._server = server
+        self.summary = summary.report.agents[0]
+        self.name = self.summary.name
+        self.config = summary.report.config
+        records = self.summary.records
+        self.scores = np.array([record.score for record in records], np.float64)
+        self.episode_seeds = np.array([record.episode_seed for record in records], np.uint64)
+        self.endings = np.array([record.ending for record in records], np.int32)
+
+    @classmethod
+    def load(
+        cls,
+        folder: PathLike,
+        *,
+        agent: str | None = None,
+        address: str | None = None,
+        token_file: PathLike | None = None,
+        tls_ca: PathLike | None = None,
+    ) -> "Report":
+        """Reads a finished run. `agent` chooses among several, and the rest a server."""
+        return load_report(
+            folder, agent, ServerOptions(address, token_file=token_file, tls_ca=tls_ca)
+        )
+
+    def __str__(self) -> str:
+        return self._text
+
+    def __repr__(self) -> str:
+        mean = self.summary.score.mean
+        return f"<Report on {self.name}: {len(self.scores)} episodes, mean {mean:,.0f}>"
+
+
+def load_report(folder: PathLike, agent: str | None, options: ServerOptions) -> Report:
+    stored = run_folder.read_report(folder)
+    chosen = [each for each in stored.agents if agent in (None, each.name)]
+    if not chosen or (agent is None and len(chosen) > 1):
+        names = [each.name for each in stored.agents]
+        raise RequestError(f"choose one of {names} with Report.load({str(folder)!r}, agent=...)")
+    first = chosen[0]
+    plan = pb.Plan(
+        agents=[{"name": first.name, "sees_true_state": first.sees_true_state}],
+        config=stored.config,
+        config_name=stored.config_name,
+        suite=stored.suite,
+        seed=stored.seed,
+        episodes=first.episodes,
+    )
+    performance = pb.Performance(records=first.records, steps_per_second=first.steps_per_second)
+    request = pb.Request(summarise={"plan": plan, "performances": [performance]})
+    return Report(analysis.call(options, request).summary, options)
+
+
+class Interval(NamedTuple):
+    """A 95% interval over episodes."""
+
+    low: float
+    high: float
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Comparison:
+    """Two agents on the same seeds, as `compare()` found them.
+
+    Attributes:
+        difference: The mean of the agent's score less the baseline's.
+        probability_of_improvement: The share of seeds that the agent wins, with a tie as half.
+    """
+
+    agent: str
+    baseline: str
+    difference: float
+    difference_interval: Interval
+    probability_of_improvement: float
+    probability_interval: Interval
+    _text: str = dataclasses.field(repr=False, compare=False)
+
+    def __str__(self) -> str:
+        return self._text
+
+
+def compare(
+    run: Report | PathLike,
+    baseline: Report | PathLike,
+    *,
+    address: str | None = None,
+    token_file: PathLike | None = None,
+    tls_ca: PathLike | None = None,
+) -> Comparison:
+    """Compares two reports, or runs' folders, seed by seed. Their seeds and configs must agree."""
+    options = ServerOptions(address, token_file=token_file, tls_ca=tls_ca)
+    given = [each._server for each in (run, baseline) if isinstance(each, Report)]
+    if given and address is None:
+        options = given[0]
+    request = pb.CompareRequest()
+    for side, each in (("run", run), ("baseline", baseline)):
+        report = each if isinstance(each, Report) else load_report(each, None, options)
+        getattr(request, side).CopyFrom(report._message)
+        if not isinstance(each, Report):
+            setattr(request, f"{side}_name", os.fsencode(each).decode(errors="replace"))
+    response = analysis.call(options, pb.Request(compare=request)).compared
+    found = response.comparisons[0]
+    difference, probability = found.difference_interval, found.probability_interval
+    return Comparison(
+        agent=found.agent,
+        baseline=found.baseline,
+        difference=found.difference,
+        difference_interval=Interval(difference.low, difference.high),
+        probability_of_improvement=found.probability_of_improvement,
+        probability_interval=Interval(probability.low, probability.high),
+        _text=response.text,
+    )

@@ -1,0 +1,112 @@
+"""A run's folder (docs/formats.md). The server makes its files, and this stores them."""
+
+import contextlib
+import json
+from pathlib import Path
+
+from google.protobuf import json_format
+
+from xworld import _messages as pb
+from xworld._client import analysis, files
+from xworld._client.endpoint import PathLike, ServerOptions
+from xworld._errors import RequestError
+from xworld._eval.replay import MAX_MEBIBYTES
+
+PLAN = "plan.json"
+_REPORT = "report.json"
+_MAX_REPORT_MEBIBYTES = 2000
+
+
+def check_unused(path: Path) -> None:
+    if path.exists() and any(path.iterdir()):
+        raise RequestError(
+            f"{path} is not empty; choose another folder, or pass resume=True to go on with its run"
+        )
+
+
+def read_report(folder: PathLike) -> pb.Report:
+    path = Path(folder).expanduser() / _REPORT
+    if not path.exists() and path.with_name(PLAN).exists():
+        raise RequestError(f"the run in {folder} is not finished; resume it first")
+    data = files.read(path, _MAX_REPORT_MEBIBYTES)
+    try:
+        report = json_format.ParseDict(json.loads(data), pb.Report(), ignore_unknown_fields=True)
+    except (ValueError, TypeError, RecursionError, json_format.ParseError) as error:
+        raise RequestError(f"{path}: it is damaged: {error}") from None
+    if report.format_version > 0:
+        raise RequestError(f"{path}: its format is newer than this release's; upgrade XWorld")
+    if not report.agents:
+        raise RequestError(f"{path}: it is not a run's report")
+    return report
+
+
+class RunFolder:
+    """The folder of a plan with one agent.
+
+    As a context, it frees a new folder again if the play fails before any episode has ended.
+    """
+
+    def __init__(
+        self, path: Path, part: pb.Evaluation.Part, resume: bool, server: ServerOptions
+    ) -> None:
+        self._path = path
+        self._server = server
+        self._seeds = part.seeds
+        self._replays = path / part.plan.agents[0].replay_folder
+        self._resumed = resume and (path / PLAN).exists()
+        self._existed = path.exists()
+        if self._resumed:
+            check = pb.CheckResumeRequest(plan=part.plan, stored_json=files.read(path / PLAN, 1))
+            try:
+                analysis.call(server, pb.Request(check_resume=check))
+            except RequestError as error:
+                raise RequestError(f"{path}: {error}") from None
+        else:
+            check_unused(path)
+            path.mkdir(parents=True, exist_ok=True)
+            files.write_atomically(path / PLAN, part.json)
+        self._replays.mkdir(parents=True, exist_ok=True)
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        if failure is None or self._resumed:
+            return
+        with contextlib.suppress(OSError):
+            self._replays.rmdir()  # Fails if there is a replay.
+            self._replays.parent.rmdir()
+            (self._path / PLAN).unlink()
+            if not self._existed:
+                self._path.rmdir()
+
+    def finished(self) -> bool:
+        return (self._path / _REPORT).exists()
+
+    def stored(self, episode: int) -> pb.EpisodeRecord | None:
+        """How an episode went, if its replay is here and whole."""
+        payload = files.unwrap("replay", 0, self._read(episode))
+        outcome = pb.Replay.FromString(payload or b"").outcome
+        whole = outcome.episode_seed == self._seeds[episode] and outcome.ending != pb.RUNNING
+        return outcome if whole else None
+
+    def store(self, episode: int, replay: bytes) -> None:
+        # One that a power cut damages fails its checksum, and is played again.
+        files.write_atomically(self._replay_path(episode), replay, sync=False)
+
+    def finish(self, report: pb.Report) -> None:
+        worst = [
+            pb.BuildReportRequest.Replay(episode=episode, file=self._read(episode))
+            for episode in report.agents[0].worst_episodes
+        ]
+        request = pb.Request(build_report=pb.BuildReportRequest(report=report, replays=worst))
+        for file in analysis.call_after_play(self._server, request).files.files:
+            files.write_atomically(self._path / Path(file.name).name, file.data)
+
+    def _replay_path(self, episode: int) -> Path:
+        return self._replays / f"{episode:06}.xwr"
+
+    def _read(self, episode: int) -> bytes:
+        with contextlib.suppress(FileNotFoundError):
+            return files.read(self._replay_path(episode), MAX_MEBIBYTES)
+        return b""

@@ -1,0 +1,58 @@
+"""Exports a policy for the C++ agent."""
+
+import os
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from xworld import _messages as pb
+from xworld._client import files
+from xworld._client.arrays import observation_names
+from xworld._errors import RequestError
+
+_FORMAT_VERSION = 0
+
+
+def save_weights(
+    path: str | os.PathLike[str],
+    layers: Sequence[tuple[ArrayLike, ArrayLike]],
+    spec: pb.Spec,
+    *,
+    activation: str = "relu",
+) -> None:
+    """Writes a multilayer perceptron that `xworld eval --agent PATH` runs without Python.
+
+    Args:
+        path: The file, which is replaced atomically.
+        layers: (weight, bias) pairs, each weight of shape (outputs, inputs) as in PyTorch.
+            The first takes the state observation. The last gives a score for each discrete action,
+            of which the agent takes the highest, or the four continuous ones.
+        spec: The `batch_spec` of the env that the policy was trained on.
+        activation: "relu" or "tanh", between the layers.
+    """
+    if not isinstance(spec, pb.Spec):
+        raise RequestError(f"spec must be an env's batch_spec, not a {type(spec).__name__}")
+    if activation not in {"relu", "tanh"}:
+        raise RequestError(f'activation must be "relu" or "tanh", not {activation!r}')
+    weights = pb.Weights(config=spec.config, activation=activation.upper())
+    width = len(observation_names(spec))
+    for index, layer in enumerate(layers):
+        weight, bias = (np.asarray(part, dtype="<f4") for part in layer)
+        if bias.ndim != 1 or weight.shape != (bias.size, width):
+            raise RequestError(
+                f"layer {index} needs a weight of shape (n, {width}) and a bias of shape (n,), "
+                f"not {weight.shape} and {bias.shape}"
+            )
+        if not (np.isfinite(weight).all() and np.isfinite(bias).all()):
+            raise RequestError(f"layer {index} holds a value that is not finite")
+        weights.layers.add(
+            inputs=width, outputs=bias.size, weight=weight.tobytes(), bias=bias.tobytes()
+        )
+        width = bias.size
+    outputs = spec.action.shape[0] if spec.action.shape else int(spec.action.high[0]) + 1
+    if width != outputs:
+        raise RequestError(f"the last layer must have {outputs} outputs, not {width}")
+    files.write_atomically(
+        path, files.wrap("weights", _FORMAT_VERSION, weights.SerializeToString())
+    )

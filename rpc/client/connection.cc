@@ -1,0 +1,183 @@
+#include "rpc/client/connection.h"
+
+#include <algorithm>
+#include <chrono>
+#include <memory>
+#include <optional>
+#include <string>
+#include <thread>
+#include <utility>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "grpcpp/generic/generic_stub.h"
+#include "grpcpp/grpcpp.h"
+#include "rpc/service.grpc.pb.h"
+#include "rpc/transport/address.h"
+#include "rpc/transport/methods.h"
+
+namespace xworld {
+namespace {
+
+using Seconds = std::chrono::duration<double>;
+using google::protobuf::MessageLite;
+
+// python/xworld/_client/connection.py has the same times.
+constexpr Seconds kPatience(600);
+constexpr Seconds kPatienceWhenRefused(3);
+constexpr Seconds kPatienceAtFirstAndLast(0.5);
+constexpr Seconds kFirstPause(0.002);
+constexpr Seconds kLongestPause(2);
+
+std::shared_ptr<grpc::Channel> MakeChannel(const Endpoint& endpoint) {
+  std::string_view target = endpoint.address;
+  const bool tls = absl::ConsumePrefix(&target, kTlsPrefix);
+  grpc::ChannelArguments arguments;
+  arguments.SetMaxReceiveMessageSize(-1);
+  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, IsLocal(target) ? 0 : 1);
+  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+  arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
+  // Despite its name, this is how long an attempt to connect may take.
+  arguments.SetInt(GRPC_ARG_MIN_RECONNECT_BACKOFF_MS, 5000);
+  // These notice a line that has gone silent.
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 10'000);
+  arguments.SetInt("grpc.http2.ping_timeout_ms", 20'000);
+  arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  return grpc::CreateCustomChannel(std::string(target),
+                                   tls ? grpc::SslCredentials({.pem_root_certs = endpoint.tls_ca})
+                                       : grpc::InsecureChannelCredentials(),
+                                   arguments);
+}
+
+// Whether the same request might get through on a new line.
+bool MayPass(const grpc::Status& status) {
+  return status.error_code() == grpc::UNAVAILABLE || status.error_code() == grpc::CANCELLED ||
+         status.error_code() == grpc::UNKNOWN || status.error_code() == grpc::INTERNAL;
+}
+
+// One connection, which is not used again once it has failed.
+class Line {
+ public:
+  explicit Line(const Endpoint& endpoint)
+      : endpoint_(endpoint), channel_(MakeChannel(endpoint)), stub_(channel_) {}
+
+  ~Line() {
+    if (stream_ == nullptr) return;
+    context_.TryCancel();
+    stream_->Finish();
+  }
+
+  grpc::Status Call(const v1::Request& request, v1::Response& response) {
+    if (endpoint_.transport == Transport::kUnary) return CallUnary(request, response);
+    if (stream_ == nullptr) {
+      AddToken(context_);
+      stream_ = stub_.Stream(&context_);
+    }
+    if (stream_->Write(request) && stream_->Read(&response)) return grpc::Status::OK;
+    const grpc::Status status = std::exchange(stream_, nullptr)->Finish();
+    return status.ok() ? grpc::Status(grpc::UNAVAILABLE, "it hung up") : status;
+  }
+
+ private:
+  void AddToken(grpc::ClientContext& context) const {
+    if (!endpoint_.token.empty()) context.AddMetadata("authorization", "Bearer " + endpoint_.token);
+  }
+
+  grpc::Status CallUnary(const v1::Request& request, v1::Response& response) {
+    for (const UnaryMethod& method : UnaryMethods()) {
+      if (method.call->number() != request.call_case()) continue;
+      grpc::ClientContext context;
+      AddToken(context);
+      grpc::CompletionQueue queue;
+      const auto call =
+          grpc::TemplatedGenericStub<MessageLite, MessageLite>(channel_).PrepareUnaryCall(
+              &context, method.path, v1::Request::GetReflection()->GetMessage(request, method.call),
+              &queue);
+      grpc::Status status;
+      call->StartCall();
+      call->Finish(v1::Response::GetReflection()->MutableMessage(&response, method.reply), &status,
+                   &status);
+      queue.Shutdown();
+      void* tag;
+      for (bool ok; queue.Next(&tag, &ok);) {
+      }
+      if (status.error_code() != grpc::INTERNAL) return status;
+      // The server's own, so the call may have run and must not be sent again.
+      response.mutable_refusal()->set_code(status.error_code());
+      response.mutable_refusal()->set_message(status.error_message());
+      return grpc::Status::OK;
+    }
+    return {grpc::INVALID_ARGUMENT, "the request holds no call"};
+  }
+
+  const Endpoint& endpoint_;
+  std::shared_ptr<grpc::Channel> channel_;
+  v1::Environment::Stub stub_;
+  grpc::ClientContext context_;
+  std::unique_ptr<grpc::ClientReaderWriter<v1::Request, v1::Response>> stream_;
+};
+
+class MendingConnection final : public Connection {
+ public:
+  explicit MendingConnection(Endpoint endpoint) : endpoint_(std::move(endpoint)) {}
+
+  absl::StatusOr<v1::Response> Call(const v1::Request& request) override {
+    const auto begin = std::chrono::steady_clock::now();
+    std::optional<std::chrono::steady_clock::time_point> lost;
+    for (Seconds pause = kFirstPause;; pause = std::min(2 * pause, kLongestPause)) {
+      if (line_ == nullptr) line_ = std::make_unique<Line>(endpoint_);
+      v1::Response response;
+      const grpc::Status status = line_->Call(request, response);
+      if (status.ok()) {
+        answered_ = true;
+        if (!response.has_refusal()) return response;
+        return absl::Status(static_cast<absl::StatusCode>(std::max(response.refusal().code(), 1)),
+                            response.refusal().message());
+      }
+      line_.reset();
+      if (!lost) lost = answered_ ? std::chrono::steady_clock::now() : begin;
+      if (!MayPass(status) ||
+          std::chrono::steady_clock::now() - *lost >= Patience(request, status)) {
+        return Explain(status);
+      }
+      std::this_thread::sleep_for(pause);
+    }
+  }
+
+ private:
+  Seconds Patience(const v1::Request& request, const grpc::Status& status) const {
+    if (!answered_ || request.has_close()) return kPatienceAtFirstAndLast;
+    const bool refused = absl::StrContains(status.error_message(), "Connection refused") ||
+                         absl::StrContains(status.error_message(), "No such file");
+    return refused ? kPatienceWhenRefused : kPatience;
+  }
+
+  absl::Status Explain(const grpc::Status& status) const {
+    const std::string& address = endpoint_.address;
+    if (status.error_code() == grpc::UNIMPLEMENTED) {
+      return absl::UnimplementedError(absl::StrCat(address, " is not an XWorld server"));
+    }
+    if (MayPass(status)) {
+      return absl::UnavailableError(absl::StrCat(
+          "no answer from an XWorld server at ", address, ". Is `xworld serve` listening there, ",
+          address.starts_with(kTlsPrefix) ? "with a TLS certificate that you trust" : "without TLS",
+          "? The cause: ", status.error_message()));
+    }
+    const bool at_the_door = status.error_code() == grpc::UNAUTHENTICATED;
+    return {static_cast<absl::StatusCode>(status.error_code()),
+            absl::StrCat(at_the_door ? address + ": " : "", status.error_message())};
+  }
+
+  const Endpoint endpoint_;
+  std::unique_ptr<Line> line_;
+  bool answered_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Connection> Connect(const Endpoint& endpoint) {
+  return std::make_unique<MendingConnection>(endpoint);
+}
+
+}  // namespace xworld

@@ -1,0 +1,42 @@
+#include "rpc/client/dial.h"
+
+#include <cstdlib>
+
+#include "base/secret.h"
+#include "base/status.h"
+#include "rpc/transport/address.h"
+#include "rpc/transport/credentials.h"
+
+namespace xworld {
+
+absl::StatusOr<Dialled> Dial(const ServerChoice& choice) {
+  Dialled dialled = {.endpoint = {.address = choice.address}};
+  const bool tls = choice.address.starts_with(kTlsPrefix);
+  if (!tls && !choice.tls_ca.empty()) return Invalid("--tls-ca needs an --address with tls://");
+  if (choice.address.empty()) {
+    dialled.endpoint.token = NewSecret();  // Other users of the machine can reach its port.
+    XW_ASSIGN_OR_RETURN(dialled.own_server,
+                        Server::Start(kAnyLocalPort, {}, {.token = dialled.endpoint.token}));
+    dialled.endpoint.address = dialled.own_server->address();
+    return dialled;
+  }
+  if (!tls && choice.address.find("://") != std::string::npos) {
+    return Invalid("--address must be HOST:PORT or tls://HOST:PORT, but is ", choice.address);
+  }
+  XW_ASSIGN_OR_RETURN(dialled.endpoint.token, FindToken(choice.token_file));
+  std::string ca = choice.tls_ca;
+  if (ca.empty()) ca = absl::NullSafeStringView(std::getenv("XWORLD_TLS_CA"));
+  if (tls && !ca.empty()) {
+    XW_ASSIGN_OR_RETURN(dialled.endpoint.tls_ca, ReadPem(ca, "CERTIFICATE"));
+  }
+  return dialled;
+}
+
+absl::StatusOr<v1::ServerStatus> AskStatus(Connection& connection) {
+  v1::Request request;
+  request.mutable_status();
+  XW_ASSIGN_OR_RETURN(const v1::Response response, connection.Call(request));
+  return response.status();
+}
+
+}  // namespace xworld

@@ -1,0 +1,35 @@
+// An evaluation on a server: plans it, plays it and stores it.
+
+#ifndef XWORLD_RPC_CLIENT_EVALUATION_H_
+#define XWORLD_RPC_CLIENT_EVALUATION_H_
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "eval/report.pb.h"
+#include "rpc/client/dial.h"
+
+namespace xworld {
+
+struct EvaluationOptions {
+  std::vector<std::string> agents = {"random", "throttle", "scripted"};
+  std::string config = "normal";
+  int episodes = 4096;
+  uint64_t seed = 0;
+  int num_envs = 1024;
+  ServerChoice server;
+  std::string suite;
+  std::string out;
+  bool resume = false;
+};
+
+// Shows each report as it is finished, and returns them all, without their episodes' records.
+absl::StatusOr<v1::SuiteReport> Evaluate(const EvaluationOptions& options,
+                                         absl::FunctionRef<void(const v1::Report&)> show);
+
+}  // namespace xworld
+
+#endif  // XWORLD_RPC_CLIENT_EVALUATION_H_

@@ -1,0 +1,110 @@
+#include "rpc/service/analysis.h"
+
+#include <utility>
+#include <vector>
+
+#include "base/json.h"
+#include "base/status.h"
+#include "configs/loader.h"
+#include "env/batch/state.h"
+#include "env/simd/dispatch.h"
+#include "eval/report/report_files.h"
+#include "eval/report/tables.h"
+#include "eval/run/checks.h"
+#include "eval/run/plan.h"
+#include "eval/stats/compare.h"
+#include "eval/stats/summary.h"
+#include "replay/playback.h"
+#include "replay/verify.h"
+
+namespace xworld {
+namespace {
+
+constexpr size_t kMaxCsvNameBytes = 256 << 20;
+
+absl::Status PlanEvaluation(const v1::PlanEvaluationRequest& call, v1::Evaluation& evaluation) {
+  v1::Plan wanted = call.plan();
+  XW_ASSIGN_OR_RETURN(*wanted.mutable_config(), MergeConfigs(call.config_texts(), wanted.config()));
+  XW_ASSIGN_OR_RETURN(const std::vector<v1::Plan> plans, MakePlans(wanted, call.suite()));
+  for (const v1::Plan& plan : plans) {
+    v1::Evaluation::Part& part = *evaluation.add_parts();
+    *part.mutable_plan() = plan;
+    const std::vector<uint64_t> seeds = EvaluationSeeds(plan.seed(), plan.episodes());
+    part.mutable_seeds()->Add(seeds.begin(), seeds.end());
+    part.set_json(ToJson(plan));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status SummariseRun(const v1::SummariseRequest& call, v1::Summary& summary) {
+  XW_ASSIGN_OR_RETURN(*summary.mutable_report(), MakeReport(call.plan(), call.performances()));
+  summary.set_text(absl::StrCat(AsText(summary.report()), kIntervalNote));
+  return absl::OkStatus();
+}
+
+absl::Status CompareRuns(const v1::CompareRequest& call, v1::CompareResponse& response) {
+  XW_ASSIGN_OR_RETURN(const v1::Comparisons comparisons,
+                      Compare(call.run(), call.baseline(), call.run_name(), call.baseline_name()));
+  *response.mutable_comparisons() = comparisons.comparisons();
+  response.set_text(absl::StrCat(AsText(comparisons), kIntervalNote));
+  return absl::OkStatus();
+}
+
+absl::Status BuildReport(const v1::BuildReportRequest& call, ThreadPool& pool, v1::Files& files) {
+  XW_RETURN_IF_ERROR(
+      CheckRange("the number of replays", call.replays_size(), 0, kMaxAgents * kWorstEpisodes));
+  size_t names = 0;  // The CSV has one on each row.
+  for (const v1::AgentSummary& agent : call.report().agents()) {
+    names += agent.name().size() * agent.records_size();
+  }
+  XW_RETURN_IF_ERROR(CheckRange("the bytes of names in the CSV", names, 0, kMaxCsvNameBytes));
+  ReplaysOfRun replays;
+  for (const v1::BuildReportRequest::Replay& given : call.replays()) {
+    absl::StatusOr<Replay> replay = Replay::Parse(given.file());
+    if (replay.ok()) replays.emplace(std::pair{given.agent(), given.episode()}, *std::move(replay));
+  }
+  XW_ASSIGN_OR_RETURN(files, ReportFiles(call.report(), replays, pool));
+  return absl::OkStatus();
+}
+
+absl::Status VerifyReplay(const v1::VerifyReplayRequest& call, v1::VerifyReplayResponse& response) {
+  XW_ASSIGN_OR_RETURN(const Kernels kernels, ChosenKernels());
+  const absl::StatusOr<Replay> replay = Replay::Parse(call.file());
+  *response.mutable_verdict() = Verify(replay, kernels, /*with_timeline=*/true);
+  if (replay.ok()) response.set_actions(replay->StepActions());
+  return absl::OkStatus();
+}
+
+absl::Status SeekReplay(const v1::SeekReplayRequest& call, v1::GameState& state) {
+  XW_ASSIGN_OR_RETURN(const Kernels kernels, ChosenKernels());
+  XW_ASSIGN_OR_RETURN(const Replay replay, Replay::Parse(call.file()));
+  XW_RETURN_IF_ERROR(CheckRange("frame", call.frame(), replay.first_frame(), replay.last_frame()));
+  state = ExportState(Playback(replay, kernels).Seek(call.frame()), replay.config());
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status Analyse(const v1::Request& request, ThreadPool& pool, v1::Response& response) {
+  switch (request.call_case()) {
+    case v1::Request::kPlanEvaluation:
+      return PlanEvaluation(request.plan_evaluation(), *response.mutable_evaluation());
+    case v1::Request::kCheckResume:
+      response.mutable_done();
+      return CheckCanResume(request.check_resume().stored_json(), request.check_resume().plan());
+    case v1::Request::kSummarise:
+      return SummariseRun(request.summarise(), *response.mutable_summary());
+    case v1::Request::kCompare:
+      return CompareRuns(request.compare(), *response.mutable_compared());
+    case v1::Request::kBuildReport:
+      return BuildReport(request.build_report(), pool, *response.mutable_files());
+    case v1::Request::kVerifyReplay:
+      return VerifyReplay(request.verify_replay(), *response.mutable_verified());
+    case v1::Request::kSeekReplay:
+      return SeekReplay(request.seek_replay(), *response.mutable_state());
+    default:
+      return absl::UnimplementedError("the request holds no call that this server knows");
+  }
+}
+
+}  // namespace xworld

@@ -1,0 +1,16 @@
+// The calls that touch no batch: evaluation's plans, statistics and reports, and replays.
+
+#ifndef XWORLD_RPC_SERVICE_ANALYSIS_H_
+#define XWORLD_RPC_SERVICE_ANALYSIS_H_
+
+#include "absl/status/status.h"
+#include "base/thread_pool.h"
+#include "rpc/service.pb.h"
+
+namespace xworld {
+
+absl::Status Analyse(const v1::Request& request, ThreadPool& pool, v1::Response& response);
+
+}  // namespace xworld
+
+#endif  // XWORLD_RPC_SERVICE_ANALYSIS_H_

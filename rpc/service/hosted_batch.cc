@@ -1,0 +1,269 @@
+#include "rpc/service/hosted_batch.h"
+
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "absl/log/log.h"
+#include "agents/registry.h"
+#include "base/status.h"
+#include "configs/loader.h"
+#include "env/batch/checkpoint.h"
+#include "render/observation/renderer.h"
+#include "render/picture/photographer.h"
+
+namespace xworld {
+namespace {
+
+constexpr int64_t kMaxReplyBytes = 2'000'000'000;  // A message holds less than 2 GiB.
+constexpr int64_t kMaxPictureBytesPerCall = 1 << 30;
+constexpr size_t kReplayBytesPerFetch = 32 << 20;
+
+// Upper estimates of memory, for the quota.
+constexpr int64_t kBytesPerBatch = 1 << 18;
+constexpr int64_t kBytesPerGame = sizeof(Game) + 160;
+constexpr int64_t kCopiesOfResults = 4;  // Two kept, one being written and one being sent.
+constexpr int64_t kBytesPerGlCamera = 16 << 20;
+constexpr int64_t kBytesPerCanvasPixel = 40;
+constexpr int64_t kBytesPerState = 12 << 10;
+constexpr int64_t kBytesPerSavedGame = 8 << 10;
+
+template <typename Call>
+Games GamesOf(const Call& call) {
+  return call.has_games() ? Games(call.games().indices()) : kAllGames;
+}
+
+// In SAME_STEP mode every game may end at once, and then has two rows.
+int64_t ResultBytesPerGame(const v1::Spec& spec) {
+  size_t bytes = 0;
+  for (const v1::TensorSpec& result : spec.results()) bytes += RowBytes(result);
+  return static_cast<int64_t>(bytes) * (spec.autoreset() == v1::SAME_STEP ? 2 : 1);
+}
+
+// This is no refusal, which would mean that nothing has changed.
+absl::Status OutOfMemoryInMidCall() {
+  return absl::InternalError("the server ran out of memory, perhaps after the games had moved");
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<HostedBatch>> HostedBatch::Create(const v1::CreateRequest& request,
+                                                                 Host& host) {
+  const int games = request.num_envs();
+  XW_RETURN_IF_ERROR(CheckRange("num_envs", games, 1, kMaxBatchGames));
+  XW_ASSIGN_OR_RETURN(const Config changes, MergeConfigs(request.config_texts(), request.config()));
+  XW_ASSIGN_OR_RETURN(const Config config, Resolve(changes));
+  if (!v1::Compression_IsValid(request.compression())) {
+    return Invalid("compression ", request.compression(), " is unknown");
+  }
+  const int64_t results = ResultBytesPerGame(MakeSpec(config, games, request.autoreset()));
+  if (results * games > kMaxReplyBytes) {
+    return Invalid("a step's reply could pass 2 GB; with this config a batch can have at most ",
+                   kMaxReplyBytes / results, " games");
+  }
+
+  const bool gl =
+      config.observation() != Config::STATE && config.camera().renderer() == Config::Camera::GL;
+  Shares shares;
+  XW_ASSIGN_OR_RETURN(shares.batch, host.batches.Take(1));
+  XW_ASSIGN_OR_RETURN(shares.games, host.games.Take(games));
+  XW_ASSIGN_OR_RETURN(shares.memory,
+                      host.memory.Take(kBytesPerBatch + (gl ? kBytesPerGlCamera : 0) +
+                                       games * (kBytesPerGame + kCopiesOfResults * results)));
+  XW_ASSIGN_OR_RETURN(
+      std::unique_ptr<Engine> engine,
+      render::CreateEngine({.config = config, .num_envs = games, .autoreset = request.autoreset()},
+                           host.pool));
+  return std::unique_ptr<HostedBatch>(new HostedBatch(host, std::move(shares), std::move(engine),
+                                                      request.compression() == v1::ZSTD));
+}
+
+HostedBatch::HostedBatch(Host& host, Shares shares, std::unique_ptr<Engine> engine, bool compress)
+    : host_(host),
+      shares_(std::move(shares)),
+      engine_(std::move(engine)),
+      outlet_(spec(), compress ? &host.pool : nullptr),
+      advisers_view_(
+          MakeSpec(WithoutPixels(spec().config()), spec().num_envs(), spec().autoreset())) {}
+
+absl::StatusOr<Reply> HostedBatch::Repeat(uint64_t sequence, size_t digest) const {
+  if (sequence <= last_sequence_ && last_sequence_ - sequence < kept_.size()) {
+    Reply kept = kept_[sequence % kept_.size()];
+    if (kept->digest == digest) return kept;
+    return absl::AbortedError(
+        absl::StrCat("sequence number ", sequence, " has been used for another call"));
+  }
+  return absl::AbortedError(absl::StrCat("sequence number ", sequence,
+                                         " is out of order; the next is ", last_sequence_ + 1));
+}
+
+void HostedBatch::Keep(std::shared_ptr<Answer> answer) {
+  const std::shared_ptr<Answer> dropped =
+      std::exchange(kept_[++last_sequence_ % kept_.size()], std::move(answer));
+  if (dropped.use_count() != 1 || !dropped->response.has_results()) return;
+  // Dropping a copy of the pointer orders what follows after whoever last read the reply.
+  std::shared_ptr<Answer>(dropped).reset();
+  outlet_.Reclaim(*dropped->response.mutable_results());
+}
+
+v1::Results& HostedBatch::SendResults(int32_t buffer, Answer& answer) {
+  v1::Results& results = *answer.response.mutable_results();
+  outlet_.Send(buffer, results);
+  results.set_draining(host_.draining);
+  return results;
+}
+
+absl::Status HostedBatch::Apply(const v1::ResetRequest& call, Answer& answer) try {
+  XW_ASSIGN_OR_RETURN(Timestep * results, outlet_.Buffer(call.shared_buffer()));
+  XW_RETURN_IF_ERROR(engine_->Reset(GamesOf(call), call.seeds(), *results));
+  SendResults(call.shared_buffer(), answer);
+  return absl::OkStatus();
+} catch (const std::bad_alloc&) {
+  return OutOfMemoryInMidCall();
+}
+
+absl::Status HostedBatch::Apply(const v1::StepRequest& call, Answer& answer) try {
+  XW_ASSIGN_OR_RETURN(Timestep * results, outlet_.Buffer(call.shared_buffer()));
+  XW_RETURN_IF_ERROR(engine_->Step(GamesOf(call), call.actions(), *results, &outlet_.finals()));
+  host_.steps += results->rows();
+  v1::Results& sent = SendResults(call.shared_buffer(), answer);
+  if (call.fetch_replays()) *sent.mutable_recordings() = FetchReplays();
+  return absl::OkStatus();
+} catch (const std::bad_alloc&) {
+  return OutOfMemoryInMidCall();
+}
+
+absl::Status HostedBatch::Apply(const v1::ObserveRequest& call, Answer& answer) {
+  XW_RETURN_IF_ERROR(engine_->Observe(GamesOf(call), **outlet_.Buffer(0)));
+  SendResults(0, answer);
+  return absl::OkStatus();
+}
+
+absl::Status HostedBatch::Apply(const v1::GetStateRequest& call, Answer& answer) {
+  const Games games = GamesOf(call);
+  if (Count(games) > kMaxStatesPerCall) {
+    return absl::ResourceExhaustedError(
+        absl::StrCat("one call can get at most ", kMaxStatesPerCall, " states"));
+  }
+  XW_ASSIGN_OR_RETURN(answer.memory, host_.memory.Take(Count(games) * kBytesPerState));
+  XW_ASSIGN_OR_RETURN(std::vector<v1::GameState> states, engine_->GetState(games));
+  v1::GetStateResponse& reply = *answer.response.mutable_states();
+  for (v1::GameState& state : states) *reply.add_states() = std::move(state);
+  return absl::OkStatus();
+}
+
+absl::Status HostedBatch::Apply(const v1::SetStateRequest& call, Answer& answer) {
+  XW_ASSIGN_OR_RETURN(const Quota::Share copies,
+                      host_.memory.Take(call.states_size() * kBytesPerGame));
+  answer.response.mutable_done();
+  return engine_->SetState(GamesOf(call),
+                           {call.states().data(), static_cast<size_t>(call.states_size())});
+}
+
+absl::Status HostedBatch::Apply(const v1::ForkRequest& call, Answer& answer) {
+  answer.response.mutable_done();
+  return engine_->Fork(call.source(), GamesOf(call), call.redraw());
+}
+
+absl::Status HostedBatch::Apply(const v1::ConfigureRequest& call, Answer& answer) {
+  XW_ASSIGN_OR_RETURN(const Config changes, MergeConfigs(call.config_texts(), call.config()));
+  answer.response.mutable_done();
+  return engine_->Configure(GamesOf(call), changes,
+                            call.has_tag() ? std::optional(call.tag()) : std::nullopt);
+}
+
+absl::Status HostedBatch::Apply(const v1::RenderRequest& call, Answer& answer) {
+  Config::Camera camera = spec().config().camera();
+  camera.set_width(call.width());
+  camera.set_height(call.height());
+  camera.set_view(call.view());
+  XW_RETURN_IF_ERROR(render::CheckPictureCamera(camera));
+  const Games games = GamesOf(call);
+  const int64_t area = int64_t{call.width()} * call.height();
+  const int64_t bytes = 3 * area;
+  if (Count(games) > kMaxPictureBytesPerCall / bytes) {
+    return absl::ResourceExhaustedError(absl::StrCat(
+        "one call can render at most ", kMaxPictureBytesPerCall / bytes, " pictures of this size"));
+  }
+  XW_ASSIGN_OR_RETURN(answer.memory, host_.memory.Take(Count(games) * bytes));
+  if (camera.SerializeAsString() != painter_camera_) {
+    XW_ASSIGN_OR_RETURN(Quota::Share canvas, host_.memory.Take(area * kBytesPerCanvasPixel));
+    XW_ASSIGN_OR_RETURN(painter_, render::MakePictureRenderer(camera, host_.pool));
+    LOG_FIRST_N(INFO, 1) << "pictures are drawn by " << painter_->spec().renderer();
+    shares_.painter = std::move(canvas);
+    painter_camera_ = camera.SerializeAsString();
+  }
+  v1::Pictures& pictures = *answer.response.mutable_pictures();
+  *pictures.mutable_spec() = painter_->spec();
+  pictures.mutable_pixels()->resize(Count(games) * bytes);
+  return engine_->Draw(games, *painter_,
+                       reinterpret_cast<uint8_t*>(pictures.mutable_pixels()->data()), bytes);
+}
+
+absl::Status HostedBatch::Apply(const v1::AdviseRequest& call, Answer& answer) {
+  if (adviser_ == nullptr || call.agent() != adviser_name_) {
+    XW_ASSIGN_OR_RETURN(adviser_, MakeBuiltInAgent(call.agent(), advisers_view_, host_.pool));
+    adviser_name_ = call.agent();
+  }
+  const Games games = GamesOf(call);
+  const int64_t bytes = ResultBytesPerGame(advisers_view_) +
+                        (adviser_->SeesTrueState() ? kBytesPerState + kBytesPerGame : 0);
+  XW_ASSIGN_OR_RETURN(const Quota::Share scratch, host_.memory.Take(Count(games) * bytes));
+  Timestep seen(advisers_view_);
+  XW_RETURN_IF_ERROR(engine_->Observe(games, seen));
+  XW_RETURN_IF_ERROR(adviser_->Peek(*engine_, games));
+  adviser_->Act(seen, *answer.response.mutable_advice()->mutable_actions());
+  return absl::OkStatus();
+}
+
+absl::Status HostedBatch::Apply(const v1::RecordRequest& call, Answer& answer) {
+  if (recorder_ != nullptr) {
+    return absl::FailedPreconditionError(
+        "the batch is being recorded already; stop that, and fetch its replays, first");
+  }
+  const Games games = GamesOf(call);
+  const size_t bytes = call.buffer_bytes() != 0
+                           ? call.buffer_bytes()
+                           : DefaultRecordingBytes(spec().config(), Count(games));
+  XW_RETURN_IF_ERROR(CheckRecordingBytes(bytes));
+  XW_ASSIGN_OR_RETURN(Quota::Share buffer, host_.memory.Take(static_cast<int64_t>(bytes)));
+  XW_ASSIGN_OR_RETURN(recorder_, Recorder::Start(*engine_, games, bytes));
+  shares_.recording = std::move(buffer);
+  answer.response.mutable_done();
+  return absl::OkStatus();
+}
+
+v1::Recordings HostedBatch::FetchReplays() {
+  if (recorder_ == nullptr) return {};
+  v1::Recordings recordings = recorder_->Fetch(kReplayBytesPerFetch);
+  if (recorder_->Exhausted()) {
+    recorder_.reset();
+    shares_.recording.reset();
+  }
+  return recordings;
+}
+
+absl::Status HostedBatch::Apply(const v1::FetchReplaysRequest& call, Answer& answer) {
+  if (call.stop() && recorder_ != nullptr) recorder_->Stop();
+  *answer.response.mutable_recordings() = FetchReplays();
+  return absl::OkStatus();
+}
+
+absl::Status HostedBatch::Apply(const v1::SaveCheckpointRequest& /*call*/, Answer& answer) {
+  XW_ASSIGN_OR_RETURN(answer.memory, host_.memory.Take(spec().num_envs() * kBytesPerSavedGame));
+  // One that this server could not take back would be no use.
+  absl::StatusOr<std::string> file = SaveCheckpoint(*engine_, host_.options.max_request);
+  XW_RETURN_IF_ERROR(Within("--max-request", file.status()));
+  answer.response.mutable_checkpoint()->set_file(*std::move(file));
+  return absl::OkStatus();
+}
+
+absl::Status HostedBatch::Apply(const v1::LoadCheckpointRequest& call, Answer& answer) {
+  XW_ASSIGN_OR_RETURN(
+      const Quota::Share copies,
+      host_.memory.Take(spec().num_envs() * kBytesPerGame + 2 * std::ssize(call.file())));
+  answer.response.mutable_done();
+  return LoadCheckpoint(call.file(), *engine_);
+}
+
+}  // namespace xworld

@@ -1,0 +1,20 @@
+#include "rpc/service/quota.h"
+
+#include "absl/log/log.h"
+#include "absl/strings/str_format.h"
+
+namespace xworld {
+
+absl::StatusOr<Quota::Share> Quota::Take(int64_t amount) {
+  int64_t used = used_;
+  while (amount <= limit_ - used) {
+    if (used_.compare_exchange_weak(used, used + amount)) return Share(this, {amount});
+  }
+  absl::Status full = absl::ResourceExhaustedError(
+      absl::StrFormat("no room for %d %s: the server has %d and allows %d (%s)",
+                      (amount + unit_ - 1) / unit_, units_, used / unit_, limit_ / unit_, flag_));
+  LOG_EVERY_N_SEC(WARNING, 10) << full.message();
+  return full;
+}
+
+}  // namespace xworld

@@ -1,0 +1,100 @@
+// The service's logic: which batches exist, and for how long. It knows nothing of gRPC.
+
+#ifndef XWORLD_RPC_SERVICE_SERVICE_H_
+#define XWORLD_RPC_SERVICE_SERVICE_H_
+
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <thread>
+#include <unordered_map>
+#include <unordered_set>
+#include <utility>
+
+#include "absl/status/statusor.h"
+#include "rpc/service.pb.h"
+#include "rpc/service/host.h"
+#include "rpc/service/hosted_batch.h"
+
+namespace xworld {
+
+// An error's message, fit for the wire. It may quote the user's bytes, and a header holds 8 KB.
+std::string Cause(const absl::Status& status);
+
+// What a stream sends for a call.
+Reply OrRefusal(const absl::StatusOr<Reply>& outcome);
+
+class Service {
+ public:
+  // A unary call or a stream. While it exists, the batches that it has used do not expire.
+  class Caller {
+   public:
+    // `peer` is for the log.
+    Caller(Service& service, std::string peer) : service_(service), peer_(std::move(peer)) {}
+    Caller(const Caller&) = delete;
+    Caller& operator=(const Caller&) = delete;
+    ~Caller();
+
+    // `bytes` are a Request, or the message of its field `call` if that is given.
+    absl::StatusOr<Reply> Call(std::string_view bytes,
+                               const google::protobuf::FieldDescriptor* call = nullptr);
+
+   private:
+    absl::StatusOr<Reply> Dispatch(const v1::Request& request);
+    template <typename Request>
+    absl::StatusOr<Reply> Forward(const Request& request);
+
+    friend class Service;
+    Service& service_;
+    const std::string peer_;
+    std::unordered_set<std::string> held_;
+  };
+
+  explicit Service(const ServiceOptions& options);
+  ~Service();
+
+  // From now on no batch is created, and results tell their clients to save their work.
+  void Drain() { host_.draining = true; }
+
+  v1::ServerStatus Status();
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  struct Entry {
+    std::shared_ptr<HostedBatch> batch;
+    int64_t number;  // What the log calls it, since its id is a secret.
+    int holders = 0;
+    Clock::time_point released;
+  };
+
+  absl::Status Create(const v1::CreateRequest& request, Caller& caller,
+                      v1::CreateResponse& created);
+  absl::Status Close(const std::string& id, Caller& caller);
+  absl::StatusOr<std::shared_ptr<HostedBatch>> Hold(const std::string& id, Caller& caller);
+
+  // Frees the batches whose lease has run out, and samples the count of steps.
+  void KeepHouse();
+
+  Host host_;
+  const Clock::time_point started_ = Clock::now();
+  std::atomic<int> shared_memory_;  // Until a batch takes it.
+
+  std::mutex mutex_;
+  std::unordered_map<std::string, Entry> batches_;
+  int64_t created_ = 0;
+  std::deque<std::pair<Clock::time_point, int64_t>> recent_steps_ = {{started_, 0}};
+  bool stopping_ = false;
+  std::condition_variable stop_requested_;
+  std::thread housekeeper_;
+};
+
+}  // namespace xworld
+
+#endif  // XWORLD_RPC_SERVICE_SERVICE_H_

@@ -1,0 +1,100 @@
+#include "rpc/transport/address.h"
+
+#include <netdb.h>
+#include <netinet/in.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <filesystem>
+#include <string>
+#include <system_error>
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/strip.h"
+#include "base/status.h"
+
+namespace xworld {
+namespace {
+
+absl::Status SystemError(int error) {
+  return absl::UnavailableError(std::generic_category().message(error));
+}
+
+// Returns errno, or 0.
+int TryOnNewSocket(int (*call)(int, const sockaddr*, socklen_t), const sockaddr* address,
+                   socklen_t size) {
+  const int descriptor = socket(address->sa_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  if (descriptor < 0) return errno;
+  const int on = 1;
+  setsockopt(descriptor, SOL_SOCKET, SO_REUSEADDR, &on, sizeof(on));
+  const int error = call(descriptor, address, size) == 0 ? 0 : errno;
+  close(descriptor);
+  return error;
+}
+
+bool IsLoopback(const sockaddr& address) {
+  if (address.sa_family == AF_INET6) {
+    return IN6_IS_ADDR_LOOPBACK(&reinterpret_cast<const sockaddr_in6&>(address).sin6_addr);
+  }
+  return ntohl(reinterpret_cast<const sockaddr_in&>(address).sin_addr.s_addr) >> 24 ==
+         IN_LOOPBACKNET;
+}
+
+absl::Status CheckSocketFile(std::string_view path) {
+  sockaddr_un address = {.sun_family = AF_UNIX};
+  XW_RETURN_IF_ERROR(CheckRange("the path's length", path.size(), 1, sizeof(address.sun_path) - 1));
+  path.copy(address.sun_path, path.size());
+  const auto* generic = reinterpret_cast<const sockaddr*>(&address);
+  if (std::error_code ignored; std::filesystem::is_socket(path, ignored)) {
+    const bool live = TryOnNewSocket(connect, generic, sizeof(address)) == 0;
+    return live ? SystemError(EADDRINUSE) : absl::OkStatus();
+  }
+  if (const int error = TryOnNewSocket(bind, generic, sizeof(address))) return SystemError(error);
+  unlink(address.sun_path);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+bool IsLocal(std::string_view address) {
+  return address.starts_with("unix:") || address.starts_with("127.") ||
+         address.starts_with("localhost:") || address.starts_with("[::1]") ||
+         address.starts_with("0.0.0.0:");
+}
+
+absl::StatusOr<Reach> CheckCanListen(const std::string& address) {
+  if (std::string_view path = address; absl::ConsumePrefix(&path, "unix:")) {
+    XW_RETURN_IF_ERROR(CheckSocketFile(path));
+    return Reach::kThisMachine;
+  }
+  const size_t colon = address.rfind(':');
+  int port = 0;
+  if (colon == std::string::npos || colon == 0 ||
+      !absl::SimpleAtoi(address.substr(colon + 1), &port) || port < 0 || port > 65535) {
+    return Invalid("the address must be HOST:PORT, with a port from 0 to 65535, or unix:PATH");
+  }
+  const std::string host(absl::StripSuffix(absl::StripPrefix(address.substr(0, colon), "["), "]"));
+  const addrinfo hints = {.ai_socktype = SOCK_STREAM};
+  addrinfo* found = nullptr;
+  if (const int error = getaddrinfo(host.c_str(), std::to_string(port).c_str(), &hints, &found)) {
+    return absl::UnavailableError(gai_strerror(error));
+  }
+  const absl::Cleanup free_found = [found] { freeaddrinfo(found); };
+  // A name may have an IPv6 address that the machine cannot use, so one that works is enough.
+  int last_error = 0;
+  bool any_works = false;
+  Reach reach = Reach::kThisMachine;
+  for (const addrinfo* each = found; each != nullptr; each = each->ai_next) {
+    last_error = TryOnNewSocket(bind, each->ai_addr, each->ai_addrlen);
+    if (last_error == EADDRINUSE) return SystemError(last_error);
+    any_works |= last_error == 0;
+    if (!IsLoopback(*each->ai_addr)) reach = Reach::kNetwork;
+  }
+  if (!any_works) return SystemError(last_error);
+  return reach;
+}
+
+}  // namespace xworld

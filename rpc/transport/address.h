@@ -1,0 +1,28 @@
+// Addresses to listen on and connect to: HOST:PORT, [IPV6]:PORT or unix:PATH.
+
+#ifndef XWORLD_RPC_TRANSPORT_ADDRESS_H_
+#define XWORLD_RPC_TRANSPORT_ADDRESS_H_
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+
+namespace xworld {
+
+inline constexpr std::string_view kTlsPrefix = "tls://";
+
+enum class Reach : uint8_t { kThisMachine, kNetwork };
+
+// Whether the address is plainly this machine's, without asking a name server.
+bool IsLocal(std::string_view address);
+
+// Says who could connect to `address`, or why a server could not have it to itself. gRPC gives no
+// cause, takes over a socket file that is in use, and is content with one of a name's addresses
+// when another is taken.
+absl::StatusOr<Reach> CheckCanListen(const std::string& address);
+
+}  // namespace xworld
+
+#endif  // XWORLD_RPC_TRANSPORT_ADDRESS_H_

@@ -1,0 +1,62 @@
+#include "rpc/transport/lifetime.h"
+
+#include <unistd.h>
+
+#include <filesystem>
+#include <string>
+
+#include "absl/functional/function_ref.h"
+#include "absl/log/log.h"
+#include "absl/strings/strip.h"
+
+namespace xworld {
+namespace {
+
+using Seconds = std::chrono::duration<double>;
+
+// Returns one of `signals`, or 0 once `over` is true.
+int Await(const sigset_t& signals, absl::FunctionRef<bool()> over) {
+  constexpr timespec kPeriod = {.tv_sec = 0, .tv_nsec = 200'000'000};
+  while (!over()) {
+    if (const int signal = sigtimedwait(&signals, nullptr, &kPeriod); signal > 0) return signal;
+  }
+  return 0;
+}
+
+void Drain(Server& server, const sigset_t& signals, Seconds patience) {
+  server.Drain();
+  LOG(INFO) << "draining: " << server.Status().batches() << " batches have " << patience.count()
+            << " seconds to close; another signal stops the server at once";
+  const auto deadline = std::chrono::steady_clock::now() + patience;
+  Await(signals, [&] {
+    return server.Status().batches() == 0 || std::chrono::steady_clock::now() >= deadline;
+  });
+}
+
+}  // namespace
+
+Lifetime::Lifetime(pid_t owner) : owner_(owner) {
+  sigemptyset(&stop_signals_);
+  sigaddset(&stop_signals_, SIGINT);
+  sigaddset(&stop_signals_, SIGTERM);
+  pthread_sigmask(SIG_BLOCK, &stop_signals_, nullptr);
+  // A log that nobody reads any more must not end the server.
+  std::signal(SIGPIPE, SIG_IGN);
+  if (owner != 0) sigdelset(&stop_signals_, SIGINT);  // An interrupt is meant for the owner's code.
+}
+
+void Lifetime::Run(std::unique_ptr<Server> server, Seconds drain) const {
+  const int signal = Await(stop_signals_, [this] { return owner_ != 0 && getppid() != owner_; });
+  if (signal == SIGTERM) Drain(*server, stop_signals_, drain);
+  const v1::ServerStatus last = server->Status();
+  LOG(INFO) << "stopping after " << static_cast<int64_t>(last.steps()) << " steps, with "
+            << last.batches() << " batches open";
+  const std::string address = server->address();
+  server.reset();
+  // A private server's socket has a folder to itself, which a killed owner cannot remove.
+  if (std::string_view socket = address; owner_ != 0 && absl::ConsumePrefix(&socket, "unix:")) {
+    rmdir(std::filesystem::path(socket).parent_path().c_str());
+  }
+}
+
+}  // namespace xworld

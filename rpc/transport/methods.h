@@ -1,0 +1,29 @@
+// The service's methods, from its descriptor. A unary call is the stream's call of the same type.
+
+#ifndef XWORLD_RPC_TRANSPORT_METHODS_H_
+#define XWORLD_RPC_TRANSPORT_METHODS_H_
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "google/protobuf/descriptor.h"
+
+namespace xworld {
+
+inline constexpr char kServiceName[] = "xworld.v1.Environment";
+
+struct UnaryMethod {
+  std::string path;
+  const google::protobuf::FieldDescriptor* call;   // Of a Request.
+  const google::protobuf::FieldDescriptor* reply;  // Of a Response.
+};
+
+const std::vector<UnaryMethod>& UnaryMethods();
+
+// Null if there is none.
+const UnaryMethod* FindUnaryMethod(std::string_view path);
+
+}  // namespace xworld
+
+#endif  // XWORLD_RPC_TRANSPORT_METHODS_H_

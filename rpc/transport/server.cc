@@ -1,0 +1,266 @@
+#include "rpc/transport/server.h"
+
+#include <chrono>
+#include <condition_variable>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <thread>
+
+#include "absl/log/log.h"
+#include "absl/strings/match.h"
+#include "base/secret.h"
+#include "base/status.h"
+#include "grpcpp/ext/proto_server_reflection_plugin.h"
+#include "grpcpp/grpcpp.h"
+#include "grpcpp/health_check_service_interface.h"
+#include "rpc/service.grpc.pb.h"
+#include "rpc/service/service.h"
+#include "rpc/transport/address.h"
+#include "rpc/transport/call.h"
+#include "rpc/transport/methods.h"
+#include "rpc/transport/shortcut.h"
+#include "rpc/transport/wire.h"
+
+namespace xworld {
+namespace {
+
+constexpr auto kShutdownGrace = std::chrono::milliseconds(200);
+constexpr int kSpareThreads = 64;  // For refusing calls, and as many for reflection.
+
+grpc::Status ToGrpc(const absl::Status& status) {
+  return {static_cast<grpc::StatusCode>(status.code()), Cause(status)};
+}
+
+// Takes the service's calls, and gives each a thread.
+class Handlers {
+ public:
+  Handlers(const ServiceOptions& options, const AccessOptions& access)
+      : service_(options),
+        token_(access.token),
+        streams_(access.max_streams, "--max-streams", "more stream") {}
+
+  // Once the server has been shut down, and before it goes away.
+  void Join() {
+    if (acceptor_.joinable()) acceptor_.join();
+    std::unique_lock lock(mutex_);
+    thread_ended_.wait(lock, [this] { return threads_ == 0; });
+  }
+
+  Service& service() { return service_; }
+
+  void Register(grpc::ServerBuilder& builder) {
+    // Reflection lists only a service that has a registered method.
+    builder.RegisterService(&stream_method_);
+    builder.RegisterAsyncGenericService(&other_methods_);
+    arrivals_ = builder.AddCompletionQueue();
+  }
+
+  // Once the server has started.
+  void Start() {
+    acceptor_ = std::thread([this] { Accept(); });
+  }
+
+ private:
+  void Expect(bool stream) {
+    auto* call = new Call;
+    if (stream) {
+      stream_method_.RequestStream(&call->context, &call->stream, &call->queue, arrivals_.get(),
+                                   call);
+    } else {
+      other_methods_.RequestCall(&call->context, &call->stream, &call->queue, arrivals_.get(),
+                                 call);
+    }
+  }
+
+  // Until the server has shut down, and so failed both of the calls that are expected.
+  void Accept() {
+    Expect(true);
+    Expect(false);
+    int expected = 2;
+    void* tag;
+    for (bool arrived; arrivals_->Next(&tag, &arrived);) {
+      const std::shared_ptr<Call> call(static_cast<Call*>(tag));
+      if (arrived) {
+        Expect(call->context.method().empty());
+        if (Spawn(call)) continue;
+        call->context.TryCancel();  // Otherwise its client could keep this thread waiting.
+        call->Finish(grpc::Status::CANCELLED);
+      } else if (--expected == 0) {
+        arrivals_->Shutdown();
+      }
+    }
+  }
+
+  bool Spawn(std::shared_ptr<Call> call) try {
+    const std::scoped_lock lock(mutex_);
+    if (threads_ >= streams_.limit() + kSpareThreads) return false;
+    std::thread([this, own = std::move(call)]() mutable {
+      own->Finish(ToGrpc(Serve(*own)));
+      own.reset();
+      const std::scoped_lock last(mutex_);
+      --threads_;
+      thread_ended_.notify_all();
+    }).detach();
+    ++threads_;
+    return true;
+  } catch (const std::system_error&) {
+    return false;
+  }
+
+  absl::Status CheckToken(const grpc::ServerContext& context) const {
+    if (token_.empty()) return absl::OkStatus();
+    constexpr std::string_view kScheme = "Bearer ";
+    const auto header = context.client_metadata().find("authorization");
+    const bool missing = header == context.client_metadata().end();
+    if (!missing) {
+      const std::string_view given(header->second.data(), header->second.size());
+      if (absl::StartsWithIgnoreCase(given, kScheme) &&
+          SameSecret(given.substr(kScheme.size()), token_)) {
+        return absl::OkStatus();
+      }
+    }
+    LOG_EVERY_N_SEC(WARNING, 10) << "refused " << context.peer() << ", whose token is "
+                                 << (missing ? "missing" : "wrong");
+    return absl::UnauthenticatedError(
+        missing ? "the server needs a token; set XWORLD_TOKEN, or give a token file"
+                : "the token is wrong");
+  }
+
+  absl::Status Serve(Call& call) {
+    const std::string& path = call.context.method();  // The registered method has none.
+    const UnaryMethod* unary = FindUnaryMethod(path);
+    if (unary == nullptr && !path.empty()) return absl::UnimplementedError("");
+    XW_RETURN_IF_ERROR(CheckToken(call.context));
+    XW_ASSIGN_OR_RETURN(const Quota::Share share, streams_.Take(1));
+    Service::Caller caller(service_, call.context.peer());
+    for (grpc::ByteBuffer request; call.Read(request);) {
+      const absl::StatusOr<Reply> outcome = Pass(caller, request, unary);
+      if (unary != nullptr) {
+        XW_RETURN_IF_ERROR(outcome.status());
+        const v1::Response& response = (*outcome)->response;
+        call.Write(
+            ToBuffer(v1::Response::GetReflection()->GetMessage(response, unary->reply), *outcome));
+        break;
+      }
+      const Reply reply = OrRefusal(outcome);
+      if (!call.Write(ToBuffer(reply->response, reply))) break;
+    }
+    return absl::OkStatus();
+  }
+
+  static absl::StatusOr<Reply> Pass(Service::Caller& caller, grpc::ByteBuffer& request,
+                                    const UnaryMethod* unary) {
+    grpc::Slice bytes;
+    if (!request.TrySingleSlice(&bytes).ok() && !request.DumpToSingleSlice(&bytes).ok()) {
+      return Invalid("the request cannot be read");
+    }
+    request.Clear();
+    return caller.Call({reinterpret_cast<const char*>(bytes.begin()), bytes.size()},
+                       unary != nullptr ? unary->call : nullptr);
+  }
+
+  Service service_;
+  const std::string token_;
+  Quota streams_;
+  v1::Environment::WithRawMethod_Stream<v1::Environment::Service> stream_method_;
+  grpc::AsyncGenericService other_methods_;
+  std::unique_ptr<grpc::ServerCompletionQueue> arrivals_;
+  std::mutex mutex_;
+  std::condition_variable thread_ended_;
+  int threads_ = 0;
+  std::thread acceptor_;
+};
+
+std::shared_ptr<grpc::ServerCredentials> CredentialsOf(const AccessOptions& access) {
+  if (access.tls_certificate.empty()) return grpc::InsecureServerCredentials();
+  grpc::SslServerCredentialsOptions tls;
+  tls.pem_key_cert_pairs.push_back({access.tls_key, access.tls_certificate});
+  return grpc::SslServerCredentials(tls);
+}
+
+class GrpcServer final : public Server {
+ public:
+  GrpcServer(const ServiceOptions& options, const AccessOptions& access)
+      : handlers_(options, access) {}
+
+  ~GrpcServer() override {
+    if (server_) server_->Shutdown(std::chrono::system_clock::now() + kShutdownGrace);
+    handlers_.Join();
+  }
+
+  absl::Status Listen(const std::string& listen, int64_t max_request, const AccessOptions& access) {
+    XW_ASSIGN_OR_RETURN(reach_, CheckCanListen(listen));
+    if (reach_ == Reach::kNetwork && access.token.empty() && !access.allow_unauthenticated) {
+      return absl::FailedPreconditionError(
+          "other machines could reach it, so it needs a token. Give --token-file or set "
+          "XWORLD_TOKEN, or add --allow-unauthenticated");
+    }
+    const bool tls = !access.tls_certificate.empty();
+    static std::once_flag plugins;
+    std::call_once(plugins, [] {
+      grpc::EnableDefaultHealthCheckService(true);
+      grpc::reflection::InitProtoReflectionServerBuilderPlugin();
+    });
+    int port = 0;
+    grpc::ServerBuilder builder;
+    handlers_.Register(builder);
+    builder.AddListeningPort(listen, CredentialsOf(access), &port);
+    builder.SetMaxReceiveMessageSize(static_cast<int>(max_request));
+    builder.SetResourceQuota(grpc::ResourceQuota().SetMaxThreads(kSpareThreads));
+    // A small compressed request could grow into a huge one.
+    builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
+    builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);
+    // Otherwise a second server would share the port, and get half of the first one's clients.
+    builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+    // Put up with any client's keepalive.
+    builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PING_STRIKES, 0);
+
+    server_ = builder.BuildAndStart();
+    if (!server_) {
+      return absl::UnavailableError(tls ? "the TLS key and certificate are damaged, or no pair"
+                                        : "gRPC could not open it");
+    }
+    handlers_.Start();
+    if (!access.shortcut.empty()) {
+      XW_ASSIGN_OR_RETURN(shortcut_, Shortcut::Open(access.shortcut, handlers_.service()));
+    }
+    server_->GetHealthCheckService()->SetServingStatus(kServiceName, true);
+    address_ = absl::StrCat(tls ? kTlsPrefix : "",
+                            listen.starts_with("unix:")
+                                ? listen
+                                : absl::StrCat(listen.substr(0, listen.rfind(':') + 1), port));
+    return absl::OkStatus();
+  }
+
+  const std::string& address() const override { return address_; }
+  Reach reach() const override { return reach_; }
+
+  void Drain() override {
+    handlers_.service().Drain();
+    server_->GetHealthCheckService()->Shutdown();
+  }
+
+  v1::ServerStatus Status() override { return handlers_.service().Status(); }
+
+ private:
+  Handlers handlers_;
+  std::unique_ptr<grpc::Server> server_;
+  std::unique_ptr<Shortcut> shortcut_;
+  std::string address_;
+  Reach reach_ = Reach::kThisMachine;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Server>> Server::Start(const std::string& listen,
+                                                      const ServiceOptions& options,
+                                                      const AccessOptions& access) {
+  auto server = std::make_unique<GrpcServer>(options, access);
+  XW_RETURN_IF_ERROR(
+      Within("cannot listen on " + listen, server->Listen(listen, options.max_request, access)));
+  return server;
+}
+
+}  // namespace xworld

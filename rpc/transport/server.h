@@ -1,0 +1,50 @@
+// Puts the service on a port, with TLS, a token, health checks and reflection.
+
+#ifndef XWORLD_RPC_TRANSPORT_SERVER_H_
+#define XWORLD_RPC_TRANSPORT_SERVER_H_
+
+#include <memory>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "rpc/service.pb.h"
+#include "rpc/service/host.h"
+#include "rpc/transport/address.h"
+
+namespace xworld {
+
+inline constexpr char kDefaultAddress[] = "127.0.0.1:7424";
+inline constexpr char kAnyLocalPort[] = "127.0.0.1:0";
+
+struct AccessOptions {
+  std::string token;                   // If given, every call of the service must bring it.
+  bool allow_unauthenticated = false;  // Even beyond loopback.
+  std::string tls_certificate;         // PEM, as is the key.
+  std::string tls_key;
+  int max_streams = 1024;  // With the unary calls under way. Each has a thread.
+  std::string shortcut;    // For a private server, the path of its Shortcut.
+};
+
+class Server {
+ public:
+  // `listen` is HOST:PORT, where port 0 picks a free one, or unix:PATH.
+  static absl::StatusOr<std::unique_ptr<Server>> Start(const std::string& listen,
+                                                       const ServiceOptions& options,
+                                                       const AccessOptions& access = {});
+
+  // Gives running calls a moment to finish, then ends the streams.
+  virtual ~Server() = default;
+
+  // For clients: with the port that was picked, and tls:// in front if they need it.
+  virtual const std::string& address() const = 0;
+  virtual Reach reach() const = 0;
+
+  // Fails the health check and refuses new batches. Those that exist go on.
+  virtual void Drain() = 0;
+
+  virtual v1::ServerStatus Status() = 0;
+};
+
+}  // namespace xworld
+
+#endif  // XWORLD_RPC_TRANSPORT_SERVER_H_

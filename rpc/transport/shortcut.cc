@@ -1,0 +1,121 @@
+#include "rpc/transport/shortcut.h"
+
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <chrono>
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <system_error>
+#include <utility>
+
+#include "base/status.h"
+
+namespace xworld {
+namespace {
+
+bool Receive(int socket, std::span<char> bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = recv(socket, bytes.data(), bytes.size(), MSG_WAITALL);
+    if (count == 0 || (count < 0 && errno != EINTR)) return false;
+    if (count > 0) bytes = bytes.subspan(count);
+  }
+  return true;
+}
+
+bool Send(int socket, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = send(socket, bytes.data(), bytes.size(), MSG_NOSIGNAL);
+    if (count < 0 && errno != EINTR) return false;
+    if (count > 0) bytes.remove_prefix(count);
+  }
+  return true;
+}
+
+// Answers one request. False if the line has ended.
+bool Exchange(int socket, Service::Caller& caller) try {
+  uint32_t size = 0;
+  if (!Receive(socket, {reinterpret_cast<char*>(&size), sizeof(size)})) return false;
+  if (size > uint32_t{kLargestRequestMebibytes} << 20) return false;
+  std::string bytes(size, '\0');
+  if (!Receive(socket, bytes)) return false;
+  const Reply reply = OrRefusal(caller.Call(bytes));
+  bytes.resize(sizeof(size));
+  reply->response.AppendToString(&bytes);
+  size = static_cast<uint32_t>(bytes.size() - sizeof(size));
+  std::memcpy(bytes.data(), &size, sizeof(size));
+  return Send(socket, bytes);
+} catch (const std::bad_alloc&) {
+  return false;
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Shortcut>> Shortcut::Open(const std::string& path,
+                                                         Service& service) {
+  sockaddr_un address = {.sun_family = AF_UNIX};
+  if (path.size() >= sizeof(address.sun_path)) return Invalid(path, " is too long for a socket");
+  path.copy(address.sun_path, path.size());
+  const int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  if (listener >= 0 &&
+      bind(listener, reinterpret_cast<sockaddr*>(&address), sizeof(address)) == 0 &&
+      listen(listener, SOMAXCONN) == 0) {
+    return std::unique_ptr<Shortcut>(new Shortcut(path, listener, service));
+  }
+  absl::Status failure = absl::ErrnoToStatus(errno, "cannot listen on " + path);
+  if (listener >= 0) close(listener);
+  return failure;
+}
+
+Shortcut::Shortcut(std::string path, int listener, Service& service)
+    : path_(std::move(path)),
+      listener_(listener),
+      service_(service),
+      acceptor_([this] { Accept(); }) {}
+
+Shortcut::~Shortcut() {
+  shutdown(listener_, SHUT_RDWR);
+  acceptor_.join();
+  close(listener_);
+  unlink(path_.c_str());
+}
+
+void Shortcut::Accept() {
+  std::list<Line> lines;
+  const auto end = [](Line& line) {
+    shutdown(line.socket, SHUT_RDWR);
+    line.thread.join();
+    close(line.socket);
+    return true;
+  };
+  while (true) {
+    const int socket = accept4(listener_, nullptr, nullptr, SOCK_CLOEXEC);
+    if (socket < 0 && errno == EINVAL) break;  // The listener has been shut down.
+    lines.remove_if([&](Line& line) { return line.over && end(line); });
+    if (socket < 0) {  // Short of descriptors or memory.
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+      continue;
+    }
+    Line& line = lines.emplace_back(socket);
+    try {
+      line.thread = std::jthread([this, &line] { Serve(line); });
+    } catch (const std::system_error&) {
+      close(socket);
+      lines.pop_back();
+    }
+  }
+  lines.remove_if(end);
+}
+
+void Shortcut::Serve(Line& line) {
+  Service::Caller caller(service_, "the owner");
+  while (Exchange(line.socket, caller)) {
+  }
+  shutdown(line.socket, SHUT_RDWR);
+  line.over = true;
+}
+
+}  // namespace xworld

@@ -1,0 +1,67 @@
+#include "rpc/transport/wire.h"
+
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "google/protobuf/io/coded_stream.h"
+#include "google/protobuf/io/zero_copy_stream.h"
+
+namespace xworld {
+namespace {
+
+class SliceStream final : public google::protobuf::io::ZeroCopyOutputStream {
+ public:
+  explicit SliceStream(std::shared_ptr<const void> owner) : owner_(std::move(owner)) {}
+
+  bool Next(void** data, int* size) override {
+    *size = kBlockBytes;
+    *data = const_cast<uint8_t*>(slices_.emplace_back(size_t{kBlockBytes}).begin());
+    count_ += kBlockBytes;
+    return true;
+  }
+
+  void BackUp(int count) override {
+    if (count == 0) return;
+    slices_.back() = slices_.back().sub(0, slices_.back().size() - count);
+    count_ -= count;
+  }
+
+  bool AllowsAliasing() const override { return true; }
+
+  bool WriteAliasedRaw(const void* data, int size) override {
+    using Owner = std::shared_ptr<const void>;
+    slices_.emplace_back(
+        const_cast<void*>(data), size, [](void* owner) { delete static_cast<Owner*>(owner); },
+        new Owner(owner_));
+    count_ += size;
+    return true;
+  }
+
+  int64_t ByteCount() const override { return count_; }
+
+  grpc::ByteBuffer Buffer() const { return {slices_.data(), slices_.size()}; }
+
+ private:
+  // A field that does not fit in the rest of a block is pointed to instead.
+  static constexpr int kBlockBytes = 1 << 15;
+
+  std::shared_ptr<const void> owner_;
+  std::vector<grpc::Slice> slices_;
+  int64_t count_ = 0;
+};
+
+}  // namespace
+
+grpc::ByteBuffer ToBuffer(const google::protobuf::Message& message,
+                          std::shared_ptr<const void> owner) {
+  SliceStream slices(std::move(owner));
+  {
+    google::protobuf::io::CodedOutputStream out(&slices);
+    out.EnableAliasing(true);
+    message.SerializeToCodedStream(&out);
+  }
+  return slices.Buffer();
+}
+
+}  // namespace xworld

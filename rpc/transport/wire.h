@@ -1,0 +1,19 @@
+// Between messages and gRPC's buffers, without copying large fields.
+
+#ifndef XWORLD_RPC_TRANSPORT_WIRE_H_
+#define XWORLD_RPC_TRANSPORT_WIRE_H_
+
+#include <memory>
+
+#include "google/protobuf/message.h"
+#include "grpcpp/support/byte_buffer.h"
+
+namespace xworld {
+
+// The buffer points into the message's large fields, and holds `owner` until it has been sent.
+grpc::ByteBuffer ToBuffer(const google::protobuf::Message& message,
+                          std::shared_ptr<const void> owner);
+
+}  // namespace xworld
+
+#endif  // XWORLD_RPC_TRANSPORT_WIRE_H_

@@ -1,0 +1,96 @@
+// Plays the engine's core on every SIMD target of this CPU and on the reference, and checks one
+// hash. It needs no library but Highway, so tools/check_bits can build it with other compilers.
+
+#include <array>
+#include <cinttypes>
+#include <cstdio>
+#include <vector>
+
+#include "env/observation/observation.h"
+#include "env/rules/events.h"
+#include "env/rules/hash.h"
+#include "env/rules/random.h"
+#include "env/simd/kernels.h"
+
+namespace xworld {
+namespace {
+
+// Of rules version 0 and observation version 0, so it never changes.
+constexpr uint64_t kCoreHash = 0xEAC2D8F92DBD3761;
+
+constexpr int kTiles = 6;
+constexpr int kSteps = 1000;
+
+// Far enough down the road, for some, to have rain and the shortest interval between meteors.
+void Start(Game& game, uint64_t seed) {
+  const auto dice = [seed](int purpose, int limit) {
+    return static_cast<int>(RandomBits(seed, Purpose::kDriver, 1'000'000 + purpose) % limit);
+  };
+  const Settings settings = {.max_frames = 2000,
+                             .rivals = dice(0, 2) == 0 ? 7 : dice(1, 8),
+                             .meteor_interval = dice(2, 17),
+                             .min_meteor_interval = 8,
+                             .shake = 1,
+                             .weather = static_cast<Weather>(dice(3, 3)),
+                             .extra = dice(4, 2) == 0};
+  StartGame(game, settings, seed);
+  game.origin_slab = dice(5, 4000);
+  game.window_start += game.origin_slab;
+}
+
+// Steers for the middle at full throttle, with a random action now and then.
+Controls Drive(const Game& game) {
+  const uint64_t dice = RandomBits(game.seed, Purpose::kDriver, game.frame);
+  if (dice % 32 == 0) return DiscreteControls(static_cast<int32_t>(dice / 32 % kDiscreteActions));
+  const float steer = -0.05f * game.cars.position.x[kPlayer] - 10 * game.cars.heading[kPlayer];
+  return ContinuousControls(std::array{steer, 1.0f, 0.0f, 1.0f}.data());
+}
+
+struct Played {
+  Hasher hasher;
+  int episodes = 0;
+  int contacts = 0;
+};
+
+void PlayTile(const Kernels& kernels, int tile, Played& played) {
+  std::array<Game, kTileGames> games;
+  std::array<const Game*, kTileGames> all;
+  std::array<Turn, kTileGames> turns;
+  std::array<float, size_t{kTileGames} * obs::kSize> seen;
+  for (int i = 0; i < kTileGames; ++i) {
+    Start(games[i], tile * kTileGames + i);
+    all[i] = &games[i];
+  }
+  for (int step = 0; step < kSteps; ++step) {
+    for (int i = 0; i < kTileGames; ++i) turns[i] = {&games[i], Drive(games[i])};
+    kernels.play(turns, 1 + tile % 4);
+    kernels.observe(all, seen.data());
+    for (const float value : seen) played.hasher.Add(value);
+    for (Game& game : games) {
+      played.hasher.Add(HashGame(game));
+      if (!game.Ended()) continue;
+      ++played.episodes;
+      played.contacts += game.contacts;
+      Start(game, NextSeed(game.seed));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace xworld
+
+int main() {
+  std::vector<xworld::Kernels> targets = xworld::SimdKernels();
+  targets.push_back(xworld::ReferenceKernels());
+  bool equal = true;
+  for (const xworld::Kernels& kernels : targets) {
+    xworld::Played played;
+    for (int tile = 0; tile < xworld::kTiles; ++tile) xworld::PlayTile(kernels, tile, played);
+    const bool right = played.hasher.hash() == xworld::kCoreHash;
+    std::printf("  %-18.*s%016" PRIX64 " after %d episodes and %d contacts%s\n",
+                static_cast<int>(kernels.name.size()), kernels.name.data(), played.hasher.hash(),
+                played.episodes, played.contacts, right ? "" : ": WRONG");
+    equal &= right;
+  }
+  return equal ? 0 : 1;
+}

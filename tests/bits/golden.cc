@@ -1,0 +1,90 @@
+#include "tests/bits/golden.h"
+
+#include <algorithm>
+#include <array>
+#include <span>
+#include <vector>
+
+#include "absl/log/check.h"
+#include "configs/config.h"
+#include "env/batch/state.h"
+#include "env/observation/observation.h"
+#include "env/rules/controls.h"
+#include "env/rules/hash.h"
+
+namespace xworld {
+namespace {
+
+constexpr int kGames = 21;
+constexpr int kSteps = 500;
+constexpr int kStepsPerStateHash = 50;
+
+// Golden game `index` starts some way down the road, so that rain and the meteors' ramp are
+// covered.
+void StartGolden(Batch& batch, int index, int32_t slot) {
+  constexpr std::array kPresets = {"normal", "extra", "normal", "rain", "storm", "practice"};
+  Config config = *Preset(kPresets[index % kPresets.size()]);
+  config.set_max_frames(1001 + 100 * index);
+  config.mutable_reward()->set_contact(-0.5);
+  config.mutable_reward()->set_fall(-3);
+  const std::span games(&slot, 1);
+  Timestep results(batch.spec());
+  CHECK_OK(batch.Configure(games, config, index));
+  CHECK_OK(batch.Reset(games, std::array{uint64_t{1000} + index}, results));
+  v1::GameState state = batch.GetState(games)->front();
+  state.set_origin_z(2400.0 * index);
+  CHECK_OK(batch.SetState(games, std::array<const v1::GameState*, 1>{&state}));
+}
+
+void HashRow(const Timestep& results, int row, Hasher& hasher) {
+  for (int i = 0; i < obs::kSize; ++i) hasher.Add(results.state()[row * obs::kSize + i]);
+  hasher.Add(results.reward()[row], results.terminated()[row], results.truncated()[row],
+             results.score()[row], results.frame()[row], results.contacts()[row],
+             results.ending()[row], results.tag()[row], results.episode_seed()[row]);
+}
+
+// Plays the whole batch, and hashes the games in `slots`.
+void PlayRound(Batch& batch, std::span<const int32_t> slots, std::span<Hasher> hashers) {
+  Timestep results(batch.spec());
+  std::vector<int32_t> actions(batch.spec().num_envs());
+  CHECK_OK(batch.Observe(kAllGames, results));
+  for (int step = 1; step <= kSteps; ++step) {
+    for (int row = 0; row < results.rows(); ++row) actions[row] = GoldenAction(results, row);
+    CHECK_OK(batch.Step(kAllGames, AsBytes(actions), results, nullptr));
+    for (size_t i = 0; i < slots.size(); ++i) HashRow(results, slots[i], hashers[i]);
+    if (step % kStepsPerStateHash != 0) continue;
+    const std::vector<v1::GameState> states = *batch.GetState(slots);
+    for (size_t i = 0; i < slots.size(); ++i) {
+      hashers[i].Add(
+          HashGame(*ImportState(states[i], DefaultConfig(), SettingsOf(DefaultConfig()), 0)));
+    }
+  }
+}
+
+}  // namespace
+
+int32_t GoldenAction(const Timestep& seen, int row) {
+  const uint64_t dice = RandomBits(seen.episode_seed()[row], Purpose::kDriver, seen.frame()[row]);
+  if (dice % 32 == 0) return static_cast<int32_t>(dice / 32 % kDiscreteActions);
+  const float* state = seen.state() + ptrdiff_t{row} * obs::kSize;
+  const float error = 0.1f * state[obs::kX] + state[obs::kHeadingSin] + state[obs::kYawRate] / 16;
+  return DiscreteAction(error > 0.05f ? -1 : error < -0.05f ? 1 : 0, 1);
+}
+
+uint64_t PlayGoldenGames(Batch& batch, int first_slot) {
+  const int size = batch.spec().num_envs();
+  std::array<Hasher, kGames> hashers;
+  for (int first = 0; first < kGames; first += size) {
+    std::vector<int32_t> slots(std::min(size, kGames - first));
+    for (int i = 0; i < std::ssize(slots); ++i) {
+      slots[i] = (first_slot + i) % size;
+      StartGolden(batch, first + i, slots[i]);
+    }
+    PlayRound(batch, slots, std::span(hashers).subspan(first));
+  }
+  Hasher all;
+  for (const Hasher& hasher : hashers) all.Add(hasher.hash());
+  return all.hash();
+}
+
+}  // namespace xworld

@@ -1,0 +1,138 @@
+"""xworld replay, and the files that every release must open."""
+
+import json
+import os
+import shutil
+
+import matplotlib.image
+import numpy as np
+import pytest
+from helpers import ROOT, XWORLD, environment, run
+
+import xworld
+from xworld import _messages as pb
+from xworld._client import files
+
+FIXTURES = ROOT / "tests/fixtures"
+SAMPLE = FIXTURES / "scripted.xwr"
+
+
+def verdicts(*arguments, **kwargs):
+    return json.loads(run(XWORLD, "replay", "--json", *arguments, **kwargs).stdout)["replays"]
+
+
+def test_the_stored_replays_verify():
+    found = {os.path.basename(each["path"]): each for each in verdicts(*FIXTURES.glob("*.xwr"))}
+    assert set(found) == {"scripted.xwr", "continuous.xwr", "staged.xwr"}
+    assert found["scripted.xwr"]["outcome"]["last_frame"] == 18000
+    assert SAMPLE.stat().st_size < 8000
+    assert found["staged.xwr"]["staged"]
+
+
+def test_the_stored_snapshot_and_checkpoint_go_on_as_they_did(make):
+    replay = xworld.Replay(FIXTURES / "staged.xwr")
+    snapshot = xworld.GameState.FromString((FIXTURES / "snapshot.binpb").read_bytes())
+    envs = make(2)
+    envs.load_checkpoint(FIXTURES / "checkpoint.xwb")
+    envs.set_state({1: snapshot})
+    for action in replay.actions:
+        envs.step([action, action])
+    assert envs.get_state() == [replay.state(-1)] * 2
+
+
+def test_10_000_episodes_verify_on_another_target_and_thread_count(tmp_path):
+    run(XWORLD, "eval", "--agent=random", "--episodes=10000", "--config=storm", "--out", tmp_path)
+    found = verdicts(tmp_path, "--threads=3", env=os.environ | {"XWORLD_SIMD": "sse4"})
+    assert [each["verified"] for each in found] == [True] * 10_000
+    stored = json.loads((tmp_path / "report.json").read_text())
+    assert stored["simd_target"] != "SSE4"
+    assert [each["outcome"] for each in found] == stored["agents"][0]["records"]
+
+
+def test_one_bad_file_among_many_is_named_with_its_cause(tmp_path):
+    shutil.copy(SAMPLE, tmp_path / "GOOD.XWR")
+    (tmp_path / "cut.xwr").write_bytes(SAMPLE.read_bytes()[:99])
+    changed = pb.Replay.FromString(SAMPLE.read_bytes()[32:])
+    changed.actions = changed.actions[:100] + bytes([0]) + changed.actions[101:]
+    (tmp_path / "changed.xwr").write_bytes(files.wrap("replay", 0, changed.SerializeToString()))
+    result = run(XWORLD, "replay", tmp_path, ok=False)
+    assert "1 of 3 replays verified" in result.stdout
+    assert "cut.xwr: the file is truncated" in result.stderr
+    assert "changed.xwr: it diverges between steps 75 and 150" in result.stderr
+
+
+def test_an_episode_of_a_run_is_found_by_agent_and_number(tmp_path):
+    run(XWORLD, "eval", "--agent=random,throttle", "--episodes=9", "--out", tmp_path)
+    report = xworld.Report.load(tmp_path, agent="throttle")
+    for episode, score in [(4, report.scores[4]), ("worst", report.scores.min())]:
+        (found,) = verdicts(tmp_path, "--agent=throttle", "--episode", episode)
+        assert found["outcome"]["score"] == score
+    described = run(XWORLD, "replay", tmp_path, "--agent=throttle", "--episode=0").stdout
+    assert "sinks below the road" in described
+    assert "random, throttle" in run(XWORLD, "replay", tmp_path, "--episode=0", ok=False).stderr
+
+
+def picture(path, frame, *flags):
+    run(XWORLD, "replay", SAMPLE, "--png", path, "--frame", frame, *flags)
+    return (255 * matplotlib.image.imread(path)).round()
+
+
+def test_a_png_is_the_picture_of_that_frame(tmp_path):
+    env = xworld.Env(render_mode="rgb_array", render_size=(160, 90), render_view="top")
+    env.reset(seed=xworld.Replay(SAMPLE).episode_seed)
+    for action in xworld.Replay(SAMPLE).actions[:150]:
+        env.step(action)
+    assert np.array_equal(
+        picture(tmp_path / "a.png", 600, "--size=160x90", "--view=TOP"), env.render()
+    )
+    env.close()
+
+
+def test_a_png_shows_the_fall_by_default(tmp_path):
+    run(XWORLD, "eval", "--agent=throttle", "--episodes=1", "--out", tmp_path)
+    (found,) = verdicts(tmp_path)
+    fall = [event["frame"] for event in found["timeline"] if event["kind"].lower() == "sink"][-1]
+    said = run(XWORLD, "replay", tmp_path, "--png=a.png", cwd=tmp_path).stdout
+    assert said == f"wrote frame {fall} to a.png\n"
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("--png a.png --frame 18001", "--frame must be between 0 and 18000"),
+        ("--png a.xwr", "must end in .png"),
+        ("--png absent/a.png", "cannot write absent/a.png"),
+        ("--png a.png --size 640", "like 640x360"),
+        ("--png a.png --view side", "chase, driver or top"),
+        ("--frame 3", "needs --png or --window"),
+        ("--episode 1", "from 0 to 0"),
+        ("--video a.avi", ".mp4 or .gif"),
+        ("--video a.mp4 --from 9 --to 9", "--to must be after --from"),
+        ("--video a.mp4 --size 99x99", "even"),
+        ("--video a.gif", "choose some with --from and --to"),
+        ("--video a.mp4 --to 60", "ffmpeg failed"),
+        ("--window", "no display"),
+    ],
+)
+def test_mistakes_leave_no_file(tmp_path, flags, cause):
+    screenless = {k: v for k, v in os.environ.items() if "DISPLAY" not in k and "XDG_RUN" not in k}
+    screenless["XWORLD_FFMPEG"] = shutil.which("false")
+    result = run(XWORLD, "replay", SAMPLE, *flags.split(), ok=False, cwd=tmp_path, env=screenless)
+    assert cause in result.stderr
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "pictures"), [("-a b:c.mp4", 90), ("a.GIF", 30)])
+def test_a_video_lasts_as_long_as_the_play_and_shows_its_frames(tmp_path, name, pictures):
+    programs = environment("video") / "bin"
+    flags = ["--size=320x180", "--view=driver"]
+    run(XWORLD, "replay", SAMPLE, f"--video={name}", "--from=600", "--to=690", *flags, cwd=tmp_path)
+    video = tmp_path / name
+    probe = json.loads(run(programs / "ffprobe", "-of", "json", "-show_format", video).stdout)
+    assert float(probe["format"]["duration"]) == pytest.approx(1.5, abs=0.01)
+    run(programs / "ffmpeg", "-i", video, "-f", "rawvideo", "-pix_fmt", "rgb24", tmp_path / "raw")
+    decoded = np.fromfile(tmp_path / "raw", np.uint8).reshape(pictures, 180, 320, 3)
+    for frame, index in [(630, pictures // 3 - 1), (690, pictures - 1)]:
+        errors = np.abs(decoded - picture(tmp_path / "a.png", frame, *flags)).mean((1, 2, 3))
+        assert (errors.argmin(), errors.min() < 6) == (index, True)

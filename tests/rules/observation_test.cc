@@ -1,0 +1,119 @@
+#include "env/observation/observation.h"
+
+#include <array>
+#include <map>
+#include <string>
+
+#include "env/simd/rules_testing.h"
+
+namespace xworld {
+namespace {
+
+class ObservationTest : public RulesTest {
+ protected:
+  // By name, in the game's own units.
+  std::map<std::string, float> Observe() {
+    std::array<float, obs::kSize> values;
+    const Game* const games[] = {&game};
+    GetParam().observe(games, values.data());
+    std::map<std::string, float> named;
+    for (const obs::Element& element : obs::Elements()) {
+      named.emplace(element.name, values.at(named.size()) * element.unit);
+    }
+    EXPECT_EQ(named.size(), values.size());
+    return named;
+  }
+};
+INSTANTIATE_TEST_SUITE_P(, ObservationTest, testing::ValuesIn(AllKernels()),
+                         testing::PrintToStringParamName());
+
+TEST_P(ObservationTest, OwnCarAndWeather) {
+  Start({.meteor_interval = 16, .min_meteor_interval = 8, .extra = true});
+  Place(kPlayer, {-5, 1, 20}, {0.25f, -0.125f, 3});
+  game.score = 12500;
+  game.boost_cooldown = 152;
+  cars.heading[kPlayer] = 0.5f;
+  cars.yaw_rate[kPlayer] = 100;
+  cars.wobble[kPlayer] = -0.25f;
+  const std::map<std::string, float> expected = {{"x", -5},
+                                                 {"y", 1},
+                                                 {"slab_progress", 4},
+                                                 {"vx", 0.25},
+                                                 {"vy", -0.125},
+                                                 {"vz", 3},
+                                                 {"heading_sin", 0.4794},
+                                                 {"heading_cos", 0.8776},
+                                                 {"yaw_rate", 0.25},
+                                                 {"wobble", -0.25},
+                                                 {"grounded", 0},
+                                                 {"boost_cooldown", 152},
+                                                 {"rain", 1},
+                                                 {"weather_distance", 7500},
+                                                 {"meteor_interval", 14},
+                                                 {"extra", 1}};
+  for (const auto& [name, value] : Observe()) {
+    EXPECT_NEAR(value, expected.contains(name) ? expected.at(name) : 0, 1e-3) << name;
+  }
+}
+
+TEST_P(ObservationTest, SlabsFromTheOneUnderTheCar) {
+  Place(kPlayer, {0, 0, -20});
+  game.road.Damage(-2, 500);
+  game.road.Damage(0, 1500);
+  game.road.age[1] = 1;
+  game.road.age[2] = 61;
+  game.road.age[13] = 62;
+  const auto seen = Observe();
+  EXPECT_FLOAT_EQ(seen.at("slab0"), 0.125f);
+  EXPECT_EQ(seen.at("slab1"), 0);
+  EXPECT_FLOAT_EQ(seen.at("slab2"), 0.125f);
+  EXPECT_FLOAT_EQ(seen.at("slab3"), 0.5f);
+  EXPECT_FLOAT_EQ(seen.at("slab4"), 0.75f);
+  EXPECT_EQ(seen.at("slab15"), 1);
+}
+
+TEST_P(ObservationTest, TheNearestBodiesThatMatter) {
+  AddMeteor({1, 50, 300});
+  AddMeteor({2, 2, -5});                   // Behind.
+  AddMeteor({3, -4, 10});                  // Below the road.
+  AddMeteor({20, 50, 20}, {0.1f, 0, 0});   // Drifting away.
+  AddMeteor({21, 50, 30}, {-0.1f, 0, 0});  // Drifting in.
+  AddMeteor({4, 50, 400});                 // Beyond the horizon.
+  for (const float z : {200.0f, -30.0f, 100.0f, 10.0f}) AddRival({0, 0, z});
+  const auto seen = Observe();
+  EXPECT_EQ(seen.at("meteor0.x"), 21);
+  EXPECT_EQ(seen.at("meteor1.x"), 1);
+  EXPECT_EQ(seen.at("meteor2.z"), 0);
+  EXPECT_EQ(seen.at("rival0.z"), 10);
+  EXPECT_EQ(seen.at("rival1.z"), -30);
+  EXPECT_EQ(seen.at("rival2.z"), 100);
+}
+
+TEST_P(ObservationTest, ThreatsMarkTheLanesThatABodyWillBlock) {
+  Place(kPlayer, {2, 0, 0}, {0.3f, 0, 4});
+  AddRival({5, 0, 32}, {0, 0, 2});  // Level in 16 frames; it blocks offsets 1 to 5.
+  AddMeteor({2, 60, 64});           // Still high above by then.
+  const auto seen = Observe();
+  const std::map<int, float> blocked = {{8, 1 / 3.0f}, {9, 1}, {10, 1}, {11, 1 / 3.0f}};
+  for (int lane = 0; lane < obs::kThreatLanes; ++lane) {
+    EXPECT_NEAR(seen.at("threat" + std::to_string(lane)),
+                blocked.contains(lane) ? blocked.at(lane) : 0, 1e-6)
+        << lane;
+  }
+}
+
+TEST_P(ObservationTest, ThePassIsWhereTheMeteorThenReallyIs) {
+  for (const float height : {80.0f, 20.0f}) {  // Still falling, and after a bounce.
+    Start({});
+    Place(kPlayer, {-3, 0, 0}, {0, 0, 4});
+    AddMeteor({5, height, 160}, {0.05f, -1, 0});
+    const auto seen = Observe();
+    EXPECT_FLOAT_EQ(seen.at("meteor0.imminence"), 16.0f / (16 + 40));
+    Play(40, kFullThrottle);
+    EXPECT_NEAR(seen.at("meteor0.pass_x"), meteors.position.x[0] + 3, 0.02);
+    EXPECT_NEAR(seen.at("meteor0.pass_y"), meteors.position.y[0], 0.1);
+  }
+}
+
+}  // namespace
+}  // namespace xworld

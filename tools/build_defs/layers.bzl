@@ -1,0 +1,63 @@
+"""The folders in their order, and the targets that each has."""
+
+load("@rules_cc//cc:defs.bzl", "cc_library", "cc_test")
+load(":highway.bzl", "HIGHWAY_DEFINES")
+
+# A folder may use only those before it. env, eval and rpc themselves hold just their protos.
+LAYERS = [
+    "base",
+    "configs",
+    "env/rules",
+    "env/observation",
+    "env/simd",
+    "env",
+    "env/batch",
+    "render",
+    "render/gl",
+    "render/observation",
+    "render/picture",
+    "agents",
+    "replay",
+    "eval",
+    "eval/run",
+    "eval/stats",
+    "eval/report",
+    "rpc",
+    "rpc/service",
+    "rpc/transport",
+    "rpc/client",
+    "viewer",
+    "bench",
+    "cli",
+]
+
+def later_layers():
+    """The visibility of this folder's targets."""
+    later = LAYERS[LAYERS.index(native.package_name()) + 1:]
+    return ["//{}:__pkg__".format(layer) for layer in later] + ["//tests:__subpackages__"]
+
+def cc_layer(name, deps = [], apart = [], more = [], **kwargs):
+    """A library of the folder's code, but for its tests, the sources `apart`, and with `more`."""
+    cc_library(
+        name = name,
+        srcs = native.glob(["*.cc"], exclude = ["*_test.cc"] + apart) + more,
+        hdrs = native.glob(["*.h"], exclude = ["*-inl.h"]),
+        textual_hdrs = native.glob(["*-inl.h"]),
+        local_defines = HIGHWAY_DEFINES if "@libs//:highway" in deps else [],
+        visibility = later_layers(),
+        deps = deps,
+        **kwargs
+    )
+
+def cc_tests(name, deps, tags = {}):
+    """A test of each *_test.cc, with the `tags` under its name, and a suite of them all."""
+    tests = [source.removesuffix(".cc") for source in native.glob(["*_test.cc"])]
+    for test in tests:
+        cc_test(
+            name = test,
+            srcs = [test + ".cc"],
+            data = native.glob(["corpus/**"], allow_empty = True),
+            tags = tags.get(test, []),
+            deps = deps + ["@libs//:gtest_main"],
+        )
+    native.test_suite(name = name, tests = tests)

@@ -1,0 +1,66 @@
+#include "viewer/watch.h"
+
+#include <algorithm>
+#include <array>
+
+#include "absl/strings/str_format.h"
+#include "base/status.h"
+#include "viewer/screen.h"
+
+namespace xworld::viewer {
+namespace {
+
+constexpr std::array kHelp = {
+    "Space: pause   , .: one frame   Left Right: 5 s   0-9 Home End: seek",
+    "Up Down: speed   V: view   Esc: quit"};
+constexpr int kSeekFrames = 5 * kFramesPerSecond;
+constexpr double kFastest = 16;
+
+struct Position {
+  void Press(int key) {
+    if (key == ' ' && paused && frame == last) frame = first;
+    if (key == ' ') paused = !paused;
+    if (key == ',' || key == '.') paused = true;
+    if (key == ',') --frame;
+    if (key == '.') ++frame;
+    if (key == kLeft) frame -= kSeekFrames;
+    if (key == kRight) frame += kSeekFrames;
+    if (key == kHome) frame = first;
+    if (key == kEnd) frame = last;
+    if (key >= '0' && key <= '9') frame = first + (last - first) * (key - '0') / 10;
+    if (key == kUp) speed = std::min(2 * speed, kFastest);
+    if (key == kDown) speed = std::max(speed / 2, 1 / kFastest);
+    frame = std::clamp(frame, first, last);
+  }
+
+  void Advance(int frames) {
+    if (!paused) frame = std::min(frame + frames, last);
+    paused |= frame == last;
+  }
+
+  int first;
+  int last;
+  int frame;
+  double speed = 1;
+  bool paused = false;
+};
+
+}  // namespace
+
+absl::Status Watch(const Replay& replay, Playback& playback, int frame,
+                   const Config::Camera& camera, ThreadPool& pool) {
+  Screen screen(camera, pool);
+  XW_RETURN_IF_ERROR(screen.Open());
+  Position at = {.first = replay.first_frame(), .last = replay.last_frame(), .frame = frame};
+  while (true) {
+    const std::string state = absl::StrFormat("speed %g, %s, ends on %d", at.speed,
+                                              at.paused ? "paused" : "playing", at.last);
+    XW_RETURN_IF_ERROR(screen.Show(playback.Seek(at.frame), state, kHelp));
+    const Screen::Tick tick = screen.Await(at.speed);
+    if (tick.quit) return absl::OkStatus();
+    at.Advance(tick.frames);
+    for (const int key : tick.keys) at.Press(key);
+  }
+}
+
+}  // namespace xworld::viewer
