@@ -1,6 +1,7 @@
 #include "base/file.h"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -19,10 +20,13 @@
 namespace xworld {
 namespace {
 
+constexpr std::string_view kPartial = ".partial";
+
 bool Rename(const std::string& from, const std::string& to, bool replace) {
   if (!replace) {
     if (renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), RENAME_NOREPLACE) == 0) return true;
-    // Some file systems cannot do that.
+    // Some file systems cannot do that, and some have no links either.
+    if (link(from.c_str(), to.c_str()) == 0) return unlink(from.c_str()) == 0;
     if (access(to.c_str(), F_OK) == 0) {
       errno = EEXIST;
       return false;
@@ -47,9 +51,69 @@ absl::StatusOr<std::string> ReadFile(const std::string& path, size_t max_mebibyt
   return bytes;
 }
 
-std::string PartialPath(const std::string& path) {
+PartialFile::~PartialFile() {
+  if (descriptor_ < 0) return;
+  if (!name_.empty()) unlink(name_.c_str());
+  close(descriptor_);
+}
+
+absl::Status PartialFile::Failure() const {
+  return absl::ErrnoToStatus(errno, "cannot write " + path_);
+}
+
+absl::Status PartialFile::Open() {
   static std::atomic<uint64_t> next = uint64_t{std::random_device()()} << 32;
-  return std::filesystem::path(path).replace_filename(absl::StrFormat(".%x.partial", next++));
+  while (true) {
+    name_ =
+        std::filesystem::path(path_).replace_filename(absl::StrFormat(".%x%s", next++, kPartial));
+    descriptor_ = open(name_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (descriptor_ < 0) return Failure();
+    flock(descriptor_, LOCK_EX);
+    if (access(name_.c_str(), F_OK) == 0) return absl::OkStatus();
+    close(descriptor_);  // A sweep came before the lock.
+  }
+}
+
+absl::Status PartialFile::Write(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = write(descriptor_, bytes.data(), bytes.size());
+    if (written < 0) return Failure();
+    bytes.remove_prefix(written);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status PartialFile::Commit(WriteOptions options) {
+  if (options.sync) SweepPartialFiles(std::filesystem::absolute(path_).parent_path());
+  if (options.sync && fsync(descriptor_) != 0) return Failure();
+  if (!Rename(name_, path_, options.replace)) return Failure();
+  name_.clear();
+  return absl::OkStatus();
+}
+
+void SweepPartialFiles(const std::filesystem::path& folder) {
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end;
+       entry.increment(error)) {
+    const std::string name = entry->path().filename();
+    if (!name.starts_with('.') ||
+        name.substr(std::min(name.find_first_not_of("0123456789abcdef", 1), name.size())) !=
+            kPartial) {
+      continue;
+    }
+    const int file = open(entry->path().c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC);
+    if (file < 0) continue;
+    if (flock(file, LOCK_EX | LOCK_NB) == 0) unlink(entry->path().c_str());
+    close(file);
+  }
+}
+
+absl::StatusOr<FolderLock> LockFolder(const std::string& path) {
+  const int folder = open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (folder < 0) return absl::ErrnoToStatus(errno, "cannot open " + path);
+  FolderLock lock(nullptr, [folder](void*) { close(folder); });
+  if (flock(folder, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return lock;
+  return absl::AlreadyExistsError("another run is writing to " + path);
 }
 
 absl::Status MakeFolders(const std::string& path) {
@@ -59,17 +123,10 @@ absl::Status MakeFolders(const std::string& path) {
 }
 
 absl::Status WriteFile(const std::string& path, std::string_view bytes, WriteOptions options) {
-  const std::string partial = PartialPath(path);
-  std::FILE* file = std::fopen(partial.c_str(), "wbxe");
-  bool written = file != nullptr &&
-                 std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size() &&
-                 std::fflush(file) == 0 && (!options.sync || fsync(fileno(file)) == 0);
-  written = written && Rename(partial, path, options.replace);
-  const int error = errno;
-  if (file != nullptr) std::fclose(file);
-  if (written) return absl::OkStatus();
-  std::remove(partial.c_str());
-  return absl::ErrnoToStatus(error, "cannot write " + path);
+  PartialFile file(path);
+  XW_RETURN_IF_ERROR(file.Open());
+  XW_RETURN_IF_ERROR(file.Write(bytes));
+  return file.Commit(options);
 }
 
 }  // namespace xworld

@@ -4,8 +4,11 @@
 #define XWORLD_BASE_FILE_H_
 
 #include <cstddef>
+#include <filesystem>
+#include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "absl/status/statusor.h"
 
@@ -22,8 +25,35 @@ struct WriteOptions {
 // The file appears whole or not at all.
 absl::Status WriteFile(const std::string& path, std::string_view bytes, WriteOptions options = {});
 
-// Where to write a file until it is whole: beside `path`, hidden, and this call's own.
-std::string PartialPath(const std::string& path);
+// A file until it is whole: hidden, beside its `path`, and locked, so that the next writer in the
+// folder can tell whether its own writer has died. It is removed unless it is committed.
+class PartialFile {
+ public:
+  explicit PartialFile(std::string path) : path_(std::move(path)) {}
+  PartialFile(const PartialFile&) = delete;
+  PartialFile& operator=(const PartialFile&) = delete;
+  ~PartialFile();
+
+  absl::Status Open();
+  const std::string& name() const { return name_; }  // For another program to write to.
+  absl::Status Write(std::string_view bytes);
+  absl::Status Commit(WriteOptions options);
+
+ private:
+  absl::Status Failure() const;
+
+  const std::string path_;
+  std::string name_;
+  int descriptor_ = -1;
+};
+
+// Removes the partial files whose writers have died. A write with `sync` does so for its folder.
+void SweepPartialFiles(const std::filesystem::path& folder);
+
+// Keeps other processes' locks off a folder, where its file system can.
+using FolderLock = std::shared_ptr<void>;
+// AlreadyExists if another has it.
+absl::StatusOr<FolderLock> LockFolder(const std::string& path);
 
 // Makes a folder and those above it, unless they exist.
 absl::Status MakeFolders(const std::string& path);

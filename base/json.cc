@@ -2,10 +2,10 @@
 
 #include "absl/log/check.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_replace.h"
 #include "base/status.h"
 #include "base/utf8.h"
 #include "google/protobuf/util/json_util.h"
-#include "google/protobuf/util/message_differencer.h"
 
 namespace xworld {
 
@@ -19,29 +19,33 @@ std::string ToJson(const google::protobuf::Message& message) {
   return json;
 }
 
-absl::Status ParseStoredJson(std::string_view json, google::protobuf::Message& message) {
+absl::Status ParseJson(std::string_view json, google::protobuf::Message& message) {
   google::protobuf::util::JsonParseOptions options;
-  options.ignore_unknown_fields = true;  // The version says whether they matter.
+  options.ignore_unknown_fields = true;
   const absl::Status parsed =
       google::protobuf::util::JsonStringToMessage(WithoutBom(json), &message, options);
+  if (parsed.ok()) return parsed;
+  // The library says "invalid JSON in TYPE @ PATH, near LINE:COLUMN (offset N): CAUSE".
+  std::string said(parsed.message());
+  absl::RemoveExtraAsciiWhitespace(&said);
+  const size_t near = said.find("near ");
+  const size_t end = said.find("): ", near);
+  if (end == std::string::npos) return Invalid("it is not valid JSON");
+  const std::string cause =
+      absl::StrReplaceAll(said.substr(end + 3, 200),
+                          {{"got unexpectedly-repeated repeated map key:", "a key is given twice:"},
+                           {"unexpected EOF", "the text ends too soon"}});
+  return Invalid("line ", said.substr(near + 5, said.find(':', near) - near - 5), ": ", cause);
+}
+
+absl::Status ParseStoredJson(std::string_view json, google::protobuf::Message& message) {
+  const absl::Status parsed = ParseJson(json, message);  // The version says if it skipped too much.
   const int version = message.GetReflection()->GetInt32(
       message, message.GetDescriptor()->FindFieldByName("format_version"));
   if (version > 0) {
     return Invalid("its format ", version, " is newer than this release's; upgrade XWorld");
   }
   return Within("it is damaged", parsed);
-}
-
-std::string Differences(const google::protobuf::Message& from,
-                        const google::protobuf::Message& to) {
-  std::string lines;
-  {
-    // It finishes its report as it goes away.
-    google::protobuf::util::MessageDifferencer differencer;
-    differencer.ReportDifferencesToString(&lines);
-    differencer.Compare(from, to);
-  }
-  return std::string(absl::StripAsciiWhitespace(lines));
 }
 
 }  // namespace xworld

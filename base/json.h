@@ -14,11 +14,11 @@ namespace xworld {
 // With every field, under its name in the .proto file.
 std::string ToJson(const google::protobuf::Message& message);
 
+// An error says where and why. Unknown fields are skipped.
+absl::Status ParseJson(std::string_view json, google::protobuf::Message& message);
+
 // For a message that has a `format_version`, of which only 0 exists.
 absl::Status ParseStoredJson(std::string_view json, google::protobuf::Message& message);
-
-// A line for each field that differs; empty if none does.
-std::string Differences(const google::protobuf::Message& from, const google::protobuf::Message& to);
 
 }  // namespace xworld
 

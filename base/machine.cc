@@ -10,25 +10,41 @@
 #include <thread>
 #include <vector>
 
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+
 namespace xworld {
 namespace {
 
-// The folders of this process's version 2 cgroup and of those above it.
-std::vector<std::filesystem::path> Cgroups() {
-  std::vector<std::filesystem::path> folders;
-  std::ifstream memberships("/proc/self/cgroup");
+namespace fs = std::filesystem;
+
+// The folders of the process's cgroups for `controller`, of either version, and of those above.
+std::vector<fs::path> Cgroups(const fs::path& root, std::string_view controller) {
+  std::vector<fs::path> folders;
+  std::ifstream memberships(root / "proc/self/cgroup");
   for (std::string line; std::getline(memberships, line);) {
-    if (!line.starts_with("0::/")) continue;
-    for (std::filesystem::path group = line.substr(3);; group = group.parent_path()) {
-      folders.push_back("/sys/fs/cgroup" / group.relative_path());
+    const std::vector<std::string> parts = absl::StrSplit(line, absl::MaxSplits(':', 2));
+    if (parts.size() != 3) continue;
+    const std::string& controllers = parts[1];  // Version 2 names none.
+    if (!controllers.empty() &&
+        !absl::StrContains("," + controllers + ",", absl::StrCat(",", controller, ","))) {
+      continue;
+    }
+    // In a container the mount's top is its own group, whatever the path says.
+    const fs::path mounts = root / "sys/fs/cgroup";
+    for (fs::path group = parts[2];; group = group.parent_path()) {
+      folders.push_back(mounts / controllers / group.relative_path());
+      if (!controllers.empty()) folders.push_back(mounts / controller / group.relative_path());
       if (!group.has_relative_path()) break;
     }
   }
   return folders;
 }
 
-// The tightest CPU quota, in whole cores.
-int CgroupCores() {
+}  // namespace
+
+int CgroupCores(const fs::path& root) {
   int64_t cores = kMaxThreads;
   const auto limit = [&cores](std::istream& quota_file, std::istream& period_file) {
     int64_t quota = 0;
@@ -37,34 +53,37 @@ int CgroupCores() {
       cores = std::min(cores, (quota + period - 1) / period);
     }
   };
-  std::ifstream v1_quota("/sys/fs/cgroup/cpu/cpu.cfs_quota_us");
-  std::ifstream v1_period("/sys/fs/cgroup/cpu/cpu.cfs_period_us");
-  limit(v1_quota, v1_period);
-  for (const std::filesystem::path& group : Cgroups()) {
+  for (const fs::path& group : Cgroups(root, "cpu")) {
+    std::ifstream v1_quota(group / "cpu.cfs_quota_us");
+    std::ifstream v1_period(group / "cpu.cfs_period_us");
+    limit(v1_quota, v1_period);
     std::ifstream v2(group / "cpu.max");
     limit(v2, v2);
   }
   return static_cast<int>(cores);
 }
 
-}  // namespace
+int64_t CgroupMemory(const fs::path& root) {
+  int64_t bytes = INT64_MAX;
+  for (const fs::path& group : Cgroups(root, "memory")) {
+    for (const char* file : {"memory.limit_in_bytes", "memory.max"}) {
+      if (int64_t most = 0; std::ifstream(group / file) >> most && most > 0)
+        bytes = std::min(bytes, most);
+    }
+  }
+  return bytes;
+}
 
 int AvailableCores() {
   cpu_set_t allowed;
   const int cores = sched_getaffinity(0, sizeof(allowed), &allowed) == 0
                         ? CPU_COUNT(&allowed)
                         : static_cast<int>(std::thread::hardware_concurrency());
-  return std::clamp(cores, 1, CgroupCores());
+  return std::clamp(cores, 1, CgroupCores("/"));
 }
 
 int64_t AvailableMemory() {
-  int64_t bytes = int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE);
-  const auto limit = [&bytes](const std::filesystem::path& file) {
-    if (int64_t most = 0; std::ifstream(file) >> most && most > 0) bytes = std::min(bytes, most);
-  };
-  limit("/sys/fs/cgroup/memory/memory.limit_in_bytes");
-  for (const std::filesystem::path& group : Cgroups()) limit(group / "memory.max");
-  return bytes;
+  return std::min(int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE), CgroupMemory("/"));
 }
 
 int64_t ResidentMemory() {

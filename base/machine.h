@@ -4,6 +4,7 @@
 #define XWORLD_BASE_MACHINE_H_
 
 #include <cstdint>
+#include <filesystem>
 
 namespace xworld {
 
@@ -17,6 +18,10 @@ int64_t AvailableMemory();
 
 // The bytes that it has in RAM now.
 int64_t ResidentMemory();
+
+// The tightest limits of the process's cgroups, in the file system at `root`.
+int CgroupCores(const std::filesystem::path& root);
+int64_t CgroupMemory(const std::filesystem::path& root);
 
 }  // namespace xworld
 

@@ -6,24 +6,31 @@
 #include <new>
 #include <string>
 #include <system_error>
+#include <utility>
+
+#include "base/vigil.h"
 
 namespace xworld {
 
 struct ThreadPool::Loop {
-  void RunPieces() {
-    for (int begin; (begin = next.fetch_add(grain, std::memory_order_relaxed)) < count;) {
-      try {
-        body(begin, std::min(begin + grain, count));
-      } catch (const std::bad_alloc&) {
-        out_of_memory = true;
-      }
+  // False if there was none to run.
+  bool RunPiece() {
+    if (halted.load(std::memory_order_relaxed)) return false;
+    const int begin = next.fetch_add(grain, std::memory_order_relaxed);
+    if (begin >= count) return false;
+    try {
+      body(begin, std::min(begin + grain, count));
+    } catch (const std::bad_alloc&) {
+      out_of_memory = true;
     }
+    return true;
   }
 
   absl::FunctionRef<void(int, int)> body;
   int count;
   int grain;
   std::atomic<int> next = 0;
+  std::atomic<bool> halted = false;
   std::atomic<bool> out_of_memory = false;
   std::atomic<int> helpers = 0;  // Changed under the pool's mutex,
   Loop* later = nullptr;         // as is this.
@@ -52,17 +59,28 @@ void ThreadPool::Stop() {
 void ThreadPool::For(int count, int grain, absl::FunctionRef<void(int, int)> body) {
   // Waking a thread takes about as long as a piece, so each helper must have a few to do.
   const int helpers = std::min(threads(), count / (2 * grain)) - 1;
-  if (helpers <= 0) return body(0, count);
-
+  if (helpers <= 0) {
+    for (int begin = 0; begin < count; begin += grain) {
+      if (begin > 0) Vigil::Check();
+      body(begin, std::min(begin + grain, count));
+    }
+    return;
+  }
   Loop loop = {.body = body, .count = count, .grain = grain};
+  for (Share(loop, helpers); loop.halted.exchange(false); Share(loop, helpers)) Vigil::Check();
+  if (loop.out_of_memory) throw std::bad_alloc();
+}
+
+// Runs the loop until it is done or has to halt, and returns when no helper is left in it.
+void ThreadPool::Share(Loop& loop, int helpers) {
   {
     const std::scoped_lock lock(mutex_);
-    Loop** end = &loops_;
-    while (*end != nullptr) end = &(*end)->later;
-    *end = &loop;
+    List(loop);
   }
   for (int i = 0; i < helpers; ++i) loop_listed_.notify_one();
-  loop.RunPieces();
+  while (loop.RunPiece()) {
+    if (Vigil::Due()) loop.halted = true;
+  }
 
   std::unique_lock lock(mutex_);
   Unlist(loop);
@@ -74,7 +92,6 @@ void ThreadPool::For(int count, int grain, absl::FunctionRef<void(int, int)> bod
     lock.lock();
   }
   helper_left_.wait(lock, [&loop] { return loop.helpers == 0; });
-  if (loop.out_of_memory) throw std::bad_alloc();
 }
 
 void ThreadPool::Work() {
@@ -82,20 +99,36 @@ void ThreadPool::Work() {
   while (true) {
     loop_listed_.wait(lock, [this] { return stopping_ || loops_ != nullptr; });
     if (stopping_) return;
-    Loop& loop = *loops_;
-    ++loop.helpers;
+    Loop* loop = loops_;
+    for (Loop* other = loop->later; other != nullptr; other = other->later) {
+      if (other->helpers < loop->helpers) loop = other;
+    }
+    ++loop->helpers;
     lock.unlock();
-    loop.RunPieces();
+    bool more = loop->RunPiece();
+    while (more && listed_.load(std::memory_order_relaxed) <= 1) more = loop->RunPiece();
     lock.lock();
-    Unlist(loop);
-    if (--loop.helpers == 0) helper_left_.notify_all();
+    if (!more) Unlist(*loop);
+    if (--loop->helpers == 0) helper_left_.notify_all();
+    if (more && loop->later != nullptr) {  // Among equals, the others come first now.
+      Unlist(*loop);
+      List(*loop);
+    }
   }
 }
 
-void ThreadPool::Unlist(const Loop& loop) {
+void ThreadPool::List(Loop& loop) {
+  Loop** end = &loops_;
+  while (*end != nullptr) end = &(*end)->later;
+  *end = &loop;
+  ++listed_;
+}
+
+void ThreadPool::Unlist(Loop& loop) {
   for (Loop** link = &loops_; *link != nullptr; link = &(*link)->later) {
     if (*link == &loop) {
-      *link = loop.later;
+      *link = std::exchange(loop.later, nullptr);
+      --listed_;
       return;
     }
   }

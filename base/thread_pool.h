@@ -3,6 +3,7 @@
 #ifndef XWORLD_BASE_THREAD_POOL_H_
 #define XWORLD_BASE_THREAD_POOL_H_
 
+#include <atomic>
 #include <condition_variable>
 #include <mutex>
 #include <thread>
@@ -24,7 +25,8 @@ class ThreadPool {
   int threads() const { return static_cast<int>(workers_.size()) + 1; }
 
   // Calls body(begin, end) on pieces of [0, count) that start at multiples of `grain`, and returns
-  // when all are done. Allocates nothing.
+  // when all are done. Allocates nothing. Between pieces it heeds the caller's Vigil, which the
+  // body must not. Loops that run at once share the threads evenly.
   void For(int count, int grain, absl::FunctionRef<void(int, int)> body);
 
  private:
@@ -32,12 +34,15 @@ class ThreadPool {
 
   void Stop();
   void Work();
-  void Unlist(const Loop& loop);
+  void Share(Loop& loop, int helpers);
+  void List(Loop& loop);
+  void Unlist(Loop& loop);
 
   std::mutex mutex_;
   std::condition_variable loop_listed_;
   std::condition_variable helper_left_;
-  Loop* loops_ = nullptr;  // Those that may have pieces left, oldest first.
+  Loop* loops_ = nullptr;  // Those that may have pieces left.
+  std::atomic<int> listed_ = 0;
   bool stopping_ = false;
   std::vector<std::thread> workers_;
 };

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
-#include <vector>
+#include <cmath>
 
 #include "absl/functional/function_ref.h"
 #include "base/status.h"
@@ -14,19 +14,18 @@ namespace {
 
 constexpr int kProbeGames = 2048;
 
-// Of as many calls as fit in a quarter of a second, and at least three.
-absl::StatusOr<double> MedianSeconds(absl::FunctionRef<absl::Status()> call) {
-  std::vector<double> times;
+// Of as many calls as fit in a quarter of a second, and at least five: a line gains speed with use.
+absl::StatusOr<double> LeastSeconds(absl::FunctionRef<absl::Status()> call) {
+  double least = INFINITY;
   double total = 0;
-  while (total < 0.25 || times.size() < 3) {
+  for (int calls = 0; total < 0.25 || calls < 5; ++calls) {
     const auto begin = std::chrono::steady_clock::now();
     XW_RETURN_IF_ERROR(call());
-    times.push_back(
-        std::chrono::duration<double>(std::chrono::steady_clock::now() - begin).count());
-    total += times.back();
+    const std::chrono::duration<double> took = std::chrono::steady_clock::now() - begin;
+    least = std::min(least, took.count());
+    total += took.count();
   }
-  std::ranges::sort(times);
-  return times[times.size() / 2];
+  return least;
 }
 
 }  // namespace
@@ -36,11 +35,13 @@ absl::StatusOr<Link> MeasureLink(const Endpoint& endpoint, const v1::ServerStatu
   XW_ASSIGN_OR_RETURN(const auto batch, RemoteBatch::Create(Connect(endpoint), {}, link.games));
   Timestep results(batch->spec());
   XW_ASSIGN_OR_RETURN(link.round_trip,
-                      MedianSeconds([&] { return batch->Observe(std::array{0}, results); }));
+                      LeastSeconds([&] { return batch->Observe(std::array{0}, results); }));
   XW_ASSIGN_OR_RETURN(const double seconds,
-                      MedianSeconds([&] { return batch->Observe(kAllGames, results); }));
+                      LeastSeconds([&] { return batch->Observe(kAllGames, results); }));
+  // A long round trip is no lack of bandwidth. The floor stands for the noise in both times.
+  const double carrying = std::max(seconds - link.round_trip, seconds / 200);
   for (const Timestep::Column& column : results.columns()) {
-    link.bytes_per_second += static_cast<double>(column.bytes.size()) / seconds;
+    link.bytes_per_second += static_cast<double>(column.bytes.size()) / carrying;
   }
   link.observations_per_second = link.games / seconds;
   return link;

@@ -28,7 +28,8 @@ class Flags {
   virtual std::function<bool()> Given(const std::string& name) = 0;
   virtual void Add(const Info& info, bool& value) = 0;
   virtual void Add(const Info& info, std::string& value) = 0;
-  // Commas separate a flag's values, and a positional argument takes all the words.
+  // Commas outside a file's name separate a flag's values, and a positional argument takes all the
+  // words.
   virtual void Add(const Info& info, std::vector<std::string>& values) = 0;
   virtual void Add(const Info& info, uint64_t& value) = 0;
   virtual void Add(const Info& info, int& value, int low, int high) = 0;

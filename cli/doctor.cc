@@ -96,7 +96,7 @@ class Doctor {
 
   absl::Status ProbeServer(const ServerChoice& flags) {
     XW_ASSIGN_OR_RETURN(const Dialled server, Dial(flags));
-    XW_ASSIGN_OR_RETURN(const v1::ServerStatus status, AskStatus(*Connect(server.endpoint)));
+    XW_ASSIGN_OR_RETURN(const v1::ServerStatus status, AskStatus(server.endpoint));
     Note("server",
          absl::StrFormat("XWorld %s %s, %d threads on %s", status.version(),
                          server.own_server ? "in this process" : "at " + flags.address,

@@ -1,7 +1,9 @@
 #include <malloc.h>
 
 #include <array>
+#include <csignal>
 #include <cstdlib>
+#include <filesystem>
 #include <iostream>
 #include <string>
 #include <string_view>
@@ -39,6 +41,24 @@ constexpr std::array kCommands = {
     Command{"bench", "Measure the speed of the reference, the engine and the service", DefineBench},
 };
 
+// A comma within the name of a file that exists stays there.
+std::vector<std::string> SplitAtCommas(const std::vector<std::string>& lists) {
+  std::vector<std::string> values;
+  for (std::string_view rest : lists) {
+    while (!rest.empty()) {
+      std::string_view value = rest;
+      std::error_code ignored;
+      while (value.find(',') != std::string_view::npos &&
+             !std::filesystem::is_regular_file(value, ignored)) {
+        value = value.substr(0, value.rfind(','));
+      }
+      if (!value.empty()) values.emplace_back(value);
+      rest.remove_prefix(std::min(value.size() + 1, rest.size()));
+    }
+  }
+  return values;
+}
+
 class AppFlags final : public Flags {
  public:
   explicit AppFlags(CLI::App& app) : app_(app) {}
@@ -53,9 +73,15 @@ class AppFlags final : public Flags {
     Describe(app_.add_option(info.name, value), info)->capture_default_str();
   }
   void Add(const Info& info, std::vector<std::string>& values) override {
-    CLI::Option* option = Describe(app_.add_option(info.name, values), info);
-    if (!info.name.starts_with('-')) return;
-    option->delimiter(',')->allow_extra_args(false)->default_str(absl::StrJoin(values, ","));
+    if (!info.name.starts_with('-')) {
+      Describe(app_.add_option(info.name, values), info);
+      return;
+    }
+    using Words = std::vector<std::string>;
+    const auto take = [&values](const Words& given) { values = SplitAtCommas(given); };
+    Describe(app_.add_option_function<Words>(info.name, take), info)
+        ->allow_extra_args(false)
+        ->default_str(absl::StrJoin(values, ","));
   }
   void Add(const Info& info, uint64_t& value) override {
     AddNumber<uint64_t>(info, value, 0, UINT64_MAX);
@@ -151,6 +177,8 @@ int main(int argc, char** argv) {
   // for the next, which halves the speed of the wire.
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 128 << 20);
+  // Past `ulimit -f`, a write then fails with its cause instead of ending the program.
+  std::signal(SIGXFSZ, SIG_IGN);
   absl::InitializeLog();
   absl::SetStderrThreshold(absl::LogSeverity::kFatal);
   int exit_status = xworld::cli::kFailure;

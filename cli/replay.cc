@@ -15,6 +15,7 @@
 #include "cli/output.h"
 #include "cli/replay_text.h"
 #include "env/simd/dispatch.h"
+#include "eval/report/audit.h"
 #include "eval/run/replay_finder.h"
 #include "render/picture/png.h"
 #include "replay/playback.h"
@@ -40,17 +41,23 @@ struct Options {
   bool json = false;
 };
 
-absl::Status VerifyMany(const std::vector<std::string>& files, Kernels kernels, ThreadPool& pool,
-                        bool json) {
-  const v1::Verdicts verdicts = VerifyFiles(files, kernels, pool);
-  std::cout << (json ? ToJson(verdicts) : Describe(verdicts)) << std::flush;
+// Unless the user has picked some of their replays, runs are checked as a whole too.
+void Audit(const ReplayQuery& query, v1::Verdicts& verdicts) {
+  if (query.agent.empty() && query.episode.empty()) AuditRuns(query.paths, verdicts);
+}
+
+absl::Status Problems(const v1::Verdicts& verdicts) {
   std::string problems;
   for (const v1::Verdict& verdict : verdicts.replays()) {
-    if (!verdict.verified()) {
+    if (!verdict.verified())
       absl::StrAppend(&problems, "\n", verdict.path(), ": ", verdict.problem());
-    }
   }
-  return problems.empty() ? absl::OkStatus() : Invalid("these replays do not verify:", problems);
+  if (!problems.empty()) return Invalid("these replays do not verify:", problems);
+  for (const v1::Verdicts::Run& run : verdicts.runs()) {
+    if (!run.verified())
+      return Invalid("the run in ", run.path(), " does not verify: ", run.finding());
+  }
+  return absl::OkStatus();
 }
 
 absl::StatusOr<int> ChooseFrame(const Replay& replay, std::string_view flag, int given,
@@ -113,17 +120,22 @@ absl::Status PlayAgain(const Options& options) {
   const bool shows = !options.png.empty() || !options.video.empty() || options.window;
   if (files.size() > 1) {
     if (shows) return Invalid("there are ", files.size(), " replays; choose one with --episode");
-    return VerifyMany(files, kernels, pool, options.json);
+    v1::Verdicts verdicts = VerifyFiles(files, kernels, pool);
+    Audit(options.query, verdicts);
+    std::cout << (options.json ? ToJson(verdicts) : Describe(verdicts) + DescribeRuns(verdicts))
+              << std::flush;
+    return Problems(verdicts);
   }
   const absl::StatusOr<Replay> replay = Replay::Read(files[0]);
   v1::Verdicts verdicts;
   v1::Verdict& verdict = *verdicts.add_replays() = Verify(replay, kernels, /*with_timeline=*/true);
   verdict.set_path(AsUtf8(files[0]));
+  if (!shows) Audit(options.query, verdicts);
   if (options.json) PrintJson(verdicts);
   if (!verdict.verified()) return Invalid(files[0], ": ", verdict.problem());
   if (shows) return Show(*replay, verdict, options, kernels, pool);
-  if (!options.json) std::cout << Describe(verdict);
-  return absl::OkStatus();
+  if (!options.json) std::cout << Describe(verdict) << DescribeRuns(verdicts);
+  return Problems(verdicts);
 }
 
 }  // namespace
@@ -131,7 +143,7 @@ absl::Status PlayAgain(const Options& options) {
 Run DefineReplay(Flags& flags) {
   const auto options = std::make_shared<Options>();
   flags.Add({"paths", "FILE|DIR", "Replays, or folders of them"}, options->query.paths);
-  flags.Add({"--episode", "N|worst", "One episode of a folder, counted from 0"},
+  flags.Add({"--episode", "N|worst|best", "One episode of a folder, counted from 0"},
             options->query.episode);
   flags.Add({"--agent", "NAME", "Whose episodes, in a run of several agents"},
             options->query.agent);

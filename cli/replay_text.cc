@@ -3,7 +3,7 @@
 #include <string_view>
 
 #include "absl/strings/str_format.h"
-#include "base/json.h"
+#include "base/differences.h"
 #include "configs/config.h"
 #include "eval/report/tables.h"
 
@@ -48,8 +48,10 @@ std::string Describe(const v1::Verdict& verdict) {
       Describe(verdict.outcome()), verdict.outcome().episode_seed(),
       verdict.staged() ? " from a staged state" : "", verdict.tag(), verdict.first_frame(),
       verdict.outcome().last_frame(), Grouped(verdict.steps()));
-  const std::string changes = Differences(DefaultConfig(), verdict.config());
-  text += changes.empty() ? "the default config\n" : "the default config, but:\n" + changes + "\n";
+  const std::vector<Difference> changes = Differences(verdict.config(), DefaultConfig());
+  text += changes.empty() ? "the default config\n" : "the default config, but:\n";
+  for (const Difference& change : changes)
+    absl::StrAppend(&text, change.key, ": ", change.first, "\n");
   Table timeline = {{"event", "frame", "time", "score"}};
   for (const v1::Event& event : verdict.timeline()) {
     timeline.push_back({std::string(Words(event.kind())), absl::StrCat(event.frame()),
@@ -69,6 +71,14 @@ std::string Describe(const v1::Verdicts& verdicts) {
   return absl::StrFormat("%s\n%s of %s replays verified\n", AsText(rows),
                          Grouped(static_cast<double>(rows.size() - 1)),
                          Grouped(verdicts.replays_size()));
+}
+
+std::string DescribeRuns(const v1::Verdicts& verdicts) {
+  std::string text;
+  for (const v1::Verdicts::Run& run : verdicts.runs()) {
+    if (run.verified()) absl::StrAppend(&text, run.path(), ": ", run.finding(), "\n");
+  }
+  return text;
 }
 
 }  // namespace xworld::cli

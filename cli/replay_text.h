@@ -15,6 +15,9 @@ std::string Describe(const v1::Verdict& verdict);
 // A row for each replay that verified, and their count.
 std::string Describe(const v1::Verdicts& verdicts);
 
+// A line for each run that verified.
+std::string DescribeRuns(const v1::Verdicts& verdicts);
+
 // How an episode went, as a phrase.
 std::string Describe(const v1::EpisodeRecord& outcome);
 

@@ -89,9 +89,13 @@ absl::Status Serve(const Options& options) {
   if (server->reach() == Reach::kNetwork && options.tls_cert.empty()) {
     LOG(WARNING) << "without TLS, anyone on the network's path can read the traffic and any token";
   }
+  if (const std::string kind = UnusualKey(access.tls_certificate); !kind.empty()) {
+    LOG(WARNING) << "Python's gRPC cannot connect to a certificate with this key (" << kind
+                 << "); make one with RSA, or with ECDSA on P-256 or P-384";
+  }
   std::cout << "listening on " << server->address() << "\n" << std::flush;
 
-  lifetime.Run(std::move(server), Seconds(options.drain));
+  lifetime.Run(std::move(server), Seconds(is_private ? kLongestSeconds : options.drain));
   return absl::OkStatus();
 }
 
@@ -113,8 +117,8 @@ Run DefineServe(Flags& flags) {
   flags.Add({"--max-batches", "N", "The most batches"}, options->max_batches, 1, 1 << 20);
   flags.Add({"--max-memory", "MIB", "The most memory for batches and their calls"},
             options->max_memory, 1, 1 << 30);
-  flags.Add({"--max-request", "MIB", "The largest request, and so the largest checkpoint"},
-            options->max_request, 1, kLargestRequestMebibytes);
+  flags.Add({"--max-request", "MIB", "The largest request"}, options->max_request, 1,
+            kLargestRequestMebibytes);
   flags.Add({"--max-streams", "N", "The most streams and calls at once"}, options->max_streams, 1,
             1 << 16);
   flags.Add({"--lease", "SECONDS", "How long a batch outlives its last call or stream"},

@@ -24,7 +24,7 @@ constexpr double kMebibyte = 1 << 20;
 absl::Status ShowStatus(const Options& options) {
   if (options.server.address.empty()) return Invalid("--address is empty");
   XW_ASSIGN_OR_RETURN(const Dialled server, Dial(options.server));
-  XW_ASSIGN_OR_RETURN(const v1::ServerStatus status, AskStatus(*Connect(server.endpoint)));
+  XW_ASSIGN_OR_RETURN(const v1::ServerStatus status, AskStatus(server.endpoint));
   if (options.json) {
     PrintJson(status);
     return absl::OkStatus();

@@ -82,9 +82,10 @@ TEST(ConfigTest, MistakesAreRefusedByName) {
   EXPECT_THAT(Json(R"({"rivals": 8})"), Refused("rivals must be between 0 and 7, but is 8"));
   EXPECT_THAT(Json(R"({"extra": "yes"})"), Refused("extra must be true or false"));
   EXPECT_THAT(Json(R"({"rivals": 1, "Rivals": 2})"), Refused("rivals is given twice"));
-  EXPECT_THAT(Json(R"({"rivals": 1, "rivals": 2})"), Refused("rivals"));
+  EXPECT_THAT(Json(R"({"rivals": 1, "rivals": 2})"), Refused("a key is given twice: 'rivals'"));
   EXPECT_THAT(Json(R"({"rules_version": 1})"), Refused("rules_version 1 is unknown"));
-  EXPECT_THAT(Json(R"({"rivals": 1)"), Refused("c.json: config: "));
+  EXPECT_THAT(Json(R"({"rivals": 1)"), Refused("c.json: config: line 1: expected ','"));
+  EXPECT_THAT(Json("{\"rivals\": 1\n\"extra\": true}"), Refused("c.json: config: line 2: "));
   EXPECT_THAT(Json("[]"), Refused("one object"));
   EXPECT_THAT(Text(""), Refused("the file is empty"));
   EXPECT_THAT(Text("\n\nrivls: 1"), Refused("line 3: unknown key 'rivls'"));
@@ -121,7 +122,7 @@ TEST(ConfigTest, HugeAndDeepTextsAreRefused) {
   EXPECT_THAT(Text(std::string(kMaxConfigBytes + 1, ' ')), Refused("1 MiB"));
   std::string deep;
   for (int i = 0; i < 50'000; ++i) deep += R"({"reward":)";
-  EXPECT_THAT(Json(deep), Refused("config: "));
+  EXPECT_THAT(Json(deep), Refused("too deeply nested"));
   EXPECT_THAT(Text("reward " + std::string(50'000, '{')), Refused("line 1"));
 }
 

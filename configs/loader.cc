@@ -14,6 +14,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "base/file.h"
+#include "base/json.h"
 #include "base/status.h"
 #include "base/utf8.h"
 #include "google/protobuf/io/tokenizer.h"
@@ -134,16 +135,12 @@ absl::Status ReadObject(const pb::Struct& object, pb::Message& message) {
 }
 
 // Goes through a Struct, since the library's own errors do not name the key at fault.
-absl::StatusOr<Config> ParseJson(const std::string& text) {
+absl::StatusOr<Config> ParseJsonConfig(const std::string& text) {
   if (!absl::StartsWith(absl::StripLeadingAsciiWhitespace(text), "{")) {
     return Invalid(R"(a JSON config is one object, such as {"rivals": 3})");
   }
   pb::Struct object;
-  if (const absl::Status parsed = pb::util::JsonStringToMessage(text, &object); !parsed.ok()) {
-    std::string reason(parsed.message().substr(0, 3 * kMaxQuoted));
-    absl::RemoveExtraAsciiWhitespace(&reason);
-    return Invalid(reason);
-  }
+  XW_RETURN_IF_ERROR(ParseJson(text, object));
   Config config;
   XW_RETURN_IF_ERROR(ReadObject(object, config));
   return config;
@@ -238,7 +235,7 @@ absl::StatusOr<Config> ParseConfig(const v1::ConfigText& text) {
   const std::string& bytes = text.has_json() ? text.json() : text.textproto();
   if (bytes.size() > kMaxConfigBytes) return Invalid("config: the text is over the 1 MiB limit");
   absl::StatusOr<Config> config =
-      text.has_json() ? ParseJson(Decode(bytes)) : ParseTextproto(Decode(bytes));
+      text.has_json() ? ParseJsonConfig(Decode(bytes)) : ParseTextproto(Decode(bytes));
   XW_RETURN_IF_ERROR(Within("config", config.status()));
   return config;
 }

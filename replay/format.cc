@@ -55,7 +55,8 @@ absl::Status Replay::MakeStart() {
   if (message_.has_episode_seed()) {
     StartGame(start_, settings, message_.episode_seed());
   } else if (message_.has_state()) {
-    XW_ASSIGN_OR_RETURN(start_, ImportState(message_.state(), config(), settings, 0));
+    XW_ASSIGN_OR_RETURN(start_,
+                        ImportState(message_.state(), config(), settings, 0, Source::kEngine));
   } else {
     return Invalid("it has neither a seed nor a starting state");
   }

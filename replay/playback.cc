@@ -1,6 +1,7 @@
 #include "replay/playback.h"
 
 #include <algorithm>
+#include "base/vigil.h"
 
 namespace xworld {
 
@@ -19,7 +20,10 @@ const Game& Playback::Seek(int frame) {
     const Turn turn = {&game_, replay_.Action(played / frame_skip)};
     kernels_.play({&turn, 1}, std::min({frame - game_.frame, frame_skip - played % frame_skip,
                                         kKeyPeriod - played % kKeyPeriod}));
-    if (game_.frame - first == std::ssize(keys_) * kKeyPeriod) keys_.push_back(game_);
+    if (game_.frame - first == std::ssize(keys_) * kKeyPeriod) {
+      keys_.push_back(game_);
+      Vigil::Check();
+    }
   }
   return game_;
 }

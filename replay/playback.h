@@ -20,6 +20,11 @@ class Playback {
   // sooner. The reference holds until the next call.
   const Game& Seek(int frame);
 
+  // The most memory that one takes.
+  static constexpr int64_t Bytes(int frames) {
+    return 2 * sizeof(Game) * (frames / kKeyPeriod + 2);
+  }
+
  private:
   static constexpr int kKeyPeriod = 20 * kFramesPerSecond;
 

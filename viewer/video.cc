@@ -7,12 +7,11 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <cstdio>
 #include <cstdlib>
+#include <fstream>
 #include <span>
 #include <vector>
 
-#include "absl/cleanup/cleanup.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "base/file.h"
@@ -118,6 +117,30 @@ std::vector<std::string> Command(const std::string& ffmpeg, bool gif, const Conf
   return command;
 }
 
+// Some versions of ffmpeg report success when they could not write a file's end.
+bool IsWhole(const std::string& path, bool gif) {
+  std::ifstream file(path, std::ios::binary | std::ios::ate);
+  const int64_t size = file.tellg();
+  const auto number_at = [&file](int64_t offset, int bytes) {
+    int64_t number = 0;
+    for (file.seekg(offset); bytes > 0; --bytes) number = number << 8 | file.get();
+    return number;
+  };
+  if (gif) return size > 2 && number_at(size - 2, 2) == ';';
+  // An MP4 is a row of boxes, each with its length and its name, and one of them is the index.
+  constexpr int64_t kIndex = 0x6D6F6F76;  // "moov"
+  bool indexed = false;
+  int64_t at = 0;
+  while (at + 8 <= size) {
+    int64_t length = number_at(at, 4);
+    if (length == 1) length = number_at(at + 8, 8);
+    if (length < 8 || length > size) return false;
+    indexed |= number_at(at + 4, 4) == kIndex;
+    at += length;
+  }
+  return indexed && at == size;
+}
+
 }  // namespace
 
 absl::StatusOr<std::string> FindFfmpeg() {
@@ -140,14 +163,11 @@ absl::Status WriteVideo(const std::string& path, const Config::Camera& camera, i
   XW_RETURN_IF_ERROR(CheckVideo(path, gif, camera, to - from));
   XW_ASSIGN_OR_RETURN(const std::string ffmpeg, FindFfmpeg());
   const InterruptWatch watch;
-  const std::string partial = PartialPath(path);
-  std::FILE* reserved = std::fopen(partial.c_str(), "wxe");
-  if (reserved == nullptr) return absl::ErrnoToStatus(errno, "cannot write " + path);
-  std::fclose(reserved);
-  const absl::Cleanup tidy = [&partial] { std::remove(partial.c_str()); };
+  PartialFile partial(path);
+  XW_RETURN_IF_ERROR(partial.Open());
 
   Encoder encoder;
-  XW_RETURN_IF_ERROR(encoder.Start(Command(ffmpeg, gif, camera, partial)));
+  XW_RETURN_IF_ERROR(encoder.Start(Command(ffmpeg, gif, camera, partial.name())));
   Progress progress("drawing", to - from);
   bool fed = true;
   for (int frame = from; frame < to && fed && !InterruptWatch::Interrupted();) {
@@ -162,8 +182,10 @@ absl::Status WriteVideo(const std::string& path, const Config::Camera& camera, i
   }
   XW_RETURN_IF_ERROR(encoded);
   if (!fed) return absl::InternalError("ffmpeg stopped early");
-  if (std::rename(partial.c_str(), path.c_str()) == 0) return absl::OkStatus();
-  return absl::ErrnoToStatus(errno, "cannot write " + path);
+  if (!IsWhole(partial.name(), gif)) {
+    return absl::DataLossError("ffmpeg could not finish " + path + "; is the disk full?");
+  }
+  return partial.Commit({.replace = true});
 }
 
 }  // namespace xworld::viewer

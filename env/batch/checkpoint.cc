@@ -5,17 +5,20 @@
 #include "base/bounded_parse.h"
 #include "base/envelope.h"
 #include "base/status.h"
+#include "base/vigil.h"
 #include "env/batch/state.h"
 #include "env/checkpoint.pb.h"
+#include "google/protobuf/io/coded_stream.h"
+#include "google/protobuf/wire_format_lite.h"
 
 namespace xworld {
 namespace {
 
 constexpr size_t kMaxParsedSlotBytes = 1 << 16;
 
-absl::Status CheckFits(const v1::Checkpoint& saved, const v1::Spec& spec) {
-  if (saved.slots_size() != spec.num_envs()) {
-    return Invalid("it has ", saved.slots_size(), " games, but this batch has ", spec.num_envs());
+absl::Status CheckFits(const v1::Checkpoint& saved, int64_t games, const v1::Spec& spec) {
+  if (games != spec.num_envs()) {
+    return Invalid("it has ", games, " games, but this batch has ", spec.num_envs());
   }
   if (saved.autoreset() != spec.autoreset()) {
     return Invalid("its autoreset mode is ", v1::Autoreset_Name(saved.autoreset()),
@@ -28,24 +31,57 @@ absl::Status CheckFits(const v1::Checkpoint& saved, const v1::Spec& spec) {
   return CheckKeepsBatchKeys(plays, spec.config());
 }
 
+// Parses a payload, but leaves its slots where they are: together they may be more than a message
+// can hold.
+absl::Status Split(std::string_view payload, v1::Checkpoint& head,
+                   std::vector<std::string_view>& slots) {
+  using Wire = google::protobuf::internal::WireFormatLite;
+  constexpr uint32_t kSlotTag =
+      v1::Checkpoint::kSlotsFieldNumber << 3 | Wire::WIRETYPE_LENGTH_DELIMITED;
+  std::string others;
+  while (!payload.empty()) {
+    const std::string_view window = payload.substr(0, kMaxParsedSlotBytes);
+    google::protobuf::io::CodedInputStream in(reinterpret_cast<const uint8_t*>(window.data()),
+                                              static_cast<int>(window.size()));
+    const uint32_t tag = in.ReadTag();
+    int size = 0;
+    const bool whole = tag == kSlotTag ? in.ReadVarintSizeAsInt(&size) && in.Skip(size)
+                                       : Wire::SkipField(&in, tag);
+    if (!whole || slots.size() > kMaxBatchGames || others.size() > kMaxParsedSlotBytes) {
+      return Invalid("the data is corrupt: it is no Checkpoint message");
+    }
+    const std::string_view field = window.substr(0, in.CurrentPosition());
+    if (tag == kSlotTag) {
+      slots.push_back(field.substr(field.size() - size));
+    } else {
+      others += field;
+    }
+    payload.remove_prefix(field.size());
+  }
+  return ParseBounded(others, 1 << 20, head);
+}
+
 absl::Status ReadSlot(std::string_view bytes, const Config& batch, Game& game, Engine::Slot& slot) {
   v1::Checkpoint::Slot saved;
   XW_RETURN_IF_ERROR(ParseBounded(bytes, kMaxParsedSlotBytes, saved));
   XW_ASSIGN_OR_RETURN(const Config next, Resolve(saved.next_config(), batch));
   slot = {SettingsOf(next, saved.next_tag()), saved.last_seed(), saved.redraws()};
-  XW_ASSIGN_OR_RETURN(game, ImportState(saved.game(), batch, slot.next_settings, slot.last_seed));
+  XW_ASSIGN_OR_RETURN(
+      game, ImportState(saved.game(), batch, slot.next_settings, slot.last_seed, Source::kEngine));
   return absl::OkStatus();
 }
 
 }  // namespace
 
-absl::StatusOr<std::string> SaveCheckpoint(const Engine& engine, size_t max_bytes) {
+absl::StatusOr<std::string> SaveCheckpoint(Engine& engine, Games games, size_t max_bytes) {
+  XW_ASSIGN_OR_RETURN(const Engine::Slots chosen, engine.Select(games));
   const v1::Spec& spec = engine.spec();
   v1::Checkpoint checkpoint;
   *checkpoint.mutable_config() = spec.config();
   checkpoint.set_autoreset(spec.autoreset());
   size_t bytes = 1024;  // For the envelope, the config and the request around them.
-  for (int32_t index = 0; index < spec.num_envs(); ++index) {
+  for (const int32_t index : chosen) {
+    Vigil::Check();
     const Engine::Slot& slot = engine.slot(index);
     v1::Checkpoint::Slot saved;
     *saved.mutable_game() = ExportState(engine.game(index), spec.config());
@@ -54,7 +90,7 @@ absl::StatusOr<std::string> SaveCheckpoint(const Engine& engine, size_t max_byte
     saved.set_last_seed(slot.last_seed);
     saved.set_redraws(slot.redraws);
     checkpoint.add_slots(saved.SerializeAsString());
-    bytes += checkpoint.slots(index).size() + 4;
+    bytes += checkpoint.slots().rbegin()->size() + 4;
     if (bytes > max_bytes) {
       return absl::ResourceExhaustedError(absl::StrCat("the checkpoint would pass the limit of ",
                                                        max_bytes >> 20, " MiB for a request"));
@@ -67,13 +103,16 @@ absl::Status LoadCheckpoint(std::string_view file, Engine& engine) {
   const v1::Spec& spec = engine.spec();
   XW_ASSIGN_OR_RETURN(const std::string_view payload, Unwrap(kCheckpointFormat, file));
   v1::Checkpoint checkpoint;
-  XW_RETURN_IF_ERROR(ParseBounded(payload, 2 * payload.size() + (1 << 20), checkpoint));
-  XW_RETURN_IF_ERROR(Within("the checkpoint does not fit", CheckFits(checkpoint, spec)));
+  std::vector<std::string_view> saved;
+  XW_RETURN_IF_ERROR(Split(payload, checkpoint, saved));
+  XW_RETURN_IF_ERROR(
+      Within("the checkpoint does not fit", CheckFits(checkpoint, std::ssize(saved), spec)));
   std::vector<Game> games(spec.num_envs());
   std::vector<Engine::Slot> slots(spec.num_envs());
   for (int i = 0; i < spec.num_envs(); ++i) {
-    XW_RETURN_IF_ERROR(Within(absl::StrCat("game ", i),
-                              ReadSlot(checkpoint.slots(i), spec.config(), games[i], slots[i])));
+    Vigil::Check();
+    XW_RETURN_IF_ERROR(
+        Within(absl::StrCat("game ", i), ReadSlot(saved[i], spec.config(), games[i], slots[i])));
   }
   engine.Restore(games, slots);
   return absl::OkStatus();

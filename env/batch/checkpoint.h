@@ -15,8 +15,11 @@ namespace xworld {
 
 inline constexpr FileFormat kCheckpointFormat = {"checkpoint", "batch", 0};
 
-// Refuses to make a file of more than `max_bytes`.
-absl::StatusOr<std::string> SaveCheckpoint(const Engine& engine, size_t max_bytes);
+// No game takes more in a file.
+inline constexpr int64_t kMaxSavedGameBytes = 4000;
+
+// As of a batch that has only `games`. Refuses to make a file of more than `max_bytes`.
+absl::StatusOr<std::string> SaveCheckpoint(Engine& engine, Games games, size_t max_bytes);
 
 // Refuses a damaged file, and one of a batch that plays otherwise than `engine`. What the two
 // observe may differ.

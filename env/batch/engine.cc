@@ -11,6 +11,7 @@
 
 #include "absl/log/check.h"
 #include "base/status.h"
+#include "base/vigil.h"
 #include "env/batch/state.h"
 #include "env/observation/observation.h"
 #include "env/rules/events.h"
@@ -58,8 +59,9 @@ absl::StatusOr<std::unique_ptr<Engine>> Engine::Create(const EngineOptions& opti
   XW_ASSIGN_OR_RETURN(const Config config, Resolve(options.config));
   XW_ASSIGN_OR_RETURN(const Kernels kernels, options.kernels ? *options.kernels : ChosenKernels());
   CHECK_EQ(camera != nullptr, config.observation() != Config::STATE);
-  return std::unique_ptr<Engine>(new Engine(MakeSpec(config, options.num_envs, options.autoreset),
-                                            kernels, pool, std::move(camera)));
+  v1::Spec spec = MakeSpec(config, options.num_envs, options.autoreset);
+  if (options.info) XW_RETURN_IF_ERROR(KeepInfo(*options.info, spec));
+  return std::unique_ptr<Engine>(new Engine(std::move(spec), kernels, pool, std::move(camera)));
 }
 
 Engine::Engine(v1::Spec spec, Kernels kernels, ThreadPool& pool,
@@ -155,6 +157,7 @@ void Engine::DescribeTile(Slots tile, int first_row, Timestep& results) const {
   std::array<const Game*, kTileGames> games;
   for (size_t i = 0; i < tile.size(); ++i) games[i] = &games_[tile[i]];
   const auto fill = [&](auto* column, auto value_of) {
+    if (column == nullptr) return;
     for (size_t i = 0; i < tile.size(); ++i) column[first_row + i] = value_of(*games[i]);
   };
   fill(results.terminated(), [](const Game& game) { return game.Terminated(); });
@@ -274,10 +277,10 @@ absl::Status Engine::Step(Games games, std::string_view actions, Timestep& resul
   }
   results.Resize(static_cast<int>(slots.size()));
   ForTiles(pool_, slots, [&](Slots tile, int row) { PlayTile(tile, row, results); });
-  XW_RETURN_IF_ERROR(DrawRows(slots, results));
-  if (spec_.autoreset() == v1::SAME_STEP) return RestartEnded(slots, results, finals);
+  absl::Status drawn = DrawRows(slots, results);  // The step is completed whatever this says.
   if (finals != nullptr) finals->Resize(0);
-  return absl::OkStatus();
+  if (spec_.autoreset() == v1::SAME_STEP) drawn.Update(RestartEnded(slots, results, finals));
+  return drawn;
 }
 
 absl::Status Engine::Observe(Games games, Timestep& results) {
@@ -289,7 +292,10 @@ absl::StatusOr<std::vector<v1::GameState>> Engine::GetState(Games games) {
   XW_ASSIGN_OR_RETURN(const Slots slots, Select(games));
   std::vector<v1::GameState> states;
   states.reserve(slots.size());
-  for (const int32_t slot : slots) states.push_back(ExportState(games_[slot], spec_.config()));
+  for (const int32_t slot : slots) {
+    Vigil::Check();
+    states.push_back(ExportState(games_[slot], spec_.config()));
+  }
   return states;
 }
 
@@ -301,6 +307,7 @@ absl::Status Engine::SetState(Games games, std::span<const v1::GameState* const>
   std::vector<Game> imported;
   imported.reserve(slots.size());
   for (size_t row = 0; row < slots.size(); ++row) {
+    Vigil::Check();
     const int32_t slot = slots[row];
     const absl::StatusOr<Game> game =
         ImportState(*states[row], spec_.config(), slots_[slot].next_settings, games_[slot].seed);
@@ -333,6 +340,7 @@ absl::Status Engine::Configure(Games games, const Config& changes, std::optional
   std::vector<Settings> settings;
   settings.reserve(slots.size());
   for (const int32_t slot : slots) {
+    Vigil::Check();
     const Settings& current = slots_[slot].next_settings;
     const absl::StatusOr<Config> config = Resolve(changes, ConfigOf(current, spec_.config()));
     XW_RETURN_IF_ERROR(Within(GameName(slot), config.status()));

@@ -7,6 +7,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -27,7 +28,8 @@ struct EngineOptions {
   Config config;  // Keys that it leaves out take their defaults.
   int num_envs = 1;
   v1::Autoreset autoreset = v1::NEXT_STEP;
-  std::optional<Kernels> kernels;  // ChosenKernels() if not given.
+  std::optional<std::vector<std::string>> info;  // The keys that the results have; by default all.
+  std::optional<Kernels> kernels;                // ChosenKernels() if not given.
 };
 
 class Engine final : public Batch {

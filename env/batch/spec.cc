@@ -4,7 +4,10 @@
 #include <array>
 #include <string_view>
 #include <type_traits>
+#include <vector>
 
+#include "absl/strings/str_join.h"
+#include "base/status.h"
 #include "env/observation/observation.h"
 #include "env/rules/controls.h"
 
@@ -82,6 +85,24 @@ v1::Spec MakeSpec(const v1::Config& config, int num_envs, v1::Autoreset autorese
     if (column.name == "pixels") DescribePixels(config.camera(), result);
   }
   return spec;
+}
+
+absl::Status KeepInfo(std::span<const std::string> keys, v1::Spec& spec) {
+  std::vector<std::string_view> unwanted;
+  for (auto column = kColumnTypes.rbegin(); column->name != "truncated"; ++column) {
+    unwanted.insert(unwanted.begin(), column->name);
+  }
+  for (const std::string& key : keys) {
+    if (std::ranges::count(unwanted, key) > 0) continue;
+    return Invalid("unknown info key '", key.substr(0, 100), "'; the keys are ",
+                   absl::StrJoin(unwanted, ", "));
+  }
+  for (const std::string& key : keys) std::erase(unwanted, key);
+  auto& results = *spec.mutable_results();
+  for (auto result = results.begin(); result != results.end();) {
+    result = std::ranges::count(unwanted, result->name()) > 0 ? results.erase(result) : result + 1;
+  }
+  return absl::OkStatus();
 }
 
 size_t RowBytes(const v1::TensorSpec& tensor) {

@@ -5,12 +5,15 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
+#include <string>
 
+#include "absl/status/status.h"
 #include "env/spec.pb.h"
 
 namespace xworld {
 
-// Every column: its name and its element's type.
+// Every column: its name and its element's type. Those after `truncated` are the info.
 #define XW_COLUMNS(X)  \
   X(state, float)      \
   X(pixels, uint8_t)   \
@@ -26,6 +29,9 @@ namespace xworld {
 
 // The spec of a batch with a resolved `config`.
 v1::Spec MakeSpec(const v1::Config& config, int num_envs, v1::Autoreset autoreset);
+
+// Leaves out the info that `keys` does not name.
+absl::Status KeepInfo(std::span<const std::string> keys, v1::Spec& spec);
 
 // The bytes of one game's part of a tensor.
 size_t RowBytes(const v1::TensorSpec& tensor);

@@ -11,15 +11,22 @@
 namespace xworld {
 namespace {
 
-// The limits that state.proto gives.
-constexpr double kMaxDistance = 1e9;
-constexpr float kMaxOffset = 1e6;
-constexpr float kMaxVelocity = 100;
-constexpr float kMaxHeading = 3.1425f;  // pi, and the rounding of a wrap
-constexpr float kMaxYawRate = 1000;
+struct Limits {
+  double distance;
+  float offset;
+  float velocity;
+  float heading;
+  float yaw_rate;
+  float damage;
+  int32_t count;
+};
+
+// Those that state.proto gives. The heading's is pi, and the rounding of a wrap.
+constexpr Limits kStaged = {1e9, 1e6, 100, 3.1425f, 1000, 1e9, 1'000'000'000};
+// Beyond wherever play can lead from those. The longest flight takes 27,000 frames, and ends at
+// 174 fm/f downward and, with every boost, 234 fm/f along.
+constexpr Limits kReached = {1e10, 5e7, 1000, 4, 1e5, 1e15, 1'500'000'000};
 constexpr float kMaxLane = 1000;
-constexpr float kMaxDamage = 1e9;
-constexpr int32_t kMaxCount = 1'000'000'000;
 
 static_assert(kMaxRivals + 1 == kMaxCars);
 static_assert(static_cast<int>(Weather::kRain) == Config::RAIN);
@@ -51,26 +58,27 @@ absl::Status CheckWithin(std::string_view name, T value, T limit) {
 
 // `shift` is what the state's z gains relative to the game's origin.
 template <typename Body, typename Bodies>
-absl::Status ImportMotion(const Body& body, double shift, Bodies& bodies, int i) {
+absl::Status ImportMotion(const Body& body, const Limits& most, double shift, Bodies& bodies,
+                          int i) {
   const v1::Vec3& position = body.position();
   const v1::Vec3& velocity = body.velocity();
   const float z = shift == 0 ? position.z() : static_cast<float>(position.z() + shift);
-  XW_RETURN_IF_ERROR(CheckWithin("position.x", position.x(), kMaxOffset));
-  XW_RETURN_IF_ERROR(CheckWithin("position.y", position.y(), kMaxOffset));
-  XW_RETURN_IF_ERROR(CheckWithin("position.z, from the player,", z, kMaxOffset));
-  XW_RETURN_IF_ERROR(CheckWithin("velocity.x", velocity.x(), kMaxVelocity));
-  XW_RETURN_IF_ERROR(CheckWithin("velocity.y", velocity.y(), kMaxVelocity));
-  XW_RETURN_IF_ERROR(CheckWithin("velocity.z", velocity.z(), kMaxVelocity));
+  XW_RETURN_IF_ERROR(CheckWithin("position.x", position.x(), most.offset));
+  XW_RETURN_IF_ERROR(CheckWithin("position.y", position.y(), most.offset));
+  XW_RETURN_IF_ERROR(CheckWithin("position.z, from the player,", z, most.offset));
+  XW_RETURN_IF_ERROR(CheckWithin("velocity.x", velocity.x(), most.velocity));
+  XW_RETURN_IF_ERROR(CheckWithin("velocity.y", velocity.y(), most.velocity));
+  XW_RETURN_IF_ERROR(CheckWithin("velocity.z", velocity.z(), most.velocity));
   bodies.position.Set(i, {position.x(), position.y(), z});
   bodies.velocity.Set(i, {velocity.x(), velocity.y(), velocity.z()});
   return absl::OkStatus();
 }
 
-absl::Status ImportCar(const v1::Car& car, double shift, Game& game, int i) {
+absl::Status ImportCar(const v1::Car& car, const Limits& most, double shift, Game& game, int i) {
   Cars& cars = game.cars;
-  XW_RETURN_IF_ERROR(ImportMotion(car, shift, cars, i));
-  XW_RETURN_IF_ERROR(CheckWithin("heading", car.heading(), kMaxHeading));
-  XW_RETURN_IF_ERROR(CheckWithin("yaw_rate", car.yaw_rate(), kMaxYawRate));
+  XW_RETURN_IF_ERROR(ImportMotion(car, most, shift, cars, i));
+  XW_RETURN_IF_ERROR(CheckWithin("heading", car.heading(), most.heading));
+  XW_RETURN_IF_ERROR(CheckWithin("yaw_rate", car.yaw_rate(), most.yaw_rate));
   XW_RETURN_IF_ERROR(CheckWithin("lane", car.lane(), kMaxLane));
   XW_RETURN_IF_ERROR(CheckRange("cruise", car.cruise(), 0, kTopSpeed));
   XW_RETURN_IF_ERROR(CheckWithin("wobble", car.wobble(), 0.5f));
@@ -90,11 +98,11 @@ absl::Status ImportCar(const v1::Car& car, double shift, Game& game, int i) {
   return absl::OkStatus();
 }
 
-absl::Status ImportBodies(const v1::GameState& state, Game& game) {
+absl::Status ImportBodies(const v1::GameState& state, const Limits& most, Game& game) {
   // The origin goes to a slab's start, and to the player's if that is far from the one given.
-  XW_RETURN_IF_ERROR(CheckWithin("origin_z", state.origin_z(), kMaxDistance));
+  XW_RETURN_IF_ERROR(CheckWithin("origin_z", state.origin_z(), most.distance));
   const double player_z = state.cars(kPlayer).position().z();
-  XW_RETURN_IF_ERROR(CheckWithin("cars[0]: position.z", player_z, kMaxDistance));
+  XW_RETURN_IF_ERROR(CheckWithin("cars[0]: position.z", player_z, most.distance));
   const bool keep =
       std::abs(player_z) < kOriginLeash && std::fmod(state.origin_z(), kSlabLength) == 0;
   const double origin = state.origin_z() + (keep ? 0 : player_z);
@@ -103,22 +111,22 @@ absl::Status ImportBodies(const v1::GameState& state, Game& game) {
 
   for (int i = 0; i < state.cars_size(); ++i) {
     XW_RETURN_IF_ERROR(
-        Within(absl::StrCat("cars[", i, "]"), ImportCar(state.cars(i), shift, game, i)));
+        Within(absl::StrCat("cars[", i, "]"), ImportCar(state.cars(i), most, shift, game, i)));
   }
   XW_RETURN_IF_ERROR(CheckRange("the number of meteors", state.meteors_size(), 0, kMaxMeteors));
   game.meteor_count = state.meteors_size();
   for (int i = 0; i < game.meteor_count; ++i) {
     XW_RETURN_IF_ERROR(Within(absl::StrCat("meteors[", i, "]"),
-                              ImportMotion(state.meteors(i), shift, game.meteors, i)));
+                              ImportMotion(state.meteors(i), most, shift, game.meteors, i)));
   }
   return absl::OkStatus();
 }
 
-absl::Status ImportSlab(const v1::Slab& slab, Game& game, uint64_t& seen) {
+absl::Status ImportSlab(const v1::Slab& slab, const Limits& most, Game& game, uint64_t& seen) {
   XW_RETURN_IF_ERROR(CheckRange("index, to be in the road's window,", slab.index(),
                                 game.window_start, game.window_start + kWindowSlabs - 1));
-  XW_RETURN_IF_ERROR(CheckRange("damage", slab.damage(), 0, kMaxDamage));
-  XW_RETURN_IF_ERROR(CheckRange("broken_frames", slab.broken_frames(), 0, kMaxCount));
+  XW_RETURN_IF_ERROR(CheckRange("damage", slab.damage(), 0, most.damage));
+  XW_RETURN_IF_ERROR(CheckRange("broken_frames", slab.broken_frames(), 0, most.count));
   const int cell = Road::Cell(slab.index());
   if ((seen >> cell & 1) != 0) return Invalid("slab ", slab.index(), " is given twice");
   seen |= uint64_t{1} << cell;
@@ -129,7 +137,7 @@ absl::Status ImportSlab(const v1::Slab& slab, Game& game, uint64_t& seen) {
   return absl::OkStatus();
 }
 
-absl::Status ImportRoad(const v1::GameState& state, Game& game) {
+absl::Status ImportRoad(const v1::GameState& state, const Limits& most, Game& game) {
   game.window_start = game.origin_slab + WindowStart(game.PlayerZ());
   if (state.has_window_start() &&
       std::abs(int64_t{state.window_start()} - game.window_start) <= 1) {
@@ -138,20 +146,20 @@ absl::Status ImportRoad(const v1::GameState& state, Game& game) {
   uint64_t seen = 0;
   for (int i = 0; i < state.slabs_size(); ++i) {
     XW_RETURN_IF_ERROR(
-        Within(absl::StrCat("slabs[", i, "]"), ImportSlab(state.slabs(i), game, seen)));
+        Within(absl::StrCat("slabs[", i, "]"), ImportSlab(state.slabs(i), most, game, seen)));
   }
   return absl::OkStatus();
 }
 
-absl::Status ImportProgress(const v1::GameState& state, Game& game) {
+absl::Status ImportProgress(const v1::GameState& state, const Limits& most, Game& game) {
   if (!v1::Ending_IsValid(state.ending())) return Invalid("ending ", state.ending(), " is unknown");
   game.ending = static_cast<Ending>(state.ending());
   const int32_t last_frame = game.settings.max_frames - (game.Ended() ? 0 : 1);
   const int32_t spawn_wait = state.has_spawn_wait() ? state.spawn_wait() : 1;
   XW_RETURN_IF_ERROR(CheckRange("frame", state.frame(), 0, last_frame));
-  XW_RETURN_IF_ERROR(CheckRange("score", state.score(), 0, kMaxDistance));
-  XW_RETURN_IF_ERROR(CheckRange("contacts", state.contacts(), 0, kMaxCount));
-  XW_RETURN_IF_ERROR(CheckRange("meteors_spawned", state.meteors_spawned(), 0, kMaxCount));
+  XW_RETURN_IF_ERROR(CheckRange("score", state.score(), 0, most.distance));
+  XW_RETURN_IF_ERROR(CheckRange("contacts", state.contacts(), 0, most.count));
+  XW_RETURN_IF_ERROR(CheckRange("meteors_spawned", state.meteors_spawned(), 0, most.count));
   XW_RETURN_IF_ERROR(CheckRange("spawn_wait", spawn_wait, 1, kMeteorIntervalLimit));
   XW_RETURN_IF_ERROR(
       CheckRange("last_contact.frame", state.last_contact().frame(), 0, state.frame()));
@@ -173,6 +181,32 @@ absl::Status ImportProgress(const v1::GameState& state, Game& game) {
                               ? state.sank_beside_road()
                               : player.y < -kSlabThickness && std::abs(player.x) > kRoadHalfWidth;
   return absl::OkStatus();
+}
+
+template <typename Bodies>
+bool CouldBeStaged(const Bodies& bodies, int count) {
+  const auto largest = [](Vec3 v) {
+    return std::max({std::abs(v.x), std::abs(v.y), std::abs(v.z)});
+  };
+  for (int i = 0; i < count; ++i) {
+    if (largest(bodies.position.Get(i)) > kStaged.offset ||
+        largest(bodies.velocity.Get(i)) > kStaged.velocity) {
+      return false;
+    }
+  }
+  return true;
+}
+
+bool CouldBeStaged(const Game& game) {
+  const auto within = [](const auto& values, float limit) {
+    return std::ranges::all_of(values, [limit](float value) { return std::abs(value) <= limit; });
+  };
+  return CouldBeStaged(game.cars, game.CarCount()) &&
+         CouldBeStaged(game.meteors, game.meteor_count) &&
+         within(game.cars.heading, kStaged.heading) &&
+         within(game.cars.yaw_rate, kStaged.yaw_rate) && within(game.road.damage, kStaged.damage) &&
+         std::max(std::abs(game.OriginZ()), game.score) <= kStaged.distance &&
+         std::max(game.contacts, game.meteors_spawned) <= kStaged.count;
 }
 
 }  // namespace
@@ -244,20 +278,26 @@ v1::GameState ExportState(const Game& game, const Config& batch) {
   state.set_meteors_spawned(game.meteors_spawned);
   if (game.next_spawn_frame > 0) state.set_spawn_wait(game.next_spawn_frame - game.frame);
   state.set_window_start(game.window_start);
+  state.set_played_past_limits(!CouldBeStaged(game));
   return state;
 }
 
 absl::StatusOr<Game> ImportState(const v1::GameState& state, const Config& batch,
-                                 const Settings& settings, uint64_t seed) {
+                                 const Settings& settings, uint64_t seed, Source source) {
   XW_ASSIGN_OR_RETURN(Config config, Resolve(state.config(), ConfigOf(settings, batch)));
+  if (config.rules_version() != batch.rules_version()) {
+    return Invalid("the state has rules_version ", config.rules_version(), ", but the batch has ",
+                   batch.rules_version());
+  }
+  const Limits& most = source == Source::kEngine || state.played_past_limits() ? kReached : kStaged;
   XW_RETURN_IF_ERROR(CheckRange("the number of cars", state.cars_size(), 1, kMaxCars));
   config.set_rivals(state.cars_size() - 1);
   Game game;
   StartGame(game, SettingsOf(config, state.has_tag() ? state.tag() : settings.tag),
             state.has_episode_seed() ? state.episode_seed() : seed);
-  XW_RETURN_IF_ERROR(ImportBodies(state, game));
-  XW_RETURN_IF_ERROR(ImportRoad(state, game));
-  XW_RETURN_IF_ERROR(ImportProgress(state, game));
+  XW_RETURN_IF_ERROR(ImportBodies(state, most, game));
+  XW_RETURN_IF_ERROR(ImportRoad(state, most, game));
+  XW_RETURN_IF_ERROR(ImportProgress(state, most, game));
   return game;
 }
 

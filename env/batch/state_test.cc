@@ -1,14 +1,18 @@
 #include "env/batch/state.h"
 
+#include <array>
+#include <cmath>
 #include <functional>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "absl/log/check.h"
+#include "absl/strings/str_format.h"
 #include "base/status_testing.h"
 #include "env/rules/events.h"
 #include "env/rules/hash.h"
+#include "env/rules/random.h"
 #include "env/rules/reference.h"
 #include "google/protobuf/text_format.h"
 #include "gtest/gtest.h"
@@ -93,7 +97,7 @@ TEST(StateTest, EveryFieldIsKeptAndHashed) {
                                               "action",        "observation",         "rivals"};
   int checked = 0;
   ChangeEachField(state, [&](const std::string& field) {
-    if (of_the_batch.contains(field)) return;
+    if (of_the_batch.contains(field) || field == "played_past_limits") return;
     const absl::StatusOr<Game> changed = Import(state);
     ASSERT_THAT(changed, IsOk()) << field;
     EXPECT_NE(HashGame(*changed), HashGame(game)) << field;
@@ -147,6 +151,49 @@ TEST(StateTest, BadStatesAreRefusedByName) {
        }) {
     EXPECT_THAT(Import(text), Refused(cause)) << text;
   }
+}
+
+TEST(StateTest, WhereverPlayLeadsFromTheLimitsCanBeLoaded) {
+  uint64_t draws = 0;
+  int past_limits = 0;
+  const auto near = [&draws](double limit) {
+    return limit * std::array{-1.0, -0.7, 0.0, 1e-6, 1e-3, 0.7, 1.0, 1.0}[Mix(++draws) % 8];
+  };
+  const auto motion = [&](double z) {
+    return absl::StrFormat("position { x: %f y: %f z: %f } velocity { x: %f y: %f z: %f }",
+                           near(1e6), std::abs(near(1e6)), z, near(100), near(100), near(100));
+  };
+  for (int trial = 0; trial < 200; ++trial) {
+    std::string text = absl::StrFormat(
+        "config { max_frames: 40000 shake: 100 } origin_z: %f contacts: %d meteors_spawned: %d "
+        "cars { %s yaw_rate: %f } cars { position { x: 1.5 } velocity { x: -100 z: 100 } yaw_rate: "
+        "1000 }",
+        16 * std::trunc(near(1e9) / 16), trial % 5 == 0 ? 1'000'000'000 : 0,
+        trial % 7 == 0 ? 1'000'000'000 : 0,
+        trial % 2 == 0 ? motion(0) : absl::StrFormat("velocity { z: %f }", near(100)), near(1000));
+    for (int i = 0; i < 4; ++i) text += " meteors { " + motion(near(1e6)) + " }";
+    absl::StatusOr<Game> game = Import(text);
+    ASSERT_THAT(game, IsOk()) << text;
+    for (int next = 1; !game->Ended();) {
+      reference::PlayFrame(*game, DiscreteControls(25));
+      if (game->frame < next && !game->Ended()) continue;
+      next += 1 + next / 2;
+      v1::GameState state = ExportState(*game, DefaultConfig());
+      const absl::StatusOr<Game> loaded = Import(state);
+      ASSERT_THAT(loaded, IsOk()) << text << " on frame " << game->frame;
+      ASSERT_EQ(HashGame(*loaded), HashGame(*game)) << text << " on frame " << game->frame;
+      past_limits += int{state.played_past_limits()};
+    }
+  }
+  EXPECT_GT(past_limits, 500);
+}
+
+TEST(StateTest, AStateOfOtherRulesIsRefused) {
+  Config later = DefaultConfig();
+  later.set_rules_version(1);
+  EXPECT_THAT(
+      ImportState(Parse("cars {} config { rules_version: 0 }"), later, SettingsOf(later), 0),
+      Refused("the state has rules_version 0, but the batch has 1"));
 }
 
 }  // namespace

@@ -65,6 +65,7 @@ class Timestep {
   std::span<Column> columns() { return columns_; }
   std::span<const Column> columns() const { return columns_; }
 
+// Null for a column that the batch lacks.
 // NOLINTBEGIN(bugprone-macro-parentheses): Type is a type.
 #define XW_ACCESSOR(name, Type)                 \
   Type* name() { return Data<Type>(Id::name); } \
@@ -76,7 +77,7 @@ class Timestep {
  private:
   template <typename Type>
   Type* Data(Id id) const {
-    return reinterpret_cast<Type*>(columns_[static_cast<int>(id)].data());
+    return Has(id) ? reinterpret_cast<Type*>(columns_[static_cast<int>(id)].data()) : nullptr;
   }
 
   std::array<Column, static_cast<int>(Id::count)> columns_;

@@ -22,6 +22,8 @@ std::string TextCell(std::string_view text) {
   return absl::StrCat("\"", formula ? "'" : "", absl::StrReplaceAll(text, {{"\"", "\"\""}}), "\"");
 }
 
+}  // namespace
+
 std::string EpisodesCsv(const v1::Report& report) {
   std::string csv =
       "agent,episode,episode_seed,score,ending,last_frame,contacts,last_contact,"
@@ -43,8 +45,6 @@ std::string EpisodesCsv(const v1::Report& report) {
   return csv;
 }
 
-}  // namespace
-
 absl::StatusOr<v1::Files> ReportFiles(const v1::Report& report, const ReplaysOfRun& replays,
                                       ThreadPool& pool) {
   XW_RETURN_IF_ERROR(CheckReport(report));
@@ -55,7 +55,7 @@ absl::StatusOr<v1::Files> ReportFiles(const v1::Report& report, const ReplaysOfR
     file.set_name(name);
     file.set_data(std::move(data));
   };
-  add("episodes.csv", EpisodesCsv(report));
+  add(kCsvFile, EpisodesCsv(report));
   add("report.html", std::move(page));
   add(kReportFile, ToJson(report));
   return files;

@@ -11,6 +11,7 @@ std::string Percent(double share) { return absl::StrFormat("%.1f%%", 100 * share
 
 std::string WithInterval(double value, const v1::Interval& interval,
                          std::string (*format)(double) = Grouped) {
+  if (&interval == &v1::Interval::default_instance()) return format(value);  // There is none.
   return absl::StrFormat("%s [%s to %s]", format(value), format(interval.low()),
                          format(interval.high()));
 }
@@ -88,7 +89,8 @@ std::string AsText(const v1::Report& report) {
 }
 
 std::string AsText(const v1::Comparisons& comparisons) {
-  return AsText(ComparisonTable(comparisons.comparisons())) + "\n";
+  return AsText(ComparisonTable(comparisons.comparisons())) + "\n" +
+         (comparisons.note().empty() ? "" : comparisons.note() + "\n");
 }
 
 }  // namespace xworld

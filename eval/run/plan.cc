@@ -5,6 +5,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
+#include "base/differences.h"
 #include "base/json.h"
 #include "base/status.h"
 #include "configs/config.h"
@@ -42,7 +43,8 @@ absl::Status NameFolders(v1::Plan& plan) {
 }
 
 absl::Status CheckLeavesWorldAlone(const Config& config) {
-  const std::string changes = Differences(WorldOf(DefaultConfig()), WorldOf(config));
+  const std::string changes =
+      Differences(WorldOf(config), "the config", WorldOf(DefaultConfig()), "the suite");
   if (changes.empty()) return absl::OkStatus();
   return Invalid("with a suite the config may set only observation, camera, action and reward:\n",
                  changes);
@@ -101,7 +103,7 @@ absl::Status CheckCanResume(std::string_view stored, const v1::Plan& plan) {
   v1::Plan earlier;
   XW_RETURN_IF_ERROR(Within("plan.json", ParseStoredJson(stored, earlier)));
   earlier.set_config_name(plan.config_name());  // A file may have moved.
-  const std::string changes = Differences(earlier, plan);
+  const std::string changes = Differences(earlier, "plan.json", plan, "this one");
   if (changes.empty()) return absl::OkStatus();
   return absl::FailedPreconditionError("cannot resume, because this is another run:\n" + changes);
 }

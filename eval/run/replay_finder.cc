@@ -47,7 +47,7 @@ absl::StatusOr<int> EpisodeNumber(const std::string& text, int count) {
   int number = 0;
   if (absl::SimpleAtoi(text, &number) && number >= 0 && number < count) return number;
   return Invalid("--episode must be from 0 to ", count - 1,
-                 ", or \"worst\" in a run's folder, but is ", text);
+                 ", or \"worst\" or \"best\" in a run's folder, but is ", text);
 }
 
 absl::StatusOr<Files> FindInRun(const fs::path& folder, const v1::Plan& plan,
@@ -55,15 +55,20 @@ absl::StatusOr<Files> FindInRun(const fs::path& folder, const v1::Plan& plan,
   XW_ASSIGN_OR_RETURN(const int agent, ChooseAgent(plan, query.agent));
   const std::string& replays = plan.agents(agent).replay_folder();
   if (query.episode.empty()) return ListFiles(folder / replays);
-  if (!absl::EqualsIgnoreCase(query.episode, "worst")) {
+  const bool best = absl::EqualsIgnoreCase(query.episode, "best");
+  if (!best && !absl::EqualsIgnoreCase(query.episode, "worst")) {
     XW_ASSIGN_OR_RETURN(const int episode, EpisodeNumber(query.episode, plan.episodes()));
     return Files{folder / ReplayFile(replays, episode)};
   }
   XW_ASSIGN_OR_RETURN(const v1::Report report, ReadReport(folder));
-  if (agent >= report.agents_size() || report.agents(agent).worst_episodes().empty()) {
+  if (agent >= report.agents_size()) {
     return Invalid("the report in ", folder.string(), " is not that of its plan");
   }
-  return Files{folder / ReplayFile(replays, report.agents(agent).worst_episodes(0))};
+  const auto& records = report.agents(agent).records();
+  const auto chosen = std::ranges::min_element(
+      records, {},
+      [best](const v1::EpisodeRecord& record) { return best ? -record.score() : record.score(); });
+  return Files{folder / ReplayFile(replays, static_cast<int>(chosen - records.begin()))};
 }
 
 }  // namespace

@@ -15,7 +15,7 @@ struct ReplayQuery {
   std::vector<std::string> paths;
   // In a run's folder: one agent's, by its name.
   std::string agent;
-  // Just one: a number, from 0, or "worst" for a run's lowest score.
+  // Just one: a number, from 0, or a run's "worst" or "best".
   std::string episode;
 };
 

@@ -17,7 +17,6 @@
 namespace xworld {
 namespace {
 
-constexpr std::string_view kPlanFile = "plan.json";
 constexpr size_t kMaxReportMebibytes = 2000;
 
 bool Exists(const std::filesystem::path& path) { return access(path.c_str(), F_OK) == 0; }
@@ -31,6 +30,7 @@ absl::Status ReadStored(const std::string& path, size_t max_mebibytes,
 }  // namespace
 
 absl::Status CheckUnused(const std::filesystem::path& folder) {
+  SweepPartialFiles(folder);
   if (std::error_code error; !Exists(folder) || std::filesystem::is_empty(folder, error)) {
     return absl::OkStatus();
   }
@@ -41,6 +41,8 @@ absl::Status CheckUnused(const std::filesystem::path& folder) {
 
 absl::StatusOr<RunFolder> RunFolder::Open(const std::filesystem::path& path, const v1::Plan& plan,
                                           bool resume) {
+  XW_RETURN_IF_ERROR(MakeFolders(path));
+  XW_ASSIGN_OR_RETURN(FolderLock lock, LockFolder(path));
   if (resume && Exists(path / kPlanFile)) {
     const absl::StatusOr<std::string> stored = ReadFile(path / kPlanFile, kMaxPlanMebibytes);
     XW_RETURN_IF_ERROR(
@@ -48,17 +50,17 @@ absl::StatusOr<RunFolder> RunFolder::Open(const std::filesystem::path& path, con
   } else {
     const absl::Status unused = CheckUnused(path);
     if (!unused.ok()) return resume ? Invalid(path.string(), " holds no run to resume") : unused;
-    XW_RETURN_IF_ERROR(MakeFolders(path));
     XW_RETURN_IF_ERROR(WriteFile(path / kPlanFile, ToJson(plan)));
   }
   for (const v1::Plan::Agent& agent : plan.agents()) {
     XW_RETURN_IF_ERROR(MakeFolders(path / agent.replay_folder()));
+    SweepPartialFiles(path / agent.replay_folder());
   }
-  return RunFolder(path, plan);
+  return RunFolder(path, plan, std::move(lock));
 }
 
-RunFolder::RunFolder(std::filesystem::path path, v1::Plan plan)
-    : path_(std::move(path)), plan_(std::move(plan)) {}
+RunFolder::RunFolder(std::filesystem::path path, v1::Plan plan, FolderLock lock)
+    : path_(std::move(path)), plan_(std::move(plan)), lock_(std::move(lock)) {}
 
 bool RunFolder::Finished() const { return Exists(path_ / kReportFile); }
 

@@ -9,10 +9,12 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
+#include "base/file.h"
 #include "eval/report.pb.h"
 
 namespace xworld {
 
+inline constexpr std::string_view kPlanFile = "plan.json";
 inline constexpr std::string_view kReportFile = "report.json";
 
 // Refuses a folder that holds anything.
@@ -21,7 +23,7 @@ absl::Status CheckUnused(const std::filesystem::path& folder);
 class RunFolder {
  public:
   // Makes the folder. One that holds anything is refused, unless `resume` is set and its plan is
-  // `plan`.
+  // `plan`. So is one that another run has open.
   static absl::StatusOr<RunFolder> Open(const std::filesystem::path& path, const v1::Plan& plan,
                                         bool resume);
 
@@ -36,10 +38,11 @@ class RunFolder {
   absl::Status Store(int agent, int episode, std::string_view replay) const;
 
  private:
-  RunFolder(std::filesystem::path path, v1::Plan plan);
+  RunFolder(std::filesystem::path path, v1::Plan plan, FolderLock lock);
 
   std::filesystem::path path_;
   v1::Plan plan_;
+  FolderLock lock_;
 };
 
 absl::StatusOr<v1::Report> ReadReport(const std::filesystem::path& folder);

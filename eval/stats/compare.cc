@@ -1,44 +1,47 @@
 #include "eval/stats/compare.h"
 
 #include <algorithm>
-#include <span>
 #include <string>
 #include <vector>
 
-#include "base/json.h"
+#include "base/differences.h"
 #include "base/status.h"
 #include "eval/run/checks.h"
 #include "eval/run/plan.h"
+#include "eval/stats/intervals.h"
 #include "eval/stats/statistics.h"
 
 namespace xworld {
 
+std::vector<double> Leads(const v1::AgentSummary& agent, const v1::AgentSummary& baseline) {
+  std::vector<double> leads(std::min(agent.records_size(), baseline.records_size()));
+  for (int i = 0; i < std::ssize(leads); ++i)
+    leads[i] = agent.records(i).score() - baseline.records(i).score();
+  std::ranges::sort(leads);
+  return leads;
+}
+
 absl::StatusOr<v1::Comparison> Compare(const v1::AgentSummary& agent,
                                        const v1::AgentSummary& baseline) {
-  if (agent.records().empty() ||
-      !std::ranges::equal(agent.records(), baseline.records(), {}, &v1::EpisodeRecord::episode_seed,
-                          &v1::EpisodeRecord::episode_seed)) {
+  const std::vector<double> leads = Leads(agent, baseline);
+  const auto alike =
+      std::ranges::mismatch(agent.records(), baseline.records(), {},
+                            &v1::EpisodeRecord::episode_seed, &v1::EpisodeRecord::episode_seed)
+          .in1 -
+      agent.records().begin();
+  if (leads.empty() || alike != std::ssize(leads)) {
     return Invalid("the seeds differ, so the episodes cannot be paired");
   }
-  std::vector<double> differences;
-  differences.reserve(agent.records_size());
-  for (int i = 0; i < agent.records_size(); ++i) {
-    differences.push_back(agent.records(i).score() - baseline.records(i).score());
-  }
-  std::ranges::sort(differences);
-  const Statistic share_won = [](std::span<const double> sorted) {
-    const auto ties = std::ranges::equal_range(sorted, 0.0);
-    return (static_cast<double>(sorted.end() - ties.end()) + static_cast<double>(ties.size()) / 2) /
-           static_cast<double>(sorted.size());
-  };
-  const std::vector<v1::Interval> intervals = Bootstrap(differences, {Mean, share_won});
   v1::Comparison comparison;
   comparison.set_agent(agent.name());
   comparison.set_baseline(baseline.name());
-  comparison.set_difference(Mean(differences));
-  comparison.set_probability_of_improvement(share_won(differences));
-  *comparison.mutable_difference_interval() = intervals[0];
-  *comparison.mutable_probability_interval() = intervals[1];
+  comparison.set_episodes(static_cast<int32_t>(leads.size()));
+  comparison.set_difference(Mean(leads));
+  comparison.set_probability_of_improvement(ShareWon(leads));
+  if (const Interval found = MeanIntervals(leads, /*also_iqm=*/false)[0])
+    *comparison.mutable_difference_interval() = *found;
+  *comparison.mutable_probability_interval() =
+      ShareInterval(ShareWon(leads), comparison.episodes());
   return comparison;
 }
 
@@ -49,15 +52,23 @@ absl::StatusOr<v1::Comparisons> Compare(const v1::Report& run, const v1::Report&
   }
   XW_RETURN_IF_ERROR(CheckReport(run));
   XW_RETURN_IF_ERROR(CheckReport(baseline));
-  const std::string differences = Differences(WorldOf(baseline.config()), WorldOf(run.config()));
+  const std::string differences =
+      Differences(WorldOf(run.config()), "the run", WorldOf(baseline.config()), "the baseline");
   if (!differences.empty()) return Invalid("the configs differ:\n", differences);
   const auto list = [](const v1::Report& report) {
     return absl::StrCat(report.agents(0).records_size(), " episodes from seed ", report.seed());
   };
-  if (list(run) != list(baseline)) {
+  if (run.seed() != baseline.seed()) {
     return Invalid("the seeds differ: ", list(run), " cannot be paired with ", list(baseline));
   }
   v1::Comparisons comparisons;
+  const int ours = run.agents(0).records_size();
+  const int theirs = baseline.agents(0).records_size();
+  if (ours != theirs) {
+    comparisons.set_note(absl::StrCat("The runs have ", ours, " and ", theirs,
+                                      " episodes, so only the first ", std::min(ours, theirs),
+                                      ", which they share, are paired."));
+  }
   for (const v1::AgentSummary& agent : run.agents()) {
     for (const v1::AgentSummary& other : baseline.agents()) {
       v1::Comparison& comparison = *comparisons.add_comparisons();

@@ -4,13 +4,17 @@
 #define XWORLD_EVAL_STATS_COMPARE_H_
 
 #include <string_view>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "eval/report.pb.h"
 
 namespace xworld {
 
-// Refuses agents whose records are not of the same seeds.
+// The agent's scores less the baseline's, in rising order, on the episodes that both have played.
+std::vector<double> Leads(const v1::AgentSummary& agent, const v1::AgentSummary& baseline);
+
+// Refuses agents whose records do not start with the same seeds.
 absl::StatusOr<v1::Comparison> Compare(const v1::AgentSummary& agent,
                                        const v1::AgentSummary& baseline);
 

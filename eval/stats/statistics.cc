@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cstdint>
 #include <numeric>
+#include <vector>
 
+#include "base/vigil.h"
 #include "env/rules/random.h"
 
 namespace xworld {
@@ -24,30 +26,28 @@ double Quantile(std::span<const double> sorted, double share) {
   return sorted[below] + (sorted[above] - sorted[below]) * (position - static_cast<double>(below));
 }
 
-std::vector<v1::Interval> Bootstrap(std::span<const double> sorted,
-                                    const std::vector<Statistic>& statistics) {
+double ShareWon(std::span<const double> sorted) {
+  const auto ties = std::ranges::equal_range(sorted, 0.0);
+  return (static_cast<double>(sorted.end() - ties.end()) + static_cast<double>(ties.size()) / 2) /
+         static_cast<double>(sorted.size());
+}
+
+void Resample(std::span<const double> sorted,
+              absl::FunctionRef<void(std::span<const double>)> show) {
   constexpr int kResamples = 2000;
-  constexpr double kTail = 0.025;
   const size_t n = sorted.size();
-  std::vector<std::vector<double>> estimates(statistics.size());
   std::vector<uint32_t> picks;
   std::vector<double> resample(n);
   uint64_t draws = 0;
   for (int round = 0; round < kResamples; ++round) {
+    Vigil::Check();
     // Counting how often each value is picked gives a resample that is already in order.
     picks.assign(n, 0);
     for (size_t i = 0; i < n; ++i) ++picks[(Mix(++draws * kGoldenGamma) >> 32) * n >> 32];
     auto out = resample.begin();
     for (size_t i = 0; i < n; ++i) out = std::fill_n(out, picks[i], sorted[i]);
-    for (size_t i = 0; i < statistics.size(); ++i) estimates[i].push_back(statistics[i](resample));
+    show(resample);
   }
-  std::vector<v1::Interval> intervals(statistics.size());
-  for (size_t i = 0; i < statistics.size(); ++i) {
-    std::ranges::sort(estimates[i]);
-    intervals[i].set_low(Quantile(estimates[i], kTail));
-    intervals[i].set_high(Quantile(estimates[i], 1 - kTail));
-  }
-  return intervals;
 }
 
 }  // namespace xworld

@@ -1,12 +1,10 @@
-// Statistics of a sample, and their bootstrap intervals.
+// Statistics of a sample.
 
 #ifndef XWORLD_EVAL_STATS_STATISTICS_H_
 #define XWORLD_EVAL_STATS_STATISTICS_H_
 
 #include <span>
-#include <vector>
-
-#include "eval/report.pb.h"
+#include "absl/functional/function_ref.h"
 
 namespace xworld {
 
@@ -17,9 +15,13 @@ double Mean(std::span<const double> values);
 double InterquartileMean(std::span<const double> sorted);
 double Quantile(std::span<const double> sorted, double share);
 
-// One interval for each statistic, all from the same resamples.
-std::vector<v1::Interval> Bootstrap(std::span<const double> sorted,
-                                    const std::vector<Statistic>& statistics);
+// Of differences: the share above 0, with a tie as half.
+double ShareWon(std::span<const double> sorted);
+
+// Shows 2,000 resamples of the values, each in rising order. They are seeded, and so the same on
+// every call.
+void Resample(std::span<const double> sorted,
+              absl::FunctionRef<void(std::span<const double>)> show);
 
 }  // namespace xworld
 

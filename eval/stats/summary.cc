@@ -10,6 +10,7 @@
 #include "eval/run/checks.h"
 #include "eval/run/plan.h"
 #include "eval/stats/compare.h"
+#include "eval/stats/intervals.h"
 #include "eval/stats/statistics.h"
 
 namespace xworld {
@@ -21,8 +22,6 @@ double Percentile(std::span<const double> sorted) {
 }
 
 v1::ScoreSummary SummariseScores(std::span<const double> sorted) {
-  const std::vector<v1::Interval> intervals =
-      Bootstrap(sorted, {Mean, InterquartileMean, Percentile<50>, Percentile<10>, Percentile<1>});
   v1::ScoreSummary score;
   score.set_mean(Mean(sorted));
   score.set_iqm(InterquartileMean(sorted));
@@ -31,11 +30,13 @@ v1::ScoreSummary SummariseScores(std::span<const double> sorted) {
   score.set_q01(Percentile<1>(sorted));
   score.set_min(sorted.front());
   score.set_max(sorted.back());
-  *score.mutable_mean_interval() = intervals[0];
-  *score.mutable_iqm_interval() = intervals[1];
-  *score.mutable_median_interval() = intervals[2];
-  *score.mutable_q10_interval() = intervals[3];
-  *score.mutable_q01_interval() = intervals[4];
+  const std::vector<Interval> means = MeanIntervals(sorted, /*also_iqm=*/true);
+  if (const Interval& found = means[0]) *score.mutable_mean_interval() = *found;
+  if (const Interval& found = means[1]) *score.mutable_iqm_interval() = *found;
+  if (const Interval found = QuantileInterval(sorted, 0.5))
+    *score.mutable_median_interval() = *found;
+  if (const Interval found = QuantileInterval(sorted, 0.1)) *score.mutable_q10_interval() = *found;
+  if (const Interval found = QuantileInterval(sorted, 0.01)) *score.mutable_q01_interval() = *found;
   return score;
 }
 
@@ -98,6 +99,7 @@ absl::StatusOr<v1::Report> MakeReport(
   report.set_seed(plan.seed());
   report.set_suite(plan.suite());
   report.set_xworld_version(kVersion);
+  report.set_interval_method(1);
   for (int i = 0; i < plan.agents_size(); ++i) {
     const auto& records = performances[i].records();
     XW_RETURN_IF_ERROR(CheckName(plan.agents(i).name()));
@@ -117,6 +119,29 @@ absl::StatusOr<v1::Report> MakeReport(
     }
   }
   return report;
+}
+
+void UsePercentileIntervals(v1::Report& report) {
+  report.set_interval_method(0);
+  auto comparison = report.mutable_comparisons()->begin();
+  for (int i = 0; i < report.agents_size(); ++i) {
+    std::vector<double> scores;
+    for (const v1::EpisodeRecord& record : report.agents(i).records())
+      scores.push_back(record.score());
+    std::ranges::sort(scores);
+    v1::ScoreSummary& score = *report.mutable_agents(i)->mutable_score();
+    *score.mutable_mean_interval() = PercentileInterval(scores, Mean);
+    *score.mutable_iqm_interval() = PercentileInterval(scores, InterquartileMean);
+    *score.mutable_median_interval() = PercentileInterval(scores, Percentile<50>);
+    *score.mutable_q10_interval() = PercentileInterval(scores, Percentile<10>);
+    *score.mutable_q01_interval() = PercentileInterval(scores, Percentile<1>);
+    for (int earlier = 0; earlier < i; ++earlier, ++comparison) {
+      const std::vector<double> leads = Leads(report.agents(i), report.agents(earlier));
+      comparison->clear_episodes();
+      *comparison->mutable_difference_interval() = PercentileInterval(leads, Mean);
+      *comparison->mutable_probability_interval() = PercentileInterval(leads, ShareWon);
+    }
+  }
 }
 
 }  // namespace xworld

@@ -17,6 +17,9 @@ v1::AgentSummary Summarise(std::span<const v1::EpisodeRecord> episodes);
 absl::StatusOr<v1::Report> MakeReport(
     const v1::Plan& plan, const google::protobuf::RepeatedPtrField<v1::Performance>& performances);
 
+// Gives a report from MakeReport() the intervals of `interval_method` 0, to check a stored one by.
+void UsePercentileIntervals(v1::Report& report);
+
 }  // namespace xworld
 
 #endif  // XWORLD_EVAL_STATS_SUMMARY_H_

@@ -1,15 +1,14 @@
-"""gRPC's traps, and the life of a private server."""
+"""gRPC's traps."""
 
 import http.server
+import logging
 import os
 import signal
 import socket
-import subprocess
 import sys
 import threading
 import time
 from concurrent import futures
-from pathlib import Path
 
 import grpc
 import numpy as np
@@ -19,82 +18,9 @@ from helpers import ROOT, THROTTLE, assert_same, run, run_python, running_server
 import xworld
 
 
-def alive(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
-    except (FileNotFoundError, ProcessLookupError):
-        return False
-
-
-def private_server(envs):
-    server = envs._batch.session.connection.server
-    return server.process, Path(server.address.removeprefix("unix:")).parent
-
-
 def test_a_reply_of_87_megabytes_works_with_default_settings(make):
     envs = make(210_000)
     assert envs.reset()[0].nbytes > 87_000_000
-
-
-def test_a_private_server_is_only_this_users_and_goes_with_its_env():
-    envs = xworld.VectorEnv(1, threads=3)
-    process, folder = private_server(envs)
-    assert folder.stat().st_mode & 0o777 == 0o700
-    envs.close()
-    assert process.poll() is not None
-    assert not folder.exists()
-    with pytest.raises(xworld.ServerError, match="--threads must be"):
-        xworld.VectorEnv(1, threads=0)
-
-
-def test_a_private_server_dies_with_a_killed_owner():
-    code = """
-import xworld
-envs = xworld.VectorEnv(1)
-server = envs._batch.session.connection.server
-print(server.process.pid, server.address, flush=True)
-input()
-"""
-    with subprocess.Popen(
-        [sys.executable, "-c", code], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
-    ) as owner:
-        pid, address = owner.stdout.readline().split()
-        assert alive(pid)
-        owner.kill()
-    wait_until(lambda: not alive(pid))
-    assert not Path(address.removeprefix("unix:")).parent.exists()
-
-
-def test_a_private_server_outlives_the_thread_that_made_it():
-    with futures.ThreadPoolExecutor() as pool:
-        envs = pool.submit(xworld.VectorEnv, 1).result()
-    time.sleep(0.5)
-    assert envs.reset()[1]["frame"] == 0
-    envs.close()
-
-
-def test_ctrl_c_in_a_step_spares_the_server_and_the_step_happens_once():
-    # A notebook interrupts the whole process group. The server is held so that the step waits.
-    printed = run_python(
-        """
-        import os, signal, threading, xworld
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-        envs = xworld.VectorEnv(1)
-        envs.reset()
-        server = envs._batch.session.connection.server.process
-        server.send_signal(signal.SIGSTOP)
-        os.waitpid(server.pid, os.WUNTRACED)
-        threading.Timer(0.3, os.killpg, (0, signal.SIGINT)).start()
-        try:
-            envs.step([7])
-        except KeyboardInterrupt:
-            server.send_signal(signal.SIGINT)
-            server.send_signal(signal.SIGCONT)
-            print(envs.step([7])[4]["frame"][0])
-        """,
-        start_new_session=True,
-    )
-    assert printed == "8\n"
 
 
 def test_an_interrupted_env_keeps_its_batch_and_a_script_can_end_with_it_open():
@@ -121,16 +47,6 @@ def test_an_interrupted_env_keeps_its_batch_and_a_script_can_end_with_it_open():
             server.pid,
         )
     assert printed == "8\n"
-
-
-def test_a_killed_private_server_is_reported():
-    envs = xworld.VectorEnv(1)
-    envs.reset()
-    private_server(envs)[0].kill()
-    for _ in range(2):
-        with pytest.raises(xworld.ServerError, match=r"private server .* was killed by signal 9"):
-            envs.step([THROTTLE])
-    envs.close()
 
 
 def test_a_dead_server_is_named_with_the_cause():
@@ -206,6 +122,8 @@ def test_a_forked_child_works_or_is_refused_at_once(address, remote, closed, chi
                 try:
                     make().step([7])
                     print("steps", flush=True)
+                except xworld.ServerError:
+                    print("lost", flush=True)
                 except xworld.XWorldError:
                     print("refused", flush=True)
             envs.close()
@@ -262,7 +180,8 @@ def test_async_vector_env_works(context):
     assert printed == "[4 4]\n"
 
 
-def pause(seconds, lease):
+def pause(seconds, lease, log):
+    log.set_level(logging.INFO, "xworld")
     with running_server(f"--lease={lease}") as server:
         paused, steady = (xworld.VectorEnv(1, address=server.address) for _ in range(2))
         for envs in (paused, steady):
@@ -270,17 +189,18 @@ def pause(seconds, lease):
         expected = steady.step([THROTTLE])
         time.sleep(seconds)
         assert_same(paused.step([THROTTLE]), expected)
+        assert "reconnecting" not in log.text
         for envs in (paused, steady):
             envs.close()
 
 
-def test_a_batch_survives_a_pause_of_many_leases():
-    pause(seconds=1, lease=0.02)
+def test_a_batch_survives_a_pause_of_many_leases(caplog):
+    pause(1, 0.02, caplog)
 
 
 @pytest.mark.slow
-def test_a_batch_survives_a_pause_of_several_keepalives():
-    pause(seconds=130, lease=1)  # By default a server hangs up on the third unwanted ping.
+def test_a_batch_survives_a_pause_of_several_keepalives(caplog):
+    pause(130, 1, caplog)  # By default a server hangs up on the third unwanted ping.
 
 
 def test_a_killed_clients_batch_is_freed():
@@ -319,23 +239,3 @@ def test_the_packages_copy_of_the_protocol_is_current(tmp_path):
     for name in ("protocol.binpb", "_messages.pyi"):
         current = (ROOT / "python/xworld" / name).read_bytes()
         assert (tmp_path / name).read_bytes() == current, "run tools/update_protocol"
-
-
-def test_an_idle_server_takes_no_processor_time():
-    def ticks():
-        fields = Path(f"/proc/{server.pid}/stat").read_text().rpartition(")")[2].split()
-        return int(fields[11]) + int(fields[12])
-
-    envs = xworld.VectorEnv(4096, threads=4)
-    envs.reset()
-    server, _ = private_server(envs)
-    before = ticks()
-    time.sleep(1)
-    assert ticks() - before <= 3  # Of 100 for each thread that spins.
-    envs.close()
-
-
-def test_a_server_has_a_thread_for_each_core_that_it_may_use():
-    core = min(os.sched_getaffinity(0))
-    printed = run("taskset", "-c", core, ROOT / "xworld", "doctor").stdout
-    assert "in this process, 1 threads" in printed

@@ -1,11 +1,13 @@
 """xworld.evaluate and xworld.compare."""
 
 import json
+import threading
+from concurrent import futures
 
 import gymnasium as gym
 import numpy as np
 import pytest
-from helpers import THROTTLE, XWORLD, evaluate, run, running_server
+from helpers import THROTTLE, XWORLD, evaluate, run, running_server, wait_until
 
 import xworld
 
@@ -174,3 +176,39 @@ def test_the_suite_gives_a_report_for_each_preset():
 def test_mistakes_are_refused_before_anything_is_played(arguments, cause):
     with pytest.raises(xworld.RequestError, match=cause):
         xworld.evaluate(pytest.fail, **arguments)
+
+
+def test_compare_pairs_the_episodes_that_two_runs_share():
+    short, long = (xworld.evaluate(throttle, episodes=count) for count in (8, 40))
+    found = xworld.compare(long, short)
+    assert (found.episodes, found.difference, found.difference_interval) == (
+        8,
+        0,
+        (-np.inf, np.inf),
+    )
+    assert "40 and 8 episodes, so only the first 8" in str(found)
+    assert "[" not in str(short).splitlines()[3]
+
+
+@pytest.mark.parametrize("resume", [False, True])
+def test_of_several_runs_on_one_folder_only_one_goes_on(tmp_path, resume):
+    start = threading.Barrier(4)
+    refusals = []
+
+    def patient(observations):
+        wait_until(lambda: len(refusals) == 3)
+        return throttle(observations)
+
+    def attempt():
+        start.wait()
+        try:
+            return xworld.evaluate(patient, episodes=2, out=tmp_path / "run", resume=resume)
+        except xworld.RequestError as error:
+            refusals.append(str(error))
+
+    with futures.ThreadPoolExecutor(4) as pool:
+        assert (
+            sum(each.result() is not None for each in [pool.submit(attempt) for _ in range(4)]) == 1
+        )
+    assert all("another run is writing" in refusal for refusal in refusals)
+    assert "agree with the replays" in run(XWORLD, "replay", tmp_path).stdout

@@ -46,6 +46,10 @@ def evaluate(*flags, program=XWORLD, **kwargs):
     return json.loads(run(program, "eval", "--json", *flags, **kwargs).stdout)
 
 
+def status_of(server):
+    return json.loads(run(XWORLD, "status", "--json", "--address", server.address).stdout)
+
+
 def tool(name):
     """A program of the pinned toolchain."""
     return ROOT / ".build/xworld.toolchain/bin" / name
@@ -57,11 +61,23 @@ def environment(name):
     return Path(run("bash", "-c", script, cwd=ROOT).stdout.strip())
 
 
-def make_certificate(folder, name):
+def shared_library(source, folder):
+    """Compiles C that stands in for a part of another kind of machine."""
+    (folder / "library.c").write_text(source)
+    run(tool("clang"), "-shared", "-fPIC", "library.c", "-o", "library.so", cwd=folder)
+    return folder / "library.so"
+
+
+def processor_seconds(pid):
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / 100
+
+
+def make_certificate(folder, name, kind="rsa:2048"):
     """Writes NAME.crt and NAME.key for loopback, and returns the server's flags for them."""
     certificate, key = folder / f"{name}.crt", folder / f"{name}.key"
     options = (
-        "req -x509 -newkey rsa:2048 -nodes -subj /CN=xworld -addext subjectAltName=IP:127.0.0.1"
+        f"req -x509 -newkey {kind} -nodes -subj /CN=xworld -addext subjectAltName=IP:127.0.0.1"
     )
     run(tool("openssl"), *options.split(), "-out", certificate, "-keyout", key)
     return ["--tls-cert", certificate, "--tls-key", key]

@@ -8,7 +8,16 @@ import moviepy
 import numpy as np
 import pytest
 from gymnasium.vector import AutoresetMode, SyncVectorEnv
-from helpers import ROOT, THROTTLE, assert_same, evaluate, run, run_python
+from helpers import (
+    ROOT,
+    THROTTLE,
+    XWORLD,
+    assert_same,
+    evaluate,
+    run,
+    run_python,
+    shared_library,
+)
 
 import xworld
 
@@ -197,3 +206,35 @@ def test_render_without_a_mode_says_why_it_gives_nothing():
     with xworld.Env() as env, pytest.warns(UserWarning, match="render_mode") as warned:
         assert env.render() is None
     assert warned[0].filename == __file__
+
+
+@pytest.mark.parametrize(("visible", "first"), [(None, 1), ("7,5", 3), ("", 0)])
+def test_the_default_device_is_cudas_first(tmp_path, visible, first):
+    # Device 0 is software. NVIDIA's driver gives a CUDA number only to visible devices.
+    source = """
+        #include <EGL/egl.h>
+        #include <stdlib.h>
+        #include <string.h>
+        int devices(int most, long* out, int* count) {
+          for (*count = 0; *count < 4; ++*count) out[*count] = *count;
+          return 1;
+        }
+        char* describe(long device) { return device ? "EGL_NV_device_cuda" : "software"; }
+        int attribute(long device, int name, long* number) {
+          if (device < 2 || !*getenv("CUDA_VISIBLE_DEVICES")) return 0;
+          *number = 3 - device;
+          return 1;
+        }
+        long fail() { return 0; }
+        void (*eglGetProcAddress(const char* name))(void) {
+          return strstr(name, "Devices") ? (void*)devices
+                 : strstr(name, "DeviceString") ? (void*)describe
+                 : strstr(name, "DeviceAttrib") ? (void*)attribute : (void*)fail;
+        }
+    """
+    env = {key: value for key, value in os.environ.items() if key != "CUDA_VISIBLE_DEVICES"}
+    env |= {"XWORLD_EGL": str(shared_library(source, tmp_path))}
+    env |= {} if visible is None else {"CUDA_VISIBLE_DEVICES": visible}
+    assert f"EGL device {first} cannot be opened" in run(XWORLD, "doctor", env=env).stdout
+    env["XWORLD_EGL_DEVICE"] = "2"
+    assert "EGL device 2 cannot be opened" in run(XWORLD, "doctor", env=env).stdout

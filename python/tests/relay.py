@@ -2,6 +2,7 @@
 
 import collections
 import contextlib
+import math
 import random
 import socket
 import struct
@@ -14,7 +15,10 @@ FAULTS = ("cut", "reset", "cut the client only", "stall", "stall and cut", "dela
 class Relay:
     """Does harm after seeded counts of bytes, in either direction, until it has done `faults`."""
 
-    def __init__(self, server, faults=0, mean_gap=20_000, seed=0):
+    def __init__(self, server, faults=0, mean_gap=20_000, seed=0, delay=0, rate=None):
+        """`delay` is in seconds for each piece of a request, and `rate` in bytes a second."""
+        self.rate = rate
+        self._delay = delay
         self._server = ("127.0.0.1", int(server.rpartition(":")[2]))
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.address = f"127.0.0.1:{self._listener.getsockname()[1]}"
@@ -77,6 +81,7 @@ class Relay:
             while data := source.recv(1 << 16):
                 if source in self._silenced:
                     continue
+                time.sleep(self._delay * (source is client) + len(data) / (self.rate or math.inf))
                 fault, at = self._next_fault(len(data))
                 sink.sendall(data[:at])
                 if fault:

@@ -97,3 +97,22 @@ def test_a_damaged_file_is_refused_with_the_cause(tmp_path):
         file.truncate(1 << 40)
     with pytest.raises(xworld.RequestError, match="over the 64 MiB limit"):
         xworld.Replay(tmp_path / "a.xwr")
+
+
+@pytest.mark.parametrize("told_by", ["step", "stop_recording"])
+def test_a_folder_that_stays_broken_is_reported_once(make, tmp_path, told_by):
+    envs = make(3, {"max_frames": 4}, autoreset_mode="SameStep")
+    envs.reset()
+    recording = envs.record(tmp_path / "replays")
+    recording.folder.rmdir()
+    recording.folder.touch()
+    envs.step([THROTTLE] * 3)
+    with pytest.raises(NotADirectoryError, match="replays are dropped until"):
+        envs.step([THROTTLE] * 3) if told_by == "step" else envs.stop_recording()
+    for _ in range(3):
+        envs.step([THROTTLE] * 3)
+    envs.stop_recording()
+    assert (recording.saved, recording.dropped) == (0, 12 if told_by == "step" else 3)
+    recording = envs.record(tmp_path / "other")
+    envs.step([THROTTLE] * 3)
+    assert recording.saved == 3

@@ -3,6 +3,7 @@
 import sys
 import warnings
 
+import gymnasium as gym
 import numpy as np
 import pytest
 from helpers import ROOT, THROTTLE, assert_same, evaluate, run, run_python
@@ -91,3 +92,45 @@ def test_the_example_trains_and_exports(address, tmp_path):
         cwd=tmp_path,
     )
     assert evaluate("--agent", tmp_path / "sb3.xww", "--episodes=2")["agents"][0]["episodes"] == 2
+
+
+def test_every_other_method_equals_dummy_vec_envs(address):
+    arguments = {"address": address, "render_mode": "rgb_array", "render_size": (16, 16)}
+    ours = xworld.sb3.VecEnv(3, **arguments)
+    theirs = DummyVecEnv([lambda: Monitor(xworld.Env(**arguments))] * 3)
+    theirs._seeds = list(ours.seed())
+
+    def outcome(env, action):
+        try:
+            return action(env)
+        except (AttributeError, IndexError, xworld.RequestError) as error:
+            return type(error)
+
+    for action in [
+        lambda e: e.reset(),
+        lambda e: e.get_attr("observation_space"),
+        lambda e: e.get_attr("action_space", [0, -1]),
+        lambda e: e.get_attr("max_episode_steps", 1),
+        lambda e: e.get_attr("render_mode", 3),
+        lambda e: e.get_attr("absent"),
+        lambda e: [e.has_attr(name) for name in ("get_state", "action_masks", "observation_names")],
+        lambda e: e.get_attr("get_state", 2)[0](),
+        lambda e: e.set_attr("level", 4, [1]),
+        lambda e: e.get_attr("level", 1),
+        lambda e: e.get_attr("level"),
+        lambda e: e.env_method("get_wrapper_attr", "render_mode"),
+        lambda e: e.env_method("advise", "throttle", indices=[2]),
+        lambda e: e.env_method("reset", seed=4, indices=[1]),
+        lambda e: e.env_method("render", indices=0),
+        lambda e: e.env_method("absent"),
+        lambda e: [
+            e.env_is_wrapped(kind) for kind in (Monitor, gym.Wrapper, gym.wrappers.TimeLimit)
+        ],
+        lambda e: e.get_images(),
+        lambda e: e.render(),
+        lambda e: [type(seed) for seed in e.seed()],
+        lambda e: e.set_options({"level": 1}),
+        lambda e: e.reset(),
+        lambda e: e.close(),
+    ]:
+        assert_same(outcome(ours, action), outcome(theirs, action))

@@ -1,12 +1,14 @@
 """Shared memory, replies and compression all give the same arrays."""
 
 import os
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 from helpers import assert_same, run_python
 
 import xworld
+from xworld._client import tensors
 
 CONFIG = {"observation": "both", "max_frames": 20}
 
@@ -26,10 +28,14 @@ def play(envs):
 
 @pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
 @pytest.mark.parametrize("games", [1, 100])
-def test_every_transport_gives_the_same_arrays_which_outlive_the_env(make, games, mode):
+def test_every_transport_gives_the_same_arrays_which_outlive_the_env(
+    make, games, mode, monkeypatch
+):
+    monkeypatch.setattr(tensors, "_decompress", spy := Mock(wraps=tensors._decompress))
     expected = play(make(games, CONFIG, autoreset_mode=mode))
     assert_same(play(xworld.VectorEnv(games, CONFIG, autoreset_mode=mode)), expected)
     compressed = play(make(games, CONFIG, autoreset_mode=mode, compress=True))
+    assert spy.called
     assert_same(compressed, expected)
     assert all(array.flags.writeable for array in compressed[-2][0].values())
 

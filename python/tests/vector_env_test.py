@@ -1,8 +1,9 @@
 """What the envs offer beyond Gymnasium, and how they refuse mistakes."""
 
-import copy
 import pickle
 import sys
+import threading
+import warnings
 
 import gymnasium as gym
 import numpy as np
@@ -110,7 +111,7 @@ def test_send_and_recv_equal_step(make):
     ("mistake", "cause"),
     [
         (lambda e: e.step([7]), r"shape \(2,\), not \(1,\)"),
-        (lambda e: e.step([[7], [7]]), r"not \(2, 1\)"),
+        (lambda e: e.step([[7, 7]]), r"not \(1, 2\)"),
         (lambda e: e.step([7, [7]]), "shape"),
         (lambda e: e.step([7.0, 7.5]), "must be integers, not float64"),
         (lambda e: e.step([7, 36]), "game 1: action must be between 0 and 35, but is 36"),
@@ -152,8 +153,6 @@ def test_mistakes_at_creation_and_in_the_order_of_calls(make):
     envs.reset()
     with pytest.raises(xworld.RequestError, match="NaN"):
         envs.step([[0, np.nan, 0, 0]])
-    with pytest.raises(TypeError, match="get_state"):
-        copy.deepcopy(envs)
     envs.close()
     with pytest.raises(xworld.RequestError, match="closed"):
         envs.reset()
@@ -180,3 +179,101 @@ def test_a_step_runs_the_same_python_for_any_number_of_games(make):
         return len(lines)
 
     assert 0 < lines_run(65_536) == lines_run(40_000)
+
+
+@pytest.mark.parametrize("keys", [(), ("ending", "score")])
+@pytest.mark.parametrize("remote", [False, True])
+def test_only_the_chosen_info_is_sent(make, address, keys, remote):
+    arguments = {"config": {"max_frames": 4}, "autoreset_mode": "SameStep"}
+    some = xworld.VectorEnv(2, info_keys=keys, address=address if remote else None, **arguments)
+    whole = make(2, **arguments)
+    assert len(some.batch_spec.results) == 4 + len(keys)
+    for envs in (some, whole):
+        envs.reset(seed=0)
+    (*arrays, info), (*expected, everything) = some.step([7, 7]), whole.step([7, 7])
+    assert_same(arrays, expected)
+    wanted = [*keys, *("_" + key for key in keys)]
+    assert_same(info["final_info"], {key: everything["final_info"][key] for key in wanted})
+    assert {key for key in info if "final" not in key} == set(wanted)
+    assert_same(some.advise("random"), whole.advise("random"))
+    some.close()
+    with pytest.raises(
+        xworld.RequestError, match="unknown info key 'reward'; the keys are score, "
+    ):
+        make(1, info_keys=["reward"])
+    with pytest.raises(xworld.RequestError, match="a list of names"):
+        make(1, info_keys="score")
+
+
+def test_call_and_get_attr_equal_those_of_single_envs(make, address):
+    arguments = {"render_mode": "rgb_array", "render_size": (16, 16)}
+    ours = make(2, **arguments)
+    theirs = gym.vector.SyncVectorEnv([lambda: xworld.Env(address=address, **arguments)] * 2)
+    for envs in (ours, theirs):
+        assert envs.call("configure", "storm", tag=2) == (None, None)
+        envs.reset(seed=0)
+    for name in ("render", "get_state", "advise", "observation_space", "max_episode_steps"):
+        assert_same(ours.get_attr(name), theirs.get_attr(name))
+    assert ours.autoreset_mode == theirs.autoreset_mode
+    for name in ("close", "absent"):
+        with pytest.raises(AttributeError, match=name):
+            ours.call(name)
+    theirs.close()
+
+
+def test_the_step_limit_can_be_read_and_only_lowered(make, address):
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        limits = [make(1, max_episode_steps=n).max_episode_steps for n in (None, -1, 4500, 10)]
+    assert limits == [4500, 4500, 4500, 10]
+    with pytest.warns(UserWarning, match="after 4500 steps; set max_frames to 24000") as warned:
+        assert make(1, max_episode_steps=6000).max_episode_steps == 4500
+    assert warned[0].filename.endswith("conftest.py")
+    with pytest.raises(xworld.RequestError, match="at least 1, or -1"):
+        make(1, max_episode_steps=0)
+    for maker in (gym.make, gym.make_vec):
+        env = maker("XWorld-v0", config={"max_frames": 9}, address=address)
+        assert env.spec.max_episode_steps == env.unwrapped.max_episode_steps == 3
+        env.close()
+
+
+def test_a_snapshot_brings_its_reward_weights_unless_the_slots_are_kept(make):
+    envs = make(2, {"reward": {"progress": 0, "fall": -2}})
+    falling = xworld.GameState(
+        cars=[xworld.Car(position={"x": 30, "y": -18.99}, velocity={"y": -1, "z": 4})],
+        config={"reward": {"progress": 1, "fall": 0}},
+    )
+    envs.set_state({0: falling})
+    envs.set_state({1: falling}, keep_reward=True)
+    assert envs.step([4, 4])[1].tolist() == [4, -2]
+    assert falling.config.reward.progress == 1
+
+
+def test_two_threads_are_always_caught_and_lose_no_step():
+    envs = xworld.VectorEnv(
+        64, {"meteor_interval": 0, "rivals": 0, "frame_skip": 1, "max_frames": 10**6}
+    )
+    envs.reset()
+    frames, errors = [], []
+
+    def stand_still():
+        for _ in range(20_000):
+            try:
+                frames.append(envs.step(np.full(64, 4))[4]["frame"][0])
+            except Exception as error:
+                errors.append(str(error))
+
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-6)
+    threads = [threading.Thread(target=stand_still, daemon=True) for _ in range(2)]
+    try:
+        for thread in threads:
+            thread.start()
+        for thread in threads:
+            thread.join(60)
+    finally:
+        sys.setswitchinterval(interval)
+    assert len(frames) + len(errors) == 40_000
+    assert sorted(frames) == list(range(1, len(frames) + 1))
+    assert {"middle of another call" in error for error in errors} == {True}
+    envs.close()

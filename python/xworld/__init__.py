@@ -9,6 +9,7 @@ from xworld._client.config import ConfigLike
 from xworld._client.endpoint import ServerOptions as _ServerOptions
 from xworld._client.recording import Recording
 from xworld._envs.env import Ending, Env
+from xworld._envs.frame_stack import FrameStack
 from xworld._envs.seeds import seeds
 from xworld._envs.vector_env import VectorEnv
 from xworld._errors import RequestError, ServerError, XWorldError
@@ -29,6 +30,7 @@ __all__ = [
     "Ending",
     "Env",
     "Event",
+    "FrameStack",
     "GameState",
     "Interval",
     "Meteor",
@@ -85,8 +87,8 @@ for _id, _base_config in _BASE_CONFIGS.items():
 
 def __getattr__(name: str) -> object:
     # Stable-Baselines3 is optional and slow to import.
-    if name == "sb3":
+    if name in {"sb3", "tianshou"}:
         import importlib
 
-        return importlib.import_module("xworld.sb3")
+        return importlib.import_module(f"xworld.{name}")
     raise AttributeError(f"module 'xworld' has no attribute {name!r}")

@@ -194,7 +194,7 @@ EDGE: Ending
 HOLE: Ending
 
 class GameState(_message.Message):
-    __slots__ = ("frame", "score", "origin_z", "cars", "meteors", "slabs", "episode_seed", "config", "tag", "ending", "contacts", "last_contact", "sank_beside_road", "meteors_spawned", "spawn_wait", "window_start")
+    __slots__ = ("frame", "score", "origin_z", "cars", "meteors", "slabs", "episode_seed", "config", "tag", "ending", "contacts", "last_contact", "sank_beside_road", "meteors_spawned", "spawn_wait", "window_start", "played_past_limits")
     FRAME_FIELD_NUMBER: _ClassVar[int]
     SCORE_FIELD_NUMBER: _ClassVar[int]
     ORIGIN_Z_FIELD_NUMBER: _ClassVar[int]
@@ -211,6 +211,7 @@ class GameState(_message.Message):
     METEORS_SPAWNED_FIELD_NUMBER: _ClassVar[int]
     SPAWN_WAIT_FIELD_NUMBER: _ClassVar[int]
     WINDOW_START_FIELD_NUMBER: _ClassVar[int]
+    PLAYED_PAST_LIMITS_FIELD_NUMBER: _ClassVar[int]
     frame: int
     score: float
     origin_z: float
@@ -227,7 +228,8 @@ class GameState(_message.Message):
     meteors_spawned: int
     spawn_wait: int
     window_start: int
-    def __init__(self, frame: _Optional[int] = ..., score: _Optional[float] = ..., origin_z: _Optional[float] = ..., cars: _Optional[_Iterable[_Union[Car, _Mapping]]] = ..., meteors: _Optional[_Iterable[_Union[Meteor, _Mapping]]] = ..., slabs: _Optional[_Iterable[_Union[Slab, _Mapping]]] = ..., episode_seed: _Optional[int] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., tag: _Optional[int] = ..., ending: _Optional[_Union[Ending, str]] = ..., contacts: _Optional[int] = ..., last_contact: _Optional[_Union[Contact, _Mapping]] = ..., sank_beside_road: _Optional[bool] = ..., meteors_spawned: _Optional[int] = ..., spawn_wait: _Optional[int] = ..., window_start: _Optional[int] = ...) -> None: ...
+    played_past_limits: bool
+    def __init__(self, frame: _Optional[int] = ..., score: _Optional[float] = ..., origin_z: _Optional[float] = ..., cars: _Optional[_Iterable[_Union[Car, _Mapping]]] = ..., meteors: _Optional[_Iterable[_Union[Meteor, _Mapping]]] = ..., slabs: _Optional[_Iterable[_Union[Slab, _Mapping]]] = ..., episode_seed: _Optional[int] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., tag: _Optional[int] = ..., ending: _Optional[_Union[Ending, str]] = ..., contacts: _Optional[int] = ..., last_contact: _Optional[_Union[Contact, _Mapping]] = ..., sank_beside_road: _Optional[bool] = ..., meteors_spawned: _Optional[int] = ..., spawn_wait: _Optional[int] = ..., window_start: _Optional[int] = ..., played_past_limits: _Optional[bool] = ...) -> None: ...
 
 class Vec3(_message.Message):
     __slots__ = ("x", "y", "z")
@@ -422,10 +424,21 @@ class Verdict(_message.Message):
     def __init__(self, verified: _Optional[bool] = ..., problem: _Optional[str] = ..., divergence: _Optional[_Union[Verdict.Divergence, _Mapping]] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., tag: _Optional[int] = ..., staged: _Optional[bool] = ..., first_frame: _Optional[int] = ..., steps: _Optional[int] = ..., outcome: _Optional[_Union[EpisodeRecord, _Mapping]] = ..., timeline: _Optional[_Iterable[_Union[Event, _Mapping]]] = ..., path: _Optional[str] = ...) -> None: ...
 
 class Verdicts(_message.Message):
-    __slots__ = ("replays",)
+    __slots__ = ("replays", "runs")
+    class Run(_message.Message):
+        __slots__ = ("path", "verified", "finding")
+        PATH_FIELD_NUMBER: _ClassVar[int]
+        VERIFIED_FIELD_NUMBER: _ClassVar[int]
+        FINDING_FIELD_NUMBER: _ClassVar[int]
+        path: str
+        verified: bool
+        finding: str
+        def __init__(self, path: _Optional[str] = ..., verified: _Optional[bool] = ..., finding: _Optional[str] = ...) -> None: ...
     REPLAYS_FIELD_NUMBER: _ClassVar[int]
+    RUNS_FIELD_NUMBER: _ClassVar[int]
     replays: _containers.RepeatedCompositeFieldContainer[Verdict]
-    def __init__(self, replays: _Optional[_Iterable[_Union[Verdict, _Mapping]]] = ...) -> None: ...
+    runs: _containers.RepeatedCompositeFieldContainer[Verdicts.Run]
+    def __init__(self, replays: _Optional[_Iterable[_Union[Verdict, _Mapping]]] = ..., runs: _Optional[_Iterable[_Union[Verdicts.Run, _Mapping]]] = ...) -> None: ...
 
 class Recordings(_message.Message):
     __slots__ = ("files", "dropped", "more")
@@ -583,7 +596,7 @@ class AgentSummary(_message.Message):
     def __init__(self, name: _Optional[str] = ..., episodes: _Optional[int] = ..., score: _Optional[_Union[ScoreSummary, _Mapping]] = ..., endings: _Optional[_Union[EndingCounts, _Mapping]] = ..., steps_per_second: _Optional[float] = ..., worst_episode_seed: _Optional[int] = ..., survival: _Optional[_Iterable[_Union[Survival, _Mapping]]] = ..., contacts_per_episode: _Optional[float] = ..., records: _Optional[_Iterable[_Union[EpisodeRecord, _Mapping]]] = ..., sees_true_state: _Optional[bool] = ..., worst_episodes: _Optional[_Iterable[int]] = ..., replay_folder: _Optional[str] = ...) -> None: ...
 
 class Comparison(_message.Message):
-    __slots__ = ("agent", "baseline", "difference", "difference_interval", "probability_of_improvement", "probability_interval", "run", "baseline_run")
+    __slots__ = ("agent", "baseline", "difference", "difference_interval", "probability_of_improvement", "probability_interval", "run", "baseline_run", "episodes")
     AGENT_FIELD_NUMBER: _ClassVar[int]
     BASELINE_FIELD_NUMBER: _ClassVar[int]
     DIFFERENCE_FIELD_NUMBER: _ClassVar[int]
@@ -592,6 +605,7 @@ class Comparison(_message.Message):
     PROBABILITY_INTERVAL_FIELD_NUMBER: _ClassVar[int]
     RUN_FIELD_NUMBER: _ClassVar[int]
     BASELINE_RUN_FIELD_NUMBER: _ClassVar[int]
+    EPISODES_FIELD_NUMBER: _ClassVar[int]
     agent: str
     baseline: str
     difference: float
@@ -600,10 +614,11 @@ class Comparison(_message.Message):
     probability_interval: Interval
     run: str
     baseline_run: str
-    def __init__(self, agent: _Optional[str] = ..., baseline: _Optional[str] = ..., difference: _Optional[float] = ..., difference_interval: _Optional[_Union[Interval, _Mapping]] = ..., probability_of_improvement: _Optional[float] = ..., probability_interval: _Optional[_Union[Interval, _Mapping]] = ..., run: _Optional[str] = ..., baseline_run: _Optional[str] = ...) -> None: ...
+    episodes: int
+    def __init__(self, agent: _Optional[str] = ..., baseline: _Optional[str] = ..., difference: _Optional[float] = ..., difference_interval: _Optional[_Union[Interval, _Mapping]] = ..., probability_of_improvement: _Optional[float] = ..., probability_interval: _Optional[_Union[Interval, _Mapping]] = ..., run: _Optional[str] = ..., baseline_run: _Optional[str] = ..., episodes: _Optional[int] = ...) -> None: ...
 
 class Report(_message.Message):
-    __slots__ = ("agents", "config", "seed", "simd_target", "comparisons", "config_name", "format_version", "suite", "xworld_version")
+    __slots__ = ("agents", "config", "seed", "simd_target", "comparisons", "config_name", "format_version", "suite", "xworld_version", "interval_method")
     AGENTS_FIELD_NUMBER: _ClassVar[int]
     CONFIG_FIELD_NUMBER: _ClassVar[int]
     SEED_FIELD_NUMBER: _ClassVar[int]
@@ -613,6 +628,7 @@ class Report(_message.Message):
     FORMAT_VERSION_FIELD_NUMBER: _ClassVar[int]
     SUITE_FIELD_NUMBER: _ClassVar[int]
     XWORLD_VERSION_FIELD_NUMBER: _ClassVar[int]
+    INTERVAL_METHOD_FIELD_NUMBER: _ClassVar[int]
     agents: _containers.RepeatedCompositeFieldContainer[AgentSummary]
     config: Config
     seed: int
@@ -622,7 +638,8 @@ class Report(_message.Message):
     format_version: int
     suite: str
     xworld_version: str
-    def __init__(self, agents: _Optional[_Iterable[_Union[AgentSummary, _Mapping]]] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., seed: _Optional[int] = ..., simd_target: _Optional[str] = ..., comparisons: _Optional[_Iterable[_Union[Comparison, _Mapping]]] = ..., config_name: _Optional[str] = ..., format_version: _Optional[int] = ..., suite: _Optional[str] = ..., xworld_version: _Optional[str] = ...) -> None: ...
+    interval_method: int
+    def __init__(self, agents: _Optional[_Iterable[_Union[AgentSummary, _Mapping]]] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., seed: _Optional[int] = ..., simd_target: _Optional[str] = ..., comparisons: _Optional[_Iterable[_Union[Comparison, _Mapping]]] = ..., config_name: _Optional[str] = ..., format_version: _Optional[int] = ..., suite: _Optional[str] = ..., xworld_version: _Optional[str] = ..., interval_method: _Optional[int] = ...) -> None: ...
 
 class SuiteReport(_message.Message):
     __slots__ = ("suite", "reports")
@@ -633,10 +650,12 @@ class SuiteReport(_message.Message):
     def __init__(self, suite: _Optional[str] = ..., reports: _Optional[_Iterable[_Union[Report, _Mapping]]] = ...) -> None: ...
 
 class Comparisons(_message.Message):
-    __slots__ = ("comparisons",)
+    __slots__ = ("comparisons", "note")
     COMPARISONS_FIELD_NUMBER: _ClassVar[int]
+    NOTE_FIELD_NUMBER: _ClassVar[int]
     comparisons: _containers.RepeatedCompositeFieldContainer[Comparison]
-    def __init__(self, comparisons: _Optional[_Iterable[_Union[Comparison, _Mapping]]] = ...) -> None: ...
+    note: str
+    def __init__(self, comparisons: _Optional[_Iterable[_Union[Comparison, _Mapping]]] = ..., note: _Optional[str] = ...) -> None: ...
 
 class Workload(_message.Message):
     __slots__ = ("seeds", "start", "actions", "frames", "final_scores")
@@ -784,20 +803,28 @@ class Tensor(_message.Message):
     def __init__(self, name: _Optional[str] = ..., data: _Optional[bytes] = ..., compression: _Optional[_Union[Compression, str]] = ...) -> None: ...
 
 class CreateRequest(_message.Message):
-    __slots__ = ("num_envs", "config", "config_texts", "autoreset", "compression", "shared_memory")
+    __slots__ = ("num_envs", "config", "config_texts", "autoreset", "compression", "shared_memory", "info_keys")
     NUM_ENVS_FIELD_NUMBER: _ClassVar[int]
     CONFIG_FIELD_NUMBER: _ClassVar[int]
     CONFIG_TEXTS_FIELD_NUMBER: _ClassVar[int]
     AUTORESET_FIELD_NUMBER: _ClassVar[int]
     COMPRESSION_FIELD_NUMBER: _ClassVar[int]
     SHARED_MEMORY_FIELD_NUMBER: _ClassVar[int]
+    INFO_KEYS_FIELD_NUMBER: _ClassVar[int]
     num_envs: int
     config: Config
     config_texts: _containers.RepeatedCompositeFieldContainer[ConfigText]
     autoreset: Autoreset
     compression: Compression
     shared_memory: bool
-    def __init__(self, num_envs: _Optional[int] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., config_texts: _Optional[_Iterable[_Union[ConfigText, _Mapping]]] = ..., autoreset: _Optional[_Union[Autoreset, str]] = ..., compression: _Optional[_Union[Compression, str]] = ..., shared_memory: _Optional[bool] = ...) -> None: ...
+    info_keys: InfoKeys
+    def __init__(self, num_envs: _Optional[int] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., config_texts: _Optional[_Iterable[_Union[ConfigText, _Mapping]]] = ..., autoreset: _Optional[_Union[Autoreset, str]] = ..., compression: _Optional[_Union[Compression, str]] = ..., shared_memory: _Optional[bool] = ..., info_keys: _Optional[_Union[InfoKeys, _Mapping]] = ...) -> None: ...
+
+class InfoKeys(_message.Message):
+    __slots__ = ("names",)
+    NAMES_FIELD_NUMBER: _ClassVar[int]
+    names: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, names: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class SharedLayout(_message.Message):
     __slots__ = ("buffer_bytes", "offsets", "buffers")
@@ -990,10 +1017,12 @@ class FetchReplaysRequest(_message.Message):
     def __init__(self, batch: _Optional[str] = ..., sequence: _Optional[int] = ..., stop: _Optional[bool] = ...) -> None: ...
 
 class SaveCheckpointRequest(_message.Message):
-    __slots__ = ("batch",)
+    __slots__ = ("batch", "games")
     BATCH_FIELD_NUMBER: _ClassVar[int]
+    GAMES_FIELD_NUMBER: _ClassVar[int]
     batch: str
-    def __init__(self, batch: _Optional[str] = ...) -> None: ...
+    games: Games
+    def __init__(self, batch: _Optional[str] = ..., games: _Optional[_Union[Games, _Mapping]] = ...) -> None: ...
 
 class CheckpointFile(_message.Message):
     __slots__ = ("file",)
@@ -1002,14 +1031,18 @@ class CheckpointFile(_message.Message):
     def __init__(self, file: _Optional[bytes] = ...) -> None: ...
 
 class LoadCheckpointRequest(_message.Message):
-    __slots__ = ("batch", "sequence", "file")
+    __slots__ = ("batch", "sequence", "file", "offset", "file_bytes")
     BATCH_FIELD_NUMBER: _ClassVar[int]
     SEQUENCE_FIELD_NUMBER: _ClassVar[int]
     FILE_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    FILE_BYTES_FIELD_NUMBER: _ClassVar[int]
     batch: str
     sequence: int
     file: bytes
-    def __init__(self, batch: _Optional[str] = ..., sequence: _Optional[int] = ..., file: _Optional[bytes] = ...) -> None: ...
+    offset: int
+    file_bytes: int
+    def __init__(self, batch: _Optional[str] = ..., sequence: _Optional[int] = ..., file: _Optional[bytes] = ..., offset: _Optional[int] = ..., file_bytes: _Optional[int] = ...) -> None: ...
 
 class RenewRequest(_message.Message):
     __slots__ = ("batch",)

@@ -7,9 +7,8 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from xworld._client.arrays import observations
 from xworld._client.config import ConfigLike
-from xworld._envs.info import Info
+from xworld._envs import games
 from xworld._envs.seeds import seeds
 from xworld._envs.vector_env import VectorEnv
 
@@ -33,29 +32,31 @@ class VecEnv(vec_env.VecEnv):
         self.vector_env = VectorEnv(
             num_envs, config, autoreset_mode=gymnasium.vector.AutoresetMode.SAME_STEP, **kwargs
         )
+        self._attributes: dict[str, dict[int, Any]] = {}
         super().__init__(
             self.vector_env.num_envs,
             self.vector_env.single_observation_space,
             self.vector_env.single_action_space,
         )
         self.metadata = self.vector_env.metadata
-        self._keys = Info(self.vector_env.batch_spec).keys
         self._returns = np.zeros(self.num_envs)
         self._lengths = np.zeros(self.num_envs, dtype=np.int64)
         self._created = time.monotonic()
 
     def seed(self, seed: int | None = None) -> list[int | None]:
         """Takes `seed` as the number of a run, as `xworld.seeds` does, for the next reset."""
-        self._seeds = (
-            list(seeds(seed, self.num_envs)) if seed is not None else [None] * self.num_envs
+        self._seeds = list(
+            seeds(int(np.random.randint(2**31)) if seed is None else seed, self.num_envs)
         )
         return self._seeds
 
     def reset(self) -> Any:
+        for options in self._options:
+            games.check_no_options(options)
         seen, info = self.vector_env.reset(seed=self._seeds)
         self._reset_seeds()
         self._reset_options()
-        self.reset_infos = self._dicts(info)
+        self.reset_infos = self.vector_env._info.of_each(info, self.num_envs)
         self._returns[:] = 0
         self._lengths[:] = 0
         return seen
@@ -67,12 +68,13 @@ class VecEnv(vec_env.VecEnv):
     def step_wait(self) -> VecEnvStepReturn:
         seen, rewards, terminated, truncated, info = self.vector_env.step(self._actions)
         dones = terminated | truncated
-        infos = self._dicts(info, **{"TimeLimit.truncated": False})
+        infos = self.vector_env._info.of_each(info, self.num_envs, **{"TimeLimit.truncated": False})
+        keys = self.vector_env._info.keys
         self._returns += rewards
         self._lengths += 1
         for game in np.flatnonzero(dones):
-            self.reset_infos[game] = {key: infos[game][key] for key in self._keys}
-            infos[game] = {key: info["final_info"][key][game].item() for key in self._keys} | {
+            self.reset_infos[game] = {key: infos[game][key] for key in keys}
+            infos[game] = {key: info["final_info"][key][game].item() for key in keys} | {
                 "TimeLimit.truncated": bool(truncated[game]),
                 "terminal_observation": info["final_obs"][game],
                 "episode": {
@@ -92,37 +94,30 @@ class VecEnv(vec_env.VecEnv):
         self.vector_env.close()
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        return [getattr(self.vector_env, attr_name) for _ in self._get_indices(indices)]
+        chosen, own = games.chosen(indices, self.num_envs), self._attributes.get(attr_name, {})
+        others = [game for game in chosen if game not in own]
+        values = games.attribute(self.vector_env, attr_name, others) if others else []
+        found = dict(zip(others, values, strict=True)) | own
+        return [found[game] for game in chosen]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        raise AttributeError(f"games have no attribute {attr_name!r}; use .vector_env.configure()")
+        """Only for `get_attr`, as on a wrapper. To change a game, call its `configure`."""
+        chosen = games.chosen(indices, self.num_envs)
+        self._attributes.setdefault(attr_name, {}).update(dict.fromkeys(chosen, value))
 
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> list[Any]:
-        """Calls the single env's `get_state`, `set_state` or `configure` for the chosen games."""
-        games = list(self._get_indices(indices))
-        if method_name == "get_state":
-            return self.vector_env.get_state(games)
-        if method_name == "set_state":
-            state = args[0] if args else kwargs["state"]
-            seen = self.vector_env.set_state(dict.fromkeys(games, state))
-            return [
-                observations(seen, game) if isinstance(seen, dict) else seen[game] for game in games
-            ]
-        if method_name == "configure":
-            kwargs["games"] = games
-            self.vector_env.configure(*args, **kwargs)
-            return [None] * len(games)
-        raise AttributeError(f"games have get_state, set_state and configure, not {method_name!r}")
+        """Calls a single env's method, such as `configure`, for the chosen games."""
+        chosen = games.chosen(indices, self.num_envs)
+        results = games.call(self.vector_env, method_name, chosen, *args, **kwargs)
+        if method_name == "reset":
+            self._returns[chosen] = self._lengths[chosen] = 0
+        return results
 
     def env_is_wrapped(
         self,
         wrapper_class: type[gymnasium.Wrapper[Any, Any, Any, Any]],
         indices: VecEnvIndices = None,
     ) -> list[bool]:
-        return [wrapper_class is Monitor for _ in self._get_indices(indices)]
-
-    def _dicts(self, info: dict[str, Any], **constants: Any) -> list[dict[str, Any]]:
-        rows = zip(*(info[key].tolist() for key in self._keys), strict=True)
-        return [dict(zip(self._keys, row, strict=True), **constants) for row in rows]
+        return [issubclass(Monitor, wrapper_class) for _ in games.chosen(indices, self.num_envs)]

@@ -4,9 +4,8 @@
 #include <EGL/eglext.h>
 #include <dlfcn.h>
 
-#include <algorithm>
 #include <cstdlib>
-#include <numeric>
+#include <map>
 #include <vector>
 
 #include "absl/strings/match.h"
@@ -109,14 +108,27 @@ absl::StatusOr<Context> OpenChosen(std::string_view chosen) {
     return Open(find, devices[device], device);
   }
 
-  std::vector<int> order(count);
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_partition(order, [&](int number) {
-    return !absl::StrContains(absl::NullSafeStringView(describe(devices[number], EGL_EXTENSIONS)),
-                              "software");
-  });
+  // CUDA's own devices come first, in its order, then other hardware, and last software. The driver
+  // numbers only those that CUDA_VISIBLE_DEVICES leaves; the rest are someone else's.
+  const auto attribute =
+      reinterpret_cast<PFNEGLQUERYDEVICEATTRIBEXTPROC>(find("eglQueryDeviceAttribEXT"));
+  const bool restricted = std::getenv("CUDA_VISIBLE_DEVICES") != nullptr;
+  std::multimap<EGLAttrib, int> order;
+  for (int number = 0; number < count; ++number) {
+    const std::string_view extensions =
+        absl::NullSafeStringView(describe(devices[number], EGL_EXTENSIONS));
+    EGLAttrib rank = kMaxDevices + int{absl::StrContains(extensions, "software")};
+    const bool hidden = restricted && absl::StrContains(extensions, "EGL_NV_device_cuda") &&
+                        attribute != nullptr &&
+                        (!attribute(devices[number], EGL_CUDA_DEVICE_NV, &rank) || rank < 0);
+    if (!hidden) order.emplace(rank, number);
+  }
+  if (order.empty()) {
+    return Missing(
+        "CUDA_VISIBLE_DEVICES hides all of EGL's devices; XWORLD_EGL_DEVICE chooses one anyway");
+  }
   absl::Status first_failure;
-  for (const int number : order) {
+  for (const auto& [rank, number] : order) {
     absl::StatusOr<Context> context = Open(find, devices[number], number);
     if (context.ok()) return context;
     first_failure.Update(context.status());

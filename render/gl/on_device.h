@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/status.h"
+#include "base/vigil.h"
 #include "env/batch/pixel_source.h"
 #include "render/gl/device.h"
 #include "render/lens.h"
@@ -53,6 +54,7 @@ class OnDevice final : public PixelSource {
       const std::span<const Shot> some = shots.first(std::min(shots.size(), shots_per_turn_));
       XW_RETURN_IF_ERROR(device_.Run([&](const Gl& /*gl*/) { return drawer_->Draw(some); }));
       shots = shots.subspan(some.size());
+      Vigil::Check();
     }
     return absl::OkStatus();
   }

@@ -8,7 +8,6 @@
 #include <thread>
 #include <utility>
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "grpcpp/generic/generic_stub.h"
@@ -29,8 +28,12 @@ constexpr Seconds kPatienceWhenRefused(3);
 constexpr Seconds kPatienceAtFirstAndLast(0.5);
 constexpr Seconds kFirstPause(0.002);
 constexpr Seconds kLongestPause(2);
+// On a slow line a ping's answer waits behind the data, and gRPC takes no notice that data is
+// arriving. So when a line fails after this long, the next one gets four times as long.
+constexpr Seconds kPingTimeout(20);
+constexpr Seconds kLongestPingTimeout(3600);
 
-std::shared_ptr<grpc::Channel> MakeChannel(const Endpoint& endpoint) {
+std::shared_ptr<grpc::Channel> MakeChannel(const Endpoint& endpoint, Seconds ping_timeout) {
   std::string_view target = endpoint.address;
   const bool tls = absl::ConsumePrefix(&target, kTlsPrefix);
   grpc::ChannelArguments arguments;
@@ -42,7 +45,7 @@ std::shared_ptr<grpc::Channel> MakeChannel(const Endpoint& endpoint) {
   arguments.SetInt(GRPC_ARG_MIN_RECONNECT_BACKOFF_MS, 5000);
   // These notice a line that has gone silent.
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 10'000);
-  arguments.SetInt("grpc.http2.ping_timeout_ms", 20'000);
+  arguments.SetInt("grpc.http2.ping_timeout_ms", static_cast<int>(1000 * ping_timeout.count()));
   arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   return grpc::CreateCustomChannel(std::string(target),
                                    tls ? grpc::SslCredentials({.pem_root_certs = endpoint.tls_ca})
@@ -59,8 +62,8 @@ bool MayPass(const grpc::Status& status) {
 // One connection, which is not used again once it has failed.
 class Line {
  public:
-  explicit Line(const Endpoint& endpoint)
-      : endpoint_(endpoint), channel_(MakeChannel(endpoint)), stub_(channel_) {}
+  Line(const Endpoint& endpoint, Seconds ping_timeout)
+      : endpoint_(endpoint), channel_(MakeChannel(endpoint, ping_timeout)), stub_(channel_) {}
 
   ~Line() {
     if (stream_ == nullptr) return;
@@ -125,8 +128,10 @@ class MendingConnection final : public Connection {
   absl::StatusOr<v1::Response> Call(const v1::Request& request) override {
     const auto begin = std::chrono::steady_clock::now();
     std::optional<std::chrono::steady_clock::time_point> lost;
+    Seconds ping_timeout = kPingTimeout;
     for (Seconds pause = kFirstPause;; pause = std::min(2 * pause, kLongestPause)) {
-      if (line_ == nullptr) line_ = std::make_unique<Line>(endpoint_);
+      if (line_ == nullptr) line_ = std::make_unique<Line>(endpoint_, ping_timeout);
+      const auto sent = std::chrono::steady_clock::now();
       v1::Response response;
       const grpc::Status status = line_->Call(request, response);
       if (status.ok()) {
@@ -136,9 +141,11 @@ class MendingConnection final : public Connection {
                             response.refusal().message());
       }
       line_.reset();
+      if (std::chrono::steady_clock::now() - sent >= ping_timeout) {
+        ping_timeout = std::min(4 * ping_timeout, kLongestPingTimeout);
+      }
       if (!lost) lost = answered_ ? std::chrono::steady_clock::now() : begin;
-      if (!MayPass(status) ||
-          std::chrono::steady_clock::now() - *lost >= Patience(request, status)) {
+      if (!MayPass(status) || Hopeless(request, std::chrono::steady_clock::now() - *lost)) {
         return Explain(status);
       }
       std::this_thread::sleep_for(pause);
@@ -146,11 +153,11 @@ class MendingConnection final : public Connection {
   }
 
  private:
-  Seconds Patience(const v1::Request& request, const grpc::Status& status) const {
-    if (!answered_ || request.has_close()) return kPatienceAtFirstAndLast;
-    const bool refused = absl::StrContains(status.error_message(), "Connection refused") ||
-                         absl::StrContains(status.error_message(), "No such file");
-    return refused ? kPatienceWhenRefused : kPatience;
+  bool Hopeless(const v1::Request& request, Seconds waited) const {
+    if (!answered_ || request.has_close()) return waited >= kPatienceAtFirstAndLast;
+    return waited >= kPatience ||
+           (waited >= kPatienceWhenRefused &&
+            NothingListens(std::string(absl::StripPrefix(endpoint_.address, kTlsPrefix))));
   }
 
   absl::Status Explain(const grpc::Status& status) const {

@@ -32,10 +32,11 @@ absl::StatusOr<Dialled> Dial(const ServerChoice& choice) {
   return dialled;
 }
 
-absl::StatusOr<v1::ServerStatus> AskStatus(Connection& connection) {
+absl::StatusOr<v1::ServerStatus> AskStatus(Endpoint endpoint) {
+  endpoint.transport = Transport::kUnary;
   v1::Request request;
   request.mutable_status();
-  XW_ASSIGN_OR_RETURN(const v1::Response response, connection.Call(request));
+  XW_ASSIGN_OR_RETURN(const v1::Response response, Connect(endpoint)->Call(request));
   return response.status();
 }
 

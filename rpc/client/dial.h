@@ -26,7 +26,8 @@ struct Dialled {
 
 absl::StatusOr<Dialled> Dial(const ServerChoice& choice);
 
-absl::StatusOr<v1::ServerStatus> AskStatus(Connection& connection);
+// Works on a server whose streams are all taken.
+absl::StatusOr<v1::ServerStatus> AskStatus(Endpoint endpoint);
 
 }  // namespace xworld
 

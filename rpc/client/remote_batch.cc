@@ -40,7 +40,7 @@ absl::StatusOr<v1::Response> RemoteBatch::Send(const v1::Request& request, Call&
   }
   if constexpr (kNumbered) call.set_sequence(last_sequence_ + 1);
   absl::StatusOr<v1::Response> response = connection_->Call(request);
-  if (kNumbered && response.ok()) ++last_sequence_;
+  if (kNumbered && (response.ok() || absl::IsInternal(response.status()))) ++last_sequence_;
   return response;
 }
 

@@ -1,5 +1,6 @@
 #include "rpc/service/analysis.h"
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -84,6 +85,39 @@ absl::Status SeekReplay(const v1::SeekReplayRequest& call, v1::GameState& state)
 }
 
 }  // namespace
+
+int64_t BytesToAnalyse(const v1::Request& request) {
+  constexpr int64_t kPerSeed = 32;
+  constexpr int64_t kPerRecord = 512;
+  constexpr int64_t kPerWrittenRecord = 2048;  // As JSON and CSV, and without its agent's name.
+  constexpr int64_t kPerReplayByte = 16;       // A continuous action grows from 3 bytes to 16.
+  constexpr int64_t kForPictures = 16 << 20;
+  const auto of_replay = [](const std::string& file) {
+    const int64_t frames = std::min<int64_t>(std::ssize(file) * kMaxFrameSkip, kMaxFramesLimit);
+    return kPerReplayByte * std::ssize(file) + Playback::Bytes(static_cast<int>(frames));
+  };
+  int64_t bytes = 0;
+  if (request.has_plan_evaluation()) {
+    bytes = kPerSeed * std::clamp(request.plan_evaluation().plan().episodes(), 0, kMaxEpisodes);
+  }
+  for (const v1::Performance& performance : request.summarise().performances()) {
+    bytes += kPerRecord * performance.records_size();
+  }
+  for (const v1::AgentSummary& agent : request.compare().run().agents()) {
+    bytes = std::max(bytes, kPerRecord * agent.records_size());
+  }
+  for (const v1::AgentSummary& agent : request.build_report().report().agents()) {
+    bytes += (kPerWrittenRecord + 2 * std::ssize(agent.name())) * agent.records_size();
+  }
+  int64_t playing = 0;  // One replay at a time.
+  for (const v1::BuildReportRequest::Replay& replay : request.build_report().replays()) {
+    bytes += std::ssize(replay.file()) + (1 << 20);
+    playing = std::max(playing, kForPictures + of_replay(replay.file()));
+  }
+  if (request.has_verify_replay()) playing = of_replay(request.verify_replay().file());
+  if (request.has_seek_replay()) playing = of_replay(request.seek_replay().file());
+  return bytes + playing + kPerSeed * std::ssize(request.check_resume().stored_json());
+}
 
 absl::Status Analyse(const v1::Request& request, ThreadPool& pool, v1::Response& response) {
   switch (request.call_case()) {

@@ -9,6 +9,9 @@
 
 namespace xworld {
 
+// An upper estimate of the memory that the call and its reply take.
+int64_t BytesToAnalyse(const v1::Request& request);
+
 absl::Status Analyse(const v1::Request& request, ThreadPool& pool, v1::Response& response);
 
 }  // namespace xworld

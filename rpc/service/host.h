@@ -10,6 +10,7 @@
 #include "base/machine.h"
 #include "base/thread_pool.h"
 #include "env/batch/engine.h"
+#include "render/observation/renderer.h"
 #include "rpc/service/quota.h"
 
 namespace xworld {
@@ -26,6 +27,7 @@ struct ServiceOptions {
   std::chrono::duration<double> lease = std::chrono::minutes(10);
   // A file in memory that the server's owner has open too, for one batch's results.
   int shared_memory = -1;
+  decltype(&render::CreateEngine) create_engine = render::CreateEngine;
 };
 
 struct Host {
@@ -43,6 +45,7 @@ struct Host {
   Quota memory;
   std::atomic<int64_t> steps = 0;
   std::atomic<bool> draining = false;
+  std::atomic<bool> stopping = false;
 };
 
 }  // namespace xworld

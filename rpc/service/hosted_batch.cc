@@ -1,15 +1,19 @@
 #include "rpc/service/hosted_batch.h"
 
+#include <algorithm>
+#include <chrono>
 #include <optional>
 #include <utility>
 #include <vector>
 
+#include "absl/cleanup/cleanup.h"
+#include "absl/hash/hash.h"
 #include "absl/log/log.h"
 #include "agents/registry.h"
 #include "base/status.h"
+#include "base/vigil.h"
 #include "configs/loader.h"
 #include "env/batch/checkpoint.h"
-#include "render/observation/renderer.h"
 #include "render/picture/photographer.h"
 
 namespace xworld {
@@ -17,6 +21,7 @@ namespace {
 
 constexpr int64_t kMaxReplyBytes = 2'000'000'000;  // A message holds less than 2 GiB.
 constexpr int64_t kMaxPictureBytesPerCall = 1 << 30;
+constexpr size_t kGamesAdvisedAtOnce = 8192;
 constexpr size_t kReplayBytesPerFetch = 32 << 20;
 
 // Upper estimates of memory, for the quota.
@@ -26,7 +31,7 @@ constexpr int64_t kCopiesOfResults = 4;  // Two kept, one being written and one 
 constexpr int64_t kBytesPerGlCamera = 16 << 20;
 constexpr int64_t kBytesPerCanvasPixel = 40;
 constexpr int64_t kBytesPerState = 12 << 10;
-constexpr int64_t kBytesPerSavedGame = 8 << 10;
+constexpr int64_t kBytesPerSavedGame = 2 * kMaxSavedGameBytes;
 
 template <typename Call>
 Games GamesOf(const Call& call) {
@@ -70,10 +75,12 @@ absl::StatusOr<std::unique_ptr<HostedBatch>> HostedBatch::Create(const v1::Creat
   XW_ASSIGN_OR_RETURN(shares.memory,
                       host.memory.Take(kBytesPerBatch + (gl ? kBytesPerGlCamera : 0) +
                                        games * (kBytesPerGame + kCopiesOfResults * results)));
-  XW_ASSIGN_OR_RETURN(
-      std::unique_ptr<Engine> engine,
-      render::CreateEngine({.config = config, .num_envs = games, .autoreset = request.autoreset()},
-                           host.pool));
+  EngineOptions options = {.config = config, .num_envs = games, .autoreset = request.autoreset()};
+  if (request.has_info_keys()) {
+    options.info.emplace(request.info_keys().names().begin(), request.info_keys().names().end());
+  }
+  XW_ASSIGN_OR_RETURN(std::unique_ptr<Engine> engine,
+                      host.options.create_engine(options, host.pool));
   return std::unique_ptr<HostedBatch>(new HostedBatch(host, std::move(shares), std::move(engine),
                                                       request.compression() == v1::ZSTD));
 }
@@ -86,10 +93,47 @@ HostedBatch::HostedBatch(Host& host, Shares shares, std::unique_ptr<Engine> engi
       advisers_view_(
           MakeSpec(WithoutPixels(spec().config()), spec().num_envs(), spec().autoreset())) {}
 
+std::unique_lock<std::timed_mutex> HostedBatch::AwaitTurn() {
+  std::unique_lock turn(mutex_, std::try_to_lock);
+  if (turn) return turn;
+  ++waiting_;
+  const absl::Cleanup leave = [this] { --waiting_; };
+  // By the system's clock, since ThreadSanitizer does not know the other way to wait.
+  while (!turn.try_lock_until(std::chrono::system_clock::now() + std::chrono::milliseconds(50))) {
+    Vigil::Check();
+  }
+  return turn;
+}
+
+absl::StatusOr<Reply> HostedBatch::Change(const google::protobuf::Message& call, uint64_t sequence,
+                                          absl::FunctionRef<absl::Status(Answer&)> apply) {
+  // Tells a retry from another call with the same number.
+  const size_t digest =
+      sequence == 0 ? 0 : absl::HashOf(call.GetDescriptor(), call.SerializeAsString());
+  if (sequence != 0 && sequence != last_sequence_ + 1) return Repeat(sequence, digest);
+  if (upload_ && call.GetDescriptor() != v1::LoadCheckpointRequest::descriptor()) upload_.reset();
+
+  // Half a change cannot be left, so without its client it waits for whoever wants the batch next.
+  const auto ask = [this](Demand of_client) {
+    if (of_client == Demand::kNow || waiting_ > 0) return Demand::kNow;
+    return retired_ || host_.stopping ? Demand::kNever : Demand::kLater;
+  };
+  const Vigil vigil(ask);
+  const auto answer = std::make_shared<Answer>();
+  answer->digest = digest;
+  answer->failure = apply(*answer);
+  if (sequence != 0 && (answer->failure.ok() || absl::IsInternal(answer->failure))) Keep(answer);
+  XW_RETURN_IF_ERROR(answer->failure);
+  return answer;
+}
+
 absl::StatusOr<Reply> HostedBatch::Repeat(uint64_t sequence, size_t digest) const {
   if (sequence <= last_sequence_ && last_sequence_ - sequence < kept_.size()) {
     Reply kept = kept_[sequence % kept_.size()];
-    if (kept->digest == digest) return kept;
+    if (kept->digest == digest) {
+      XW_RETURN_IF_ERROR(kept->failure);
+      return kept;
+    }
     return absl::AbortedError(
         absl::StrCat("sequence number ", sequence, " has been used for another call"));
   }
@@ -134,6 +178,12 @@ absl::Status HostedBatch::Apply(const v1::StepRequest& call, Answer& answer) try
 }
 
 absl::Status HostedBatch::Apply(const v1::ObserveRequest& call, Answer& answer) {
+  if (room_to_observe_.use_count() == 1) {
+    answer.room = room_to_observe_;
+  } else {
+    XW_ASSIGN_OR_RETURN(answer.memory,
+                        host_.memory.Take(Count(GamesOf(call)) * ResultBytesPerGame(spec())));
+  }
   XW_RETURN_IF_ERROR(engine_->Observe(GamesOf(call), **outlet_.Buffer(0)));
   SendResults(0, answer);
   return absl::OkStatus();
@@ -205,14 +255,22 @@ absl::Status HostedBatch::Apply(const v1::AdviseRequest& call, Answer& answer) {
     XW_ASSIGN_OR_RETURN(adviser_, MakeBuiltInAgent(call.agent(), advisers_view_, host_.pool));
     adviser_name_ = call.agent();
   }
-  const Games games = GamesOf(call);
+  XW_ASSIGN_OR_RETURN(Engine::Slots games, engine_->Select(GamesOf(call)));
   const int64_t bytes = ResultBytesPerGame(advisers_view_) +
                         (adviser_->SeesTrueState() ? kBytesPerState + kBytesPerGame : 0);
-  XW_ASSIGN_OR_RETURN(const Quota::Share scratch, host_.memory.Take(Count(games) * bytes));
+  const size_t at_once = std::min(games.size(), kGamesAdvisedAtOnce);
+  XW_ASSIGN_OR_RETURN(const Quota::Share scratch,
+                      host_.memory.Take(static_cast<int64_t>(at_once) * bytes));
   Timestep seen(advisers_view_);
-  XW_RETURN_IF_ERROR(engine_->Observe(games, seen));
-  XW_RETURN_IF_ERROR(adviser_->Peek(*engine_, games));
-  adviser_->Act(seen, *answer.response.mutable_advice()->mutable_actions());
+  std::string& all = *answer.response.mutable_advice()->mutable_actions();
+  for (std::string actions; !games.empty(); all += actions) {
+    Vigil::Check();
+    const Engine::Slots some = games.first(std::min(games.size(), at_once));
+    games = games.subspan(some.size());
+    XW_RETURN_IF_ERROR(engine_->Observe(some, seen));
+    XW_RETURN_IF_ERROR(adviser_->Peek(*engine_, some));
+    adviser_->Act(seen, actions);
+  }
   return absl::OkStatus();
 }
 
@@ -249,21 +307,43 @@ absl::Status HostedBatch::Apply(const v1::FetchReplaysRequest& call, Answer& ans
   return absl::OkStatus();
 }
 
-absl::Status HostedBatch::Apply(const v1::SaveCheckpointRequest& /*call*/, Answer& answer) {
-  XW_ASSIGN_OR_RETURN(answer.memory, host_.memory.Take(spec().num_envs() * kBytesPerSavedGame));
+absl::Status HostedBatch::Apply(const v1::SaveCheckpointRequest& call, Answer& answer) {
+  XW_ASSIGN_OR_RETURN(answer.memory, host_.memory.Take(Count(GamesOf(call)) * kBytesPerSavedGame));
   // One that this server could not take back would be no use.
-  absl::StatusOr<std::string> file = SaveCheckpoint(*engine_, host_.options.max_request);
+  absl::StatusOr<std::string> file =
+      SaveCheckpoint(*engine_, GamesOf(call), host_.options.max_request);
   XW_RETURN_IF_ERROR(Within("--max-request", file.status()));
   answer.response.mutable_checkpoint()->set_file(*std::move(file));
   return absl::OkStatus();
 }
 
 absl::Status HostedBatch::Apply(const v1::LoadCheckpointRequest& call, Answer& answer) {
+  answer.response.mutable_done();
+  std::optional<Upload> upload = std::exchange(upload_, std::nullopt);
+  if (call.file_bytes() != 0) {
+    if (call.offset() == 0) {
+      if (call.file_bytes() > static_cast<uint64_t>(spec().num_envs() + 1) * kMaxSavedGameBytes) {
+        return Invalid("the file is too large for a checkpoint of ", spec().num_envs(), " games");
+      }
+      upload = {.bytes = call.file_bytes()};
+      XW_ASSIGN_OR_RETURN(upload->memory, host_.memory.Take(static_cast<int64_t>(upload->bytes)));
+      upload->file.reserve(upload->bytes);
+    }
+    if (!upload || upload->bytes != call.file_bytes() || upload->file.size() != call.offset() ||
+        call.file().size() > upload->bytes - call.offset()) {
+      return Invalid(
+          "this piece of a checkpoint does not follow the last; start again from offset 0");
+    }
+    upload->file += call.file();
+    if (upload->file.size() < upload->bytes) {
+      upload_ = std::move(upload);
+      return absl::OkStatus();
+    }
+  }
   XW_ASSIGN_OR_RETURN(
       const Quota::Share copies,
-      host_.memory.Take(spec().num_envs() * kBytesPerGame + 2 * std::ssize(call.file())));
-  answer.response.mutable_done();
-  return LoadCheckpoint(call.file(), *engine_);
+      host_.memory.Take(spec().num_envs() * kBytesPerGame + std::ssize(call.file())));
+  return LoadCheckpoint(call.file_bytes() != 0 ? upload->file : call.file(), *engine_);
 }
 
 }  // namespace xworld

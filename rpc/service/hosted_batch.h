@@ -4,14 +4,17 @@
 #define XWORLD_RPC_SERVICE_HOSTED_BATCH_H_
 
 #include <array>
+#include <atomic>
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "agents/agent.h"
+#include "base/status.h"
 #include "env/batch/engine.h"
 #include "replay/recorder.h"
 #include "rpc/service.pb.h"
@@ -22,8 +25,10 @@ namespace xworld {
 
 struct Answer {
   v1::Response response;
-  Quota::Share memory;  // For a large response.
-  size_t digest = 0;    // Of the call that it answers.
+  Quota::Share memory;               // For a large response.
+  std::shared_ptr<const void> room;  // Or else its claim on memory that the batch has set aside.
+  size_t digest = 0;                 // Of the call that it answers.
+  absl::Status failure;              // Of a call that took effect all the same.
 };
 
 // Shared, because a reply is kept for a retry while it is being sent.
@@ -43,17 +48,19 @@ class HostedBatch {
   // `Call` is the request of any call on an existing batch but Close.
   template <typename Call>
   absl::StatusOr<Reply> Run(const Call& call) {
-    const std::scoped_lock lock(mutex_);
-    uint64_t sequence = 0;
-    if constexpr (requires { call.sequence(); }) sequence = call.sequence();
-    const size_t digest = sequence != 0 ? Digest(call) : 0;
-    if (sequence != 0 && sequence != last_sequence_ + 1) return Repeat(sequence, digest);
-    auto answer = std::make_shared<Answer>();
-    if (absl::Status status = Apply(call, *answer); !status.ok()) return status;
-    answer->digest = digest;
-    if (sequence != 0) Keep(answer);
-    return answer;
+    const std::unique_lock turn = AwaitTurn();
+    const auto apply = [&](Answer& answer) { return Apply(call, answer); };
+    if constexpr (requires { call.sequence(); }) {
+      return Change(call, call.sequence(), apply);
+    } else {
+      auto answer = std::make_shared<Answer>();
+      XW_RETURN_IF_ERROR(apply(*answer));
+      return answer;
+    }
   }
+
+  // No call will come any more, so a paused one can end.
+  void Retire() { retired_ = true; }
 
  private:
   // What the batch has taken of the host's quotas.
@@ -67,20 +74,16 @@ class HostedBatch {
 
   HostedBatch(Host& host, Shares shares, std::unique_ptr<Engine> engine, bool compress);
 
-  // Tells a retry from another call with the same number, by its type, games and actions.
-  template <typename Call>
-  static size_t Digest(const Call& call) {
-    size_t digest = std::hash<const void*>()(Call::descriptor());
-    const auto add = [&digest](std::string_view bytes) {
-      digest = 31 * digest + std::hash<std::string_view>()(bytes);
-    };
-    if constexpr (requires { call.games(); }) {
-      add(AsBytes(std::span<const int32_t>(call.games().indices())));
-    }
-    if constexpr (requires { call.actions(); }) add(call.actions());
-    return digest;
-  }
+  // A checkpoint that is arriving in pieces.
+  struct Upload {
+    std::string file;
+    uint64_t bytes;
+    Quota::Share memory;
+  };
 
+  std::unique_lock<std::timed_mutex> AwaitTurn();
+  absl::StatusOr<Reply> Change(const google::protobuf::Message& call, uint64_t sequence,
+                               absl::FunctionRef<absl::Status(Answer&)> apply);
   absl::StatusOr<Reply> Repeat(uint64_t sequence, size_t digest) const;
   void Keep(std::shared_ptr<Answer> answer);
 
@@ -102,7 +105,9 @@ class HostedBatch {
   v1::Recordings FetchReplays();
   int64_t Count(Games games) const { return games ? std::ssize(*games) : spec().num_envs(); }
 
-  std::mutex mutex_;
+  std::timed_mutex mutex_;
+  std::atomic<int> waiting_ = 0;  // For the mutex.
+  std::atomic<bool> retired_ = false;
   Host& host_;
   Shares shares_;
   const std::unique_ptr<Engine> engine_;
@@ -113,6 +118,9 @@ class HostedBatch {
   std::unique_ptr<Agent> adviser_;  // Likewise, and its name.
   std::string adviser_name_;
   const v1::Spec advisers_view_;
+  std::optional<Upload> upload_;
+  // Shared with the answer that uses the batch's own room for one reply to Observe.
+  const std::shared_ptr<int> room_to_observe_ = std::make_shared<int>();
   uint64_t last_sequence_ = 0;
   std::array<std::shared_ptr<Answer>, 2> kept_;
 };

@@ -13,6 +13,7 @@
 #include "base/status.h"
 #include "base/utf8.h"
 #include "base/version.h"
+#include "base/vigil.h"
 #include "env/simd/dispatch.h"
 #include "rpc/service/analysis.h"
 
@@ -68,9 +69,9 @@ absl::Status Service::Create(const v1::CreateRequest& request, Caller& caller,
                       HostedBatch::Create(request, host_));
   if (const int descriptor = request.shared_memory() ? shared_memory_.exchange(-1) : -1;
       descriptor >= 0) {
+    // `ulimit -f` limits this file too. The results then go through the socket.
     const absl::StatusOr<v1::SharedLayout> layout = batch->Share(descriptor);
-    if (!layout.ok()) shared_memory_ = descriptor;
-    XW_ASSIGN_OR_RETURN(*created.mutable_shared(), layout);
+    if (layout.ok()) *created.mutable_shared() = *layout;
   }
   created.set_batch(NewSecret());
   *created.mutable_spec() = batch->spec();
@@ -94,6 +95,7 @@ absl::Status Service::Close(const std::string& id, Caller& caller) {
   lock.unlock();  // Freeing a large batch takes a while.
   caller.held_.erase(id);
   if (!closed) return UnknownBatch();
+  closed.mapped().batch->Retire();
   LOG(INFO) << "batch " << closed.mapped().number << ": closed";
   return absl::OkStatus();
 }
@@ -157,6 +159,7 @@ void Service::KeepHouse() {
     const bool freed = gone != std::exchange(gone_before, gone);
     lock.unlock();
     for (const Entry& entry : expired) {
+      entry.batch->Retire();
       LOG(INFO) << "batch " << entry.number << ": freed, as its lease ran out";
     }
     expired.clear();
@@ -166,7 +169,7 @@ void Service::KeepHouse() {
   }
 }
 
-Service::Caller::~Caller() {
+void Service::Caller::Release() {
   const std::scoped_lock lock(service_.mutex_);
   for (const std::string& id : held_) {
     const auto found = service_.batches_.find(id);
@@ -174,6 +177,7 @@ Service::Caller::~Caller() {
     --found->second.holders;
     found->second.released = Clock::now();
   }
+  held_.clear();
 }
 
 absl::StatusOr<Reply> Service::Caller::Call(std::string_view bytes,
@@ -189,7 +193,15 @@ absl::StatusOr<Reply> Service::Caller::Call(std::string_view bytes,
     XW_ASSIGN_OR_RETURN(memory, host.memory.Take(static_cast<int64_t>(parsed + bytes.size())));
   }
   if (!given.ParseFromString(bytes)) return Invalid("the request is no ", given.GetTypeName());
+  const auto ask = [this](Demand /*outer*/) {
+    if (!gone_()) return Demand::kNow;
+    Release();
+    return Demand::kNever;
+  };
+  const Vigil vigil(ask);
   return Dispatch(request);
+} catch (const Abandoned&) {
+  return absl::CancelledError("nobody waits for the call any more");
 } catch (const std::bad_alloc&) {
   return absl::ResourceExhaustedError("the server is out of memory");
 }
@@ -245,6 +257,7 @@ absl::StatusOr<Reply> Service::Caller::Dispatch(const v1::Request& request) {
   } else if (request.has_status()) {
     *response.mutable_status() = service_.Status();
   } else {
+    XW_ASSIGN_OR_RETURN(answer->memory, service_.host_.memory.Take(BytesToAnalyse(request)));
     XW_RETURN_IF_ERROR(Analyse(request, service_.host_.pool, response));
   }
   return answer;

@@ -8,6 +8,7 @@
 #include <condition_variable>
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -35,17 +36,20 @@ class Service {
   // A unary call or a stream. While it exists, the batches that it has used do not expire.
   class Caller {
    public:
-    // `peer` is for the log.
-    Caller(Service& service, std::string peer) : service_(service), peer_(std::move(peer)) {}
+    // `peer` is for the log. A long call asks `gone` now and then whether its client has left.
+    Caller(
+        Service& service, std::string peer, std::function<bool()> gone = [] { return false; })
+        : service_(service), peer_(std::move(peer)), gone_(std::move(gone)) {}
     Caller(const Caller&) = delete;
     Caller& operator=(const Caller&) = delete;
-    ~Caller();
+    ~Caller() { Release(); }
 
     // `bytes` are a Request, or the message of its field `call` if that is given.
     absl::StatusOr<Reply> Call(std::string_view bytes,
                                const google::protobuf::FieldDescriptor* call = nullptr);
 
    private:
+    void Release();
     absl::StatusOr<Reply> Dispatch(const v1::Request& request);
     template <typename Request>
     absl::StatusOr<Reply> Forward(const Request& request);
@@ -53,6 +57,7 @@ class Service {
     friend class Service;
     Service& service_;
     const std::string peer_;
+    const std::function<bool()> gone_;
     std::unordered_set<std::string> held_;
   };
 
@@ -61,6 +66,9 @@ class Service {
 
   // From now on no batch is created, and results tell their clients to save their work.
   void Drain() { host_.draining = true; }
+
+  // From now on a call that has lost its client ends, even in the middle of a change.
+  void Stop() { host_.stopping = true; }
 
   v1::ServerStatus Status();
 

@@ -2,6 +2,8 @@
 
 #include "rpc/service/service.h"
 
+#include <array>
+#include <atomic>
 #include <chrono>
 #include <string>
 #include <thread>
@@ -107,6 +109,130 @@ TEST(ServiceTest, ManyCallersAtOnceStepExactlyOnceAndTheirBatchesExpire) {
     std::this_thread::sleep_for(std::chrono::milliseconds(2));
   }
   EXPECT_EQ(service.Status().steps(), 6 * 8 * 300);
+}
+
+TEST(ServiceTest, ARepeatedNumberGetsItsReplyOnlyForTheSameCall) {
+  Service service({.threads = 1});
+  Service::Caller caller(service, "test");
+  const std::string batch = Create(caller, "num_envs: 2");
+  int sequence = 0;
+  for (const auto& [call, one, other] : std::vector<std::array<std::string, 3>>{
+           {"reset", "seeds: [1, 2]", "seeds: [1, 3]"},
+           {"reset", "", "games {}"},
+           {"set_state", "states: [{cars {}}, {cars {}}]",
+            "states: [{cars {}}, {cars {} frame: 1}]"},
+           {"configure", "config { rivals: 1 }", "config { rivals: 2 }"},
+           {"configure", "tag: 1", "tag: 2"},
+           {"fork", "source: 0", "source: 1"},
+           {"fork", "", "redraw: true"},
+           {"fetch_replays", "", "stop: true"}}) {
+    const std::string start = absl::StrCat(call, " {", batch, " sequence: ", ++sequence, " ");
+    EXPECT_THAT(Call(caller, Parse(start + one + "}")), IsOk());
+    EXPECT_THAT(Call(caller, Parse(start + other + "}")), Refused("used for another call"))
+        << other;
+    EXPECT_THAT(Call(caller, Parse(start + one + "}")), IsOk());
+  }
+}
+
+class BrokenCamera final : public PixelSource {
+ public:
+  static absl::StatusOr<std::unique_ptr<Engine>> Create(const EngineOptions& options,
+                                                        ThreadPool& pool) {
+    return Engine::Create(options, pool, std::make_unique<BrokenCamera>());
+  }
+  const v1::PixelSpec& spec() const override { return v1::PixelSpec::default_instance(); }
+  absl::Status Draw(std::span<const Shot> /*shots*/) override {
+    return absl::UnavailableError("the device is lost");
+  }
+};
+
+TEST(ServiceTest, AStepWhosePixelsFailHappensWholeAndOnce) {
+  Service service({.threads = 1, .create_engine = BrokenCamera::Create});
+  Service::Caller caller(service, "test");
+  const std::string batch = Create(
+      caller, "num_envs: 1 autoreset: SAME_STEP config { observation: PIXELS max_frames: 8 }");
+  for (const auto& [sequence, frame] : {std::pair{1, 4}, {1, 4}, {2, 0}, {2, 0}, {3, 4}}) {
+    EXPECT_THAT(Call(caller, StepOf(batch, 1, sequence)),
+                Refused("INTERNAL: the call took effect"));
+    EXPECT_EQ(
+        (*Call(caller, Parse("get_state {" + batch + "}")))->response.states().states(0).frame(),
+        frame);
+  }
+}
+
+TEST(ServiceTest, RepliesThatWaitToBeSentAndAnalysesCountAsMemory) {
+  Service service({.threads = 1, .max_memory = 8 << 20});
+  Service::Caller caller(service, "test");
+  const v1::Request observe = Parse("observe {" + Create(caller, "num_envs: 1000") + "}");
+  const double before = service.Status().reserved_bytes();
+  std::vector<absl::StatusOr<Reply>> unsent = {Call(caller, observe)};
+  EXPECT_EQ(service.Status().reserved_bytes(), before);  // A full server still gives one.
+  while (unsent.back().ok() && unsent.size() < 100) unsent.push_back(Call(caller, observe));
+  EXPECT_THAT(unsent.back(), Refused("--max-memory"));
+  unsent.clear();
+  EXPECT_THAT(
+      Call(caller, Parse("plan_evaluation { plan { agents { name: 'a' } episodes: 1000000 } }")),
+      Refused("--max-memory"));
+  EXPECT_THAT(Call(caller, Parse("verify_replay { file: '" + std::string(1 << 20, 'a') + "' }")),
+              Refused("--max-memory"));
+  EXPECT_EQ(service.Status().reserved_bytes(), before);
+}
+
+TEST(ServiceTest, ALookThatNobodyWaitsForEndsAndAStepPauses) {
+  Service service({.threads = 2});
+  std::atomic<int> asked = 0;
+  const auto gone = [&asked] { return ++asked > 0; };
+  Service::Caller stays(service, "stays");
+  Service::Caller leaves(service, "leaves", gone);
+  const std::string batch =
+      Create(stays, "num_envs: 2000 config { frame_skip: 1000 meteor_interval: 0 rivals: 0 }");
+  const std::string planned = Create(stays, "num_envs: 20000");
+  EXPECT_THAT(Call(leaves, Parse("advise {" + planned + " agent: 'planner' }")),
+              Refused("CANCELLED"));
+
+  const auto pause = [&](int sequence, absl::Status& outcome) {
+    asked = 0;
+    std::jthread thread(
+        [&, sequence] { outcome = Call(leaves, StepOf(batch, 2000, sequence)).status(); });
+    while (asked < 20) std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    return thread;
+  };
+  absl::Status outcome;
+  {
+    const std::jthread first = pause(1, outcome);
+    EXPECT_EQ(service.Status().steps(), 0);
+    EXPECT_THAT(Call(stays, StepOf(batch, 2000, 1)), IsOk());
+    EXPECT_EQ(service.Status().steps(), 2000);
+  }
+  EXPECT_THAT(Call(stays, Parse("reset {" + batch + " sequence: 2 }")), IsOk());
+  {
+    const std::jthread second = pause(3, outcome);
+    EXPECT_THAT(Call(stays, Parse("close {" + batch + "}")), IsOk());
+  }
+  EXPECT_THAT(outcome, Refused("CANCELLED"));
+}
+
+TEST(ServiceTest, ACheckpointsPiecesMustFollowEachOther) {
+  Service service({.threads = 1});
+  Service::Caller caller(service, "test");
+  const std::string batch = Create(caller, "num_envs: 3");
+  const std::string file =
+      (*Call(caller, Parse("save_checkpoint {" + batch + "}")))->response.checkpoint().file();
+  const auto load = [&](size_t offset, size_t count, size_t whole) {
+    v1::Request request = Parse(
+        absl::StrCat("load_checkpoint {", batch, " offset: ", offset, " file_bytes: ", whole, "}"));
+    request.mutable_load_checkpoint()->set_file(file.substr(offset, count));
+    return Call(caller, request);
+  };
+  EXPECT_THAT(load(100, 100, file.size()), Refused("does not follow"));
+  EXPECT_THAT(load(0, 100, 1 << 30), Refused("too large for a checkpoint of 3 games"));
+  EXPECT_THAT(load(0, 100, 50), Refused("does not follow"));
+  for (const size_t offset : {50, 200}) {
+    EXPECT_THAT(load(0, 100, file.size()), IsOk());
+    EXPECT_THAT(load(offset, 100, file.size()), Refused("does not follow"));
+  }
+  EXPECT_THAT(load(0, 100, file.size()), IsOk());
+  EXPECT_THAT(load(100, file.size(), file.size()), IsOk());
 }
 
 }  // namespace

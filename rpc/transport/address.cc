@@ -8,10 +8,10 @@
 
 #include <cerrno>
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <system_error>
 
-#include "absl/cleanup/cleanup.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/strip.h"
 #include "base/status.h"
@@ -30,6 +30,8 @@ int TryOnNewSocket(int (*call)(int, const sockaddr*, socklen_t), const sockaddr*
   if (descriptor < 0) return errno;
   const int on = 1;
   setsockopt(descriptor, SOL_SOCKET, SO_REUSEADDR, &on, sizeof(on));
+  const timeval patience = {.tv_sec = 1};
+  setsockopt(descriptor, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof(patience));
   const int error = call(descriptor, address, size) == 0 ? 0 : errno;
   close(descriptor);
   return error;
@@ -57,19 +59,9 @@ absl::Status CheckSocketFile(std::string_view path) {
   return absl::OkStatus();
 }
 
-}  // namespace
+using Addresses = std::unique_ptr<addrinfo, decltype(&freeaddrinfo)>;
 
-bool IsLocal(std::string_view address) {
-  return address.starts_with("unix:") || address.starts_with("127.") ||
-         address.starts_with("localhost:") || address.starts_with("[::1]") ||
-         address.starts_with("0.0.0.0:");
-}
-
-absl::StatusOr<Reach> CheckCanListen(const std::string& address) {
-  if (std::string_view path = address; absl::ConsumePrefix(&path, "unix:")) {
-    XW_RETURN_IF_ERROR(CheckSocketFile(path));
-    return Reach::kThisMachine;
-  }
+absl::StatusOr<Addresses> LookUp(const std::string& address) {
   const size_t colon = address.rfind(':');
   int port = 0;
   if (colon == std::string::npos || colon == 0 ||
@@ -82,12 +74,47 @@ absl::StatusOr<Reach> CheckCanListen(const std::string& address) {
   if (const int error = getaddrinfo(host.c_str(), std::to_string(port).c_str(), &hints, &found)) {
     return absl::UnavailableError(gai_strerror(error));
   }
-  const absl::Cleanup free_found = [found] { freeaddrinfo(found); };
+  return Addresses(found, freeaddrinfo);
+}
+
+}  // namespace
+
+bool NothingListens(const std::string& address) {
+  if (std::string_view path = address; absl::ConsumePrefix(&path, "unix:")) {
+    sockaddr_un file = {.sun_family = AF_UNIX};
+    path.copy(file.sun_path, sizeof(file.sun_path) - 1);
+    const int error = TryOnNewSocket(connect, reinterpret_cast<sockaddr*>(&file), sizeof(file));
+    return error == ECONNREFUSED || error == ENOENT;
+  }
+  const absl::StatusOr<Addresses> found = LookUp(address);
+  bool refused = false;
+  for (const addrinfo* each = found.ok() ? found->get() : nullptr; each != nullptr;
+       each = each->ai_next) {
+    const int error = TryOnNewSocket(connect, each->ai_addr, each->ai_addrlen);
+    if (error == ENETUNREACH || error == EADDRNOTAVAIL || error == EAFNOSUPPORT) continue;
+    if (error != ECONNREFUSED) return false;
+    refused = true;
+  }
+  return refused;
+}
+
+bool IsLocal(std::string_view address) {
+  return address.starts_with("unix:") || address.starts_with("127.") ||
+         address.starts_with("localhost:") || address.starts_with("[::1]") ||
+         address.starts_with("0.0.0.0:");
+}
+
+absl::StatusOr<Reach> CheckCanListen(const std::string& address) {
+  if (std::string_view path = address; absl::ConsumePrefix(&path, "unix:")) {
+    XW_RETURN_IF_ERROR(CheckSocketFile(path));
+    return Reach::kThisMachine;
+  }
+  XW_ASSIGN_OR_RETURN(const Addresses found, LookUp(address));
   // A name may have an IPv6 address that the machine cannot use, so one that works is enough.
   int last_error = 0;
   bool any_works = false;
   Reach reach = Reach::kThisMachine;
-  for (const addrinfo* each = found; each != nullptr; each = each->ai_next) {
+  for (const addrinfo* each = found.get(); each != nullptr; each = each->ai_next) {
     last_error = TryOnNewSocket(bind, each->ai_addr, each->ai_addrlen);
     if (last_error == EADDRINUSE) return SystemError(last_error);
     any_works |= last_error == 0;

@@ -18,6 +18,10 @@ enum class Reach : uint8_t { kThisMachine, kNetwork };
 // Whether the address is plainly this machine's, without asking a name server.
 bool IsLocal(std::string_view address);
 
+// Whether the machine at `address` says that nothing listens there, on each of its addresses that
+// this one has a way to.
+bool NothingListens(const std::string& address);
+
 // Says who could connect to `address`, or why a server could not have it to itself. gRPC gives no
 // cause, takes over a socket file that is in use, and is content with one of a name's addresses
 // when another is taken.

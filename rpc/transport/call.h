@@ -20,6 +20,8 @@ class Call {
   // False once the client has sent its last, or has gone.
   bool Read(grpc::ByteBuffer& request);
   bool Write(const grpc::ByteBuffer& reply);
+  // Whether the client has cancelled the call or lost its line. Not during another operation.
+  bool Gone();
   // A call that has arrived must be finished.
   void Finish(const grpc::Status& status);
 
@@ -47,6 +49,14 @@ inline bool Call::Await() {
   bool ok = false;
   while (queue.Next(&tag, &ok) && tag == &over_) over_ = true;
   return ok;
+}
+
+inline bool Call::Gone() {
+  void* tag;
+  bool ok;
+  over_ = over_ || queue.AsyncNext(&tag, &ok, gpr_time_0(GPR_CLOCK_MONOTONIC)) ==
+                       grpc::CompletionQueue::GOT_EVENT;
+  return over_;
 }
 
 inline bool Call::Read(grpc::ByteBuffer& request) {

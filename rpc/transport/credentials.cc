@@ -1,7 +1,11 @@
 #include "rpc/transport/credentials.h"
 
+#include <openssl/pem.h>
+
 #include <algorithm>
+#include <array>
 #include <cstdlib>
+#include <memory>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
@@ -44,6 +48,20 @@ absl::StatusOr<std::string> ReadPem(const std::string& file, std::string_view ki
   if (absl::StrContains(text, "ENCRYPTED")) return Invalid(file, " is protected by a passphrase");
   if (absl::StrContains(text, absl::StrCat(kind, "-----"))) return text;
   return Invalid(file, " holds no ", absl::AsciiStrToLower(kind), " in PEM form");
+}
+
+std::string UnusualKey(std::string_view certificate) {
+  if (certificate.empty()) return "";
+  const std::unique_ptr<BIO, decltype(&BIO_free)> pem(
+      BIO_new_mem_buf(certificate.data(), static_cast<int>(certificate.size())), BIO_free);
+  const std::unique_ptr<X509, decltype(&X509_free)> first(
+      PEM_read_bio_X509(pem.get(), nullptr, nullptr, nullptr), X509_free);
+  const EVP_PKEY* key = first != nullptr ? X509_get0_pubkey(first.get()) : nullptr;
+  if (key == nullptr || EVP_PKEY_is_a(key, "RSA") != 0) return "";
+  std::array<char, 64> curve = {};
+  EVP_PKEY_get_group_name(key, curve.data(), curve.size(), nullptr);
+  const std::string kind = curve[0] != 0 ? curve.data() : EVP_PKEY_get0_type_name(key);
+  return kind == "prime256v1" || kind == "secp384r1" ? "" : kind;
 }
 
 }  // namespace xworld

@@ -17,6 +17,9 @@ absl::StatusOr<std::string> FindToken(const std::string& file);
 // Refuses a file without a PEM block of this kind, such as "CERTIFICATE".
 absl::StatusOr<std::string> ReadPem(const std::string& file, std::string_view kind);
 
+// What kind of key the certificate has, if that is one that Python's gRPC cannot verify.
+std::string UnusualKey(std::string_view certificate);
+
 }  // namespace xworld
 
 #endif  // XWORLD_RPC_TRANSPORT_CREDENTIALS_H_

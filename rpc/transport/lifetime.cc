@@ -23,13 +23,15 @@ int Await(const sigset_t& signals, absl::FunctionRef<bool()> over) {
   return 0;
 }
 
-void Drain(Server& server, const sigset_t& signals, Seconds patience) {
+void Drain(Server& server, const sigset_t& signals, Seconds patience,
+           absl::FunctionRef<bool()> orphaned) {
   server.Drain();
   LOG(INFO) << "draining: " << server.Status().batches() << " batches have " << patience.count()
             << " seconds to close; another signal stops the server at once";
   const auto deadline = std::chrono::steady_clock::now() + patience;
   Await(signals, [&] {
-    return server.Status().batches() == 0 || std::chrono::steady_clock::now() >= deadline;
+    return orphaned() || server.Status().batches() == 0 ||
+           std::chrono::steady_clock::now() >= deadline;
   });
 }
 
@@ -42,12 +44,17 @@ Lifetime::Lifetime(pid_t owner) : owner_(owner) {
   pthread_sigmask(SIG_BLOCK, &stop_signals_, nullptr);
   // A log that nobody reads any more must not end the server.
   std::signal(SIGPIPE, SIG_IGN);
-  if (owner != 0) sigdelset(&stop_signals_, SIGINT);  // An interrupt is meant for the owner's code.
+  if (owner == 0) return;
+  // What a terminal or a scheduler sends to a whole job is meant for the owner's code, which may
+  // need the server to save its work.
+  sigdelset(&stop_signals_, SIGINT);
+  for (const int signal : {SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU})
+    std::signal(signal, SIG_IGN);
 }
 
 void Lifetime::Run(std::unique_ptr<Server> server, Seconds drain) const {
-  const int signal = Await(stop_signals_, [this] { return owner_ != 0 && getppid() != owner_; });
-  if (signal == SIGTERM) Drain(*server, stop_signals_, drain);
+  const auto orphaned = [this] { return owner_ != 0 && getppid() != owner_; };
+  if (Await(stop_signals_, orphaned) == SIGTERM) Drain(*server, stop_signals_, drain, orphaned);
   const v1::ServerStatus last = server->Status();
   LOG(INFO) << "stopping after " << static_cast<int64_t>(last.steps()) << " steps, with "
             << last.batches() << " batches open";

@@ -1,5 +1,6 @@
 #include "rpc/transport/server.h"
 
+#include <algorithm>
 #include <chrono>
 #include <condition_variable>
 #include <mutex>
@@ -27,10 +28,17 @@ namespace xworld {
 namespace {
 
 constexpr auto kShutdownGrace = std::chrono::milliseconds(200);
-constexpr int kSpareThreads = 64;  // For refusing calls, and as many for reflection.
+constexpr int kSpareThreads =
+    64;  // For calls that are refused or need no stream, and as many for reflection.
 
 grpc::Status ToGrpc(const absl::Status& status) {
   return {static_cast<grpc::StatusCode>(status.code()), Cause(status)};
+}
+
+// These are quick, and wanted most when a server is full.
+bool NeedsNoStream(const UnaryMethod* unary) {
+  const int call = unary != nullptr ? unary->call->number() : 0;
+  return call == v1::Request::kStatus || call == v1::Request::kRenew || call == v1::Request::kClose;
 }
 
 // Takes the service's calls, and gives each a thread.
@@ -133,8 +141,8 @@ class Handlers {
     const UnaryMethod* unary = FindUnaryMethod(path);
     if (unary == nullptr && !path.empty()) return absl::UnimplementedError("");
     XW_RETURN_IF_ERROR(CheckToken(call.context));
-    XW_ASSIGN_OR_RETURN(const Quota::Share share, streams_.Take(1));
-    Service::Caller caller(service_, call.context.peer());
+    XW_ASSIGN_OR_RETURN(const Quota::Share share, streams_.Take(NeedsNoStream(unary) ? 0 : 1));
+    Service::Caller caller(service_, call.context.peer(), [&call] { return call.Gone(); });
     for (grpc::ByteBuffer request; call.Read(request);) {
       const absl::StatusOr<Reply> outcome = Pass(caller, request, unary);
       if (unary != nullptr) {
@@ -186,11 +194,13 @@ class GrpcServer final : public Server {
       : handlers_(options, access) {}
 
   ~GrpcServer() override {
+    handlers_.service().Stop();
     if (server_) server_->Shutdown(std::chrono::system_clock::now() + kShutdownGrace);
     handlers_.Join();
   }
 
-  absl::Status Listen(const std::string& listen, int64_t max_request, const AccessOptions& access) {
+  absl::Status Listen(const std::string& listen, const ServiceOptions& options,
+                      const AccessOptions& access) {
     XW_ASSIGN_OR_RETURN(reach_, CheckCanListen(listen));
     if (reach_ == Reach::kNetwork && access.token.empty() && !access.allow_unauthenticated) {
       return absl::FailedPreconditionError(
@@ -207,7 +217,7 @@ class GrpcServer final : public Server {
     grpc::ServerBuilder builder;
     handlers_.Register(builder);
     builder.AddListeningPort(listen, CredentialsOf(access), &port);
-    builder.SetMaxReceiveMessageSize(static_cast<int>(max_request));
+    builder.SetMaxReceiveMessageSize(static_cast<int>(options.max_request));
     builder.SetResourceQuota(grpc::ResourceQuota().SetMaxThreads(kSpareThreads));
     // A small compressed request could grow into a huge one.
     builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
@@ -216,6 +226,16 @@ class GrpcServer final : public Server {
     builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
     // Put up with any client's keepalive.
     builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PING_STRIKES, 0);
+    // Notice a client that has vanished. A ping can wait long behind a reply on a slow line.
+    const auto lease_within = [&options](double low, double high) {
+      return static_cast<int>(1000 * std::clamp(options.lease.count(), low, high));
+    };
+    if (access.shortcut.empty()) {
+      builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, lease_within(10, 60));
+      builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, lease_within(20, 600));
+      builder.AddChannelArgument("grpc.http2.ping_timeout_ms", lease_within(20, 600));
+      builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+    }
 
     server_ = builder.BuildAndStart();
     if (!server_) {
@@ -258,8 +278,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const std::string& listen,
                                                       const ServiceOptions& options,
                                                       const AccessOptions& access) {
   auto server = std::make_unique<GrpcServer>(options, access);
-  XW_RETURN_IF_ERROR(
-      Within("cannot listen on " + listen, server->Listen(listen, options.max_request, access)));
+  XW_RETURN_IF_ERROR(Within("cannot listen on " + listen, server->Listen(listen, options, access)));
   return server;
 }
 

@@ -1,5 +1,6 @@
 #include "rpc/transport/shortcut.h"
 
+#include <poll.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -59,7 +60,7 @@ absl::StatusOr<std::unique_ptr<Shortcut>> Shortcut::Open(const std::string& path
   sockaddr_un address = {.sun_family = AF_UNIX};
   if (path.size() >= sizeof(address.sun_path)) return Invalid(path, " is too long for a socket");
   path.copy(address.sun_path, path.size());
-  const int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  const int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
   if (listener >= 0 &&
       bind(listener, reinterpret_cast<sockaddr*>(&address), sizeof(address)) == 0 &&
       listen(listener, SOMAXCONN) == 0) {
@@ -74,16 +75,18 @@ Shortcut::Shortcut(std::string path, int listener, Service& service)
     : path_(std::move(path)),
       listener_(listener),
       service_(service),
-      acceptor_([this] { Accept(); }) {}
+      acceptor_([this](const std::stop_token& stop) { Accept(stop); }) {}
 
 Shortcut::~Shortcut() {
-  shutdown(listener_, SHUT_RDWR);
+  acceptor_.request_stop();
+  shutdown(listener_,
+           SHUT_RDWR);  // Some kernels do not wake a waiter for this, so it only saves time.
   acceptor_.join();
   close(listener_);
   unlink(path_.c_str());
 }
 
-void Shortcut::Accept() {
+void Shortcut::Accept(const std::stop_token& stop) {
   std::list<Line> lines;
   const auto end = [](Line& line) {
     shutdown(line.socket, SHUT_RDWR);
@@ -91,9 +94,10 @@ void Shortcut::Accept() {
     close(line.socket);
     return true;
   };
-  while (true) {
+  while (!stop.stop_requested()) {
+    if (pollfd wait = {.fd = listener_, .events = POLLIN}; poll(&wait, 1, /*timeout=*/200) <= 0)
+      continue;
     const int socket = accept4(listener_, nullptr, nullptr, SOCK_CLOEXEC);
-    if (socket < 0 && errno == EINVAL) break;  // The listener has been shut down.
     lines.remove_if([&](Line& line) { return line.over && end(line); });
     if (socket < 0) {  // Short of descriptors or memory.
       std::this_thread::sleep_for(std::chrono::milliseconds(10));
@@ -111,7 +115,10 @@ void Shortcut::Accept() {
 }
 
 void Shortcut::Serve(Line& line) {
-  Service::Caller caller(service_, "the owner");
+  Service::Caller caller(service_, "the owner", [&line] {
+    pollfd state = {.fd = line.socket, .events = POLLRDHUP};
+    return poll(&state, 1, /*timeout=*/0) > 0;
+  });
   while (Exchange(line.socket, caller)) {
   }
   shutdown(line.socket, SHUT_RDWR);

@@ -32,7 +32,7 @@ class Shortcut {
   };
 
   Shortcut(std::string path, int listener, Service& service);
-  void Accept();
+  void Accept(const std::stop_token& stop);
   void Serve(Line& line);
 
   const std::string path_;

@@ -52,12 +52,18 @@ def assert_interval(interval, sample, statistic):
 def test_statistics_agree_with_scipy(folder, name, statistic):
     agent = stored(folder)["agents"][1]
     assert agent["score"][name] == pytest.approx(statistic(scores_of(agent)), rel=1e-12)
-    assert_interval(agent["score"][f"{name}_interval"], scores_of(agent), statistic)
+    interval = agent["score"][f"{name}_interval"]
+    if share := {"median": 0.5, "q10": 0.1, "q01": 0.01}.get(name):
+        exact = stats.quantile_test(scores_of(agent), p=share).confidence_interval()
+        assert (interval["low"], interval["high"]) == tuple(exact)
+    else:
+        assert_interval(interval, scores_of(agent), statistic)
 
 
 def test_survival_contacts_and_the_paired_comparison(folder):
     report = stored(folder)
     baseline, agent = report["agents"]
+    assert any(0 < point["share"] < 1 for point in agent["survival"])
     for point in agent["survival"]:
         assert point["share"] == pytest.approx(np.mean(scores_of(agent) >= point["distance"]))
     contacts = np.mean([record["contacts"] for record in agent["records"]])
@@ -68,7 +74,8 @@ def test_survival_contacts_and_the_paired_comparison(folder):
     assert comparison["difference"] == pytest.approx(differences.mean())
     assert comparison["probability_of_improvement"] == pytest.approx(np.mean(differences > 0))
     assert_interval(comparison["difference_interval"], differences, np.mean)
-    assert_interval(comparison["probability_interval"], 1.0 * (differences > 0), np.mean)
+    wilson = stats.binomtest(sum(differences > 0), EPISODES).proportion_ci(method="wilsoncc")
+    assert tuple(comparison["probability_interval"].values()) == pytest.approx(tuple(wilson))
 
 
 def test_the_report_is_the_same_at_any_batch_size(tmp_path):
@@ -104,9 +111,9 @@ def test_the_csv_has_each_episode(folder):
 
 
 def test_a_name_stays_text_in_the_csv(tmp_path):
-    name = '=1+"2".xww'
+    name = '=1+"2",b.xww'
     shutil.copy(ROOT / "agents/trained.xww", tmp_path / name)
-    run(XWORLD, "eval", "--agent", name, "--episodes=1", "--out=run", cwd=tmp_path)
+    run(XWORLD, "eval", "--agent", f"{name},random", "--episodes=1", "--out=run", cwd=tmp_path)
     with (tmp_path / "run/episodes.csv").open(newline="") as file:
         assert next(csv.DictReader(file))["agent"] == "'" + name
 
@@ -165,7 +172,9 @@ def test_compare_pairs_two_runs_and_refuses_unlike_or_damaged_ones(folder, tmp_p
     assert (equal["difference"], equal["probability_of_improvement"]) == (0, 0.5)
 
     assert "the seeds differ" in refusal(play("seed", *FLAGS, "--seed=1"))
-    assert "weather: RAIN -> CYCLE" in refusal(play("config", "--episodes", EPISODES))
+    assert "weather is cycle in the run, but rain in the baseline" in refusal(
+        play("config", "--episodes", EPISODES)
+    )
     assert "No such file" in refusal(tmp_path)
     text = (same / "report.json").read_text()
     for damaged, cause in [

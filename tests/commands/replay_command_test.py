@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import sys
 
 import matplotlib.image
 import numpy as np
@@ -64,7 +65,11 @@ def test_one_bad_file_among_many_is_named_with_its_cause(tmp_path):
 def test_an_episode_of_a_run_is_found_by_agent_and_number(tmp_path):
     run(XWORLD, "eval", "--agent=random,throttle", "--episodes=9", "--out", tmp_path)
     report = xworld.Report.load(tmp_path, agent="throttle")
-    for episode, score in [(4, report.scores[4]), ("worst", report.scores.min())]:
+    for episode, score in [
+        (4, report.scores[4]),
+        ("worst", report.scores.min()),
+        ("Best", report.scores.max()),
+    ]:
         (found,) = verdicts(tmp_path, "--agent=throttle", "--episode", episode)
         assert found["outcome"]["score"] == score
     described = run(XWORLD, "replay", tmp_path, "--agent=throttle", "--episode=0").stdout
@@ -120,6 +125,38 @@ def test_mistakes_leave_no_file(tmp_path, flags, cause):
     result = run(XWORLD, "replay", SAMPLE, *flags.split(), ok=False, cwd=tmp_path, env=screenless)
     assert cause in result.stderr
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "written"),
+    [
+        ("a.mp4", b"\0\0\0\x08ftyp\0\0\0\x0amdat.."),
+        ("a.mp4", b"\0\0\0\x20moov.."),
+        ("a.gif", b"GIF89a.."),
+    ],
+)
+def test_a_video_that_ffmpeg_leaves_unfinished_replaces_nothing(tmp_path, name, written):
+    ffmpeg = tmp_path / "ffmpeg"
+    script = f"import sys; sys.stdin.buffer.read(); open(sys.argv[-1][5:], 'wb').write({written})"
+    ffmpeg.write_text(f"#!{sys.executable}\n{script}")
+    ffmpeg.chmod(0o755)
+    (tmp_path / name).write_text("the earlier video")
+    env = os.environ | {"XWORLD_FFMPEG": str(ffmpeg)}
+    flags = ["--video", tmp_path / name, "--to=3", "--size=16x16"]
+    assert "could not finish" in run(XWORLD, "replay", SAMPLE, *flags, env=env, ok=False).stderr
+    assert (tmp_path / name).read_text() == "the earlier video"
+
+
+def test_a_write_past_a_limit_replaces_nothing_and_only_dead_writers_files_go(tmp_path):
+    (tmp_path / "a.png").write_text("the earlier picture")
+    limited = ["bash", "-c", 'ulimit -f 8; exec "$@"', "", XWORLD, "replay", SAMPLE, "--png=a.png"]
+    assert "File too large" in run(*limited, cwd=tmp_path, ok=False).stderr
+    assert (tmp_path / "a.png").read_text() == "the earlier picture"
+    for name in (".dead.partial", ".a11e.partial", ".notes.partial"):
+        (tmp_path / name).touch()
+    with files.lock(tmp_path / ".a11e.partial"):
+        run(XWORLD, "replay", SAMPLE, "--png=a.png", cwd=tmp_path)
+    assert sorted(file.name for file in tmp_path.glob(".*")) == [".a11e.partial", ".notes.partial"]
 
 
 @pytest.mark.slow

@@ -51,7 +51,9 @@ def test_a_stored_run_is_read_compared_and_replayed():
     assert [int(row["episode_seed"]) for row in rows] == report.episode_seeds.tolist()
     compared = json.loads(run(XWORLD, "compare", RUN, RUN, "--json").stdout)["comparisons"]
     assert [each["difference"] == 0 for each in compared] == [True, False, False, True]
-    assert "6 of 6 replays verified" in run(XWORLD, "replay", RUN).stdout
+    printed = run(XWORLD, "replay", RUN).stdout
+    assert "6 of 6 replays verified" in printed
+    assert "agree with the replays" in printed
 
 
 def test_a_stored_run_that_was_interrupted_resumes_to_the_same_table(tmp_path):
@@ -84,7 +86,9 @@ def test_stored_pickles_load_and_new_ones_name_only_modules_that_stay():
         getattr(xworld, name)
         for name in ("Env", "VectorEnv", "compare", "evaluate", "save_weights", "seeds")
     ]
-    assert xworld.compare(stored["report"], stored["report"]) == stored["comparison"]
+    compared = xworld.compare(stored["report"], stored["report"])
+    assert (compared.agent, compared.difference) == ("throttle", stored["comparison"].difference)
+    assert "throttle" in repr(stored["comparison"])
     assert stored["replay"].state(-1).score == stored["replay"].score > 0
     assert stored["recording"].saved == 1
     again = pickle.dumps(

@@ -12,6 +12,7 @@ from google.protobuf import descriptor_pb2
 
 import xworld
 import xworld.sb3
+import xworld.tianshou
 
 ROOT = Path(__file__).resolve().parents[2]
 Field = descriptor_pb2.FieldDescriptorProto
@@ -102,7 +103,11 @@ def describe_class(name, kind):
 
 def python():
     names = {f"xworld.{name}": getattr(xworld, name) for name in xworld.__all__}
-    for name, thing in (names | {"xworld.sb3.VecEnv": xworld.sb3.VecEnv}).items():
+    names |= {
+        "xworld.sb3.VecEnv": xworld.sb3.VecEnv,
+        "xworld.tianshou.VectorEnv": xworld.tianshou.VectorEnv,
+    }
+    for name, thing in names.items():
         if inspect.isclass(thing):
             yield from describe_class(name, thing)
         elif inspect.isfunction(thing):

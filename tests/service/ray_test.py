@@ -15,10 +15,11 @@ def run_with_ray(*arguments, cwd):
     return run(environment("ray") / "bin/python", *arguments, cwd=cwd, env=env, timeout=900).stdout
 
 
-def test_a_cluster_that_loses_a_worker_gives_the_single_machine_report(tmp_path):
+def test_a_cluster_that_loses_a_worker_and_a_server_gives_the_single_machine_report(tmp_path):
     code = """
         import os, pathlib, signal, numpy as np, ray, xworld
         marker = pathlib.Path("killed").absolute()
+        lost_server = pathlib.Path("lost").absolute()
 
         class Policy:
             def __init__(self):
@@ -33,12 +34,15 @@ def test_a_cluster_that_loses_a_worker_gives_the_single_machine_report(tmp_path)
                 if self.calls == 150 and not marker.exists():
                     marker.touch()
                     os.kill(os.getpid(), signal.SIGKILL)
+                if self.calls == 160 and not lost_server.exists():
+                    lost_server.touch()
+                    raise xworld.ServerError("the private server was killed")
                 return 7 - np.sign(observations[:, 0]).astype(int)
 
         ray.init(address="local", num_cpus=2, include_dashboard=False)
         arguments = {"episodes": 300, "num_envs": 16, "config": "storm"}
         xworld.evaluate(Policy(), ray_workers=2, out="cluster", **arguments)
-        assert marker.exists()
+        assert marker.exists() and lost_server.exists()
         xworld.evaluate(Policy(), out="alone", **arguments)
     """
     run_with_ray("-c", textwrap.dedent(code), cwd=tmp_path)

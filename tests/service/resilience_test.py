@@ -2,9 +2,13 @@
 
 import hashlib
 import json
+import queue
 import signal
+import socket
 import time
+from unittest.mock import Mock
 
+import grpc
 import numpy as np
 import pytest
 from helpers import (
@@ -15,11 +19,14 @@ from helpers import (
     run,
     run_python,
     running_server,
+    status_of,
     wait_until,
 )
 from relay import FAULTS, Relay
 
 import xworld
+from xworld import _messages as pb
+from xworld._client import streams
 
 GAMES = 16
 
@@ -83,7 +90,52 @@ def test_a_line_that_goes_silent_is_replaced(address):
         envs.reset()
         relay.silence()
         assert envs.step([THROTTLE])[4]["frame"] == 4
+        assert relay.connections == 2
         envs.close()
+
+
+@pytest.mark.slow
+def test_a_large_reply_gets_through_a_slow_line(address):
+    with Relay(address) as relay:
+        envs = xworld.VectorEnv(8000, address=relay.address)
+        envs.reset()
+        relay.rate = 80_000  # The reply takes 46 seconds.
+        assert envs.step([THROTTLE] * 8000)[4]["frame"].tolist() == [4] * 8000
+        envs.close()
+
+
+@pytest.mark.slow
+def test_a_vanished_clients_batch_is_freed():
+    with (
+        running_server("--lease=1") as server,
+        Relay(server.address) as relay,
+        grpc.insecure_channel(relay.address) as channel,
+    ):
+        outbox = queue.SimpleQueue()
+        outbox.put(pb.Request(create={"num_envs": 1}).SerializeToString())
+        replies = channel.stream_stream("/xworld.v1.Environment/Stream")(iter(outbox.get, None))
+        next(replies)
+        relay.silence()
+        assert status_of(server)["batches"] == 1
+        wait_until(lambda: time.sleep(1) or status_of(server)["batches"] == 0, 90)
+        outbox.put(None)
+
+
+def test_a_dead_server_with_two_addresses_is_reported_at_once(monkeypatch):
+    with running_server() as server:
+        envs = xworld.VectorEnv(1, address=server.address)
+    (place,) = socket.getaddrinfo(*server.address.split(":"), type=socket.SOCK_STREAM)
+    # The kernel has no way to a multicast address, as it may have none to IPv6's.
+    both = [place, (*place[:4], ("224.0.0.1", place[4][1]))]
+    monkeypatch.setattr("socket.getaddrinfo", lambda *_, **__: both)
+    failure = streams.LineError("Network is unreachable")
+    monkeypatch.setattr(streams.GrpcStream, "receive", Mock(side_effect=failure))
+    monkeypatch.setattr("xworld._client.connection._PATIENCE", 20)
+    begin = time.monotonic()
+    with pytest.raises(xworld.ServerError, match="no answer"):
+        envs.reset()
+    assert time.monotonic() - begin < 20
+    envs.close()
 
 
 def test_a_batch_outlives_a_cut_during_a_pause_of_several_leases():
@@ -172,8 +224,10 @@ def test_a_checkpoint_that_is_damaged_or_does_not_fit_changes_nothing(make, tmp_
         (make(4, {"frame_skip": 1}), "frame_skip"),
         (make(4, autoreset_mode="SameStep"), "autoreset mode"),
     ]:
+        untouched = other.get_state()
         with pytest.raises(xworld.RequestError, match=f"batch.xwb: .*{cause}"):
             other.load_checkpoint(file)
+        assert other.get_state() == untouched
     envs.reset()
     before = envs.get_state()
     file.write_bytes(file.read_bytes()[:-1])
@@ -204,7 +258,46 @@ def test_an_interrupted_checkpoint_leaves_the_previous_one_whole(address, tmp_pa
     )
     envs = xworld.VectorEnv(64)
     assert envs.load_checkpoint(tmp_path / "batch.xwb")[1]["frame"].tolist() == [0] * 64
+    assert len(list(tmp_path.glob(".*.partial"))) == (disposition == "SIG_DFL")
+    envs.save_checkpoint(tmp_path / "another.xwb")
+    assert list(tmp_path.glob(".*")) == []
     envs.close()
+
+
+def test_a_state_that_play_led_past_the_limits_loads_everywhere(make, tmp_path):
+    envs = make(1)
+    meteor = xworld.Meteor(position={"y": 1000}, velocity={"y": -100})
+    envs.set_state([xworld.GameState(cars=[{}], meteors=[meteor])])
+    envs.step([THROTTLE])
+    (state,) = envs.get_state()
+    assert state.meteors[0].velocity.y < -100
+    envs.save_checkpoint(tmp_path / "batch.xwb")
+    envs.load_checkpoint(tmp_path / "batch.xwb")
+    envs.set_state([state])
+    envs.record(tmp_path / "replays")
+    envs.step(envs.advise("planner"))
+    envs.stop_recording()
+    assert xworld.Replay(*(tmp_path / "replays").iterdir()).state(0) == state
+
+
+@pytest.mark.parametrize(
+    ("games", "flags"),
+    [(2**17, ["--max-request=48"]), pytest.param(2**20, [], marks=pytest.mark.slow)],
+)
+def test_a_checkpoint_may_be_larger_than_a_request(tmp_path, games, flags):
+    file = tmp_path / "batch.xwb"
+    with running_server(*flags) as server:
+        envs = xworld.VectorEnv(games, address=server.address, info_keys=["episode_seed"])
+        envs.reset()
+        if not flags:
+            for _ in range(40):
+                envs.step(np.full(games, THROTTLE))
+        envs.save_checkpoint(file)
+        expected = envs.step(np.full(games, THROTTLE))
+        envs.load_checkpoint(file)
+        assert_same(envs.step(np.full(games, THROTTLE)), expected)
+        assert file.stat().st_size > (48 if flags else 256) << 20
+        envs.close()
 
 
 def test_sigterm_drains_until_the_last_batch_is_closed(tmp_path):

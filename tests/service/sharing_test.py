@@ -1,14 +1,26 @@
 """A server that several people use: TLS, the token, the limits, and its status."""
 
+import contextlib
 import json
 import os
 import queue
+import re
 import threading
 
 import grpc
 import numpy as np
 import pytest
-from helpers import THROTTLE, TOKEN, XWORLD, evaluate, make_certificate, run, running_server
+from helpers import (
+    THROTTLE,
+    TOKEN,
+    XWORLD,
+    evaluate,
+    make_certificate,
+    run,
+    running_server,
+    status_of,
+)
+from relay import Relay
 
 import xworld
 from xworld import _messages as pb
@@ -45,7 +57,7 @@ def test_both_clients_get_in_with_files_or_variables(guarded, monkeypatch):
     xworld.Env().close()  # A private server needs neither.
 
 
-@pytest.mark.parametrize("token", [None, TOKEN[:-1], TOKEN[:-1] + "!", TOKEN + "0"])
+@pytest.mark.parametrize("token", [TOKEN[:-1], TOKEN[:-1] + "!", TOKEN + "0", None])
 def test_every_call_is_refused_without_the_right_token(guarded, token):
     envs = xworld.VectorEnv(1, address=guarded.address, **guarded.access)
     before = envs.get_state()
@@ -63,7 +75,8 @@ def test_every_call_is_refused_without_the_right_token(guarded, token):
     assert envs.get_state() == before
     envs.close()
     log = (guarded.folder / "log").read_text()
-    assert "whose token is" in log
+    # Only the first refusal in ten seconds is logged.
+    assert ("whose token is wrong" if token else "whose token is") in log
     assert TOKEN[:-1] not in log
 
 
@@ -79,7 +92,9 @@ def test_a_missing_token_or_a_wrong_certificate_is_named(guarded):
         with pytest.raises(xworld.ServerError, match=cause):
             xworld.VectorEnv(1, address=address, **access)
         flags = [f"--{key.replace('_', '-')}={value}" for key, value in access.items()]
-        assert address in run(XWORLD, "eval", "--address", address, *flags, ok=False).stderr
+        said = run(XWORLD, "eval", "--address", address, *flags, ok=False).stderr
+        assert address in said
+        assert re.search(cause, said)
 
 
 def test_serve_refuses_an_open_door_and_bad_secrets(guarded):
@@ -92,10 +107,6 @@ def test_serve_refuses_an_open_door_and_bad_secrets(guarded):
     assert "both --tls-cert and --tls-key" in refusal("--tls-key", key)
     assert "holds no certificate" in refusal("--tls-cert", key, "--tls-key", key)
     assert "no pair" in refusal("--listen=127.0.0.1:0", "--tls-cert", other, "--tls-key", key)
-
-
-def status_of(server):
-    return json.loads(run(XWORLD, "status", "--json", "--address", server.address).stdout)
 
 
 def test_the_status_has_totals_and_no_batchs_id():
@@ -142,6 +153,7 @@ def test_streams_are_limited():
         envs = xworld.Env(address=server.address)
         with pytest.raises(xworld.ServerError, match="--max-streams"):
             xworld.Env(address=server.address)
+        assert status_of(server)["batches"] == 1
         envs.close()
 
 
@@ -186,3 +198,26 @@ def test_doctor_checks_the_machine_and_a_server_and_says_what_to_fix(guarded):
     assert found["sdl"]["grade"] == "WARNING"
     refused = checks("--address", guarded.address, "--tls-ca", guarded.access["tls_ca"], ok=False)
     assert "--token-file" in refused["server"]["fix"]
+
+
+def test_doctor_tells_a_long_line_from_a_narrow_one(address):
+    def bandwidth(**line):
+        with Relay(address, **line) as relay:
+            printed = run(XWORLD, "doctor", "--json", "--address", relay.address).stdout
+        found = {check["name"]: check["found"] for check in json.loads(printed)["checks"]}
+        return float(found["bandwidth"].split()[0].replace(",", ""))
+
+    assert bandwidth(delay=0.2) > 15  # In MB/s. The round trip alone would make it 5.
+    assert bandwidth(rate=5e6) < 6
+
+
+@pytest.mark.parametrize(
+    ("kind", "works"),
+    [("ed25519", False), ("ec -pkeyopt group:P-521", False), ("ec -pkeyopt group:P-384", True)],
+)
+def test_a_server_warns_of_just_the_certificates_that_python_cannot_use(tmp_path, kind, works):
+    flags = make_certificate(tmp_path, "server", kind)
+    with (tmp_path / "log").open("w") as log, running_server(*flags, stderr=log) as server:
+        assert ("Python's gRPC cannot" in (tmp_path / "log").read_text()) != works
+        with contextlib.nullcontext() if works else pytest.raises(xworld.ServerError):
+            xworld.Env(address=server.address, tls_ca=flags[1]).close()

@@ -17,6 +17,7 @@ _PACKAGES = {
         "absl_strings",
         "absl_time",
     ],
+    "crypto": ["libcrypto"],
     "grpc": ["grpc++"],
     "highway": ["libhwy"],
     "png": ["libpng"],

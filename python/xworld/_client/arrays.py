@@ -2,18 +2,17 @@
 
 import contextlib
 import operator
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Set, Sized
 from typing import Any, SupportsIndex, TypeAlias
 
-import gymnasium
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from xworld import _messages as pb
 from xworld._client.shared import Columns
 from xworld._errors import RequestError
 
-GamesLike: TypeAlias = Iterable[SupportsIndex] | NDArray[Any] | None
+GamesLike: TypeAlias = Iterable[SupportsIndex] | ArrayLike | None
 
 OBSERVATION_KEYS = ("pixels", "state")
 _INT32 = np.iinfo(np.int32)
@@ -29,27 +28,44 @@ def observation_names(spec: pb.Spec) -> list[str]:
     return [name for tensor in spec.results if tensor.name == "state" for name in tensor.elements]
 
 
-def observation_space(spec: pb.Spec) -> gymnasium.Space[Any]:
-    spaces = {t.name: _space(t) for t in spec.results if t.name in OBSERVATION_KEYS}
-    return gymnasium.spaces.Dict(spaces) if len(spaces) > 1 else spaces.popitem()[1]
+def as_array(value: Any, name: str) -> NDArray[Any]:
+    try:
+        return np.asarray(value)
+    except (TypeError, ValueError, RuntimeError) as error:
+        raise RequestError(f"{name} must be an array, of one shape: {error}") from None
 
 
-def action_space(spec: pb.Spec) -> gymnasium.Space[Any]:
-    return _space(spec.action)
+def plain(value: Any, name: str) -> Any:
+    """Any library's array or sequence as nested lists, and its numbers as Python's own."""
+    if value is None or isinstance(value, int | str | bytes | Mapping | Set):
+        return value
+    if any(hasattr(value, way) for way in ("__array__", "__array_interface__")):
+        array = as_array(value, name)
+        if array.dtype != object or array.ndim == 0:
+            return array.tolist()
+    if isinstance(value, Iterable) or (isinstance(value, Sized) and hasattr(value, "__getitem__")):
+        return [plain(each, name) for each in value]  # type: ignore[union-attr]
+    return value
 
 
 def select(games: GamesLike, size: int) -> pb.Games | None:
-    """`games` are indices, a mask, or None for all."""
+    """`games` are indices, a mask, or None for all. A column of them will do."""
     if games is None:
         return None
-    if not isinstance(games, Iterable):
+    listed = plain(list(games) if isinstance(games, Set | Mapping) else games, "games")
+    if not isinstance(listed, list):
         raise RequestError(f"games must be a list of indices or a mask, not {games!r}")
-    listed = list(games)
-    if listed and all(isinstance(game, bool | np.bool_) for game in listed):
+    listed = [each[0] if isinstance(each, list) and len(each) == 1 else each for each in listed]
+    if listed and all(isinstance(game, bool) for game in listed):
         if len(listed) != size:
             raise RequestError(f"a mask needs {size} entries, but has {len(listed)}")
-        return pb.Games(indices=np.flatnonzero(np.array(listed)).tolist())
+        return pb.Games(indices=np.flatnonzero(listed).tolist())
     return pb.Games(indices=[check_int32(game, "a game's index") for game in listed])
+
+
+def indices(games: GamesLike, size: int) -> list[int]:
+    selected = select(games, size)
+    return list(range(size) if selected is None else selected.indices)
 
 
 def check_int32(value: Any, name: str) -> int:
@@ -73,13 +89,3 @@ def encode_actions(array: NDArray[Any]) -> bytes:
         game = wrapped.argmax()
         raise RequestError(f"game {game}: action {array[game]} is out of range")
     return narrowed.tobytes()
-
-
-def _space(tensor: pb.TensorSpec) -> gymnasium.Space[Any]:
-    if not tensor.shape:
-        return gymnasium.spaces.Discrete(int(tensor.high[0]) + 1)
-    shape, dtype = tuple(tensor.shape), np.dtype(tensor.dtype)
-    low, high = (
-        np.broadcast_to(np.array(bound, dtype), shape) for bound in (tensor.low, tensor.high)
-    )
-    return gymnasium.spaces.Box(low, high, shape, dtype.type)

@@ -1,24 +1,51 @@
 """A batch on a server, in NumPy's terms. The env classes put their libraries' faces on this."""
 
+import functools
 import operator
-from collections.abc import Mapping, Sequence
+import sys
+from collections.abc import Callable, Mapping, Sequence, Set
 from pathlib import Path
-from typing import Any
+from typing import Any, Concatenate, ParamSpec, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from xworld import _messages as pb
-from xworld._client import files
-from xworld._client.arrays import GamesLike, check_int32, encode_actions, select
+from xworld._client import checkpoint, files
+from xworld._client.arrays import GamesLike, as_array, check_int32, encode_actions, plain, select
 from xworld._client.config import ConfigLike, config_texts
 from xworld._client.connection import Connection
 from xworld._client.endpoint import PathLike, ServerOptions
 from xworld._client.recording import Recording
 from xworld._client.session import Session
 from xworld._client.shared import Columns
-from xworld._client.streams import MAX_REQUEST_MEBIBYTES
 from xworld._errors import RequestError, XWorldError, warn
+
+States: TypeAlias = Mapping[int, pb.GameState] | Sequence[pb.GameState]
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
+
+
+def _alone(
+    method: Callable[Concatenate["Batch", _P], _T],
+) -> Callable[Concatenate["Batch", _P], _T]:
+    """Refuses a call during another. Unlike a lock, this is freed wherever an interrupt falls."""
+
+    @functools.wraps(method)
+    def guarded(self: "Batch", /, *args: _P.args, **kwargs: _P.kwargs) -> _T:
+        busy, mine = self._busy, object()
+        try:
+            if busy.setdefault(0, mine) is not mine:
+                raise RequestError(
+                    "the env is in the middle of another call; in a signal handler or another "
+                    "thread, set a flag for the main loop instead"
+                )
+            return method(self, *args, **kwargs)
+        finally:
+            if 0 in busy and busy[0] is mine:
+                del busy[0]
+
+    return guarded
 
 
 class Batch:
@@ -29,6 +56,7 @@ class Batch:
         configs: Sequence[ConfigLike | None],
         options: ServerOptions,
         kept_server: bool = False,
+        info_keys: Sequence[str] | None = None,
     ) -> None:
         """`kept_server` is as for a Connection."""
         create = pb.CreateRequest(
@@ -37,6 +65,14 @@ class Batch:
             config_texts=config_texts(*configs),
             compression=pb.ZSTD if options.compress else pb.UNCOMPRESSED,
         )
+        if info_keys is not None:
+            keys = plain(list(info_keys) if isinstance(info_keys, Set) else info_keys, "info_keys")
+            if not isinstance(keys, list) or not all(isinstance(key, str) for key in keys):
+                raise RequestError(f"info_keys must be a list of names, not {info_keys!r}")
+            create.info_keys.CopyFrom(pb.InfoKeys(names=keys))
+        self._busy: dict[int, object] = {}
+        self.options = options
+        self.started = False  # Whether the caller has put its games anywhere.
         self.session = Session(Connection(options, kept_server), create)
         self.spec = self.session.spec
         self.size = self.spec.num_envs
@@ -44,6 +80,12 @@ class Batch:
         self._inbox = self.session.inbox
         self._action_shape = (self.size, *self.spec.action.shape)
 
+    def __del__(self) -> None:
+        # The collector may run on any thread, and at exit, so this must not wait for a server.
+        if hasattr(self, "_action_shape") and not sys.is_finalizing():
+            self.close(wait=False)
+
+    @_alone
     def reset(self, seeds: Sequence[int | None], games: Sequence[int] | None = None) -> Columns:
         """Resets `games`, each with its entry of `seeds`. Returns the whole batch's results."""
         chosen = range(self.size) if games is None else games
@@ -52,63 +94,86 @@ class Batch:
         for group in filter(None, (seeded, unseeded)):
             whole = games is None and len(group) == self.size
             given = [seed for game in group if (seed := seeds[game]) is not None]
-            results = self.reset_some(None if whole else group, given)
+            results = self._reset_some(None if whole else group, given)
             if whole:
                 return results
-        return self.observe()
+        self.started = True
+        return self._observe()
 
-    def reset_some(self, games: list[int] | None, seeds: Sequence[int]) -> Columns:
+    @_alone
+    def reset_some(self, games: list[int], seeds: Sequence[int]) -> Columns:
         """Returns the results of just those games."""
+        return self._reset_some(games, seeds)
+
+    def _reset_some(self, games: list[int] | None, seeds: Sequence[int]) -> Columns:
         reset = pb.ResetRequest(games=None if games is None else {"indices": games}, seeds=seeds)
         reply = self._call(pb.Request(reset=reset))
+        self.started = True
         return self.session.decoder.results(reply, self.size if games is None else len(games))
 
+    @_alone
     def observe(self) -> Columns:
+        return self._observe()
+
+    def _observe(self) -> Columns:
         return self.session.decoder.results(self._call(pb.Request(observe={})), self.size)
 
+    @_alone
     def step(self, actions: ArrayLike, games: list[int] | None = None) -> tuple[Columns, Columns]:
         """Returns the results, and the final results of the episodes that SAME_STEP replaced.
 
         With `games` there is an action and a row for each of those, and the others stand still.
         """
-        array = self.check_actions(actions) if games is None else np.asarray(actions)
+        array = self.check_actions(actions, None if games is None else len(games))
         return self.session.step(encode_actions(array), games)
 
+    @_alone
     def send_step(self, actions: ArrayLike) -> None:
         self.session.send_step(encode_actions(self.check_actions(actions)))
 
+    @_alone
     def receive_step(self) -> tuple[Columns, Columns]:
         return self.session.receive_step()
 
-    def check_actions(self, actions: ArrayLike) -> NDArray[Any]:
-        try:
-            array = np.asarray(actions)
-        except ValueError as error:
-            raise RequestError(f"actions must have shape {self._action_shape}: {error}") from None
-        if array.shape != self._action_shape:
-            raise RequestError(f"actions must have shape {self._action_shape}, not {array.shape}")
-        return array
+    def check_actions(self, actions: ArrayLike, rows: int | None = None) -> NDArray[Any]:
+        array = as_array(actions, "actions")
+        shape = self._action_shape if rows is None else (rows, *self._action_shape[1:])
+        if array.shape == shape:
+            return array
+        if len(shape) == 1 and array.shape == (*shape, 1):
+            return array[:, 0]
+        raise RequestError(f"actions must have shape {shape}, not {array.shape}")
 
+    @_alone
     def get_state(self, games: GamesLike) -> list[pb.GameState]:
         request = pb.Request(get_state=pb.GetStateRequest(games=select(games, self.size)))
         return list(self._call(request).response.states.states)
 
-    def set_state(self, states: Mapping[int, pb.GameState] | Sequence[pb.GameState]) -> None:
+    @_alone
+    def set_state(self, states: States, keep_reward: bool = False) -> Columns:
+        games = None
         if isinstance(states, Mapping):
-            games, states = select(states.keys(), self.size), list(states.values())
-        else:
-            games = None
-        if not isinstance(states, Sequence) or not all(isinstance(s, pb.GameState) for s in states):
+            games, states = select(list(states), self.size), list(states.values())
+        listed = plain(states, "states")
+        if not isinstance(listed, list) or not all(isinstance(s, pb.GameState) for s in listed):
             raise RequestError("states must be {game: GameState}, or a GameState for every game")
-        self._call(pb.Request(set_state=pb.SetStateRequest(games=games, states=states)))
+        request = pb.Request(set_state=pb.SetStateRequest(games=games, states=listed))
+        for state in request.set_state.states if keep_reward else ():
+            state.config.ClearField("reward")
+        self._call(request)
+        self.started = True
+        return self._observe()
 
-    def fork(self, source: int, games: GamesLike, redraw: bool) -> None:
+    @_alone
+    def fork(self, source: int, games: GamesLike, redraw: bool) -> Columns:
         source = check_int32(source, "source")
         if games is None:
             games = (game for game in range(self.size) if game != source)
         fork = pb.ForkRequest(source=source, games=select(games, self.size), redraw=bool(redraw))
         self._call(pb.Request(fork=fork))
+        return self._observe()
 
+    @_alone
     def configure(self, config: ConfigLike | None, games: GamesLike, tag: int | None) -> None:
         configure = pb.ConfigureRequest(
             games=select(games, self.size),
@@ -117,40 +182,55 @@ class Batch:
         )
         self._call(pb.Request(configure=configure))
 
+    @_alone
     def render(self, games: Sequence[int], width: int, height: int, view: Any) -> pb.Pictures:
         render = pb.RenderRequest(games={"indices": games}, width=width, height=height, view=view)
         return self._call(pb.Request(render=render)).response.pictures
 
+    @_alone
     def advise(self, agent: str) -> NDArray[Any]:
         actions = self._call(pb.Request(advise={"agent": agent})).response.advice.actions
         array = np.frombuffer(actions, self.spec.action.dtype).reshape(self._action_shape)
         return array.astype(np.int64 if array.ndim == 1 else np.float32)
 
-    def save_checkpoint(self, path: PathLike) -> None:
-        reply = self._call(pb.Request(save_checkpoint={}))
-        files.write_atomically(path, reply.response.checkpoint.file)
+    @_alone
+    def save(self) -> bytes:
+        return checkpoint.fetch(self._call, self.size)
 
-    def load_checkpoint(self, path: PathLike) -> None:
-        file = files.read(path, MAX_REQUEST_MEBIBYTES)
+    @_alone
+    def load(self, file: bytes) -> Columns:
+        checkpoint.send(self._call, self.size, file)
+        self.started = True
+        return self._observe()
+
+    def load_checkpoint(self, path: PathLike) -> Columns:
+        file = files.read(path, checkpoint.MAX_MEBIBYTES)
         try:
-            self._call(pb.Request(load_checkpoint={"file": file}))
+            return self.load(file)
         except RequestError as error:
             raise RequestError(f"{path}: {error}") from None
 
+    @_alone
     def record(self, folder: PathLike, games: GamesLike, buffer_bytes: int | None) -> Recording:
-        if self._inbox.recording is not None:
+        if self._inbox.open:
             raise RequestError("the env is being recorded already; call stop_recording() first")
+        self._inbox.end()
         recording = Recording(Path(folder).expanduser().absolute())
         recording.folder.mkdir(parents=True, exist_ok=True)
+        files.sweep(recording.folder)
         self._inbox.recording = recording
         try:
-            self.start_recording(games, buffer_bytes)
+            self._start_recording(games, buffer_bytes)
         finally:
             self._inbox.recording = recording if self._inbox.open else None
         return recording
 
-    def start_recording(self, games: GamesLike, buffer_bytes: int | None) -> None:
-        """Replays then come with the steps. Without a `Recording`, they wait for take_replays()."""
+    @_alone
+    def collect_replays(self) -> None:
+        """Replays then come with the steps, and wait for take_replays()."""
+        self._start_recording(None, None)
+
+    def _start_recording(self, games: GamesLike, buffer_bytes: int | None) -> None:
         if buffer_bytes is not None and not 0 < operator.index(buffer_bytes) < 2**63:
             raise RequestError(f"buffer_bytes must be from 16 KiB to 16 GiB, not {buffer_bytes}")
         record = pb.RecordRequest(games=select(games, self.size), buffer_bytes=buffer_bytes)
@@ -161,6 +241,7 @@ class Batch:
             self._inbox.open = False
             raise
 
+    @_alone
     def take_replays(self) -> list[pb.Recordings]:
         while self._inbox.arrived and self._inbox.arrived[-1].more:
             self._call(pb.Request(fetch_replays={}))
@@ -168,26 +249,27 @@ class Batch:
         self._inbox.arrived.clear()
         return taken
 
+    @_alone
     def stop_recording(self) -> None:
         while self._inbox.open:
             reply = self._call(pb.Request(fetch_replays={"stop": True}))
             self._inbox.open = reply.response.recordings.more
-        self._inbox.save()
-        self._inbox.recording = None
+        self._inbox.end()
 
     def close(self, wait: bool = True) -> None:
         """Without `wait` a remote batch is left to its lease, and unfinished replays are lost."""
         if self.session.closed:
             return
+        busy = bool(self._busy)  # As in a signal handler.
         self.session.begin_closing()
         try:
             self._inbox.save()
             if wait and self._inbox.recording is not None:
                 self.stop_recording()
-        except XWorldError as error:
+        except (XWorldError, OSError) as error:
             warn(f"the last replays were not saved: {error}")
         except KeyboardInterrupt:
             wait = False
             raise
         finally:
-            self.session.close(wait)
+            self.session.close(wait and not busy)

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -10,10 +10,11 @@ import numpy as np
 from google.protobuf import text_format
 
 from xworld import _messages as pb
+from xworld._client.arrays import plain
 from xworld._errors import RequestError
 
 _Layer: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | pb.Config
-ConfigLike: TypeAlias = _Layer | list[_Layer] | tuple[_Layer, ...]
+ConfigLike: TypeAlias = _Layer | Sequence[_Layer]
 """A preset's name, the path of a .json or .textproto file, a dict or a Config message; or several
 of those, to be applied in order."""
 
@@ -21,7 +22,8 @@ _MAX_BYTES = 1 << 20
 
 
 def config_texts(*configs: ConfigLike | None) -> list[pb.ConfigText]:
-    lists = (c if isinstance(c, list | tuple) else [c] for c in configs if c is not None)
+    given = (plain(config, "config") for config in configs if config is not None)
+    lists = (each if isinstance(each, list) else [each] for each in given)
     return [_text(layer) for layers in lists for layer in layers]
 
 
@@ -29,7 +31,7 @@ def _text(config: _Layer) -> pb.ConfigText:
     if isinstance(config, pb.Config):
         return pb.ConfigText(textproto=text_format.MessageToBytes(config))
     if isinstance(config, Mapping):
-        return pb.ConfigText(json=json.dumps(_plain(config, "config")).encode())
+        return pb.ConfigText(json=json.dumps(_as_json(config, "config")).encode())
     if not isinstance(config, str | os.PathLike):
         raise RequestError(f"a config is a preset's name, a path or a dict, not {config!r}")
     path = Path(config).expanduser()
@@ -48,14 +50,13 @@ def _text(config: _Layer) -> pb.ConfigText:
     )
 
 
-def _plain(value: object, key: str) -> object:
+def _as_json(value: object, key: str) -> object:
     """`value` in the types that JSON has."""
-    if isinstance(value, np.generic | np.ndarray):
-        value = value.tolist()
+    value = plain(value, key)
     if isinstance(value, Mapping):
-        return {str(name): _plain(item, f"{key}: {name}") for name, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item, key) for item in value]
+        return {str(name): _as_json(item, f"{key}: {name}") for name, item in value.items()}
+    if isinstance(value, list):
+        return [_as_json(item, key) for item in value]
     if (
         value is None
         or isinstance(value, str | int)

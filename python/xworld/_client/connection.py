@@ -8,7 +8,7 @@ import time
 import grpc
 
 from xworld import _messages as pb
-from xworld._client.endpoint import Endpoint, ServerOptions
+from xworld._client.endpoint import Endpoint, ServerOptions, nothing_listens
 from xworld._client.forking import add_grpc_user, forked_while_grpc_was_in_use, remove_grpc_user
 from xworld._client.private_server import PrivateServer, kept_private_server
 from xworld._client.streams import GrpcStream, LineError, Shortcut, TooLargeError
@@ -33,6 +33,10 @@ _PATIENCE_WHEN_REFUSED = 3
 _PATIENCE_AT_FIRST_AND_LAST = 0.5
 _FIRST_PAUSE = 0.002
 _LONGEST_PAUSE = 2
+# On a slow line a ping's answer waits behind the data, and gRPC takes no notice that data is
+# arriving. So when a line fails after this long, the next one gets four times as long.
+_PING_TIMEOUT = 20
+_LONGEST_PING_TIMEOUT = 3600
 
 
 class Connection:
@@ -40,7 +44,7 @@ class Connection:
 
     A request stays pending until its response has been returned. If the line drops or a wait is
     interrupted, a new stream sends the pending requests again, which their sequence numbers make
-    safe.
+    safe. One without a number is given up instead when its caller stops waiting.
     """
 
     def __init__(
@@ -76,7 +80,8 @@ class Connection:
         stream, reply = self._await_reply()
         self._answered = True
         refused = reply.response.HasField("refusal")
-        if not refused:
+        # INTERNAL is the one failure after which the games may have moved.
+        if not refused or reply.response.refusal.code == grpc.StatusCode.INTERNAL.value[0]:
             self.last_sequence = max(self.last_sequence, self.pending[0][1])
         self.pending.popleft()
         self._stream = stream
@@ -91,6 +96,13 @@ class Connection:
         """For a call without a sequence number or tensors, when none is pending."""
         self.send(request)
         return self.receive().response
+
+    def give_up_unnumbered(self) -> None:
+        """Such a call changes nothing, and is only ever pending alone."""
+        if self.pending and not self.pending[0][1]:
+            if self._stream is not None:
+                self._take_stream().close()
+            self.pending.popleft()
 
     def close(self) -> None:
         if os.getpid() != self._pid:  # All of this is the parent's.
@@ -115,18 +127,21 @@ class Connection:
 
     def _await_reply(self) -> tuple[GrpcStream | Shortcut, Reply]:
         lost = None if self._answered else time.monotonic()
-        pause = _FIRST_PAUSE
+        pause, ping_timeout = _FIRST_PAUSE, _PING_TIMEOUT
         while True:
-            stream = self._take_stream()
+            stream, sent = self._take_stream(ping_timeout), time.monotonic()
             try:
                 return stream, parse_reply(stream.receive())
             except LineError as error:
                 failure = error
             except BaseException:
                 stream.close()
+                self.give_up_unnumbered()
                 self._stream = self._take_stream()  # Without a stream the batch's lease would run.
                 raise
             stream.close()
+            if time.monotonic() - sent >= ping_timeout:
+                ping_timeout = min(4 * ping_timeout, _LONGEST_PING_TIMEOUT)
             if lost is None:
                 lost = time.monotonic()
                 logging.getLogger("xworld").info("lost %s; reconnecting", self.address)
@@ -134,12 +149,16 @@ class Connection:
             time.sleep(pause)
             pause = min(2 * pause, _LONGEST_PAUSE)
 
-    def _take_stream(self) -> GrpcStream | Shortcut:
+    def _take_stream(self, ping_timeout: float = _PING_TIMEOUT) -> GrpcStream | Shortcut:
         """The caller puts it back once it agrees with `pending` again, so an interrupt drops it."""
         self._check_not_forked()
         stream, self._stream = self._stream, None
         if stream is None:
-            stream = Shortcut(self.server.shortcut) if self.server else GrpcStream(self.endpoint)
+            stream = (
+                Shortcut(self.server.shortcut)
+                if self.server
+                else GrpcStream(self.endpoint, ping_timeout)
+            )
             for data, _ in self.pending:
                 stream.send(data)
         return stream
@@ -158,8 +177,10 @@ class Connection:
         if self.closing or not self._answered:
             patience = _PATIENCE_AT_FIRST_AND_LAST
         elif patience is None:
-            refused = "Connection refused" in cause or "No such file" in cause
-            patience = _PATIENCE_WHEN_REFUSED if refused or self.server else _PATIENCE
+            refused = waited >= _PATIENCE_WHEN_REFUSED and (
+                self.server or nothing_listens(self.address)
+            )
+            patience = 0 if refused else _PATIENCE
         if waited < patience:
             return
         if self.server is not None:

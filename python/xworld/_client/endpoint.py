@@ -1,10 +1,12 @@
 """Where a server is, and what it takes to be let in."""
 
 import dataclasses
+import errno
 import numbers
 import os
+import socket
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import grpc
 
@@ -58,7 +60,7 @@ class Endpoint:
         token = _find_token(options.token_file) if options.address else None
         self.metadata = (("authorization", f"Bearer {token}"),) if token else ()
 
-    def open(self) -> grpc.Channel:
+    def open(self, ping_timeout: float = 20) -> grpc.Channel:
         target = self.address.removeprefix(_TLS)
         options = [
             ("grpc.max_receive_message_length", -1),
@@ -71,12 +73,38 @@ class Endpoint:
         if not target.startswith("unix:"):  # These notice a line that has gone silent.
             options += [
                 ("grpc.keepalive_time_ms", 10_000),
-                ("grpc.http2.ping_timeout_ms", 20_000),
+                ("grpc.http2.ping_timeout_ms", int(1000 * ping_timeout)),
                 ("grpc.http2.max_pings_without_data", 0),
             ]
         if target == self.address:
             return grpc.insecure_channel(target, options)
         return grpc.secure_channel(target, grpc.ssl_channel_credentials(self._tls_ca), options)
+
+
+def nothing_listens(address: str) -> bool:
+    """Whether the machine says so, on each of its addresses that this one has a way to."""
+    target = address.removeprefix(_TLS)
+    places: list[tuple[int, Any]]
+    if target.startswith("unix:"):
+        places = [(socket.AF_UNIX, target.removeprefix("unix:"))]
+    else:
+        host, _, port = target.rpartition(":")
+        try:
+            found = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_STREAM)
+        except OSError:
+            return False
+        places = [(family, place) for family, *_, place in found]
+    outcomes = set()
+    for family, place in places:
+        try:
+            with socket.socket(family) as probe:
+                probe.settimeout(1)
+                probe.connect(place)
+            return False
+        except OSError as error:
+            outcomes.add(error.errno)
+    outcomes -= {errno.ENETUNREACH, errno.EADDRNOTAVAIL, errno.EAFNOSUPPORT}
+    return outcomes in ({errno.ECONNREFUSED}, {errno.ENOENT})
 
 
 def _read(path: PathLike) -> bytes:

@@ -2,25 +2,29 @@
 
 import contextlib
 import os
+import re
 import secrets
 import struct
+import sys
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
 
 from xworld._client.endpoint import PathLike
 from xworld._errors import RequestError
 
-_HEADER_BYTES = 32
+HEADER_BYTES = 32
+_PARTIAL = re.compile(r"\.[0-9a-f]+\.partial")
 
 
-def wrap(kind: str, version: int, payload: bytes) -> bytes:
+def wrap(kind: str, version: int, payload: bytes | bytearray) -> bytes:
     header = b"XWORLD\r\n" + kind.encode().ljust(8) + struct.pack("<I", version)
     return header + struct.pack("<QI", len(payload), zlib.crc32(payload)) + payload
 
 
 def unwrap(kind: str, version: int, file: bytes) -> bytes | None:
     """The payload, if the file is whole. The server is what says why one is not."""
-    payload = file[_HEADER_BYTES:]
+    payload = file[HEADER_BYTES:]
     return payload if wrap(kind, version, payload) == file else None
 
 
@@ -34,23 +38,71 @@ def read(path: PathLike, max_mebibytes: int) -> bytes:
     return data
 
 
-def write_atomically(path: PathLike, data: bytes, sync: bool = True) -> None:
+def write_atomically(path: PathLike, data: bytes, sync: bool = True, replace: bool = True) -> None:
     """The file is either as it was or whole, whenever this is interrupted.
 
-    With `sync` that holds for a power cut too, which many small files cannot afford.
+    With `sync` that holds for a power cut too, and the folder is swept. Many small files can afford
+    neither.
     """
     path = os.path.expanduser(path)
-    partial = os.path.join(os.path.dirname(path), f".{secrets.token_hex(8)}.partial")
+    if sync:
+        sweep(os.path.dirname(path) or ".")
     try:
-        with open(partial, "xb") as file:
-            file.write(data)
-            if sync:
-                file.flush()
-                os.fsync(file.fileno())
-        os.replace(partial, path)
-    except BaseException as error:
-        with contextlib.suppress(OSError):
-            os.unlink(partial)
-        if isinstance(error, OSError):
-            raise OSError(error.errno, error.strerror, path) from None
-        raise
+        with _partial_file(os.path.dirname(path)) as partial:
+            with open(partial, "r+b") as file:
+                file.write(data)
+                if sync:
+                    file.flush()
+                    os.fsync(file.fileno())
+            if not replace:
+                open(path, "x").close()  # Of two writers, only one gets past this.
+            os.replace(partial, path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, path) from None
+
+
+def sweep(folder: PathLike) -> None:
+    """Removes the partial files whose writers have died."""
+    with contextlib.suppress(OSError):
+        for name in filter(_PARTIAL.fullmatch, os.listdir(folder)):
+            with contextlib.suppress(OSError), lock(Path(folder, name), os.O_WRONLY) as held:
+                if held:
+                    os.unlink(Path(folder, name))
+
+
+@contextlib.contextmanager
+def lock(path: PathLike, flags: int = os.O_RDONLY) -> Iterator[bool]:
+    """Gives whether the file system has such locks. Raises BlockingIOError if another holds it."""
+    if sys.platform == "win32":
+        yield False
+        return
+    import fcntl
+
+    with contextlib.ExitStack() as stack:
+        descriptor = os.open(path, flags | os.O_NONBLOCK)
+        stack.callback(os.close, descriptor)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            held = True
+        except BlockingIOError:
+            raise
+        except OSError:
+            held = False
+        if held:  # A forked child would otherwise keep it.
+            stack.callback(fcntl.flock, descriptor, fcntl.LOCK_UN)
+        yield held
+
+
+@contextlib.contextmanager
+def _partial_file(folder: str) -> Iterator[Path]:
+    """A new file, whose lock tells a sweep that its writer lives. See base/file.h."""
+    with contextlib.ExitStack() as stack:
+        while True:
+            partial = Path(folder, f".{secrets.token_hex(8)}.partial")
+            partial.touch(exist_ok=False)
+            stack.callback(partial.unlink, missing_ok=True)
+            with contextlib.suppress(BlockingIOError, FileNotFoundError):  # A sweep came first.
+                stack.enter_context(lock(partial, os.O_WRONLY))
+                partial.stat()
+                break
+        yield partial

@@ -1,5 +1,6 @@
 """A server that belongs to this process."""
 
+import contextlib
 import ctypes
 import os
 import shutil
@@ -8,10 +9,13 @@ import tempfile
 import threading
 import weakref
 
+from xworld._client.affinity import unbound
+from xworld._client.arrays import check_int32
 from xworld._client.program import find_program
 from xworld._errors import ServerError
 
 _CLOSE_ON_EXEC = 1
+_LAST_WORDS = 2000  # bytes
 _MAX_FOLDER_LENGTH = 80  # A socket's whole path must fit in 107 bytes.
 
 
@@ -19,49 +23,60 @@ class PrivateServer:
     """Listens on a socket in a folder that only this user can enter, and dies with this process."""
 
     def __init__(self, threads: int | None) -> None:
-        program = find_program()
+        command = [find_program(), "serve", "--owner", str(os.getpid())]
+        if threads is not None:
+            command += ["--threads", str(check_int32(threads, "threads"))]
+        parts = contextlib.ExitStack()
+        self.stop = weakref.finalize(self, _stop, parts, os.getpid())
+        try:
+            self._start(command, parts)
+        except BaseException as error:
+            self.stop()
+            if isinstance(error, OSError):
+                raise ServerError(f"the private server did not start: {error}") from None
+            raise
+
+    def _start(self, command: list[str], parts: contextlib.ExitStack) -> None:
         parent = tempfile.gettempdir()
         plain = parent.isascii() and all(c.isalnum() or c in "/._-" for c in parent)
         folder = tempfile.mkdtemp(
             prefix="xworld-", dir=parent if plain and len(parent) < _MAX_FOLDER_LENGTH else "/tmp"
         )
+        parts.callback(shutil.rmtree, folder, ignore_errors=True)
         self.address = f"unix:{folder}/socket"
         self.shortcut = f"{folder}/shortcut"
-        command = [program, "serve", "--listen", self.address, "--owner", str(os.getpid())]
-        if threads is not None:
-            command += ["--threads", str(threads)]
-        # It has no name, so it goes when both processes have, however they end.
         self.shared_memory = _memory_file()
-        command += ["--shared-memory", str(self.shared_memory), "--shortcut", self.shortcut]
-        with tempfile.TemporaryFile() as errors:
+        parts.callback(os.close, self.shared_memory)
+        self._errors = parts.enter_context(open(_memory_file(), "rb", buffering=0))  # noqa: SIM115
+        command += ["--listen", self.address, "--shortcut", self.shortcut]
+        command += ["--shared-memory", str(self.shared_memory)]
+        with unbound():
             # In a session of its own, it does not get the terminal's or a notebook's Ctrl-C.
             self.process = subprocess.Popen(
                 command,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
-                stderr=errors,
+                stderr=self._errors,
                 start_new_session=True,
                 pass_fds=[self.shared_memory],
             )
-            self.stop = weakref.finalize(
-                self, _stop, self.process, folder, self.shared_memory, os.getpid()
-            )
-            assert self.process.stdout is not None
-            with self.process.stdout as output:
-                ready = output.readline().startswith(b"listening on ")
-            if not ready:
-                self.stop()
-                errors.seek(0)
-                cause = errors.read().decode(errors="replace").strip()
-                raise ServerError(f"the private server did not start: {cause}")
+        parts.callback(self.process.wait)
+        parts.callback(self.process.kill)  # It holds nothing that needs saving.
+        assert self.process.stdout is not None
+        with self.process.stdout as output:
+            if not output.readline().startswith(b"listening on "):
+                raise ChildProcessError(f"it {self.why_gone(patience=5) or 'hung up'}")
 
-    def why_gone(self) -> str | None:
-        """How the server ended, if it has."""
+    def why_gone(self, patience: float = 0.2) -> str | None:
+        """How the server ended, if it has, with the last that it said."""
         try:
-            code = self.process.wait(timeout=0.2)  # Its socket closes a moment before it is gone.
+            code = self.process.wait(patience)  # Its socket closes a moment before it is gone.
         except subprocess.TimeoutExpired:
             return None
-        return f"was killed by signal {-code}" if code < 0 else f"exited with status {code}"
+        end = f"was killed by signal {-code}" if code < 0 else f"exited with status {code}"
+        self._errors.seek(max(self._errors.seek(0, os.SEEK_END) - _LAST_WORDS, 0))
+        said = self._errors.readall().decode(errors="replace").strip()
+        return f"{end}: {said}" if said else end
 
 
 _lock = threading.Lock()
@@ -78,6 +93,7 @@ def kept_private_server() -> PrivateServer:
 
 
 def _memory_file() -> int:
+    """It has no name, so it goes when both processes have, however they end."""
     if hasattr(os, "memfd_create"):
         return os.memfd_create("xworld")
     # A Python that was built against an old glibc lacks the function.
@@ -87,10 +103,6 @@ def _memory_file() -> int:
     return descriptor
 
 
-def _stop(process: subprocess.Popen[bytes], folder: str, memory: int, owner: int) -> None:
-    if os.getpid() != owner:  # A forked child leaves its parent's server alone.
-        return
-    process.kill()  # It holds nothing that needs saving.
-    process.wait()
-    os.close(memory)
-    shutil.rmtree(folder, ignore_errors=True)
+def _stop(parts: contextlib.ExitStack, owner: int) -> None:
+    if os.getpid() == owner:  # A forked child leaves its parent's server alone.
+        parts.close()

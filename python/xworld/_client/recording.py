@@ -16,7 +16,8 @@ class Recording:
     Attributes:
         folder: Where the replays go. Their names sort in the order in which they ended.
         saved: How many have been written so far.
-        dropped: How many episodes did not fit the server's buffer, and have no replay.
+        dropped: How many episodes have no replay, as they did not fit the server's buffer or could
+            not be written.
     """
 
     def __init__(self, folder: Path) -> None:
@@ -58,7 +59,8 @@ class Inbox:
         self.open = False  # Whether the server is recording.
         self.arrived: collections.deque[pb.Recordings] = collections.deque()
         self.recording: Recording | None = None
-        self.failed = False
+        self.failed = False  # Whether a write has failed, and the user has yet to hear of it.
+        self._told = False
 
     def take_from(self, response: pb.Response) -> None:
         fetched = response.HasField("recordings")
@@ -67,13 +69,37 @@ class Inbox:
             self.arrived.append(new)
 
     def save(self) -> None:
-        if self.recording is not None:
-            self.recording._save(self.arrived)
-        self.failed = False
+        """A failure is raised once. While it lasts, the replays are dropped from then on."""
+        try:
+            self._write()
+        except OSError as error:
+            self._told, self.failed = True, False
+            cause = f"{error.strerror}; replays are dropped until they can be written again"
+            raise OSError(error.errno, cause, error.filename) from None
 
     def try_saving(self) -> None:
         """After a failure the next step saves again, and so raises it before anything changes."""
         try:
-            self.save()
+            self._write()
         except OSError:
             self.failed = True
+
+    def end(self) -> None:
+        self.save()
+        self.recording = None
+        self._told = False
+
+    def _write(self) -> None:
+        if (recording := self.recording) is None:
+            return
+        saved = recording.saved
+        try:
+            recording._save(self.arrived)
+        except OSError:
+            if not self._told:
+                raise
+            recording.dropped += sum(len(each.files) + each.dropped for each in self.arrived)
+            self.arrived.clear()
+        else:
+            self._told &= recording.saved == saved
+        self.failed = False

@@ -1,7 +1,6 @@
 """Holds one batch on a server, and sees that each call on it happens exactly once."""
 
 import contextlib
-from typing import Any
 
 from xworld import _messages as pb
 from xworld._client.connection import Connection
@@ -37,12 +36,6 @@ class Session:
         self._steps_owed = 0  # Sent with send_step, and not yet asked for.
         self._held: Reply | None = None  # One of those, whose delivery was interrupted.
         self._unanswered: object = None  # The step that lost the server, which may be tried again.
-        self._waiting = False
-
-    def __reduce__(self) -> Any:
-        raise TypeError(
-            "an XWorld env cannot be pickled or copied; use save_checkpoint() or get_state()"
-        )
 
     def __del__(self) -> None:
         if stop := getattr(self, "_stop_renewing", None):
@@ -85,13 +78,15 @@ class Session:
         self._check_usable()
         if self._steps_owed == 0:
             raise RequestError("no step is in flight; call send() first")
+        last = self.connection.last_sequence
         try:
             self._held = self._held or self._receive()
             results = self._step_results(self._held, self._size)
             self._held = None
             return results
         except XWorldError:
-            if len(self.connection.pending) < self._steps_owed:
+            answered = len(self.connection.pending) < self._steps_owed
+            if answered and self.connection.last_sequence == last:
                 self._drop_pending()  # A step that was sent after a refused one is refused too.
             raise
         finally:
@@ -138,6 +133,7 @@ class Session:
     def _drop_pending(self) -> None:
         """Lets the calls finish that were interrupted, or whose results nobody will ask for."""
         self._check_usable()
+        self.connection.give_up_unnumbered()
         while (count := len(self.connection.pending)) > 0:
             try:
                 self._receive()
@@ -166,21 +162,12 @@ class Session:
 
     def _receive(self) -> Reply:
         self._check_usable()
-        try:
-            self._waiting = True
-            reply = self.connection.receive()
-        finally:
-            self._waiting = False
+        reply = self.connection.receive()
         self._unanswered = None
         if self.inbox.open:
             self.inbox.take_from(reply.response)
         return reply
 
     def _check_usable(self) -> None:
-        if self._waiting:
-            raise RequestError(
-                "the env is in the middle of another call; in a signal handler or another thread, "
-                "set a flag for the main loop instead"
-            )
         if self.closed:
             raise RequestError("the env is closed")

@@ -14,8 +14,8 @@ from xworld._client.endpoint import Endpoint
 
 _STREAM = "/xworld.v1.Environment/Stream"
 _LENGTH_BYTES = 4
-MAX_REQUEST_MEBIBYTES = 1900
-_MAX_REQUEST_BYTES = MAX_REQUEST_MEBIBYTES << 20
+_MAX_REQUEST_MEBIBYTES = 1900
+_MAX_REQUEST_BYTES = _MAX_REQUEST_MEBIBYTES << 20
 
 
 class LineError(Exception):
@@ -29,9 +29,9 @@ class TooLargeError(LineError):
 
 
 class GrpcStream:
-    def __init__(self, endpoint: Endpoint) -> None:
+    def __init__(self, endpoint: Endpoint, ping_timeout: float) -> None:
         # A channel that has failed would wait out a backoff of its own before it connected again.
-        self._channel = endpoint.open()
+        self._channel = endpoint.open(ping_timeout)
         self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         requests: Iterator[Any] = iter(self._outbox.get, None)
         call: Any = self._channel.stream_stream(_STREAM)
@@ -48,7 +48,8 @@ class GrpcStream:
         except (grpc.RpcError, StopIteration) as error:
             if isinstance(error, grpc.Call):
                 cause = str(error.details())
-                if error.code() == grpc.StatusCode.RESOURCE_EXHAUSTED and "than max" in cause:
+                full = "--max-streams" in cause
+                if error.code() == grpc.StatusCode.RESOURCE_EXHAUSTED and not full:
                     raise TooLargeError(f"{cause}; see the server's --max-request") from None
                 raise LineError(cause, error.code()) from None
             raise LineError("it hung up") from None
@@ -87,7 +88,7 @@ class Shortcut:
         try:
             if rest := self._unsent.popleft():
                 if len(rest) > _MAX_REQUEST_BYTES:
-                    raise TooLargeError(f"the request is over {MAX_REQUEST_MEBIBYTES} MiB")
+                    raise TooLargeError(f"the request is over {_MAX_REQUEST_MEBIBYTES} MiB")
                 self._socket.sendall(rest, socket.MSG_NOSIGNAL)
             return self._read(int.from_bytes(self._read(_LENGTH_BYTES), "little"))
         except OSError as error:

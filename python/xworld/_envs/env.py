@@ -1,10 +1,13 @@
 """Gymnasium's single env."""
 
+import dataclasses
 import enum
+from collections.abc import Sequence
 from typing import Any
 
 import gymnasium
 import numpy as np
+from gymnasium.envs.registration import EnvSpec
 
 from xworld import _messages as pb
 from xworld._client import arrays
@@ -13,6 +16,7 @@ from xworld._client.batch import Batch
 from xworld._client.config import ConfigLike
 from xworld._client.endpoint import PathLike, ServerOptions
 from xworld._client.recording import Recording
+from xworld._envs import copying, games, spaces
 from xworld._envs.info import Info
 from xworld._envs.painter import RENDER_MODES, Painter
 from xworld._envs.seeds import check_seed
@@ -51,6 +55,7 @@ class Env(gymnasium.Env[Any, Any]):
         render_mode: str | None = None,
         render_size: tuple[int, int] = (640, 360),
         render_view: str = "chase",
+        info_keys: Sequence[str] | None = None,
         _base_config: ConfigLike | None = None,
     ) -> None:
         self._painter = Painter(render_mode, render_size, render_view)
@@ -58,27 +63,41 @@ class Env(gymnasium.Env[Any, Any]):
         if address is None and threads is None:
             threads = 1
         server = ServerOptions(address, threads, token_file, tls_ca, reconnect_seconds, compress)
-        self._batch = Batch(1, pb.DISABLED, (_base_config, config), server)
+        self._batch = Batch(1, pb.DISABLED, (_base_config, config), server, info_keys=info_keys)
         self._info = Info(self._batch.spec)
         self.metadata = Painter.metadata(self._batch)
         self.batch_spec = self._batch.spec
         self.observation_names = arrays.observation_names(self.batch_spec)
-        self.observation_space = arrays.observation_space(self.batch_spec)
-        self.action_space = arrays.action_space(self.batch_spec)
+        self.observation_space = spaces.observation_space(self.batch_spec)
+        self.action_space = spaces.action_space(self.batch_spec)
+        self.max_episode_steps = spaces.step_limit(self.batch_spec.config)
+        self._spec: EnvSpec | None = None
+
+    __copy__ = copying.share
+    __getstate__ = copying.get_state
+    __setstate__ = copying.set_state
+
+    @property
+    def spec(self) -> EnvSpec | None:
+        """What Gymnasium made the env from, with the env's own step limit."""
+        return self._spec
+
+    @spec.setter
+    def spec(self, spec: EnvSpec | None) -> None:
+        self._spec = spec and dataclasses.replace(spec, max_episode_steps=self.max_episode_steps)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
-        if options:
-            raise RequestError(f"unknown reset options {sorted(options)}; there are none")
+        games.check_no_options(options)
         seed = None if seed is None else check_seed(seed)
         super().reset(seed=seed)
         results = self._batch.reset([seed])
         return observations(results, 0), self._info.of_one(results)
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        array = np.asarray(action)
-        if array.shape != self.action_space.shape:
+        array = arrays.as_array(action, "an action")
+        if array.shape not in (self.action_space.shape, self.action_space.shape or (1,)):
             raise RequestError(
                 f"an action must have shape {self.action_space.shape}, not {array.shape}"
             )
@@ -95,10 +114,9 @@ class Env(gymnasium.Env[Any, Any]):
         """An exact snapshot."""
         return self._batch.get_state(None)[0]
 
-    def set_state(self, state: pb.GameState) -> Any:
-        """Continues from `state`, and returns its observation."""
-        self._batch.set_state([state])
-        return observations(self._batch.observe(), 0)
+    def set_state(self, state: pb.GameState, *, keep_reward: bool = False) -> Any:
+        """Continues from `state`, and returns its observation. See `VectorEnv.set_state`."""
+        return observations(self._batch.set_state([state], keep_reward), 0)
 
     def configure(self, config: ConfigLike | None = None, *, tag: int | None = None) -> None:
         """Changes the given keys from the next episode on."""

@@ -22,8 +22,13 @@ class Info:
         self.keys = tuple(tensor.name for tensor in spec.results if tensor.name not in _NOT_INFO)
         self._mask_keys = {key: "_" + key for key in self.keys}
 
-    def of_one(self, results: Columns) -> dict[str, Any]:
-        return {key: results[key][0] for key in self.keys}
+    def of_one(self, results: Columns, row: int = 0) -> dict[str, Any]:
+        return {key: results[key][row] for key in self.keys}
+
+    def of_each(self, columns: Columns, rows: int, **constants: Any) -> list[dict[str, Any]]:
+        """A dict of Python's own numbers for each row."""
+        values = zip(*(columns[key].tolist() for key in self.keys), range(rows), strict=True)
+        return [dict(zip(self.keys, row, strict=False), **constants) for row in values]
 
     def of_all(self, results: Columns) -> dict[str, Any]:
         info = {}

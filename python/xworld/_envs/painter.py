@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xworld import _messages as pb
-from xworld._client.arrays import GamesLike, select
+from xworld._client.arrays import GamesLike, indices
 from xworld._client.batch import Batch
 from xworld._errors import RequestError, warn
 
@@ -25,7 +25,7 @@ class Painter:
             self._width, self._height = map(operator.index, size)
         except (TypeError, ValueError):
             raise RequestError(f"render_size must be (width, height), not {size!r}") from None
-        if not all(16 <= side <= 4096 for side in size):
+        if not all(16 <= side <= 4096 for side in (self._width, self._height)):
             raise RequestError(f"each side of render_size must be from 16 to 4096, not {size}")
         views = {name.lower(): number for name, number in pb.Config.Camera.View.items()}
         if str(view).lower() not in views:
@@ -33,6 +33,7 @@ class Painter:
         self._mode = mode
         self._view = views[view.lower()]
         self._renderer = ""
+        self.arguments = (mode, (self._width, self._height), view)
 
     @staticmethod
     def metadata(batch: Batch) -> dict[str, Any]:
@@ -40,21 +41,20 @@ class Painter:
         fps = _FRAMES_PER_SECOND / batch.spec.config.frame_skip
         return {"render_modes": list(RENDER_MODES), "render_fps": int(fps) if fps % 1 == 0 else fps}
 
-    def render(self, batch: Batch) -> NDArray[np.uint8] | None:
-        """Every game's picture, if the env has a render mode."""
+    def render(self, batch: Batch, games: GamesLike = None) -> NDArray[np.uint8] | None:
+        """The games' pictures, if the env has a render mode."""
         if self._mode is not None:
-            return self.paint(batch, None)
+            return self.paint(batch, games)
         warn('render() returns None, because the env was made without render_mode="rgb_array"')
         return None
 
     def paint(self, batch: Batch, games: GamesLike) -> NDArray[np.uint8]:
-        selected = select(games, batch.size)
-        indices = list(range(batch.size) if selected is None else selected.indices)
-        pictures = np.empty((len(indices), self._height, self._width, 3), np.uint8)
+        chosen = indices(games, batch.size)
+        pictures = np.empty((len(chosen), self._height, self._width, 3), np.uint8)
         at_once = max(_BYTES_PER_CALL // (3 * self._width * self._height), 1)
-        for first in range(0, len(indices), at_once):
+        for first in range(0, len(chosen), at_once):
             part = slice(first, first + at_once)
-            reply = batch.render(indices[part], self._width, self._height, self._view)
+            reply = batch.render(chosen[part], self._width, self._height, self._view)
             if reply.spec.renderer != self._renderer:
                 self._renderer = reply.spec.renderer
                 logging.getLogger("xworld").info("pictures are drawn by %s", self._renderer)

@@ -7,6 +7,7 @@ from typing import SupportsIndex, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from xworld._client.arrays import plain
 from xworld._errors import RequestError
 
 SeedsLike: TypeAlias = SupportsIndex | Sequence[SupportsIndex | None] | NDArray[np.integer] | None
@@ -38,9 +39,9 @@ def seed_for_each(seed: SeedsLike, n: int) -> list[int | None]:
     """Gymnasium's meaning of the `seed` of a vector env's reset."""
     if seed is None:
         return [None] * n
-    if isinstance(seed, Sequence) or (isinstance(seed, np.ndarray) and seed.ndim > 0):
-        if len(seed) != n:
-            raise RequestError(f"there are {len(seed)} seeds for {n} games")
-        return [None if each is None else check_seed(each) for each in seed]
+    if isinstance(listed := plain(seed, "seed"), list):
+        if len(listed) != n:
+            raise RequestError(f"there are {len(listed)} seeds for {n} games")
+        return [None if each is None else check_seed(each) for each in listed]
     first = check_seed(seed)
     return [(first + i) % _LIMIT for i in range(n)]

@@ -1,26 +1,29 @@
 """Gymnasium's vector env over one batch."""
 
-import sys
-from collections.abc import Mapping, Sequence
+import dataclasses
+from collections.abc import Sequence
 from typing import Any
 
 import gymnasium
 import numpy as np
+from gymnasium.envs.registration import EnvSpec
 from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from xworld import _messages as pb
-from xworld._client import arrays
+from xworld._client import arrays, files
 from xworld._client.arrays import GamesLike, observations
-from xworld._client.batch import Batch
+from xworld._client.batch import Batch, States
 from xworld._client.config import ConfigLike
 from xworld._client.endpoint import PathLike, ServerOptions
 from xworld._client.recording import Recording
+from xworld._envs import copying, spaces
+from xworld._envs import games as each_game
 from xworld._envs.info import Info, Step
 from xworld._envs.painter import RENDER_MODES, Painter
 from xworld._envs.seeds import SeedsLike, check_seed, seed_for_each
-from xworld._errors import RequestError
+from xworld._errors import RequestError, warn
 
 
 class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
@@ -39,14 +42,17 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
             its machine says that nothing listens there any more.
         compress: Compresses pixels on the wire, without loss.
         autoreset_mode: Any of Gymnasium's three.
-        max_episode_steps: Lowers the config's `max_frames` to this many steps.
+        max_episode_steps: Lowers the config's `max_frames` to this many steps. -1 leaves it alone.
         render_mode: "rgb_array" for `render()` to give pictures.
         render_size: The (width, height) of those pictures, each from 16 to 4096.
         render_view: "chase", "driver" or "top".
+        info_keys: The info that is sent and returned. Default: all.
 
     Attributes:
         batch_spec: The server's description of the batch, with its whole config.
         observation_names: The name of each element of the state observation.
+        max_episode_steps: The steps after which an episode is truncated, until `configure` says
+            otherwise.
     """
 
     metadata = {"render_modes": RENDER_MODES, "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
@@ -67,29 +73,66 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         render_mode: str | None = None,
         render_size: tuple[int, int] = (640, 360),
         render_view: str = "chase",
+        info_keys: Sequence[str] | None = None,
         _base_config: ConfigLike | None = None,
     ) -> None:
         self._painter = Painter(render_mode, render_size, render_view)
         self.render_mode = render_mode
+        limit = (
+            -1
+            if max_episode_steps is None
+            else arrays.check_int32(max_episode_steps, "max_episode_steps")
+        )
+        if limit < 1 and limit != -1:
+            raise RequestError(f"max_episode_steps must be at least 1, or -1, not {limit}")
         mode = AutoresetMode(autoreset_mode)
         autoreset: Any = pb.Autoreset.Value(mode.name)
         server = ServerOptions(address, threads, token_file, tls_ca, reconnect_seconds, compress)
-        self._batch = Batch(num_envs, autoreset, (_base_config, config), server)
+        self._batch = Batch(
+            num_envs, autoreset, (_base_config, config), server, info_keys=info_keys
+        )
         self._info = Info(self._batch.spec)
-        self._started = False
+        self.autoreset_mode = mode
+        self._spec: EnvSpec | None = None
         self.metadata = Painter.metadata(self._batch) | {"autoreset_mode": mode}
         self.batch_spec = self._batch.spec
         self.observation_names = arrays.observation_names(self.batch_spec)
         self.num_envs = self._batch.size
-        self.single_observation_space = arrays.observation_space(self.batch_spec)
-        self.single_action_space = arrays.action_space(self.batch_spec)
-        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.single_observation_space = spaces.observation_space(self.batch_spec)
+        self.single_action_space = spaces.action_space(self.batch_spec)
+        self.observation_space = spaces.repeated(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
-        if max_episode_steps is not None:
-            resolved = self.batch_spec.config
-            self.configure(
-                {"max_frames": min(max_episode_steps * resolved.frame_skip, resolved.max_frames)}
+        resolved = self.batch_spec.config
+        self.max_episode_steps = spaces.step_limit(resolved)
+        if limit > self.max_episode_steps:
+            warn(
+                f"max_episode_steps={limit} has no effect, since the config's max_frames ends an "
+                f"episode after {self.max_episode_steps} steps; set max_frames to "
+                f"{limit * resolved.frame_skip}"
             )
+        elif 0 < limit < self.max_episode_steps:
+            self.max_episode_steps = limit
+            self.configure({"max_frames": limit * resolved.frame_skip})
+
+    __copy__ = copying.share
+
+    def __getstate__(self) -> dict[str, Any]:
+        return copying.get_state(self) | {
+            "observation_space": None
+        }  # Its bounds would be copied out.
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        copying.set_state(self, state)
+        self.observation_space = spaces.repeated(self.single_observation_space, self.num_envs)
+
+    @property
+    def spec(self) -> EnvSpec | None:
+        """What Gymnasium made the env from, with the env's own step limit."""
+        return self._spec
+
+    @spec.setter
+    def spec(self, spec: EnvSpec | None) -> None:
+        self._spec = spec and dataclasses.replace(spec, max_episode_steps=self.max_episode_steps)
 
     def reset(
         self, *, seed: SeedsLike = None, options: dict[str, Any] | None = None
@@ -106,16 +149,15 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
             results = self._batch.reset(seeds)
             info = self._info.of_all(results)
         else:
-            mask = np.asarray(mask)
+            mask = arrays.as_array(mask, "reset_mask")
             if mask.dtype != np.bool_ or mask.shape != (self.num_envs,):
                 raise RequestError(
                     f"reset_mask must be {self.num_envs} bools, not {mask.dtype} {mask.shape}"
                 )
             results = self._batch.reset(seeds, np.flatnonzero(mask).tolist())
             info = self._info.of_some({key: results[key][mask] for key in self._info.keys}, mask)
-        if isinstance(seed, int | np.integer):
+        if hasattr(seed, "__index__") and np.ndim(seed) == 0:  # type: ignore[arg-type]
             super().reset(seed=check_seed(seed))
-        self._started = True
         return observations(results), info
 
     def step(self, actions: ArrayLike) -> Step:
@@ -135,19 +177,19 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         """Exact snapshots of `games` (indices or a mask), or of all."""
         return self._batch.get_state(games)
 
-    def set_state(self, states: Mapping[int, pb.GameState] | Sequence[pb.GameState]) -> Any:
-        """Puts states in the given slots, or one in each. Returns all games' observations."""
-        self._batch.set_state(states)
-        self._started = True
-        return observations(self._batch.observe())
+    def set_state(self, states: States, *, keep_reward: bool = False) -> Any:
+        """Puts states in the given slots, or one in each. Returns all games' observations.
+
+        A snapshot brings its own reward weights. With `keep_reward` each slot's own apply instead.
+        """
+        return observations(self._batch.set_state(states, keep_reward))
 
     def fork(self, source: int, games: GamesLike = None, *, redraw: bool = False) -> Any:
         """Copies game `source` into `games`, or all others. Returns the whole batch's observations.
 
         With `redraw` each copy gets randomness of its own from here on.
         """
-        self._batch.fork(source, games, redraw)
-        return observations(self._batch.observe())
+        return observations(self._batch.fork(source, games, redraw))
 
     def configure(
         self, config: ConfigLike | None = None, games: GamesLike = None, *, tag: int | None = None
@@ -174,7 +216,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
 
     def save_checkpoint(self, path: PathLike) -> None:
         """Saves every game, with its later seeds and settings. The file is replaced atomically."""
-        self._batch.save_checkpoint(path)
+        files.write_atomically(path, self._batch.save())
 
     def load_checkpoint(self, path: PathLike) -> tuple[Any, dict[str, Any]]:
         """Goes on from a checkpoint, bit for bit. Returns the observations and info, like `reset`.
@@ -182,9 +224,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         The saved env must have had the same number of games, autoreset mode, rules version, frame
         skip and action space.
         """
-        self._batch.load_checkpoint(path)
-        self._started = True
-        results = self._batch.observe()
+        results = self._batch.load_checkpoint(path)
         return observations(results), self._info.of_all(results)
 
     @property
@@ -205,14 +245,21 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         """Pictures for people, as an array of games x height x width x RGB."""
         return self._painter.paint(self._batch, games)
 
+    def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
+        """Gives a single env's attribute, or its method's result, for each game."""
+        if not each_game.is_method(name):
+            return tuple(each_game.attribute(self, name, list(range(self.num_envs))))
+        return tuple(each_game.call(self, name, list(range(self.num_envs)), *args, **kwargs))
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        return self.call(name)
+
     def close_extras(self, **kwargs: Any) -> None:
         self._batch.close()
 
     def __del__(self) -> None:
-        # The collector may run on any thread, and at exit, so this must not wait for a server.
-        if hasattr(self, "_batch") and not sys.is_finalizing():
-            self._batch.close(wait=False)
+        """Gymnasium's would close the batch, which a copy may share. That closes itself."""
 
     def _check_started(self) -> None:
-        if not self._started:
+        if not self._batch.started:
             raise gymnasium.error.ResetNeeded("call reset() before the first step")

@@ -137,7 +137,13 @@ def evaluate(
         games = num_envs or min(_NUM_ENVS, -(-part.plan.episodes // (ray_workers or 1)))
         job = Job(policy, tuple(wrappers), part.plan.config, games, options, root is not None)
         path = root / part.plan.config_name if suite and root else root
-        reports[part.plan.config_name] = _carry_out(part, job, player, path, resume)
+        folder = run_folder.RunFolder(path, part, resume, options) if path else None
+        with folder or contextlib.nullcontext():
+            reports[part.plan.config_name] = (
+                load_report(path, None, options)
+                if path and folder and folder.finished()
+                else _carry_out(part, job, player, folder)
+            )
     return reports if suite else reports.popitem()[1]
 
 
@@ -156,12 +162,8 @@ def _carry_out(
     part: pb.Evaluation.Part,
     job: Job,
     player: Callable[[Job, Sequence[int]], Iterator[Episode]],
-    path: Path | None,
-    resume: bool,
+    folder: run_folder.RunFolder | None,
 ) -> Report:
-    folder = path and run_folder.RunFolder(path, part, resume, job.server)
-    if path and folder and folder.finished():
-        return load_report(path, None, job.server)
     performance = pb.Performance()
     episode_of = {}
     for episode, seed in enumerate(part.seeds):
@@ -174,7 +176,7 @@ def _carry_out(
     if episode_of:
         label = part.plan.agents[0].name
         played: Any = player(job, list(episode_of))
-        with folder or contextlib.nullcontext(), contextlib.closing(played):
+        with contextlib.closing(played):
             for record, replay in tqdm(played, label, len(episode_of), leave=False, disable=None):
                 performance.records[episode_of[record.episode_seed]].CopyFrom(record)
                 steps += -(-record.last_frame // job.config.frame_skip)

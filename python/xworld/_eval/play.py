@@ -77,7 +77,7 @@ class _SeedListEnv(VectorEnv):
         if self._last:
             raise RequestError("a wrapper may not reset the games during an evaluation")
         if self._record:
-            self._batch.start_recording(None, None)
+            self._batch.collect_replays()
         self._last = self._batch.reset([0] * self.num_envs)
         self._refill(np.arange(self.num_envs), self._last)
         return observations(self._last), self._info.of_all(self._last)

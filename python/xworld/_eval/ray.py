@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from xworld._errors import ServerError
 from xworld._eval.play import Episode, Job, play
 
 try:
@@ -22,9 +23,11 @@ def _play_all(job: bytes, seeds: Sequence[int]) -> list[Episode]:
 
 
 def play_on_ray(job: Job, seeds: Sequence[int], workers: int) -> Iterator[Episode]:
-    """Ray runs a task again if its worker or machine dies. An error of the policy is raised."""
+    """Ray runs a task again if its worker, server or machine dies. A policy's error is raised."""
     size = min(-(-len(seeds) // workers), _EPISODES_PER_SLOT * job.num_envs)
-    task: Any = ray.remote(num_cpus=job.server.threads or 1, max_retries=_RETRIES)(_play_all)
+    task: Any = ray.remote(
+        num_cpus=job.server.threads or 1, max_retries=_RETRIES, retry_exceptions=[ServerError]
+    )(_play_all)
     # Ray itself would give the workers read-only views of the policy's arrays.
     shared = ray.put(cloudpickle.dumps(job))
     unstarted = (task.remote(shared, seeds[i : i + size]) for i in range(0, len(seeds), size))

@@ -82,7 +82,7 @@ def load_report(folder: PathLike, agent: str | None, options: ServerOptions) -> 
 
 
 class Interval(NamedTuple):
-    """A 95% interval over episodes."""
+    """A 95% interval over episodes. If they are too few to give one, it has no bounds."""
 
     low: float
     high: float
@@ -95,6 +95,7 @@ class Comparison:
     Attributes:
         difference: The mean of the agent's score less the baseline's.
         probability_of_improvement: The share of seeds that the agent wins, with a tie as half.
+        episodes: How many were paired: those that both have played.
     """
 
     agent: str
@@ -103,6 +104,7 @@ class Comparison:
     difference_interval: Interval
     probability_of_improvement: float
     probability_interval: Interval
+    episodes: int = 0
     _text: str = dataclasses.field(repr=False, compare=False)
 
     def __str__(self) -> str:
@@ -117,7 +119,7 @@ def compare(
     token_file: PathLike | None = None,
     tls_ca: PathLike | None = None,
 ) -> Comparison:
-    """Compares two reports, or runs' folders, seed by seed. Their seeds and configs must agree."""
+    """Compares two reports, or runs' folders, seed by seed. Their seed and configs must agree."""
     options = ServerOptions(address, token_file=token_file, tls_ca=tls_ca)
     given = [each._server for each in (run, baseline) if isinstance(each, Report)]
     if given and address is None:
@@ -135,8 +137,11 @@ def compare(
         agent=found.agent,
         baseline=found.baseline,
         difference=found.difference,
-        difference_interval=Interval(difference.low, difference.high),
+        difference_interval=Interval(difference.low, difference.high)
+        if found.HasField("difference_interval")
+        else Interval(-np.inf, np.inf),
         probability_of_improvement=found.probability_of_improvement,
         probability_interval=Interval(probability.low, probability.high),
+        episodes=found.episodes,
         _text=response.text,
     )

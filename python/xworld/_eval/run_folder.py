@@ -3,6 +3,7 @@
 import contextlib
 import json
 from pathlib import Path
+from typing import Any
 
 from google.protobuf import json_format
 
@@ -18,6 +19,7 @@ _MAX_REPORT_MEBIBYTES = 2000
 
 
 def check_unused(path: Path) -> None:
+    files.sweep(path)
     if path.exists() and any(path.iterdir()):
         raise RequestError(
             f"{path} is not empty; choose another folder, or pass resume=True to go on with its run"
@@ -43,7 +45,8 @@ def read_report(folder: PathLike) -> pb.Report:
 class RunFolder:
     """The folder of a plan with one agent.
 
-    As a context, it frees a new folder again if the play fails before any episode has ended.
+    As a context, it keeps other runs out, and frees a new folder again if the play fails before any
+    episode has ended.
     """
 
     def __init__(
@@ -53,25 +56,42 @@ class RunFolder:
         self._server = server
         self._seeds = part.seeds
         self._replays = path / part.plan.agents[0].replay_folder
-        self._resumed = resume and (path / PLAN).exists()
+        self._part = part
+        self._resume = resume
         self._existed = path.exists()
-        if self._resumed:
-            check = pb.CheckResumeRequest(plan=part.plan, stored_json=files.read(path / PLAN, 1))
-            try:
-                analysis.call(server, pb.Request(check_resume=check))
-            except RequestError as error:
-                raise RequestError(f"{path}: {error}") from None
-        else:
-            check_unused(path)
-            path.mkdir(parents=True, exist_ok=True)
-            files.write_atomically(path / PLAN, part.json)
-        self._replays.mkdir(parents=True, exist_ok=True)
+        self._context = contextlib.ExitStack()
 
     def __enter__(self) -> None:
-        pass
+        path = self._path
+        path.mkdir(parents=True, exist_ok=True)
+        with contextlib.ExitStack() as stack:
+            try:
+                stack.enter_context(files.lock(path))
+                if self._resume and (path / PLAN).exists():
+                    self._check_same_plan()
+                else:
+                    check_unused(path)
+                    files.write_atomically(path / PLAN, self._part.json, replace=False)
+                    stack.push(self._free_if_failed)
+            except (BlockingIOError, FileExistsError):
+                raise RequestError(f"{path} is not empty: another run is writing to it") from None
+            self._replays.mkdir(parents=True, exist_ok=True)
+            files.sweep(self._replays)
+            self._context = stack.pop_all()
 
-    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
-        if failure is None or self._resumed:
+    def __exit__(self, *failure: Any) -> None:
+        self._context.__exit__(*failure)
+
+    def _check_same_plan(self) -> None:
+        stored = files.read(self._path / PLAN, 1)
+        check = pb.CheckResumeRequest(plan=self._part.plan, stored_json=stored)
+        try:
+            analysis.call(self._server, pb.Request(check_resume=check))
+        except RequestError as error:
+            raise RequestError(f"{self._path}: {error}") from None
+
+    def _free_if_failed(self, failure: type[BaseException] | None, *_: object) -> None:
+        if failure is None:
             return
         with contextlib.suppress(OSError):
             self._replays.rmdir()  # Fails if there is a replay.

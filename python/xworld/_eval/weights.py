@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from xworld import _messages as pb
 from xworld._client import files
-from xworld._client.arrays import observation_names
+from xworld._client.arrays import as_array, observation_names
 from xworld._errors import RequestError
 
 _FORMAT_VERSION = 0
@@ -38,7 +38,7 @@ def save_weights(
     weights = pb.Weights(config=spec.config, activation=activation.upper())
     width = len(observation_names(spec))
     for index, layer in enumerate(layers):
-        weight, bias = (np.asarray(part, dtype="<f4") for part in layer)
+        weight, bias = (as_array(part, f"layer {index}").astype("<f4") for part in layer)
         if bias.ndim != 1 or weight.shape != (bias.size, width):
             raise RequestError(
                 f"layer {index} needs a weight of shape (n, {width}) and a bias of shape (n,), "

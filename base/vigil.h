@@ -1,0 +1,47 @@
+// Lets long work notice that nobody waits for it any more.
+
+#ifndef XWORLD_BASE_VIGIL_H_
+#define XWORLD_BASE_VIGIL_H_
+
+#include <chrono>
+#include <cstdint>
+#include <exception>
+
+#include "absl/functional/function_ref.h"
+
+namespace xworld {
+
+enum class Demand : uint8_t {
+  kNow,
+  kLater,  // The work pauses.
+  kNever,  // The work ends, by throwing Abandoned.
+};
+
+struct Abandoned : std::exception {};
+
+// While one exists, it decides for the work on its thread. Without one, all work is wanted.
+class Vigil {
+ public:
+  // `ask` is given the answer of the thread's previous vigil, and must outlive this one.
+  explicit Vigil(absl::FunctionRef<Demand(Demand)> ask);
+  Vigil(const Vigil&) = delete;
+  Vigil& operator=(const Vigil&) = delete;
+  ~Vigil();
+
+  // Long work calls this wherever it can pause or end. It asks only every so often.
+  static void Check();
+
+  // Whether Check() would do anything.
+  static bool Due();
+
+ private:
+  Demand Ask() const { return ask_(outer_ != nullptr ? outer_->Ask() : Demand::kNow); }
+
+  const absl::FunctionRef<Demand(Demand)> ask_;
+  Vigil* const outer_;
+  std::chrono::steady_clock::time_point wanted_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace xworld
+
+#endif  // XWORLD_BASE_VIGIL_H_

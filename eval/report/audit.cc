@@ -1,0 +1,196 @@
+#include "eval/report/audit.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <system_error>
+
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "base/differences.h"
+#include "base/file.h"
+#include "base/status.h"
+#include "base/table.h"
+#include "base/utf8.h"
+#include "env/rules/random.h"
+#include "eval/report/report_files.h"
+#include "eval/run/plan.h"
+#include "eval/run/run_folder.h"
+#include "eval/stats/summary.h"
+
+namespace xworld {
+namespace {
+
+namespace fs = std::filesystem;
+using Performances = google::protobuf::RepeatedPtrField<v1::Performance>;
+
+constexpr size_t kMaxCsvMebibytes = 2000;
+
+bool Exists(const fs::path& path) {
+  std::error_code ignored;
+  return fs::exists(path, ignored);
+}
+
+// Other tools write files of these names too.
+bool IsRun(const fs::path& folder) {
+  const absl::StatusOr<v1::Plan> plan = ReadPlan(folder);
+  return (plan.ok() && plan->has_config() && !plan->agents().empty()) ||
+         (Exists(folder / "replays") && Exists(folder / kReportFile) && Exists(folder / kCsvFile));
+}
+
+absl::Status CheckSame(const google::protobuf::Message& first, std::string_view first_name,
+                       const google::protobuf::Message& second, std::string_view second_name) {
+  const std::string lines = Differences(first, first_name, second, second_name);
+  return lines.empty() ? absl::OkStatus() : Invalid(lines.substr(0, lines.find('\n')));
+}
+
+// It must be one that planning makes, which for a suite fixes the world and the seeds.
+absl::Status CheckPlan(const v1::Plan& plan) {
+  v1::Plan wanted = plan;
+  if (!plan.suite().empty()) Merge(WorldOf(DefaultConfig()), *wanted.mutable_config());
+  const absl::StatusOr<std::vector<v1::Plan>> made = MakePlans(wanted, plan.suite());
+  XW_RETURN_IF_ERROR(Within(kPlanFile, made.status()));
+  const auto part = std::ranges::find(*made, plan.config_name(), &v1::Plan::config_name);
+  return CheckSame(plan, kPlanFile, part != made->end() ? *part : made->front(),
+                   plan.suite().empty() ? "a valid plan" : plan.suite());
+}
+
+absl::Status CheckEpisode(const v1::Verdict& verdict, const v1::Plan& plan, int episode) {
+  if (!verdict.verified()) return Invalid(verdict.problem());
+  if (verdict.staged()) return Invalid("it starts from a staged state");
+  const uint64_t seed = EvaluationSeed(plan.seed(), episode);
+  if (verdict.outcome().episode_seed() != seed) {
+    return Invalid("it is of seed ", verdict.outcome().episode_seed(), ", but the plan's episode ",
+                   episode, " has ", seed);
+  }
+  if (verdict.outcome().ending() == v1::RUNNING) return Invalid("its episode has no ending");
+  return CheckSame(verdict.config(), "its config", plan.config(), kPlanFile);
+}
+
+// The outcomes of the plan's episodes, by their replays. Only an unfinished run may lack some.
+absl::StatusOr<Performances> Gather(const fs::path& folder, const v1::Plan& plan,
+                                    const v1::Verdicts& verdicts, bool finished) {
+  const std::string start = AsUtf8((folder / "").string());
+  std::map<std::string, const v1::Verdict*> found;  // By the name within the folder.
+  for (const v1::Verdict& verdict : verdicts.replays()) {
+    if (verdict.path().starts_with(start + "replays/"))
+      found[verdict.path().substr(start.size())] = &verdict;
+  }
+  Performances played;
+  for (const v1::Plan::Agent& agent : plan.agents()) {
+    v1::Performance& performance = *played.Add();
+    for (int episode = 0; episode < plan.episodes(); ++episode) {
+      const std::string name = ReplayFile(agent.replay_folder(), episode);
+      const auto replay = found.extract(name);
+      if (!replay && finished) return Invalid(name, " is missing");
+      if (!replay) continue;
+      XW_RETURN_IF_ERROR(Within(name, CheckEpisode(*replay.mapped(), plan, episode)));
+      *performance.add_records() = replay.mapped()->outcome();
+    }
+  }
+  if (!found.empty()) return Invalid(found.begin()->first, " is not one of the plan's episodes");
+  return played;
+}
+
+absl::Status CheckStatistics(const v1::Report& stored, const v1::Plan& plan,
+                             const Performances& played) {
+  // Records first, since one of them says more than the statistics that it upsets.
+  for (int i = 0; i < std::min(played.size(), stored.agents_size()); ++i) {
+    const auto& records = stored.agents(i).records();
+    for (int episode = 0; episode < std::min(plan.episodes(), records.size()); ++episode) {
+      XW_RETURN_IF_ERROR(CheckSame(records[episode], kReportFile, played[i].records(episode),
+                                   ReplayFile(plan.agents(i).replay_folder(), episode)));
+    }
+  }
+  XW_ASSIGN_OR_RETURN(v1::Report made, MakeReport(plan, played));
+  if (stored.interval_method() == 0) UsePercentileIntervals(made);
+  // Nothing else tells these, and a config's file may have moved before the run was resumed.
+  made.set_xworld_version(stored.xworld_version());
+  made.set_simd_target(stored.simd_target());
+  if (!Preset(stored.config_name()).ok() && !Preset(plan.config_name()).ok())
+    made.set_config_name(stored.config_name());
+  for (int i = 0; i < std::min(made.agents_size(), stored.agents_size()); ++i) {
+    made.mutable_agents(i)->set_steps_per_second(stored.agents(i).steps_per_second());
+  }
+  return CheckSame(stored, kReportFile, made, "what the plan and the replays give");
+}
+
+// Without what a tool may change in saving it again.
+std::vector<std::string> Rows(std::string_view csv) {
+  return absl::StrSplit(absl::StrReplaceAll(WithoutBom(csv), {{"\"", ""}}), absl::ByAnyChar("\r\n"),
+                        absl::SkipWhitespace());
+}
+
+bool SameCell(std::string_view one, std::string_view other) {
+  double a = 0;
+  double b = 0;
+  const bool fraction = absl::StrContains(one, '.') || absl::StrContains(other, '.');
+  return absl::EqualsIgnoreCase(one, other) ||
+         (fraction && absl::SimpleAtod(one, &a) && absl::SimpleAtod(other, &b) && a == b);
+}
+
+absl::Status CheckCsv(const fs::path& folder, const v1::Report& report) {
+  XW_ASSIGN_OR_RETURN(const std::string csv, ReadFile(folder / kCsvFile, kMaxCsvMebibytes));
+  const std::vector<std::string> stored = Rows(csv);
+  const std::vector<std::string> made = Rows(EpisodesCsv(report));
+  for (size_t row = 0; row < std::min(stored.size(), made.size()); ++row) {
+    using Cells = std::vector<std::string_view>;
+    if (std::ranges::equal(Cells(absl::StrSplit(stored[row], ',')),
+                           Cells(absl::StrSplit(made[row], ',')), SameCell))
+      continue;
+    return Invalid("row ", row + 1, " is ", stored[row].substr(0, 300), ", but the replays give ",
+                   made[row]);
+  }
+  if (stored.size() == made.size()) return absl::OkStatus();
+  return Invalid("it has ", stored.size(), " rows, but the replays give ", made.size());
+}
+
+// The run folders at or below `path`.
+std::vector<fs::path> FindRuns(const fs::path& path) {
+  std::vector<fs::path> runs;
+  std::error_code error;
+  if (IsRun(path)) runs.push_back(path);
+  for (fs::recursive_directory_iterator entry(path, error), end; !error && entry != end;
+       entry.increment(error)) {
+    if (std::error_code ignored; entry->is_directory(ignored) && IsRun(*entry))
+      runs.push_back(*entry);
+  }
+  std::ranges::sort(runs);
+  return runs;
+}
+
+// Says what it has checked, or fails with the first mismatch.
+absl::StatusOr<std::string> AuditRun(const fs::path& folder, const v1::Verdicts& verdicts) {
+  XW_ASSIGN_OR_RETURN(const v1::Plan plan, ReadPlan(folder));
+  XW_RETURN_IF_ERROR(CheckPlan(plan));
+  const bool finished = Exists(folder / kReportFile);
+  XW_ASSIGN_OR_RETURN(const Performances played, Gather(folder, plan, verdicts, finished));
+  if (!finished) {
+    int count = 0;
+    for (const v1::Performance& performance : played) count += performance.records_size();
+    return absl::StrCat("the run is not finished: it has ", Grouped(count), " of ",
+                        Grouped(plan.agents_size() * plan.episodes()), " episodes, and no report");
+  }
+  XW_ASSIGN_OR_RETURN(const v1::Report report, ReadReport(folder));
+  XW_RETURN_IF_ERROR(CheckStatistics(report, plan, played));
+  XW_RETURN_IF_ERROR(Within(kCsvFile, CheckCsv(folder, report)));
+  return "the plan, the report, its statistics and the CSV agree with the replays";
+}
+
+}  // namespace
+
+void AuditRuns(const std::vector<std::string>& paths, v1::Verdicts& verdicts) {
+  for (const std::string& path : paths) {
+    for (const fs::path& folder : FindRuns(path)) {
+      const absl::StatusOr<std::string> finding = AuditRun(folder, verdicts);
+      v1::Verdicts::Run& run = *verdicts.add_runs();
+      run.set_path(AsUtf8(folder.string()));
+      run.set_verified(finding.ok());
+      run.set_finding(finding.ok() ? *finding : AsUtf8(finding.status().message()));
+    }
+  }
+}
+
+}  // namespace xworld

@@ -1,0 +1,54 @@
+"""xworld.FrameStack, against Gymnasium's stack on single envs."""
+
+import gymnasium as gym
+import numpy as np
+import pytest
+from helpers import THROTTLE, assert_same
+
+import xworld
+
+
+@pytest.mark.parametrize("observation", ["state", "both"])
+@pytest.mark.parametrize("mode", list(gym.vector.AutoresetMode))
+def test_it_equals_stacks_on_single_envs(make, address, mode, observation):
+    config = {"max_frames": 28, "observation": observation, "camera": {"width": 16, "height": 16}}
+    ours = xworld.FrameStack(make(3, config, autoreset_mode=mode, info_keys=[]), 4)
+    theirs = gym.vector.SyncVectorEnv(
+        [lambda: gym.wrappers.FrameStackObservation(xworld.Env(config, address=address), 4)] * 3,
+        autoreset_mode=mode,
+    )
+    assert ours.observation_space == theirs.observation_space
+    assert_same(ours.reset(seed=0)[0], theirs.reset(seed=0)[0])
+    dice = np.random.default_rng(0)
+    endings = 0
+    for _ in range(60):
+        actions = dice.integers(36, size=3)
+        seen, _, _, ended, info = ours.step(actions)
+        expected, *_, expected_info = theirs.step(actions)
+        assert_same(seen, expected)
+        assert_same(info.get("final_obs"), expected_info.get("final_obs"))
+        (seen["state"] if observation == "both" else seen).fill(0)  # They are the caller's own.
+        endings += ended.sum()
+        mask = (dice.random(3) < 0.1) | (ended & (mode == gym.vector.AutoresetMode.DISABLED))
+        if mask.any():
+            assert_same(*(each.reset(options={"reset_mask": mask})[0] for each in (ours, theirs)))
+    assert endings > 5
+    theirs.close()
+
+
+def test_states_that_are_set_forked_or_loaded(make, tmp_path):
+    def distinct(stacks):
+        return [len({frame.tobytes() for frame in stack}) for stack in stacks]
+
+    envs = xworld.FrameStack(make(3), 3)
+    envs.reset()
+    envs.step([THROTTLE] * 3)
+    envs.send([THROTTLE] * 3)
+    assert distinct(envs.recv()[0]) == [3, 3, 3]
+    assert distinct(envs.set_state({1: envs.unwrapped.get_state([0])[0]})) == [3, 1, 3]
+    stacks = envs.fork(0, [2])
+    assert_same(stacks[2], stacks[0])
+    envs.unwrapped.save_checkpoint(tmp_path / "a")
+    assert distinct(envs.load_checkpoint(tmp_path / "a")[0]) == [1, 1, 1]
+    with pytest.raises(xworld.RequestError, match="at least 1"):
+        xworld.FrameStack(envs, 0)

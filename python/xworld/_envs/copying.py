@@ -1,0 +1,42 @@
+"""Pickles and copies of the envs. A pickle holds plain values, and names nothing private."""
+
+import dataclasses
+from typing import Any
+
+from xworld._client.batch import Batch
+from xworld._client.endpoint import ServerOptions
+from xworld._envs.info import Info
+from xworld._envs.painter import Painter
+
+
+def share(env: Any) -> Any:
+    """Another name for the same games."""
+    other = object.__new__(type(env))
+    vars(other).update(vars(env))
+    return other
+
+
+def get_state(env: Any) -> dict[str, Any]:
+    state = dict(vars(env))
+    batch, info = state["_batch"], state.pop("_info")
+    state["_painter"] = env._painter.arguments
+    state["_batch"] = {
+        "checkpoint": batch.save(),
+        "started": batch.started,
+        "info_keys": info.keys,
+        "server": dataclasses.asdict(batch.options),
+    }
+    return state
+
+
+def set_state(env: Any, state: dict[str, Any]) -> None:
+    vars(env).update(state)
+    saved, spec = state["_batch"], state["batch_spec"]
+    server = ServerOptions(**saved["server"])
+    env._batch = Batch(
+        spec.num_envs, spec.autoreset, [spec.config], server, info_keys=saved["info_keys"]
+    )
+    env._batch.load(saved["checkpoint"])
+    env._batch.started = saved["started"]
+    env._painter = Painter(*state["_painter"])
+    env._info = Info(spec)

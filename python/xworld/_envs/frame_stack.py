@@ -1,0 +1,120 @@
+"""The last few observations of each game."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.vector import AutoresetMode
+from numpy.typing import ArrayLike, NDArray
+
+from xworld._client.arrays import GamesLike, check_int32, indices
+from xworld._client.batch import States
+from xworld._client.endpoint import PathLike
+from xworld._envs.info import Step
+from xworld._envs.spaces import repeated
+from xworld._errors import RequestError
+
+_Parts = dict[str | None, NDArray[Any]]  # A dict's arrays, or else the one under None.
+
+
+class FrameStack(gymnasium.vector.VectorWrapper):
+    """Gives each game's last `k` observations, the oldest first, along a new second axis.
+
+    A stack never holds frames of two episodes: a new one starts as `k` copies of its first. So does
+    that of a game whose state is set through this wrapper.
+    """
+
+    env: Any
+
+    def __init__(self, envs: gymnasium.vector.VectorEnv[Any, Any, Any], k: int) -> None:
+        self.k = check_int32(k, "k")
+        if self.k < 1:
+            raise RequestError(f"k must be at least 1, not {k}")
+        super().__init__(envs)
+        self.autoreset_mode = envs.metadata.get("autoreset_mode", AutoresetMode.NEXT_STEP)
+        self.single_observation_space = repeated(envs.single_observation_space, self.k)
+        self.observation_space = repeated(self.single_observation_space, self.num_envs)
+        self._rings: _Parts = {}
+        self._newest = 0
+        self._ended = np.zeros(self.num_envs, np.bool_)  # And not yet reset.
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_observation_space": None}  # Its bounds would be copied out.
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.observation_space = repeated(self.single_observation_space, self.num_envs)
+
+    def reset(
+        self, *, seed: Any = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        mask = (options or {}).get("reset_mask")
+        seen, info = self.env.reset(seed=seed, options=options)
+        return self._restart(seen, ... if mask is None else np.asarray(mask)), info
+
+    def step(self, actions: ArrayLike) -> Step:
+        return self._stack(*self.env.step(actions))
+
+    def send(self, actions: ArrayLike) -> None:
+        self.env.send(actions)
+
+    def recv(self) -> Step:
+        return self._stack(*self.env.recv())
+
+    def set_state(self, states: States, *, keep_reward: bool = False) -> Any:
+        seen = self.env.set_state(states, keep_reward=keep_reward)
+        games = indices(list(states), self.num_envs) if isinstance(states, Mapping) else ...
+        return self._restart(seen, games)
+
+    def fork(self, source: int, games: GamesLike = None, *, redraw: bool = False) -> Any:
+        """The copies get the source's stack."""
+        chosen = None if games is None else indices(games, self.num_envs)
+        seen = self.env.fork(source, chosen, redraw=redraw)
+        for rows in (self._ended, *self._rings.values()):
+            rows[... if chosen is None else chosen] = rows[int(source)]
+        return self._restart(seen, [])
+
+    def load_checkpoint(self, path: PathLike) -> tuple[Any, dict[str, Any]]:
+        seen, info = self.env.load_checkpoint(path)
+        return self._restart(seen, ...), info
+
+    def _stack(self, seen: Any, rewards: Any, terminated: Any, truncated: Any, info: Any) -> Step:
+        self._newest = (self._newest + 1) % self.k
+        done = terminated | truncated
+        if "final_obs" in info:
+            info = info | {"final_obs": info["final_obs"].copy()}
+            for game in np.flatnonzero(done).tolist():
+                self._put(info["final_obs"][game], game)
+                info["final_obs"][game] = self._stacks(game)
+        self._put(seen, slice(None))
+        fresh = done if self.autoreset_mode == AutoresetMode.SAME_STEP else self._ended
+        # A state that was set may have ended already.
+        stacks = self._restart(seen, fresh | (info.get("frame", 1) == 0))
+        self._ended = done & (self.autoreset_mode != AutoresetMode.SAME_STEP)
+        return stacks, rewards, terminated, truncated, info
+
+    def _put(self, seen: Any, games: Any) -> None:
+        parts = _parts(seen)
+        for key, ring in self._rings.items():
+            ring[games, self._newest] = parts[key]
+
+    def _restart(self, seen: Any, games: Any) -> Any:
+        for key, part in _parts(seen).items():
+            if key not in self._rings:
+                self._rings[key] = np.repeat(part[:, np.newaxis], self.k, axis=1)
+            self._rings[key][games] = part[games][:, np.newaxis]
+        self._ended[games] = False
+        return self._stacks(None)
+
+    def _stacks(self, game: int | None) -> Any:
+        order = np.arange(self._newest + 1, self._newest + 1 + self.k) % self.k
+        stacks = {
+            key: ring.take(order, axis=1) if game is None else ring[game].take(order, axis=0)
+            for key, ring in self._rings.items()
+        }
+        return stacks.get(None, stacks)
+
+
+def _parts(seen: Any) -> _Parts:
+    return seen if isinstance(seen, dict) else {None: seen}

@@ -1,0 +1,84 @@
+"""A vector env's games as the single envs that other libraries take it to hold."""
+
+from typing import TYPE_CHECKING, Any
+
+from xworld._client.arrays import indices, observations, plain
+from xworld._envs.seeds import check_seed
+from xworld._errors import RequestError
+
+if TYPE_CHECKING:
+    from xworld._envs.vector_env import VectorEnv
+
+
+def attribute(envs: "VectorEnv", name: str, games: list[int]) -> list[Any]:
+    if name in _METHODS:
+        return [lambda *a, game=game, **k: call(envs, name, [game], *a, **k)[0] for game in games]
+    value = getattr(
+        envs, f"single_{name}" if name in {"observation_space", "action_space"} else name
+    )
+    if callable(value):
+        raise AttributeError(f"games have the methods {', '.join(_METHODS)}, not {name!r}")
+    return [value] * len(games)
+
+
+def call(envs: "VectorEnv", name: str, games: list[int], /, *args: Any, **kwargs: Any) -> list[Any]:
+    """Does what the single env's method would, for all of `games` at once."""
+    if name not in _METHODS:
+        raise AttributeError(f"games have the methods {', '.join(_METHODS)}, not {name!r}")
+    results: list[Any] = _METHODS[name](envs, games, *args, **kwargs)
+    return results
+
+
+def is_method(name: str) -> bool:
+    return name in _METHODS
+
+
+def chosen(given: Any, size: int) -> list[int]:
+    """The games that indexing a list of envs with each of `given` would give. None is all."""
+    listed = plain(given, "indices")
+    if listed is None:
+        return list(range(size))
+    if isinstance(listed, list) and listed and all(isinstance(each, bool) for each in listed):
+        return indices(listed, size)
+    return [range(size)[each] for each in ([listed] if isinstance(listed, int) else listed)]
+
+
+def check_no_options(options: Any) -> None:
+    if options:
+        raise RequestError(f"unknown reset options {sorted(options)}; there are none")
+
+
+def _reset(envs: "VectorEnv", games: list[int], *, seed: Any = None, options: Any = None) -> Any:
+    check_no_options(options)
+    results = envs._batch.reset_some(games, [] if seed is None else [check_seed(seed)] * len(games))
+    return [
+        (observations(results, row), envs._info.of_one(results, row)) for row in range(len(games))
+    ]
+
+
+def _render(envs: "VectorEnv", games: list[int]) -> Any:
+    pictures = envs._painter.render(envs._batch, games)
+    return [None] * len(games) if pictures is None else list(pictures)
+
+
+def _set_state(
+    envs: "VectorEnv", games: list[int], state: Any, *, keep_reward: bool = False
+) -> Any:
+    results = envs._batch.set_state(dict.fromkeys(games, state), keep_reward)
+    return [observations(results, game) for game in games]
+
+
+def _configure(envs: "VectorEnv", games: list[int], config: Any = None, *, tag: Any = None) -> Any:
+    envs.configure(config, games, tag=tag)
+    return [None] * len(games)
+
+
+_METHODS: dict[str, Any] = {
+    "reset": _reset,
+    "render": _render,
+    "get_state": lambda envs, games: envs.get_state(games),
+    "set_state": _set_state,
+    "configure": _configure,
+    "advise": lambda envs, games, agent="scripted": list(envs.advise(agent)[games]),
+    "get_wrapper_attr": lambda envs, games, name: attribute(envs, name, games),
+}

@@ -1,0 +1,81 @@
+"""Work that nobody waits for stops, on a real server. service_test.cc has the finer cases."""
+
+import contextlib
+import signal
+import subprocess
+import sys
+import textwrap
+import time
+
+import pytest
+from helpers import processor_seconds, running_server, status_of, wait_until
+
+# Each would take minutes.
+CALLS = {
+    "advise": "envs.advise('planner')",
+    "step": "envs.step([4] * 200_000)",
+}
+
+
+@contextlib.contextmanager
+def busy_client(call, server=None):
+    """Gives the client and its server's process id, once that is at work on the call."""
+    code = f"""
+        import signal, xworld
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        config = {{"frame_skip": 1000, "meteor_interval": 0}} if "step" in {call!r} else None
+        envs = xworld.VectorEnv(200_000, config, address={server and server.address!r})
+        envs.reset()
+        private = envs._batch.session.connection.server
+        print(private.process.pid if private else {server and server.pid}, flush=True)
+        try:
+            {call}
+        except KeyboardInterrupt:
+            print(envs.get_state([0])[0].frame, flush=True)
+            signal.pause()
+    """
+    command = [sys.executable, "-c", textwrap.dedent(code)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as client:
+        try:
+            pid = int(client.stdout.readline())
+            before = processor_seconds(pid)
+            wait_until(lambda: processor_seconds(pid) > before + 0.5)
+            yield client, pid
+        finally:
+            client.kill()
+
+
+def wait_until_idle(pid):
+    """Counts the processor's time, which a busy machine does not stretch."""
+    start = before = processor_seconds(pid)
+    while time.sleep(0.3) or (now := processor_seconds(pid)) > before + 0.02:
+        assert now - start < 2
+        before = now
+
+
+@pytest.mark.parametrize("call", CALLS)
+def test_a_killed_clients_call_stops_and_its_batch_expires(call):
+    with running_server("--lease=1", "--threads=2") as server:
+        with busy_client(CALLS[call], server) as (client, pid):
+            client.kill()
+            wait_until_idle(pid)
+        wait_until(lambda: status_of(server)["reserved_bytes"] == 0)
+        assert status_of(server)["steps"] == 0
+
+
+@pytest.mark.parametrize("call", CALLS)
+def test_sigint_does_not_wait_for_a_call(call):
+    with running_server("--threads=1") as server, busy_client(CALLS[call], server):
+        server.send_signal(signal.SIGINT)
+        assert server.wait(8) == 0
+
+
+@pytest.mark.parametrize("remote", [False, True])
+def test_an_interrupted_look_is_given_up_and_the_env_goes_on(remote):
+    with (
+        running_server() as server,
+        busy_client(CALLS["advise"], server if remote else None) as (client, pid),
+    ):
+        client.send_signal(signal.SIGINT)
+        wait_until_idle(pid)
+        assert client.stdout.readline() == "0\n"
