@@ -31,10 +31,11 @@ absl::Status ParseJson(std::string_view json, google::protobuf::Message& message
   const size_t near = said.find("near ");
   const size_t end = said.find("): ", near);
   if (end == std::string::npos) return Invalid("it is not valid JSON");
-  const std::string cause =
-      absl::StrReplaceAll(said.substr(end + 3, 200),
-                          {{"got unexpectedly-repeated repeated map key:", "a key is given twice:"},
-                           {"unexpected EOF", "the text ends too soon"}});
+  const std::string cause = absl::StrReplaceAll(
+      said.substr(end + 3, 200),
+      {{"got unexpectedly-repeated repeated map key:", "a key is given twice:"},
+       {R"(unexpected character: '"')", "a comma or a colon is missing before the quote"},
+       {"unexpected EOF", "the text ends too soon"}});
   return Invalid("line ", said.substr(near + 5, said.find(':', near) - near - 5), ": ", cause);
 }
 

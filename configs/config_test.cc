@@ -85,7 +85,8 @@ TEST(ConfigTest, MistakesAreRefusedByName) {
   EXPECT_THAT(Json(R"({"rivals": 1, "rivals": 2})"), Refused("a key is given twice: 'rivals'"));
   EXPECT_THAT(Json(R"({"rules_version": 1})"), Refused("rules_version 1 is unknown"));
   EXPECT_THAT(Json(R"({"rivals": 1)"), Refused("c.json: config: line 1: expected ','"));
-  EXPECT_THAT(Json("{\"rivals\": 1\n\"extra\": true}"), Refused("c.json: config: line 2: "));
+  EXPECT_THAT(Json("{\"rivals\": 1\n\"extra\": true}"),
+              Refused("c.json: config: line 2: a comma or a colon is missing"));
   EXPECT_THAT(Json("[]"), Refused("one object"));
   EXPECT_THAT(Text(""), Refused("the file is empty"));
   EXPECT_THAT(Text("\n\nrivls: 1"), Refused("line 3: unknown key 'rivls'"));

@@ -43,6 +43,7 @@ def test_torchrl_collects_whole_episodes(tmp_path, mode):
 
         plain = make("Disabled")
         plain.reset(seed=0)
+        plain.reset()  # Seeding has used up an episode.
         for step in range(12):
             seen, rewards, _, ended, _ = plain.step(rollout["action"][:, step])
             assert np.array_equal(seen, rollout["next", "observation"][:, step])
@@ -82,6 +83,8 @@ def test_tianshou_collects_what_it_would_from_single_envs(tmp_path, observation)
         singles = DummyVectorEnv([lambda: xworld.Env(config)] * 3)
         for envs in (xworld.tianshou.VectorEnv(3, config), singles):
             envs.seed([5, 6, 7])
+            if envs is not singles:
+                envs.reset()  # Seeding those has used up an episode.
             buffer = VectorReplayBuffer(6000, 3)
             collector = Collector(Throttle(envs.action_space[0]), envs, buffer)
             collector.reset()
