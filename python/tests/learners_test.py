@@ -47,7 +47,8 @@ def test_torchrl_collects_whole_episodes(tmp_path, mode):
         for step in range(12):
             seen, rewards, _, ended, _ = plain.step(rollout["action"][:, step])
             assert np.array_equal(seen, rollout["next", "observation"][:, step])
-            if ended.any():
+            # When all end at once, TorchRL resets them even after an autoreset.
+            for _ in range(ended.any() * (1 + ({mode!r} == "SameStep"))):
                 plain.reset(options={{"reset_mask": ended}})
     """
     run_with_learners(code, tmp_path)
