@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
+#include <optional>
+#include <set>
 #include <system_error>
 
 #include "absl/strings/match.h"
@@ -18,6 +20,7 @@
 #include "eval/report/report_files.h"
 #include "eval/run/plan.h"
 #include "eval/run/run_folder.h"
+#include "eval/run/suite.h"
 #include "eval/stats/summary.h"
 
 namespace xworld {
@@ -37,7 +40,7 @@ bool Exists(const fs::path& path) {
 bool IsRun(const fs::path& folder) {
   const absl::StatusOr<v1::Plan> plan = ReadPlan(folder);
   return (plan.ok() && plan->has_config() && !plan->agents().empty()) ||
-         (Exists(folder / "replays") && Exists(folder / kReportFile) && Exists(folder / kCsvFile));
+         (Exists(folder / kReportFile) && ReadReport(folder).ok());
 }
 
 absl::Status CheckSame(const google::protobuf::Message& first, std::string_view first_name,
@@ -154,7 +157,7 @@ std::vector<fs::path> FindRuns(const fs::path& path) {
   if (IsRun(path)) runs.push_back(path);
   for (fs::recursive_directory_iterator entry(path, error), end; !error && entry != end;
        entry.increment(error)) {
-    if (std::error_code ignored; entry->is_directory(ignored) && IsRun(*entry))
+    if (std::error_code ignored; fs::is_directory(entry->symlink_status(ignored)) && IsRun(*entry))
       runs.push_back(*entry);
   }
   std::ranges::sort(runs);
@@ -165,7 +168,13 @@ std::vector<fs::path> FindRuns(const fs::path& path) {
 absl::StatusOr<std::string> AuditRun(const fs::path& folder, const v1::Verdicts& verdicts) {
   XW_ASSIGN_OR_RETURN(const v1::Plan plan, ReadPlan(folder));
   XW_RETURN_IF_ERROR(CheckPlan(plan));
-  const bool finished = Exists(folder / kReportFile);
+  const std::string name = folder.filename();
+  if (!plan.suite().empty() && name != plan.config_name() &&
+      std::ranges::count(kStandardSuite.presets, name) > 0) {
+    return Invalid("it is the suite's ", plan.config_name(), ", not its ", name);
+  }
+  const bool reported = Exists(folder / kReportFile);
+  const bool finished = reported || Exists(folder / kCsvFile);
   XW_ASSIGN_OR_RETURN(const Performances played, Gather(folder, plan, verdicts, finished));
   if (!finished) {
     int count = 0;
@@ -173,23 +182,49 @@ absl::StatusOr<std::string> AuditRun(const fs::path& folder, const v1::Verdicts&
     return absl::StrCat("the run is not finished: it has ", Grouped(count), " of ",
                         Grouped(plan.agents_size() * plan.episodes()), " episodes, and no report");
   }
-  XW_ASSIGN_OR_RETURN(const v1::Report report, ReadReport(folder));
-  XW_RETURN_IF_ERROR(CheckStatistics(report, plan, played));
+  XW_ASSIGN_OR_RETURN(const v1::Report report,
+                      reported ? ReadReport(folder) : MakeReport(plan, played));
+  if (reported) XW_RETURN_IF_ERROR(CheckStatistics(report, plan, played));
   XW_RETURN_IF_ERROR(Within(kCsvFile, CheckCsv(folder, report)));
+  if (!reported) return "the run is not finished: it has every episode, but no report";
   return "the plan, the report, its statistics and the CSV agree with the replays";
+}
+
+// Of a folder that holds parts of a suite. Empty if it holds none, or all with the same agents.
+absl::StatusOr<std::string> AuditSuite(const fs::path& folder) {
+  std::optional<v1::Plan> first;
+  std::string lacking;
+  for (const std::string_view preset : kStandardSuite.presets) {
+    const absl::StatusOr<v1::Plan> plan = ReadPlan(folder / preset);
+    if (!plan.ok() || plan->suite().empty()) {
+      absl::StrAppend(&lacking, lacking.empty() ? "" : ", ", preset);
+      continue;
+    }
+    v1::Plan agents;
+    *agents.mutable_agents() = plan->agents();
+    if (!first) first = agents;
+    XW_RETURN_IF_ERROR(CheckSame(agents, preset, *first, "the suite's first part"));
+  }
+  return first && !lacking.empty() ? "the suite is not finished: it lacks " + lacking : "";
 }
 
 }  // namespace
 
 void AuditRuns(const std::vector<std::string>& paths, v1::Verdicts& verdicts) {
+  const auto add = [&verdicts](const fs::path& folder, const absl::StatusOr<std::string>& finding) {
+    if (finding.ok() && finding->empty()) return;
+    v1::Verdicts::Run& run = *verdicts.add_runs();
+    run.set_path(AsUtf8(folder.string()));
+    run.set_verified(finding.ok());
+    run.set_finding(finding.ok() ? *finding : AsUtf8(finding.status().message()));
+  };
   for (const std::string& path : paths) {
+    std::set<fs::path> parents;
     for (const fs::path& folder : FindRuns(path)) {
-      const absl::StatusOr<std::string> finding = AuditRun(folder, verdicts);
-      v1::Verdicts::Run& run = *verdicts.add_runs();
-      run.set_path(AsUtf8(folder.string()));
-      run.set_verified(finding.ok());
-      run.set_finding(finding.ok() ? *finding : AsUtf8(finding.status().message()));
+      add(folder, AuditRun(folder, verdicts));
+      if (folder != path) parents.insert(folder.parent_path());
     }
+    for (const fs::path& folder : parents) add(folder, AuditSuite(folder));
   }
 }
 

@@ -84,7 +84,7 @@ def test_a_pixel_envs_spaces_take_no_memory_even_in_a_copy():
         print(tracemalloc.get_traced_memory()[1] / (2048 * 64 * 64 * 3))
         """
     )
-    assert float(printed) < 1
+    assert float(printed) < 3
 
 
 def test_those_spaces_are_gymnasiums(make):

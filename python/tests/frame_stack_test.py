@@ -1,5 +1,7 @@
 """xworld.FrameStack, against Gymnasium's stack on single envs."""
 
+import copy
+
 import gymnasium as gym
 import numpy as np
 import pytest
@@ -52,3 +54,21 @@ def test_states_that_are_set_forked_or_loaded(make, tmp_path):
     assert distinct(envs.load_checkpoint(tmp_path / "a")[0]) == [1, 1, 1]
     with pytest.raises(xworld.RequestError, match="at least 1"):
         xworld.FrameStack(envs, 0)
+
+
+@pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
+def test_a_state_that_has_ended_leaves_no_frame_behind_and_a_copy_shares_the_stacks(make, mode):
+    envs = xworld.FrameStack(make(1, autoreset_mode=mode, info_keys=[]), 3)
+    envs.set_state([xworld.GameState(cars=[{"position": {"x": 9}}], ending="HOLE")])
+    first = copy.copy(envs).step([THROTTLE])[0][0]
+    assert (first == first[0]).all()
+    assert_same(envs.step([THROTTLE])[0][0, :2], first[:2])
+
+
+def test_other_wrappers_inside(make):
+    envs = xworld.FrameStack(gym.wrappers.vector.DictInfoToList(make(2)), 2)
+    envs.reset()
+    assert envs.step(envs.advise())[4][1]["frame"] == 4
+    assert envs.get_attr("render_mode") == (None, None)
+    with pytest.raises(xworld.RequestError, match="directly around the env"):
+        envs.fork(0)

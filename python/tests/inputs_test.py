@@ -27,10 +27,14 @@ def scalars(values):
     return list(torch.tensor(values))
 
 
-SEQUENCES = [torch.tensor, np.array, OnlyAnArray, collections.deque, scalars]
+def objects(values):
+    return np.array(values, object)
 
 
-@pytest.mark.parametrize("kind", [*SEQUENCES, column, iter])
+SEQUENCES = [column, objects, torch.tensor, np.array, OnlyAnArray, collections.deque, scalars]
+
+
+@pytest.mark.parametrize("kind", [*SEQUENCES, iter])
 @pytest.mark.parametrize("games", [[False, True], [1]])
 def test_games(make, kind, games):
     envs = make(2, render_size=torch.tensor([16, 16]))

@@ -27,6 +27,22 @@ def test_omegaconf(tmp_path):
     run_with_learners(code, tmp_path)
 
 
+def test_pandas_and_tensordict(tmp_path):
+    code = """
+        import pandas as pd
+        from tensordict import TensorDict
+        config = pd.Series({"max_frames": 40, "action": "continuous"})
+        envs = xworld.VectorEnv(2, config, reconnect_seconds=torch.tensor(3.0))
+        assert envs.max_episode_steps == 10
+        envs.reset(seed=torch.tensor(2**63 + 1, dtype=torch.uint64))
+        envs.step(pd.DataFrame({"steer": [0.0, 1.0], "pedal": 1.0, "jump": False, "boost": True}))
+        envs.configure(tag=5, games=pd.DataFrame({"a": [False, True]}, dtype=object))
+        info = envs.reset(options=TensorDict({"reset_mask": torch.tensor([False, True])}, [2]))[1]
+        assert info["tag"].tolist() == [0, 5]
+    """
+    run_with_learners(code, tmp_path)
+
+
 @pytest.mark.parametrize("mode", ["Disabled", "SameStep"])
 def test_torchrl_collects_whole_episodes(tmp_path, mode):
     code = f"""

@@ -145,7 +145,11 @@ class MendingConnection final : public Connection {
         ping_timeout = std::min(4 * ping_timeout, kLongestPingTimeout);
       }
       if (!lost) lost = answered_ ? std::chrono::steady_clock::now() : begin;
-      if (!MayPass(status) || Hopeless(request, std::chrono::steady_clock::now() - *lost)) {
+      const Seconds waited = std::chrono::steady_clock::now() - *lost;
+      // A full server may not have noticed yet that the last line has gone.
+      const bool full =
+          answered_ && status.error_message().find("--max-streams") != std::string::npos;
+      if (full ? waited >= kPatienceWhenRefused : !MayPass(status) || Hopeless(request, waited)) {
         return Explain(status);
       }
       std::this_thread::sleep_for(pause);

@@ -47,7 +47,9 @@ class Handlers {
   Handlers(const ServiceOptions& options, const AccessOptions& access)
       : service_(options),
         token_(access.token),
-        streams_(access.max_streams, "--max-streams", "more stream") {}
+        streams_(access.max_streams, "--max-streams", "more stream"),
+        // Each batch may have a paused call.
+        max_threads_(access.max_streams + options.max_batches + kSpareThreads) {}
 
   // Once the server has been shut down, and before it goes away.
   void Join() {
@@ -103,7 +105,7 @@ class Handlers {
 
   bool Spawn(std::shared_ptr<Call> call) try {
     const std::scoped_lock lock(mutex_);
-    if (threads_ >= streams_.limit() + kSpareThreads) return false;
+    if (threads_ >= max_threads_) return false;
     std::thread([this, own = std::move(call)]() mutable {
       own->Finish(ToGrpc(Serve(*own)));
       own.reset();
@@ -141,8 +143,12 @@ class Handlers {
     const UnaryMethod* unary = FindUnaryMethod(path);
     if (unary == nullptr && !path.empty()) return absl::UnimplementedError("");
     XW_RETURN_IF_ERROR(CheckToken(call.context));
-    XW_ASSIGN_OR_RETURN(const Quota::Share share, streams_.Take(NeedsNoStream(unary) ? 0 : 1));
-    Service::Caller caller(service_, call.context.peer(), [&call] { return call.Gone(); });
+    XW_ASSIGN_OR_RETURN(Quota::Share share, streams_.Take(NeedsNoStream(unary) ? 0 : 1));
+    Service::Caller caller(service_, call.context.peer(), [&] {
+      if (!call.Gone()) return false;
+      share.reset();  // The call may pause, and its client needs a stream to come back on.
+      return true;
+    });
     for (grpc::ByteBuffer request; call.Read(request);) {
       const absl::StatusOr<Reply> outcome = Pass(caller, request, unary);
       if (unary != nullptr) {
@@ -172,6 +178,7 @@ class Handlers {
   Service service_;
   const std::string token_;
   Quota streams_;
+  const int64_t max_threads_;
   v1::Environment::WithRawMethod_Stream<v1::Environment::Service> stream_method_;
   grpc::AsyncGenericService other_methods_;
   std::unique_ptr<grpc::ServerCompletionQueue> arrivals_;

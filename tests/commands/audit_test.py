@@ -82,7 +82,8 @@ def copy_replay(source, target):
         (copy_replay("throttle/000001", "random/000001"), "in replays/random/000001.xwr"),
         (lambda f: (f / "replays/throttle/000007.xwr").unlink(), "throttle/000007.xwr is missing"),
         (lambda f: (f / "episodes.csv").unlink(), "episodes.csv: cannot read"),
-        (lambda f: (f / "plan.json").unlink(), "plan.json: cannot read"),
+        (lambda f: [(f / n).unlink() for n in ("plan.json", "episodes.csv")], "plan.json: cannot"),
+        (lambda f: [edit_csv(lambda rows: rows * 2)(f), (f / "report.json").unlink()], "82 rows"),
     ],
 )
 def test_the_first_mismatch_is_named(folder, change, cause):
@@ -106,6 +107,22 @@ def test_files_as_other_tools_save_them_verify(folder):
 
 
 def test_an_unfinished_run_says_so(folder):
-    for name in ("report.json", "replays/random/000003.xwr"):
+    for name in ("report.json", "episodes.csv", "replays/random/000003.xwr"):
         (folder / name).unlink()
     assert "not finished: it has 39 of 40" in run(XWORLD, "replay", ".", cwd=folder).stdout
+
+
+def test_a_link_to_a_run_is_no_second_run(folder):
+    folder.with_name("latest").symlink_to(folder)
+    assert run(XWORLD, "replay", folder.parent).stdout.count("agree with") == 1
+
+
+def test_a_suite_with_a_preset_missing_or_misnamed(tmp_path):
+    run(XWORLD, "eval", "--suite=standard-v0", "--agent=random", "--out", tmp_path)
+    for preset in ("extra", "storm"):
+        shutil.rmtree(tmp_path / preset)
+    assert "it lacks extra, storm" in run(XWORLD, "replay", tmp_path).stdout
+    edit("rain/plan.json", "agents", 0, "fingerprint", to="other")(tmp_path)
+    assert 'fingerprint is "other" in rain' in run(XWORLD, "replay", tmp_path, ok=False).stderr
+    (tmp_path / "normal").rename(tmp_path / "storm")
+    assert "normal, not its storm" in run(XWORLD, "replay", tmp_path, ok=False).stderr

@@ -6,9 +6,12 @@ import subprocess
 import sys
 import textwrap
 import time
+from unittest.mock import Mock
 
 import pytest
 from helpers import processor_seconds, running_server, status_of, wait_until
+
+import xworld
 
 # Each would take minutes.
 CALLS = {
@@ -79,3 +82,31 @@ def test_an_interrupted_look_is_given_up_and_the_env_goes_on(remote):
         client.send_signal(signal.SIGINT)
         wait_until_idle(pid)
         assert client.stdout.readline() == "0\n"
+
+
+def test_an_interrupted_step_is_finished_on_a_server_with_one_stream():
+    config = {"frame_skip": 1000, "meteor_interval": 0, "rivals": 0}
+    with running_server("--max-streams=1", "--threads=1") as server:
+        envs = xworld.VectorEnv(10_000, config, address=server.address)
+        envs.reset()
+        with interrupted_by(Mock(side_effect=KeyboardInterrupt)), pytest.raises(KeyboardInterrupt):
+            envs.step([4] * 10_000)
+        assert envs.get_state([9999])[0].frame == 1000
+        envs.close()
+
+
+def test_closing_an_env_ends_its_call():
+    envs = xworld.VectorEnv(50_000)
+    with interrupted_by(lambda *_: envs.close()), pytest.raises(xworld.ServerError, match="closed"):
+        envs.advise("planner")
+
+
+@contextlib.contextmanager
+def interrupted_by(handler):
+    before = signal.signal(signal.SIGALRM, handler)
+    signal.setitimer(signal.ITIMER_REAL, 0.1)
+    try:
+        yield
+    finally:
+        signal.alarm(0)
+        signal.signal(signal.SIGALRM, before)

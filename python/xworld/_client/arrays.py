@@ -30,7 +30,8 @@ def observation_names(spec: pb.Spec) -> list[str]:
 
 def as_array(value: Any, name: str) -> NDArray[Any]:
     try:
-        return np.asarray(value)
+        array = np.asarray(value)
+        return np.asarray(array.tolist()) if array.dtype == object else array
     except (TypeError, ValueError, RuntimeError) as error:
         raise RequestError(f"{name} must be an array, of one shape: {error}") from None
 
@@ -39,23 +40,31 @@ def plain(value: Any, name: str) -> Any:
     """Any library's array or sequence as nested lists, and its numbers as Python's own."""
     if value is None or isinstance(value, int | str | bytes | Mapping | Set):
         return value
-    if any(hasattr(value, way) for way in ("__array__", "__array_interface__")):
+    if hasattr(value, "__array__") or hasattr(value, "__array_interface__"):
         array = as_array(value, name)
+        value = array.tolist()
         if array.dtype != object or array.ndim == 0:
-            return array.tolist()
+            return value
     if isinstance(value, Iterable) or (isinstance(value, Sized) and hasattr(value, "__getitem__")):
         return [plain(each, name) for each in value]  # type: ignore[union-attr]
     return value
+
+
+def flat(value: Any, name: str) -> Any:
+    """As `plain`, but a column becomes a row."""
+    listed = plain(value, name)
+    if not isinstance(listed, list):
+        return listed
+    return [each[0] if isinstance(each, list) and len(each) == 1 else each for each in listed]
 
 
 def select(games: GamesLike, size: int) -> pb.Games | None:
     """`games` are indices, a mask, or None for all. A column of them will do."""
     if games is None:
         return None
-    listed = plain(list(games) if isinstance(games, Set | Mapping) else games, "games")
+    listed = flat(list(games) if isinstance(games, Set | Mapping) else games, "games")
     if not isinstance(listed, list):
         raise RequestError(f"games must be a list of indices or a mask, not {games!r}")
-    listed = [each[0] if isinstance(each, list) and len(each) == 1 else each for each in listed]
     if listed and all(isinstance(game, bool) for game in listed):
         if len(listed) != size:
             raise RequestError(f"a mask needs {size} entries, but has {len(listed)}")

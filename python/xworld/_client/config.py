@@ -22,7 +22,11 @@ _MAX_BYTES = 1 << 20
 
 
 def config_texts(*configs: ConfigLike | None) -> list[pb.ConfigText]:
-    given = (plain(config, "config") for config in configs if config is not None)
+    given = (
+        config if hasattr(config, "keys") else plain(config, "config")
+        for config in configs
+        if config is not None
+    )
     lists = (each if isinstance(each, list) else [each] for each in given)
     return [_text(layer) for layers in lists for layer in layers]
 
@@ -30,7 +34,7 @@ def config_texts(*configs: ConfigLike | None) -> list[pb.ConfigText]:
 def _text(config: _Layer) -> pb.ConfigText:
     if isinstance(config, pb.Config):
         return pb.ConfigText(textproto=text_format.MessageToBytes(config))
-    if isinstance(config, Mapping):
+    if hasattr(config, "keys"):
         return pb.ConfigText(json=json.dumps(_as_json(config, "config")).encode())
     if not isinstance(config, str | os.PathLike):
         raise RequestError(f"a config is a preset's name, a path or a dict, not {config!r}")
@@ -50,11 +54,11 @@ def _text(config: _Layer) -> pb.ConfigText:
     )
 
 
-def _as_json(value: object, key: str) -> object:
+def _as_json(value: Any, key: str) -> object:
     """`value` in the types that JSON has."""
+    if hasattr(value, "keys"):  # As for dict().
+        return {str(name): _as_json(value[name], f"{key}: {name}") for name in value.keys()}  # noqa: SIM118
     value = plain(value, key)
-    if isinstance(value, Mapping):
-        return {str(name): _as_json(item, f"{key}: {name}") for name, item in value.items()}
     if isinstance(value, list):
         return [_as_json(item, key) for item in value]
     if (

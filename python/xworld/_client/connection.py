@@ -62,6 +62,7 @@ class Connection:
         self.pending: collections.deque[tuple[bytes, int]] = collections.deque()
         self.last_sequence = 0  # Of the calls that the server has carried out.
         self.closing = False  # A lost server is then not waited for.
+        self._closed = False
         self._patience = options.reconnect_seconds
         self._answered = known_to_answer  # Until then the address may be wrong, so is not awaited.
         self._stream: GrpcStream | Shortcut | None = None
@@ -107,6 +108,7 @@ class Connection:
     def close(self) -> None:
         if os.getpid() != self._pid:  # All of this is the parent's.
             return
+        self._closed = True
         if self._stream is not None:
             self._stream.close()
         if self.server is not None and self.owns_server:
@@ -165,12 +167,20 @@ class Connection:
 
     def _raise_if_hopeless(self, error: LineError, waited: float) -> None:
         code, cause = error.code, str(error)
+        if self._closed:
+            raise ServerError("the env was closed during the call")
         if self.server is not None and (end := self.server.why_gone()):
             raise ServerError(f"the private server at {self.address} {end}")
         if code == grpc.StatusCode.UNIMPLEMENTED:
             raise ServerError(f"{self.address} is not an XWorld server")
         if isinstance(error, TooLargeError):
             self.pending.popleft()
+        elif (
+            code == grpc.StatusCode.RESOURCE_EXHAUSTED
+            and self._answered
+            and waited < _PATIENCE_WHEN_REFUSED
+        ):
+            return  # A full server may not have noticed yet that the last line has gone.
         if isinstance(error, TooLargeError) or code not in _MAY_PASS:
             raise ServerError(f"{self.address}: {cause}")
         patience = self._patience

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 
 import grpc
 
+from xworld._client.arrays import plain
 from xworld._errors import RequestError
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -42,9 +43,10 @@ class ServerOptions:
             )
         if self.tls_ca is not None and not str(address).startswith(_TLS):
             raise RequestError(f"tls_ca= needs an address that starts with {_TLS}")
-        seconds = self.reconnect_seconds
-        if seconds is not None and not (isinstance(seconds, numbers.Real) and seconds >= 0):
+        seconds = plain(self.reconnect_seconds, "reconnect_seconds")
+        if seconds is not None and not (isinstance(seconds, numbers.Real) and float(seconds) >= 0):
             raise RequestError(f"reconnect_seconds must be 0 or more, not {seconds!r}")
+        object.__setattr__(self, "reconnect_seconds", seconds)
 
 
 class Endpoint:

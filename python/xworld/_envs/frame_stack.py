@@ -12,9 +12,25 @@ from xworld._client.arrays import GamesLike, check_int32, indices
 from xworld._client.batch import States
 from xworld._client.endpoint import PathLike
 from xworld._envs.info import Step
+from xworld._envs.seeds import reset_mask
 from xworld._envs.spaces import repeated
 from xworld._errors import RequestError
 
+# What the env has that gives no observations.
+_PASSED_ON = {
+    "advise",
+    "batch_spec",
+    "call",
+    "configure",
+    "draining",
+    "get_attr",
+    "get_state",
+    "max_episode_steps",
+    "record",
+    "render_games",
+    "save_checkpoint",
+    "stop_recording",
+}
 _Parts = dict[str | None, NDArray[Any]]  # A dict's arrays, or else the one under None.
 
 
@@ -36,8 +52,15 @@ class FrameStack(gymnasium.vector.VectorWrapper):
         self.single_observation_space = repeated(envs.single_observation_space, self.k)
         self.observation_space = repeated(self.single_observation_space, self.num_envs)
         self._rings: _Parts = {}
-        self._newest = 0
+        self._newest = np.zeros(
+            (), int
+        )  # Changed in place, as the rest is, since a copy may share it.
         self._ended = np.zeros(self.num_envs, np.bool_)  # And not yet reset.
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in _PASSED_ON:
+            raise AttributeError(f"FrameStack has no attribute {name!r}")
+        return getattr(self.unwrapped, name)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_observation_space": None}  # Its bounds would be copied out.
@@ -49,38 +72,49 @@ class FrameStack(gymnasium.vector.VectorWrapper):
     def reset(
         self, *, seed: Any = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
-        mask = (options or {}).get("reset_mask")
+        mask = reset_mask(options, self.num_envs)
         seen, info = self.env.reset(seed=seed, options=options)
-        return self._restart(seen, ... if mask is None else np.asarray(mask)), info
+        return self._restart(seen, ... if mask is None else mask), info
 
     def step(self, actions: ArrayLike) -> Step:
         return self._stack(*self.env.step(actions))
 
     def send(self, actions: ArrayLike) -> None:
-        self.env.send(actions)
+        self._inner("send")(actions)
 
     def recv(self) -> Step:
-        return self._stack(*self.env.recv())
+        return self._stack(*self._inner("recv")())
 
     def set_state(self, states: States, *, keep_reward: bool = False) -> Any:
-        seen = self.env.set_state(states, keep_reward=keep_reward)
+        seen = self._inner("set_state")(states, keep_reward=keep_reward)
         games = indices(list(states), self.num_envs) if isinstance(states, Mapping) else ...
-        return self._restart(seen, games)
+        return self._staged(seen, games)
 
     def fork(self, source: int, games: GamesLike = None, *, redraw: bool = False) -> Any:
         """The copies get the source's stack."""
         chosen = None if games is None else indices(games, self.num_envs)
-        seen = self.env.fork(source, chosen, redraw=redraw)
+        seen = self._inner("fork")(source, chosen, redraw=redraw)
         for rows in (self._ended, *self._rings.values()):
             rows[... if chosen is None else chosen] = rows[int(source)]
         return self._restart(seen, [])
 
     def load_checkpoint(self, path: PathLike) -> tuple[Any, dict[str, Any]]:
-        seen, info = self.env.load_checkpoint(path)
-        return self._restart(seen, ...), info
+        seen, info = self._inner("load_checkpoint")(path)
+        return self._staged(seen, ...), info
+
+    def _inner(self, name: str) -> Any:
+        if not hasattr(self.env, name):
+            raise RequestError(f"{name} needs FrameStack directly around the env, not {self.env}")
+        return getattr(self.env, name)
+
+    def _staged(self, seen: Any, games: Any) -> Any:
+        stacks = self._restart(seen, games)
+        now = self.env._batch.observe()  # A state may have ended already.
+        self._ended[:] = now["terminated"] | now["truncated"]
+        return stacks
 
     def _stack(self, seen: Any, rewards: Any, terminated: Any, truncated: Any, info: Any) -> Step:
-        self._newest = (self._newest + 1) % self.k
+        self._newest[...] = (self._newest + 1) % self.k
         done = terminated | truncated
         if "final_obs" in info:
             info = info | {"final_obs": info["final_obs"].copy()}
@@ -88,16 +122,15 @@ class FrameStack(gymnasium.vector.VectorWrapper):
                 self._put(info["final_obs"][game], game)
                 info["final_obs"][game] = self._stacks(game)
         self._put(seen, slice(None))
-        fresh = done if self.autoreset_mode == AutoresetMode.SAME_STEP else self._ended
-        # A state that was set may have ended already.
-        stacks = self._restart(seen, fresh | (info.get("frame", 1) == 0))
-        self._ended = done & (self.autoreset_mode != AutoresetMode.SAME_STEP)
+        same_step = self.autoreset_mode == AutoresetMode.SAME_STEP
+        stacks = self._restart(seen, self._ended | (done & same_step))
+        self._ended[:] = done & (not same_step)
         return stacks, rewards, terminated, truncated, info
 
     def _put(self, seen: Any, games: Any) -> None:
         parts = _parts(seen)
         for key, ring in self._rings.items():
-            ring[games, self._newest] = parts[key]
+            ring[games, int(self._newest)] = parts[key]
 
     def _restart(self, seen: Any, games: Any) -> Any:
         for key, part in _parts(seen).items():
@@ -108,7 +141,7 @@ class FrameStack(gymnasium.vector.VectorWrapper):
         return self._stacks(None)
 
     def _stacks(self, game: int | None) -> Any:
-        order = np.arange(self._newest + 1, self._newest + 1 + self.k) % self.k
+        order = (np.arange(self.k) + self._newest + 1) % self.k
         stacks = {
             key: ring.take(order, axis=1) if game is None else ring[game].take(order, axis=0)
             for key, ring in self._rings.items()

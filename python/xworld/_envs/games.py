@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from xworld._client.arrays import indices, observations, plain
+from xworld._client.arrays import flat, indices, observations
 from xworld._envs.seeds import check_seed
 from xworld._errors import RequestError
 
@@ -35,7 +35,7 @@ def is_method(name: str) -> bool:
 
 def chosen(given: Any, size: int) -> list[int]:
     """The games that indexing a list of envs with each of `given` would give. None is all."""
-    listed = plain(given, "indices")
+    listed = flat(given, "indices")
     if listed is None:
         return list(range(size))
     if isinstance(listed, list) and listed and all(isinstance(each, bool) for each in listed):
@@ -44,8 +44,8 @@ def chosen(given: Any, size: int) -> list[int]:
 
 
 def check_no_options(options: Any) -> None:
-    if options:
-        raise RequestError(f"unknown reset options {sorted(options)}; there are none")
+    if options is not None and (names := sorted(options.keys())):
+        raise RequestError(f"unknown reset options {names}; there are none")
 
 
 def _reset(envs: "VectorEnv", games: list[int], *, seed: Any = None, options: Any = None) -> Any:

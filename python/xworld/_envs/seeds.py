@@ -1,13 +1,13 @@
-"""Episode seeds."""
+"""Episode seeds, and which games a reset gives them to."""
 
 import operator
-from collections.abc import Sequence
-from typing import SupportsIndex, TypeAlias
+from collections.abc import Mapping, Sequence
+from typing import Any, SupportsIndex, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from xworld._client.arrays import plain
+from xworld._client.arrays import as_array, flat, plain
 from xworld._errors import RequestError
 
 SeedsLike: TypeAlias = SupportsIndex | Sequence[SupportsIndex | None] | NDArray[np.integer] | None
@@ -27,7 +27,7 @@ def seeds(run: int, n: int) -> list[int]:
 
 def check_seed(seed: object) -> int:
     try:
-        value = operator.index(seed)  # type: ignore[arg-type]
+        value = operator.index(plain(seed, "a seed") if getattr(seed, "ndim", 1) == 0 else seed)  # type: ignore[arg-type]
     except TypeError:
         value = -1
     if not 0 <= value < _LIMIT:
@@ -39,9 +39,23 @@ def seed_for_each(seed: SeedsLike, n: int) -> list[int | None]:
     """Gymnasium's meaning of the `seed` of a vector env's reset."""
     if seed is None:
         return [None] * n
-    if isinstance(listed := plain(seed, "seed"), list):
+    if isinstance(listed := flat(seed, "seed"), list):
         if len(listed) != n:
             raise RequestError(f"there are {len(listed)} seeds for {n} games")
         return [None if each is None else check_seed(each) for each in listed]
     first = check_seed(seed)
     return [(first + i) % _LIMIT for i in range(n)]
+
+
+def reset_mask(options: Mapping[str, Any] | None, n: int) -> NDArray[np.bool_] | None:
+    """Gymnasium's one option for a vector env's reset."""
+    given = {} if options is None else dict(options)
+    mask = given.pop("reset_mask", None)
+    if given:
+        raise RequestError(f"unknown reset options {sorted(given)}; there is only reset_mask")
+    if mask is None:
+        return None
+    array = as_array(mask, "reset_mask")
+    if array.dtype != np.bool_ or array.shape not in ((n,), (n, 1)):
+        raise RequestError(f"reset_mask must be {n} bools, not {array.dtype} {array.shape}")
+    return array.reshape(n)

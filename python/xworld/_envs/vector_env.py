@@ -22,7 +22,7 @@ from xworld._envs import copying, spaces
 from xworld._envs import games as each_game
 from xworld._envs.info import Info, Step
 from xworld._envs.painter import RENDER_MODES, Painter
-from xworld._envs.seeds import SeedsLike, check_seed, seed_for_each
+from xworld._envs.seeds import SeedsLike, check_seed, reset_mask, seed_for_each
 from xworld._errors import RequestError, warn
 
 
@@ -142,18 +142,11 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         `seed` is an int, which gives game i the seed + i, or one seed or None for each game.
         """
         seeds = seed_for_each(seed, self.num_envs)
-        if unknown := set(options or ()) - {"reset_mask"}:
-            raise RequestError(f"unknown reset options {sorted(unknown)}; there is only reset_mask")
-        mask = (options or {}).get("reset_mask")
+        mask = reset_mask(options, self.num_envs)
         if mask is None:
             results = self._batch.reset(seeds)
             info = self._info.of_all(results)
         else:
-            mask = arrays.as_array(mask, "reset_mask")
-            if mask.dtype != np.bool_ or mask.shape != (self.num_envs,):
-                raise RequestError(
-                    f"reset_mask must be {self.num_envs} bools, not {mask.dtype} {mask.shape}"
-                )
             results = self._batch.reset(seeds, np.flatnonzero(mask).tolist())
             info = self._info.of_some({key: results[key][mask] for key in self._info.keys}, mask)
         if hasattr(seed, "__index__") and np.ndim(seed) == 0:  # type: ignore[arg-type]
