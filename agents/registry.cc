@@ -109,15 +109,14 @@ absl::StatusOr<std::unique_ptr<Agent>> MakeBuiltInAgent(const std::string& name,
                                                  "'; the built-in ones are ", AgentNames()));
 }
 
-absl::StatusOr<std::unique_ptr<Agent>> MakeAgent(const std::string& name, const v1::Spec& spec,
-                                                 ThreadPool& pool) {
-  absl::StatusOr<std::unique_ptr<Agent>> built_in = MakeBuiltInAgent(name, spec, pool);
+absl::StatusOr<std::optional<std::string>> ReadAgentFile(const std::string& name) {
   std::error_code ignored;
   const bool is_path = name.find_first_of("./") != std::string::npos ||
                        std::filesystem::is_regular_file(name, ignored);
-  if (built_in.ok() || !is_path) return built_in;
-  const absl::StatusOr<std::string> file = ReadFile(name, kMaxWeightsMebibytes);
-  return Named(name, file.ok() ? MakeNetworkAgent(*file, spec, pool) : file.status());
+  if (!is_path || std::ranges::count(kBuiltIn, name, &BuiltIn::name) > 0) return std::nullopt;
+  absl::StatusOr<std::string> file = ReadFile(name, kMaxWeightsMebibytes);
+  XW_RETURN_IF_ERROR(Within(name, file.status()));
+  return *std::move(file);
 }
 
 }  // namespace xworld

@@ -4,6 +4,7 @@
 #define XWORLD_AGENTS_REGISTRY_H_
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -19,9 +20,8 @@ std::string AgentNames();
 absl::StatusOr<std::unique_ptr<Agent>> MakeBuiltInAgent(const std::string& name,
                                                         const v1::Spec& spec, ThreadPool& pool);
 
-// The same, or the agent in the weights file `name`.
-absl::StatusOr<std::unique_ptr<Agent>> MakeAgent(const std::string& name, const v1::Spec& spec,
-                                                 ThreadPool& pool);
+// The bytes of the weights file that a user means by `name`, or none if that is a built-in's name.
+absl::StatusOr<std::optional<std::string>> ReadAgentFile(const std::string& name);
 
 }  // namespace xworld
 

@@ -18,6 +18,7 @@ from pathlib import Path
 
 import clients
 import gymnasium
+import line
 import numpy as np
 from clients import PIXELS, XWORLD, Figures
 from tqdm import tqdm
@@ -33,6 +34,7 @@ RATIOS = [
     ("frames", ENGINE, "reference, one core"),
     ("steps", "engine, two threads", ENGINE),
     ("steps", "engine, one core, 65,536 games", ENGINE),
+    ("seconds", "xworld eval, 60 ms away", "xworld eval"),
     ("bytes a step", "Python, pixels, TCP", "Python, pixels, TCP, compressed"),
     ("steps", ENGINE, "peer: EnvPool Highway"),
     ("frames", ENGINE, "peer: EnvPool Highway"),
@@ -122,6 +124,8 @@ def all_measures(pufferlib: str | None) -> dict[str, Callable[[], Figures]]:
         PICTURES: partial(clients.private, PIXELS, frames=64),
         "Python, pixels, TCP": partial(clients.over_tcp, PIXELS),
         "Python, pixels, TCP, compressed": partial(clients.over_tcp, PIXELS, compress=True),
+        "xworld eval": line.eval_locally,
+        "xworld eval, 60 ms away": line.eval_across_the_line,
         "server's memory": clients.memory,
         "peer: EnvPool Highway": partial(peer, "Highway-v0", 15),
         "peer: EnvPool Procgen Bigfish": partial(peer, "BigfishEasy-v0", 1),

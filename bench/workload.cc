@@ -36,7 +36,7 @@ absl::StatusOr<Workload> RecordWorkload(Batch& batch, int frames_each) {
   const int frame_skip = batch.spec().config().frame_skip();
   ThreadPool pool(1);
   XW_ASSIGN_OR_RETURN(const std::unique_ptr<Agent> agent,
-                      MakeAgent("scripted", batch.spec(), pool));
+                      MakeBuiltInAgent("scripted", batch.spec(), pool));
   Workload workload;
   for (int i = 0; i < games; ++i) workload.add_seeds(i);
   Timestep results(batch.spec());

@@ -2,84 +2,97 @@
 
 #include <algorithm>
 #include <numeric>
-#include <string>
-#include <vector>
+#include <utility>
 
-#include "absl/log/check.h"
 #include "base/status.h"
+#include "replay/format.h"
 
 namespace xworld {
-namespace {
 
-absl::Status RecordEnded(Batch& batch, const Timestep& seen, std::span<const int32_t> slots,
-                         std::span<const size_t> episode_in_slot, Played& played) {
-  std::vector<int32_t> ended;
-  for (int row = 0; row < seen.rows(); ++row) {
-    if (seen.ending()[row] != v1::RUNNING) ended.push_back(slots[row]);
-  }
-  XW_ASSIGN_OR_RETURN(const std::vector<v1::GameState> states, batch.GetState(ended));
-  if (states.size() != ended.size()) return absl::DataLossError("the server left out some states");
-  for (size_t i = 0; i < ended.size(); ++i) {
-    const v1::GameState& state = states[i];
-    v1::EpisodeRecord& record = played.episodes[episode_in_slot[ended[i]]];
-    record.set_episode_seed(state.episode_seed());
-    record.set_score(state.score());
-    record.set_ending(state.ending());
-    record.set_last_frame(state.frame());
-    record.set_contacts(state.contacts());
-    if (state.has_last_contact()) *record.mutable_last_contact() = state.last_contact();
-  }
+SeedList::SeedList(Engine& engine, std::vector<uint64_t> seeds)
+    : engine_(engine),
+      seeds_(std::move(seeds)),
+      idle_(engine.spec().num_envs()),
+      seen_(engine.spec()),
+      fresh_(engine.spec()),
+      all_(engine.spec()) {
+  std::iota(idle_.begin(), idle_.end(), 0);
+}
+
+absl::Status SeedList::Step(Agent& agent) {
+  XW_RETURN_IF_ERROR(Refill());
+  news_.started.clear();
+  XW_RETURN_IF_ERROR(agent.Peek(engine_, busy_));
+  agent.Act(seen_, actions_);
+  XW_RETURN_IF_ERROR(Play(actions_));
+  Retire();
   return absl::OkStatus();
 }
 
-}  // namespace
+absl::Status SeedList::Start() {
+  // Even a slot that never gets a seed shows the same on every run.
+  XW_RETURN_IF_ERROR(engine_.Reset(kAllGames, std::vector<uint64_t>(idle_.size()), all_));
+  XW_RETURN_IF_ERROR(Refill());
+  ShowAll();
+  return absl::OkStatus();
+}
 
-absl::StatusOr<Played> PlayEpisodes(Batch& batch, Agent& agent, std::span<const uint64_t> seeds,
-                                    const std::function<absl::Status(int)>& on_ending) {
-  CHECK(batch.spec().autoreset() != v1::SAME_STEP);
-  Played played = {.episodes = std::vector<v1::EpisodeRecord>(seeds.size())};
-  size_t started = std::min<size_t>(seeds.size(), batch.spec().num_envs());
-  std::vector<size_t> episode_in_slot(started);
-  std::iota(episode_in_slot.begin(), episode_in_slot.end(), 0);
-  std::vector<int32_t> busy(episode_in_slot.begin(), episode_in_slot.end());  // Slots, by row.
-
-  Timestep seen(batch.spec());
-  Timestep fresh(batch.spec());
-  std::string actions;
-  XW_RETURN_IF_ERROR(batch.Reset(busy, seeds.first(started), seen));
-  while (!busy.empty()) {
-    XW_RETURN_IF_ERROR(agent.Peek(batch, busy));
-    agent.Act(seen, actions);
-    XW_RETURN_IF_ERROR(batch.Step(busy, actions, seen, nullptr));
-    played.steps += seen.rows();
-
-    if (seen.CountEnded() == 0) continue;
-    XW_RETURN_IF_ERROR(RecordEnded(batch, seen, busy, episode_in_slot, played));
-
-    // A slot whose episode ended takes the next seed, or leaves when there is none.
-    std::vector<int32_t> refilled;
-    std::vector<int> refilled_rows;
-    int kept = 0;
-    for (int row = 0; row < seen.rows(); ++row) {
-      const int32_t slot = busy[row];
-      if (seen.ending()[row] != v1::RUNNING) {
-        if (started == seeds.size()) continue;
-        episode_in_slot[slot] = started++;
-        refilled.push_back(slot);
-        refilled_rows.push_back(kept);
-      }
-      if (kept != row) seen.CopyRow(kept, seen, row);
-      busy[kept++] = slot;
-    }
-    busy.resize(kept);
-    seen.Resize(kept);
-    if (!refilled.empty()) {
-      XW_RETURN_IF_ERROR(batch.Reset(refilled, seeds.first(started).last(refilled.size()), fresh));
-      for (int i = 0; i < fresh.rows(); ++i) seen.CopyRow(refilled_rows[i], fresh, i);
-    }
-    if (on_ending) XW_RETURN_IF_ERROR(on_ending(static_cast<int>(started - busy.size())));
+absl::Status SeedList::Step(std::string_view actions) {
+  const size_t size = RowBytes(engine_.spec().action());
+  if (actions.size() != size * all_.rows()) {
+    return Invalid("actions: ", all_.rows(), " games need ", size * all_.rows(),
+                   " bytes, but there are ", actions.size());
   }
-  return played;
+  actions_.clear();
+  for (const int32_t slot : busy_) actions_ += actions.substr(slot * size, size);
+  XW_RETURN_IF_ERROR(Play(actions_));
+  for (const int32_t slot : idle_) {
+    all_.reward()[slot] = 0;
+    all_.terminated()[slot] = all_.truncated()[slot] = false;
+  }
+  XW_RETURN_IF_ERROR(Refill());
+  ShowAll();
+  Retire();
+  return absl::OkStatus();
+}
+
+absl::Status SeedList::Play(std::string_view actions) {
+  XW_RETURN_IF_ERROR(engine_.Step(busy_, actions, seen_, nullptr));
+  news_.steps += seen_.rows();
+  return absl::OkStatus();
+}
+
+absl::Status SeedList::Refill() {
+  const size_t count = std::min(idle_.size(), seeds_.size() - next_);
+  if (count == 0) return absl::OkStatus();
+  std::ranges::sort(idle_);
+  const std::span slots = std::span(idle_).first(count);
+  XW_RETURN_IF_ERROR(engine_.Reset(slots, std::span(seeds_).subspan(next_, count), fresh_));
+  next_ += count;
+  seen_.Resize(static_cast<int>(busy_.size() + count));
+  for (int row = 0; row < fresh_.rows(); ++row) {
+    seen_.CopyRow(static_cast<int>(busy_.size()), fresh_, row);
+    busy_.push_back(slots[row]);
+    news_.started.push_back(slots[row]);
+  }
+  idle_.erase(idle_.begin(), idle_.begin() + static_cast<ptrdiff_t>(count));
+  return absl::OkStatus();
+}
+
+void SeedList::Retire() {
+  for (int row = seen_.rows() - 1; row >= 0; --row) {
+    if (!seen_.terminated()[row] && !seen_.truncated()[row]) continue;
+    news_.ended.push_back(Outcome::Of(engine_.game(busy_[row])).ToRecord());
+    idle_.push_back(busy_[row]);
+    busy_[row] = busy_.back();
+    busy_.pop_back();
+    if (row != std::ssize(busy_)) seen_.CopyRow(row, seen_, static_cast<int>(busy_.size()));
+  }
+  seen_.Resize(static_cast<int>(busy_.size()));
+}
+
+void SeedList::ShowAll() {
+  for (int row = 0; row < seen_.rows(); ++row) all_.CopyRow(busy_[row], seen_, row);
 }
 
 }  // namespace xworld

@@ -5,26 +5,63 @@
 #define XWORLD_EVAL_RUN_PLAY_H_
 
 #include <cstdint>
-#include <functional>
 #include <span>
+#include <string>
+#include <string_view>
 #include <vector>
 
-#include "absl/status/statusor.h"
+#include "absl/status/status.h"
 #include "agents/agent.h"
-#include "env/batch/batch.h"
-#include "eval/report.pb.h"
+#include "env/batch/engine.h"
+#include "replay/replay.pb.h"
 
 namespace xworld {
 
-struct Played {
-  std::vector<v1::EpisodeRecord> episodes;  // In the order of the seeds.
-  int64_t steps = 0;
-};
+class SeedList {
+ public:
+  // What has happened since it was last cleared.
+  struct News {
+    std::vector<v1::EpisodeRecord> ended;
+    std::vector<int32_t> started;  // The slots that a policy has yet to act in.
+    int64_t steps = 0;
+  };
 
-// `batch` must not be in SAME_STEP mode. After each step that ends an episode, `on_ending` is told
-// how many have ended in all; its error stops the play.
-absl::StatusOr<Played> PlayEpisodes(Batch& batch, Agent& agent, std::span<const uint64_t> seeds,
-                                    const std::function<absl::Status(int)>& on_ending = {});
+  // `engine` must outlive this, and not be in SAME_STEP mode.
+  SeedList(Engine& engine, std::vector<uint64_t> seeds);
+
+  bool Done() const { return busy_.empty() && next_ == seeds_.size(); }
+  News& news() { return news_; }
+
+  // A list is played either by an agent, whose slots take the next seed at once,
+  absl::Status Step(Agent& agent);
+
+  // or by a policy, which has a row for every slot. A slot whose episode has ended ignores its next
+  // action and takes the next seed. If there is none, it keeps its last results, without their
+  // reward and flags.
+  absl::Status Start();
+  absl::Status Step(std::string_view actions);
+  const Timestep& results() const { return all_; }
+
+ private:
+  // Plays one step of the busy slots.
+  absl::Status Play(std::string_view actions);
+  // Idle slots take the next seeds, the lowest slot first.
+  absl::Status Refill();
+  // Slots whose episode has ended become idle.
+  void Retire();
+  void ShowAll();
+
+  Engine& engine_;
+  const std::vector<uint64_t> seeds_;
+  size_t next_ = 0;
+  std::vector<int32_t> idle_;
+  std::vector<int32_t> busy_;
+  Timestep seen_;  // A row for each of `busy_`.
+  Timestep fresh_;
+  Timestep all_;
+  std::string actions_;
+  News news_;
+};
 
 }  // namespace xworld
 

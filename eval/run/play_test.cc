@@ -1,8 +1,10 @@
 #include "eval/run/play.h"
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
+#include "absl/log/check.h"
 #include "agents/registry.h"
 #include "env/batch/engine.h"
 #include "env/rules/random.h"
@@ -17,9 +19,15 @@ std::vector<v1::EpisodeRecord> Play(const std::string& agent, int episodes, int 
   ThreadPool pool(2);
   const auto engine =
       *Engine::Create({.config = config, .num_envs = games, .autoreset = v1::DISABLED}, pool);
-  return PlayEpisodes(*engine, **MakeAgent(agent, engine->spec(), pool),
-                      EvaluationSeeds(0, episodes))
-      ->episodes;
+  const std::vector<uint64_t> seeds = EvaluationSeeds(0, episodes);
+  const auto driver = *MakeBuiltInAgent(agent, engine->spec(), pool);
+  SeedList list(*engine, seeds);
+  while (!list.Done()) CHECK_OK(list.Step(*driver));
+  std::vector<v1::EpisodeRecord> records = list.news().ended;
+  std::ranges::sort(records, {}, [&](const v1::EpisodeRecord& record) {
+    return std::ranges::find(seeds, record.episode_seed());
+  });
+  return records;
 }
 
 double MeanScore(const std::string& agent, int episodes) {

@@ -3,13 +3,15 @@
 import json
 import threading
 from concurrent import futures
+from unittest.mock import Mock
 
 import gymnasium as gym
 import numpy as np
 import pytest
-from helpers import THROTTLE, XWORLD, evaluate, run, running_server, wait_until
+from helpers import ROOT, THROTTLE, XWORLD, evaluate, run, running_server, wait_until
 
 import xworld
+from xworld._client.connection import Connection
 
 
 def throttle(observations):
@@ -133,9 +135,42 @@ def test_a_policy_that_fails_at_once_leaves_the_folder_free(tmp_path):
         assert list(tmp_path.iterdir()) == []
 
 
-def test_a_built_in_agent_is_pointed_to_the_command():
-    with pytest.raises(xworld.RequestError, match="xworld eval --agent"):
-        xworld.evaluate("scripted")
+@pytest.mark.parametrize("agent", ["scripted", "planner", str(ROOT / "agents/trained.xww")])
+def test_an_agent_plays_as_it_does_for_the_command(tmp_path, agent):
+    (config := tmp_path / "c.json").write_text('{"max_frames": 200, "observation": "pixels"}')
+    report = xworld.evaluate(agent, episodes=20, num_envs=7, config=config, out=tmp_path / "run")
+    flags = ["--agent", agent, "--episodes=20", "--config", config]
+    assert report.summary.score.mean == evaluate(*flags)["agents"][0]["score"]["mean"]
+    (tmp_path / "run/report.json").unlink()
+    evaluate(*flags, "--out", tmp_path / "run", "--resume")  # The plans are the same.
+    assert "20 of 20 replays verified" in run(XWORLD, "replay", tmp_path / "run").stdout
+
+
+def test_an_agents_bytes_play_and_a_bad_agent_is_refused_before_its_folder_is_made(tmp_path):
+    file = (ROOT / "agents/trained.xww").read_bytes()
+    reports = [xworld.evaluate(each, episodes=3, config="storm") for each in (file, "trained")]
+    assert reports[0].scores.tolist() == reports[1].scores.tolist()
+    for agent, arguments, cause in [
+        ("scriptd", {}, "unknown agent 'scriptd'"),
+        (file[:-1], {}, "policy: the file is truncated"),
+        ("scripted", {"wrappers": [lambda envs: envs]}, "wrappers run here"),
+        (7, {}, "an agent, or a callable"),
+    ]:
+        with pytest.raises(xworld.RequestError, match=cause):
+            xworld.evaluate(agent, out=tmp_path / "run", **arguments)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_policy_costs_one_call_a_step_and_an_agent_hardly_any(monkeypatch, tmp_path):
+    sent = []
+    send = Connection.send
+    monkeypatch.setattr(Connection, "send", lambda *given: sent.append(given[1]) or send(*given))
+    policy = Mock(side_effect=throttle, spec=[])
+    xworld.evaluate(policy, episodes=40, num_envs=8, out=tmp_path)
+    assert 500 < policy.call_count < len(sent) < policy.call_count + 10
+    sent.clear()
+    xworld.evaluate("throttle", episodes=40, num_envs=8)
+    assert len(sent) < 20
 
 
 def test_compare_takes_reports_and_folders(tmp_path):

@@ -671,15 +671,25 @@ class Workload(_message.Message):
     final_scores: _containers.RepeatedScalarFieldContainer[float]
     def __init__(self, seeds: _Optional[_Iterable[int]] = ..., start: _Optional[_Iterable[_Union[GameState, _Mapping]]] = ..., actions: _Optional[_Iterable[bytes]] = ..., frames: _Optional[int] = ..., final_scores: _Optional[_Iterable[float]] = ...) -> None: ...
 
+class Agent(_message.Message):
+    __slots__ = ("name", "file")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    FILE_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    file: bytes
+    def __init__(self, name: _Optional[str] = ..., file: _Optional[bytes] = ...) -> None: ...
+
 class PlanEvaluationRequest(_message.Message):
-    __slots__ = ("plan", "config_texts", "suite")
+    __slots__ = ("plan", "config_texts", "suite", "agents")
     PLAN_FIELD_NUMBER: _ClassVar[int]
     CONFIG_TEXTS_FIELD_NUMBER: _ClassVar[int]
     SUITE_FIELD_NUMBER: _ClassVar[int]
+    AGENTS_FIELD_NUMBER: _ClassVar[int]
     plan: Plan
     config_texts: _containers.RepeatedCompositeFieldContainer[ConfigText]
     suite: str
-    def __init__(self, plan: _Optional[_Union[Plan, _Mapping]] = ..., config_texts: _Optional[_Iterable[_Union[ConfigText, _Mapping]]] = ..., suite: _Optional[str] = ...) -> None: ...
+    agents: _containers.RepeatedCompositeFieldContainer[Agent]
+    def __init__(self, plan: _Optional[_Union[Plan, _Mapping]] = ..., config_texts: _Optional[_Iterable[_Union[ConfigText, _Mapping]]] = ..., suite: _Optional[str] = ..., agents: _Optional[_Iterable[_Union[Agent, _Mapping]]] = ...) -> None: ...
 
 class Evaluation(_message.Message):
     __slots__ = ("parts",)
@@ -887,18 +897,52 @@ class ObserveRequest(_message.Message):
     def __init__(self, batch: _Optional[str] = ..., games: _Optional[_Union[Games, _Mapping]] = ...) -> None: ...
 
 class Results(_message.Message):
-    __slots__ = ("tensors", "finals", "shared_buffer", "recordings", "draining")
+    __slots__ = ("tensors", "finals", "shared_buffer", "recordings", "draining", "progress")
     TENSORS_FIELD_NUMBER: _ClassVar[int]
     FINALS_FIELD_NUMBER: _ClassVar[int]
     SHARED_BUFFER_FIELD_NUMBER: _ClassVar[int]
     RECORDINGS_FIELD_NUMBER: _ClassVar[int]
     DRAINING_FIELD_NUMBER: _ClassVar[int]
+    PROGRESS_FIELD_NUMBER: _ClassVar[int]
     tensors: _containers.RepeatedCompositeFieldContainer[Tensor]
     finals: _containers.RepeatedCompositeFieldContainer[Tensor]
     shared_buffer: int
     recordings: Recordings
     draining: bool
-    def __init__(self, tensors: _Optional[_Iterable[_Union[Tensor, _Mapping]]] = ..., finals: _Optional[_Iterable[_Union[Tensor, _Mapping]]] = ..., shared_buffer: _Optional[int] = ..., recordings: _Optional[_Union[Recordings, _Mapping]] = ..., draining: _Optional[bool] = ...) -> None: ...
+    progress: Progress
+    def __init__(self, tensors: _Optional[_Iterable[_Union[Tensor, _Mapping]]] = ..., finals: _Optional[_Iterable[_Union[Tensor, _Mapping]]] = ..., shared_buffer: _Optional[int] = ..., recordings: _Optional[_Union[Recordings, _Mapping]] = ..., draining: _Optional[bool] = ..., progress: _Optional[_Union[Progress, _Mapping]] = ...) -> None: ...
+
+class StartListRequest(_message.Message):
+    __slots__ = ("batch", "sequence", "seeds", "agent")
+    BATCH_FIELD_NUMBER: _ClassVar[int]
+    SEQUENCE_FIELD_NUMBER: _ClassVar[int]
+    SEEDS_FIELD_NUMBER: _ClassVar[int]
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    batch: str
+    sequence: int
+    seeds: _containers.RepeatedScalarFieldContainer[int]
+    agent: Agent
+    def __init__(self, batch: _Optional[str] = ..., sequence: _Optional[int] = ..., seeds: _Optional[_Iterable[int]] = ..., agent: _Optional[_Union[Agent, _Mapping]] = ...) -> None: ...
+
+class PlayListRequest(_message.Message):
+    __slots__ = ("batch", "sequence")
+    BATCH_FIELD_NUMBER: _ClassVar[int]
+    SEQUENCE_FIELD_NUMBER: _ClassVar[int]
+    batch: str
+    sequence: int
+    def __init__(self, batch: _Optional[str] = ..., sequence: _Optional[int] = ...) -> None: ...
+
+class Progress(_message.Message):
+    __slots__ = ("ended", "started", "steps", "done")
+    ENDED_FIELD_NUMBER: _ClassVar[int]
+    STARTED_FIELD_NUMBER: _ClassVar[int]
+    STEPS_FIELD_NUMBER: _ClassVar[int]
+    DONE_FIELD_NUMBER: _ClassVar[int]
+    ended: _containers.RepeatedCompositeFieldContainer[EpisodeRecord]
+    started: _containers.RepeatedScalarFieldContainer[int]
+    steps: int
+    done: bool
+    def __init__(self, ended: _Optional[_Iterable[_Union[EpisodeRecord, _Mapping]]] = ..., started: _Optional[_Iterable[int]] = ..., steps: _Optional[int] = ..., done: _Optional[bool] = ...) -> None: ...
 
 class GetStateRequest(_message.Message):
     __slots__ = ("batch", "games")
@@ -1099,7 +1143,7 @@ class Done(_message.Message):
     def __init__(self) -> None: ...
 
 class Request(_message.Message):
-    __slots__ = ("create", "reset", "step", "observe", "get_state", "set_state", "fork", "configure", "close", "render", "advise", "record", "fetch_replays", "save_checkpoint", "load_checkpoint", "renew", "status", "plan_evaluation", "check_resume", "summarise", "compare", "build_report", "verify_replay", "seek_replay")
+    __slots__ = ("create", "reset", "step", "observe", "get_state", "set_state", "fork", "configure", "close", "render", "advise", "record", "fetch_replays", "save_checkpoint", "load_checkpoint", "renew", "status", "plan_evaluation", "check_resume", "summarise", "compare", "build_report", "verify_replay", "seek_replay", "start_list", "play_list")
     CREATE_FIELD_NUMBER: _ClassVar[int]
     RESET_FIELD_NUMBER: _ClassVar[int]
     STEP_FIELD_NUMBER: _ClassVar[int]
@@ -1124,6 +1168,8 @@ class Request(_message.Message):
     BUILD_REPORT_FIELD_NUMBER: _ClassVar[int]
     VERIFY_REPLAY_FIELD_NUMBER: _ClassVar[int]
     SEEK_REPLAY_FIELD_NUMBER: _ClassVar[int]
+    START_LIST_FIELD_NUMBER: _ClassVar[int]
+    PLAY_LIST_FIELD_NUMBER: _ClassVar[int]
     create: CreateRequest
     reset: ResetRequest
     step: StepRequest
@@ -1148,7 +1194,9 @@ class Request(_message.Message):
     build_report: BuildReportRequest
     verify_replay: VerifyReplayRequest
     seek_replay: SeekReplayRequest
-    def __init__(self, create: _Optional[_Union[CreateRequest, _Mapping]] = ..., reset: _Optional[_Union[ResetRequest, _Mapping]] = ..., step: _Optional[_Union[StepRequest, _Mapping]] = ..., observe: _Optional[_Union[ObserveRequest, _Mapping]] = ..., get_state: _Optional[_Union[GetStateRequest, _Mapping]] = ..., set_state: _Optional[_Union[SetStateRequest, _Mapping]] = ..., fork: _Optional[_Union[ForkRequest, _Mapping]] = ..., configure: _Optional[_Union[ConfigureRequest, _Mapping]] = ..., close: _Optional[_Union[CloseRequest, _Mapping]] = ..., render: _Optional[_Union[RenderRequest, _Mapping]] = ..., advise: _Optional[_Union[AdviseRequest, _Mapping]] = ..., record: _Optional[_Union[RecordRequest, _Mapping]] = ..., fetch_replays: _Optional[_Union[FetchReplaysRequest, _Mapping]] = ..., save_checkpoint: _Optional[_Union[SaveCheckpointRequest, _Mapping]] = ..., load_checkpoint: _Optional[_Union[LoadCheckpointRequest, _Mapping]] = ..., renew: _Optional[_Union[RenewRequest, _Mapping]] = ..., status: _Optional[_Union[StatusRequest, _Mapping]] = ..., plan_evaluation: _Optional[_Union[PlanEvaluationRequest, _Mapping]] = ..., check_resume: _Optional[_Union[CheckResumeRequest, _Mapping]] = ..., summarise: _Optional[_Union[SummariseRequest, _Mapping]] = ..., compare: _Optional[_Union[CompareRequest, _Mapping]] = ..., build_report: _Optional[_Union[BuildReportRequest, _Mapping]] = ..., verify_replay: _Optional[_Union[VerifyReplayRequest, _Mapping]] = ..., seek_replay: _Optional[_Union[SeekReplayRequest, _Mapping]] = ...) -> None: ...
+    start_list: StartListRequest
+    play_list: PlayListRequest
+    def __init__(self, create: _Optional[_Union[CreateRequest, _Mapping]] = ..., reset: _Optional[_Union[ResetRequest, _Mapping]] = ..., step: _Optional[_Union[StepRequest, _Mapping]] = ..., observe: _Optional[_Union[ObserveRequest, _Mapping]] = ..., get_state: _Optional[_Union[GetStateRequest, _Mapping]] = ..., set_state: _Optional[_Union[SetStateRequest, _Mapping]] = ..., fork: _Optional[_Union[ForkRequest, _Mapping]] = ..., configure: _Optional[_Union[ConfigureRequest, _Mapping]] = ..., close: _Optional[_Union[CloseRequest, _Mapping]] = ..., render: _Optional[_Union[RenderRequest, _Mapping]] = ..., advise: _Optional[_Union[AdviseRequest, _Mapping]] = ..., record: _Optional[_Union[RecordRequest, _Mapping]] = ..., fetch_replays: _Optional[_Union[FetchReplaysRequest, _Mapping]] = ..., save_checkpoint: _Optional[_Union[SaveCheckpointRequest, _Mapping]] = ..., load_checkpoint: _Optional[_Union[LoadCheckpointRequest, _Mapping]] = ..., renew: _Optional[_Union[RenewRequest, _Mapping]] = ..., status: _Optional[_Union[StatusRequest, _Mapping]] = ..., plan_evaluation: _Optional[_Union[PlanEvaluationRequest, _Mapping]] = ..., check_resume: _Optional[_Union[CheckResumeRequest, _Mapping]] = ..., summarise: _Optional[_Union[SummariseRequest, _Mapping]] = ..., compare: _Optional[_Union[CompareRequest, _Mapping]] = ..., build_report: _Optional[_Union[BuildReportRequest, _Mapping]] = ..., verify_replay: _Optional[_Union[VerifyReplayRequest, _Mapping]] = ..., seek_replay: _Optional[_Union[SeekReplayRequest, _Mapping]] = ..., start_list: _Optional[_Union[StartListRequest, _Mapping]] = ..., play_list: _Optional[_Union[PlayListRequest, _Mapping]] = ...) -> None: ...
 
 class Response(_message.Message):
     __slots__ = ("refusal", "done", "created", "results", "states", "pictures", "advice", "recordings", "checkpoint", "status", "evaluation", "summary", "compared", "files", "verified", "state")

@@ -14,19 +14,19 @@
 #include "configs/loader.h"
 #include "eval/report/report_files.h"
 #include "eval/run/plan.h"
-#include "eval/run/play.h"
 #include "eval/run/run_folder.h"
 #include "eval/run/suite.h"
 #include "eval/stats/summary.h"
 #include "rpc/client/remote_batch.h"
+#include "rpc/service/agents.h"
 
 namespace xworld {
 namespace {
 
-using Agents = std::vector<std::unique_ptr<Agent>>;
+using Agents = google::protobuf::RepeatedPtrField<v1::Agent>;
 
 // Plays those of one agent's episodes that `folder` does not have yet, and stores their replays.
-absl::StatusOr<v1::Performance> Perform(const v1::Plan& plan, int index, Agent& agent,
+absl::StatusOr<v1::Performance> Perform(const v1::Plan& plan, int index, const v1::Agent& agent,
                                         RemoteBatch& batch,
                                         const std::optional<RunFolder>& folder) {
   v1::Performance performance;
@@ -43,24 +43,27 @@ absl::StatusOr<v1::Performance> Perform(const v1::Plan& plan, int index, Agent& 
   if (seeds.empty()) return performance;
 
   Progress progress(plan.agents(index).name(), static_cast<int>(seeds.size()));
-  const auto on_ending = [&](int done) {
-    progress.Show(done);
-    if (!folder) return absl::OkStatus();
-    XW_ASSIGN_OR_RETURN(const v1::Recordings recordings, batch.FetchReplays());
-    for (const v1::Recordings::File& file : recordings.files()) {
-      XW_RETURN_IF_ERROR(folder->Store(index, episode_of.at(file.episode_seed()), file.data()));
-    }
-    if (recordings.dropped() == 0) return absl::OkStatus();
-    return absl::ResourceExhaustedError(
-        "the replays under way do not fit the server's buffer; resume with a lower --num-envs");
-  };
   const auto begin = std::chrono::steady_clock::now();
-  XW_ASSIGN_OR_RETURN(const Played played, PlayEpisodes(batch, agent, seeds, on_ending));
-  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - begin;
-  performance.set_steps_per_second(static_cast<double>(played.steps) / elapsed.count());
-  for (size_t i = 0; i < seeds.size(); ++i) {
-    *performance.mutable_records(episode_of[seeds[i]]) = played.episodes[i];
+  XW_RETURN_IF_ERROR(batch.StartList(seeds, agent));
+  int64_t steps = 0;
+  for (int ended = 0; ended < std::ssize(seeds); progress.Show(ended)) {
+    XW_ASSIGN_OR_RETURN(const v1::Results results, batch.PlayList());
+    for (const v1::Recordings::File& file : results.recordings().files()) {
+      if (folder)
+        XW_RETURN_IF_ERROR(folder->Store(index, episode_of.at(file.episode_seed()), file.data()));
+    }
+    if (results.recordings().dropped() > 0) {
+      return absl::ResourceExhaustedError(
+          "the replays under way do not fit the server's buffer; resume with a lower --num-envs");
+    }
+    for (const v1::EpisodeRecord& record : results.progress().ended()) {
+      *performance.mutable_records(episode_of.at(record.episode_seed())) = record;
+    }
+    ended += results.progress().ended_size();
+    steps += results.progress().steps();
   }
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - begin;
+  performance.set_steps_per_second(static_cast<double>(steps) / elapsed.count());
   return performance;
 }
 
@@ -79,8 +82,8 @@ absl::StatusOr<v1::Report> CarryOut(const v1::Plan& plan, const Agents& agents,
     XW_RETURN_IF_ERROR(batch->Record(kAllGames));
   }
   google::protobuf::RepeatedPtrField<v1::Performance> performances;
-  for (int i = 0; i < std::ssize(agents); ++i) {
-    XW_ASSIGN_OR_RETURN(*performances.Add(), Perform(plan, i, *agents[i], *batch, folder));
+  for (int i = 0; i < agents.size(); ++i) {
+    XW_ASSIGN_OR_RETURN(*performances.Add(), Perform(plan, i, agents[i], *batch, folder));
   }
   XW_ASSIGN_OR_RETURN(v1::Report report, MakeReport(plan, performances));
   report.set_simd_target(batch->spec().simd_target());
@@ -88,23 +91,20 @@ absl::StatusOr<v1::Report> CarryOut(const v1::Plan& plan, const Agents& agents,
   return report;
 }
 
-absl::StatusOr<std::vector<v1::Plan>> Prepare(const EvaluationOptions& options, ThreadPool& pool,
-                                              Agents& agents) {
+absl::StatusOr<v1::PlanEvaluationRequest> Prepare(const EvaluationOptions& options) {
   if (options.agents.empty()) return Invalid("--agent names no agent");
   if (options.resume && options.out.empty()) return Invalid("--resume needs the run's --out");
-  v1::Plan wanted;
-  XW_ASSIGN_OR_RETURN(const Config config, LoadConfig(options.config));
-  *wanted.mutable_config() = WithoutPixels(config);
+  v1::PlanEvaluationRequest request;
+  request.set_suite(AsUtf8(options.suite));
+  v1::Plan& wanted = *request.mutable_plan();
+  XW_ASSIGN_OR_RETURN(*wanted.mutable_config(), LoadConfig(options.config));
   wanted.set_config_name(AsUtf8(options.config));
   wanted.set_seed(options.seed);
   wanted.set_episodes(options.episodes);
-  const v1::Spec spec = MakeSpec(wanted.config(), 1, v1::DISABLED);
   for (const std::string& name : options.agents) {
-    XW_ASSIGN_OR_RETURN(agents.emplace_back(), MakeAgent(name, spec, pool));
-    v1::Plan::Agent& planned = *wanted.add_agents();
-    planned.set_name(AsUtf8(name));
-    planned.set_fingerprint(agents.back()->Fingerprint());
-    planned.set_sees_true_state(agents.back()->SeesTrueState());
+    XW_ASSIGN_OR_RETURN(const std::optional<std::string> file, ReadAgentFile(name));
+    file ? request.add_agents()->set_file(*file) : request.add_agents()->set_name(AsUtf8(name));
+    wanted.add_agents()->set_name(AsUtf8(name));
   }
   if (!options.suite.empty() && !options.out.empty()) {
     const bool resumed =
@@ -112,7 +112,7 @@ absl::StatusOr<std::vector<v1::Plan>> Prepare(const EvaluationOptions& options, 
         ReadPlan(std::filesystem::path(options.out) / kStandardSuite.presets[0]).ok();
     if (!resumed) XW_RETURN_IF_ERROR(CheckUnused(options.out));
   }
-  return MakePlans(wanted, options.suite);
+  return request;
 }
 
 }  // namespace
@@ -120,14 +120,14 @@ absl::StatusOr<std::vector<v1::Plan>> Prepare(const EvaluationOptions& options, 
 absl::StatusOr<v1::SuiteReport> Evaluate(const EvaluationOptions& options,
                                          absl::FunctionRef<void(const v1::Report&)> show) {
   ThreadPool pool(AvailableCores());
-  Agents agents;
-  XW_ASSIGN_OR_RETURN(const std::vector<v1::Plan> plans, Prepare(options, pool, agents));
+  XW_ASSIGN_OR_RETURN(const v1::PlanEvaluationRequest request, Prepare(options));
+  XW_ASSIGN_OR_RETURN(const std::vector<v1::Plan> plans, MakePlans(request, pool));
   XW_ASSIGN_OR_RETURN(const Dialled server, Dial(options.server));
   v1::SuiteReport all;
   all.set_suite(options.suite);
   for (const v1::Plan& plan : plans) {
     v1::Report& report = *all.add_reports();
-    XW_ASSIGN_OR_RETURN(report, CarryOut(plan, agents, options, server.endpoint, pool));
+    XW_ASSIGN_OR_RETURN(report, CarryOut(plan, request.agents(), options, server.endpoint, pool));
     show(report);
     for (v1::AgentSummary& agent : *report.mutable_agents()) agent.clear_records();
   }

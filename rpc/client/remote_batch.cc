@@ -111,17 +111,19 @@ absl::Status RemoteBatch::Record(Games games) {
   return Send(request, *request.mutable_record(), games).status();
 }
 
-absl::StatusOr<v1::Recordings> RemoteBatch::FetchReplays() {
+absl::Status RemoteBatch::StartList(std::span<const uint64_t> seeds, const v1::Agent& agent) {
   v1::Request request;
-  v1::Recordings all;
-  for (bool more = true; more;) {
-    XW_ASSIGN_OR_RETURN(const v1::Response response,
-                        Send(request, *request.mutable_fetch_replays(), kAllGames));
-    all.mutable_files()->MergeFrom(response.recordings().files());
-    all.set_dropped(all.dropped() + response.recordings().dropped());
-    more = response.recordings().more();
-  }
-  return all;
+  v1::StartListRequest& call = *request.mutable_start_list();
+  call.mutable_seeds()->Add(seeds.begin(), seeds.end());
+  *call.mutable_agent() = agent;
+  return Send(request, call, kAllGames).status();
+}
+
+absl::StatusOr<v1::Results> RemoteBatch::PlayList() {
+  v1::Request request;
+  XW_ASSIGN_OR_RETURN(v1::Response response,
+                      Send(request, *request.mutable_play_list(), kAllGames));
+  return std::move(*response.mutable_results());
 }
 
 }  // namespace xworld

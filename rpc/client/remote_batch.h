@@ -31,9 +31,10 @@ class RemoteBatch final : public Batch {
   absl::Status Configure(Games games, const v1::Config& changes,
                          std::optional<int32_t> tag) override;
 
-  // As the calls of the same names. FetchReplays takes all that have finished.
+  // As the calls of the same names.
   absl::Status Record(Games games);
-  absl::StatusOr<v1::Recordings> FetchReplays();
+  absl::Status StartList(std::span<const uint64_t> seeds, const v1::Agent& agent);
+  absl::StatusOr<v1::Results> PlayList();
 
  private:
   RemoteBatch(std::unique_ptr<Connection> connection, v1::CreateResponse created);

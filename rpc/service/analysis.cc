@@ -6,7 +6,6 @@
 
 #include "base/json.h"
 #include "base/status.h"
-#include "configs/loader.h"
 #include "env/batch/state.h"
 #include "env/simd/dispatch.h"
 #include "eval/report/report_files.h"
@@ -17,16 +16,16 @@
 #include "eval/stats/summary.h"
 #include "replay/playback.h"
 #include "replay/verify.h"
+#include "rpc/service/agents.h"
 
 namespace xworld {
 namespace {
 
 constexpr size_t kMaxCsvNameBytes = 256 << 20;
 
-absl::Status PlanEvaluation(const v1::PlanEvaluationRequest& call, v1::Evaluation& evaluation) {
-  v1::Plan wanted = call.plan();
-  XW_ASSIGN_OR_RETURN(*wanted.mutable_config(), MergeConfigs(call.config_texts(), wanted.config()));
-  XW_ASSIGN_OR_RETURN(const std::vector<v1::Plan> plans, MakePlans(wanted, call.suite()));
+absl::Status PlanEvaluation(const v1::PlanEvaluationRequest& call, ThreadPool& pool,
+                            v1::Evaluation& evaluation) {
+  XW_ASSIGN_OR_RETURN(const std::vector<v1::Plan> plans, MakePlans(call, pool));
   for (const v1::Plan& plan : plans) {
     v1::Evaluation::Part& part = *evaluation.add_parts();
     *part.mutable_plan() = plan;
@@ -109,7 +108,9 @@ int64_t BytesToAnalyse(const v1::Request& request) {
   for (const v1::AgentSummary& agent : request.build_report().report().agents()) {
     bytes += (kPerWrittenRecord + 2 * std::ssize(agent.name())) * agent.records_size();
   }
-  int64_t playing = 0;  // One replay at a time.
+  int64_t playing = 0;  // One agent or replay at a time.
+  for (const v1::Agent& agent : request.plan_evaluation().agents())
+    playing = std::max(playing, AgentBytes(agent));
   for (const v1::BuildReportRequest::Replay& replay : request.build_report().replays()) {
     bytes += std::ssize(replay.file()) + (1 << 20);
     playing = std::max(playing, kForPictures + of_replay(replay.file()));
@@ -122,7 +123,7 @@ int64_t BytesToAnalyse(const v1::Request& request) {
 absl::Status Analyse(const v1::Request& request, ThreadPool& pool, v1::Response& response) {
   switch (request.call_case()) {
     case v1::Request::kPlanEvaluation:
-      return PlanEvaluation(request.plan_evaluation(), *response.mutable_evaluation());
+      return PlanEvaluation(request.plan_evaluation(), pool, *response.mutable_evaluation());
     case v1::Request::kCheckResume:
       response.mutable_done();
       return CheckCanResume(request.check_resume().stored_json(), request.check_resume().plan());

@@ -15,6 +15,7 @@
 #include "configs/loader.h"
 #include "env/batch/checkpoint.h"
 #include "render/picture/photographer.h"
+#include "rpc/service/memory.h"
 
 namespace xworld {
 namespace {
@@ -24,30 +25,9 @@ constexpr int64_t kMaxPictureBytesPerCall = 1 << 30;
 constexpr size_t kGamesAdvisedAtOnce = 8192;
 constexpr size_t kReplayBytesPerFetch = 32 << 20;
 
-// Upper estimates of memory, for the quota.
-constexpr int64_t kBytesPerBatch = 1 << 18;
-constexpr int64_t kBytesPerGame = sizeof(Game) + 160;
-constexpr int64_t kCopiesOfResults = 4;  // Two kept, one being written and one being sent.
-constexpr int64_t kBytesPerGlCamera = 16 << 20;
-constexpr int64_t kBytesPerCanvasPixel = 40;
-constexpr int64_t kBytesPerState = 12 << 10;
-constexpr int64_t kBytesPerSavedGame = 2 * kMaxSavedGameBytes;
-
 template <typename Call>
 Games GamesOf(const Call& call) {
   return call.has_games() ? Games(call.games().indices()) : kAllGames;
-}
-
-// In SAME_STEP mode every game may end at once, and then has two rows.
-int64_t ResultBytesPerGame(const v1::Spec& spec) {
-  size_t bytes = 0;
-  for (const v1::TensorSpec& result : spec.results()) bytes += RowBytes(result);
-  return static_cast<int64_t>(bytes) * (spec.autoreset() == v1::SAME_STEP ? 2 : 1);
-}
-
-// This is no refusal, which would mean that nothing has changed.
-absl::Status OutOfMemoryInMidCall() {
-  return absl::InternalError("the server ran out of memory, perhaps after the games had moved");
 }
 
 }  // namespace
@@ -158,6 +138,8 @@ v1::Results& HostedBatch::SendResults(int32_t buffer, Answer& answer) {
 }
 
 absl::Status HostedBatch::Apply(const v1::ResetRequest& call, Answer& answer) try {
+  if (list_)
+    return absl::FailedPreconditionError("the games cannot be reset while a list is played");
   XW_ASSIGN_OR_RETURN(Timestep * results, outlet_.Buffer(call.shared_buffer()));
   XW_RETURN_IF_ERROR(engine_->Reset(GamesOf(call), call.seeds(), *results));
   SendResults(call.shared_buffer(), answer);
@@ -168,9 +150,12 @@ absl::Status HostedBatch::Apply(const v1::ResetRequest& call, Answer& answer) tr
 
 absl::Status HostedBatch::Apply(const v1::StepRequest& call, Answer& answer) try {
   XW_ASSIGN_OR_RETURN(Timestep * results, outlet_.Buffer(call.shared_buffer()));
-  XW_RETURN_IF_ERROR(engine_->Step(GamesOf(call), call.actions(), *results, &outlet_.finals()));
-  host_.steps += results->rows();
+  XW_RETURN_IF_ERROR(
+      list_ ? StepList(call, *results)
+            : engine_->Step(GamesOf(call), call.actions(), *results, &outlet_.finals()));
+  if (!list_) host_.steps += results->rows();
   v1::Results& sent = SendResults(call.shared_buffer(), answer);
+  if (list_) SendProgress(sent);
   if (call.fetch_replays()) *sent.mutable_recordings() = FetchReplays();
   return absl::OkStatus();
 } catch (const std::bad_alloc&) {

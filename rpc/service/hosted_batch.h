@@ -16,6 +16,7 @@
 #include "agents/agent.h"
 #include "base/status.h"
 #include "env/batch/engine.h"
+#include "eval/run/play.h"
 #include "replay/recorder.h"
 #include "rpc/service.pb.h"
 #include "rpc/service/host.h"
@@ -81,6 +82,12 @@ class HostedBatch {
     Quota::Share memory;
   };
 
+  struct List {
+    Quota::Share memory;
+    std::unique_ptr<Agent> agent;  // Null if the client steps it.
+    SeedList seeds;
+  };
+
   std::unique_lock<std::timed_mutex> AwaitTurn();
   absl::StatusOr<Reply> Change(const google::protobuf::Message& call, uint64_t sequence,
                                absl::FunctionRef<absl::Status(Answer&)> apply);
@@ -101,6 +108,12 @@ class HostedBatch {
   absl::Status Apply(const v1::SaveCheckpointRequest& call, Answer& answer);
   absl::Status Apply(const v1::LoadCheckpointRequest& call, Answer& answer);
 
+  // In hosted_list.cc.
+  absl::Status Apply(const v1::StartListRequest& call, Answer& answer);
+  absl::Status Apply(const v1::PlayListRequest& call, Answer& answer);
+  absl::Status StepList(const v1::StepRequest& call, Timestep& results);
+  void SendProgress(v1::Results& results);
+
   v1::Results& SendResults(int32_t buffer, Answer& answer);
   v1::Recordings FetchReplays();
   int64_t Count(Games games) const { return games ? std::ssize(*games) : spec().num_envs(); }
@@ -118,6 +131,7 @@ class HostedBatch {
   std::unique_ptr<Agent> adviser_;  // Likewise, and its name.
   std::string adviser_name_;
   const v1::Spec advisers_view_;
+  std::unique_ptr<List> list_;
   std::optional<Upload> upload_;
   // Shared with the answer that uses the batch's own room for one reply to Observe.
   const std::shared_ptr<int> room_to_observe_ = std::make_shared<int>();

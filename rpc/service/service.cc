@@ -233,6 +233,10 @@ absl::StatusOr<Reply> Service::Caller::Dispatch(const v1::Request& request) {
       return Forward(request.render());
     case v1::Request::kAdvise:
       return Forward(request.advise());
+    case v1::Request::kStartList:
+      return Forward(request.start_list());
+    case v1::Request::kPlayList:
+      return Forward(request.play_list());
     case v1::Request::kRecord:
       return Forward(request.record());
     case v1::Request::kFetchReplays:

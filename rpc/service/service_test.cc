@@ -235,5 +235,41 @@ TEST(ServiceTest, ACheckpointsPiecesMustFollowEachOther) {
   EXPECT_THAT(load(100, file.size(), file.size()), IsOk());
 }
 
+TEST(ServiceTest, AListRefusesWhatWouldUpsetItAndThenGoesOn) {
+  Service service({.threads = 1});
+  Service::Caller caller(service, "test");
+  const std::string batch = Create(caller, "num_envs: 2 config { max_frames: 8 }");
+  const auto call = [&](const std::string& name, const std::string& fields = "") {
+    return Call(caller, Parse(absl::StrCat(name, " {", batch, " ", fields, "}")));
+  };
+  EXPECT_THAT(call("play_list"), Refused("no list with an agent"));
+  EXPECT_THAT(call("start_list"), Refused("the number of seeds"));
+  EXPECT_THAT(call("start_list", "seeds: 1 agent { file: 'x' }"),
+              Refused("not an XWorld weights file"));
+  EXPECT_THAT(call("start_list", "seeds: [5, 6, 7] agent { name: 'throttle' }"), IsOk());
+  EXPECT_THAT(call("reset"), Refused("while a list is played"));
+  EXPECT_THAT(Call(caller, StepOf(batch, 2, 0)), Refused("an agent plays"));
+  int ended = 0;
+  while (ended < 3) ended += (*call("play_list"))->response.results().progress().ended_size();
+  EXPECT_EQ(service.Status().steps(), 6);
+
+  EXPECT_EQ((*call("start_list", "seeds: 5"))->response.results().progress().started_size(), 1);
+  EXPECT_THAT(Call(caller, StepOf(batch, 1, 0)), Refused("2 games need 8 bytes"));
+  EXPECT_THAT(call("step", "games {}"), Refused("takes all the games"));
+  for (const bool done : {false, true}) {
+    EXPECT_EQ((*Call(caller, StepOf(batch, 2, 0)))->response.results().progress().done(), done);
+  }
+  EXPECT_THAT(call("reset"), IsOk());
+
+  for (const char* unfit :
+       {"autoreset: SAME_STEP", "info_keys {}", "config { observation: PIXELS }"}) {
+    const std::string other = Create(caller, absl::StrCat("num_envs: 1 ", unfit));
+    EXPECT_TRUE(absl::IsInvalidArgument(
+        Call(caller, Parse("start_list {" + other + " seeds: 1 agent { name: 'scripted' } }"))
+            .status()))
+        << unfit;
+  }
+}
+
 }  // namespace
 }  // namespace xworld

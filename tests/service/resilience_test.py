@@ -1,7 +1,6 @@
 """No step is lost or repeated: not by a bad network, a killed server or an interrupted client."""
 
 import hashlib
-import json
 import queue
 import signal
 import socket
@@ -73,14 +72,16 @@ def test_a_bad_network_changes_neither_the_trajectory_nor_the_replays(address, t
 
 @pytest.mark.parametrize("faults", [60, pytest.param(1000, marks=pytest.mark.slow)])
 def test_a_bad_network_does_not_change_the_commands_report(address, tmp_path, faults):
-    flags = ["--agent=random", "--episodes", 2 * faults, "--num-envs", GAMES]
-    with Relay(address, faults) as relay:
-        disturbed = evaluate(*flags, "--address", relay.address, "--out", tmp_path)
-    assert relay.done.total() == faults
-    assert disturbed["agents"][0]["score"] == evaluate(*flags)["agents"][0]["score"]
-    assert (
-        len(json.loads(run(XWORLD, "replay", tmp_path, "--json").stdout)["replays"]) == 2 * faults
-    )
+    # Each agent takes a few calls of a few kilobytes.
+    flags = ["--agent", ",".join(["random"] * 40), "--episodes=10", "--num-envs=4"]
+    expected = [agent["score"] for agent in evaluate(*flags)["agents"]]
+    with Relay(address, faults, mean_gap=10_000) as relay:
+        while relay.done.total() < faults:
+            out = tmp_path / str(relay.done.total())
+            disturbed = evaluate(*flags, "--address", relay.address, "--out", out)
+            assert [agent["score"] for agent in disturbed["agents"]] == expected
+            assert "400 of 400 replays verified" in run(XWORLD, "replay", out).stdout
+    assert set(relay.done) == set(FAULTS)
 
 
 @pytest.mark.slow

@@ -226,9 +226,18 @@ class Batch:
         return recording
 
     @_alone
-    def collect_replays(self) -> None:
-        """Replays then come with the steps, and wait for take_replays()."""
-        self._start_recording(None, None)
+    def start_list(self, seeds: Sequence[int], agent: pb.Agent | None, record: bool) -> Columns:
+        """Without an agent, it returns the first results. What happens waits for take_news()."""
+        if record:
+            self._start_recording(None, None)
+        self.session.progress = []
+        reply = self._call(pb.Request(start_list=pb.StartListRequest(seeds=seeds, agent=agent)))
+        self.started = True
+        return self.session.decoder.results(reply, self.size)
+
+    @_alone
+    def play_list(self) -> None:
+        self._call(pb.Request(play_list={}))
 
     def _start_recording(self, games: GamesLike, buffer_bytes: int | None) -> None:
         if buffer_bytes is not None and not 0 < operator.index(buffer_bytes) < 2**63:
@@ -242,12 +251,13 @@ class Batch:
             raise
 
     @_alone
-    def take_replays(self) -> list[pb.Recordings]:
+    def take_news(self) -> tuple[list[pb.Progress], list[pb.Recordings]]:
         while self._inbox.arrived and self._inbox.arrived[-1].more:
             self._call(pb.Request(fetch_replays={}))
         taken = list(self._inbox.arrived)
         self._inbox.arrived.clear()
-        return taken
+        progress, self.session.progress = self.session.progress or [], []
+        return progress, taken
 
     @_alone
     def stop_recording(self) -> None:

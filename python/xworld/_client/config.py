@@ -22,7 +22,7 @@ _MAX_BYTES = 1 << 20
 
 
 def config_texts(*configs: ConfigLike | None) -> list[pb.ConfigText]:
-    given = (
+    given: Any = (
         config if hasattr(config, "keys") else plain(config, "config")
         for config in configs
         if config is not None

@@ -28,6 +28,7 @@ class Session:
             raise
         self.spec = created.spec
         self.inbox = Inbox()
+        self.progress: list[pb.Progress] | None = None  # Of a list, while one is played.
         self.draining = False
         self.closed = False
         self._id = created.batch
@@ -166,6 +167,8 @@ class Session:
         self._unanswered = None
         if self.inbox.open:
             self.inbox.take_from(reply.response)
+        if self.progress is not None and reply.response.results.HasField("progress"):
+            self.progress.append(reply.response.results.progress)
         return reply
 
     def _check_usable(self) -> None:

@@ -1,4 +1,4 @@
-"""Scores a Python policy on a fixed list of episodes."""
+"""Scores an agent or a Python policy on a fixed list of episodes."""
 
 import contextlib
 import dataclasses
@@ -12,6 +12,7 @@ from tqdm import tqdm
 
 from xworld import _messages as pb
 from xworld._client import analysis
+from xworld._client.agents import AgentLike, as_agent
 from xworld._client.arrays import check_int32
 from xworld._client.config import ConfigLike, config_texts
 from xworld._client.endpoint import PathLike, ServerOptions
@@ -50,14 +51,14 @@ class _Arguments(TypedDict, total=False):
 
 @overload
 def evaluate(
-    policy: Policy, *, suite: str, **arguments: "Unpack[_Arguments]"
+    policy: Policy | AgentLike, *, suite: str, **arguments: "Unpack[_Arguments]"
 ) -> dict[str, Report]: ...
 @overload
 def evaluate(
-    policy: Policy, *, suite: None = None, **arguments: "Unpack[_Arguments]"
+    policy: Policy | AgentLike, *, suite: None = None, **arguments: "Unpack[_Arguments]"
 ) -> Report: ...
 def evaluate(
-    policy: Policy,
+    policy: Policy | AgentLike,
     *,
     episodes: int | None = None,
     seed: int | None = None,
@@ -79,9 +80,11 @@ def evaluate(
     """Plays each episode to its end, and returns the report. It is that of `xworld eval`.
 
     Args:
-        policy: From a batch of observations to a batch of actions. Row i is always slot i, and the
-            shape never changes; the actions of slots that are between episodes are ignored. If it
-            has `reset(mask)`, that is called before those slots' first action of an episode.
+        policy: An agent, which the server runs: a built-in's name, the path of a weights file, or
+            such a file's bytes. Or a callable from a batch of observations to a batch of actions.
+            Row i is always slot i, and the shape never changes; the actions of slots that are
+            between episodes are ignored. If it has `reset(mask)`, that is called before those
+            slots' first action of an episode.
         episodes: Up to 1,000,000. Default: 4,096.
         seed: Chooses the list of episodes. Default: 0.
         num_envs: Games at a time. Default: 1,024, or a worker's share of `episodes` if fewer.
@@ -89,7 +92,7 @@ def evaluate(
         suite: "standard-v0" fixes the episodes and the seed, and returns a report for each of its
             presets, by name. `config` may then set only observation, camera, action and reward.
         wrappers: Each takes a Gymnasium vector env and returns one. The first goes innermost.
-        name: What the report calls the policy. Default: a function's own name, or else "policy".
+        name: What the report calls the policy. Default: its own name or path, or else "policy".
         out: A new folder for the report and every episode's replay.
         resume: Goes on with the run in `out`, if there is one. The policy must be the same.
         ray_workers: Plays on Ray, in this many tasks at a time. Each has a private server and a
@@ -97,13 +100,13 @@ def evaluate(
         address: With the arguments after it, chooses a server as for `VectorEnv`.
     """
     options = ServerOptions(address, threads, token_file, tls_ca, reconnect_seconds, compress)
-    if isinstance(policy, str | os.PathLike):
+    driver = as_agent(policy) if isinstance(policy, str | os.PathLike | bytes) else policy
+    if not isinstance(driver, pb.Agent) and not callable(driver):
         raise RequestError(
-            "a policy is a callable. For a built-in agent or a weights file, run "
-            "`xworld eval --agent AGENT --out DIR`; compare() and Report.load() take that folder"
+            f"a policy is an agent, or a callable from observations to actions, not {policy!r}"
         )
-    if not callable(policy):
-        raise RequestError(f"a policy is a callable from observations to actions, not {policy!r}")
+    if isinstance(driver, pb.Agent) and len(wrappers) > 0:
+        raise RequestError("wrappers run here, and so cannot serve an agent, which the server runs")
     if suite is not None and (episodes, seed) != (None, None):
         raise RequestError("a suite fixes the episodes and the seed; leave those out")
     if resume and out is None:
@@ -126,6 +129,7 @@ def evaluate(
         episodes=_EPISODES if episodes is None else check_int32(episodes, "episodes"),
     )
     request = pb.PlanEvaluationRequest(plan=plan, config_texts=config_texts(config), suite=suite)
+    request.agents.extend([driver] if isinstance(driver, pb.Agent) else [])
     parts = analysis.call(options, pb.Request(plan_evaluation=request)).evaluation.parts
     root = None if out is None else Path(out).expanduser()
     first_plan = Path(parts[0].plan.config_name, run_folder.PLAN)
@@ -135,7 +139,7 @@ def evaluate(
     reports = {}
     for part in parts:
         games = num_envs or min(_NUM_ENVS, -(-part.plan.episodes // (ray_workers or 1)))
-        job = Job(policy, tuple(wrappers), part.plan.config, games, options, root is not None)
+        job = Job(driver, tuple(wrappers), part.plan.config, games, options, root is not None)
         path = root / part.plan.config_name if suite and root else root
         folder = run_folder.RunFolder(path, part, resume, options) if path else None
         with folder or contextlib.nullcontext():
@@ -147,7 +151,9 @@ def evaluate(
     return reports if suite else reports.popitem()[1]
 
 
-def _own_name(policy: Policy) -> str:
+def _own_name(policy: Policy | AgentLike) -> str:
+    if isinstance(policy, str | os.PathLike):
+        return os.fsencode(policy).decode(errors="replace")
     name = str(getattr(policy, "__name__", ""))
     return name if name.isidentifier() else "policy"
 

@@ -1,0 +1,110 @@
+// A hosted batch's calls that play a list of seeds.
+
+#include <chrono>
+#include <cstring>
+#include <utility>
+
+#include "base/status.h"
+#include "eval/run/plan.h"
+#include "rpc/service/agents.h"
+#include "rpc/service/hosted_batch.h"
+#include "rpc/service/memory.h"
+
+namespace xworld {
+namespace {
+
+// Long against a round trip, and short against a person's patience.
+constexpr auto kPlayAtOnce = std::chrono::seconds(1);
+constexpr size_t kMostReplyBytes = 16 << 20;
+constexpr size_t kBytesPerRecord = 256;
+
+void Copy(const Timestep& from, Timestep& to) {
+  to.Resize(from.rows());
+  for (size_t i = 0; i < from.columns().size(); ++i) {
+    std::memcpy(to.columns()[i].data(), from.columns()[i].data(),
+                from.columns()[i].row_bytes * from.rows());
+  }
+}
+
+}  // namespace
+
+absl::Status HostedBatch::Apply(const v1::StartListRequest& call, Answer& answer) {
+  XW_RETURN_IF_ERROR(CheckRange("the number of seeds", call.seeds_size(), 1, kMaxEpisodes));
+  if (spec().autoreset() == v1::SAME_STEP)
+    return Invalid("a list cannot be played in SAME_STEP mode");
+  if (call.has_agent() &&
+      (spec().has_pixels() || spec().results_size() != advisers_view_.results_size())) {
+    return Invalid("an agent needs a batch with the state observation alone, and all the info");
+  }
+  const int64_t per_game = 3 * ResultBytesPerGame(spec()) +
+                           (call.agent().name() == "planner" ? kBytesPerState + kBytesPerGame : 0);
+  XW_ASSIGN_OR_RETURN(Quota::Share memory,
+                      host_.memory.Take(AgentBytes(call.agent()) + int64_t{8} * call.seeds_size() +
+                                        spec().num_envs() * per_game));
+  std::unique_ptr<Agent> agent;
+  if (call.has_agent()) {
+    XW_ASSIGN_OR_RETURN(agent, MakeAgent(call.agent(), spec(), host_.pool));
+  }
+  list_ = std::make_unique<List>(std::move(memory), std::move(agent),
+                                 SeedList(*engine_, {call.seeds().begin(), call.seeds().end()}));
+  if (!call.has_agent()) {
+    try {
+      XW_RETURN_IF_ERROR(list_->seeds.Start());
+      Copy(list_->seeds.results(), **outlet_.Buffer(0));
+    } catch (const std::bad_alloc&) {
+      return OutOfMemoryInMidCall();
+    }
+    SendResults(0, answer);
+  }
+  SendProgress(*answer.response.mutable_results());
+  return absl::OkStatus();
+}
+
+absl::Status HostedBatch::Apply(const v1::PlayListRequest& /*call*/, Answer& answer) try {
+  if (!list_ || !list_->agent)
+    return absl::FailedPreconditionError("the batch has no list with an agent");
+  v1::Results& results = *answer.response.mutable_results();
+  const auto until = std::chrono::steady_clock::now() + kPlayAtOnce;
+  const std::vector<v1::EpisodeRecord>& ended = list_->seeds.news().ended;
+  size_t replay_bytes = 0;
+  do {
+    const size_t before = ended.size();
+    XW_RETURN_IF_ERROR(list_->seeds.Step(*list_->agent));
+    // The recording's buffer is sized for the episodes under way.
+    for (bool more = ended.size() > before; more;) {
+      const v1::Recordings finished = FetchReplays();
+      replay_bytes += finished.ByteSizeLong();
+      results.mutable_recordings()->mutable_files()->MergeFrom(finished.files());
+      results.mutable_recordings()->set_dropped(results.recordings().dropped() +
+                                                finished.dropped());
+      more = finished.more();
+    }
+  } while (!list_->seeds.Done() && std::chrono::steady_clock::now() < until &&
+           replay_bytes + kBytesPerRecord * ended.size() < kMostReplyBytes);
+  results.set_draining(host_.draining);
+  SendProgress(results);
+  return absl::OkStatus();
+} catch (const std::bad_alloc&) {
+  return OutOfMemoryInMidCall();
+}
+
+absl::Status HostedBatch::StepList(const v1::StepRequest& call, Timestep& results) {
+  if (list_->agent) return absl::FailedPreconditionError("an agent plays this batch's list");
+  if (call.has_games()) return Invalid("a step of a list takes all the games");
+  XW_RETURN_IF_ERROR(list_->seeds.Step(call.actions()));
+  Copy(list_->seeds.results(), results);
+  return absl::OkStatus();
+}
+
+void HostedBatch::SendProgress(v1::Results& results) {
+  const SeedList::News news = std::exchange(list_->seeds.news(), {});
+  v1::Progress& progress = *results.mutable_progress();
+  progress.mutable_ended()->Add(news.ended.begin(), news.ended.end());
+  progress.mutable_started()->Add(news.started.begin(), news.started.end());
+  progress.set_steps(news.steps);
+  progress.set_done(list_->seeds.Done());
+  host_.steps += news.steps;
+  if (progress.done()) list_.reset();
+}
+
+}  // namespace xworld

@@ -1,0 +1,38 @@
+// What a batch and its calls take of the memory.
+
+#ifndef XWORLD_RPC_SERVICE_MEMORY_H_
+#define XWORLD_RPC_SERVICE_MEMORY_H_
+
+#include <cstdint>
+
+#include "absl/status/status.h"
+#include "env/batch/checkpoint.h"
+#include "env/batch/spec.h"
+#include "env/rules/game.h"
+
+namespace xworld {
+
+// Upper estimates, for the quota.
+inline constexpr int64_t kBytesPerBatch = 1 << 18;
+inline constexpr int64_t kBytesPerGame = sizeof(Game) + 160;
+inline constexpr int64_t kCopiesOfResults = 4;  // Two kept, one being written and one being sent.
+inline constexpr int64_t kBytesPerGlCamera = 16 << 20;
+inline constexpr int64_t kBytesPerCanvasPixel = 40;
+inline constexpr int64_t kBytesPerState = 12 << 10;
+inline constexpr int64_t kBytesPerSavedGame = 2 * kMaxSavedGameBytes;
+
+// In SAME_STEP mode every game may end at once, and then has two rows.
+inline int64_t ResultBytesPerGame(const v1::Spec& spec) {
+  size_t bytes = 0;
+  for (const v1::TensorSpec& result : spec.results()) bytes += RowBytes(result);
+  return static_cast<int64_t>(bytes) * (spec.autoreset() == v1::SAME_STEP ? 2 : 1);
+}
+
+// This is no refusal, which would mean that nothing has changed.
+inline absl::Status OutOfMemoryInMidCall() {
+  return absl::InternalError("the server ran out of memory, perhaps after the games had moved");
+}
+
+}  // namespace xworld
+
+#endif  // XWORLD_RPC_SERVICE_MEMORY_H_
