@@ -22,7 +22,7 @@ std::string ToJson(const google::protobuf::Message& message) {
 absl::Status ParseJson(std::string_view json, google::protobuf::Message& message) {
   google::protobuf::util::JsonParseOptions options;
   options.ignore_unknown_fields = true;
-  const absl::Status parsed =
+  absl::Status parsed =
       google::protobuf::util::JsonStringToMessage(WithoutBom(json), &message, options);
   if (parsed.ok()) return parsed;
   // The library says "invalid JSON in TYPE @ PATH, near LINE:COLUMN (offset N): CAUSE".

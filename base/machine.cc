@@ -67,8 +67,9 @@ int64_t CgroupMemory(const fs::path& root) {
   int64_t bytes = INT64_MAX;
   for (const fs::path& group : Cgroups(root, "memory")) {
     for (const char* file : {"memory.limit_in_bytes", "memory.max"}) {
-      if (int64_t most = 0; std::ifstream(group / file) >> most && most > 0)
+      if (int64_t most = 0; std::ifstream(group / file) >> most && most > 0) {
         bytes = std::min(bytes, most);
+      }
     }
   }
   return bytes;

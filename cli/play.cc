@@ -46,8 +46,9 @@ Run DefinePlay(Flags& flags) {
   options->camera.AddTo(flags);
   return [options, seeded = flags.Given("--episode-seed"), configured = flags.Given("--config")] {
     options->start.seeded = seeded();
-    if (options->start.replay.empty() && options->start.frame >= 0)
+    if (options->start.replay.empty() && options->start.frame >= 0) {
       return Invalid("--frame needs --replay");
+    }
     if (!options->start.replay.empty() && (seeded() || configured())) {
       return Invalid("--replay fixes the config and the seed; leave those flags out");
     }

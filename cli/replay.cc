@@ -49,13 +49,15 @@ void Audit(const ReplayQuery& query, v1::Verdicts& verdicts) {
 absl::Status Problems(const v1::Verdicts& verdicts) {
   std::string problems;
   for (const v1::Verdict& verdict : verdicts.replays()) {
-    if (!verdict.verified())
+    if (!verdict.verified()) {
       absl::StrAppend(&problems, "\n", verdict.path(), ": ", verdict.problem());
+    }
   }
   if (!problems.empty()) return Invalid("these replays do not verify:", problems);
   for (const v1::Verdicts::Run& run : verdicts.runs()) {
-    if (!run.verified())
+    if (!run.verified()) {
       return Invalid("the run in ", run.path(), " does not verify: ", run.finding());
+    }
   }
   return absl::OkStatus();
 }

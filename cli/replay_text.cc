@@ -50,8 +50,9 @@ std::string Describe(const v1::Verdict& verdict) {
       verdict.outcome().last_frame(), Grouped(verdict.steps()));
   const std::vector<Difference> changes = Differences(verdict.config(), DefaultConfig());
   text += changes.empty() ? "the default config\n" : "the default config, but:\n";
-  for (const Difference& change : changes)
+  for (const Difference& change : changes) {
     absl::StrAppend(&text, change.key, ": ", change.first, "\n");
+  }
   Table timeline = {{"event", "frame", "time", "score"}};
   for (const v1::Event& event : verdict.timeline()) {
     timeline.push_back({std::string(Words(event.kind())), absl::StrCat(event.frame()),

@@ -78,8 +78,9 @@ absl::StatusOr<Performances> Gather(const fs::path& folder, const v1::Plan& plan
   const std::string start = AsUtf8((folder / "").string());
   std::map<std::string, const v1::Verdict*> found;  // By the name within the folder.
   for (const v1::Verdict& verdict : verdicts.replays()) {
-    if (verdict.path().starts_with(start + "replays/"))
+    if (verdict.path().starts_with(start + "replays/")) {
       found[verdict.path().substr(start.size())] = &verdict;
+    }
   }
   Performances played;
   for (const v1::Plan::Agent& agent : plan.agents()) {
@@ -112,8 +113,9 @@ absl::Status CheckStatistics(const v1::Report& stored, const v1::Plan& plan,
   // Nothing else tells these, and a config's file may have moved before the run was resumed.
   made.set_xworld_version(stored.xworld_version());
   made.set_simd_target(stored.simd_target());
-  if (!Preset(stored.config_name()).ok() && !Preset(plan.config_name()).ok())
+  if (!Preset(stored.config_name()).ok() && !Preset(plan.config_name()).ok()) {
     made.set_config_name(stored.config_name());
+  }
   for (int i = 0; i < std::min(made.agents_size(), stored.agents_size()); ++i) {
     made.mutable_agents(i)->set_steps_per_second(stored.agents(i).steps_per_second());
   }
@@ -141,8 +143,9 @@ absl::Status CheckCsv(const fs::path& folder, const v1::Report& report) {
   for (size_t row = 0; row < std::min(stored.size(), made.size()); ++row) {
     using Cells = std::vector<std::string_view>;
     if (std::ranges::equal(Cells(absl::StrSplit(stored[row], ',')),
-                           Cells(absl::StrSplit(made[row], ',')), SameCell))
+                           Cells(absl::StrSplit(made[row], ',')), SameCell)) {
       continue;
+    }
     return Invalid("row ", row + 1, " is ", stored[row].substr(0, 300), ", but the replays give ",
                    made[row]);
   }
@@ -157,8 +160,10 @@ std::vector<fs::path> FindRuns(const fs::path& path) {
   if (IsRun(path)) runs.push_back(path);
   for (fs::recursive_directory_iterator entry(path, error), end; !error && entry != end;
        entry.increment(error)) {
-    if (std::error_code ignored; fs::is_directory(entry->symlink_status(ignored)) && IsRun(*entry))
+    if (std::error_code ignored;
+        fs::is_directory(entry->symlink_status(ignored)) && IsRun(*entry)) {
       runs.push_back(*entry);
+    }
   }
   std::ranges::sort(runs);
   return runs;

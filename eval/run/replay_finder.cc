@@ -47,7 +47,7 @@ absl::StatusOr<int> EpisodeNumber(const std::string& text, int count) {
   int number = 0;
   if (absl::SimpleAtoi(text, &number) && number >= 0 && number < count) return number;
   return Invalid("--episode must be from 0 to ", count - 1,
-                 ", or \"worst\" or \"best\" in a run's folder, but is ", text);
+                 ", or worst or best in a run's folder, but is ", text);
 }
 
 absl::StatusOr<Files> FindInRun(const fs::path& folder, const v1::Plan& plan,

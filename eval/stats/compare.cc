@@ -15,8 +15,9 @@ namespace xworld {
 
 std::vector<double> Leads(const v1::AgentSummary& agent, const v1::AgentSummary& baseline) {
   std::vector<double> leads(std::min(agent.records_size(), baseline.records_size()));
-  for (int i = 0; i < std::ssize(leads); ++i)
+  for (int i = 0; i < std::ssize(leads); ++i) {
     leads[i] = agent.records(i).score() - baseline.records(i).score();
+  }
   std::ranges::sort(leads);
   return leads;
 }
@@ -38,8 +39,9 @@ absl::StatusOr<v1::Comparison> Compare(const v1::AgentSummary& agent,
   comparison.set_episodes(static_cast<int32_t>(leads.size()));
   comparison.set_difference(Mean(leads));
   comparison.set_probability_of_improvement(ShareWon(leads));
-  if (const Interval found = MeanIntervals(leads, /*also_iqm=*/false)[0])
+  if (const Interval found = MeanIntervals(leads, /*also_iqm=*/false)[0]) {
     *comparison.mutable_difference_interval() = *found;
+  }
   *comparison.mutable_probability_interval() =
       ShareInterval(ShareWon(leads), comparison.episodes());
   return comparison;

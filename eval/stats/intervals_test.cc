@@ -33,8 +33,9 @@ double Coverage(Population population, int episodes, int trials, double truth,
   int missed = 0;
   std::vector<double> scores(episodes);
   for (int trial = 0; trial < trials; ++trial) {
-    for (double& score : scores)
+    for (double& score : scores) {
       score = population(static_cast<double>(Mix(++draws * kGoldenGamma) >> 11) * 0x1p-53);
+    }
     std::ranges::sort(scores);
     const Interval interval = interval_of(scores);
     missed += int{interval && (truth < interval->low() || truth > interval->high())};

@@ -33,8 +33,9 @@ v1::ScoreSummary SummariseScores(std::span<const double> sorted) {
   const std::vector<Interval> means = MeanIntervals(sorted, /*also_iqm=*/true);
   if (const Interval& found = means[0]) *score.mutable_mean_interval() = *found;
   if (const Interval& found = means[1]) *score.mutable_iqm_interval() = *found;
-  if (const Interval found = QuantileInterval(sorted, 0.5))
+  if (const Interval found = QuantileInterval(sorted, 0.5)) {
     *score.mutable_median_interval() = *found;
+  }
   if (const Interval found = QuantileInterval(sorted, 0.1)) *score.mutable_q10_interval() = *found;
   if (const Interval found = QuantileInterval(sorted, 0.01)) *score.mutable_q01_interval() = *found;
   return score;
@@ -126,8 +127,9 @@ void UsePercentileIntervals(v1::Report& report) {
   auto comparison = report.mutable_comparisons()->begin();
   for (int i = 0; i < report.agents_size(); ++i) {
     std::vector<double> scores;
-    for (const v1::EpisodeRecord& record : report.agents(i).records())
+    for (const v1::EpisodeRecord& record : report.agents(i).records()) {
       scores.push_back(record.score());
+    }
     std::ranges::sort(scores);
     v1::ScoreSummary& score = *report.mutable_agents(i)->mutable_score();
     *score.mutable_mean_interval() = PercentileInterval(scores, Mean);

@@ -49,8 +49,9 @@ absl::StatusOr<v1::Performance> Perform(const v1::Plan& plan, int index, const v
   for (int ended = 0; ended < std::ssize(seeds); progress.Show(ended)) {
     XW_ASSIGN_OR_RETURN(const v1::Results results, batch.PlayList());
     for (const v1::Recordings::File& file : results.recordings().files()) {
-      if (folder)
+      if (folder) {
         XW_RETURN_IF_ERROR(folder->Store(index, episode_of.at(file.episode_seed()), file.data()));
+      }
     }
     if (results.recordings().dropped() > 0) {
       return absl::ResourceExhaustedError(

@@ -109,8 +109,9 @@ int64_t BytesToAnalyse(const v1::Request& request) {
     bytes += (kPerWrittenRecord + 2 * std::ssize(agent.name())) * agent.records_size();
   }
   int64_t playing = 0;  // One agent or replay at a time.
-  for (const v1::Agent& agent : request.plan_evaluation().agents())
+  for (const v1::Agent& agent : request.plan_evaluation().agents()) {
     playing = std::max(playing, AgentBytes(agent));
+  }
   for (const v1::BuildReportRequest::Replay& replay : request.build_report().replays()) {
     bytes += std::ssize(replay.file()) + (1 << 20);
     playing = std::max(playing, kForPictures + of_replay(replay.file()));

@@ -99,7 +99,7 @@ absl::StatusOr<Reply> HostedBatch::Change(const google::protobuf::Message& call,
     return retired_ || host_.stopping ? Demand::kNever : Demand::kLater;
   };
   const Vigil vigil(ask);
-  const auto answer = std::make_shared<Answer>();
+  auto answer = std::make_shared<Answer>();
   answer->digest = digest;
   answer->failure = apply(*answer);
   if (sequence != 0 && (answer->failure.ok() || absl::IsInternal(answer->failure))) Keep(answer);
@@ -138,8 +138,9 @@ v1::Results& HostedBatch::SendResults(int32_t buffer, Answer& answer) {
 }
 
 absl::Status HostedBatch::Apply(const v1::ResetRequest& call, Answer& answer) try {
-  if (list_)
+  if (list_) {
     return absl::FailedPreconditionError("the games cannot be reset while a list is played");
+  }
   XW_ASSIGN_OR_RETURN(Timestep * results, outlet_.Buffer(call.shared_buffer()));
   XW_RETURN_IF_ERROR(engine_->Reset(GamesOf(call), call.seeds(), *results));
   SendResults(call.shared_buffer(), answer);
@@ -328,7 +329,7 @@ absl::Status HostedBatch::Apply(const v1::LoadCheckpointRequest& call, Answer& a
   XW_ASSIGN_OR_RETURN(
       const Quota::Share copies,
       host_.memory.Take(spec().num_envs() * kBytesPerGame + std::ssize(call.file())));
-  return LoadCheckpoint(call.file_bytes() != 0 ? upload->file : call.file(), *engine_);
+  return LoadCheckpoint(upload && call.file_bytes() != 0 ? upload->file : call.file(), *engine_);
 }
 
 }  // namespace xworld

@@ -30,8 +30,9 @@ void Copy(const Timestep& from, Timestep& to) {
 
 absl::Status HostedBatch::Apply(const v1::StartListRequest& call, Answer& answer) {
   XW_RETURN_IF_ERROR(CheckRange("the number of seeds", call.seeds_size(), 1, kMaxEpisodes));
-  if (spec().autoreset() == v1::SAME_STEP)
+  if (spec().autoreset() == v1::SAME_STEP) {
     return Invalid("a list cannot be played in SAME_STEP mode");
+  }
   if (call.has_agent() &&
       (spec().has_pixels() || spec().results_size() != advisers_view_.results_size())) {
     return Invalid("an agent needs a batch with the state observation alone, and all the info");
@@ -61,8 +62,9 @@ absl::Status HostedBatch::Apply(const v1::StartListRequest& call, Answer& answer
 }
 
 absl::Status HostedBatch::Apply(const v1::PlayListRequest& /*call*/, Answer& answer) try {
-  if (!list_ || !list_->agent)
+  if (!list_ || !list_->agent) {
     return absl::FailedPreconditionError("the batch has no list with an agent");
+  }
   v1::Results& results = *answer.response.mutable_results();
   const auto until = std::chrono::steady_clock::now() + kPlayAtOnce;
   const std::vector<v1::EpisodeRecord>& ended = list_->seeds.news().ended;

@@ -48,8 +48,9 @@ Lifetime::Lifetime(pid_t owner) : owner_(owner) {
   // What a terminal or a scheduler sends to a whole job is meant for the owner's code, which may
   // need the server to save its work.
   sigdelset(&stop_signals_, SIGINT);
-  for (const int signal : {SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU})
+  for (const int signal : {SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU}) {
     std::signal(signal, SIG_IGN);
+  }
 }
 
 void Lifetime::Run(std::unique_ptr<Server> server, Seconds drain) const {

@@ -95,8 +95,9 @@ void Shortcut::Accept(const std::stop_token& stop) {
     return true;
   };
   while (!stop.stop_requested()) {
-    if (pollfd wait = {.fd = listener_, .events = POLLIN}; poll(&wait, 1, /*timeout=*/200) <= 0)
+    if (pollfd wait = {.fd = listener_, .events = POLLIN}; poll(&wait, 1, /*timeout=*/200) <= 0) {
       continue;
+    }
     const int socket = accept4(listener_, nullptr, nullptr, SOCK_CLOEXEC);
     lines.remove_if([&](Line& line) { return line.over && end(line); });
     if (socket < 0) {  // Short of descriptors or memory.

@@ -50,7 +50,13 @@ def cc_layer(name, deps = [], apart = [], more = [], **kwargs):
     )
 
 def cc_tests(name, deps, tags = {}):
-    """A test of each *_test.cc, with the `tags` under its name, and a suite of them all."""
+    """A test of each *_test.cc.
+
+    Args:
+      name: Of the suite of them all.
+      deps: Of each test.
+      tags: A test's tags, by its name.
+    """
     tests = [source.removesuffix(".cc") for source in native.glob(["*_test.cc"])]
     for test in tests:
         cc_test(

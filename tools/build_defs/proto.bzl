@@ -4,7 +4,13 @@ load("@rules_cc//cc:defs.bzl", "cc_library")
 load(":layers.bzl", "later_layers")
 
 def cc_messages(name, deps = [], **kwargs):
-    """The messages of STEM.proto, where `name` is STEM_proto. `deps` are those that it imports."""
+    """The messages of one file.
+
+    Args:
+      name: STEM_proto, for STEM.proto.
+      deps: The messages that it imports.
+      **kwargs: For the library.
+    """
     stem = name.removesuffix("_proto")
     native.filegroup(
         name = name + "_files",
