@@ -6,17 +6,19 @@
 
 namespace xworld {
 
-void DiscreteAgent::Act(const Timestep& seen, std::string& actions) {
+absl::Status DiscreteAgent::Act(const Timestep& seen, float /*temperature*/, Moves& moves) {
   choices_.resize(seen.rows());
   Choose(seen, choices_);
+  moves.log_probs.assign(choices_.size(), 0);
   if (!continuous_) {
-    actions = AsBytes(choices_);
-    return;
+    moves.actions = AsBytes(choices_);
+    return absl::OkStatus();
   }
-  actions.clear();
+  moves.actions.clear();
   for (const int32_t choice : choices_) {
-    actions += AsBytes(ContinuousAction(DiscreteControls(choice)));
+    moves.actions += AsBytes(ContinuousAction(DiscreteControls(choice)));
   }
+  return absl::OkStatus();
 }
 
 }  // namespace xworld

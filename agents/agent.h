@@ -14,21 +14,36 @@
 
 namespace xworld {
 
+inline constexpr size_t kMaxAgentMebibytes = 256;  // Of its file.
+
+// What an agent does, with a row for each game.
+struct Moves {
+  std::string actions;  // As Batch::Step takes them.
+  std::vector<float> log_probs;
+};
+
 class Agent {
  public:
   virtual ~Agent() = default;
 
-  // Most see only the observations. One that sees the true state gets it through Peek(),
-  // which is called before each Act() with the games of its rows.
+  // The observations that it reads. It takes the state as floats, and needs all the info.
+  virtual v1::Config::Observation Sees() const { return v1::Config::STATE; }
   virtual bool SeesTrueState() const { return false; }
-  virtual absl::Status Peek(Batch& /*batch*/, Games /*games*/) { return absl::OkStatus(); }
 
-  // Tells one file of weights from another; empty for an agent without any.
+  // Tells one file from another; empty for an agent without any.
   virtual std::string Fingerprint() const { return ""; }
 
-  // Writes one action for each row of `seen`, as Batch::Step takes them. A row's action depends on
-  // that row alone, so results do not depend on how games are batched.
-  virtual void Act(const Timestep& seen, std::string& actions) = 0;
+  // The bytes that it keeps for each game from step to step. Before its first step, it can copy
+  // them from the agent that it replaces.
+  virtual int64_t MemoryPerGame() const { return 0; }
+  virtual void TakeOver(const Agent& /*earlier*/) {}
+
+  // Is called before each Act() with the games of its rows.
+  virtual absl::Status Peek(Batch& /*batch*/, Games /*games*/) { return absl::OkStatus(); }
+
+  // A row's move depends on that game alone, so results do not depend on how games are batched.
+  // agents/decide.h says what the temperature does.
+  virtual absl::Status Act(const Timestep& seen, float temperature, Moves& moves) = 0;
 };
 
 // An agent that picks among the 36 discrete actions, in a batch of either action space.
@@ -37,7 +52,7 @@ class DiscreteAgent : public Agent {
   explicit DiscreteAgent(const v1::Spec& spec)
       : continuous_(spec.config().action() == v1::Config::CONTINUOUS) {}
 
-  void Act(const Timestep& seen, std::string& actions) final;
+  absl::Status Act(const Timestep& seen, float temperature, Moves& moves) final;
 
  private:
   virtual void Choose(const Timestep& seen, std::span<int32_t> choices) = 0;

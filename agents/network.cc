@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "agents/decide.h"
 #include "agents/dense.h"
 #include "agents/weights.pb.h"
 #include "base/bounded_parse.h"
@@ -30,15 +31,14 @@ class NetworkAgent final : public Agent {
         checksum_(checksum),
         tanh_(weights.activation() == v1::Weights::TANH),
         discrete_(spec.config().action() == v1::Config::DISCRETE),
-        action_bytes_(RowBytes(spec.action())),
         pool_(pool) {
     for (const Dense& layer : layers_) widest_ = std::max(widest_, layer.padded_outputs);
   }
 
   std::string Fingerprint() const override { return absl::StrCat(absl::Hex(checksum_)); }
 
-  void Act(const Timestep& seen, std::string& actions) override {
-    actions.resize(seen.rows() * action_bytes_);
+  absl::Status Act(const Timestep& seen, float temperature, Moves& moves) override {
+    Decider decider(seen, discrete_, temperature, moves);
     pool_.For(seen.rows(), 8 * Dense::kRows, [&](int begin, int end) {
       std::vector<float> values(size_t{Dense::kRows} * widest_);
       std::vector<float> scratch(values.size());
@@ -47,10 +47,11 @@ class NetworkAgent final : public Agent {
         std::copy_n(seen.state() + first * obs::kSize, rows * obs::kSize, values.begin());
         const int stride = Forward(values, scratch);
         for (ptrdiff_t row = 0; row < rows; ++row) {
-          WriteAction(&values[row * stride], &actions[(first + row) * action_bytes_]);
+          decider.Decide(first + row, &values[row * stride]);
         }
       }
     });
+    return decider.status();
   }
 
  private:
@@ -73,21 +74,10 @@ class NetworkAgent final : public Agent {
     return stride;
   }
 
-  void WriteAction(const float* outputs, char* action) const {
-    if (discrete_) {
-      const auto best =
-          static_cast<int32_t>(std::max_element(outputs, outputs + kDiscreteActions) - outputs);
-      std::memcpy(action, &best, sizeof(best));
-    } else {
-      std::memcpy(action, outputs, action_bytes_);
-    }
-  }
-
   std::vector<Dense> layers_;
   uint32_t checksum_;
   bool tanh_;
   bool discrete_;
-  size_t action_bytes_;
   ThreadPool& pool_;
   int widest_ = obs::kSize;
 };

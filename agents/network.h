@@ -14,7 +14,6 @@
 namespace xworld {
 
 inline constexpr FileFormat kWeightsFormat = {"weights", "weights", 0};
-inline constexpr size_t kMaxWeightsMebibytes = 256;
 
 // Refuses a damaged file, and weights that do not fit batches like `spec`.
 absl::StatusOr<std::unique_ptr<Agent>> MakeNetworkAgent(std::string_view file, const v1::Spec& spec,

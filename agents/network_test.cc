@@ -58,11 +58,12 @@ TEST(NetworkTest, TakesTheHighestOutputAfterTheActivation) {
   for (int row = 0; row < 5; ++row) {
     seen.state()[row * obs::kSize + obs::kX] = row % 2 == 0 ? 1 : -1;
   }
-  std::string actions;
-  (*Load([](auto&) {}))->Act(seen, actions);
-  EXPECT_EQ(actions, AsBytes(std::vector{35, 0, 35, 0, 35}));
-  (*Load([](auto& w) { w.set_activation(v1::Weights::TANH); }))->Act(seen, actions);
-  EXPECT_EQ(actions, AsBytes(std::vector{35, 7, 35, 7, 35}));
+  Moves moves;
+  ASSERT_TRUE((*Load([](auto&) {}))->Act(seen, 0, moves).ok());
+  EXPECT_EQ(moves.actions, AsBytes(std::vector{35, 0, 35, 0, 35}));
+  const auto tanh = Load([](auto& w) { w.set_activation(v1::Weights::TANH); });
+  ASSERT_TRUE((*tanh)->Act(seen, 0, moves).ok());
+  EXPECT_EQ(moves.actions, AsBytes(std::vector{35, 7, 35, 7, 35}));
 }
 
 TEST(NetworkTest, WeightsThatDoNotFitAreRefused) {

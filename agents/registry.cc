@@ -8,6 +8,7 @@
 
 #include "absl/strings/str_join.h"
 #include "agents/network.h"
+#include "agents/onnx/model.h"
 #include "agents/planner.h"
 #include "agents/scripted.h"
 #include "base/file.h"
@@ -114,7 +115,8 @@ absl::StatusOr<std::optional<std::string>> ReadAgentFile(const std::string& name
   const bool is_path = name.find_first_of("./") != std::string::npos ||
                        std::filesystem::is_regular_file(name, ignored);
   if (!is_path || std::ranges::count(kBuiltIn, name, &BuiltIn::name) > 0) return std::nullopt;
-  absl::StatusOr<std::string> file = ReadFile(name, kMaxWeightsMebibytes);
+  absl::StatusOr<std::string> file = ReadFile(name, kMaxAgentMebibytes);
+  if (file.ok() && IsOnnx(*file)) file = WithItsData(*std::move(file), name, kMaxAgentMebibytes);
   XW_RETURN_IF_ERROR(Within(name, file.status()));
   return *std::move(file);
 }

@@ -20,7 +20,7 @@ std::string AgentNames();
 absl::StatusOr<std::unique_ptr<Agent>> MakeBuiltInAgent(const std::string& name,
                                                         const v1::Spec& spec, ThreadPool& pool);
 
-// The bytes of the weights file that a user means by `name`, or none if that is a built-in's name.
+// The bytes of the file that a user means by `name`, or none if that is a built-in's name.
 absl::StatusOr<std::optional<std::string>> ReadAgentFile(const std::string& name);
 
 }  // namespace xworld

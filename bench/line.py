@@ -1,17 +1,24 @@
-"""Evaluation across a long line, which a relay on loopback stands in for."""
+"""Evaluation, rollouts and PPO across a long line, which a relay on loopback stands in for."""
 
 import contextlib
 import queue
 import socket
 import subprocess
+import sys
+import tempfile
 import threading
 import time
 from collections.abc import Iterator
 
-from clients import XWORLD, Figures, tcp_server
+import numpy as np
+from clients import XWORLD, Figures, loopback_bytes, tcp_server
+
+import xworld
 
 ROUND_TRIP = 0.06  # s
 GIGABIT = 125e6  # bytes/s
+HALVES = {"observation_dtype": "float16"}
+STEPS = 128
 
 
 @contextlib.contextmanager
@@ -63,5 +70,79 @@ def eval_locally() -> Figures:
 
 
 def eval_across_the_line() -> Figures:
-    with tcp_server("--lease=600") as (server, _), long_line(server) as address:
+    with _far_server(GIGABIT) as address:
         return _time_eval("--address", address)
+
+
+@contextlib.contextmanager
+def _far_server(rate: float) -> Iterator[str]:
+    """The relay has a process of its own, so that it does not wait for this one's interpreter."""
+    with tcp_server("--lease=600") as (server, _):
+        command = [sys.executable, __file__, server, str(rate)]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as relay:
+            assert relay.stdout is not None
+            yield relay.stdout.readline().decode().strip()
+
+
+@contextlib.contextmanager
+def _in_mid_play(games: int, address: str | None) -> Iterator[xworld.VectorEnv]:
+    with contextlib.closing(xworld.VectorEnv(games, HALVES, address=address)) as envs:
+        envs.reset(seed=0)
+        for _ in range(8):
+            envs.rollout("trained", STEPS)
+        yield envs
+
+
+def steps_across_the_line(games: int = 256, count: int = 30) -> Figures:
+    with _far_server(GIGABIT) as address, _in_mid_play(games, address) as envs:
+        start = time.perf_counter()
+        for _ in range(count):
+            envs.step(np.full(games, 7))
+        return {"steps": count * games / (time.perf_counter() - start)}
+
+
+def rollouts_across_the_line(games: int = 256, count: int = 12) -> Figures:
+    with _far_server(GIGABIT) as address, _in_mid_play(games, address) as envs:
+        before, start = loopback_bytes(), time.perf_counter()
+        for _ in range(count):
+            envs.rollout("trained", STEPS, temperature=1)
+        seconds, steps = time.perf_counter() - start, count * STEPS * games
+        # Each byte crosses loopback twice.
+        return {"steps": steps / seconds, "bytes a step": (loopback_bytes() - before) / 2 / steps}
+
+
+def overlapped_rollouts(far: bool, games: int = 1024, count: int = 16) -> Figures:
+    with (
+        _far_server(GIGABIT) if far else contextlib.nullcontext() as address,
+        _in_mid_play(games, address) as envs,
+    ):
+        before, start = loopback_bytes(), time.perf_counter()
+        envs.send_rollout("trained", STEPS, temperature=1)
+        for _ in range(count - 1):
+            envs.send_rollout("trained", STEPS, temperature=1)
+            envs.recv()
+        envs.recv()
+        seconds = time.perf_counter() - start
+        used = {"share of the line": (loopback_bytes() - before) / 2 / seconds / GIGABIT}
+        return {"steps": count * STEPS * games / seconds} | (used if far else {})
+
+
+def ppo(far: bool) -> Figures:
+    """By the example's own clock."""
+    import torch
+
+    with (
+        _far_server(GIGABIT) if far else contextlib.nullcontext() as address,
+        tempfile.TemporaryDirectory() as out,
+    ):
+        command = [sys.executable, XWORLD.parent / "python/examples/ppo.py", "--out", out]
+        flags = ["--steps=6000000", *([f"--address={address}"] if far else [])]
+        subprocess.run([*command, *flags], check=True, capture_output=True)
+        checkpoint = torch.load(f"{out}/checkpoint.pt")
+        return {"steps": checkpoint["steps"] / checkpoint["seconds"]}
+
+
+if __name__ == "__main__":
+    with long_line(sys.argv[1], float(sys.argv[2])) as far_address:
+        print(far_address, flush=True)
+        sys.stdin.read()

@@ -58,7 +58,7 @@ absl::StatusOr<Path> OpenPath(const std::string& name, const Config& config, int
 
 absl::StatusOr<Workload> WorkloadOf(const Trial& trial, const Config& config) {
   XW_ASSIGN_OR_RETURN(const Path path,
-                      OpenPath("engine", WithoutPixels(config), trial.num_envs, AvailableCores()));
+                      OpenPath("engine", ReadAs(config), trial.num_envs, AvailableCores()));
   return RecordWorkload(*path.batch, trial.frames);
 }
 

@@ -1,4 +1,4 @@
-"""Has 32 clients create, step, render, record and abandon batches on one server, on loopback.
+"""Has 32 clients create, step, roll out, render, record and abandon batches on one server, on loopback.
 
 It fails unless the server's memory, threads and descriptors are flat between the second and the
 last quarter of the run, and everything has been given back at the end.
@@ -50,6 +50,9 @@ def client(address: str, seed: int, deadline: float) -> int:
                 envs.record(folder, [0])
             for _ in range(dice.randint(1, 40)):
                 envs.step(envs.action_space.sample())
+            if dice.random() < 0.3:
+                envs.send_rollout("trained", dice.randint(1, 8), temperature=1)
+                envs.recv()
             if dice.random() < 0.3:
                 envs.render_games([0])
             if dice.random() < 0.5:

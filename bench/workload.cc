@@ -40,11 +40,11 @@ absl::StatusOr<Workload> RecordWorkload(Batch& batch, int frames_each) {
   Workload workload;
   for (int i = 0; i < games; ++i) workload.add_seeds(i);
   Timestep results(batch.spec());
-  std::string actions;
+  Moves moves;
   XW_RETURN_IF_ERROR(batch.Reset(kAllGames, workload.seeds(), results));
   for (int frame = 0; frame < kWarmUpFrames; frame += frame_skip) {
-    agent->Act(results, actions);
-    XW_RETURN_IF_ERROR(batch.Step(kAllGames, actions, results, nullptr));
+    XW_RETURN_IF_ERROR(agent->Act(results, 0, moves));
+    XW_RETURN_IF_ERROR(batch.Step(kAllGames, moves.actions, results, nullptr));
   }
   XW_ASSIGN_OR_RETURN(std::vector<v1::GameState> states, batch.GetState(kAllGames));
   for (v1::GameState& state : states) *workload.add_start() = std::move(state);
@@ -54,9 +54,9 @@ absl::StatusOr<Workload> RecordWorkload(Batch& batch, int frames_each) {
   int64_t frames = 0;
   for (int frame = 0; frame < frames_each; frame += frame_skip) {
     const std::vector<int32_t> before(results.frame(), results.frame() + games);
-    agent->Act(results, actions);
-    workload.add_actions(actions);
-    XW_RETURN_IF_ERROR(batch.Step(kAllGames, actions, results, nullptr));
+    XW_RETURN_IF_ERROR(agent->Act(results, 0, moves));
+    workload.add_actions(moves.actions);
+    XW_RETURN_IF_ERROR(batch.Step(kAllGames, moves.actions, results, nullptr));
     for (int i = 0; i < games; ++i) frames += std::max(results.frame()[i] - before[i], 0);
   }
   workload.set_frames(frames);

@@ -6,6 +6,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
+#include "agents/onnx/runtime.h"
 #include "base/status.h"
 #include "base/table.h"
 #include "base/utf8.h"
@@ -64,6 +65,7 @@ class Doctor {
                        "driver's EGL library, or Mesa's (Debian: libegl1).");
     NoteOptional("ffmpeg", viewer::FindFfmpeg(), "Only `replay --video` needs it.");
     NoteOptional("sdl", viewer::FindSdl(), "Only `replay --window` and `play` need it.");
+    NoteOptional("onnx", onnx::LoadRuntime(), "Only ONNX agents need it.");
   }
 
   void CheckServer(const ServerChoice& flags) {
@@ -107,7 +109,7 @@ class Doctor {
     XW_ASSIGN_OR_RETURN(const Link link, MeasureLink(server.endpoint, status));
     Note("round_trip", absl::StrFormat("%.2f ms", 1000 * link.round_trip),
          link.round_trip < kSlowRoundTrip ? Check::OK : Check::WARNING,
-         "Use large batches, and overlap two envs with send() and recv().");
+         "Send the agent to the server with rollout(), or overlap envs with send() and recv().");
     Note("bandwidth",
          absl::StrFormat("%s MB/s, or %s state observations a second, with %s games",
                          Grouped(link.bytes_per_second / 1e6),

@@ -46,7 +46,7 @@ absl::Status Eval(const Options& options) {
 
 Run DefineEval(Flags& flags) {
   const auto options = std::make_shared<Options>();
-  flags.Add({"--agent", "NAME[,NAME]", "Weights files, or the agents " + AgentNames()},
+  flags.Add({"--agent", "NAME[,NAME]", ".xww or .onnx files, or the agents " + AgentNames()},
             options->agents);
   flags.AddConfig(options->config);
   flags.Add({"--episodes", "N", "Episodes for each agent"}, options->episodes, 1, kMaxEpisodes);

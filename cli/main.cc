@@ -15,6 +15,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "agents/onnx/worker.h"
 #include "base/version.h"
 #include "cli/command.h"
 
@@ -179,6 +180,7 @@ int main(int argc, char** argv) {
   mallopt(M_TRIM_THRESHOLD, 128 << 20);
   // Past `ulimit -f`, a write then fails with its cause instead of ending the program.
   std::signal(SIGXFSZ, SIG_IGN);
+  if (argc == 2 && argv[1] == xworld::onnx::kWorkerArgument) xworld::onnx::Work();
   absl::InitializeLog();
   absl::SetStderrThreshold(absl::LogSeverity::kFatal);
   int exit_status = xworld::cli::kFailure;

@@ -34,6 +34,7 @@ struct Options {
   std::string tls_cert;
   std::string tls_key;
   bool allow_unauthenticated = false;
+  bool allow_onnx = false;
   // A private server has these from the Python package.
   int owner = 0;
   int shared_memory = -1;
@@ -49,6 +50,7 @@ ServiceOptions ServiceOf(const Options& options) {
                             .max_memory = int64_t{options.max_memory} << 20,
                             .max_request = int64_t{options.max_request} << 20,
                             .lease = Seconds(options.lease),
+                            .allow_onnx = options.allow_onnx || options.owner != 0,
                             .shared_memory = options.shared_memory};
   if (options.owner != 0) {  // It goes with its owner, and its batch not before.
     service.max_request = int64_t{kLargestRequestMebibytes} << 20;
@@ -110,6 +112,7 @@ Run DefineServe(Flags& flags) {
             options->token_file);
   flags.Add({"--allow-unauthenticated", "", "Listen beyond loopback even without a token"},
             options->allow_unauthenticated);
+  flags.Add({"--allow-onnx", "", "Run the ONNX models that clients send"}, options->allow_onnx);
   flags.Add({"--tls-cert", "FILE", "The server's certificate chain, as PEM"}, options->tls_cert);
   flags.Add({"--tls-key", "FILE", "Its private key, as PEM"}, options->tls_key);
   flags.Add({"--max-games", "N", "The most games in all batches together"}, options->max_games, 1,

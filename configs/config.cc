@@ -80,6 +80,8 @@ absl::Status Validate(const Config& c) {
   XW_RETURN_IF_ERROR(CheckEnum("action", c.action(), Config::Action_IsValid(c.action())));
   XW_RETURN_IF_ERROR(
       CheckEnum("observation", c.observation(), Config::Observation_IsValid(c.observation())));
+  XW_RETURN_IF_ERROR(CheckEnum("observation_dtype", c.observation_dtype(),
+                               Config::Dtype_IsValid(c.observation_dtype())));
   constexpr double kMaxWeight = 1e6;
   XW_RETURN_IF_ERROR(CheckRange("reward.progress", c.reward().progress(), -kMaxWeight, kMaxWeight));
   XW_RETURN_IF_ERROR(CheckRange("reward.contact", c.reward().contact(), -kMaxWeight, kMaxWeight));
@@ -115,12 +117,14 @@ absl::StatusOr<Config> Resolve(const Config& changes, const Config& base) {
   Config config = base;
   Merge(changes, config);
   XW_RETURN_IF_ERROR(Within("config", Validate(config)));
+  // Specs and files that do not use the key stay as the first release has them.
+  if (config.observation_dtype() == Config::FLOAT32) config.clear_observation_dtype();
   return config;
 }
 
 absl::Status CheckKeepsBatchKeys(const Config& changes, const Config& batch) {
-  for (const char* key :
-       {"rules_version", "observation_version", "frame_skip", "action", "observation"}) {
+  for (const char* key : {"rules_version", "observation_version", "frame_skip", "action",
+                          "observation", "observation_dtype"}) {
     const google::protobuf::FieldDescriptor* field = Config::descriptor()->FindFieldByName(key);
     if (!Config::GetReflection()->HasField(changes, field)) continue;
     std::string wanted;

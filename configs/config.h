@@ -38,9 +38,10 @@ void Merge(const Config& changes, Config& config);
 // `base`, which has every key, with the keys that `changes` sets. Refuses values out of range.
 absl::StatusOr<Config> Resolve(const Config& changes, const Config& base = DefaultConfig());
 
-// `config` for an agent or a tool that has no use for pixels.
-inline Config WithoutPixels(Config config) {
-  config.set_observation(Config::STATE);
+// `config` for an agent or a tool that reads `observation`, and takes the state as floats.
+inline Config ReadAs(Config config, Config::Observation observation = Config::STATE) {
+  config.set_observation(observation);
+  config.clear_observation_dtype();
   return config;
 }
 

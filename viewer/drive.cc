@@ -37,9 +37,8 @@ absl::StatusOr<std::unique_ptr<Engine>> MakeEngine(const Start& start, ThreadPoo
   XW_ASSIGN_OR_RETURN(Config config, LoadConfig(start.config));
   config.set_frame_skip(1);
   config.set_action(Config::DISCRETE);
-  XW_ASSIGN_OR_RETURN(
-      std::unique_ptr<Engine> engine,
-      Engine::Create({.config = WithoutPixels(config), .autoreset = v1::DISABLED}, pool));
+  XW_ASSIGN_OR_RETURN(std::unique_ptr<Engine> engine,
+                      Engine::Create({.config = ReadAs(config), .autoreset = v1::DISABLED}, pool));
   if (!start.replay.empty()) {
     const absl::StatusOr<v1::GameState> state = StateInReplay(start.replay, start.frame);
     XW_RETURN_IF_ERROR(Within(start.replay, state.status()));

@@ -17,6 +17,7 @@
 #include "env/rules/events.h"
 #include "env/rules/random.h"
 #include "env/simd/dispatch.h"
+#include "env/simd/halves.h"
 
 namespace xworld {
 namespace {
@@ -169,8 +170,18 @@ void Engine::DescribeTile(Slots tile, int first_row, Timestep& results) const {
   fill(results.tag(), [](const Game& game) { return game.settings.tag; });
   fill(results.episode_seed(), [](const Game& game) { return game.seed; });
   if (!results.Has(Timestep::Id::state)) return;
-  kernels_.observe({games.data(), tile.size()},
-                   results.state() + ptrdiff_t{first_row} * obs::kSize);
+  const size_t row_bytes = results.RowBytes(Timestep::Id::state);
+  char* rows = reinterpret_cast<char*>(results.state()) + first_row * row_bytes;
+  const bool halves = row_bytes < sizeof(float) * obs::kSize;
+  std::array<float, size_t{kTileGames} * obs::kSize> scratch;
+  const std::span floats(halves ? scratch.data() : reinterpret_cast<float*>(rows),
+                         tile.size() * obs::kSize);
+  kernels_.observe({games.data(), tile.size()}, floats.data());
+  if (halves) {
+    ToHalves(floats, rows);
+  } else if (spec_.config().observation_dtype() == Config::FLOAT16) {
+    RoundToHalves(floats);
+  }
 }
 
 absl::Status Engine::DrawRows(Slots slots, Timestep& results, bool only_ended) {
@@ -266,6 +277,11 @@ absl::Status Engine::Reset(Games games, std::span<const uint64_t> seeds, Timeste
 
 absl::Status Engine::Step(Games games, std::string_view actions, Timestep& results,
                           Timestep* finals) {
+  return Step(games, actions, results, finals, [](const Game& /*ended*/) {});
+}
+
+absl::Status Engine::Step(Games games, std::string_view actions, Timestep& results,
+                          Timestep* finals, absl::FunctionRef<void(const Game&)> ended) {
   XW_ASSIGN_OR_RETURN(const Slots slots, Select(games));
   XW_RETURN_IF_ERROR(DecodeActions(slots, actions));
   if (spec_.autoreset() == v1::DISABLED) {
@@ -278,6 +294,11 @@ absl::Status Engine::Step(Games games, std::string_view actions, Timestep& resul
   results.Resize(static_cast<int>(slots.size()));
   ForTiles(pool_, slots, [&](Slots tile, int row) { PlayTile(tile, row, results); });
   absl::Status drawn = DrawRows(slots, results);  // The step is completed whatever this says.
+  const bool* terminated = results.terminated();
+  const bool* truncated = results.truncated();
+  for (size_t row = 0; row < slots.size(); ++row) {
+    if (terminated[row] || truncated[row]) ended(games_[slots[row]]);
+  }
   if (finals != nullptr) finals->Resize(0);
   if (spec_.autoreset() == v1::SAME_STEP) drawn.Update(RestartEnded(slots, results, finals));
   return drawn;

@@ -1,4 +1,5 @@
-// A batch that is played in this process.
+// A batch that is played in this process. It fills in whichever columns the caller's results have.
+// In a float16 batch, a state column of floats gets the rounded values.
 
 #ifndef XWORLD_ENV_BATCH_ENGINE_H_
 #define XWORLD_ENV_BATCH_ENGINE_H_
@@ -11,6 +12,7 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "base/huge_pages.h"
 #include "base/thread_pool.h"
 #include "configs/config.h"
@@ -44,6 +46,9 @@ class Engine final : public Batch {
   absl::Status Reset(Games games, std::span<const uint64_t> seeds, Timestep& results) override;
   absl::Status Step(Games games, std::string_view actions, Timestep& results,
                     Timestep* finals) override;
+  // Also shows `ended` each game whose episode the step ends, in the order of their rows.
+  absl::Status Step(Games games, std::string_view actions, Timestep& results, Timestep* finals,
+                    absl::FunctionRef<void(const Game&)> ended);
   absl::Status Observe(Games games, Timestep& results) override;
   absl::StatusOr<std::vector<v1::GameState>> GetState(Games games) override;
   absl::Status SetState(Games games, std::span<const v1::GameState* const> states) override;

@@ -47,7 +47,8 @@ void DescribeAction(const v1::Config& config, v1::TensorSpec& action) {
   for (const char* name : {"steer", "pedal", "jump", "boost"}) action.add_elements(name);
 }
 
-void DescribeState(v1::TensorSpec& state) {
+void DescribeState(const v1::Config& config, v1::TensorSpec& state) {
+  if (config.observation_dtype() == v1::Config::FLOAT16) state.set_dtype("float16");
   state.add_shape(obs::kSize);
   for (const obs::Element& element : obs::Elements()) {
     state.add_elements(element.name);
@@ -81,7 +82,7 @@ v1::Spec MakeSpec(const v1::Config& config, int num_envs, v1::Autoreset autorese
     v1::TensorSpec& result = *spec.add_results();
     result.set_name(column.name);
     result.set_dtype(column.dtype);
-    if (column.name == "state") DescribeState(result);
+    if (column.name == "state") DescribeState(config, result);
     if (column.name == "pixels") DescribePixels(config.camera(), result);
   }
   return spec;
@@ -107,7 +108,10 @@ absl::Status KeepInfo(std::span<const std::string> keys, v1::Spec& spec) {
 
 size_t RowBytes(const v1::TensorSpec& tensor) {
   const std::string_view dtype = tensor.dtype();
-  size_t bytes = dtype.ends_with("64") ? 8 : dtype.ends_with("32") ? 4 : 1;
+  size_t bytes = dtype.ends_with("64")   ? 8
+                 : dtype.ends_with("32") ? 4
+                 : dtype.ends_with("16") ? 2
+                                         : 1;
   for (const int32_t extent : tensor.shape()) bytes *= extent;
   return bytes;
 }

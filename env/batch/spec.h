@@ -13,7 +13,8 @@
 
 namespace xworld {
 
-// Every column: its name and its element's type. Those after `truncated` are the info.
+// Every column: its name and its element's type. Those after `truncated` are the info. A spec
+// with float16 has the state's halves in place of its floats.
 #define XW_COLUMNS(X)  \
   X(state, float)      \
   X(pixels, uint8_t)   \

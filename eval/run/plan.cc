@@ -55,6 +55,7 @@ absl::Status CheckLeavesWorldAlone(const Config& config) {
 v1::Config WorldOf(v1::Config config) {
   config.clear_observation();
   config.clear_observation_version();
+  config.clear_observation_dtype();
   config.clear_camera();
   config.clear_action();
   config.clear_reward();

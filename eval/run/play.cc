@@ -9,13 +9,13 @@
 
 namespace xworld {
 
-SeedList::SeedList(Engine& engine, std::vector<uint64_t> seeds)
+SeedList::SeedList(Engine& engine, const v1::Spec& view, std::vector<uint64_t> seeds)
     : engine_(engine),
       seeds_(std::move(seeds)),
       idle_(engine.spec().num_envs()),
-      seen_(engine.spec()),
-      fresh_(engine.spec()),
-      all_(engine.spec()) {
+      seen_(view),
+      fresh_(view),
+      all_(view) {
   std::iota(idle_.begin(), idle_.end(), 0);
 }
 
@@ -23,8 +23,8 @@ absl::Status SeedList::Step(Agent& agent) {
   XW_RETURN_IF_ERROR(Refill());
   news_.started.clear();
   XW_RETURN_IF_ERROR(agent.Peek(engine_, busy_));
-  agent.Act(seen_, actions_);
-  XW_RETURN_IF_ERROR(Play(actions_));
+  XW_RETURN_IF_ERROR(agent.Act(seen_, /*temperature=*/0, moves_));
+  XW_RETURN_IF_ERROR(Play(moves_.actions));
   Retire();
   return absl::OkStatus();
 }
@@ -43,9 +43,9 @@ absl::Status SeedList::Step(std::string_view actions) {
     return Invalid("actions: ", all_.rows(), " games need ", size * all_.rows(),
                    " bytes, but there are ", actions.size());
   }
-  actions_.clear();
-  for (const int32_t slot : busy_) actions_ += actions.substr(slot * size, size);
-  XW_RETURN_IF_ERROR(Play(actions_));
+  moves_.actions.clear();
+  for (const int32_t slot : busy_) moves_.actions += actions.substr(slot * size, size);
+  XW_RETURN_IF_ERROR(Play(moves_.actions));
   for (const int32_t slot : idle_) {
     all_.reward()[slot] = 0;
     all_.terminated()[slot] = all_.truncated()[slot] = false;

@@ -26,8 +26,8 @@ class SeedList {
     int64_t steps = 0;
   };
 
-  // `engine` must outlive this, and not be in SAME_STEP mode.
-  SeedList(Engine& engine, std::vector<uint64_t> seeds);
+  // `engine` must outlive this, and not be in SAME_STEP mode. `view` is what its player is shown.
+  SeedList(Engine& engine, const v1::Spec& view, std::vector<uint64_t> seeds);
 
   bool Done() const { return busy_.empty() && next_ == seeds_.size(); }
   News& news() { return news_; }
@@ -59,7 +59,7 @@ class SeedList {
   Timestep seen_;  // A row for each of `busy_`.
   Timestep fresh_;
   Timestep all_;
-  std::string actions_;
+  Moves moves_;
   News news_;
 };
 

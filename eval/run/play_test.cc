@@ -21,7 +21,7 @@ std::vector<v1::EpisodeRecord> Play(const std::string& agent, int episodes, int 
       *Engine::Create({.config = config, .num_envs = games, .autoreset = v1::DISABLED}, pool);
   const std::vector<uint64_t> seeds = EvaluationSeeds(0, episodes);
   const auto driver = *MakeBuiltInAgent(agent, engine->spec(), pool);
-  SeedList list(*engine, seeds);
+  SeedList list(*engine, engine->spec(), seeds);
   while (!list.Done()) CHECK_OK(list.Step(*driver));
   std::vector<v1::EpisodeRecord> records = list.news().ended;
   std::ranges::sort(records, {}, [&](const v1::EpisodeRecord& record) {

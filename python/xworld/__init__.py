@@ -10,14 +10,26 @@ from xworld._client.endpoint import ServerOptions as _ServerOptions
 from xworld._client.recording import Recording
 from xworld._envs.env import Ending, Env
 from xworld._envs.frame_stack import FrameStack
+from xworld._envs.rollout import Rollout
 from xworld._envs.seeds import seeds
 from xworld._envs.vector_env import VectorEnv
 from xworld._errors import RequestError, ServerError, XWorldError
 from xworld._eval.evaluation import evaluate
 from xworld._eval.replay import Replay, Transitions
 from xworld._eval.report import Comparison, Interval, Report, compare
-from xworld._eval.weights import save_weights
-from xworld._messages import Car, Config, Contact, Event, GameState, Meteor, Slab, Spec, Vec3
+from xworld._eval.weights import pack_weights, save_weights
+from xworld._messages import (
+    Car,
+    Config,
+    Contact,
+    EpisodeRecord,
+    Event,
+    GameState,
+    Meteor,
+    Slab,
+    Spec,
+    Vec3,
+)
 
 __version__ = "0.1.0"
 
@@ -29,6 +41,7 @@ __all__ = [
     "Contact",
     "Ending",
     "Env",
+    "EpisodeRecord",
     "Event",
     "FrameStack",
     "GameState",
@@ -38,6 +51,7 @@ __all__ = [
     "Replay",
     "Report",
     "RequestError",
+    "Rollout",
     "ServerError",
     "Slab",
     "Spec",
@@ -47,6 +61,7 @@ __all__ = [
     "XWorldError",
     "compare",
     "evaluate",
+    "pack_weights",
     "save_weights",
     "seeds",
 ]

@@ -4,7 +4,7 @@ import os
 import signal
 import sys
 
-from xworld._client.program import find_program
+from xworld._client.program import find_program, program_environment
 from xworld._errors import ServerError
 
 
@@ -14,7 +14,7 @@ def main() -> None:
     except ServerError as error:
         sys.exit(f"xworld: {error}")
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and exec would pass that on.
-    os.execv(program, [program, *sys.argv[1:]])
+    os.execve(program, [program, *sys.argv[1:]], program_environment())
 
 
 if __name__ == "__main__":

@@ -10,7 +10,18 @@ from pathlib import Path
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 from google.protobuf.internal import enum_type_wrapper
 
-_EXPORTED = {"Car", "Config", "Contact", "Event", "GameState", "Meteor", "Slab", "Spec", "Vec3"}
+_EXPORTED = {
+    "Car",
+    "Config",
+    "Contact",
+    "EpisodeRecord",
+    "Event",
+    "GameState",
+    "Meteor",
+    "Slab",
+    "Spec",
+    "Vec3",
+}
 _pool = descriptor_pool.DescriptorPool()
 
 

@@ -8,7 +8,7 @@ from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 
 class Config(_message.Message):
-    __slots__ = ("rules_version", "observation_version", "frame_skip", "max_frames", "extra", "weather", "rivals", "meteor_interval", "min_meteor_interval", "shake", "action", "observation", "reward", "camera")
+    __slots__ = ("rules_version", "observation_version", "frame_skip", "max_frames", "extra", "weather", "rivals", "meteor_interval", "min_meteor_interval", "shake", "action", "observation", "reward", "camera", "observation_dtype")
     class Weather(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         CYCLE: _ClassVar[Config.Weather]
@@ -31,6 +31,12 @@ class Config(_message.Message):
     STATE: Config.Observation
     PIXELS: Config.Observation
     BOTH: Config.Observation
+    class Dtype(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+        __slots__ = ()
+        FLOAT32: _ClassVar[Config.Dtype]
+        FLOAT16: _ClassVar[Config.Dtype]
+    FLOAT32: Config.Dtype
+    FLOAT16: Config.Dtype
     class Camera(_message.Message):
         __slots__ = ("width", "height", "view", "channels", "renderer")
         class View(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
@@ -93,6 +99,7 @@ class Config(_message.Message):
     OBSERVATION_FIELD_NUMBER: _ClassVar[int]
     REWARD_FIELD_NUMBER: _ClassVar[int]
     CAMERA_FIELD_NUMBER: _ClassVar[int]
+    OBSERVATION_DTYPE_FIELD_NUMBER: _ClassVar[int]
     rules_version: int
     observation_version: int
     frame_skip: int
@@ -107,7 +114,8 @@ class Config(_message.Message):
     observation: Config.Observation
     reward: Config.Reward
     camera: Config.Camera
-    def __init__(self, rules_version: _Optional[int] = ..., observation_version: _Optional[int] = ..., frame_skip: _Optional[int] = ..., max_frames: _Optional[int] = ..., extra: _Optional[bool] = ..., weather: _Optional[_Union[Config.Weather, str]] = ..., rivals: _Optional[int] = ..., meteor_interval: _Optional[int] = ..., min_meteor_interval: _Optional[int] = ..., shake: _Optional[float] = ..., action: _Optional[_Union[Config.Action, str]] = ..., observation: _Optional[_Union[Config.Observation, str]] = ..., reward: _Optional[_Union[Config.Reward, _Mapping]] = ..., camera: _Optional[_Union[Config.Camera, _Mapping]] = ...) -> None: ...
+    observation_dtype: Config.Dtype
+    def __init__(self, rules_version: _Optional[int] = ..., observation_version: _Optional[int] = ..., frame_skip: _Optional[int] = ..., max_frames: _Optional[int] = ..., extra: _Optional[bool] = ..., weather: _Optional[_Union[Config.Weather, str]] = ..., rivals: _Optional[int] = ..., meteor_interval: _Optional[int] = ..., min_meteor_interval: _Optional[int] = ..., shake: _Optional[float] = ..., action: _Optional[_Union[Config.Action, str]] = ..., observation: _Optional[_Union[Config.Observation, str]] = ..., reward: _Optional[_Union[Config.Reward, _Mapping]] = ..., camera: _Optional[_Union[Config.Camera, _Mapping]] = ..., observation_dtype: _Optional[_Union[Config.Dtype, str]] = ...) -> None: ...
 
 class ConfigText(_message.Message):
     __slots__ = ("preset", "json", "textproto")
@@ -321,6 +329,84 @@ class Weights(_message.Message):
     layers: _containers.RepeatedCompositeFieldContainer[Weights.Layer]
     activation: Weights.Activation
     def __init__(self, config: _Optional[_Union[Config, _Mapping]] = ..., layers: _Optional[_Iterable[_Union[Weights.Layer, _Mapping]]] = ..., activation: _Optional[_Union[Weights.Activation, str]] = ...) -> None: ...
+
+class OnnxModel(_message.Message):
+    __slots__ = ("ir_version", "graph", "training", "functions")
+    class Tensor(_message.Message):
+        __slots__ = ("raw_data", "external_data", "data_location")
+        class Entry(_message.Message):
+            __slots__ = ("key", "value")
+            KEY_FIELD_NUMBER: _ClassVar[int]
+            VALUE_FIELD_NUMBER: _ClassVar[int]
+            key: bytes
+            value: bytes
+            def __init__(self, key: _Optional[bytes] = ..., value: _Optional[bytes] = ...) -> None: ...
+        RAW_DATA_FIELD_NUMBER: _ClassVar[int]
+        EXTERNAL_DATA_FIELD_NUMBER: _ClassVar[int]
+        DATA_LOCATION_FIELD_NUMBER: _ClassVar[int]
+        raw_data: bytes
+        external_data: _containers.RepeatedCompositeFieldContainer[OnnxModel.Tensor.Entry]
+        data_location: int
+        def __init__(self, raw_data: _Optional[bytes] = ..., external_data: _Optional[_Iterable[_Union[OnnxModel.Tensor.Entry, _Mapping]]] = ..., data_location: _Optional[int] = ...) -> None: ...
+    class SparseTensor(_message.Message):
+        __slots__ = ("values", "indices")
+        VALUES_FIELD_NUMBER: _ClassVar[int]
+        INDICES_FIELD_NUMBER: _ClassVar[int]
+        values: OnnxModel.Tensor
+        indices: OnnxModel.Tensor
+        def __init__(self, values: _Optional[_Union[OnnxModel.Tensor, _Mapping]] = ..., indices: _Optional[_Union[OnnxModel.Tensor, _Mapping]] = ...) -> None: ...
+    class Attribute(_message.Message):
+        __slots__ = ("tensor", "graph", "tensors", "graphs", "sparse_tensor", "sparse_tensors")
+        TENSOR_FIELD_NUMBER: _ClassVar[int]
+        GRAPH_FIELD_NUMBER: _ClassVar[int]
+        TENSORS_FIELD_NUMBER: _ClassVar[int]
+        GRAPHS_FIELD_NUMBER: _ClassVar[int]
+        SPARSE_TENSOR_FIELD_NUMBER: _ClassVar[int]
+        SPARSE_TENSORS_FIELD_NUMBER: _ClassVar[int]
+        tensor: OnnxModel.Tensor
+        graph: OnnxModel.Graph
+        tensors: _containers.RepeatedCompositeFieldContainer[OnnxModel.Tensor]
+        graphs: _containers.RepeatedCompositeFieldContainer[OnnxModel.Graph]
+        sparse_tensor: OnnxModel.SparseTensor
+        sparse_tensors: _containers.RepeatedCompositeFieldContainer[OnnxModel.SparseTensor]
+        def __init__(self, tensor: _Optional[_Union[OnnxModel.Tensor, _Mapping]] = ..., graph: _Optional[_Union[OnnxModel.Graph, _Mapping]] = ..., tensors: _Optional[_Iterable[_Union[OnnxModel.Tensor, _Mapping]]] = ..., graphs: _Optional[_Iterable[_Union[OnnxModel.Graph, _Mapping]]] = ..., sparse_tensor: _Optional[_Union[OnnxModel.SparseTensor, _Mapping]] = ..., sparse_tensors: _Optional[_Iterable[_Union[OnnxModel.SparseTensor, _Mapping]]] = ...) -> None: ...
+    class Node(_message.Message):
+        __slots__ = ("attributes",)
+        ATTRIBUTES_FIELD_NUMBER: _ClassVar[int]
+        attributes: _containers.RepeatedCompositeFieldContainer[OnnxModel.Attribute]
+        def __init__(self, attributes: _Optional[_Iterable[_Union[OnnxModel.Attribute, _Mapping]]] = ...) -> None: ...
+    class Graph(_message.Message):
+        __slots__ = ("nodes", "initializers", "sparse_initializers")
+        NODES_FIELD_NUMBER: _ClassVar[int]
+        INITIALIZERS_FIELD_NUMBER: _ClassVar[int]
+        SPARSE_INITIALIZERS_FIELD_NUMBER: _ClassVar[int]
+        nodes: _containers.RepeatedCompositeFieldContainer[OnnxModel.Node]
+        initializers: _containers.RepeatedCompositeFieldContainer[OnnxModel.Tensor]
+        sparse_initializers: _containers.RepeatedCompositeFieldContainer[OnnxModel.SparseTensor]
+        def __init__(self, nodes: _Optional[_Iterable[_Union[OnnxModel.Node, _Mapping]]] = ..., initializers: _Optional[_Iterable[_Union[OnnxModel.Tensor, _Mapping]]] = ..., sparse_initializers: _Optional[_Iterable[_Union[OnnxModel.SparseTensor, _Mapping]]] = ...) -> None: ...
+    class Training(_message.Message):
+        __slots__ = ("initialization", "algorithm")
+        INITIALIZATION_FIELD_NUMBER: _ClassVar[int]
+        ALGORITHM_FIELD_NUMBER: _ClassVar[int]
+        initialization: OnnxModel.Graph
+        algorithm: OnnxModel.Graph
+        def __init__(self, initialization: _Optional[_Union[OnnxModel.Graph, _Mapping]] = ..., algorithm: _Optional[_Union[OnnxModel.Graph, _Mapping]] = ...) -> None: ...
+    class Function(_message.Message):
+        __slots__ = ("nodes", "attributes")
+        NODES_FIELD_NUMBER: _ClassVar[int]
+        ATTRIBUTES_FIELD_NUMBER: _ClassVar[int]
+        nodes: _containers.RepeatedCompositeFieldContainer[OnnxModel.Node]
+        attributes: _containers.RepeatedCompositeFieldContainer[OnnxModel.Attribute]
+        def __init__(self, nodes: _Optional[_Iterable[_Union[OnnxModel.Node, _Mapping]]] = ..., attributes: _Optional[_Iterable[_Union[OnnxModel.Attribute, _Mapping]]] = ...) -> None: ...
+    IR_VERSION_FIELD_NUMBER: _ClassVar[int]
+    GRAPH_FIELD_NUMBER: _ClassVar[int]
+    TRAINING_FIELD_NUMBER: _ClassVar[int]
+    FUNCTIONS_FIELD_NUMBER: _ClassVar[int]
+    ir_version: int
+    graph: OnnxModel.Graph
+    training: _containers.RepeatedCompositeFieldContainer[OnnxModel.Training]
+    functions: _containers.RepeatedCompositeFieldContainer[OnnxModel.Function]
+    def __init__(self, ir_version: _Optional[int] = ..., graph: _Optional[_Union[OnnxModel.Graph, _Mapping]] = ..., training: _Optional[_Iterable[_Union[OnnxModel.Training, _Mapping]]] = ..., functions: _Optional[_Iterable[_Union[OnnxModel.Function, _Mapping]]] = ...) -> None: ...
 
 class Replay(_message.Message):
     __slots__ = ("config", "tag", "episode_seed", "state", "actions", "hash_period", "hashes", "outcome")
@@ -888,6 +974,22 @@ class StepRequest(_message.Message):
     fetch_replays: bool
     def __init__(self, batch: _Optional[str] = ..., sequence: _Optional[int] = ..., games: _Optional[_Union[Games, _Mapping]] = ..., actions: _Optional[bytes] = ..., shared_buffer: _Optional[int] = ..., fetch_replays: _Optional[bool] = ...) -> None: ...
 
+class RolloutRequest(_message.Message):
+    __slots__ = ("batch", "sequence", "agent", "steps", "temperature", "compression")
+    BATCH_FIELD_NUMBER: _ClassVar[int]
+    SEQUENCE_FIELD_NUMBER: _ClassVar[int]
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    STEPS_FIELD_NUMBER: _ClassVar[int]
+    TEMPERATURE_FIELD_NUMBER: _ClassVar[int]
+    COMPRESSION_FIELD_NUMBER: _ClassVar[int]
+    batch: str
+    sequence: int
+    agent: Agent
+    steps: int
+    temperature: float
+    compression: Compression
+    def __init__(self, batch: _Optional[str] = ..., sequence: _Optional[int] = ..., agent: _Optional[_Union[Agent, _Mapping]] = ..., steps: _Optional[int] = ..., temperature: _Optional[float] = ..., compression: _Optional[_Union[Compression, str]] = ...) -> None: ...
+
 class ObserveRequest(_message.Message):
     __slots__ = ("batch", "games")
     BATCH_FIELD_NUMBER: _ClassVar[int]
@@ -897,20 +999,22 @@ class ObserveRequest(_message.Message):
     def __init__(self, batch: _Optional[str] = ..., games: _Optional[_Union[Games, _Mapping]] = ...) -> None: ...
 
 class Results(_message.Message):
-    __slots__ = ("tensors", "finals", "shared_buffer", "recordings", "draining", "progress")
+    __slots__ = ("tensors", "finals", "shared_buffer", "recordings", "draining", "progress", "rollout_steps")
     TENSORS_FIELD_NUMBER: _ClassVar[int]
     FINALS_FIELD_NUMBER: _ClassVar[int]
     SHARED_BUFFER_FIELD_NUMBER: _ClassVar[int]
     RECORDINGS_FIELD_NUMBER: _ClassVar[int]
     DRAINING_FIELD_NUMBER: _ClassVar[int]
     PROGRESS_FIELD_NUMBER: _ClassVar[int]
+    ROLLOUT_STEPS_FIELD_NUMBER: _ClassVar[int]
     tensors: _containers.RepeatedCompositeFieldContainer[Tensor]
     finals: _containers.RepeatedCompositeFieldContainer[Tensor]
     shared_buffer: int
     recordings: Recordings
     draining: bool
     progress: Progress
-    def __init__(self, tensors: _Optional[_Iterable[_Union[Tensor, _Mapping]]] = ..., finals: _Optional[_Iterable[_Union[Tensor, _Mapping]]] = ..., shared_buffer: _Optional[int] = ..., recordings: _Optional[_Union[Recordings, _Mapping]] = ..., draining: _Optional[bool] = ..., progress: _Optional[_Union[Progress, _Mapping]] = ...) -> None: ...
+    rollout_steps: int
+    def __init__(self, tensors: _Optional[_Iterable[_Union[Tensor, _Mapping]]] = ..., finals: _Optional[_Iterable[_Union[Tensor, _Mapping]]] = ..., shared_buffer: _Optional[int] = ..., recordings: _Optional[_Union[Recordings, _Mapping]] = ..., draining: _Optional[bool] = ..., progress: _Optional[_Union[Progress, _Mapping]] = ..., rollout_steps: _Optional[int] = ...) -> None: ...
 
 class StartListRequest(_message.Message):
     __slots__ = ("batch", "sequence", "seeds", "agent")
@@ -1023,14 +1127,16 @@ class Pictures(_message.Message):
     def __init__(self, pixels: _Optional[bytes] = ..., spec: _Optional[_Union[PixelSpec, _Mapping]] = ...) -> None: ...
 
 class AdviseRequest(_message.Message):
-    __slots__ = ("batch", "games", "agent")
+    __slots__ = ("batch", "games", "agent", "agent_file")
     BATCH_FIELD_NUMBER: _ClassVar[int]
     GAMES_FIELD_NUMBER: _ClassVar[int]
     AGENT_FIELD_NUMBER: _ClassVar[int]
+    AGENT_FILE_FIELD_NUMBER: _ClassVar[int]
     batch: str
     games: Games
     agent: str
-    def __init__(self, batch: _Optional[str] = ..., games: _Optional[_Union[Games, _Mapping]] = ..., agent: _Optional[str] = ...) -> None: ...
+    agent_file: bytes
+    def __init__(self, batch: _Optional[str] = ..., games: _Optional[_Union[Games, _Mapping]] = ..., agent: _Optional[str] = ..., agent_file: _Optional[bytes] = ...) -> None: ...
 
 class Advice(_message.Message):
     __slots__ = ("actions",)
@@ -1143,7 +1249,7 @@ class Done(_message.Message):
     def __init__(self) -> None: ...
 
 class Request(_message.Message):
-    __slots__ = ("create", "reset", "step", "observe", "get_state", "set_state", "fork", "configure", "close", "render", "advise", "record", "fetch_replays", "save_checkpoint", "load_checkpoint", "renew", "status", "plan_evaluation", "check_resume", "summarise", "compare", "build_report", "verify_replay", "seek_replay", "start_list", "play_list")
+    __slots__ = ("create", "reset", "step", "observe", "get_state", "set_state", "fork", "configure", "close", "render", "advise", "record", "fetch_replays", "save_checkpoint", "load_checkpoint", "renew", "status", "plan_evaluation", "check_resume", "summarise", "compare", "build_report", "verify_replay", "seek_replay", "start_list", "play_list", "rollout")
     CREATE_FIELD_NUMBER: _ClassVar[int]
     RESET_FIELD_NUMBER: _ClassVar[int]
     STEP_FIELD_NUMBER: _ClassVar[int]
@@ -1170,6 +1276,7 @@ class Request(_message.Message):
     SEEK_REPLAY_FIELD_NUMBER: _ClassVar[int]
     START_LIST_FIELD_NUMBER: _ClassVar[int]
     PLAY_LIST_FIELD_NUMBER: _ClassVar[int]
+    ROLLOUT_FIELD_NUMBER: _ClassVar[int]
     create: CreateRequest
     reset: ResetRequest
     step: StepRequest
@@ -1196,7 +1303,8 @@ class Request(_message.Message):
     seek_replay: SeekReplayRequest
     start_list: StartListRequest
     play_list: PlayListRequest
-    def __init__(self, create: _Optional[_Union[CreateRequest, _Mapping]] = ..., reset: _Optional[_Union[ResetRequest, _Mapping]] = ..., step: _Optional[_Union[StepRequest, _Mapping]] = ..., observe: _Optional[_Union[ObserveRequest, _Mapping]] = ..., get_state: _Optional[_Union[GetStateRequest, _Mapping]] = ..., set_state: _Optional[_Union[SetStateRequest, _Mapping]] = ..., fork: _Optional[_Union[ForkRequest, _Mapping]] = ..., configure: _Optional[_Union[ConfigureRequest, _Mapping]] = ..., close: _Optional[_Union[CloseRequest, _Mapping]] = ..., render: _Optional[_Union[RenderRequest, _Mapping]] = ..., advise: _Optional[_Union[AdviseRequest, _Mapping]] = ..., record: _Optional[_Union[RecordRequest, _Mapping]] = ..., fetch_replays: _Optional[_Union[FetchReplaysRequest, _Mapping]] = ..., save_checkpoint: _Optional[_Union[SaveCheckpointRequest, _Mapping]] = ..., load_checkpoint: _Optional[_Union[LoadCheckpointRequest, _Mapping]] = ..., renew: _Optional[_Union[RenewRequest, _Mapping]] = ..., status: _Optional[_Union[StatusRequest, _Mapping]] = ..., plan_evaluation: _Optional[_Union[PlanEvaluationRequest, _Mapping]] = ..., check_resume: _Optional[_Union[CheckResumeRequest, _Mapping]] = ..., summarise: _Optional[_Union[SummariseRequest, _Mapping]] = ..., compare: _Optional[_Union[CompareRequest, _Mapping]] = ..., build_report: _Optional[_Union[BuildReportRequest, _Mapping]] = ..., verify_replay: _Optional[_Union[VerifyReplayRequest, _Mapping]] = ..., seek_replay: _Optional[_Union[SeekReplayRequest, _Mapping]] = ..., start_list: _Optional[_Union[StartListRequest, _Mapping]] = ..., play_list: _Optional[_Union[PlayListRequest, _Mapping]] = ...) -> None: ...
+    rollout: RolloutRequest
+    def __init__(self, create: _Optional[_Union[CreateRequest, _Mapping]] = ..., reset: _Optional[_Union[ResetRequest, _Mapping]] = ..., step: _Optional[_Union[StepRequest, _Mapping]] = ..., observe: _Optional[_Union[ObserveRequest, _Mapping]] = ..., get_state: _Optional[_Union[GetStateRequest, _Mapping]] = ..., set_state: _Optional[_Union[SetStateRequest, _Mapping]] = ..., fork: _Optional[_Union[ForkRequest, _Mapping]] = ..., configure: _Optional[_Union[ConfigureRequest, _Mapping]] = ..., close: _Optional[_Union[CloseRequest, _Mapping]] = ..., render: _Optional[_Union[RenderRequest, _Mapping]] = ..., advise: _Optional[_Union[AdviseRequest, _Mapping]] = ..., record: _Optional[_Union[RecordRequest, _Mapping]] = ..., fetch_replays: _Optional[_Union[FetchReplaysRequest, _Mapping]] = ..., save_checkpoint: _Optional[_Union[SaveCheckpointRequest, _Mapping]] = ..., load_checkpoint: _Optional[_Union[LoadCheckpointRequest, _Mapping]] = ..., renew: _Optional[_Union[RenewRequest, _Mapping]] = ..., status: _Optional[_Union[StatusRequest, _Mapping]] = ..., plan_evaluation: _Optional[_Union[PlanEvaluationRequest, _Mapping]] = ..., check_resume: _Optional[_Union[CheckResumeRequest, _Mapping]] = ..., summarise: _Optional[_Union[SummariseRequest, _Mapping]] = ..., compare: _Optional[_Union[CompareRequest, _Mapping]] = ..., build_report: _Optional[_Union[BuildReportRequest, _Mapping]] = ..., verify_replay: _Optional[_Union[VerifyReplayRequest, _Mapping]] = ..., seek_replay: _Optional[_Union[SeekReplayRequest, _Mapping]] = ..., start_list: _Optional[_Union[StartListRequest, _Mapping]] = ..., play_list: _Optional[_Union[PlayListRequest, _Mapping]] = ..., rollout: _Optional[_Union[RolloutRequest, _Mapping]] = ...) -> None: ...
 
 class Response(_message.Message):
     __slots__ = ("refusal", "done", "created", "results", "states", "pictures", "advice", "recordings", "checkpoint", "status", "evaluation", "summary", "compared", "files", "verified", "state")

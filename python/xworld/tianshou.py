@@ -63,7 +63,7 @@ class VectorEnv:
 
     def step(self, action: ArrayLike, id: Any = None) -> tuple[Any, ...]:
         chosen = games.chosen(id, len(self))
-        results, _ = self.vector_env._batch.step(action, chosen)
+        results, _, _ = self.vector_env._batch.step(action, chosen)
         flags = (results[name] for name in ("reward", "terminated", "truncated"))
         return _observations(results), *flags, self._infos(results, chosen)
 

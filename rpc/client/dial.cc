@@ -15,8 +15,8 @@ absl::StatusOr<Dialled> Dial(const ServerChoice& choice) {
   if (!tls && !choice.tls_ca.empty()) return Invalid("--tls-ca needs an --address with tls://");
   if (choice.address.empty()) {
     dialled.endpoint.token = NewSecret();  // Other users of the machine can reach its port.
-    XW_ASSIGN_OR_RETURN(dialled.own_server,
-                        Server::Start(kAnyLocalPort, {}, {.token = dialled.endpoint.token}));
+    XW_ASSIGN_OR_RETURN(dialled.own_server, Server::Start(kAnyLocalPort, {.allow_onnx = true},
+                                                          {.token = dialled.endpoint.token}));
     dialled.endpoint.address = dialled.own_server->address();
     return dialled;
   }

@@ -18,7 +18,6 @@
 #include "eval/run/suite.h"
 #include "eval/stats/summary.h"
 #include "rpc/client/remote_batch.h"
-#include "rpc/service/agents.h"
 
 namespace xworld {
 namespace {
@@ -121,14 +120,16 @@ absl::StatusOr<v1::PlanEvaluationRequest> Prepare(const EvaluationOptions& optio
 absl::StatusOr<v1::SuiteReport> Evaluate(const EvaluationOptions& options,
                                          absl::FunctionRef<void(const v1::Report&)> show) {
   ThreadPool pool(AvailableCores());
-  XW_ASSIGN_OR_RETURN(const v1::PlanEvaluationRequest request, Prepare(options));
-  XW_ASSIGN_OR_RETURN(const std::vector<v1::Plan> plans, MakePlans(request, pool));
+  v1::Request request;
+  XW_ASSIGN_OR_RETURN(*request.mutable_plan_evaluation(), Prepare(options));
+  const Agents& agents = request.plan_evaluation().agents();
   XW_ASSIGN_OR_RETURN(const Dialled server, Dial(options.server));
+  XW_ASSIGN_OR_RETURN(const v1::Response planned, Connect(server.endpoint)->Call(request));
   v1::SuiteReport all;
   all.set_suite(options.suite);
-  for (const v1::Plan& plan : plans) {
+  for (const v1::Evaluation::Part& part : planned.evaluation().parts()) {
     v1::Report& report = *all.add_reports();
-    XW_ASSIGN_OR_RETURN(report, CarryOut(plan, request.agents(), options, server.endpoint, pool));
+    XW_ASSIGN_OR_RETURN(report, CarryOut(part.plan(), agents, options, server.endpoint, pool));
     show(report);
     for (v1::AgentSummary& agent : *report.mutable_agents()) agent.clear_records();
   }

@@ -1,41 +1,76 @@
 #include "rpc/service/agents.h"
 
 #include "agents/network.h"
+#include "agents/onnx/model.h"
+#include "agents/onnx_agent.h"
 #include "agents/registry.h"
 #include "base/status.h"
 #include "configs/loader.h"
 #include "eval/run/plan.h"
+#include "rpc/service/memory.h"
 
 namespace xworld {
+namespace {
 
-absl::StatusOr<std::unique_ptr<Agent>> MakeAgent(const v1::Agent& agent, const v1::Spec& spec,
-                                                 ThreadPool& pool) {
-  if (!agent.has_file()) return MakeBuiltInAgent(agent.name(), spec, pool);
-  if (agent.file().size() > kMaxWeightsMebibytes << 20) {
-    return Invalid("the file is over the ", kMaxWeightsMebibytes, " MiB limit");
+absl::Status Load(const v1::Agent& agent, const v1::Spec& spec, Host& host, HostedAgent& hosted) {
+  const std::string& file = agent.file();
+  if (file.size() > kMaxAgentMebibytes << 20) {
+    return Invalid("the file is over the ", kMaxAgentMebibytes, " MiB limit");
   }
-  return MakeNetworkAgent(agent.file(), spec, pool);
+  if (!IsOnnx(file)) {
+    XW_ASSIGN_OR_RETURN(hosted.memory, host.memory.Take((1 << 20) + 3 * std::ssize(file)));
+    XW_ASSIGN_OR_RETURN(hosted.agent, agent.has_file()
+                                          ? MakeNetworkAgent(file, spec, host.pool)
+                                          : MakeBuiltInAgent(agent.name(), spec, host.pool));
+    return absl::OkStatus();
+  }
+  if (!host.options.allow_onnx) {
+    return absl::PermissionDeniedError(
+        "an ONNX model is a program, which this server runs only with --allow-onnx");
+  }
+  int threads = host.pool.threads();  // Each takes memory, and one model must leave room for more.
+  while (threads > 1 && OnnxAgentBytes(file, threads) > host.memory.limit() / 8) --threads;
+  XW_ASSIGN_OR_RETURN(hosted.memory, host.memory.Take(OnnxAgentBytes(file, threads)));
+  XW_ASSIGN_OR_RETURN(hosted.agent, MakeOnnxAgent(file, spec, threads));
+  return absl::OkStatus();
 }
 
-int64_t AgentBytes(const v1::Agent& agent) { return (1 << 20) + 3 * std::ssize(agent.file()); }
+}  // namespace
 
-absl::StatusOr<std::vector<v1::Plan>> MakePlans(const v1::PlanEvaluationRequest& call,
-                                                ThreadPool& pool) {
+int64_t HostedAgent::BytesToAct() const {
+  return ResultBytesPerGame(view) + (agent->SeesTrueState() ? kBytesPerState + kBytesPerGame : 0);
+}
+
+absl::StatusOr<HostedAgent> MakeAgent(const v1::Agent& agent, const v1::Spec& spec, Host& host) {
+  HostedAgent hosted;
+  XW_RETURN_IF_ERROR(Load(agent, spec, host, hosted));
+  XW_ASSIGN_OR_RETURN(hosted.memory_of_games,
+                      host.memory.Take(spec.num_envs() * hosted.agent->MemoryPerGame()));
+  hosted.view =
+      MakeSpec(ReadAs(spec.config(), hosted.agent->Sees()), spec.num_envs(), spec.autoreset());
+  return hosted;
+}
+
+absl::StatusOr<std::vector<v1::Plan>> MakePlans(const v1::PlanEvaluationRequest& call, Host& host) {
   v1::Plan wanted = call.plan();
   XW_ASSIGN_OR_RETURN(*wanted.mutable_config(), MergeConfigs(call.config_texts(), wanted.config()));
   if (call.agents().empty()) return MakePlans(wanted, call.suite());
 
   XW_RETURN_IF_ERROR(CheckRange("the number of agents", call.agents_size(), 1, kMaxAgents));
   if (call.agents_size() != wanted.agents_size()) return Invalid("the plan must name each agent");
-  XW_ASSIGN_OR_RETURN(*wanted.mutable_config(), Resolve(WithoutPixels(wanted.config())));
-  const v1::Spec spec = MakeSpec(wanted.config(), 1, v1::DISABLED);
+  Config& config = *wanted.mutable_config();
+  XW_ASSIGN_OR_RETURN(config, Resolve(config));
+  const v1::Spec spec = MakeSpec(ReadAs(config, Config::BOTH), 1, v1::DISABLED);
   for (int i = 0; i < call.agents_size(); ++i) {
     v1::Plan::Agent& planned = *wanted.mutable_agents(i);
-    const absl::StatusOr<std::unique_ptr<Agent>> agent = MakeAgent(call.agents(i), spec, pool);
-    XW_RETURN_IF_ERROR(call.agents(i).has_file() ? Within(planned.name(), agent.status())
-                                                 : agent.status());
-    planned.set_fingerprint((*agent)->Fingerprint());
-    planned.set_sees_true_state((*agent)->SeesTrueState());
+    const absl::StatusOr<HostedAgent> hosted = MakeAgent(call.agents(i), spec, host);
+    XW_RETURN_IF_ERROR(call.agents(i).has_file() ? Within(planned.name(), hosted.status())
+                                                 : hosted.status());
+    const Agent& agent = *hosted->agent;
+    planned.set_fingerprint(agent.Fingerprint());
+    planned.set_sees_true_state(agent.SeesTrueState());
+    config.set_observation(i == 0 || agent.Sees() == config.observation() ? agent.Sees()
+                                                                          : Config::BOTH);
   }
   return MakePlans(wanted, call.suite());
 }

@@ -9,20 +9,26 @@
 
 #include "absl/status/statusor.h"
 #include "agents/agent.h"
-#include "base/thread_pool.h"
 #include "rpc/analysis.pb.h"
+#include "rpc/service/host.h"
 
 namespace xworld {
 
-absl::StatusOr<std::unique_ptr<Agent>> MakeAgent(const v1::Agent& agent, const v1::Spec& spec,
-                                                 ThreadPool& pool);
+struct HostedAgent {
+  // An upper estimate of the memory that it takes to let the agent act in one game.
+  int64_t BytesToAct() const;
 
-// An upper estimate of the memory that it takes, without that for each game.
-int64_t AgentBytes(const v1::Agent& agent);
+  Quota::Share memory;
+  Quota::Share memory_of_games;
+  std::unique_ptr<Agent> agent;  // May be null.
+  v1::Spec view;                 // Of the results that it acts on.
+};
+
+// For a batch with `spec`.
+absl::StatusOr<HostedAgent> MakeAgent(const v1::Agent& agent, const v1::Spec& spec, Host& host);
 
 // The plans of an evaluation.
-absl::StatusOr<std::vector<v1::Plan>> MakePlans(const v1::PlanEvaluationRequest& call,
-                                                ThreadPool& pool);
+absl::StatusOr<std::vector<v1::Plan>> MakePlans(const v1::PlanEvaluationRequest& call, Host& host);
 
 }  // namespace xworld
 

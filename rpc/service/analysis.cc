@@ -23,9 +23,9 @@ namespace {
 
 constexpr size_t kMaxCsvNameBytes = 256 << 20;
 
-absl::Status PlanEvaluation(const v1::PlanEvaluationRequest& call, ThreadPool& pool,
+absl::Status PlanEvaluation(const v1::PlanEvaluationRequest& call, Host& host,
                             v1::Evaluation& evaluation) {
-  XW_ASSIGN_OR_RETURN(const std::vector<v1::Plan> plans, MakePlans(call, pool));
+  XW_ASSIGN_OR_RETURN(const std::vector<v1::Plan> plans, MakePlans(call, host));
   for (const v1::Plan& plan : plans) {
     v1::Evaluation::Part& part = *evaluation.add_parts();
     *part.mutable_plan() = plan;
@@ -108,10 +108,7 @@ int64_t BytesToAnalyse(const v1::Request& request) {
   for (const v1::AgentSummary& agent : request.build_report().report().agents()) {
     bytes += (kPerWrittenRecord + 2 * std::ssize(agent.name())) * agent.records_size();
   }
-  int64_t playing = 0;  // One agent or replay at a time.
-  for (const v1::Agent& agent : request.plan_evaluation().agents()) {
-    playing = std::max(playing, AgentBytes(agent));
-  }
+  int64_t playing = 0;  // One replay at a time.
   for (const v1::BuildReportRequest::Replay& replay : request.build_report().replays()) {
     bytes += std::ssize(replay.file()) + (1 << 20);
     playing = std::max(playing, kForPictures + of_replay(replay.file()));
@@ -121,10 +118,10 @@ int64_t BytesToAnalyse(const v1::Request& request) {
   return bytes + playing + kPerSeed * std::ssize(request.check_resume().stored_json());
 }
 
-absl::Status Analyse(const v1::Request& request, ThreadPool& pool, v1::Response& response) {
+absl::Status Analyse(const v1::Request& request, Host& host, v1::Response& response) {
   switch (request.call_case()) {
     case v1::Request::kPlanEvaluation:
-      return PlanEvaluation(request.plan_evaluation(), pool, *response.mutable_evaluation());
+      return PlanEvaluation(request.plan_evaluation(), host, *response.mutable_evaluation());
     case v1::Request::kCheckResume:
       response.mutable_done();
       return CheckCanResume(request.check_resume().stored_json(), request.check_resume().plan());
@@ -133,7 +130,7 @@ absl::Status Analyse(const v1::Request& request, ThreadPool& pool, v1::Response&
     case v1::Request::kCompare:
       return CompareRuns(request.compare(), *response.mutable_compared());
     case v1::Request::kBuildReport:
-      return BuildReport(request.build_report(), pool, *response.mutable_files());
+      return BuildReport(request.build_report(), host.pool, *response.mutable_files());
     case v1::Request::kVerifyReplay:
       return VerifyReplay(request.verify_replay(), *response.mutable_verified());
     case v1::Request::kSeekReplay:

@@ -4,15 +4,15 @@
 #define XWORLD_RPC_SERVICE_ANALYSIS_H_
 
 #include "absl/status/status.h"
-#include "base/thread_pool.h"
 #include "rpc/service.pb.h"
+#include "rpc/service/host.h"
 
 namespace xworld {
 
 // An upper estimate of the memory that the call and its reply take.
 int64_t BytesToAnalyse(const v1::Request& request);
 
-absl::Status Analyse(const v1::Request& request, ThreadPool& pool, v1::Response& response);
+absl::Status Analyse(const v1::Request& request, Host& host, v1::Response& response);
 
 }  // namespace xworld
 

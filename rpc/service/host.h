@@ -25,6 +25,8 @@ struct ServiceOptions {
   int64_t max_memory = AvailableMemory() / 4 * 3;
   int64_t max_request = 256 << 20;
   std::chrono::duration<double> lease = std::chrono::minutes(10);
+  // Only in a program whose main() can be a model's worker: see agents/onnx/worker.h.
+  bool allow_onnx = false;
   // A file in memory that the server's owner has open too, for one batch's results.
   int shared_memory = -1;
   decltype(&render::CreateEngine) create_engine = render::CreateEngine;

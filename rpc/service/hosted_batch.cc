@@ -9,7 +9,6 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/hash/hash.h"
 #include "absl/log/log.h"
-#include "agents/registry.h"
 #include "base/status.h"
 #include "base/vigil.h"
 #include "configs/loader.h"
@@ -20,15 +19,8 @@
 namespace xworld {
 namespace {
 
-constexpr int64_t kMaxReplyBytes = 2'000'000'000;  // A message holds less than 2 GiB.
 constexpr int64_t kMaxPictureBytesPerCall = 1 << 30;
-constexpr size_t kGamesAdvisedAtOnce = 8192;
 constexpr size_t kReplayBytesPerFetch = 32 << 20;
-
-template <typename Call>
-Games GamesOf(const Call& call) {
-  return call.has_games() ? Games(call.games().indices()) : kAllGames;
-}
 
 }  // namespace
 
@@ -69,9 +61,7 @@ HostedBatch::HostedBatch(Host& host, Shares shares, std::unique_ptr<Engine> engi
     : host_(host),
       shares_(std::move(shares)),
       engine_(std::move(engine)),
-      outlet_(spec(), compress ? &host.pool : nullptr),
-      advisers_view_(
-          MakeSpec(WithoutPixels(spec().config()), spec().num_envs(), spec().autoreset())) {}
+      outlet_(spec(), compress ? &host.pool : nullptr) {}
 
 std::unique_lock<std::timed_mutex> HostedBatch::AwaitTurn() {
   std::unique_lock turn(mutex_, std::try_to_lock);
@@ -124,7 +114,7 @@ absl::StatusOr<Reply> HostedBatch::Repeat(uint64_t sequence, size_t digest) cons
 void HostedBatch::Keep(std::shared_ptr<Answer> answer) {
   const std::shared_ptr<Answer> dropped =
       std::exchange(kept_[++last_sequence_ % kept_.size()], std::move(answer));
-  if (dropped.use_count() != 1 || !dropped->response.has_results()) return;
+  if (dropped.use_count() != 1 || !dropped->response.has_results() || dropped->memory) return;
   // Dropping a copy of the pointer orders what follows after whoever last read the reply.
   std::shared_ptr<Answer>(dropped).reset();
   outlet_.Reclaim(*dropped->response.mutable_results());
@@ -236,30 +226,6 @@ absl::Status HostedBatch::Apply(const v1::RenderRequest& call, Answer& answer) {
                        reinterpret_cast<uint8_t*>(pictures.mutable_pixels()->data()), bytes);
 }
 
-absl::Status HostedBatch::Apply(const v1::AdviseRequest& call, Answer& answer) {
-  if (adviser_ == nullptr || call.agent() != adviser_name_) {
-    XW_ASSIGN_OR_RETURN(adviser_, MakeBuiltInAgent(call.agent(), advisers_view_, host_.pool));
-    adviser_name_ = call.agent();
-  }
-  XW_ASSIGN_OR_RETURN(Engine::Slots games, engine_->Select(GamesOf(call)));
-  const int64_t bytes = ResultBytesPerGame(advisers_view_) +
-                        (adviser_->SeesTrueState() ? kBytesPerState + kBytesPerGame : 0);
-  const size_t at_once = std::min(games.size(), kGamesAdvisedAtOnce);
-  XW_ASSIGN_OR_RETURN(const Quota::Share scratch,
-                      host_.memory.Take(static_cast<int64_t>(at_once) * bytes));
-  Timestep seen(advisers_view_);
-  std::string& all = *answer.response.mutable_advice()->mutable_actions();
-  for (std::string actions; !games.empty(); all += actions) {
-    Vigil::Check();
-    const Engine::Slots some = games.first(std::min(games.size(), at_once));
-    games = games.subspan(some.size());
-    XW_RETURN_IF_ERROR(engine_->Observe(some, seen));
-    XW_RETURN_IF_ERROR(adviser_->Peek(*engine_, some));
-    adviser_->Act(seen, actions);
-  }
-  return absl::OkStatus();
-}
-
 absl::Status HostedBatch::Apply(const v1::RecordRequest& call, Answer& answer) {
   if (recorder_ != nullptr) {
     return absl::FailedPreconditionError(
@@ -285,6 +251,19 @@ v1::Recordings HostedBatch::FetchReplays() {
     shares_.recording.reset();
   }
   return recordings;
+}
+
+void HostedBatch::FetchFinished(v1::Results& results, size_t& bytes) {
+  if (recorder_ == nullptr) return;
+  v1::Recordings& all = *results.mutable_recordings();
+  while (bytes < 2 * kReplayBytesPerFetch) {
+    v1::Recordings finished = FetchReplays();
+    bytes += finished.ByteSizeLong();
+    for (v1::Recordings::File& file : *finished.mutable_files()) *all.add_files() = std::move(file);
+    all.set_dropped(all.dropped() + finished.dropped());
+    if (!finished.more()) return;
+  }
+  all.set_more(true);
 }
 
 absl::Status HostedBatch::Apply(const v1::FetchReplaysRequest& call, Answer& answer) {

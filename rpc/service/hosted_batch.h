@@ -13,12 +13,12 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
-#include "agents/agent.h"
 #include "base/status.h"
 #include "env/batch/engine.h"
 #include "eval/run/play.h"
 #include "replay/recorder.h"
 #include "rpc/service.pb.h"
+#include "rpc/service/agents.h"
 #include "rpc/service/host.h"
 #include "rpc/service/outlet.h"
 
@@ -84,8 +84,9 @@ class HostedBatch {
 
   struct List {
     Quota::Share memory;
-    std::unique_ptr<Agent> agent;  // Null if the client steps it.
+    HostedAgent player;  // Empty if the client steps it.
     SeedList seeds;
+    absl::Status failure;  // Of its agent, which the next call is told.
   };
 
   std::unique_lock<std::timed_mutex> AwaitTurn();
@@ -102,11 +103,16 @@ class HostedBatch {
   absl::Status Apply(const v1::ForkRequest& call, Answer& answer);
   absl::Status Apply(const v1::ConfigureRequest& call, Answer& answer);
   absl::Status Apply(const v1::RenderRequest& call, Answer& answer);
-  absl::Status Apply(const v1::AdviseRequest& call, Answer& answer);
   absl::Status Apply(const v1::RecordRequest& call, Answer& answer);
   absl::Status Apply(const v1::FetchReplaysRequest& call, Answer& answer);
   absl::Status Apply(const v1::SaveCheckpointRequest& call, Answer& answer);
   absl::Status Apply(const v1::LoadCheckpointRequest& call, Answer& answer);
+
+  // In hosted_agents.cc.
+  absl::Status Apply(const v1::AdviseRequest& call, Answer& answer);
+  absl::Status Apply(const v1::RolloutRequest& call, Answer& answer);
+  // The agent that takes over from `last`. It is empty if none is wanted, and `last` goes on.
+  absl::StatusOr<HostedAgent> Succeed(const HostedAgent& last, const v1::Agent& wanted);
 
   // In hosted_list.cc.
   absl::Status Apply(const v1::StartListRequest& call, Answer& answer);
@@ -116,6 +122,14 @@ class HostedBatch {
 
   v1::Results& SendResults(int32_t buffer, Answer& answer);
   v1::Recordings FetchReplays();
+  // For a call of many steps, since the recording's buffer is sized for the episodes under way.
+  // `bytes` counts those in `results`.
+  void FetchFinished(v1::Results& results, size_t& bytes);
+
+  template <typename Call>
+  static Games GamesOf(const Call& call) {
+    return call.has_games() ? Games(call.games().indices()) : kAllGames;
+  }
   int64_t Count(Games games) const { return games ? std::ssize(*games) : spec().num_envs(); }
 
   std::timed_mutex mutex_;
@@ -128,9 +142,9 @@ class HostedBatch {
   std::unique_ptr<Recorder> recorder_;
   std::unique_ptr<PixelSource> painter_;  // The last one used, and its camera.
   std::string painter_camera_;
-  std::unique_ptr<Agent> adviser_;  // Likewise, and its name.
+  HostedAgent adviser_;  // Likewise, and its name if it has one.
   std::string adviser_name_;
-  const v1::Spec advisers_view_;
+  HostedAgent driver_;  // Of the last rollout.
   std::unique_ptr<List> list_;
   std::optional<Upload> upload_;
   // Shared with the answer that uses the batch's own room for one reply to Observe.

@@ -16,7 +16,6 @@ namespace {
 // Long against a round trip, and short against a person's patience.
 constexpr auto kPlayAtOnce = std::chrono::seconds(1);
 constexpr size_t kMostReplyBytes = 16 << 20;
-constexpr size_t kBytesPerRecord = 256;
 
 void Copy(const Timestep& from, Timestep& to) {
   to.Resize(from.rows());
@@ -33,21 +32,17 @@ absl::Status HostedBatch::Apply(const v1::StartListRequest& call, Answer& answer
   if (spec().autoreset() == v1::SAME_STEP) {
     return Invalid("a list cannot be played in SAME_STEP mode");
   }
-  if (call.has_agent() &&
-      (spec().has_pixels() || spec().results_size() != advisers_view_.results_size())) {
-    return Invalid("an agent needs a batch with the state observation alone, and all the info");
-  }
-  const int64_t per_game = 3 * ResultBytesPerGame(spec()) +
-                           (call.agent().name() == "planner" ? kBytesPerState + kBytesPerGame : 0);
-  XW_ASSIGN_OR_RETURN(Quota::Share memory,
-                      host_.memory.Take(AgentBytes(call.agent()) + int64_t{8} * call.seeds_size() +
-                                        spec().num_envs() * per_game));
-  std::unique_ptr<Agent> agent;
+  HostedAgent player;
   if (call.has_agent()) {
-    XW_ASSIGN_OR_RETURN(agent, MakeAgent(call.agent(), spec(), host_.pool));
+    XW_ASSIGN_OR_RETURN(player, MakeAgent(call.agent(), spec(), host_));
   }
-  list_ = std::make_unique<List>(std::move(memory), std::move(agent),
-                                 SeedList(*engine_, {call.seeds().begin(), call.seeds().end()}));
+  const v1::Spec view = player.agent ? player.view : spec();
+  const int64_t per_game = 3 * ResultBytesPerGame(view) + (player.agent ? player.BytesToAct() : 0);
+  XW_ASSIGN_OR_RETURN(Quota::Share memory, host_.memory.Take(int64_t{8} * call.seeds_size() +
+                                                             spec().num_envs() * per_game));
+  list_ =
+      std::make_unique<List>(std::move(memory), std::move(player),
+                             SeedList(*engine_, view, {call.seeds().begin(), call.seeds().end()}));
   if (!call.has_agent()) {
     try {
       XW_RETURN_IF_ERROR(list_->seeds.Start());
@@ -62,26 +57,20 @@ absl::Status HostedBatch::Apply(const v1::StartListRequest& call, Answer& answer
 }
 
 absl::Status HostedBatch::Apply(const v1::PlayListRequest& /*call*/, Answer& answer) try {
-  if (!list_ || !list_->agent) {
+  if (!list_ || !list_->player.agent) {
     return absl::FailedPreconditionError("the batch has no list with an agent");
   }
+  XW_RETURN_IF_ERROR(list_->failure);
   v1::Results& results = *answer.response.mutable_results();
   const auto until = std::chrono::steady_clock::now() + kPlayAtOnce;
   const std::vector<v1::EpisodeRecord>& ended = list_->seeds.news().ended;
   size_t replay_bytes = 0;
   do {
     const size_t before = ended.size();
-    XW_RETURN_IF_ERROR(list_->seeds.Step(*list_->agent));
-    // The recording's buffer is sized for the episodes under way.
-    for (bool more = ended.size() > before; more;) {
-      const v1::Recordings finished = FetchReplays();
-      replay_bytes += finished.ByteSizeLong();
-      results.mutable_recordings()->mutable_files()->MergeFrom(finished.files());
-      results.mutable_recordings()->set_dropped(results.recordings().dropped() +
-                                                finished.dropped());
-      more = finished.more();
-    }
-  } while (!list_->seeds.Done() && std::chrono::steady_clock::now() < until &&
+    list_->failure = list_->seeds.Step(*list_->player.agent);
+    if (ended.size() > before) FetchFinished(results, replay_bytes);
+  } while (list_->failure.ok() && !list_->seeds.Done() &&
+           std::chrono::steady_clock::now() < until &&
            replay_bytes + kBytesPerRecord * ended.size() < kMostReplyBytes);
   results.set_draining(host_.draining);
   SendProgress(results);
@@ -91,7 +80,7 @@ absl::Status HostedBatch::Apply(const v1::PlayListRequest& /*call*/, Answer& ans
 }
 
 absl::Status HostedBatch::StepList(const v1::StepRequest& call, Timestep& results) {
-  if (list_->agent) return absl::FailedPreconditionError("an agent plays this batch's list");
+  if (list_->player.agent) return absl::FailedPreconditionError("an agent plays this batch's list");
   if (call.has_games()) return Invalid("a step of a list takes all the games");
   XW_RETURN_IF_ERROR(list_->seeds.Step(call.actions()));
   Copy(list_->seeds.results(), results);

@@ -12,6 +12,8 @@
 
 namespace xworld {
 
+inline constexpr int64_t kMaxReplyBytes = 2'000'000'000;  // A message holds less than 2 GiB.
+
 // Upper estimates, for the quota.
 inline constexpr int64_t kBytesPerBatch = 1 << 18;
 inline constexpr int64_t kBytesPerGame = sizeof(Game) + 160;
@@ -19,6 +21,7 @@ inline constexpr int64_t kCopiesOfResults = 4;  // Two kept, one being written a
 inline constexpr int64_t kBytesPerGlCamera = 16 << 20;
 inline constexpr int64_t kBytesPerCanvasPixel = 40;
 inline constexpr int64_t kBytesPerState = 12 << 10;
+inline constexpr int64_t kBytesPerRecord = 256;
 inline constexpr int64_t kBytesPerSavedGame = 2 * kMaxSavedGameBytes;
 
 // In SAME_STEP mode every game may end at once, and then has two rows.

@@ -25,6 +25,7 @@ class Outlet {
   // Buffer 0 becomes the reply, and the others are the shared ones.
   absl::StatusOr<Timestep*> Buffer(int32_t number);
   Timestep& finals() { return finals_; }
+  bool compresses() const { return compressor_ != nullptr; }
 
   // Completes `results` from a buffer that has been written, and from any finals.
   void Send(int32_t number, v1::Results& results);

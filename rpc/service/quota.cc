@@ -1,5 +1,7 @@
 #include "rpc/service/quota.h"
 
+#include <algorithm>
+
 #include "absl/log/log.h"
 #include "absl/strings/str_format.h"
 
@@ -15,6 +17,12 @@ absl::StatusOr<Quota::Share> Quota::Take(int64_t amount) {
                       (amount + unit_ - 1) / unit_, units_, used / unit_, limit_ / unit_, flag_));
   LOG_EVERY_N_SEC(WARNING, 10) << full.message();
   return full;
+}
+
+void Quota::Reduce(Share& share, int64_t amount) {
+  const int64_t spare = std::max<int64_t>(share.get_deleter().amount - amount, 0);
+  share.get_deleter().amount -= spare;
+  share->used_ -= spare;
 }
 
 }  // namespace xworld

@@ -27,6 +27,9 @@ class Quota {
 
   absl::StatusOr<Share> Take(int64_t amount);
 
+  // Gives back what `share` has beyond `amount`.
+  static void Reduce(Share& share, int64_t amount);
+
   int64_t used() const { return used_; }
   int64_t limit() const { return limit_; }
 

@@ -231,6 +231,8 @@ absl::StatusOr<Reply> Service::Caller::Dispatch(const v1::Request& request) {
       return Forward(request.configure());
     case v1::Request::kRender:
       return Forward(request.render());
+    case v1::Request::kRollout:
+      return Forward(request.rollout());
     case v1::Request::kAdvise:
       return Forward(request.advise());
     case v1::Request::kStartList:
@@ -262,7 +264,7 @@ absl::StatusOr<Reply> Service::Caller::Dispatch(const v1::Request& request) {
     *response.mutable_status() = service_.Status();
   } else {
     XW_ASSIGN_OR_RETURN(answer->memory, service_.host_.memory.Take(BytesToAnalyse(request)));
-    XW_RETURN_IF_ERROR(Analyse(request, service_.host_.pool, response));
+    XW_RETURN_IF_ERROR(Analyse(request, service_.host_, response));
   }
   return answer;
 }

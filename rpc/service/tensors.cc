@@ -32,6 +32,8 @@ std::string CompressPiece(std::string_view piece) {
   return {scratch.out.data(), size};
 }
 
+}  // namespace
+
 std::string Compress(std::string_view bytes, ThreadPool& pool) {
   std::vector<std::string> frames((bytes.size() + kPieceBytes - 1) / kPieceBytes);
   pool.For(static_cast<int>(frames.size()), 1, [&](int begin, int end) {
@@ -41,8 +43,6 @@ std::string Compress(std::string_view bytes, ThreadPool& pool) {
   });
   return absl::StrJoin(frames, "");
 }
-
-}  // namespace
 
 void MoveToTensors(Timestep& from, Tensors& to, ThreadPool* compressor) {
   for (Timestep::Column& column : from.columns()) {

@@ -3,6 +3,9 @@
 #ifndef XWORLD_RPC_SERVICE_TENSORS_H_
 #define XWORLD_RPC_SERVICE_TENSORS_H_
 
+#include <string>
+#include <string_view>
+
 #include "absl/status/status.h"
 #include "base/thread_pool.h"
 #include "env/batch/timestep.h"
@@ -11,6 +14,9 @@
 namespace xworld {
 
 using Tensors = google::protobuf::RepeatedPtrField<v1::Tensor>;
+
+// Frames of zstd, which can be joined to others.
+std::string Compress(std::string_view bytes, ThreadPool& pool);
 
 // With a `compressor`, its threads compress the pixels, which `from` then keeps.
 void MoveToTensors(Timestep& from, Tensors& to, ThreadPool* compressor = nullptr);

@@ -12,15 +12,16 @@ namespace xworld {
 // On the wire a unary call is a stream of one message each way, and is served as one.
 class Call {
  public:
-  Call() { context.AsyncNotifyWhenDone(&over_); }
+  Call() { context.AsyncNotifyWhenDone(&open_); }
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;
   ~Call();
 
   // False once the client has sent its last, or has gone.
   bool Read(grpc::ByteBuffer& request);
+  // Waits only for the reply before, so that the next is worked out while this one travels.
   bool Write(const grpc::ByteBuffer& reply);
-  // Whether the client has cancelled the call or lost its line. Not during another operation.
+  // Whether the client has cancelled the call or lost its line.
   bool Gone();
   // A call that has arrived must be finished.
   void Finish(const grpc::Status& status);
@@ -31,10 +32,15 @@ class Call {
   grpc::GenericServerAsyncReaderWriter stream{&context};
 
  private:
-  // Waits for the operation under way, and says whether it succeeded.
-  bool Await();
+  void Note(void* tag, bool ok);
+  // Waits for one operation, and says whether all have succeeded.
+  bool Await(const bool& under_way);
 
-  bool over_ = false;
+  // An operation's tag is the flag that says that it is under way.
+  bool open_ = true;
+  bool reading_ = false;
+  bool writing_ = false;
+  bool failed_ = false;
 };
 
 inline Call::~Call() {
@@ -44,36 +50,45 @@ inline Call::~Call() {
   }
 }
 
-inline bool Call::Await() {
+inline void Call::Note(void* tag, bool ok) {
+  *static_cast<bool*>(tag) = false;
+  failed_ |= !ok;
+}
+
+inline bool Call::Await(const bool& under_way) {
   void* tag;
-  bool ok = false;
-  while (queue.Next(&tag, &ok) && tag == &over_) over_ = true;
-  return ok;
+  for (bool ok; under_way && queue.Next(&tag, &ok);) Note(tag, ok);
+  return !failed_;
 }
 
 inline bool Call::Gone() {
   void* tag;
-  bool ok;
-  over_ = over_ || queue.AsyncNext(&tag, &ok, gpr_time_0(GPR_CLOCK_MONOTONIC)) ==
-                       grpc::CompletionQueue::GOT_EVENT;
-  return over_;
+  for (bool ok; queue.AsyncNext(&tag, &ok, gpr_time_0(GPR_CLOCK_MONOTONIC)) ==
+                grpc::CompletionQueue::GOT_EVENT;) {
+    Note(tag, ok);
+  }
+  return !open_;
 }
 
 inline bool Call::Read(grpc::ByteBuffer& request) {
-  stream.Read(&request, &stream);
-  return Await();
+  reading_ = true;
+  stream.Read(&request, &reading_);
+  return Await(reading_);
 }
 
 inline bool Call::Write(const grpc::ByteBuffer& reply) {
-  stream.Write(reply, &stream);
-  return Await();
+  if (!Await(writing_)) return false;
+  writing_ = true;
+  stream.Write(reply, &writing_);
+  return true;
 }
 
 inline void Call::Finish(const grpc::Status& status) {
-  stream.Finish(status, &stream);
-  Await();
-  void* tag;
-  if (bool ok; !over_) queue.Next(&tag, &ok);
+  Await(writing_);
+  writing_ = true;
+  stream.Finish(status, &writing_);
+  Await(writing_);
+  Await(open_);
 }
 
 }  // namespace xworld

@@ -105,10 +105,10 @@ bool TryWeights(std::string_view input) {
   if (!agent.ok()) agent = MakeNetworkAgent(Wrap(kWeightsFormat, input), engine->spec(), pool);
   if (!agent.ok()) return false;
   Timestep results(engine->spec());
-  std::string actions;
+  Moves moves;
   CHECK_OK(engine->Observe(kAllGames, results));
-  (*agent)->Act(results, actions);
-  CHECK_OK(engine->Step(kAllGames, actions, results, nullptr));
+  if (!(*agent)->Act(results, /*temperature=*/1, moves).ok()) return false;
+  CHECK_OK(engine->Step(kAllGames, moves.actions, results, nullptr));
   return true;
 }
 

@@ -16,6 +16,7 @@ LAYERS = [
     "render/gl",
     "render/observation",
     "render/picture",
+    "agents/onnx",
     "agents",
     "replay",
     "eval",

@@ -12,12 +12,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from xworld import _messages as pb
 from xworld._client import checkpoint, files
+from xworld._client.agents import AgentLike, as_agent
 from xworld._client.arrays import GamesLike, as_array, check_int32, encode_actions, plain, select
 from xworld._client.config import ConfigLike, config_texts
 from xworld._client.connection import Connection
 from xworld._client.endpoint import PathLike, ServerOptions
 from xworld._client.recording import Recording
-from xworld._client.session import Session
+from xworld._client.session import Played, Session
 from xworld._client.shared import Columns
 from xworld._errors import RequestError, XWorldError, warn
 
@@ -119,11 +120,8 @@ class Batch:
         return self.session.decoder.results(self._call(pb.Request(observe={})), self.size)
 
     @_alone
-    def step(self, actions: ArrayLike, games: list[int] | None = None) -> tuple[Columns, Columns]:
-        """Returns the results, and the final results of the episodes that SAME_STEP replaced.
-
-        With `games` there is an action and a row for each of those, and the others stand still.
-        """
+    def step(self, actions: ArrayLike, games: list[int] | None = None) -> Played:
+        """With `games` there is an action and a row for each of those, and the others stand still."""
         array = self.check_actions(actions, None if games is None else len(games))
         return self.session.step(encode_actions(array), games)
 
@@ -132,8 +130,26 @@ class Batch:
         self.session.send_step(encode_actions(self.check_actions(actions)))
 
     @_alone
-    def receive_step(self) -> tuple[Columns, Columns]:
-        return self.session.receive_step()
+    def rollout(self, agent: AgentLike, steps: int, temperature: float) -> Played:
+        return self.session.rollout(self._rollout_request(agent, steps, temperature))
+
+    @_alone
+    def send_rollout(self, agent: AgentLike, steps: int, temperature: float) -> None:
+        self.session.send_rollout(self._rollout_request(agent, steps, temperature))
+
+    def _rollout_request(self, agent: AgentLike, steps: int, heat: float) -> pb.RolloutRequest:
+        if not isinstance(temperature := plain(heat, "temperature"), int | float):
+            raise RequestError(f"temperature must be a number, not {heat!r}")
+        return pb.RolloutRequest(
+            agent=as_agent(agent),
+            steps=check_int32(steps, "steps"),
+            temperature=temperature,
+            compression=pb.UNCOMPRESSED if self.options.address is None else pb.ZSTD,
+        )
+
+    @_alone
+    def receive(self) -> Played:
+        return self.session.receive()
 
     def check_actions(self, actions: ArrayLike, rows: int | None = None) -> NDArray[Any]:
         array = as_array(actions, "actions")
@@ -188,8 +204,8 @@ class Batch:
         return self._call(pb.Request(render=render)).response.pictures
 
     @_alone
-    def advise(self, agent: str) -> NDArray[Any]:
-        actions = self._call(pb.Request(advise={"agent": agent})).response.advice.actions
+    def advise(self, agent: AgentLike) -> NDArray[Any]:
+        actions = self.session.advise(as_agent(agent))
         array = np.frombuffer(actions, self.spec.action.dtype).reshape(self._action_shape)
         return array.astype(np.int64 if array.ndim == 1 else np.float32)
 

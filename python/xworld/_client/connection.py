@@ -62,6 +62,7 @@ class Connection:
         self.pending: collections.deque[tuple[bytes, int]] = collections.deque()
         self.last_sequence = 0  # Of the calls that the server has carried out.
         self.closing = False  # A lost server is then not waited for.
+        self.reads_ahead = False  # See GrpcStream.
         self._closed = False
         self._patience = options.reconnect_seconds
         self._answered = known_to_answer  # Until then the address may be wrong, so is not awaited.
@@ -163,6 +164,8 @@ class Connection:
             )
             for data, _ in self.pending:
                 stream.send(data)
+        if self.reads_ahead and isinstance(stream, GrpcStream):
+            stream.read_ahead()
         return stream
 
     def _raise_if_hopeless(self, error: LineError, waited: float) -> None:

@@ -11,7 +11,7 @@ import weakref
 
 from xworld._client.affinity import unbound
 from xworld._client.arrays import check_int32
-from xworld._client.program import find_program
+from xworld._client.program import find_program, program_environment
 from xworld._errors import ServerError
 
 _CLOSE_ON_EXEC = 1
@@ -57,6 +57,7 @@ class PrivateServer:
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=self._errors,
+                env=program_environment(),
                 start_new_session=True,
                 pass_fds=[self.shared_memory],
             )

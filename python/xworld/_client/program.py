@@ -1,6 +1,7 @@
 """Finds the compiled xworld program."""
 
 import functools
+import importlib.util
 import os
 import subprocess
 import sys
@@ -9,6 +10,14 @@ from pathlib import Path
 from xworld._errors import ServerError
 
 _PACKAGE = Path(__file__).resolve().parents[1]
+
+
+def program_environment() -> dict[str, str]:
+    """This process's, and where ONNX Runtime's library is if its package is installed."""
+    package = importlib.util.find_spec("onnxruntime")
+    folders = package.submodule_search_locations if package else None
+    found = [path for each in folders or () for path in Path(each).glob("capi/libonnxruntime.so*")]
+    return ({"XWORLD_ONNXRUNTIME": str(found[0])} if found else {}) | dict(os.environ)
 
 
 @functools.cache

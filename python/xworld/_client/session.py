@@ -1,6 +1,8 @@
 """Holds one batch on a server, and sees that each call on it happens exactly once."""
 
 import contextlib
+import copy
+from typing import TypeAlias
 
 from xworld import _messages as pb
 from xworld._client.connection import Connection
@@ -10,6 +12,9 @@ from xworld._client.shared import Columns
 from xworld._client.tensors import Decoder
 from xworld._client.wire import Reply
 from xworld._errors import RequestError, ServerError, XWorldError, warn
+
+Played: TypeAlias = tuple[Columns, Columns, list[pb.EpisodeRecord] | None]
+"""The results, the last of the episodes that SAME_STEP replaced, and a rollout's records."""
 
 _MAX_IN_FLIGHT = 2
 _LARGE_BATCH = 256  # From here on, replays are written while the server works on the next call.
@@ -34,9 +39,12 @@ class Session:
         self._id = created.batch
         self._size = created.spec.num_envs
         self._stop_renewing = None if server else keep_renewing(connection.endpoint, created)
-        self._steps_owed = 0  # Sent with send_step, and not yet asked for.
+        self._steps_owed = 0  # Steps and rollouts that were sent ahead, and not yet asked for.
         self._held: Reply | None = None  # One of those, whose delivery was interrupted.
         self._unanswered: object = None  # The step that lost the server, which may be tried again.
+        # The agents that the server is known to hold, which need not be sent again.
+        self._adviser: pb.Agent | None = None
+        self._driver: pb.Agent | None = None
 
     def __del__(self) -> None:
         if stop := getattr(self, "_stop_renewing", None):
@@ -49,42 +57,33 @@ class Session:
         self._send(request)
         return self._receive()
 
-    def step(self, actions: bytes, games: list[int] | None) -> tuple[Columns, Columns]:
+    def step(self, actions: bytes, games: list[int] | None) -> Played:
         request = self._step_request(actions)
         if games is not None:
             request.step.games.CopyFrom(pb.Games(indices=games))
-        try:
-            if (actions, games) == self._unanswered and self.connection.pending:
-                reply = self._receive()
-            else:
-                reply = self.call(request)
-        except ServerError:
-            if request.step.sequence:  # It was sent.
-                self._unanswered = (actions, games) if self.connection.pending else None
-            raise
-        return self._step_results(reply, self._size if games is None else len(games))
+        reply = self._play(request, (actions, games))
+        return self._played(reply, self._size if games is None else len(games))
+
+    def rollout(self, rollout: pb.RolloutRequest) -> Played:
+        return self._played(self._play(pb.Request(rollout=rollout), rollout), self._size)
 
     def send_step(self, actions: bytes) -> None:
-        request = self._step_request(actions)
-        if self._steps_owed >= _MAX_IN_FLIGHT:
-            raise RequestError(f"{_MAX_IN_FLIGHT} steps are in flight already; call recv() first")
-        if self._steps_owed == 0:
-            self._drop_pending()
-        try:
-            self._send(request)
-        finally:
-            self._count_steps_owed()
+        self._send_ahead(self._step_request(actions))
 
-    def receive_step(self) -> tuple[Columns, Columns]:
+    def send_rollout(self, rollout: pb.RolloutRequest) -> None:
+        self.connection.reads_ahead = True
+        self._send_ahead(pb.Request(rollout=rollout))
+
+    def receive(self) -> Played:
         self._check_usable()
         if self._steps_owed == 0:
             raise RequestError("no step is in flight; call send() first")
         last = self.connection.last_sequence
         try:
             self._held = self._held or self._receive()
-            results = self._step_results(self._held, self._size)
+            played = self._played(self._held, self._size)
             self._held = None
-            return results
+            return played
         except XWorldError:
             answered = len(self.connection.pending) < self._steps_owed
             if answered and self.connection.last_sequence == last:
@@ -92,6 +91,13 @@ class Session:
             raise
         finally:
             self._count_steps_owed()
+
+    def advise(self, agent: pb.Agent) -> bytes:
+        last, self._adviser = self._adviser, None
+        advise = pb.AdviseRequest(agent=agent.name, agent_file=b"" if agent == last else agent.file)
+        actions = self.call(pb.Request(advise=advise)).response.advice.actions
+        self._adviser = agent
+        return actions
 
     def begin_closing(self) -> None:
         """Steps in flight are given up, and a server that is already lost is not waited for."""
@@ -121,15 +127,39 @@ class Session:
         request.step.fetch_replays = self.inbox.open
         return request
 
-    def _step_results(self, reply: Reply, rows: int) -> tuple[Columns, Columns]:
-        if reply.response.results.draining and not self.draining:
+    def _play(self, request: pb.Request, what: object) -> Reply:
+        """If `what` lost the server when it was last asked for, this waits for that call."""
+        again = self._unanswered is not None and what == self._unanswered
+        try:
+            return self._receive() if again and self.connection.pending else self.call(request)
+        except ServerError:
+            if request.step.sequence or request.rollout.sequence:  # It was sent.
+                self._unanswered = what if self.connection.pending else None
+            raise
+
+    def _send_ahead(self, request: pb.Request) -> None:
+        if self._steps_owed >= _MAX_IN_FLIGHT:
+            raise RequestError(f"{_MAX_IN_FLIGHT} steps are in flight already; call recv() first")
+        if self._steps_owed == 0:
+            self._drop_pending()
+        try:
+            self._send(request)
+        finally:
+            self._count_steps_owed()
+
+    def _played(self, reply: Reply, rows: int) -> Played:
+        sent = reply.response.results
+        if sent.draining and not self.draining:
             self.draining = True
             message = f"the server at {self.connection.address} is shutting down; save a checkpoint"
             warn(message)
-        results = self.decoder.results(reply, rows)
-        if self.inbox.arrived and self._size < _LARGE_BATCH:
+        if sent.rollout_steps:
+            results, episodes = self.decoder.rollout(reply), list(sent.progress.ended)
+        else:
+            results, episodes = self.decoder.results(reply, rows), None
+        if self.inbox.arrived and (self._size < _LARGE_BATCH or sent.rollout_steps):
             self.inbox.try_saving()
-        return results, self.decoder.finals(reply, results)
+        return results, self.decoder.finals(reply, results), episodes
 
     def _drop_pending(self) -> None:
         """Lets the calls finish that were interrupted, or whose results nobody will ask for."""
@@ -145,7 +175,7 @@ class Session:
     def _send(self, request: pb.Request) -> None:
         self._check_usable()
         kind = str(request.WhichOneof("call"))
-        if self.inbox.failed and kind == "step":
+        if self.inbox.failed and kind in {"step", "rollout"}:
             self.inbox.save()
         call = getattr(request, kind)
         call.batch = self._id
@@ -157,13 +187,21 @@ class Session:
             call.shared_buffer = self.decoder.shared.choose(
                 bool(self.connection.pending or self._held)
             )
+        driver = self._driver
+        if kind == "rollout":
+            last, self._driver, driver = driver, None, copy.copy(call.agent)
+            if driver == last:
+                call.ClearField("agent")
         self.connection.send(request, sequence)
+        self._driver = driver
         if self.inbox.arrived:
             self.inbox.try_saving()
 
     def _receive(self) -> Reply:
         self._check_usable()
+        driver, self._driver = self._driver, None  # A refused call may have brought it.
         reply = self.connection.receive()
+        self._driver = driver
         self._unanswered = None
         if self.inbox.open:
             self.inbox.take_from(reply.response)

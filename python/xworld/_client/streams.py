@@ -4,6 +4,7 @@ import collections
 import contextlib
 import queue
 import socket
+import threading
 import weakref
 from collections.abc import Iterator
 from typing import Any
@@ -38,27 +39,46 @@ class GrpcStream:
         self._responses: Any = call(requests, metadata=endpoint.metadata)
         # gRPC's thread that sends the requests ends only when they do.
         self._end_requests = weakref.finalize(self, self._outbox.put, None)
+        self._inbox: queue.SimpleQueue[bytes | LineError] | None = None
+
+    def read_ahead(self) -> None:
+        """From now on responses travel while the caller is busy. Each then takes a little longer."""
+        if self._inbox is None:
+            self._inbox = queue.SimpleQueue()
+            arguments = (self._responses, self._inbox)
+            threading.Thread(target=_read_all, args=arguments, daemon=True).start()
 
     def send(self, request: bytes) -> None:
         self._outbox.put(request)
 
     def receive(self) -> bytes:
-        try:
-            response: bytes = next(self._responses)
-        except (grpc.RpcError, StopIteration) as error:
-            if isinstance(error, grpc.Call):
-                cause = str(error.details())
-                full = "--max-streams" in cause
-                if error.code() == grpc.StatusCode.RESOURCE_EXHAUSTED and not full:
-                    raise TooLargeError(f"{cause}; see the server's --max-request") from None
-                raise LineError(cause, error.code()) from None
-            raise LineError("it hung up") from None
+        response = _read(self._responses) if self._inbox is None else self._inbox.get()
+        if isinstance(response, LineError):
+            raise response
         return response
 
     def close(self) -> None:
         self._responses.cancel()
         self._end_requests()
         self._channel.close()
+
+
+def _read(responses: Iterator[bytes]) -> bytes | LineError:
+    try:
+        return next(responses)
+    except (grpc.RpcError, StopIteration) as error:
+        if not isinstance(error, grpc.Call):
+            return LineError("it hung up")
+        cause = str(error.details())
+        if error.code() == grpc.StatusCode.RESOURCE_EXHAUSTED and "--max-streams" not in cause:
+            return TooLargeError(f"{cause}; see the server's --max-request")
+        return LineError(cause, error.code())
+
+
+def _read_all(responses: Iterator[bytes], inbox: "queue.SimpleQueue[bytes | LineError]") -> None:
+    response: bytes | LineError = b""
+    while not isinstance(response, LineError):
+        inbox.put(response := _read(responses))
 
 
 class Shortcut:

@@ -8,6 +8,7 @@ import numpy as np
 import zstandard
 
 from xworld import _messages as pb
+from xworld._client.arrays import OBSERVATION_KEYS
 from xworld._client.shared import Columns, SharedBuffers
 from xworld._client.wire import Reply
 from xworld._errors import ServerError
@@ -18,6 +19,9 @@ class Decoder:
         """`shared_memory` is the descriptor that the server was started with."""
         spec = created.spec
         self._layout = {t.name: (np.dtype(t.dtype), tuple(t.shape)) for t in spec.results}
+        self._layout["action"] = (np.dtype(spec.action.dtype), tuple(spec.action.shape))
+        self._layout["log_prob"] = (np.dtype(np.float32), ())
+        self._size = spec.num_envs
         self.shared = None
         if shared_memory is not None and created.HasField("shared"):
             self.shared = SharedBuffers(created, shared_memory)
@@ -27,6 +31,15 @@ class Decoder:
         if self.shared and results.shared_buffer:
             return self.shared.take(results.shared_buffer, rows)
         return self._decode(results.tensors, reply.large, rows)
+
+    def rollout(self, reply: Reply) -> Columns:
+        """Columns whose first two axes are the step and the game."""
+        results, columns = reply.response.results, {}
+        for tensor in results.tensors:
+            steps = results.rollout_steps + (tensor.name in OBSERVATION_KEYS)
+            (rows,) = self._decode([tensor], reply.large, steps * self._size).values()
+            columns[tensor.name] = rows.reshape(steps, self._size, *rows.shape[1:])
+        return columns
 
     def finals(self, reply: Reply, results: Columns) -> Columns:
         """The last results of the episodes that SAME_STEP replaced."""
@@ -44,7 +57,7 @@ class Decoder:
         for tensor in tensors:
             name = tensor.name
             dtype, shape = self._layout[name]
-            if name == "pixels" and tensor.compression:
+            if tensor.compression:
                 columns[name] = _decompress(large.get(name, tensor.data), dtype, (rows, *shape))
             elif name in large:
                 columns[name] = np.ndarray((rows, *shape), dtype, large[name]).copy()

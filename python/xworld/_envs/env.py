@@ -11,6 +11,7 @@ from gymnasium.envs.registration import EnvSpec
 
 from xworld import _messages as pb
 from xworld._client import arrays
+from xworld._client.agents import AgentLike
 from xworld._client.arrays import observations
 from xworld._client.batch import Batch
 from xworld._client.config import ConfigLike
@@ -101,7 +102,7 @@ class Env(gymnasium.Env[Any, Any]):
             raise RequestError(
                 f"an action must have shape {self.action_space.shape}, not {array.shape}"
             )
-        results, _ = self._batch.step(array[np.newaxis])
+        results, _, _ = self._batch.step(array[np.newaxis])
         return (
             observations(results, 0),
             results["reward"].item(),
@@ -130,8 +131,8 @@ class Env(gymnasium.Env[Any, Any]):
         """Also saves the episode under way, as far as it has got."""
         self._batch.stop_recording()
 
-    def advise(self, agent: str = "scripted") -> Any:
-        """The action that a built-in agent would take now."""
+    def advise(self, agent: AgentLike = "scripted") -> Any:
+        """The action that an agent would take now."""
         return self._batch.advise(agent)[0]
 
     def render(self) -> Any:

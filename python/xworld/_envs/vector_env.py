@@ -13,15 +13,18 @@ from numpy.typing import ArrayLike, NDArray
 
 from xworld import _messages as pb
 from xworld._client import arrays, files
+from xworld._client.agents import AgentLike
 from xworld._client.arrays import GamesLike, observations
 from xworld._client.batch import Batch, States
 from xworld._client.config import ConfigLike
 from xworld._client.endpoint import PathLike, ServerOptions
 from xworld._client.recording import Recording
+from xworld._client.shared import Columns
 from xworld._envs import copying, spaces
 from xworld._envs import games as each_game
 from xworld._envs.info import Info, Step
 from xworld._envs.painter import RENDER_MODES, Painter
+from xworld._envs.rollout import Rollout, make_rollout
 from xworld._envs.seeds import SeedsLike, check_seed, reset_mask, seed_for_each
 from xworld._errors import RequestError, warn
 
@@ -155,16 +158,43 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
 
     def step(self, actions: ArrayLike) -> Step:
         self._check_started()
-        return self._info.step(*self._batch.step(actions))
+        results, finals, _ = self._batch.step(actions)
+        return self._info.step(results, finals)
 
     def send(self, actions: ArrayLike) -> None:
         """Starts a step and returns at once. At most two may be in flight."""
         self._check_started()
         self._batch.send_step(actions)
 
-    def recv(self) -> Step:
-        """Waits for the oldest step in flight, and returns what `step` would have."""
-        return self._info.step(*self._batch.receive_step())
+    def rollout(self, agent: AgentLike, steps: int, *, temperature: float = 0.0) -> Rollout:
+        """Lets an agent play in the server, with the effect of that many calls of `step`.
+
+        Args:
+            agent: A built-in's name, the path of an .xww or .onnx file, or such a file's bytes.
+            steps: As many as make a reply of at most 2 GB.
+            temperature: Discrete actions are drawn from softmax(scores / temperature). Continuous
+                ones get Gaussian noise of this deviation. 0 is greedy.
+        """
+        self._check_started()
+        rollout: Rollout = self._present(*self._batch.rollout(agent, steps, temperature))
+        return rollout
+
+    def send_rollout(self, agent: AgentLike, steps: int, *, temperature: float = 0.0) -> None:
+        """Starts a rollout and returns at once. It counts as one step in flight."""
+        self._check_started()
+        self._batch.send_rollout(agent, steps, temperature)
+
+    def recv(self) -> Any:
+        """Waits for the oldest call in flight, and returns what `step` or `rollout` would have."""
+        return self._present(*self._batch.receive())
+
+    def _present(
+        self, results: Columns, finals: Columns, episodes: list[pb.EpisodeRecord] | None
+    ) -> Any:
+        if episodes is None:
+            return self._info.step(results, finals)
+        same_step = self.batch_spec.autoreset == pb.SAME_STEP
+        return make_rollout(results, finals, episodes, self._info.keys, same_step)
 
     def get_state(self, games: GamesLike = None) -> list[pb.GameState]:
         """Exact snapshots of `games` (indices or a mask), or of all."""
@@ -225,8 +255,8 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         """Whether a step has shown that the server is shutting down."""
         return self._batch.session.draining
 
-    def advise(self, agent: str = "scripted") -> NDArray[Any]:
-        """The actions that a built-in agent would take now."""
+    def advise(self, agent: AgentLike = "scripted") -> NDArray[Any]:
+        """The actions that an agent would take now."""
         return self._batch.advise(agent)
 
     def render(self) -> tuple[Any, ...] | None:

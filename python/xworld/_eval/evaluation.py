@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from xworld import _messages as pb
 from xworld._client import analysis
-from xworld._client.agents import AgentLike, as_agent
+from xworld._client.agents import AgentLike, as_agent, is_agent
 from xworld._client.arrays import check_int32
 from xworld._client.config import ConfigLike, config_texts
 from xworld._client.endpoint import PathLike, ServerOptions
@@ -80,8 +80,8 @@ def evaluate(
     """Plays each episode to its end, and returns the report. It is that of `xworld eval`.
 
     Args:
-        policy: An agent, which the server runs: a built-in's name, the path of a weights file, or
-            such a file's bytes. Or a callable from a batch of observations to a batch of actions.
+        policy: An agent, which the server runs: a built-in's name, the path of an .xww or .onnx
+            file, or such a file's bytes. Or a callable from a batch of observations to one of actions.
             Row i is always slot i, and the shape never changes; the actions of slots that are
             between episodes are ignored. If it has `reset(mask)`, that is called before those
             slots' first action of an episode.
@@ -100,7 +100,7 @@ def evaluate(
         address: With the arguments after it, chooses a server as for `VectorEnv`.
     """
     options = ServerOptions(address, threads, token_file, tls_ca, reconnect_seconds, compress)
-    driver = as_agent(policy) if isinstance(policy, str | os.PathLike | bytes) else policy
+    driver: Any = as_agent(policy) if is_agent(policy) else policy  # type: ignore[arg-type]
     if not isinstance(driver, pb.Agent) and not callable(driver):
         raise RequestError(
             f"a policy is an agent, or a callable from observations to actions, not {policy!r}"

@@ -21,10 +21,16 @@ def save_weights(
     *,
     activation: str = "relu",
 ) -> None:
-    """Writes a multilayer perceptron that `xworld eval --agent PATH` runs without Python.
+    """Writes the result of `pack_weights` to an .xww file, which is replaced atomically."""
+    files.write_atomically(path, pack_weights(layers, spec, activation=activation))
+
+
+def pack_weights(
+    layers: Sequence[tuple[ArrayLike, ArrayLike]], spec: pb.Spec, *, activation: str = "relu"
+) -> bytes:
+    """A multilayer perceptron as an agent, which a server runs without Python.
 
     Args:
-        path: The file, which is replaced atomically.
         layers: (weight, bias) pairs, each weight of shape (outputs, inputs) as in PyTorch.
             The first takes the state observation. The last gives a score for each discrete action,
             of which the agent takes the highest, or the four continuous ones.
@@ -37,6 +43,8 @@ def save_weights(
         raise RequestError(f'activation must be "relu" or "tanh", not {activation!r}')
     weights = pb.Weights(config=spec.config, activation=activation.upper())
     width = len(observation_names(spec))
+    if width == 0:
+        raise RequestError("weights take the state observation, which this env does not have")
     for index, layer in enumerate(layers):
         weight, bias = (as_array(part, f"layer {index}").astype("<f4") for part in layer)
         if bias.ndim != 1 or weight.shape != (bias.size, width):
@@ -53,6 +61,4 @@ def save_weights(
     outputs = spec.action.shape[0] if spec.action.shape else int(spec.action.high[0]) + 1
     if width != outputs:
         raise RequestError(f"the last layer must have {outputs} outputs, not {width}")
-    files.write_atomically(
-        path, files.wrap("weights", _FORMAT_VERSION, weights.SerializeToString())
-    )
+    return files.wrap("weights", _FORMAT_VERSION, weights.SerializeToString())

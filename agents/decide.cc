@@ -1,0 +1,124 @@
+#include "agents/decide.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <numbers>
+#include <span>
+
+#include "base/status.h"
+#include "env/rules/arithmetic.h"
+#include "env/rules/controls.h"
+#include "env/rules/random.h"
+
+namespace xworld {
+namespace {
+
+constexpr double kHalfLogTwoPi = 0.91893853320467274;
+
+// For x <= 0, within 3e-7 of the result. libm's bits would differ between machines.
+float Exp(float x) {
+  constexpr float kLowest = -87;
+  constexpr float kLog2High = 0.693359375f;  // Its products with small whole numbers are exact.
+  constexpr auto kLog2Low = static_cast<float>(std::numbers::ln2 - kLog2High);
+  const float clamped = std::max(x, kLowest);
+  const float doublings = Nearest(clamped * std::numbers::log2e_v<float>);
+  const float r = (clamped - doublings * kLog2High) - doublings * kLog2Low;
+  const float series =
+      1 + r * (1 + r * (1 / 2.f + r * (1 / 6.f + r * (1 / 24.f + r * (1 / 120.f + r / 720)))));
+  const auto power = std::bit_cast<float>((static_cast<int32_t>(doublings) + 127) << 23);
+  return x < kLowest ? 0 : series * power;
+}
+
+// For x > 0, within 1e-9.
+double Log(double x) {
+  int exponent = 0;
+  const double near_one = std::frexp(x, &exponent) * std::numbers::sqrt2;
+  const double t = (near_one - 1) / (near_one + 1);
+  const double s = t * t;
+  return (exponent - 0.5) * std::numbers::ln2 +
+         2 * t * (1 + s * (1 / 3. + s * (1 / 5. + s * (1 / 7. + s / 9))));
+}
+
+// The draws of one game on one frame.
+class Dice {
+ public:
+  Dice(uint64_t seed, int32_t frame) : state_(RandomBits(seed, Purpose::kExploration, frame)) {}
+
+  double Uniform() { return static_cast<double>(Mix(state_ += kGoldenGamma) >> 11) * 0x1p-53; }
+
+  // By the polar method.
+  double Normal() {
+    while (true) {
+      const double x = 2 * Uniform() - 1;
+      const double y = 2 * Uniform() - 1;
+      const double square = x * x + y * y;
+      if (square > 0 && square < 1) return x * std::sqrt(std::max(-2 * Log(square), 0.0) / square);
+    }
+  }
+
+ private:
+  uint64_t state_;
+};
+
+int32_t Pick(const float* scores, float temperature, Dice dice, float& log_prob) {
+  auto action = static_cast<int32_t>(std::max_element(scores, scores + kDiscreteActions) - scores);
+  const float best = scores[action];
+  if (temperature == 0 || std::isinf(best)) return action;
+  std::array<float, kDiscreteActions> odds;
+  for (int i = 0; i < kDiscreteActions; ++i) odds[i] = Exp((scores[i] - best) / temperature);
+  std::array<double, kDiscreteActions> sums;
+  double total = 0;
+  for (int i = 0; i < kDiscreteActions; ++i) sums[i] = total += odds[i];
+  const double draw = dice.Uniform() * total;  // Below the total, even when rounded.
+  action = static_cast<int32_t>(std::ranges::count_if(sums, [=](double s) { return s <= draw; }));
+  log_prob = std::min(static_cast<float>((scores[action] - best) / temperature - Log(total)), 0.0f);
+  return action;
+}
+
+std::array<float, kContinuousActionSize> Shake(const float* means, float deviation, Dice dice,
+                                               float& log_prob) {
+  std::array<float, kContinuousActionSize> action;
+  std::copy_n(means, action.size(), action.begin());
+  if (deviation == 0) return action;
+  double log_density = -kContinuousActionSize * (Log(deviation) + kHalfLogTwoPi);
+  for (float& value : action) {
+    const double noise = dice.Normal();
+    value = static_cast<float>(value + deviation * noise);
+    log_density -= noise * noise / 2;
+  }
+  log_prob = static_cast<float>(log_density);
+  return action;
+}
+
+}  // namespace
+
+Decider::Decider(const Timestep& seen, bool discrete, float temperature, Moves& moves)
+    : seen_(seen), discrete_(discrete), temperature_(temperature), moves_(moves) {
+  moves.actions.resize(seen.rows() *
+                       (discrete ? sizeof(int32_t) : kContinuousActionSize * sizeof(float)));
+  moves.log_probs.assign(seen.rows(), 0);
+}
+
+void Decider::Decide(ptrdiff_t row, const float* outputs) {
+  const std::span values(outputs, discrete_ ? kDiscreteActions : kContinuousActionSize);
+  if (std::ranges::count_if(values, [](float value) { return std::isnan(value); }) > 0) {
+    had_nan_ = true;
+    return;
+  }
+  const auto write = [&](const auto& action) {
+    std::memcpy(&moves_.actions[row * sizeof(action)], &action, sizeof(action));
+  };
+  const Dice dice(seen_.episode_seed()[row], seen_.frame()[row]);
+  float& log_prob = moves_.log_probs[row];
+  discrete_ ? write(Pick(outputs, temperature_, dice, log_prob))
+            : write(Shake(outputs, temperature_, dice, log_prob));
+}
+
+absl::Status Decider::status() const {
+  return had_nan_ ? Invalid("the agent's output holds a NaN") : absl::OkStatus();
+}
+
+}  // namespace xworld

@@ -1,0 +1,216 @@
+#include "agents/onnx/worker.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <cstring>
+#include <filesystem>
+#include <mutex>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/match.h"
+#include "agents/onnx/binding.h"
+#include "agents/onnx/model.h"
+#include "base/status.h"
+#include "base/thread_pool.h"
+#include "base/vigil.h"
+
+namespace xworld::onnx {
+namespace {
+
+constexpr int kSecondsToLoad = 30;
+constexpr int kSecondsPerPiece = 10;
+constexpr size_t kMaxErrorBytes = 1500;
+constexpr int kOutOfMemory = 3;  // An exit status.
+constexpr int kSocket = STDIN_FILENO;
+
+// Sends or receives all of `bytes`. False if the other side has gone.
+bool Transfer(int socket, bool sending, char* bytes, size_t size) {
+  while (size > 0) {
+    const ssize_t count = sending ? send(socket, bytes, size, MSG_DONTWAIT | MSG_NOSIGNAL)
+                                  : recv(socket, bytes, size, MSG_DONTWAIT);
+    if (count > 0) {
+      bytes += count;
+      size -= count;
+      continue;
+    }
+    if (count == 0 || (errno != EAGAIN && errno != EINTR)) return false;
+    pollfd wait = {.fd = socket, .events = static_cast<int16_t>(sending ? POLLOUT : POLLIN)};
+    poll(&wait, 1, /*timeout=*/100);
+    Vigil::Check();
+  }
+  return true;
+}
+
+bool Send(int socket, const google::protobuf::Message& message) {
+  const uint64_t size = message.ByteSizeLong();
+  std::string bytes(reinterpret_cast<const char*>(&size), sizeof(size));
+  return message.AppendToString(&bytes) && Transfer(socket, true, bytes.data(), bytes.size());
+}
+
+bool Receive(int socket, google::protobuf::Message& message, size_t max_bytes = SIZE_MAX) {
+  uint64_t size = 0;
+  if (!Transfer(socket, false, reinterpret_cast<char*>(&size), sizeof(size))) return false;
+  std::string bytes(std::min(size, max_bytes), '\0');
+  return size <= max_bytes && Transfer(socket, false, bytes.data(), size) &&
+         message.ParseFromString(bytes);
+}
+
+void Limit(int resource, rlim_t most) {
+  rlimit limit = {};
+  getrlimit(resource, &limit);
+  limit.rlim_cur = limit.rlim_max = std::min(limit.rlim_cur, most);
+  setrlimit(resource, &limit);
+}
+
+void Answer(const absl::Status& status, Reply& reply) {
+  // The runtime turns some failures to allocate into errors, which say little.
+  if (absl::StrContains(status.message(), "bad_alloc")) _exit(kOutOfMemory);
+  alarm(0);
+  reply.set_code(status.raw_code());
+  reply.set_error(status.message().substr(0, kMaxErrorBytes));
+  if (!Send(kSocket, reply) || !status.ok()) _exit(0);
+}
+
+absl::StatusOr<Binding> Prepare(const Load& load) {
+  XW_RETURN_IF_ERROR(LoadRuntime().status());
+  Limit(RLIMIT_CORE, 0);
+  Limit(RLIMIT_DATA, load.max_bytes());
+  // No new descriptor can be had. The three that it has are its socket and /dev/null.
+  std::vector<int> inherited;
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", ignored)) {
+    inherited.push_back(std::stoi(entry.path().filename()));
+  }
+  for (const int descriptor : inherited) {
+    if (descriptor > STDERR_FILENO) close(descriptor);
+  }
+  Limit(RLIMIT_NOFILE, STDERR_FILENO + 1);
+  XW_RETURN_IF_ERROR(CheckHoldsItsData(load.model()));
+  XW_ASSIGN_OR_RETURN(Session session, Session::Open(load.model()));
+  alarm(kSecondsPerPiece);
+  return Binding::Make(std::move(session), load.spec());
+}
+
+absl::Status RunAll(const Binding& binding, const Run& run, ThreadPool& pool, Reply& reply) {
+  std::string& outputs = *reply.mutable_outputs();
+  std::string& memory = *reply.mutable_memory();
+  outputs.resize(sizeof(float) * run.rows() * binding.signature().outputs());
+  memory.resize(run.memory().size());
+  std::mutex mutex;
+  absl::Status first_failure;
+  pool.For(run.rows(), binding.piece_rows(), [&](int begin, int end) {
+    for (int first = begin; first < end; first += binding.piece_rows()) {
+      alarm(kSecondsPerPiece);
+      const absl::Status status = binding.RunPiece(run, first, outputs.data(), memory.data());
+      const std::scoped_lock lock(mutex);
+      first_failure.Update(status);
+    }
+  });
+  return first_failure;
+}
+
+}  // namespace
+
+void Work() {
+  std::set_new_handler([] { _exit(kOutOfMemory); });
+  setenv("ORT_DISABLE_TELEMETRY", "1", /*overwrite=*/1);
+  Load load;
+  if (!Receive(kSocket, load)) _exit(0);
+  alarm(kSecondsToLoad);
+  ThreadPool pool(load.threads());
+  const absl::StatusOr<Binding> binding = Prepare(load);
+  std::string().swap(*load.mutable_model());
+  Reply reply;
+  if (binding.ok()) *reply.mutable_signature() = binding->signature();
+  Answer(binding.status(), reply);
+  for (Run run; Receive(kSocket, run);) Answer(RunAll(*binding, run, pool, reply), reply);
+  _exit(0);
+}
+
+absl::StatusOr<std::unique_ptr<Worker>> Worker::Start(const Load& load) {
+  const auto failure = [](int error) {
+    return absl::ResourceExhaustedError(
+        absl::StrCat("cannot start a process for the model: ", std::strerror(error)));
+  };
+  std::unique_ptr<Worker> worker(new Worker);
+  std::array<int, 2> ends;
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) return failure(errno);
+  worker->socket_ = ends[0];
+  worker->max_bytes_ = load.max_bytes();
+  posix_spawn_file_actions_t files;
+  posix_spawn_file_actions_init(&files);
+  posix_spawn_file_actions_adddup2(&files, ends[1], kSocket);
+  posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+  posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
+  // In a group of its own it does not get the terminal's Ctrl-C, and so serves a draining server.
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  sigset_t signals;
+  sigemptyset(&signals);
+  posix_spawnattr_setsigmask(&attributes, &signals);
+  sigaddset(&signals, SIGALRM);
+  posix_spawnattr_setsigdefault(&attributes, &signals);
+  posix_spawnattr_setflags(&attributes,
+                           POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+  std::string name = "xworld";
+  std::string argument(kWorkerArgument);
+  const std::array<char*, 3> arguments = {name.data(), argument.data(), nullptr};
+  const int error = posix_spawn(&worker->process_, "/proc/self/exe", &files, &attributes,
+                                arguments.data(), environ);
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&files);
+  close(ends[1]);
+  if (error != 0) return failure(error);
+  XW_ASSIGN_OR_RETURN(const Reply reply, worker->Exchange(load, 0));
+  worker->signature_ = reply.signature();
+  return worker;
+}
+
+Worker::~Worker() {
+  if (socket_ >= 0) close(socket_);
+  if (process_ <= 0) return;
+  kill(process_, SIGKILL);
+  waitpid(process_, nullptr, 0);
+}
+
+absl::StatusOr<Reply> Worker::Call(const Run& run) {
+  const size_t bytes = sizeof(float) * run.rows() * signature_.outputs();
+  XW_ASSIGN_OR_RETURN(Reply reply, Exchange(run, bytes + run.memory().size()));
+  if (reply.outputs().size() != bytes || reply.memory().size() != run.memory().size()) {
+    return Invalid("the model's process gave a reply of the wrong size");
+  }
+  return reply;
+}
+
+absl::StatusOr<Reply> Worker::Exchange(const google::protobuf::Message& request,
+                                       size_t max_reply_bytes) {
+  Reply reply;
+  if (Send(socket_, request) && Receive(socket_, reply, max_reply_bytes + 2 * kMaxErrorBytes)) {
+    if (reply.code() == 0) return reply;
+    return absl::Status(static_cast<absl::StatusCode>(reply.code()), reply.error());
+  }
+  int end = 0;
+  kill(process_, SIGKILL);  // If it has hung up by ending, this changes nothing.
+  waitpid(std::exchange(process_, 0), &end, 0);
+  if (WIFSIGNALED(end) && WTERMSIG(end) == SIGALRM) {
+    return Invalid("the model did not finish in time: it has ", kSecondsToLoad, " s to load, and ",
+                   kSecondsPerPiece, " s for each step of a few games");
+  }
+  if (WIFEXITED(end) && WEXITSTATUS(end) == kOutOfMemory) {
+    return Invalid("the model needs more than its ", max_bytes_ >> 20, " MiB of memory");
+  }
+  return Invalid("the model's process ended",
+                 WIFSIGNALED(end) ? absl::StrCat(" with signal ", WTERMSIG(end)) : "");
+}
+
+}  // namespace xworld::onnx

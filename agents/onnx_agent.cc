@@ -1,0 +1,186 @@
+#include "agents/onnx_agent.h"
+
+#include <algorithm>
+#include <cstring>
+#include <numeric>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "agents/decide.h"
+#include "agents/onnx/worker.h"
+#include "base/envelope.h"
+#include "base/status.h"
+#include "configs/config.h"
+#include "env/rules/controls.h"
+
+namespace xworld {
+namespace {
+
+constexpr int64_t kExchangeBytes = 16 << 20;  // Each side has a few copies.
+
+int64_t WorkerBytes(std::string_view model, int threads) {
+  return (192 << 20) + 5 * std::ssize(model) + int64_t{128 << 20} * threads;
+}
+
+// What a recurrent model carries through each game's episode.
+class Memories {
+ public:
+  Memories(const v1::Spec& spec, int values)
+      : bytes_(sizeof(float) * values),
+        games_(spec.num_envs()),
+        skip_(spec.config().frame_skip()) {}
+
+  size_t bytes() const { return bytes_; }
+
+  // On the frame of the model's last step it gets the same again, so asking twice changes nothing.
+  // If that step was not the last of this episode, it starts afresh.
+  void Recall(int32_t slot, uint64_t seed, int32_t frame, std::string& out) {
+    slots_.resize(games_);
+    const Slot& last = slots_[slot];
+    if (seed != last.seed || frame < last.frame || frame - last.frame > skip_ || last.fed.empty()) {
+      out.append(bytes_, '\0');
+    } else {
+      out += frame == last.frame ? last.fed : last.next;
+    }
+  }
+
+  void Keep(int32_t slot, uint64_t seed, int32_t frame, const char* fed, const char* next) {
+    Slot& last = slots_[slot];
+    last.seed = seed;
+    last.frame = frame;
+    last.fed.assign(fed, bytes_);
+    last.next.assign(next, bytes_);
+  }
+
+ private:
+  struct Slot {
+    uint64_t seed = 0;
+    int32_t frame = 0;
+    std::string fed;
+    std::string next;
+  };
+
+  size_t bytes_;
+  int games_;
+  int skip_;
+  std::vector<Slot> slots_;
+};
+
+class OnnxAgent final : public Agent {
+ public:
+  OnnxAgent(onnx::Load load, std::unique_ptr<onnx::Worker> worker)
+      : load_(std::move(load)),
+        signature_(worker->signature()),
+        worker_(std::move(worker)),
+        memories_(load_.spec(), signature_.memory()) {}
+
+  Config::Observation Sees() const override {
+    if (!signature_.sees_pixels()) return Config::STATE;
+    return signature_.sees_state() ? Config::BOTH : Config::PIXELS;
+  }
+
+  std::string Fingerprint() const override {
+    return absl::StrCat(absl::Hex(Checksum(load_.model())));
+  }
+
+  int64_t MemoryPerGame() const override {
+    return memories_.bytes() == 0 ? 0 : 2 * static_cast<int64_t>(memories_.bytes()) + 128;
+  }
+
+  void TakeOver(const Agent& earlier) override {
+    const auto* other = dynamic_cast<const OnnxAgent*>(&earlier);
+    if (other != nullptr && other->memories_.bytes() == memories_.bytes()) {
+      memories_ = other->memories_;
+    }
+  }
+
+  absl::Status Peek(Batch& batch, Games games) override {
+    slots_.resize(games ? games->size() : batch.spec().num_envs());
+    std::iota(slots_.begin(), slots_.end(), 0);
+    if (games) std::ranges::copy(*games, slots_.begin());
+    return absl::OkStatus();
+  }
+
+  absl::Status Act(const Timestep& seen, float temperature, Moves& moves) override {
+    Decider decider(seen, load_.spec().config().action() == Config::DISCRETE, temperature, moves);
+    const size_t row_bytes = seen.RowBytes(Timestep::Id::state) +
+                             seen.RowBytes(Timestep::Id::pixels) + memories_.bytes();
+    const int at_once = std::max(static_cast<int>(kExchangeBytes / row_bytes), 1);
+    std::vector<float> outputs;
+    for (int first = 0; first < seen.rows(); first += at_once) {
+      XW_RETURN_IF_ERROR(Run(seen, first, std::min(at_once, seen.rows() - first), outputs));
+      for (size_t i = 0, row = first; i < outputs.size(); i += signature_.outputs(), ++row) {
+        if (signature_.outputs() > 1) {
+          decider.Decide(static_cast<ptrdiff_t>(row), &outputs[i]);
+          continue;
+        }
+        XW_RETURN_IF_ERROR(CheckRange("the model's action", outputs[i], 0, kDiscreteActions - 1));
+        const auto action = static_cast<int32_t>(outputs[i]);
+        std::memcpy(&moves.actions[row * sizeof(action)], &action, sizeof(action));
+      }
+    }
+    return decider.status();
+  }
+
+ private:
+  absl::Status Run(const Timestep& seen, int first, int rows, std::vector<float>& outputs) {
+    const auto rows_of = [&](Timestep::Id id) {
+      const Timestep::Column& column = seen.columns()[static_cast<int>(id)];
+      return std::string_view(column.data() + first * column.row_bytes, rows * column.row_bytes);
+    };
+    onnx::Run run;
+    run.set_rows(rows);
+    if (signature_.sees_state()) run.set_state(rows_of(Timestep::Id::state));
+    if (signature_.sees_pixels()) run.set_pixels(rows_of(Timestep::Id::pixels));
+    const size_t bytes = memories_.bytes();
+    for (int row = first; bytes > 0 && row < first + rows; ++row) {
+      memories_.Recall(slots_[row], seen.episode_seed()[row], seen.frame()[row],
+                       *run.mutable_memory());
+    }
+    // Only a worker that has answered is put back.
+    std::unique_ptr<onnx::Worker> worker = std::move(worker_);
+    if (worker == nullptr) {
+      XW_ASSIGN_OR_RETURN(worker, onnx::Worker::Start(load_));
+      if (worker->signature().SerializeAsString() != signature_.SerializeAsString()) {
+        return Invalid("the model's output has changed its shape");
+      }
+    }
+    XW_ASSIGN_OR_RETURN(const onnx::Reply reply, worker->Call(run));
+    worker_ = std::move(worker);
+    for (int row = first; bytes > 0 && row < first + rows; ++row) {
+      memories_.Keep(slots_[row], seen.episode_seed()[row], seen.frame()[row],
+                     &run.memory()[(row - first) * bytes], &reply.memory()[(row - first) * bytes]);
+    }
+    outputs.resize(reply.outputs().size() / sizeof(float));
+    std::memcpy(outputs.data(), reply.outputs().data(), reply.outputs().size());
+    return absl::OkStatus();
+  }
+
+  const onnx::Load load_;
+  const onnx::Signature signature_;
+  std::unique_ptr<onnx::Worker> worker_;
+  Memories memories_;
+  std::vector<int32_t> slots_;  // Of the rows.
+};
+
+}  // namespace
+
+int64_t OnnxAgentBytes(std::string_view model, int threads) {
+  return WorkerBytes(model, threads) + 2 * std::ssize(model) + 4 * kExchangeBytes;
+}
+
+absl::StatusOr<std::unique_ptr<Agent>> MakeOnnxAgent(std::string_view model, const v1::Spec& spec,
+                                                     int threads) {
+  onnx::Load load;
+  load.set_model(model);
+  const Config seen = ReadAs(
+      spec.config(), spec.config().observation() == Config::STATE ? Config::STATE : Config::BOTH);
+  *load.mutable_spec() = MakeSpec(seen, spec.num_envs(), spec.autoreset());
+  load.set_threads(threads);
+  load.set_max_bytes(WorkerBytes(model, threads));
+  XW_ASSIGN_OR_RETURN(std::unique_ptr<onnx::Worker> worker, onnx::Worker::Start(load));
+  return std::make_unique<OnnxAgent>(std::move(load), std::move(worker));
+}
+
+}  // namespace xworld

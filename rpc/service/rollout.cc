@@ -1,0 +1,131 @@
+#include "rpc/service/rollout.h"
+
+#include <algorithm>
+#include <span>
+
+#include "agents/decide.h"
+#include "base/status.h"
+#include "env/simd/halves.h"
+#include "replay/format.h"
+#include "rpc/service/memory.h"
+
+namespace xworld {
+namespace {
+
+constexpr int kMaxSteps = 1'000'000;
+constexpr int64_t kSentBytesPerRecord = 128;
+
+bool IsObservation(std::string_view name) { return name == "state" || name == "pixels"; }
+
+v1::Spec WithAllColumns(const v1::Spec& spec, const Agent& agent) {
+  const Config::Observation sent = spec.config().observation();
+  return MakeSpec(ReadAs(spec.config(), sent == agent.Sees() ? sent : Config::BOTH),
+                  spec.num_envs(), spec.autoreset());
+}
+
+std::string& AddTensor(std::string_view name, Tensors& tensors) {
+  v1::Tensor& tensor = *tensors.Add();
+  tensor.set_name(name);
+  return *tensor.mutable_data();
+}
+
+}  // namespace
+
+absl::StatusOr<int64_t> CheckRollout(const v1::RolloutRequest& call, const v1::Spec& spec) {
+  XW_RETURN_IF_ERROR(CheckRange("steps", call.steps(), 1, kMaxSteps));
+  XW_RETURN_IF_ERROR(CheckRange("temperature", call.temperature(), 0, kMaxTemperature));
+  if (!v1::Compression_IsValid(call.compression())) {
+    return Invalid("compression ", call.compression(), " is unknown");
+  }
+  if (spec.autoreset() == v1::DISABLED) {
+    return absl::FailedPreconditionError("a rollout needs autoreset, which is disabled");
+  }
+  // Any step may end its episode.
+  const int64_t per_step =
+      spec.num_envs() * (ResultBytesPerGame(spec) + kSentBytesPerRecord +
+                         static_cast<int64_t>(RowBytes(spec.action()) + sizeof(float)));
+  if (call.steps() + 1 > kMaxReplyBytes / per_step) {
+    return absl::ResourceExhaustedError(
+        absl::StrCat("the rollout's reply could pass 2 GB; this batch can take at most ",
+                     std::max<int64_t>(kMaxReplyBytes / per_step - 1, 0), " steps at once"));
+  }
+  return (call.steps() + 3) *
+         (per_step + spec.num_envs() * (kBytesPerRecord - kSentBytesPerRecord));
+}
+
+Rollout::Rollout(const v1::RolloutRequest& call, Engine& engine, Agent& agent, ThreadPool& pool,
+                 bool compress_pixels, v1::Results& results)
+    : call_(call),
+      engine_(engine),
+      agent_(agent),
+      pool_(pool),
+      compress_pixels_(compress_pixels),
+      results_(results),
+      now_(WithAllColumns(engine.spec(), agent)),
+      finals_(now_) {}
+
+absl::Status Rollout::Start() {
+  const v1::Spec& spec = engine_.spec();
+  Tensors& tensors = *results_.mutable_tensors();
+  const size_t rows = size_t{1} * call_.steps() * spec.num_envs();
+  for (const v1::TensorSpec& result : spec.results()) {
+    std::string& data = AddTensor(result.name(), tensors);
+    if (compress_pixels_ && result.name() == "pixels") continue;
+    data.reserve((rows + spec.num_envs()) * RowBytes(result));
+  }
+  AddTensor("action", tensors).reserve(rows * RowBytes(spec.action()));
+  AddTensor("log_prob", tensors).reserve(rows * sizeof(float));
+  XW_RETURN_IF_ERROR(engine_.Observe(kAllGames, now_));
+  Append(now_, tensors, /*only_observations=*/true);
+  return Decide();
+}
+
+absl::Status Rollout::Decide() {
+  XW_RETURN_IF_ERROR(agent_.Peek(engine_, kAllGames));
+  return agent_.Act(now_, call_.temperature(), moves_);
+}
+
+absl::Status Rollout::Step() {
+  if (results_.rollout_steps() > 0) XW_RETURN_IF_ERROR(Decide());
+  results_.set_rollout_steps(results_.rollout_steps() + 1);
+  XW_RETURN_IF_ERROR(engine_.Step(kAllGames, moves_.actions, now_, &finals_, [&](const Game& game) {
+    *results_.mutable_progress()->add_ended() = Outcome::Of(game).ToRecord();
+  }));
+  Tensors& tensors = *results_.mutable_tensors();
+  Append(now_, tensors);
+  *tensors[tensors.size() - 2].mutable_data() += moves_.actions;
+  *tensors[tensors.size() - 1].mutable_data() += AsBytes(moves_.log_probs);
+  if (finals_.rows() > 0) Append(finals_, *results_.mutable_finals());
+  return absl::OkStatus();
+}
+
+void Rollout::Append(const Timestep& from, Tensors& to, bool only_observations) {
+  for (int i = 0; i < engine_.spec().results_size(); ++i) {
+    const v1::TensorSpec& result = engine_.spec().results(i);
+    if (only_observations && !IsObservation(result.name())) continue;
+    std::string& data = i < to.size() ? *to[i].mutable_data() : AddTensor(result.name(), to);
+    const std::string& rows =
+        std::ranges::find(from.columns(), result.name(), &Timestep::Column::name)->bytes;
+    if (compress_pixels_ && result.name() == "pixels") {
+      to[i].set_compression(v1::ZSTD);
+      data += Compress(rows, pool_);
+    } else if (result.dtype() == "float16") {
+      const size_t size = data.size();
+      data.resize(size + rows.size() / 2);
+      ToHalves({from.state(), rows.size() / sizeof(float)}, &data[size]);
+    } else {
+      data += rows;
+    }
+  }
+}
+
+void Rollout::Finish() {
+  results_.mutable_progress()->set_steps(int64_t{results_.rollout_steps()} * now_.rows());
+  for (v1::Tensor& tensor : *results_.mutable_tensors()) {
+    if (call_.compression() != v1::ZSTD || IsObservation(tensor.name())) continue;
+    tensor.set_compression(v1::ZSTD);
+    *tensor.mutable_data() = Compress(tensor.data(), pool_);
+  }
+}
+
+}  // namespace xworld

@@ -1,0 +1,54 @@
+// Lets an agent play many steps, and gathers them into one reply.
+
+#ifndef XWORLD_RPC_SERVICE_ROLLOUT_H_
+#define XWORLD_RPC_SERVICE_ROLLOUT_H_
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "env/batch/engine.h"
+#include "rpc/service.pb.h"
+#include "rpc/service/agents.h"
+#include "rpc/service/tensors.h"
+
+namespace xworld {
+
+// Refuses a rollout that the batch cannot play or send. Returns an upper estimate of its memory.
+absl::StatusOr<int64_t> CheckRollout(const v1::RolloutRequest& call, const v1::Spec& spec);
+
+class Rollout {
+ public:
+  // `call` has been checked. All the arguments must outlive this.
+  Rollout(const v1::RolloutRequest& call, Engine& engine, Agent& agent, ThreadPool& pool,
+          bool compress_pixels, v1::Results& results);
+
+  // Shows the agent the games, and leaves them as they are.
+  absl::Status Start();
+
+  // Plays the next of the call's steps.
+  absl::Status Step();
+
+  // Completes the results.
+  void Finish();
+
+ private:
+  absl::Status Decide();
+  // Adds the rows of `from` to `to`, as the batch's spec has them.
+  void Append(const Timestep& from, Tensors& to, bool only_observations = false);
+
+  const v1::RolloutRequest& call_;
+  Engine& engine_;
+  Agent& agent_;
+  ThreadPool& pool_;
+  const bool compress_pixels_;
+  v1::Results& results_;
+  Timestep now_;  // With all that the agent or the reply needs.
+  Timestep finals_;
+  Moves moves_;
+};
+
+}  // namespace xworld
+
+#endif  // XWORLD_RPC_SERVICE_ROLLOUT_H_
