@@ -1,22 +1,26 @@
 """Trains an agent with PPO, and exports it for `xworld eval --agent RUN/policy.xww`.
 
-    python ppo.py --out runs/first --minutes 10
-    python ppo.py --out runs/first --minutes 20 --resume --address trainer-host:7424
+    python ppo.py --out runs/first --seed 1
+    python ppo.py --out runs/first --steps 80000000 --resume --address trainer-host:7424
 
-It needs torch, tensorboard and tqdm. Stop it at any time: the run's folder always holds a whole
-checkpoint and policy, at most half a minute old. Watch it with `tensorboard --logdir runs`.
+It needs torch, tensorboard and tqdm. The server plays the next rollouts while this process learns
+from the last. The same flags repeat a run on one machine, wherever the server is. Stop it at any
+time: the run's folder always holds a whole checkpoint and policy, and checkpoints/ the earlier
+ones. Watch it with `tensorboard --logdir runs`.
 """
 
 import argparse
 import collections
+import contextlib
 import dataclasses
 import itertools
+import math
+import shutil
 import sys
 import time
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.utils.tensorboard import SummaryWriter
@@ -24,7 +28,7 @@ from tqdm import tqdm
 
 import xworld
 
-SAVE_PERIOD_SECONDS = 30
+STEPS = 30_000_000
 
 # A crash is felt long before it shows in the score, so the learner is told of it at once.
 REWARD = {"progress": 0.002, "contact": -1.0, "fall": -1.0}
@@ -37,11 +41,13 @@ class Settings:
     config: str = "normal"
     seed: int = 0
     num_envs: int = 1024
-    horizon: int = 32  # Steps of each game between updates.
-    minibatch: int = 2048
+    horizon: int = 16  # Steps of each game in a rollout.
+    minibatch: int = 4096
     epochs: int = 1
-    hidden: int = 128
+    hidden: int = 64
+    separate_critic: int = 0  # 1 gives it hidden layers of its own.
     learning_rate: float = 2e-3
+    muon_rate: float = 0.02  # The hidden layers' learning rate; 0 leaves them to Adam.
     gamma: float = 0.98
     gae_lambda: float = 0.85
     clip: float = 0.2
@@ -60,38 +66,63 @@ class Policy(nn.Module):
 
     parts_of_action: Tensor
 
-    def __init__(self, inputs: int, hidden: int) -> None:
+    def __init__(self, inputs: int, hidden: int, separate_critic: bool = False) -> None:
         super().__init__()
         action = torch.arange(36)
         parts = [action % 3, action // 3 % 3, action // 9 % 2, action // 18]
         one_hot = torch.cat([nn.functional.one_hot(part) for part in parts], dim=1)
         self.register_buffer("parts_of_action", one_hot.float())
         self.actor = mlp(inputs, hidden, hidden, one_hot.shape[1])
-        self.critic = mlp(inputs, hidden, hidden, 1)
-        # An agent that starts at random finds that standing still is safe, and stays there.
-        leanings = torch.tensor([0, 1, 0, -2, -1, 2, 2, -2, 0, 0], dtype=torch.float32)
+        self.critic = mlp(inputs, hidden, hidden, 1) if separate_critic else mlp(hidden, 1)
+        # An agent that starts at random learns to stand still, or to jump where it should steer.
+        leanings = torch.tensor([0, 1, 0, -2, -1, 2, 4, -4, 0, 0], dtype=torch.float32)
         self.actor[-1].bias = nn.Parameter(leanings)
 
-    def logits(self, observations: Tensor) -> Tensor:
-        return nn.functional.linear(self.actor(observations), self.parts_of_action)
+    def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
+        """The actions' logits, and the values."""
+        *trunk, head = self.actor
+        features = observations
+        for layer in trunk:
+            features = layer(features)
+        values = self.critic(features if len(self.critic) == 1 else observations)
+        return head(features) @ self.parts_of_action.T, values[:, 0]
 
-    def value(self, observations: Tensor) -> Tensor:
-        values: Tensor = self.critic(observations)
-        return values.squeeze(-1)
-
-    def export(self, path: Path, spec: xworld.Spec) -> None:
+    def agent(self, spec: xworld.Spec) -> bytes:
+        """The actor, for a server to run."""
         linear = [layer for layer in self.actor if isinstance(layer, nn.Linear)]
         layers = [(layer.weight.detach(), layer.bias.detach()) for layer in linear]
         layers[-1] = (self.parts_of_action @ layers[-1][0], self.parts_of_action @ layers[-1][1])
-        xworld.save_weights(path, [(weight.numpy(), bias.numpy()) for weight, bias in layers], spec)
+        return xworld.pack_weights([(weight.cpu(), bias.cpu()) for weight, bias in layers], spec)
 
 
-@dataclasses.dataclass
-class Rollout:
-    """Time runs down the first axis. Observations and values have one more row than the rest."""
+class Muon(torch.optim.Optimizer):
+    """Moves each matrix along its momentum made orthogonal (Jordan and others, 2024).
+
+    PyTorch's own does that in bfloat16, which is very slow on most CPUs.
+    """
+
+    def __init__(self, matrices: list[Tensor]) -> None:
+        super().__init__(matrices, {"lr": 0.0})
+
+    @torch.no_grad()
+    def take_gradients(self) -> None:
+        """Takes a step, and leaves no gradient for another optimizer."""
+        group = self.param_groups[0]
+        for matrix in group["params"] if group["lr"] else []:
+            momentum = self.state[matrix].setdefault("momentum", torch.zeros_like(matrix))
+            x = matrix.grad.lerp(momentum.lerp_(matrix.grad, 0.1), 0.9)
+            x /= x.norm() + 1e-9
+            for _ in range(5):
+                gram = x @ x.T
+                x = x.addmm(gram.addmm(gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
+            matrix.sub_(x, alpha=group["lr"])
+            matrix.grad = None
+
+
+class Games(NamedTuple):
+    """Part of a rollout, as [steps, games, ...]. The observations have one more step."""
 
     observations: Tensor
-    values: Tensor
     actions: Tensor
     log_probs: Tensor
     rewards: Tensor
@@ -101,145 +132,149 @@ class Rollout:
     resetting: Tensor
 
 
-class Collector:
-    """Plays the games, which carry on from one rollout to the next."""
-
-    def __init__(self, envs: xworld.VectorEnv, seeds: list[int]) -> None:
-        self.envs = envs
-        self.observations = torch.from_numpy(envs.reset(seed=seeds)[0])
-        self.ended = torch.zeros(envs.num_envs, dtype=torch.bool)
-        self.scores: collections.deque[float] = collections.deque(maxlen=envs.num_envs)
-
-    @torch.no_grad()
-    def collect(self, policy: Policy, horizon: int) -> Rollout:
-        seen, steps = [self.observations], []
-        for _ in range(horizon):
-            log_probs = policy.logits(self.observations).log_softmax(-1)
-            # Inverse transform sampling, which is several times faster than torch.multinomial.
-            below = log_probs.exp().cumsum(-1)[:, :-1] < torch.rand(len(log_probs), 1)
-            actions = below.sum(-1)
-            *results, info = self.envs.step(actions.numpy())
-            self.observations, rewards, terminated, truncated = map(torch.from_numpy, results)
-            seen.append(self.observations)
-            chosen = log_probs.gather(-1, actions[:, None])[:, 0]
-            steps.append((actions, chosen, rewards, terminated, truncated, self.ended))
-            self.ended = terminated | truncated
-            self.scores.extend(info["score"][self.ended.numpy()])
-        values = torch.stack([policy.value(observations) for observations in seen])
-        return Rollout(torch.stack(seen), values, *map(torch.stack, zip(*steps, strict=True)))
+def as_tensors(r: xworld.Rollout, device: torch.device) -> Games:
+    resetting = r.info["frame"] == 0
+    columns = (
+        r.observations,
+        r.actions,
+        r.log_probs,
+        r.rewards,
+        r.terminated,
+        r.truncated,
+        resetting,
+    )
+    return Games(*(torch.from_numpy(column).to(device) for column in columns))
 
 
-def estimate_advantages(rollout: Rollout, gamma: float, gae_lambda: float) -> Tensor:
+def estimate_advantages(games: Games, values: Tensor, gamma: float, gae_lambda: float) -> Tensor:
     """Generalised advantage estimates.
 
     An ending step returns the episode's last observation. After a truncation the game could have
     gone on, so that observation's value counts; after a fall it is worth nothing.
     """
-    next_values = rollout.values[1:] * ~rollout.terminated
-    advantages = rollout.rewards + gamma * next_values - rollout.values[:-1]
-    carries = gamma * gae_lambda * ~(rollout.terminated | rollout.truncated)
-    for t in reversed(range(len(advantages) - 1)):
-        advantages[t] += carries[t] * advantages[t + 1]
+    advantages = games.rewards + gamma * values[1:] * ~games.terminated - values[:-1]
+    carries = gamma * gae_lambda * ~(games.terminated | games.truncated)
+    rows = advantages.unbind()
+    for row, carry, later in reversed(list(zip(rows, carries, rows[1:], strict=False))):
+        row.addcmul_(carry, later)
     return advantages
 
 
+def learn(
+    policy: Policy, optimizer: torch.optim.Optimizer, games: Games, settings: Settings
+) -> dict[str, Tensor]:
+    """One step of the optimizer. Whole games make a minibatch, so the critic runs only once."""
+    steps, count = games.actions.shape
+    observations = games.observations.contiguous().flatten(0, 1).float()
+    logits, values = policy(observations)
+    values = values.view(steps + 1, count)
+    with torch.no_grad():
+        advantages = estimate_advantages(games, values, settings.gamma, settings.gae_lambda)
+        returns = advantages + values[:-1]
+        weights = ~games.resetting / (~games.resetting).sum().clamp(min=1)
+        advantages -= (weights * advantages).sum()
+        advantages /= (weights * advantages**2).sum().sqrt() + 1e-8
+
+    log_probs = logits[:-count].log_softmax(-1).view(steps, count, -1)
+    ratio = (log_probs.gather(-1, games.actions[..., None])[..., 0] - games.log_probs).exp()
+    clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
+    gain = torch.minimum(ratio * advantages, clipped * advantages)
+    entropy = -(log_probs.exp() * log_probs).sum(-1)
+    value_loss = (values[:-1] - returns) ** 2
+
+    policy.zero_grad()
+    (weights * (value_loss - gain - settings.entropy * entropy)).sum().backward()
+    nn.utils.clip_grad_norm_(policy.parameters(), 0.5, foreach=True)
+    optimizer.step()
+    return {"loss/value": value_loss, "policy/entropy": entropy, "policy/clipped": ratio != clipped}
+
+
 def update(
-    policy: Policy, optimizer: torch.optim.Optimizer, rollout: Rollout, settings: Settings
+    policy: Policy, optimizer: torch.optim.Optimizer, games: Games, settings: Settings
 ) -> dict[str, float]:
     """Improves the policy on one rollout, and returns the last minibatch's statistics."""
-    advantages = estimate_advantages(rollout, settings.gamma, settings.gae_lambda)
-    returns = advantages + rollout.values[:-1]
-    columns = (rollout.observations[:-1], rollout.actions, rollout.log_probs, advantages, returns)
-    samples = [column.flatten(0, 1) for column in columns]
-    usable = torch.nonzero(~rollout.resetting.flatten())[:, 0]
-    if len(usable) < 2:
-        return {}
+    count = min(max(round(games.actions.numel() / settings.minibatch), 1), games.actions.shape[1])
+    minibatches = list(zip(*(column.tensor_split(count, dim=1) for column in games), strict=True))
     for _ in range(settings.epochs):
-        shuffled = usable[torch.randperm(len(usable))]
-        for rows in shuffled.tensor_split(max(round(len(usable) / settings.minibatch), 1)):
-            observations, actions, old_log_probs, advantage, target = (
-                column.index_select(0, rows) for column in samples
-            )
-            advantage = (advantage - advantage.mean()) / (advantage.std() + 1e-8)
-            log_probs = policy.logits(observations).log_softmax(-1)
-            ratio = (log_probs.gather(-1, actions[:, None])[:, 0] - old_log_probs).exp()
-            clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
-            gain = torch.minimum(ratio * advantage, clipped * advantage).mean()
-            entropy = -(log_probs.exp() * log_probs).sum(-1).mean()
-            value_loss = nn.functional.mse_loss(policy.value(observations), target)
+        for index in torch.randperm(count):
+            statistics = learn(policy, optimizer, Games(*minibatches[index]), settings)
+    return {name: value.float().mean().item() for name, value in statistics.items()}
 
-            optimizer.zero_grad()
-            (value_loss - gain - settings.entropy * entropy).backward()
-            nn.utils.clip_grad_norm_(policy.parameters(), 0.5, foreach=True)
-            optimizer.step()
-    return {
-        "loss/value": value_loss.item(),
-        "policy/entropy": entropy.item(),
-        "policy/clipped": (ratio != clipped).float().mean().item(),
-    }
+
+def save(out: Path, checkpoint: dict[str, Any], agent: bytes) -> None:
+    kept = out / f"checkpoints/{checkpoint['steps']:012}"
+    kept.mkdir(parents=True, exist_ok=True)
+    torch.save(checkpoint, kept / "checkpoint.pt")
+    (kept / "policy.xww").write_bytes(agent)
+    for name in ("policy.xww", "checkpoint.pt"):
+        Path(shutil.copy(kept / name, out / "partial")).replace(out / name)
 
 
 def train(
-    envs: xworld.VectorEnv,
+    halves: list[xworld.VectorEnv],
     settings: Settings,
-    out: Path,
-    seconds: float,
+    args: argparse.Namespace,
     checkpoint: dict[str, Any],
 ) -> None:
     steps, elapsed = checkpoint.get("steps", 0), checkpoint.get("seconds", 0.0)
+    budget = args.steps or (math.inf if args.minutes else checkpoint.get("budget", STEPS))
+    seconds = 60 * (args.minutes or (math.inf if budget < math.inf else 10))
     run = settings.seed + (steps << 20)  # A resumed run goes on with new games and new dice.
     torch.manual_seed(run)
-    policy = Policy(len(envs.observation_names), settings.hidden)
+    inputs, spec = len(halves[0].observation_names), halves[0].batch_spec
+    policy = Policy(inputs, settings.hidden, bool(settings.separate_critic)).to(args.device)
     optimizer = torch.optim.Adam(policy.parameters(), eps=1e-6, fused=True)
-    if checkpoint:
-        policy.load_state_dict(checkpoint["policy"])
-        optimizer.load_state_dict(checkpoint["optimizer"])
-    collector = Collector(envs, xworld.seeds(run, envs.num_envs))
+    hidden_layers = [*policy.actor[:-1:2], *policy.critic[:-1:2]]
+    muon = Muon([layer.get_parameter("weight") for layer in hidden_layers])
+    optimizer.register_step_pre_hook(lambda *_: muon.take_gradients())
+    saved: dict[str, Any] = {"policy": policy, "optimizer": optimizer, "muon": muon}
+    for name in saved.keys() & checkpoint.keys():
+        saved[name].load_state_dict(checkpoint[name])
+    scores: collections.deque[float] = collections.deque(maxlen=settings.num_envs)
 
-    def save() -> None:
-        state = {
-            "settings": dataclasses.asdict(settings),
-            "policy": policy.state_dict(),
-            "optimizer": optimizer.state_dict(),
-            "steps": steps,
-            "seconds": elapsed,
-        }
-        torch.save(state, out / "checkpoint.partial")
-        (out / "checkpoint.partial").replace(out / "checkpoint.pt")
-        policy.export(out / "policy.xww", envs.batch_spec)
-
-    started, saved = time.monotonic() - elapsed, -np.inf
-    bar_format = "{l_bar}{bar}| {n:.0f}/{total:.0f} s{postfix}"
+    started = time.monotonic() - elapsed
+    seeds = iter(xworld.seeds(run, settings.num_envs))
+    for envs in halves:
+        envs.reset(seed=list(itertools.islice(seeds, envs.num_envs)))
+    # Four short rollouts are always under way. That hides a long line, and yet the policy that
+    # played one is only three updates old.
+    for envs in 2 * halves:
+        envs.send_rollout(policy.agent(spec), settings.horizon, temperature=1)
+    turns = itertools.cycle(halves)
     with (
-        SummaryWriter(out, purge_step=steps + 1 if checkpoint else None) as log,
-        tqdm(
-            total=seconds, initial=min(elapsed, seconds), bar_format=bar_format, disable=None
-        ) as bar,
+        SummaryWriter(args.out, purge_step=steps + 1 if checkpoint else None) as log,
+        tqdm(total=1, bar_format="{l_bar}{bar}| {remaining} left{postfix}", disable=None) as bar,
     ):
-        while elapsed < seconds:
-            # Both fall to zero, so that the policy ends up settled and sure of itself.
-            left = 1 - elapsed / seconds
+        left = 1 - max(steps / budget, elapsed / seconds)
+        while left > 0:
+            envs = next(turns)
+            rollout = envs.recv()
+            # They fall to zero, so that the policy ends up settled and sure of itself.
             optimizer.param_groups[0]["lr"] = settings.learning_rate * left
+            muon.param_groups[0]["lr"] = settings.muon_rate * left
             annealed = dataclasses.replace(settings, entropy=settings.entropy * left)
-            statistics = update(
-                policy, optimizer, collector.collect(policy, settings.horizon), annealed
-            )
-            steps += settings.horizon * envs.num_envs
-            elapsed = time.monotonic() - started
+            statistics = update(policy, optimizer, as_tensors(rollout, args.device), annealed)
+            agent = policy.agent(spec)
+            envs.send_rollout(agent, settings.horizon, temperature=1)
 
-            score = float(np.mean(collector.scores)) if collector.scores else 0.0
+            steps += rollout.rewards.size
+            elapsed = time.monotonic() - started
+            left = max(1 - max(steps / budget, elapsed / seconds), 0)
+            scores.extend(episode.score for episode in rollout.episodes)
+            score = sum(scores) / max(len(scores), 1)
             statistics |= {"score": score, "steps_per_second": steps / elapsed, "seconds": elapsed}
             for name, value in statistics.items():
                 log.add_scalar(name, value, steps)
             summary = f"{steps:,} steps, recent episodes score {score:,.0f}"
             bar.set_postfix_str(summary, refresh=False)
-            bar.update(min(elapsed, seconds) - bar.n)
-            if elapsed - saved >= SAVE_PERIOD_SECONDS or elapsed >= seconds:
-                save()
-                saved = elapsed
+            bar.update(1 - left - bar.n)
+            if steps % args.save_every < rollout.rewards.size or left == 0:
+                state = {name: part.state_dict() for name, part in saved.items()}
+                state |= {"steps": steps, "budget": budget, "seconds": elapsed}
+                save(args.out, state | {"settings": dataclasses.asdict(settings)}, agent)
                 if bar.disable:
                     print(f"{elapsed:.0f} s: {summary}", flush=True)
-    print(f"Score it with: xworld eval --agent {out / 'policy.xww'}")
+    print(f"Score it with: xworld eval --agent {args.out / 'policy.xww'}")
 
 
 def main() -> None:
@@ -247,7 +282,12 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--out", type=Path, default=Path("runs/ppo"), help="the run's folder")
-    parser.add_argument("--minutes", type=float, default=10, help="in all, with earlier parts")
+    length = parser.add_mutually_exclusive_group()
+    length.add_argument("--steps", type=int, help=f"in all, with earlier parts; default: {STEPS}")
+    length.add_argument("--minutes", type=float, help="instead; such a run does not repeat")
+    parser.add_argument("--save-every", type=int, default=2_000_000, help="steps; default: 2000000")
+    parser.add_argument("--device", default="cpu", help="the learner's, such as cuda")
+    parser.add_argument("--threads", type=int, default=1, help="the learner's; default: 1")
     parser.add_argument("--resume", action="store_true", help="go on from the folder's checkpoint")
     parser.add_argument("--address", help="HOST:PORT of a running server; default: start one")
     for field in dataclasses.fields(Settings):
@@ -259,9 +299,15 @@ def main() -> None:
         for name, value in vars(args).items()
         if value is not None and hasattr(Settings, name)
     }
-    for name in ("minutes", "horizon", "minibatch", "epochs", "hidden"):
+    sizes = ("steps", "minutes", "save_every", "threads", "num_envs", "horizon", "minibatch")
+    for name in (*sizes, "epochs", "hidden"):
         if getattr(args, name) is not None and not getattr(args, name) > 0:
-            parser.error(f"--{name} must be above 0")
+            parser.error(f"--{name.replace('_', '-')} must be above 0")
+    try:
+        torch.zeros(1, device=args.device).cpu()
+    except (AssertionError, RuntimeError, ImportError) as error:
+        parser.error(f"cannot use --device {args.device}: {str(error).splitlines()[0]}")
+    torch.set_num_threads(args.threads)
 
     path = args.out / "checkpoint.pt"
     if path.exists() != args.resume:
@@ -270,22 +316,27 @@ def main() -> None:
             if args.resume
             else f"{path} exists; pass --resume, or another --out"
         )
-    checkpoint = torch.load(path) if args.resume else {}
-    settings = Settings(**checkpoint.get("settings", {}) | given)
-    if checkpoint and dataclasses.asdict(settings) != checkpoint["settings"]:
-        parser.error(f"a resumed run keeps its settings: {checkpoint['settings']}")
+    checkpoint = torch.load(path, map_location="cpu") if args.resume else {}
+    # What a checkpoint means if it does not say.
+    kept = {"separate_critic": 1, "muon_rate": 0.0} | checkpoint["settings"] if checkpoint else {}
+    settings = Settings(**kept | given)
+    if checkpoint and dataclasses.asdict(settings) != kept:
+        parser.error(f"a resumed run keeps its settings: {kept}")
 
+    # A config file's own keys win over ours.
+    configs = [{"reward": REWARD, "observation_dtype": "float16"}, settings.config]
+    server: dict[str, Any] = {"address": args.address} if args.address else {"threads": 1}
     try:
-        # A config file's own reward weights, if it has any, win over ours.
-        envs = xworld.VectorEnv(
-            settings.num_envs, [{"reward": REWARD}, settings.config], address=args.address
-        )
-        config = envs.batch_spec.config
-        if (config.action, config.observation) != (config.DISCRETE, config.STATE):
-            parser.error("this example needs discrete actions and the state observation")
-        args.out.mkdir(parents=True, exist_ok=True)
-        train(envs, settings, args.out, args.minutes * 60, checkpoint)
-        envs.close()
+        with contextlib.ExitStack() as stack:
+            halves = []
+            for games in filter(None, ((settings.num_envs + 1) // 2, settings.num_envs // 2)):
+                envs = xworld.VectorEnv(games, configs, info_keys=["frame"], **server)
+                halves.append(stack.enter_context(contextlib.closing(envs)))
+            config = envs.batch_spec.config
+            if (config.action, config.observation) != (config.DISCRETE, config.STATE):
+                parser.error("this example needs discrete actions and the state observation")
+            args.out.mkdir(parents=True, exist_ok=True)
+            train(halves, settings, args, checkpoint)
     except (xworld.XWorldError, OSError) as error:
         sys.exit(f"{parser.prog}: {error}")
     except KeyboardInterrupt:

@@ -1,8 +1,8 @@
 """The PPO example, and the weights that it exports."""
 
 import copy
-import dataclasses
 import os
+import shutil
 import sys
 
 import numpy as np
@@ -15,28 +15,37 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import xworld
 
 
+TRAIN = [sys.executable, ROOT / "python/examples/ppo.py"]
+
+
 def rollout_with_endings(make):
     """Game 0 is truncated on step 1, and game 1 falls on step 0."""
     torch.manual_seed(0)
     envs = make(2)
     policy = ppo.Policy(len(envs.observation_names), 16)
-    collector = ppo.Collector(envs, [0, 1])
+    envs.reset(seed=[0, 1])
     sinking = xworld.Car(position={"x": 20, "y": -18.9}, velocity={"y": -1})
-    states = [xworld.GameState(cars=[{}], frame=17992), xworld.GameState(cars=[sinking])]
-    collector.observations = torch.from_numpy(envs.set_state(states))
-    return policy, collector.collect(policy, 5)
+    envs.set_state([xworld.GameState(cars=[{}], frame=17992), xworld.GameState(cars=[sinking])])
+    rollout = envs.rollout(policy.agent(envs.batch_spec), 5, temperature=1)
+    return policy, ppo.as_tensors(rollout, "cpu")
 
 
 def test_it_bootstraps_at_truncation_and_not_after_a_fall(make):
     _, r = rollout_with_endings(make)
     assert r.truncated.nonzero().tolist() == [[1, 0]]
     assert r.terminated.nonzero().tolist() == [[0, 1]]
-    r.values += 10
-    advantages = ppo.estimate_advantages(r, gamma=0.9, gae_lambda=0.5)
-    last = r.rewards[1, 0] + 0.9 * r.values[2, 0] - r.values[1, 0]
-    first = r.rewards[0, 0] + 0.9 * r.values[1, 0] - r.values[0, 0] + 0.45 * last
+    values = 10 + torch.rand(6, 2)
+    advantages = ppo.estimate_advantages(r, values, gamma=0.9, gae_lambda=0.5)
+    last = r.rewards[1, 0] + 0.9 * values[2, 0] - values[1, 0]
+    first = r.rewards[0, 0] + 0.9 * values[1, 0] - values[0, 0] + 0.45 * last
     torch.testing.assert_close(advantages[:2, 0], torch.stack([first, last]))
-    torch.testing.assert_close(advantages[0, 1], r.rewards[0, 1] - r.values[0, 1])
+    torch.testing.assert_close(advantages[0, 1], r.rewards[0, 1] - values[0, 1])
+
+
+def test_the_learner_sees_the_probabilities_that_the_server_drew_from(make):
+    policy, r = rollout_with_endings(make)
+    log_probs = policy(r.observations[:-1].flatten(0, 1))[0].log_softmax(-1)
+    torch.testing.assert_close(log_probs[range(10), r.actions.flatten()], r.log_probs.flatten())
 
 
 def test_autoreset_steps_stay_out_of_the_loss(make):
@@ -46,8 +55,8 @@ def test_autoreset_steps_stay_out_of_the_loss(make):
     def learn_with_nonsense_in(steps):
         torch.manual_seed(0)
         learner = copy.deepcopy(policy)
-        spoilt = dataclasses.replace(
-            rollout, rewards=rollout.rewards + 1000 * steps, log_probs=rollout.log_probs - 5 * steps
+        spoilt = rollout._replace(
+            rewards=rollout.rewards + 1000 * steps, log_probs=rollout.log_probs - 5 * steps
         )
         ppo.update(learner, torch.optim.SGD(learner.parameters(), 0.1), spoilt, ppo.Settings())
         return torch.nn.utils.parameters_to_vector(learner.parameters())
@@ -57,27 +66,53 @@ def test_autoreset_steps_stay_out_of_the_loss(make):
     assert not torch.equal(learn_with_nonsense_in(rollout.truncated), clean)
 
 
-def test_a_run_logs_exports_and_resumes(address, tmp_path):
-    train = [
-        sys.executable,
-        ROOT / "python/examples/ppo.py",
-        "--out",
-        tmp_path,
-        "--address",
-        address,
-    ]
-    run(*train, "--minutes=0.002", "--num-envs=16", "--hidden=8")
+@pytest.mark.parametrize("shape", [(8, 20), (20, 8)])
+def test_muon_moves_about_as_far_in_every_direction(shape):
+    torch.manual_seed(0)
+    matrix = torch.zeros(shape, requires_grad=True)
+    matrix.grad = gradient = torch.randn(shape) * torch.logspace(0, 1, shape[1])
+    muon = ppo.Muon([matrix])
+    muon.param_groups[0]["lr"] = 0.1
+    muon.take_gradients()
+    assert matrix.grad is None
+    assert (matrix * gradient).sum() < 0
+    assert torch.linalg.svdvals(matrix).tolist() == pytest.approx([0.09] * 8, abs=0.03)
+
+
+def test_a_run_logs_keeps_checkpoints_and_resumes(address, tmp_path):
+    train = [*TRAIN, "--out", tmp_path, "--address", address, "--save-every=256"]
+    run(*train, "--steps=512", "--num-envs=16", "--hidden=8")
     first = torch.load(tmp_path / "checkpoint.pt")
     assert "pass --resume" in run(*train, ok=False).stderr
-    run(*train, "--resume", f"--minutes={first['seconds'] / 60 + 0.002}")
+    run(*train, "--resume", "--steps=768")
     second = torch.load(tmp_path / "checkpoint.pt")
     assert second["settings"] == first["settings"]
-    assert second["optimizer"]["state"][0]["step"] > first["optimizer"]["state"][0]["step"]
+    assert second["optimizer"]["state"][1]["step"] == 6
+    assert sorted(map(int, os.listdir(tmp_path / "checkpoints"))) == [256, 512, 768]
     logged = EventAccumulator(str(tmp_path)).Reload().Scalars("score")
-    assert [event.step for event in logged] == list(range(512, second["steps"] + 1, 512))
+    assert [event.step for event in logged] == list(range(128, 769, 128))
     assert (
         evaluate("--agent", tmp_path / "policy.xww", "--episodes=2")["agents"][0]["episodes"] == 2
     )
+
+
+def test_a_seed_repeats_a_run_wherever_the_server_is(address, tmp_path):
+    def weights(name, *flags):
+        run(*TRAIN, "--out", tmp_path / name, "--steps=4000", "--num-envs=33", *flags)
+        return (tmp_path / name / "policy.xww").read_bytes()
+
+    local = weights("local", "--seed=1")
+    assert weights("remote", "--seed=1", "--address", address) == local
+    assert weights("other", "--seed=2") != local
+
+
+def test_a_run_of_the_first_release_resumes(tmp_path):
+    shutil.copy(ROOT / "tests/fixtures/ppo.pt", tmp_path / "checkpoint.pt")
+    before = torch.load(tmp_path / "checkpoint.pt")
+    run(*TRAIN, "--out", tmp_path, "--resume", f"--minutes={before['seconds'] / 60 + 0.002}")
+    after = torch.load(tmp_path / "checkpoint.pt")
+    assert after["steps"] > before["steps"]
+    assert after["optimizer"]["state"][0]["step"] > before["optimizer"]["state"][0]["step"]
 
 
 def test_the_cpp_driver_picks_the_same_actions_as_pytorch(make, tmp_path):
@@ -88,7 +123,7 @@ def test_the_cpp_driver_picks_the_same_actions_as_pytorch(make, tmp_path):
         policy.actor[-1].weight *= 100
     (tmp_path / "short.json").write_text('{"max_frames": 400}')
     envs = make(1, tmp_path / "short.json")
-    policy.export(tmp_path / "policy.xww", envs.batch_spec)
+    (tmp_path / "policy.xww").write_bytes(policy.agent(envs.batch_spec))
     compared, actions = 0, set()
     for seed in range(10):
         flags = ["--agent=policy.xww", "--config=short.json", "--episodes=1", f"--seed={seed}"]
@@ -96,7 +131,7 @@ def test_the_cpp_driver_picks_the_same_actions_as_pytorch(make, tmp_path):
         observations, info = envs.reset(seed=int(agent["worst_episode_seed"]))
         margin = np.inf
         while not info["ending"][0]:
-            best = policy.logits(torch.from_numpy(observations))[0].topk(2)
+            best = policy(torch.from_numpy(observations))[0][0].topk(2)
             margin = min(margin, (best.values[0] - best.values[1]).item())
             actions.add(best.indices[0].item())
             observations, *_, info = envs.step(best.indices[:1].numpy())

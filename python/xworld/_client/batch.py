@@ -121,7 +121,7 @@ class Batch:
 
     @_alone
     def step(self, actions: ArrayLike, games: list[int] | None = None) -> Played:
-        """With `games` there is an action and a row for each of those, and the others stand still."""
+        """With `games`, each of those has an action and a row, and the others stand still."""
         array = self.check_actions(actions, None if games is None else len(games))
         return self.session.step(encode_actions(array), games)
 

@@ -42,7 +42,7 @@ class GrpcStream:
         self._inbox: queue.SimpleQueue[bytes | LineError] | None = None
 
     def read_ahead(self) -> None:
-        """From now on responses travel while the caller is busy. Each then takes a little longer."""
+        """From now on responses travel while the caller is busy. That adds a little delay."""
         if self._inbox is None:
             self._inbox = queue.SimpleQueue()
             arguments = (self._responses, self._inbox)

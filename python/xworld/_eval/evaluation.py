@@ -81,7 +81,7 @@ def evaluate(
 
     Args:
         policy: An agent, which the server runs: a built-in's name, the path of an .xww or .onnx
-            file, or such a file's bytes. Or a callable from a batch of observations to one of actions.
+            file, or such a file's bytes. Or a callable from batches of observations to actions.
             Row i is always slot i, and the shape never changes; the actions of slots that are
             between episodes are ignored. If it has `reset(mask)`, that is called before those
             slots' first action of an episode.
