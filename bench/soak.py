@@ -1,4 +1,4 @@
-"""Has 32 clients create, step, roll out, render, record and abandon batches on one server, on loopback.
+"""Has 32 clients step, roll out, render, record and abandon batches on one server, on loopback.
 
 It fails unless the server's memory, threads and descriptors are flat between the second and the
 last quarter of the run, and everything has been given back at the end.

@@ -5,6 +5,7 @@ import shutil
 import sys
 import zipfile
 
+import onnx
 import pytest
 from helpers import ROOT, TOKEN, environment, evaluate, make_certificate, run, running_server
 
@@ -65,6 +66,17 @@ def clone(tmp_path):
 def test_the_wheel(wheel, tmp_path):
     assert "xworld/py.typed" in zipfile.ZipFile(wheel).namelist()
     check_whole_install(install(tmp_path, wheel))
+
+
+@pytest.mark.wheel
+def test_the_onnx_extra_is_all_that_a_model_needs(wheel, tmp_path):
+    model = """<ir_version: 9, opset_import: ["" : 18]>
+        driver (float[N, 104] x) => (int64[N] y) { z = Sub(x, x) y = ArgMax<axis=1, keepdims=0>(z) }"""
+    onnx.save(onnx.parser.parse_model(model), tmp_path / "driver.onnx")
+    flags = ["--agent", tmp_path / "driver.onnx", "--episodes=2"]
+    venv = install(tmp_path / "venv", f"{wheel}[onnx]")
+    report = evaluate(*flags, program=venv / "bin/xworld", env=BARE, cwd=venv)
+    assert report["agents"][0]["score"] == evaluate(*flags)["agents"][0]["score"]
 
 
 @pytest.mark.wheel
