@@ -50,7 +50,7 @@ constexpr Manoeuvre Hold(int frames, int32_t action) {
   return {.frames = frames, .action = action, .cost = DiscreteControls(action).jump * kLeapCost};
 }
 
-constexpr std::array<Manoeuvre, 2 * kTileGames> kManoeuvres = {
+constexpr std::array<Manoeuvre, kBlockGames> kManoeuvres = {
     Manoeuvre{},
     Toward(-12.5f),
     Toward(-8),
@@ -70,7 +70,8 @@ constexpr std::array<Manoeuvre, 2 * kTileGames> kManoeuvres = {
 };
 
 struct Fork {
-  Game game;
+  const Game* game;
+  int future;
   const Manoeuvre* manoeuvre;
   int32_t first_action = 0;
   double harm = 0;
@@ -101,79 +102,74 @@ class Planner final : public DiscreteAgent {
 
  private:
   void Choose(const Timestep& /*seen*/, std::span<int32_t> choices) override {
-    pool_.For(static_cast<int>(std::min(choices.size(), games_.size())), 1,
-              [&](int begin, int end) {
-                for (int row = begin; row < end; ++row) choices[row] = Plan(games_[row]);
-              });
+    std::vector<int32_t> rows(std::min(choices.size(), games_.size()));
+    pool_.For(static_cast<int>(rows.size()), kBlockGames / kFutures, [&](int begin, int end) {
+      std::array<Fork, kBlockGames> forks;
+      const int count = kFutures * (end - begin);
+      for (int i = 0; i < count; ++i)
+        forks[i] = {&games_[begin + i / kFutures], i % kFutures, kManoeuvres.data()};
+      DriveAhead(std::span(forks).first(count));
+      for (int row = begin; row < end; ++row) {
+        const auto usual = std::span(forks).subspan(size_t{kFutures} * (row - begin), kFutures);
+        choices[row] = usual[0].first_action;
+        const auto harmless = [](const Fork& fork) { return fork.harm < kNegligibleHarm; };
+        rows[row] = std::ranges::all_of(usual, harmless) ? -1 : row;
+      }
+    });
+    std::erase(rows, -1);
+    pool_.For(static_cast<int>(rows.size()), 1, [&](int begin, int end) {
+      for (int i = begin; i < end; ++i) choices[rows[i]] = Evade(games_[rows[i]]);
+    });
   }
 
-  static Fork Redrawn(const Game& game, int future, const Manoeuvre& manoeuvre) {
-    Fork fork = {.game = game, .manoeuvre = &manoeuvre};
-    Reseed(fork.game,
-           RandomBits(game.seed, Purpose::kDriver, uint64_t{kFutures} * game.frame + future));
-    return fork;
-  }
-
-  int32_t Plan(const Game& game) const {
-    std::array<Fork, kTileGames> forks;
-    for (int i = 0; i < kFutures; ++i) forks[i] = Redrawn(game, i, kManoeuvres[0]);
-    const std::span usual(forks.data(), kFutures);
-    DriveAhead(usual);
-    if (std::ranges::all_of(usual, [](const Fork& fork) { return fork.harm < kNegligibleHarm; })) {
-      return forks[0].first_action;
-    }
-
+  int32_t Evade(const Game& game) const {
     std::array<double, kManoeuvres.size()> worth = {};
-    std::array<int32_t, kManoeuvres.size()> first_actions;
+    std::array<Fork, kManoeuvres.size()> forks;
     for (int future = 0; future < kFutures; ++future) {
-      for (size_t first = 0; first < kManoeuvres.size(); first += kTileGames) {
-        for (int i = 0; i < kTileGames; ++i) {
-          forks[i] = Redrawn(game, future, kManoeuvres[first + i]);
-        }
-        DriveAhead(forks);
-        for (int i = 0; i < kTileGames; ++i) {
-          worth[first + i] += forks[i].progress - forks[i].harm - forks[i].manoeuvre->cost;
-          first_actions[first + i] = forks[i].first_action;
-        }
+      for (size_t i = 0; i < forks.size(); ++i) forks[i] = {&game, future, &kManoeuvres[i]};
+      DriveAhead(forks);
+      for (size_t i = 0; i < forks.size(); ++i) {
+        worth[i] += forks[i].progress - forks[i].harm - forks[i].manoeuvre->cost;
       }
     }
-    return first_actions[std::ranges::max_element(worth) - worth.begin()];
+    return forks[std::ranges::max_element(worth) - worth.begin()].first_action;
   }
 
-  // Plays at most a tile of forks, and adds up their harm.
+  // Plays at most a block of forks, and adds up their harm.
   void DriveAhead(std::span<Fork> forks) const {
     const int frame_skip = config_.frame_skip();
-    std::array<Fork*, kTileGames> driving;
-    size_t count = 0;
-    for (Fork& fork : forks) {
-      if (!fork.game.Ended()) driving[count++] = &fork;
+    Block block;
+    Orders orders;
+    Row<std::array<float, obs::kSize>> seen;
+    Row<float*> rows;
+    for (int i = 0; i < std::ssize(forks); ++i) {
+      Game game = *forks[i].game;
+      game.seed = RandomBits(game.seed, Purpose::kDriver,
+                             uint64_t{kFutures} * game.frame + forks[i].future);
+      block.Put(i, game);
+      orders.playing |= LaneSet{!game.Ended()} << i;
+      rows[i] = seen[i].data();
     }
-    for (int frame = 0; count > 0; frame += frame_skip) {
-      std::array<const Game*, kTileGames> games;
-      std::array<int32_t, kTileGames> contacts;
-      std::array<float, kTileGames * obs::kSize> seen;
-      std::array<Turn, kTileGames> turns;
-      for (size_t i = 0; i < count; ++i) games[i] = &driving[i]->game;
-      kernels_.observe({games.data(), count}, seen.data());
-      for (size_t i = 0; i < count; ++i) {
-        Fork& fork = *driving[i];
+    for (int frame = 0; orders.playing != 0; frame += frame_skip) {
+      kernels_.observe(block, orders.playing, rows);
+      ForEach(orders.playing, [&](int i) {
+        Fork& fork = forks[i];
         const Manoeuvre& now = frame < fork.manoeuvre->frames ? *fork.manoeuvre : kManoeuvres[0];
         const int32_t action =
-            now.action ? *now.action : ScriptedAction(&seen[i * obs::kSize], frame_skip, now.lane);
+            now.action ? *now.action : ScriptedAction(rows[i], frame_skip, now.lane);
         if (frame == 0) fork.first_action = action;
-        contacts[i] = fork.game.contacts;
-        turns[i] = {&fork.game, DiscreteControls(action)};
-      }
-      kernels_.play({turns.data(), count}, frame_skip);
-      for (size_t i = count; i-- > 0;) {
-        if (Judge(*driving[i], frame, contacts[i])) driving[i] = driving[--count];
-      }
+        orders.controls[i] = DiscreteControls(action);
+      });
+      const auto contacts = std::to_array(block.contacts);
+      kernels_.play(block, orders, frame_skip, block);
+      ForEach(orders.playing, [&](int i) {
+        orders.playing ^= LaneSet{Judge(forks[i], block[i], frame, contacts[i])} << i;
+      });
     }
   }
 
   // After the step that began on `frame` of the lookahead. Returns whether the fork is finished.
-  bool Judge(Fork& fork, int frame, int32_t contacts_before) const {
-    const Game& game = fork.game;
+  bool Judge(Fork& fork, const Lane& game, int frame, int32_t contacts_before) const {
     const Vec3 position = game.cars.position.Get(kPlayer);
     const bool fell = position.y < -kSlabThickness;
     const double far_side = std::clamp(std::abs(position.x) - kSafeX, 0.0f, kSafeX / 2);

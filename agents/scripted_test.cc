@@ -14,10 +14,7 @@ class ScriptedTest : public RulesTest {
   bool Drive(int steps) {
     bool jumped = false;
     for (int step = 0; step < steps && !game.Ended(); ++step) {
-      std::array<float, obs::kSize> observation;
-      const Game* const games[] = {&game};
-      GetParam().observe(games, observation.data());
-      const Controls controls = DiscreteControls(ScriptedAction(observation.data(), 4));
+      const Controls controls = DiscreteControls(ScriptedAction(Observation().data(), 4));
       jumped |= controls.jump;
       Play(4, controls);
     }

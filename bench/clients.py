@@ -2,23 +2,21 @@
 
 import contextlib
 import functools
-import queue
 import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
+import timeit
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-import grpc
 import numpy as np
 
 import xworld
 from xworld import _messages as pb
 
-XWORLD = Path(__file__).resolve().parent.parent / "xworld"
-STREAM = "/xworld.v1.Environment/Stream"
+XWORLD = Path(xworld.__file__).resolve().parents[2] / "xworld"
 PIXELS = {"observation": "pixels"}
 Figures = dict[str, float]
 
@@ -130,34 +128,42 @@ def over_tcp(config: Any = None, compress: bool = False) -> Figures:
         return figures | {"bytes a step": (loopback_bytes() - before) / steps}
 
 
-def round_trip_over_tcp() -> Figures:
+def one_game_over_tcp() -> Figures:
     with tcp_server() as (address, _):
-        return round_trip(address)
+        return one_game(address)
 
 
-def round_trip(address: str | None = None) -> Figures:
-    """A step of one game takes turns with an empty message on a bare stream to the same server."""
-    env = xworld.Env("practice", address=address)
-    env.reset()
-    outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
-    steps, empties = [], []
-    with grpc.insecure_channel(env._batch.session.connection.address) as channel:
-        requests: Iterator[Any] = iter(outbox.get, None)
-        responses: Iterator[bytes] = channel.stream_stream(STREAM)(requests)
-        for _ in range(20):
+def one_game(address: str | None = None) -> Figures:
+    with contextlib.closing(xworld.Env("practice", address=address)) as env:
+        env.reset()
+        return {"steps": 100 / median_seconds(lambda: [env.step(4) for _ in range(100)])}
+
+
+def median_seconds(call: Callable[[], object], count: int = 20) -> float:
+    return statistics.median(timeit.repeat(call, number=1, repeat=count))
+
+
+def random_halves() -> Figures:
+    """Each step draws its games anew, and only the steps are timed."""
+    played = workload(1024)
+    dice, seconds, half = np.random.default_rng(0), 0.0, len(played.seeds) // 2
+    with contextlib.closing(in_mid_play(played, threads=1)) as envs:
+        for _ in range(100):
+            games = np.sort(dice.permutation(envs.num_envs)[:half]).tolist()
+            actions = envs.advise()[games]
             start = time.perf_counter()
-            for _ in range(100):
-                env.step(4)
-            middle = time.perf_counter()
-            for _ in range(100):
-                outbox.put(b"")
-                next(responses)
-            steps.append((middle - start) / 100)
-            empties.append((time.perf_counter() - middle) / 100)
-        outbox.put(None)
-    env.close()
-    step, empty = statistics.median(steps), statistics.median(empties)
-    return {"microseconds": 1e6 * step, "times an empty stream's": step / empty}
+            envs._batch.step(actions, games)  # As the adapter for Tianshou does.
+            seconds += time.perf_counter() - start
+    return {"steps": 100 * half / seconds}
+
+
+def masked_reset(games: int = 65_536) -> Figures:
+    with contextlib.closing(xworld.VectorEnv(games, threads=1)) as envs:
+        envs.reset(seed=0)
+        for _ in range(100):
+            envs.step(envs.advise())
+        options = {"reset_mask": np.arange(games) % (games // 16) == 0}
+        return {"seconds": median_seconds(lambda: envs.reset(options=options))}
 
 
 def memory(games: int = 65_536) -> Figures:

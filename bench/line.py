@@ -59,19 +59,15 @@ def _carry(source: socket.socket, sink: socket.socket, rate: float) -> None:
     under_way.put((0, b""))
 
 
-def _time_eval(*flags: str) -> Figures:
+def time_eval(*flags: str) -> Figures:
     start = time.perf_counter()
     subprocess.run([XWORLD, "eval", *flags], check=True, capture_output=True)
     return {"seconds": time.perf_counter() - start}
 
 
-def eval_locally() -> Figures:
-    return _time_eval()
-
-
 def eval_across_the_line() -> Figures:
     with _far_server(GIGABIT) as address:
-        return _time_eval("--address", address)
+        return time_eval("--address", address)
 
 
 @contextlib.contextmanager
@@ -135,7 +131,7 @@ def ppo(far: bool) -> Figures:
         _far_server(GIGABIT) if far else contextlib.nullcontext() as address,
         tempfile.TemporaryDirectory() as out,
     ):
-        command = [sys.executable, XWORLD.parent / "python/examples/ppo.py", "--out", out]
+        command = [sys.executable, str(XWORLD.parent / "python/examples/ppo.py"), "--out", out]
         flags = ["--steps=6000000", *([f"--address={address}"] if far else [])]
         subprocess.run([*command, *flags], check=True, capture_output=True)
         checkpoint = torch.load(f"{out}/checkpoint.pt")

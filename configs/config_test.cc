@@ -23,7 +23,9 @@ absl::StatusOr<Config> Text(const std::string& text) { return FromFile("c.textpr
 TEST(ConfigTest, DefaultsSetEveryKey) {
   const Config& c = DefaultConfig();
   for (int i = 0; i < Config::descriptor()->field_count(); ++i) {
-    EXPECT_TRUE(Config::GetReflection()->HasField(c, Config::descriptor()->field(i))) << i;
+    const auto* key = Config::descriptor()->field(i);
+    // Those that the first release lacks are left out, so that it can read what does not use them.
+    EXPECT_EQ(Config::GetReflection()->HasField(c, key), key->number() <= Config::kCameraFieldNumber) << i;
   }
   EXPECT_EQ(c.frame_skip(), 4);
   EXPECT_EQ(c.max_frames(), 18000);

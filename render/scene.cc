@@ -34,7 +34,7 @@ Scene MakeScene(const Game& game) {
   for (int i = 0; i < game.meteor_count; ++i) {
     scene.meteors.push_back({game.meteors.position.Get(i) - origin, game.meteors.velocity.Get(i)});
   }
-  for (const Splash& splash : game.splashes) {
+  for (const Splash& splash : game.splashes.recent) {
     if (splash.frame == 0) continue;
     scene.splashes.push_back({{splash.x, kSeaLevel, slab_start(splash.origin_slab) + splash.z},
                               game.frame - splash.frame});

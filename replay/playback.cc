@@ -6,26 +6,30 @@
 namespace xworld {
 
 Playback::Playback(const Replay& replay, Kernels kernels)
-    : replay_(replay), kernels_(kernels), keys_{replay.start()}, game_(replay.start()) {}
+    : replay_(replay), kernels_(kernels), keys_{replay.start()} {
+  block_.Put(0, replay.start());
+}
 
 const Game& Playback::Seek(int frame) {
   const int first = replay_.first_frame();
   const int frame_skip = replay_.config().frame_skip();
   frame = std::clamp(frame, first, replay_.last_frame());
+  const Lane game = block_[0];
   const Game& key = keys_[std::min<size_t>((frame - first) / kKeyPeriod, keys_.size() - 1)];
-  if (game_.frame > frame || game_.frame < key.frame) game_ = key;
+  if (game.frame > frame || game.frame < key.frame) block_.Put(0, key);
 
-  while (game_.frame < frame && !game_.Ended()) {
-    const int played = game_.frame - first;
-    const Turn turn = {&game_, replay_.Action(played / frame_skip)};
-    kernels_.play({&turn, 1}, std::min({frame - game_.frame, frame_skip - played % frame_skip,
-                                        kKeyPeriod - played % kKeyPeriod}));
-    if (game_.frame - first == std::ssize(keys_) * kKeyPeriod) {
-      keys_.push_back(game_);
+  while (game.frame < frame && !game.Ended()) {
+    const int played = game.frame - first;
+    const int frames = std::min(
+        {frame - game.frame, frame_skip - played % frame_skip, kKeyPeriod - played % kKeyPeriod});
+    kernels_.play(block_, {.playing = 1, .controls = {replay_.Action(played / frame_skip)}}, frames,
+                  block_);
+    if (game.frame - first == std::ssize(keys_) * kKeyPeriod) {
+      keys_.push_back(block_.Get(0));
       Vigil::Check();
     }
   }
-  return game_;
+  return game_ = block_.Get(0);
 }
 
 }  // namespace xworld

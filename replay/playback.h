@@ -22,7 +22,7 @@ class Playback {
 
   // The most memory that one takes.
   static constexpr int64_t Bytes(int frames) {
-    return 2 * sizeof(Game) * (frames / kKeyPeriod + 2);
+    return sizeof(Block) + 2 * sizeof(Game) * (frames / kKeyPeriod + 2);
   }
 
  private:
@@ -31,7 +31,8 @@ class Playback {
   const Replay& replay_;
   Kernels kernels_;
   std::vector<Game> keys_;  // The game every kKeyPeriod frames, as far as it has been played.
-  Game game_;
+  Block block_;             // Its first lane holds the game,
+  Game game_;               // and this is a copy.
 };
 
 }  // namespace xworld

@@ -82,7 +82,7 @@ void Recorder::Stop() {
   if (stopped_) return;
   stopped_ = true;
   engine_.set_witness(nullptr);
-  for (int32_t slot = 0; slot < std::ssize(tracks_); ++slot) Leaving(slot, engine_.game(slot));
+  for (int32_t slot = 0; slot < std::ssize(tracks_); ++slot) Leaving(slot);
 }
 
 void Recorder::Write(Track& track, std::string_view bytes) {
@@ -105,7 +105,7 @@ void Recorder::Entered(int32_t slot, const Game& game, bool staged) {
   if (staged) Write(track, BytesOf(game));
 }
 
-void Recorder::Played(int32_t slot, const Game& game, Controls controls) {
+void Recorder::Played(int32_t slot, Controls controls, bool ended) {
   Track& track = tracks_[slot];
   if (!track.chosen) return;
   ++track.steps;
@@ -115,14 +115,15 @@ void Recorder::Played(int32_t slot, const Game& game, Controls controls) {
   track.recent_bytes += BytesPerAction(continuous_);
   if (--track.until_hash == 0) {
     track.until_hash = static_cast<int16_t>(hash_period_);
-    Write(track, BytesOf(HashGame(game)));
+    Write(track, BytesOf(HashGame(engine_.game(slot))));
   }
-  if (game.Ended()) Leaving(slot, game);
+  if (ended) Leaving(slot);
 }
 
-void Recorder::Leaving(int32_t slot, const Game& game) {
+void Recorder::Leaving(int32_t slot) {
   Track& track = tracks_[slot];
   if (track.steps > 0) {
+    const Game game = engine_.game(slot);
     Write(track, BytesOf(Foot{Outcome::Of(game), HashGame(game), slot, track.steps}));
     if (track.lost || !store_.Shelve(track.tape)) ++dropped_;
   }

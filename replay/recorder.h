@@ -62,8 +62,8 @@ class Recorder final : private Witness {
 
   Recorder(Engine& engine, size_t buffer_bytes);
 
-  void Played(int32_t slot, const Game& game, Controls controls) override;
-  void Leaving(int32_t slot, const Game& game) override;
+  void Played(int32_t slot, Controls controls, bool ended) override;
+  void Leaving(int32_t slot) override;
   void Entered(int32_t slot, const Game& game, bool staged) override;
 
   // Appends the track's recent actions to its tape, and then `bytes`.

@@ -23,7 +23,7 @@ int32_t ChosenAction(const Screen& screen, const Screen::Tick& tick) {
 
 // Until the episode ends or the user quits. Returns whether the user did.
 absl::StatusOr<bool> DriveOn(Engine& engine, Screen& screen) {
-  const Game& game = engine.game(0);
+  Game game = engine.game(0);
   Timestep unused(engine.spec());
   for (bool paused = true; !game.Ended();) {
     XW_RETURN_IF_ERROR(screen.Show(game, paused ? "press a key to drive" : "driving", kHelp));
@@ -33,6 +33,7 @@ absl::StatusOr<bool> DriveOn(Engine& engine, Screen& screen) {
     const std::array action = {ChosenAction(screen, tick)};
     for (int i = 0; i < tick.frames && !paused && !game.Ended(); ++i) {
       XW_RETURN_IF_ERROR(engine.Step(kAllGames, AsBytes(action), unused, nullptr));
+      game = engine.game(0);
     }
   }
   return false;

@@ -22,8 +22,6 @@
 namespace xworld {
 namespace {
 
-constexpr int kGamesPerPiece = 8 * kTileGames;
-
 constexpr std::array<Controls, kDiscreteActions> kDiscreteControls = [] {
   std::array<Controls, kDiscreteActions> controls;
   for (int action = 0; action < kDiscreteActions; ++action) {
@@ -34,18 +32,24 @@ constexpr std::array<Controls, kDiscreteActions> kDiscreteControls = [] {
 
 std::string GameName(int32_t slot) { return absl::StrCat("game ", slot); }
 
-// Calls body(tile, first_row) on the pool, for `slots` cut into tiles.
-template <typename Body>
-void ForTiles(ThreadPool& pool, std::span<const int32_t> slots, const Body& body) {
-  // Nothing fetches a piece's first tile ahead of time, so large batches get large pieces.
-  const int count = static_cast<int>(slots.size());
-  const int grain =
-      kGamesPerPiece * std::clamp(count / (16 * kGamesPerPiece * pool.threads()), 1, 8);
-  pool.For(count, grain, [&](int begin, int end) {
-    for (int row = begin; row < end; row += kTileGames) {
-      body(slots.subspan(row, std::min(kTileGames, end - row)), row);
-    }
-  });
+template <typename Action>
+Action ActionOf(std::string_view actions, size_t row) {
+  Action action;
+  std::memcpy(&action, actions.data() + row * sizeof(action), sizeof(action));
+  return action;
+}
+
+using Continuous = std::array<float, kContinuousActionSize>;
+
+// Writes value_of(lane) for each chosen game, if there is such a column.
+template <typename T>
+void Fill(const Squad& squad, T* __restrict column, const auto& value_of) {
+  if (column == nullptr) return;
+  if (!squad.in_order) {
+    return ForEach(squad.chosen, [&](int lane) { column[squad.rows[lane]] = value_of(lane); });
+  }
+  column += squad.rows[0];
+  for (int lane = 0; lane < kBlockGames; ++lane) column[lane] = value_of(lane);
 }
 
 }  // namespace
@@ -71,76 +75,61 @@ Engine::Engine(v1::Spec spec, Kernels kernels, ThreadPool& pool,
       kernels_(kernels),
       pool_(pool),
       camera_(std::move(camera)),
-      games_(spec_.num_envs()),
-      slots_(games_.size(), Slot{.next_settings = SettingsOf(spec_.config())}),
-      all_slots_(games_.size()),
-      controls_(games_.size()),
-      selected_(games_.size()) {
+      fleet_(spec_.num_envs()),
+      slots_(spec_.num_envs(), Slot{.next_settings = SettingsOf(spec_.config())}),
+      all_slots_(slots_.size()) {
   spec_.set_simd_target(kernels_.name);
-  if (camera_) {
-    *spec_.mutable_pixels() = camera_->spec();
-    shots_.reserve(games_.size());
-  }
+  if (camera_) *spec_.mutable_pixels() = camera_->spec();
   std::iota(all_slots_.begin(), all_slots_.end(), 0);
   std::random_device entropy;
   const uint64_t base = uint64_t{entropy()} << 32 | entropy();
   for (const int32_t slot : all_slots_) StartEpisode(slot, NextSeed(base + slot));
 }
 
-absl::Status Engine::CheckSlot(int32_t slot) const {
-  if (slot >= 0 && slot < spec_.num_envs()) return absl::OkStatus();
-  return Invalid("there is no ", GameName(slot), " in a batch of ", spec_.num_envs());
-}
-
 absl::StatusOr<Engine::Slots> Engine::Select(Games games) {
-  if (!games) return Slots(all_slots_);
-  selected_.assign(selected_.size(), false);
-  for (const int32_t slot : *games) {
-    XW_RETURN_IF_ERROR(CheckSlot(slot));
-    if (selected_[slot]) return Invalid(GameName(slot), " is listed twice");
-    selected_[slot] = true;
-  }
-  return *games;
+  XW_RETURN_IF_ERROR(fleet_.Choose(games));
+  return games.value_or(all_slots_);
 }
 
-absl::Status Engine::DecodeActions(Slots slots, std::string_view actions) {
+absl::Status Engine::CheckActions(Slots slots, std::string_view actions) const {
   const size_t size = RowBytes(spec_.action());
   if (actions.size() != slots.size() * size) {
     return Invalid("actions: ", slots.size(), " games need ", slots.size() * size, " bytes of ",
                    spec_.action().dtype(), ", but there are ", actions.size());
   }
-  const bool discrete = spec_.config().action() == Config::DISCRETE;
-  for (size_t row = 0; row < slots.size(); ++row) {
-    if (discrete) {
-      int32_t action;
-      std::memcpy(&action, actions.data() + row * sizeof(action), sizeof(action));
-      if (action < 0 || action >= kDiscreteActions) {
-        return Within(GameName(slots[row]), CheckRange("action", action, 0, kDiscreteActions - 1));
-      }
-      controls_[row] = kDiscreteControls[action];
-    } else {
-      std::array<float, kContinuousActionSize> action;
-      std::memcpy(action.data(), actions.data() + row * sizeof(action), sizeof(action));
-      if (std::ranges::any_of(action, [](float value) { return std::isnan(value); })) {
-        return Invalid(GameName(slots[row]), ": the action holds a NaN");
-      }
-      controls_[row] = ContinuousControls(action.data());
-    }
+  // The first loop has no exit, and so runs in vectors.
+  const auto first_bad = [&](const auto& is_bad) {
+    int any = 0;
+    for (size_t i = 0; i < actions.size() / sizeof(float); ++i) any |= int{is_bad(i)};
+    size_t first = 0;
+    while (any != 0 && !is_bad(first)) ++first;
+    return any != 0 ? std::optional(first) : std::nullopt;
+  };
+  if (spec_.config().action() == Config::DISCRETE) {
+    const auto row =
+        first_bad([&](size_t i) { return ActionOf<uint32_t>(actions, i) >= kDiscreteActions; });
+    if (!row) return absl::OkStatus();
+    return Within(GameName(slots[*row]),
+                  CheckRange("action", ActionOf<int32_t>(actions, *row), 0, kDiscreteActions - 1));
   }
-  return absl::OkStatus();
+  const auto value = first_bad([&](size_t i) { return std::isnan(ActionOf<float>(actions, i)); });
+  if (!value) return absl::OkStatus();
+  return Invalid(GameName(slots[*value / kContinuousActionSize]), ": the action holds a NaN");
 }
 
 void Engine::StartEpisode(int32_t slot, uint64_t seed) {
   slots_[slot].last_seed = seed;
   slots_[slot].redraws = 0;
-  if (witness_ != nullptr) witness_->Leaving(slot, games_[slot]);
-  StartGame(games_[slot], slots_[slot].next_settings, seed);
-  if (witness_ != nullptr) witness_->Entered(slot, games_[slot], /*staged=*/false);
+  Game game;
+  StartGame(game, slots_[slot].next_settings, seed);
+  if (witness_ != nullptr) witness_->Leaving(slot);
+  fleet_.Put(slot, game);
+  if (witness_ != nullptr) witness_->Entered(slot, game, /*staged=*/false);
 }
 
 void Engine::Stage(int32_t slot, const Game& game) {
-  if (witness_ != nullptr) witness_->Leaving(slot, games_[slot]);
-  games_[slot] = game;
+  if (witness_ != nullptr) witness_->Leaving(slot);
+  fleet_.Put(slot, game);
   if (witness_ != nullptr) witness_->Entered(slot, game, /*staged=*/true);
 }
 
@@ -153,47 +142,61 @@ void Engine::StartNextEpisode(int32_t slot) {
   StartEpisode(slot, NextSeed(slots_[slot].last_seed));
 }
 
-// Writes all results but the reward and the pixels.
-void Engine::DescribeTile(Slots tile, int first_row, Timestep& results) const {
-  std::array<const Game*, kTileGames> games;
-  for (size_t i = 0; i < tile.size(); ++i) games[i] = &games_[tile[i]];
-  const auto fill = [&](auto* column, auto value_of) {
-    if (column == nullptr) return;
-    for (size_t i = 0; i < tile.size(); ++i) column[first_row + i] = value_of(*games[i]);
-  };
-  fill(results.terminated(), [](const Game& game) { return game.Terminated(); });
-  fill(results.truncated(), [](const Game& game) { return game.Truncated(); });
-  fill(results.score(), [](const Game& game) { return game.score; });
-  fill(results.frame(), [](const Game& game) { return game.frame; });
-  fill(results.contacts(), [](const Game& game) { return game.contacts; });
-  fill(results.ending(), [](const Game& game) { return static_cast<int32_t>(game.ending); });
-  fill(results.tag(), [](const Game& game) { return game.settings.tag; });
-  fill(results.episode_seed(), [](const Game& game) { return game.seed; });
-  if (!results.Has(Timestep::Id::state)) return;
+void Engine::Describe(const Squad& squad, Timestep& results) const {
+  const Block& block = squad.block;
+  Fill(squad, results.terminated(), [&](int i) { return block.ending[i] > Ending::kTimeLimit; });
+  Fill(squad, results.truncated(), [&](int i) { return block.ending[i] == Ending::kTimeLimit; });
+  Fill(squad, results.score(), [&](int i) { return block.score[i]; });
+  Fill(squad, results.frame(), [&](int i) { return block.frame[i]; });
+  Fill(squad, results.contacts(), [&](int i) { return block.contacts[i]; });
+  Fill(squad, results.ending(), [&](int i) { return static_cast<int32_t>(block.ending[i]); });
+  Fill(squad, results.tag(), [&](int i) { return block.cached.tag[i]; });
+  Fill(squad, results.episode_seed(), [&](int i) { return block.seed[i]; });
   const size_t row_bytes = results.RowBytes(Timestep::Id::state);
-  char* rows = reinterpret_cast<char*>(results.state()) + first_row * row_bytes;
+  if (row_bytes == 0) return;
+
+  const auto row = [&](int lane) {
+    return reinterpret_cast<char*>(results.state()) + squad.rows[lane] * row_bytes;
+  };
   const bool halves = row_bytes < sizeof(float) * obs::kSize;
-  std::array<float, size_t{kTileGames} * obs::kSize> scratch;
-  const std::span floats(halves ? scratch.data() : reinterpret_cast<float*>(rows),
-                         tile.size() * obs::kSize);
-  kernels_.observe({games.data(), tile.size()}, floats.data());
-  if (halves) {
-    ToHalves(floats, rows);
-  } else if (spec_.config().observation_dtype() == Config::FLOAT16) {
-    RoundToHalves(floats);
+  Row<std::array<float, obs::kSize>> scratch;
+  Row<float*> floats;
+  ForEach(squad.chosen, [&](int lane) {
+    floats[lane] = halves ? scratch[lane].data() : reinterpret_cast<float*>(row(lane));
+  });
+  kernels_.observe(block, squad.chosen, floats);
+  if (spec_.config().observation_dtype() != Config::FLOAT16) return;
+  ForEach(squad.chosen, [&](int lane) {
+    halves ? ToHalves(scratch[lane], row(lane)) : RoundToHalves({floats[lane], obs::kSize});
+  });
+}
+
+absl::Status Engine::Draw(Slots slots, PixelSource& source, uint8_t* pixels, size_t picture_bytes,
+                          absl::FunctionRef<bool(size_t)> wanted) {
+  subjects_.resize(std::max(subjects_.size(), std::min<size_t>(slots.size(), kGamesDrawnAtOnce)));
+  for (size_t row = 0; row < slots.size();) {
+    shots_.clear();
+    subjects_slots_.clear();
+    for (; row < slots.size() && shots_.size() < subjects_.size(); ++row) {
+      if (!wanted(row)) continue;
+      shots_.push_back({&subjects_[shots_.size()], pixels + row * picture_bytes});
+      subjects_slots_.push_back(slots[row]);
+    }
+    pool_.For(static_cast<int>(shots_.size()), 256, [&](int begin, int end) {
+      for (int i = begin; i < end; ++i) subjects_[i] = fleet_.Get(subjects_slots_[i]);
+    });
+    if (!shots_.empty()) XW_RETURN_IF_ERROR(source.Draw(shots_));
   }
+  return absl::OkStatus();
 }
 
 absl::Status Engine::DrawRows(Slots slots, Timestep& results, bool only_ended) {
   const size_t picture_bytes = results.RowBytes(Timestep::Id::pixels);
   if (picture_bytes == 0) return absl::OkStatus();
-  shots_.clear();
-  for (size_t row = 0; row < slots.size(); ++row) {
-    if (only_ended && !results.terminated()[row] && !results.truncated()[row]) continue;
-    shots_.push_back({&games_[slots[row]], results.pixels() + row * picture_bytes});
-  }
-  if (shots_.empty()) return absl::OkStatus();
-  const absl::Status drawn = camera_->Draw(shots_);
+  const absl::Status drawn =
+      Draw(slots, *camera_, results.pixels(), picture_bytes, [&](size_t row) {
+        return !only_ended || results.terminated()[row] || results.truncated()[row];
+      });
   if (drawn.ok()) return absl::OkStatus();
   return absl::InternalError(
       absl::StrCat("the call took effect, but its pixels could not be drawn: ", drawn.message()));
@@ -201,49 +204,38 @@ absl::Status Engine::DrawRows(Slots slots, Timestep& results, bool only_ended) {
 
 absl::Status Engine::Draw(Games games, PixelSource& source, uint8_t* pixels, size_t picture_bytes) {
   XW_ASSIGN_OR_RETURN(const Slots slots, Select(games));
-  shots_.clear();
-  for (const int32_t slot : slots) {
-    shots_.push_back({&games_[slot], pixels + shots_.size() * picture_bytes});
-  }
-  return source.Draw(shots_);
+  return Draw(slots, source, pixels, picture_bytes, [](size_t /*row*/) { return true; });
 }
 
-absl::Status Engine::Describe(Slots slots, Timestep& results) {
-  results.Resize(static_cast<int>(slots.size()));
-  std::fill_n(results.reward(), slots.size(), 0.0f);
-  ForTiles(pool_, slots, [&](Slots tile, int row) { DescribeTile(tile, row, results); });
-  return DrawRows(slots, results);
-}
+void Engine::Play(const Squad& squad, std::string_view actions, Timestep& results) {
+  Block& block = squad.block;
+  const bool discrete = spec_.config().action() == Config::DISCRETE;
+  Orders orders;
+  ForEach(squad.chosen, [&](int lane) {
+    const size_t row = squad.rows[lane];
+    orders.controls[lane] = discrete
+                                ? kDiscreteControls[ActionOf<int32_t>(actions, row)]
+                                : ContinuousControls(ActionOf<Continuous>(actions, row).data());
+    orders.playing |= LaneSet{block.ending[lane] == Ending::kRunning} << lane;
+  });
+  const LaneSet restarting = squad.chosen & ~orders.playing;
+  ForEach(restarting, [&](int lane) { StartNextEpisode(squad.slots[lane]); });
+  orders.waiting = squad.others | restarting;
 
-void Engine::PlayTile(Slots tile, int first_row, Timestep& results) {
-  std::array<Turn, kTileGames> turns;
-  std::array<double, kTileGames> score_before;
-  std::array<int32_t, kTileGames> contacts_before;
-  size_t playing = 0;
-  for (size_t i = 0; i < tile.size(); ++i) {
-    Game& game = games_[tile[i]];
-    if (game.Ended()) {
-      StartNextEpisode(tile[i]);
-    } else {
-      turns[playing++] = {&game, controls_[first_row + i]};
-    }
-    score_before[i] = game.score;
-    contacts_before[i] = game.contacts;
-  }
-  kernels_.play({turns.data(), playing}, spec_.config().frame_skip());
-  for (size_t i = 0; witness_ != nullptr && i < playing; ++i) {
-    const Turn& turn = turns[i];
-    witness_->Played(static_cast<int32_t>(turn.game - games_.data()), *turn.game, turn.controls);
-  }
-  float* reward = results.reward() + first_row;
-  for (size_t i = 0; i < tile.size(); ++i) {
-    const Game& game = games_[tile[i]];
-    reward[i] =
-        static_cast<float>(game.settings.reward_progress * (game.score - score_before[i]) +
-                           game.settings.reward_contact * (game.contacts - contacts_before[i]) +
-                           game.settings.reward_fall * game.Terminated());
-  }
-  DescribeTile(tile, first_row, results);
+  const auto score_before = std::to_array(block.score);
+  const auto contacts_before = std::to_array(block.contacts);
+  kernels_.play(block, orders, spec_.config().frame_skip(), squad.upcoming);
+  Fill(squad, results.reward(), [&](int i) {
+    return static_cast<float>(block.cached.reward_progress[i] * (block.score[i] - score_before[i]) +
+                              block.cached.reward_contact[i] *
+                                  (block.contacts[i] - contacts_before[i]) +
+                              block.cached.reward_fall[i] * (block.ending[i] > Ending::kTimeLimit));
+  });
+  ForEach(witness_ != nullptr ? orders.playing : 0, [&](int lane) {
+    witness_->Played(squad.slots[lane], orders.controls[lane],
+                     block.ending[lane] != Ending::kRunning);
+  });
+  Describe(squad, results);
 }
 
 absl::Status Engine::RestartEnded(Slots slots, Timestep& results, Timestep* finals) {
@@ -255,7 +247,7 @@ absl::Status Engine::RestartEnded(Slots slots, Timestep& results, Timestep* fina
     if (!flags.first && !flags.second) continue;
     if (finals != nullptr) finals->CopyRow(final_row++, results, row);
     StartNextEpisode(slots[row]);
-    DescribeTile(slots.subspan(row, 1), row, results);
+    Describe(fleet_.Alone(slots[row]), results);
     std::tie(terminated[row], truncated[row]) = flags;
   }
   return DrawRows(slots, results, /*only_ended=*/true);
@@ -267,37 +259,41 @@ absl::Status Engine::Reset(Games games, std::span<const uint64_t> seeds, Timeste
     return Invalid("there are ", seeds.size(), " seeds for ", slots.size(), " games");
   }
   results.Resize(static_cast<int>(slots.size()));  // If memory runs out, nothing has changed yet.
-  pool_.For(static_cast<int>(slots.size()), kGamesPerPiece, [&](int begin, int end) {
-    for (int row = begin; row < end; ++row) {
-      seeds.empty() ? StartNextEpisode(slots[row]) : StartEpisode(slots[row], seeds[row]);
-    }
+  std::fill_n(results.reward(), slots.size(), 0.0f);
+  fleet_.ForSquads(pool_, [&](const Squad& squad) {
+    ForEach(squad.chosen, [&](int lane) {
+      const int32_t slot = squad.slots[lane];
+      seeds.empty() ? StartNextEpisode(slot) : StartEpisode(slot, seeds[squad.rows[lane]]);
+    });
+    Describe(squad, results);
   });
-  return Describe(slots, results);
+  return DrawRows(slots, results);
 }
 
 absl::Status Engine::Step(Games games, std::string_view actions, Timestep& results,
                           Timestep* finals) {
-  return Step(games, actions, results, finals, [](const Game& /*ended*/) {});
+  return Step(games, actions, results, finals, [](int32_t /*slot*/) {});
 }
 
 absl::Status Engine::Step(Games games, std::string_view actions, Timestep& results,
-                          Timestep* finals, absl::FunctionRef<void(const Game&)> ended) {
+                          Timestep* finals, absl::FunctionRef<void(int32_t)> ended) {
   XW_ASSIGN_OR_RETURN(const Slots slots, Select(games));
-  XW_RETURN_IF_ERROR(DecodeActions(slots, actions));
+  XW_RETURN_IF_ERROR(CheckActions(slots, actions));
   if (spec_.autoreset() == v1::DISABLED) {
     for (const int32_t slot : slots) {
-      if (!games_[slot].Ended()) continue;
+      if (!fleet_.Ended(slot)) continue;
       return absl::FailedPreconditionError(
           absl::StrCat(GameName(slot), " has ended and autoreset is disabled; reset it first"));
     }
   }
   results.Resize(static_cast<int>(slots.size()));
-  ForTiles(pool_, slots, [&](Slots tile, int row) { PlayTile(tile, row, results); });
-  absl::Status drawn = DrawRows(slots, results);  // The step is completed whatever this says.
+  fleet_.Gather(pool_);
   const bool* terminated = results.terminated();
   const bool* truncated = results.truncated();
+  fleet_.ForSquads(pool_, [&](const Squad& squad) { Play(squad, actions, results); });
+  absl::Status drawn = DrawRows(slots, results);  // The step is completed whatever this says.
   for (size_t row = 0; row < slots.size(); ++row) {
-    if (terminated[row] || truncated[row]) ended(games_[slots[row]]);
+    if (terminated[row] || truncated[row]) ended(slots[row]);
   }
   if (finals != nullptr) finals->Resize(0);
   if (spec_.autoreset() == v1::SAME_STEP) drawn.Update(RestartEnded(slots, results, finals));
@@ -306,7 +302,10 @@ absl::Status Engine::Step(Games games, std::string_view actions, Timestep& resul
 
 absl::Status Engine::Observe(Games games, Timestep& results) {
   XW_ASSIGN_OR_RETURN(const Slots slots, Select(games));
-  return Describe(slots, results);
+  results.Resize(static_cast<int>(slots.size()));
+  std::fill_n(results.reward(), slots.size(), 0.0f);
+  fleet_.ForSquads(pool_, [&](const Squad& squad) { Describe(squad, results); });
+  return DrawRows(slots, results);
 }
 
 absl::StatusOr<std::vector<v1::GameState>> Engine::GetState(Games games) {
@@ -315,7 +314,7 @@ absl::StatusOr<std::vector<v1::GameState>> Engine::GetState(Games games) {
   states.reserve(slots.size());
   for (const int32_t slot : slots) {
     Vigil::Check();
-    states.push_back(ExportState(games_[slot], spec_.config()));
+    states.push_back(ExportState(game(slot), spec_.config()));
   }
   return states;
 }
@@ -330,25 +329,25 @@ absl::Status Engine::SetState(Games games, std::span<const v1::GameState* const>
   for (size_t row = 0; row < slots.size(); ++row) {
     Vigil::Check();
     const int32_t slot = slots[row];
-    const absl::StatusOr<Game> game =
-        ImportState(*states[row], spec_.config(), slots_[slot].next_settings, games_[slot].seed);
-    XW_RETURN_IF_ERROR(Within(GameName(slot), game.status()));
-    imported.push_back(*game);
+    const absl::StatusOr<Game> staged =
+        ImportState(*states[row], spec_.config(), slots_[slot].next_settings, game(slot).seed);
+    XW_RETURN_IF_ERROR(Within(GameName(slot), staged.status()));
+    imported.push_back(*staged);
   }
   for (size_t row = 0; row < slots.size(); ++row) Stage(slots[row], imported[row]);
   return absl::OkStatus();
 }
 
 absl::Status Engine::Fork(int32_t source, Games games, bool redraw) {
-  XW_RETURN_IF_ERROR(CheckSlot(source));
+  XW_RETURN_IF_ERROR(Select(Slots(&source, 1)).status());
   XW_ASSIGN_OR_RETURN(const Slots slots, Select(games));
-  Game copy = games_[source];
+  Game copy = game(source);
   for (const int32_t slot : slots) {
     if (redraw) {
       // The slot's number is in the counter, since slots may have been given equal seeds.
       const uint64_t counter = slots_[slot].redraws++ * kMaxBatchGames + slot;
-      Reseed(copy,
-             RandomBits(slots_[slot].last_seed, Purpose::kRedrawnSeed, counter) & ~kEvaluationBit);
+      copy.seed =
+          RandomBits(slots_[slot].last_seed, Purpose::kRedrawnSeed, counter) & ~kEvaluationBit;
     }
     Stage(slot, copy);
   }

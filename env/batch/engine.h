@@ -13,10 +13,10 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
-#include "base/huge_pages.h"
 #include "base/thread_pool.h"
 #include "configs/config.h"
 #include "env/batch/batch.h"
+#include "env/batch/fleet.h"
 #include "env/batch/pixel_source.h"
 #include "env/batch/witness.h"
 #include "env/rules/game.h"
@@ -25,6 +25,7 @@
 namespace xworld {
 
 inline constexpr int kMaxBatchGames = 1 << 20;
+inline constexpr int kGamesDrawnAtOnce = 1024;  // Each is copied out of its block for that.
 
 struct EngineOptions {
   Config config;  // Keys that it leaves out take their defaults.
@@ -46,9 +47,9 @@ class Engine final : public Batch {
   absl::Status Reset(Games games, std::span<const uint64_t> seeds, Timestep& results) override;
   absl::Status Step(Games games, std::string_view actions, Timestep& results,
                     Timestep* finals) override;
-  // Also shows `ended` each game whose episode the step ends, in the order of their rows.
+  // Also calls `ended` for each slot whose episode the step ends, by row and before any autoreset.
   absl::Status Step(Games games, std::string_view actions, Timestep& results, Timestep* finals,
-                    absl::FunctionRef<void(const Game&)> ended);
+                    absl::FunctionRef<void(int32_t)> ended);
   absl::Status Observe(Games games, Timestep& results) override;
   absl::StatusOr<std::vector<v1::GameState>> GetState(Games games) override;
   absl::Status SetState(Games games, std::span<const v1::GameState* const> states) override;
@@ -65,7 +66,8 @@ class Engine final : public Batch {
     uint64_t redraws;    // Since then.
   };
 
-  const Game& game(int32_t slot) const { return games_[slot]; }
+  // A copy, which later steps leave as it is.
+  Game game(int32_t slot) const { return fleet_.Get(slot); }
   const Slot& slot(int32_t slot) const { return slots_[slot]; }
 
   // Replaces every game and slot.
@@ -81,31 +83,32 @@ class Engine final : public Batch {
  private:
   Engine(v1::Spec spec, Kernels kernels, ThreadPool& pool, std::unique_ptr<PixelSource> camera);
 
-  absl::Status CheckSlot(int32_t slot) const;
-  absl::Status DecodeActions(Slots slots, std::string_view actions);
+  absl::Status CheckActions(Slots slots, std::string_view actions) const;
 
   void StartEpisode(int32_t slot, uint64_t seed);
   void StartNextEpisode(int32_t slot);
   void Stage(int32_t slot, const Game& game);
-  void PlayTile(Slots tile, int first_row, Timestep& results);
-  void DescribeTile(Slots tile, int first_row, Timestep& results) const;
-  absl::Status Describe(Slots slots, Timestep& results);
+  void Play(const Squad& squad, std::string_view actions, Timestep& results);
+  // Writes all results but the reward and the pixels.
+  void Describe(const Squad& squad, Timestep& results) const;
   absl::Status RestartEnded(Slots slots, Timestep& results, Timestep* finals);
   // Draws the pixel observations, if `results` has any, of all its rows or only the ended ones.
   absl::Status DrawRows(Slots slots, Timestep& results, bool only_ended = false);
+  absl::Status Draw(Slots slots, PixelSource& source, uint8_t* pixels, size_t picture_bytes,
+                    absl::FunctionRef<bool(size_t)> wanted);
 
   v1::Spec spec_;
   Kernels kernels_;
   ThreadPool& pool_;
   std::unique_ptr<PixelSource> camera_;
   Witness* witness_ = nullptr;
-  std::vector<Game, HugePageAllocator<Game>> games_;
+  Fleet fleet_;
   std::vector<Slot> slots_;
   std::vector<int32_t> all_slots_;
 
-  // Scratch, sized once.
-  std::vector<Controls> controls_;
-  std::vector<bool> selected_;
+  // Scratch for drawing, sized once.
+  std::vector<Game> subjects_;
+  std::vector<int32_t> subjects_slots_;
   std::vector<Shot> shots_;
 };
 

@@ -58,7 +58,7 @@ void ChangeEachField(pb::Message& message, const std::function<void(const std::s
   const std::string original = message.SerializeAsString();
   for (int i = 0; i < message.GetDescriptor()->field_count(); ++i) {
     const pb::FieldDescriptor* f = message.GetDescriptor()->field(i);
-    if (f->name() == "camera") continue;  // It belongs to the batch.
+    if (f->name() == "camera" || f->name() == "observation_dtype") continue;  // The batch's.
     switch (f->cpp_type()) {
       case pb::FieldDescriptor::CPPTYPE_MESSAGE:
         ChangeEachField(f->is_repeated() ? *r.MutableRepeatedMessage(&message, f, 0)

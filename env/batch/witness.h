@@ -10,16 +10,17 @@
 
 namespace xworld {
 
-// Calls for different slots may come from several threads at once. None may allocate.
+// Calls for different slots may come from several threads at once. None may allocate. Each may
+// ask the engine for its slot's game.
 class Witness {
  public:
   virtual ~Witness() = default;
 
   // The slot's game has played one step.
-  virtual void Played(int32_t slot, const Game& game, Controls controls) = 0;
+  virtual void Played(int32_t slot, Controls controls, bool ended) = 0;
 
   // The slot's game is about to be replaced, whether or not it has ended.
-  virtual void Leaving(int32_t slot, const Game& game) = 0;
+  virtual void Leaving(int32_t slot) = 0;
 
   // The slot has a new game: one that its seed and settings made, or else a `staged` one.
   virtual void Entered(int32_t slot, const Game& game, bool staged) = 0;

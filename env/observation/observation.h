@@ -3,7 +3,6 @@
 #ifndef XWORLD_ENV_OBSERVATION_OBSERVATION_H_
 #define XWORLD_ENV_OBSERVATION_OBSERVATION_H_
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string>
@@ -138,28 +137,6 @@ inline constexpr float kMeteorWidest = kRoadHalfWidth + kMeteorReach;
 inline constexpr float kKeySteps = 16;
 inline constexpr int kKeyIndexBits = 6;
 inline constexpr int32_t kKeyIndexMask = (1 << kKeyIndexBits) - 1;
-
-// Writes the values of the player's car and the weather in the game's units, all but the heading's.
-[[gnu::always_inline]] inline void ListOwn(const Game& game, float* out) {
-  const Cars& cars = game.cars;
-  out[kX] = cars.position.x[kPlayer];
-  out[kY] = cars.position.y[kPlayer];
-  const float slab_start = static_cast<float>(SlabAt(game.PlayerZ())) * kSlabLength;
-  out[kSlabProgress] = std::max(game.PlayerZ() - slab_start, 0.0f);
-  out[kVx] = cars.velocity.x[kPlayer];
-  out[kVy] = cars.velocity.y[kPlayer];
-  out[kVz] = cars.velocity.z[kPlayer];
-  out[kYawRate] = cars.yaw_rate[kPlayer];
-  out[kWobble] = cars.wobble[kPlayer];
-  out[kGrounded] = static_cast<float>(cars.grounded[kPlayer]);
-  out[kBoostCooldown] = static_cast<float>(game.boost_cooldown);
-  out[kRain] = static_cast<float>(game.Raining());
-  const int64_t into_stretch =
-      game.settings.weather == Weather::kCycle ? game.WholeScore() % kScorePerWeather : 0;
-  out[kWeatherDistance] = static_cast<float>(kScorePerWeather - into_stretch);
-  out[kMeteorInterval] = static_cast<float>(game.MeteorInterval());
-  out[kExtra] = static_cast<float>(game.settings.extra);
-}
 
 struct Element {
   std::string name;

@@ -6,10 +6,31 @@
 #include <cstdint>
 
 #include "env/observation/observation.h"
-#include "env/rules/contact.h"
 
 namespace xworld::reference {
 namespace {
+
+// Writes the values of the player's car and the weather in the game's units, all but the heading's.
+void ListOwn(const Game& game, float* out) {
+  const Cars& cars = game.cars;
+  out[obs::kX] = cars.position.x[kPlayer];
+  out[obs::kY] = cars.position.y[kPlayer];
+  const float slab_start = static_cast<float>(SlabAt(game.PlayerZ())) * kSlabLength;
+  out[obs::kSlabProgress] = std::max(game.PlayerZ() - slab_start, 0.0f);
+  out[obs::kVx] = cars.velocity.x[kPlayer];
+  out[obs::kVy] = cars.velocity.y[kPlayer];
+  out[obs::kVz] = cars.velocity.z[kPlayer];
+  out[obs::kYawRate] = cars.yaw_rate[kPlayer];
+  out[obs::kWobble] = cars.wobble[kPlayer];
+  out[obs::kGrounded] = static_cast<float>(cars.grounded[kPlayer]);
+  out[obs::kBoostCooldown] = static_cast<float>(game.boost_cooldown);
+  out[obs::kRain] = static_cast<float>(game.Raining());
+  const int64_t into_stretch =
+      game.settings.weather == Weather::kCycle ? game.WholeScore() % kScorePerWeather : 0;
+  out[obs::kWeatherDistance] = static_cast<float>(kScorePerWeather - into_stretch);
+  out[obs::kMeteorInterval] = static_cast<float>(game.MeteorInterval());
+  out[obs::kExtra] = static_cast<float>(game.settings.extra);
+}
 
 float SlabCondition(const Road& road, int32_t slab) {
   const int age = road.age[Road::Cell(slab)];
@@ -117,7 +138,7 @@ void ObserveRivals(const Game& game, float* out) {
 }  // namespace
 
 void Observe(const Game& game, float* out) {
-  obs::ListOwn(game, out);
+  ListOwn(game, out);
   const Direction heading = SinCos(game.cars.heading[kPlayer]);
   out[obs::kHeadingSin] = heading.sin;
   out[obs::kHeadingCos] = heading.cos;

@@ -1,72 +1,146 @@
-// The rules that happen to one body at a time. The reference and the SIMD engine both call them.
+// The rules that happen to one body at a time. The reference and the kernels both call them, so
+// each `game` is some GameOf.
 
 #ifndef XWORLD_ENV_RULES_EVENTS_H_
 #define XWORLD_ENV_RULES_EVENTS_H_
 
 #include <algorithm>
-#include <array>
+#include <cmath>
 #include <cstdint>
 
 #include "env/rules/game.h"
+#include "env/rules/random.h"
 
 namespace xworld {
 
 void StartGame(Game& game, const Settings& settings, uint64_t seed);
 
-// Gives the game other randomness from now on.
-void Reseed(Game& game, uint64_t seed);
+float LateralKept(const auto& game) { return game.Raining() ? kLateralKeptWet : kLateralKeptDry; }
 
-// Fires the boost if it is held and ready, and returns this frame's thrust. That fades to nothing
-// over kBoostFrames, and the boost is ready again kBoostPeriod frames after it fired.
-inline float RunBoost(Game& game, bool held) {
-  // By the cooldown, which is the whole period on the frame that fires.
-  static constexpr auto kThrust = [] {
-    std::array<float, kBoostPeriod + 1> thrust = {};
-    for (int k = 0; k < kBoostFrames; ++k) {
-      thrust[kBoostPeriod - k] = kBoostThrust * (1 - kBoostFade * static_cast<float>(k));
-    }
-    return thrust;
-  }();
-  const int32_t cooldown = game.boost_cooldown > 0 ? game.boost_cooldown : int{held} * kBoostPeriod;
-  game.boost_cooldown = std::max(cooldown - 1, 0);
-  return kThrust[cooldown];
-}
-
-inline float LateralKept(const Game& game) {
-  constexpr float kKept[] = {kLateralKeptDry, kLateralKeptWet};
-  return kKept[static_cast<int>(game.Raining())];
-}
-
-inline float DamagePerImpact(const Game& game) {
+float DamagePerImpact(const auto& game) {
   return game.settings.extra ? kExtraDamageFactor * kDamagePerImpact : kDamagePerImpact;
 }
 
 // Lets the road's window follow the player.
-void MoveWindow(Game& game);
-
-inline void UpdateScore(Game& game) {
-  game.score = std::max(game.score, game.OriginZ() + game.PlayerZ());
+void MoveWindow(auto& game) {
+  const int32_t start = game.origin_slab + WindowStart(game.PlayerZ());
+  game.road.MoveWindow(game.window_start, start);
+  game.window_start = start;
 }
 
-inline void NoteSplash(Game& game, Vec3 position) {
-  game.splashes[game.splash_count++ % kRecentSplashes] = {game.frame, game.origin_slab, position.x,
-                                                          position.z};
+void UpdateScore(auto& game) { game.score = std::max(game.score, game.OriginZ() + game.PlayerZ()); }
+
+void NoteSplash(auto& game, Vec3 position) {
+  game.splashes.recent[game.splashes.count++ % kRecentSplashes] = {game.frame, game.origin_slab,
+                                                                   position.x, position.z};
 }
 
-// Removes the meteors that are in the sea or beyond the horizon behind.
-void RemoveLostMeteors(Game& game);
+// Parks a meteor that is in the sea or beyond the horizon behind.
+void ParkIfLost(auto& game, int meteor) {
+  const Vec3 position = game.meteors.position.Get(meteor);
+  if (position.y <= kSeaLevel) NoteSplash(game, position);
+  if (position.y <= kSeaLevel || game.PlayerZ() - position.z > kHorizon) game.meteors.Park(meteor);
+}
 
-// Brings back the rivals that are in the sea or beyond either horizon.
-void ReappearLostRivals(Game& game);
+// Moves the meteors up over the parked ones.
+void CloseGaps(auto& game) {
+  auto& meteors = game.meteors;
+  int kept = 0;
+  for (int m = 0; m < game.meteor_count; ++m) {
+    if (meteors.Parked(m)) continue;
+    if (kept < m) {
+      meteors.position.Set(kept, meteors.position.Get(m));
+      meteors.velocity.Set(kept, meteors.velocity.Get(m));
+      meteors.Park(m);
+    }
+    ++kept;
+  }
+  game.meteor_count = kept;
+}
 
-// Adds a meteor, and fixes the wait for the next.
-void SpawnMeteor(Game& game);
+// Adds a meteor, in place of the rearmost if there is no room, and fixes the wait for the next.
+void SpawnMeteor(auto& game) {
+  auto& meteors = game.meteors;
+  if (game.meteor_count == kMaxMeteors) CloseGaps(game);
+  if (game.meteor_count == kMaxMeteors) {
+    int rearmost = 0;
+    for (int m = 1; m < kMaxMeteors; ++m) {
+      if (meteors.position.z[m] < meteors.position.z[rearmost]) rearmost = m;
+    }
+    meteors.Park(rearmost);
+    CloseGaps(game);
+  }
+  const uint64_t seed = game.seed;
+  const uint64_t counter = 4 * static_cast<uint64_t>(game.meteors_spawned++);
+  const auto draw = [&](int index, float low, float high) {
+    return Uniform(seed, Purpose::kMeteor, counter + index, low, high);
+  };
+  const float z = game.PlayerZ() + kSpawnLeadFrames * game.cars.velocity.z[kPlayer] + kSpawnLead;
+  const int m = game.meteor_count++;
+  meteors.position.Set(m, {draw(0, -kSpawnHalfWidth, kSpawnHalfWidth), kSpawnHeight, z});
+  meteors.velocity.Set(m, {draw(1, -kSpawnMaxVx, kSpawnMaxVx), draw(2, -kSpawnMaxDescent, 0),
+                           draw(3, -kSpawnMaxVz, kSpawnMaxVz)});
+  game.next_spawn_frame = game.frame + game.MeteorInterval();
+}
+
+// Draws a rival's lane and cruise speed, and puts it in its lane. The caller sets its z.
+void DrawRival(auto& game, int car) {
+  const uint64_t counter = 2 * (static_cast<uint64_t>(game.frame) * kMaxCars + car);
+  auto& cars = game.cars;
+  cars.lane[car] =
+      Uniform(game.seed, Purpose::kRival, counter, -kRivalLaneHalfWidth, kRivalLaneHalfWidth);
+  cars.cruise[car] =
+      Uniform(game.seed, Purpose::kRival, counter + 1, kRivalMinCruise, kRivalMaxCruise);
+  cars.position.Set(car, {cars.lane[car], 0, 0});
+  cars.velocity.Set(car, {0, 0, cars.cruise[car]});
+  cars.heading[car] = 0;
+  cars.yaw_rate[car] = 0;
+  cars.wobble[car] = 0;
+  cars.grounded[car] = 1;
+}
+
+// Brings back a rival that is in the sea or beyond either horizon.
+void ReappearIfLost(auto& game, int car) {
+  auto& cars = game.cars;
+  const Vec3 position = cars.position.Get(car);
+  if (position.y <= kSeaLevel) NoteSplash(game, position);
+  if (position.y <= kSeaLevel || std::abs(position.z - game.PlayerZ()) > kHorizon) {
+    DrawRival(game, car);
+    const bool slower = cars.cruise[car] < cars.velocity.z[kPlayer];
+    cars.position.z[car] = game.PlayerZ() + (slower ? kRivalReappearGap : -kRivalReappearGap);
+  }
+}
+
+Ending CauseOfSplash(const auto& game) {
+  if (game.last_contact != Obstacle::kNone &&
+      game.frame - game.last_contact_frame <= kBlameFrames) {
+    return game.last_contact == Obstacle::kRival ? Ending::kRival : Ending::kMeteor;
+  }
+  return game.sank_beside_road ? Ending::kEdge : Ending::kHole;
+}
 
 // Ends the episode if this frame did. `player_y_before` is from the frame's start.
-void JudgeEnding(Game& game, float player_y_before);
+void JudgeEnding(auto& game, float player_y_before) {
+  const Vec3 player = game.cars.position.Get(kPlayer);
+  if (player_y_before >= -kSlabThickness && player.y < -kSlabThickness) {
+    game.sank_beside_road = std::abs(player.x) > kRoadHalfWidth;
+  }
+  if (player.y <= kSeaLevel) {
+    game.ending = CauseOfSplash(game);
+  } else if (game.frame >= game.settings.max_frames) {
+    game.ending = Ending::kTimeLimit;
+  }
+}
 
 // Moves the origin to the player if it has got too far away.
-void FollowWithOrigin(Game& game);
+void FollowWithOrigin(auto& game) {
+  if (std::abs(game.PlayerZ()) < kOriginLeash) return;
+  const int32_t slabs = SlabAt(game.PlayerZ());
+  const float shift = static_cast<float>(slabs) * kSlabLength;
+  game.origin_slab += slabs;
+  for (int car = 0, count = game.CarCount(); car < count; ++car) game.cars.position.z[car] -= shift;
+  for (int m = 0, count = game.meteor_count; m < count; ++m) game.meteors.position.z[m] -= shift;
+}
 
 }  // namespace xworld
 

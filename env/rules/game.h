@@ -1,4 +1,5 @@
-// One game's whole state: a plain struct of fixed size, laid out for SIMD lanes across its bodies.
+// One game's whole state. A Game is a plain struct of fixed size. The kernels keep games side by
+// side, and see one of those through the same names; see env/simd/block.h.
 
 #ifndef XWORLD_ENV_RULES_GAME_H_
 #define XWORLD_ENV_RULES_GAME_H_
@@ -6,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <type_traits>
 
 #include "env/rules/constants.h"
 #include "env/rules/road.h"
@@ -45,8 +47,8 @@ inline float Speed(Vec3 velocity) {
   return std::sqrt(velocity.x * velocity.x + velocity.z * velocity.z);
 }
 
-template <int kCount>
-struct Vec3Array {
+template <typename Floats>
+struct Vec3s {
   Vec3 Get(int i) const { return {x[i], y[i], z[i]}; }
   void Set(int i, Vec3 v) {
     x[i] = v.x;
@@ -54,35 +56,41 @@ struct Vec3Array {
     z[i] = v.z;
   }
 
-  alignas(32) float x[kCount];
-  alignas(32) float y[kCount];
-  alignas(32) float z[kCount];
+  Floats x;
+  Floats y;
+  Floats z;
 };
 
 inline constexpr int kPlayer = 0;
 
-// Entries past a game's count of cars are scratch: SIMD code moves them, and nothing depends on
-// them.
-struct Cars {
-  Vec3Array<kMaxCars> position;
-  Vec3Array<kMaxCars> velocity;
-  float heading[kMaxCars];
-  float yaw_rate[kMaxCars];
-  float wobble[kMaxCars];
-  float lane[kMaxCars];
-  float cruise[kMaxCars];
-  int32_t grounded[kMaxCars];  // 0 or 1
+// Nothing depends on the entries past a game's count of cars.
+template <typename Floats, typename Ints>
+struct CarsOf {
+  Vec3s<Floats> position;
+  Vec3s<Floats> velocity;
+  Floats heading;
+  Floats yaw_rate;
+  Floats wobble;
+  Floats lane;
+  Floats cruise;
+  Ints grounded;  // 0 or 1
 };
 
 // Oldest first.
-struct Meteors {
-  // Unused entries are parked so high and so far ahead that SIMD code can move and test them like
-  // the others, and never finds them doing anything.
-  void Park(int i) { position.y[i] = position.z[i] = 1e18f; }
+template <typename Floats>
+struct MeteorsOf {
+  // An entry without a meteor is parked so high and so far ahead that it can be moved and tested
+  // like the others, and is never found doing anything.
+  static constexpr float kParked = 1e18f;
+  void Park(int i) { position.y[i] = position.z[i] = kParked; }
+  bool Parked(int i) const { return position.y[i] == kParked; }
 
-  Vec3Array<kMaxMeteors> position;
-  Vec3Array<kMaxMeteors> velocity;
+  Vec3s<Floats> position;
+  Vec3s<Floats> velocity;
 };
+
+using Cars = CarsOf<float[kMaxCars], int32_t[kMaxCars]>;
+using Meteors = MeteorsOf<float[kMaxMeteors]>;
 
 // Where and when something fell into the sea. Only pictures for people use this. It is no part of
 // the game's state, so snapshots and hashes leave it out.
@@ -94,9 +102,16 @@ struct Splash {
 };
 inline constexpr int kRecentSplashes = 4;
 
+struct Splashes {
+  Splash recent[kRecentSplashes];
+  uint8_t count;
+};
+
 inline constexpr int kCacheLine = 64;  // bytes
 
-struct alignas(kCacheLine) Game {
+// `Field<T>` is a T, or a reference to one.
+template <template <typename> typename Field, typename ItsCars, typename ItsMeteors>
+struct GameOf {
   int CarCount() const { return settings.rivals + 1; }
   float PlayerZ() const { return cars.position.z[kPlayer]; }
   double OriginZ() const { return static_cast<double>(origin_slab) * kSlabLength; }
@@ -118,40 +133,31 @@ struct alignas(kCacheLine) Game {
 
   int64_t WholeScore() const { return static_cast<int64_t>(score); }
 
-  Settings settings;
-  uint64_t seed;
-  uint64_t wobble_key;  // WobbleKey(seed)
-  double score;
-  int32_t frame;
+  Field<Settings> settings;
+  Field<uint64_t> seed;
+  Field<double> score;
+  Field<int32_t> frame;
   // Every z is relative to the start of this slab, which follows the player: far from the origin
   // a float could not hold a push of 0.01.
-  int32_t origin_slab;
-  int32_t window_start;  // origin_slab + WindowStart(PlayerZ()), as of the player's last move
-  int32_t boost_cooldown;
-  int32_t meteor_count;
-  int32_t meteors_spawned;
-  int32_t next_spawn_frame;  // 0 with no meteors
-  int32_t contacts;          // the player's
-  int32_t last_contact_frame;
-  Obstacle last_contact;
-  bool sank_beside_road;
-  Ending ending;
-  uint8_t splash_count;
-
-  Cars cars;
-  Road road;
-  Meteors meteors;
-  Splash splashes[kRecentSplashes];
-  // Makes the count of cache lines odd, so that a tile's games do not compete for the same sets.
-  char padding[kCacheLine];
+  Field<int32_t> origin_slab;
+  Field<int32_t>
+      window_start;  // origin_slab + WindowStart(PlayerZ()), as of the player's last move
+  Field<int32_t> boost_cooldown;
+  Field<int32_t> meteor_count;  // In the kernels it counts the parked ones between them too.
+  Field<int32_t> meteors_spawned;
+  Field<int32_t> next_spawn_frame;  // 0 with no meteors
+  Field<int32_t> contacts;          // the player's
+  Field<int32_t> last_contact_frame;
+  Field<Obstacle> last_contact;
+  Field<bool> sank_beside_road;
+  Field<Ending> ending;
+  Field<Splashes> splashes;
+  Field<Road> road;
+  ItsCars cars;
+  ItsMeteors meteors;
 };
-static_assert(sizeof(Game) / kCacheLine % 2 == 1);
 
-// Where the bodies were when the frame began.
-struct FrameStart {
-  Vec3Array<kMaxCars> cars;
-  Vec3Array<kMaxMeteors> meteors;
-};
+using Game = GameOf<std::type_identity_t, Cars, Meteors>;
 
 }  // namespace xworld
 

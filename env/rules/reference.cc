@@ -43,6 +43,15 @@ bool Fall(const Game& game, Vec3& position, Vec3& velocity, float depth) {
          OverCarryingSlab(game, position);
 }
 
+// Fires the boost if it is held and ready, and returns this frame's thrust. That fades to nothing
+// over kBoostFrames, and the boost is ready again kBoostPeriod frames after it fired.
+float RunBoost(Game& game, bool held) {
+  if (held && game.boost_cooldown == 0) game.boost_cooldown = kBoostPeriod;
+  const int32_t since = kBoostPeriod - game.boost_cooldown;
+  game.boost_cooldown = std::max(game.boost_cooldown - 1, 0);
+  return since < kBoostFrames ? kBoostThrust * (1 - kBoostFade * static_cast<float>(since)) : 0;
+}
+
 Input RivalInput(const Cars& cars, int car) {
   const float wish = kRivalLaneGain * (cars.lane[car] - cars.position.x[car]) -
                      kRivalDriftGain * cars.velocity.x[car];
@@ -57,7 +66,7 @@ Input RivalInput(const Cars& cars, int car) {
 
 void Steer(Game& game, int car, float steer) {
   Cars& cars = game.cars;
-  const float wobble = Wobble(game.wobble_key, game.frame * kMaxCars + car);
+  const float wobble = Wobble(WobbleKey(game.seed), game.frame * kMaxCars + car);
   const float shake = kShakeGain * game.settings.shake * Speed(cars.velocity.Get(car)) *
                       (wobble - cars.wobble[car]);
   cars.wobble[car] = wobble;
@@ -129,7 +138,7 @@ void PlayCar(Game& game, int car, const Input& input) {
 
 // For a meteor that has met the road on `slab`.
 void BounceMeteor(Game& game, int meteor, int32_t slab) {
-  Vec3Array<kMaxMeteors>& velocity = game.meteors.velocity;
+  auto& velocity = game.meteors.velocity;
   const float impact = -velocity.y[meteor];
   game.meteors.position.y[meteor] = kMeteorRadius;
   velocity.x[meteor] *= kMeteorKept;
@@ -152,7 +161,8 @@ void MoveMeteor(Game& game, int meteor) {
 }  // namespace
 
 void PlayFrame(Game& game, Controls controls) {
-  const FrameStart start = {game.cars.position, game.meteors.position};
+  const FrameStart<float[kMaxCars], float[kMaxMeteors]> start = {game.cars.position,
+                                                                 game.meteors.position};
   ++game.frame;
   AgeSlabs(game);
   PlayCar(game, kPlayer,
@@ -161,8 +171,9 @@ void PlayFrame(Game& game, Controls controls) {
   for (int car = 1; car < game.CarCount(); ++car) PlayCar(game, car, RivalInput(game.cars, car));
   for (int meteor = 0; meteor < game.meteor_count; ++meteor) MoveMeteor(game, meteor);
   ResolveContacts(game, start);
-  RemoveLostMeteors(game);
-  ReappearLostRivals(game);
+  for (int meteor = 0; meteor < game.meteor_count; ++meteor) ParkIfLost(game, meteor);
+  CloseGaps(game);
+  for (int car = 1; car < game.CarCount(); ++car) ReappearIfLost(game, car);
   UpdateScore(game);
   if (game.frame == game.next_spawn_frame) SpawnMeteor(game);
   JudgeEnding(game, start.cars.y[kPlayer]);

@@ -52,8 +52,8 @@ struct Road {
     for (int32_t slab = to; slab < from; ++slab) Forget(slab + kWindowSlabs);
   }
 
-  alignas(64) uint8_t age[kCells];
-  alignas(64) float damage[kCells];
+  uint8_t age[kCells];
+  float damage[kCells];
 };
 
 }  // namespace xworld

@@ -1,4 +1,5 @@
-// The cars' part of a frame, all eight at once.
+// The cars' part of a frame. Each stage runs over all the cars, which hides the latency of one
+// car's arithmetic behind the others'.
 
 #if defined(XWORLD_ENV_SIMD_CARS_INL_H_) == defined(HWY_TARGET_TOGGLE)
 #ifdef XWORLD_ENV_SIMD_CARS_INL_H_
@@ -10,196 +11,177 @@
 #include <cstdint>
 
 #include "env/rules/random.h"
-#include "env/simd/tile-inl.h"
+#include "env/simd/work-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace xworld::HWY_NAMESPACE {
 
-inline constexpr float kWideReach = kMeteorReach + 1;  // fm; the 1 covers rounding.
+HWY_INLINE Mask Grounded(Part in, const CarRow& car) { return Where(in(car.grounded) > All(0)); }
 
-HWY_INLINE Mask IsPlayer(int first_car) { return Where(Counting(first_car) == All(kPlayer)); }
-HWY_INLINE Mask Grounded(const Cars& cars, int i) {
-  return Where(Read(cars.grounded + i) > All(0));
+HWY_INLINE Floats Speeds(Part in, const CarRow& car) {
+  return hn::Sqrt(in(car.velocity.x) * in(car.velocity.x) +
+                  in(car.velocity.z) * in(car.velocity.z));
 }
 
-HWY_INLINE Floats Wobbles(const Game& game, int first_car) {
-  const uint32_t first = static_cast<uint32_t>(game.frame * kMaxCars + first_car) * kWobbleStride;
-  Bits bits =
-      hn::Iota(kBits, 0) * All(kWobbleStride) + All(first + static_cast<uint32_t>(game.wobble_key));
-  bits = (bits ^ hn::ShiftRight<16>(bits)) * All(kWobbleMultiplier1);
-  bits = (bits ^ hn::ShiftRight<13>(bits) ^ All(static_cast<uint32_t>(game.wobble_key >> 32))) *
-         All(kWobbleMultiplier2);
+HWY_INLINE void RunBoost(Block& block, Part in, Work& work) {
+  Ints cooldown = in(block.boost_cooldown);
+  cooldown = hn::IfThenElse(hn::And(ForInts(work.boosts), cooldown == All(0)), All(kBoostPeriod),
+                            cooldown);
+  in.Write(block.boost_cooldown, hn::Max(cooldown - All(1), All(0)));
+  const Floats since = hn::ConvertTo(kFloat, All(kBoostPeriod) - cooldown);
+  work.boost_thrust = hn::IfThenElseZero(since < All(float{kBoostFrames}),
+                                         All(kBoostThrust) * (All(1.0f) - All(kBoostFade) * since));
+}
+
+HWY_INLINE Floats RivalsSteer(Part in, const CarRow& car, Floats speed) {
+  const Floats wish = All(kRivalLaneGain) * (in(car.lane) - in(car.position.x)) -
+                      All(kRivalDriftGain) * in(car.velocity.x);
+  const Floats aim = Limit(wish / hn::Max(speed, All(1.0f)), kRivalMaxAim);
+  const Floats error = aim - in(car.heading) - All(kRivalYawLead) * in(car.yaw_rate);
+  return Limit(All(kRivalSteerGain) * error, 1);
+}
+
+// `counters` are multiplied by the stride, and have the key's first half added.
+HWY_INLINE Floats Wobbles(Bits counters, Bits second_half) {
+  Bits bits = (counters ^ hn::ShiftRight<16>(counters)) * All(kWobbleMultiplier1);
+  bits = (bits ^ hn::ShiftRight<13>(bits) ^ second_half) * All(kWobbleMultiplier2);
   return hn::ConvertTo(kFloat, hn::ShiftRight<8>(hn::BitCast(kInt, bits))) * All(kUnitPerDraw);
 }
 
-// The rivals choose their controls, and every car turns.
-HWY_INLINE void TurnCars(Work& work) {
-  Game& game = *work.game;
-  Cars& cars = game.cars;
-  for (int i = 0; i < kMaxCars; i += kLanes) {
-    const Floats vx = Read(cars.velocity.x + i);
-    const Floats vz = Read(cars.velocity.z + i);
-    const Floats heading = Read(cars.heading + i);
-    Floats yaw_rate = Read(cars.yaw_rate + i);
-    const Floats speed = hn::Sqrt(vx * vx + vz * vz);
-
-    const Floats wish = All(kRivalLaneGain) * (Read(cars.lane + i) - Read(cars.position.x + i)) -
-                        All(kRivalDriftGain) * vx;
-    const Floats aim = Limit(wish / hn::Max(speed, All(1.0f)), kRivalMaxAim);
-    const Floats error = aim - heading - All(kRivalYawLead) * yaw_rate;
-    const Floats rival_pedal = hn::IfThenElse(hn::Abs(heading) > All(kRivalSpinHeading), All(-1.0f),
-                                              Read(cars.cruise + i) * All(1 / kTopSpeed));
-    const Floats steer =
-        hn::IfThenElse(IsPlayer(i), All(work.player_steer), Limit(All(kRivalSteerGain) * error, 1));
-    Write(work.pedal + i, hn::IfThenElse(IsPlayer(i), All(work.player_pedal), rival_pedal));
-
-    const Mask grounded = Grounded(cars, i);
-    const Floats wobble = Wobbles(game, i);
-    const Floats last_wobble = Read(cars.wobble + i);
-    const Floats shake = All(kShakeGain * game.settings.shake) * speed * (wobble - last_wobble);
-    // The fence keeps this from becoming a masked store, which is very slow on AMD's CPUs.
-    asm volatile("" ::: "memory");
-    Write(cars.wobble + i, hn::IfThenElse(grounded, wobble, last_wobble));
-    yaw_rate = hn::IfThenElse(grounded, yaw_rate + (All(kSteerGain) * steer + shake), yaw_rate);
-    Write(cars.heading + i, heading + yaw_rate);
-    Write(cars.yaw_rate + i, yaw_rate * All(kYawKept));
+// The rivals choose their controls, and every car steers and turns.
+HWY_INLINE void TurnCars(Block& block, Part in, Work& work) {
+  Floats speeds[kMaxCars];
+  Floats steers[kMaxCars];
+  const int count = work.most_cars;
+  for (int i = 0; i < count; ++i) speeds[i] = Speeds(in, block.cars[i]);
+  steers[kPlayer] = work.steer;
+  for (int i = 1; i < count; ++i) {
+    const CarRow& car = block.cars[i];
+    steers[i] = RivalsSteer(in, car, speeds[i]);
+    const Mask spinning = hn::Abs(in(car.heading)) > All(kRivalSpinHeading);
+    work.throttle[i] =
+        hn::IfThenZeroElse(spinning, All(kThrottle) * (in(car.cruise) * All(1 / kTopSpeed)));
+    work.braking[i] = hn::IfThenElseZero(spinning, All(kBrake));
   }
-}
-
-// Wraps the new headings, and finds their directions.
-HWY_INLINE void FaceCars(Work& work) {
-  Cars& cars = work.game->cars;
-  for (int i = 0; i < kMaxCars; i += kLanes) {
-    const Floats heading = WrapAngle(Read(cars.heading + i));
-    Write(cars.heading + i, heading);
-    Floats sin;
-    Floats cos;
-    SinCos(heading, sin, cos);
-    Write(work.sin + i, sin);
-    Write(work.cos + i, cos);
+  Bits counters = hn::BitCast(kBits, in(block.frame)) * All(kMaxCars * kWobbleStride) +
+                  in(block.cached.wobble_key[0]);
+  for (int i = 0; i < count; ++i, counters += All(kWobbleStride)) {
+    CarRow& car = block.cars[i];
+    const Floats wobble = Wobbles(counters, in(block.cached.wobble_key[1]));
+    const Floats last_wobble = in(car.wobble);
+    const Floats shake = in(block.cached.shake_gain) * speeds[i] * (wobble - last_wobble);
+    const Mask grounded = Grounded(in, car);
+    Floats yaw_rate = in(car.yaw_rate);
+    yaw_rate = hn::IfThenElse(grounded, yaw_rate + (All(kSteerGain) * steers[i] + shake), yaw_rate);
+    Fence();
+    in.Write(car.wobble, hn::IfThenElse(grounded, wobble, last_wobble));
+    in.Write(car.heading, in(car.heading) + yaw_rate);
+    in.Write(car.yaw_rate, yaw_rate * All(kYawKept));
   }
+  Fetcher upcoming = work.upcoming;
+  for (int i = 0; i < count; ++i) {
+    upcoming.More();
+    const Floats heading = WrapAngle(in(block.cars[i].heading));
+    in.Write(block.cars[i].heading, heading);
+    SinCos(heading, work.sin[i], work.cos[i]);
+  }
+  work.upcoming = upcoming;
 }
 
 // Splits the velocity along the heading, drives, boosts, and moves in x and z.
-HWY_INLINE void DriveCars(Work& work) {
-  Cars& cars = work.game->cars;
-  for (int i = 0; i < kMaxCars; i += kLanes) {
-    const Floats sin = Read(work.sin + i);
-    const Floats cos = Read(work.cos + i);
-    Floats vx = Read(cars.velocity.x + i);
-    Floats vz = Read(cars.velocity.z + i);
-    Floats forward = vx * sin + vz * cos;
-    Floats lateral = vx * cos - vz * sin;
+HWY_INLINE void DriveCar(Block& block, Part in, Work& work, int i, Floats boost_thrust) {
+  CarRow& car = block.cars[i];
+  const Floats sin = work.sin[i];
+  const Floats cos = work.cos[i];
+  Floats forward = in(car.velocity.x) * sin + in(car.velocity.z) * cos;
+  Floats lateral = in(car.velocity.x) * cos - in(car.velocity.z) * sin;
+  Floats driven = All(kForwardKept) * forward + work.throttle[i];
+  // With no braking this takes off a zero of either sign, which changes nothing.
+  driven -= hn::Min(hn::Max(driven, hn::Neg(work.braking[i])), work.braking[i]);
+  const Mask grounded = Grounded(in, car);
+  forward = hn::IfThenElse(grounded, driven, forward) + boost_thrust;
+  lateral = hn::IfThenElse(grounded, lateral * in(block.cached.lateral_kept), lateral);
 
-    const Mask grounded = Grounded(cars, i);
-    const Floats pedal = Read(work.pedal + i);
-    const Floats throttle = hn::IfThenElseZero(pedal > All(0.0f), pedal);
-    const Floats braking = All(kBrake) * (throttle - pedal);
-    Floats driven = All(kForwardKept) * forward + All(kThrottle) * throttle;
-    // With no braking this takes off a zero of either sign, which changes nothing.
-    driven = driven - hn::Min(hn::Max(driven, hn::Neg(braking)), braking);
-    forward = hn::IfThenElse(grounded, driven, forward);
-    lateral = hn::IfThenElse(grounded, lateral * All(work.lateral_kept), lateral);
-    forward = forward + hn::IfThenElseZero(IsPlayer(i), All(work.boost_thrust));
-
-    vx = forward * sin + lateral * cos;
-    vz = forward * cos - lateral * sin;
-    Write(cars.velocity.x + i, vx);
-    Write(cars.velocity.z + i, vz);
-    const Floats x = Read(cars.position.x + i);
-    const Floats z = Read(cars.position.z + i);
-    Write(work.start.cars.x + i, x);
-    Write(work.start.cars.z + i, z);
-    Write(cars.position.x + i, x + vx);
-    Write(cars.position.z + i, z + vz);
-    for (const int copy : {i, i + kMaxCars}) {
-      Write(work.ring_x + copy, x + vx);
-      Write(work.ring_z + copy, z + vz);
-    }
-  }
+  const Floats vx = forward * sin + lateral * cos;
+  const Floats vz = forward * cos - lateral * sin;
+  const Floats x = in(car.position.x);
+  const Floats z = in(car.position.z);
+  in.Write(work.car_starts[i].x, x);
+  in.Write(work.car_starts[i].z, z);
+  in.Write(car.velocity.x, vx);
+  in.Write(car.velocity.z, vz);
+  in.Write(car.position.x, x + vx);
+  in.Write(car.position.z, z + vz);
 }
 
-// Finds the cars that the road carries. Returns whether any car jumps, flies or leaves the road.
+// Holds a car on the road or lets it jump or fall, and lands it. Returns its height.
 //
 // The reference settles the player before the window moves. The two agree, because the slab under
 // the player is in both windows at any speed that a state may have.
-HWY_INLINE bool CarryCars(Work& work) {
-  const Game& game = *work.game;
-  const Cars& cars = game.cars;
-  uint64_t steady = 0;
-  for (int i = 0; i < kMaxCars; i += kLanes) {
-    const Floats y = Read(cars.position.y + i);
-    Write(work.start.cars.y + i, y);
-    const Ints slab = SlabsAt(Read(cars.position.z + i)) + All(game.origin_slab);
-    const Mask carried = OverCarryingSlab(work, Read(cars.position.x + i), slab);
-    Write(work.carried + i, hn::VecFromMask(kInt, ForInts(carried)));
-    // A push, or a staged state, can leave a grounded car with a height or a climb to lose.
-    const Ints vertical = hn::BitCast(kInt, hn::Or(y, Read(cars.velocity.y + i)));
-    steady |= BitsOf(Every(carried, Grounded(cars, i), Where(vertical == All(0)))) << i;
-  }
-  work.ceiling = kWideReach;
-  return ((~steady & work.cars) | uint64_t{work.player_jumps}) != 0;
-}
-
-// Jumps, holds cars on the road or lets them fall, and lands them. Returns whether one has
-// reached the sea.
-HWY_INLINE bool SettleCars(Work& work) {
-  Cars& cars = work.game->cars;
-  Floats highest = All(0.0f);
-  uint64_t sunk = 0;
-  for (int i = 0; i < kMaxCars; i += kLanes) {
-    const Mask grounded = Grounded(cars, i);
-    const Mask carried = Where(hn::IsNegative(Read(work.carried + i)));
-    const Mask jumps = hn::And(grounded, Where(Counting(i) < All(int32_t{work.player_jumps})));
-    const Floats y_before = Read(cars.position.y + i);
-    Floats y = y_before;
-    Floats vy = hn::IfThenElse(jumps, All(kJumpSpeed), Read(cars.velocity.y + i));
-    Fall(y, vy);
-    const Mask held = hn::AndNot(jumps, hn::And(grounded, carried));
-    const Mask lands = hn::AndNot(held, hn::And(carried, Meets(y_before, y, vy, 0)));
+HWY_INLINE Floats SettleCar(Block& block, Part in, Work& work, const Carriers& road, int i,
+                            Mask jumps) {
+  CarRow& car = block.cars[i];
+  const Floats x = in(car.position.x);
+  const Floats z = in(car.position.z);
+  const Mask carried = road.Carry(x, road.SlabsUnder(z));
+  const Mask grounded = Grounded(in, car);
+  const Floats y_before = in(car.position.y);
+  in.Write(work.car_starts[i].y, y_before);
+  Floats y = y_before;
+  Floats vy = hn::IfThenElse(hn::And(grounded, jumps), All(kJumpSpeed), in(car.velocity.y));
+  Fall(y, vy);
+  const Mask held = hn::AndNot(jumps, hn::And(grounded, carried));
+  const Mask lands = hn::AndNot(held, hn::And(carried, Meets(y_before, y, vy, 0)));
+  if (HWY_UNLIKELY(Any(lands))) {
     const Floats loss = hn::IfThenElseZero(hn::And(lands, vy <= All(-kSoftestLanding)),
                                            hn::Min(All(-kLandingLoss) * vy, All(1.0f)));
-    Write(cars.velocity.x + i, Read(cars.velocity.x + i) * (All(1.0f) - loss));
-    Write(cars.velocity.z + i, Read(cars.velocity.z + i) * (All(1.0f) - loss));
+    in.Write(car.velocity.x, in(car.velocity.x) * (All(1.0f) - loss));
+    in.Write(car.velocity.z, in(car.velocity.z) * (All(1.0f) - loss));
+  }
+  const Mask on_road = hn::Or(held, lands);
+  y = hn::IfThenZeroElse(on_road, y);
+  in.Write(car.position.y, y);
+  in.Write(car.velocity.y, hn::IfThenZeroElse(on_road, vy));
+  in.Write(car.grounded, hn::IfThenElseZero(ForInts(on_road), All(1)));
+  return y;
+}
 
-    const Mask on_road = hn::Or(held, lands);
-    y = hn::IfThenZeroElse(on_road, y);
-    Write(cars.position.y + i, y);
-    Write(cars.velocity.y + i, hn::IfThenZeroElse(on_road, vy));
-    Write(cars.grounded + i, hn::IfThenElseZero(ForInts(on_road), All(1)));
-
+HWY_INLINE void SettleCars(Block& block, Part in, Work& work, const Carriers& road) {
+  const Floats player_z = in(block.cars[kPlayer].position.z);
+  Floats highest = hn::Max(All(0.0f), SettleCar(block, in, work, road, kPlayer, work.jumps));
+  work.spots[kPlayer] = Spots(in(block.cars[kPlayer].position.x), player_z);
+  Mask lost = hn::MaskFalse(kFloat);
+  Ints others = work.cars - All(1);
+  for (int i = 1, count = work.most_cars; i < count; ++i, others -= All(1)) {
+    const Floats y = SettleCar(block, in, work, road, i, hn::MaskFalse(kFloat));
     highest = hn::Max(highest, y);
-    sunk |= BitsOf(y <= All(kSeaLevel)) << i;
+    const Floats z = in(block.cars[i].position.z);
+    work.spots[i] = Spots(in(block.cars[i].position.x), z);
+    const Mask gone = hn::Or(y <= All(kSeaLevel), hn::Abs(z - player_z) > All(kHorizon));
+    lost = hn::Or(lost, hn::And(gone, Where(others > All(0))));
   }
-  work.ceiling = hn::ReduceMax(kFloat, highest) + kWideReach;
-  return (sunk & work.cars) != 0;
+  work.may_lose_rivals = in.Lanes(lost);
+  work.ceiling = highest + All(kMeteorReach + 1);  // The 1 covers rounding.
 }
 
-// Notes where the cars are along the road. Returns whether a rival is beyond a horizon.
-HWY_INLINE bool LocateCars(Work& work) {
-  const Game& game = *work.game;
-  Bits stretches = All(0U);
-  uint64_t beyond = 0;
-  for (int i = 0; i < kMaxCars; i += kLanes) {
-    const Floats z = Read(game.cars.position.z + i);
-    stretches = stretches | StretchBit(z - All(kWideReach)) | StretchBit(z + All(kWideReach));
-    beyond |= BitsOf(hn::Abs(z - All(game.PlayerZ())) > All(kHorizon)) << i;
-  }
-  work.stretches_with_cars = UnionOf(stretches);
-  return (beyond & work.cars) != 0;
-}
-
-// Whether any two cars are within reach of each other, seen from above.
-HWY_INLINE bool CarsMayTouch(const Work& work) {
-  Floats nearest = All(kCarReach * kCarReach);
-  for (int i = 0; i < kMaxCars; i += kLanes) {
-    for (int rotation = 1; rotation <= kMaxCars / 2; ++rotation) {
-      const Floats dx = Read(work.ring_x + i) - Read(work.ring_x + i + rotation);
-      const Floats dz = Read(work.ring_z + i) - Read(work.ring_z + i + rotation);
-      nearest = hn::Min(nearest, dx * dx + dz * dz);
+// Finds the games in which two cars are within reach of each other, seen from above.
+HWY_INLINE void SuspectCars(Part in, Work& work) {
+  Ints nearest = All(INT32_MAX);
+#pragma GCC unroll 8
+  for (int i = 1; i < kMaxCars; ++i) {
+#pragma GCC unroll 8
+    for (int j = 0; j < i; ++j) {
+      nearest = hn::Min(nearest, SquaredDistance(work.spots[i], work.spots[j]));
     }
   }
-  return !hn::AllFalse(kFloat, nearest < All(kCarReach * kCarReach));
+  work.cars_may_touch = in.Lanes(MayBeWithin(nearest, kCarReach)) & work.playing;
+}
+
+HWY_INLINE void ReappearLostRivals(Block& block, const Work& work) {
+  ForEach(work.may_lose_rivals, [&](int lane) HWY_ATTR {
+    Lane game = block[lane];
+    for (int car = 1; car < block.cached.cars[lane]; ++car) ReappearIfLost(game, car);
+  });
 }
 
 }  // namespace xworld::HWY_NAMESPACE

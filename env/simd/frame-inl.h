@@ -1,4 +1,4 @@
-// A frame of a tile of games: the SIMD twin of reference::PlayFrame. Vector code does what happens
+// A frame of a block of games: the SIMD twin of reference::PlayFrame. Vector code does what happens
 // on every frame and detects the rare events, which the shared scalar code then resolves.
 
 #if defined(XWORLD_ENV_SIMD_FRAME_INL_H_) == defined(HWY_TARGET_TOGGLE)
@@ -8,135 +8,150 @@
 #define XWORLD_ENV_SIMD_FRAME_INL_H_
 #endif
 
-#include <bit>
-#include <cmath>
+#include <algorithm>
+#include <cstddef>
 #include <cstdint>
-#include <span>
+#include <utility>
 
 #include "env/simd/cars-inl.h"
 #include "env/simd/meteors-inl.h"
-#include "env/simd/stages-inl.h"
+#include "env/simd/road-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace xworld::HWY_NAMESPACE {
 
-HWY_INLINE int TakeFirst(GameSet& games) {
-  const int first = std::countr_zero(games);
-  games &= games - 1;
-  return first;
+HWY_INLINE void ResolveSuspects(Block& block, Work& work) {
+  ForEach(work.cars_may_touch | work.meteors_may_touch, [&](int lane) HWY_ATTR {
+    Lane game = block[lane];
+    const float player_z = game.PlayerZ();
+    using Starts = Column<float, Vec3Row>;
+    const FrameStart<Starts, Starts> start = {Columns<Vec3Row>(work.car_starts[0], lane),
+                                              Columns<Vec3Row>(work.meteor_starts[0], lane)};
+    ResolveContacts(
+        game, start,
+        {(work.cars_may_touch >> lane & 1) != 0, MeteorsIn(work.suspect_meteors[lane], game)});
+    work.may_lose_rivals |= 1U << lane;
+    if (game.PlayerZ() == player_z) return;
+    for (int m = 0; m < game.meteor_count; ++m) ParkIfLost(game, m);  // The horizon has moved.
+  });
 }
 
-HWY_INLINE void BeginFrame(Work& work) {
-  Game& game = *work.game;
-  ++game.frame;
-  work.lateral_kept = LateralKept(game);
-  work.boost_thrust = RunBoost(game, work.player_boosts);
-}
-
-// MoveWindow() without its branches, for the usual move of at most one slab. The caller then has
-// the road forget the slab before the window.
-HWY_INLINE void SlideWindow(Game& game) {
-  const int32_t start =
-      game.origin_slab - SlabUnder(kSlabLength / 2 - game.PlayerZ()) - kWindowSlabs / 2;
-  if (HWY_UNLIKELY(static_cast<uint32_t>(start - game.window_start) > 1)) MoveWindow(game);
-  game.window_start = start;
-}
-
-// Returns whether two cars may touch.
-HWY_INLINE bool Survey(Work& work) {
-  AgeSlabs(work);
-  return CarsMayTouch(work);
-}
-
-template <int kLines>
-HWY_INLINE void MoveCars(Tile& tile) {
-  const std::span games(tile.work, tile.count);
-  RunStage<BeginFrame, kLines>(tile);
-  RunStage<TurnCars, kLines>(tile);
-  RunStage<FaceCars, kLines>(tile);
-  RunStage<DriveCars, kLines>(tile);
-  for (Work& work : games) SlideWindow(*work.game);
-  for (Work& work : games) work.game->road.Forget(work.game->window_start - 1);
-  tile.cars_may_touch = RunStage<Survey, kLines>(tile);
-  GameSet unsteady = RunStage<CarryCars, kLines>(tile);
-  GameSet lost = RunStage<LocateCars, 0>(tile);
-  while (unsteady != 0) {
-    const int i = TakeFirst(unsteady);
-    lost |= GameSet{SettleCars(tile.work[i])} << i;
+HWY_INLINE void UpdateScores(Block& block, Part in, const Work& work) {
+  const hn::CappedTag<double, kLanes> doubles;
+  LaneSet stale = 0;
+  for (ptrdiff_t at = in.at; at < in.at + kLanes; at += hn::MaxLanes(doubles)) {
+    const auto origin = hn::PromoteTo(
+        doubles, hn::LoadU(hn::Rebind<int32_t, decltype(doubles)>(), block.origin_slab + at));
+    const auto z = hn::PromoteTo(doubles, hn::LoadU(hn::Rebind<float, decltype(doubles)>(),
+                                                    block.cars[kPlayer].position.z + at));
+    const auto reached = origin * hn::Set(doubles, kSlabLength) + z;
+    auto score = hn::LoadU(doubles, block.score + at);
+    score = hn::IfThenElse(score < reached, reached, score);
+    Fence();
+    hn::StoreU(score, doubles, block.score + at);
+    stale |= hn::BitsFromMask(doubles, score >= hn::LoadU(doubles, block.cached.until_score + at))
+             << at;
   }
-  tile.lost_rivals = lost;
+  ForEach(stale & work.playing, [&](int lane) HWY_ATTR { block.Refresh(lane); });
 }
 
-// Contacts, removals and reappearances.
-HWY_INLINE void ResolveEvents(Tile& tile) {
-  const GameSet suspects = tile.cars_may_touch | tile.meteors_may_touch;
-  for (GameSet rest = suspects; rest != 0;) {
-    const int i = TakeFirst(rest);
-    const Work& work = tile.work[i];
-    ResolveContacts(*work.game, work.start,
-                    {(tile.cars_may_touch >> i & 1) != 0, work.suspect_meteors});
-  }
-  // A push may have changed what is lost.
-  for (GameSet rest = tile.lost_meteors | suspects; rest != 0;) {
-    CompactMeteors(*tile.work[TakeFirst(rest)].game);
-  }
-  for (GameSet rest = tile.lost_rivals | suspects; rest != 0;) {
-    ReappearLostRivals(*tile.work[TakeFirst(rest)].game);
-  }
+// Returns the games that have ended.
+HWY_INLINE LaneSet EndFrame(Block& block, Part in, const Work& work) {
+  const Vec3Row& player = block.cars[kPlayer].position;
+  const Ints frame = in(block.frame);
+  const LaneSet spawning = in.Lanes(Where(frame == in(block.next_spawn_frame)));
+  const LaneSet unusual = in.Lanes(hn::Or(
+      hn::Or(in(player.y) < All(-kSlabThickness), hn::Abs(in(player.z)) >= All(kOriginLeash)),
+      Where(frame >= in(block.cached.max_frames))));
+  ForEach(spawning & work.playing, [&](int lane) HWY_ATTR {
+    Lane game = block[lane];
+    SpawnMeteor(game);
+  });
+  LaneSet ended = 0;
+  ForEach(unusual & work.playing, [&](int lane) HWY_ATTR {
+    Lane game = block[lane];
+    JudgeEnding(game, work.car_starts[kPlayer].y[lane]);
+    FollowWithOrigin(game);
+    ended |= LaneSet{game.Ended()} << lane;
+  });
+  return ended;
 }
 
-// Score, spawn and ending. Games that end leave the tile.
-HWY_INLINE void EndFrame(Tile& tile) {
-  GameSet spawning = 0;
-  GameSet unusual = 0;
-  for (int i = 0; i < tile.count; ++i) {
-    Game& game = *tile.work[i].game;
-    UpdateScore(game);
-    spawning |= GameSet{game.frame == game.next_spawn_frame} << i;
-    unusual |= (GameSet{game.cars.position.y[kPlayer] < -kSlabThickness} |
-                GameSet{game.frame >= game.settings.max_frames} |
-                GameSet{std::abs(game.PlayerZ()) >= kOriginLeash})
-               << i;
-  }
-  while (spawning != 0) SpawnMeteor(*tile.work[TakeFirst(spawning)].game);
-  // From the last game down, so that filling a gap moves none that is still to come.
-  while (unusual != 0) {
-    const int i = std::bit_width(unusual) - 1;
-    unusual ^= GameSet{1} << i;
-    Work& work = tile.work[i];
-    JudgeEnding(*work.game, work.start.cars.y[kPlayer]);
-    FollowWithOrigin(*work.game);
-    if (work.game->Ended()) {
-      work = tile.work[--tile.count];
-      tile.games[i] = work.game;
+// Returns the games that have ended.
+HWY_INLINE LaneSet PlayFrame(Block& block, Part in, Work& work) {
+  in.Write(block.frame, in(block.frame) + hn::Min(work.cars, All(1)));
+  RunBoost(block, in, work);
+  TurnCars(block, in, work);
+  DriveCar(block, in, work, kPlayer, work.boost_thrust);
+  MoveRoads(block, in, work);
+  for (int i = 1; i < work.most_cars; ++i) DriveCar(block, in, work, i, All(0.0f));
+  const Carriers road(block, in, work);
+  SettleCars(block, in, work, road);
+  SuspectCars(in, work);
+  MoveMeteors(block, in, work, road);
+  ResolveSuspects(block, work);
+  ParkLostMeteors(block, work);
+  ReappearLostRivals(block, work);
+  UpdateScores(block, in, work);
+  CloseSomeGaps(block, in, work);
+  DamageSlabs(block, work);
+  return EndFrame(block, in, work);
+}
+
+HWY_INLINE void TakeControls(const Orders& orders, Part in, Work& work) {
+  static_assert(sizeof(Controls) == sizeof(int32_t));
+  const Ints all = hn::BitCast(
+      kInt, hn::LoadU(hn::Repartition<int8_t, IntTag>(), &orders.controls[in.at].steer));
+  const auto share = [](Ints in_top_byte) HWY_ATTR {
+    return hn::ConvertTo(kFloat, hn::ShiftRight<24>(in_top_byte)) / All(float{Controls::kFull});
+  };
+  work.steer = share(hn::ShiftLeft<24 - 8 * offsetof(Controls, steer)>(all));
+  const Floats pedal = share(hn::ShiftLeft<24 - 8 * offsetof(Controls, pedal)>(all));
+  const Floats throttle = hn::IfThenElseZero(pedal > All(0.0f), pedal);
+  work.throttle[kPlayer] = All(kThrottle) * throttle;
+  work.braking[kPlayer] = All(kBrake) * (throttle - pedal);
+  work.jumps = Where(hn::TestBit(all, All(1 << 8 * offsetof(Controls, jump))));
+  work.boosts = Where(hn::TestBit(all, All(1 << 8 * offsetof(Controls, boost))));
+}
+
+// The other lanes go on computing, but nothing happens in them.
+HWY_INLINE void ChooseLanes(const Block& block, Part in, LaneSet playing, Work& work) {
+  work.playing = playing;
+  work.cars = hn::IfThenElseZero(ForInts(in.MaskOf(playing)), in(block.cached.cars));
+  work.most_cars = hn::ReduceMax(kInt, work.cars);
+  for (int i = work.most_cars; i < kMaxCars; ++i) work.spots[i] = NoSpots(i);
+}
+
+// Spreads the fetching of `upcoming` over a step. It will have about as many meteors as `block`.
+HWY_INLINE Fetcher PlanFetching(const Block& block, int frames, const Block& upcoming) {
+  const int rows = std::min(std::ranges::max(block.meteor_count) + 1, kMaxMeteors);
+  const auto* first = reinterpret_cast<const char*>(&upcoming);
+  const auto* last = reinterpret_cast<const char*>(upcoming.meteors + rows);
+  const int calls = frames * (kBlockGames / kLanes) * (kMaxCars + rows / 2);
+  return {.at = first,
+          .stride = std::min<ptrdiff_t>(static_cast<int>(last - first) / calls,
+                                        Fetcher::kLinesInHaste * kCacheLine)};
+}
+
+[[gnu::flatten]] inline void Play(Block& block, const Orders& orders, int frames,
+                                  const Block& upcoming) {
+  Work work;
+  work.upcoming = PlanFetching(block, frames, upcoming);
+  // A game that is not to play on is copied out and back, so that no vector needs a mask for it.
+  Game benched[kLanes];
+  for (Part in = {0}; in.at < kBlockGames; in.at += kLanes) {
+    if ((orders.playing & in.lanes()) == 0) continue;
+    TakeControls(orders, in, work);
+    ChooseLanes(block, in, orders.playing & in.lanes(), work);
+    LaneSet leaving = orders.waiting & in.lanes();
+    LaneSet left = 0;
+    for (int frame = 0; frame < frames && work.playing != 0; ++frame) {
+      ForEach(leaving, [&](int lane) HWY_ATTR { benched[lane - in.at] = block.Get(lane); });
+      left |= leaving;
+      leaving = PlayFrame(block, in, work);
+      if (HWY_UNLIKELY(leaving != 0)) ChooseLanes(block, in, work.playing & ~leaving, work);
     }
-  }
-}
-
-inline void Play(std::span<const Turn> turns, int frames) {
-  Tile tile;
-  tile.count = 0;
-  tile.lines_fetched = 0;
-  for (const Turn& turn : turns) {
-    tile.games[tile.count] = turn.game;
-    Work& work = tile.work[tile.count++];
-    work.cars = (1U << turn.game->CarCount()) - 1;
-    work.damage_per_impact = DamagePerImpact(*turn.game);
-    work.game = turn.game;
-    FetchOtherLines(*turn.game);
-    work.player_steer = turn.controls.Steer();
-    work.player_pedal = turn.controls.Pedal();
-    work.player_jumps = turn.controls.jump;
-    work.player_boosts = turn.controls.boost;
-  }
-  for (int frame = 0; frame < frames && tile.count > 0; ++frame) {
-    frames >= 4 ? MoveCars<1>(tile) : MoveCars<2>(tile);
-    MoveMeteors(tile);
-    BounceMeteors(tile);
-    DamageSlabs(tile);
-    SuspectMeteors(tile);
-    ResolveEvents(tile);
-    EndFrame(tile);
+    ForEach(left, [&](int lane) HWY_ATTR { block.Put(lane, benched[lane - in.at]); });
   }
 }
 

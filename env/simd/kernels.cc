@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <span>
 #include <utility>
 #include <vector>
 
@@ -40,23 +39,19 @@ std::vector<Kernels> SimdKernels() {
 }
 
 Kernels ReferenceKernels() {
-  return {
-      .name = "reference",
-      .play =
-          [](std::span<const Turn> turns, int frames) {
-            for (const Turn& turn : turns) {
-              for (int i = 0; i < frames && !turn.game->Ended(); ++i) {
-                reference::PlayFrame(*turn.game, turn.controls);
-              }
-            }
-          },
-      .observe =
-          [](std::span<const Game* const> games, float* out) {
-            for (const Game* game : games) {
-              reference::Observe(*game, std::exchange(out, out + obs::kSize));
-            }
-          },
+  const auto play = [](Block& block, const Orders& orders, int frames, const Block& /*upcoming*/) {
+    ForEach(orders.playing, [&](int lane) {
+      Game game = block.Get(lane);
+      for (int i = 0; i < frames && !game.Ended(); ++i) {
+        reference::PlayFrame(game, orders.controls[lane]);
+      }
+      block.Put(lane, game);
+    });
   };
+  const auto observe = [](const Block& block, LaneSet lanes, const Row<float*>& out) {
+    ForEach(lanes, [&](int lane) { reference::Observe(block.Get(lane), out[lane]); });
+  };
+  return {"reference", play, observe};
 }
 
 }  // namespace xworld

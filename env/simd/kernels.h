@@ -3,32 +3,34 @@
 #ifndef XWORLD_ENV_SIMD_KERNELS_H_
 #define XWORLD_ENV_SIMD_KERNELS_H_
 
-#include <span>
+#include <bit>
 #include <string_view>
 #include <vector>
 
 #include "env/rules/controls.h"
-#include "env/rules/game.h"
+#include "env/simd/block.h"
 
 namespace xworld {
 
-// Kernels take games a tile at a time and run each stage over the whole tile. That hides the
-// latency of one game's arithmetic behind the others', and a tile stays in the first-level cache.
-// They are fastest on tiles that follow each other in memory, since they fetch the next meanwhile.
-inline constexpr int kTileGames = 8;
-
-struct Turn {
-  Game* game;
-  Controls controls;
+// What a block's lanes are to do in one step.
+struct Orders {
+  LaneSet playing = 0;  // None of them may have ended.
+  LaneSet waiting = 0;  // They stay as they are, which costs two copies. The rest are spoilt.
+  Row<Controls> controls = {};
 };
 
 struct Kernels {
   std::string_view name;
-  // Plays `frames` frames of each game, or up to its ending. At most kTileGames, none ended.
-  void (*play)(std::span<const Turn> turns, int frames);
-  // Writes the state observations of at most kTileGames, one after another.
-  void (*observe)(std::span<const Game* const> games, float* out);
+  // Plays `frames` frames of each game, or up to its ending. Meanwhile it fetches `upcoming`.
+  void (*play)(Block& block, const Orders& orders, int frames, const Block& upcoming);
+  // Writes the state observation of each of `lanes` where `out` says.
+  void (*observe)(const Block& block, LaneSet lanes, const Row<float*>& out);
 };
+
+// Calls body(lane) for each, from the lowest.
+[[gnu::always_inline]] inline void ForEach(LaneSet lanes, const auto& body) {
+  for (; lanes != 0; lanes &= lanes - 1) body(std::countr_zero(lanes));
+}
 
 // The SIMD targets that this build has and this CPU runs, fastest first.
 std::vector<Kernels> SimdKernels();

@@ -1,4 +1,4 @@
-// Vector types and small helpers for the kernels. Lanes run across the bodies of one game.
+// Vector types and small helpers for the kernels. Each lane is a game.
 //
 // Only operations that give equal bits on every target belong in a kernel: no MulAdd, approximate
 // reciprocal or sum across lanes, and no Min or Max that must choose between 0 and -0.
@@ -10,10 +10,11 @@
 #define XWORLD_ENV_SIMD_LANES_INL_H_
 #endif
 
+#include <bit>
 #include <cstdint>
 
 #include "env/rules/arithmetic.h"
-#include "env/rules/game.h"
+#include "env/simd/kernels.h"
 #include "hwy/highway.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -21,8 +22,7 @@ namespace xworld::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-// Eight cars fill a vector, or two on 128-bit targets.
-using FloatTag = hn::CappedTag<float, kMaxCars>;
+using FloatTag = hn::CappedTag<float, kBlockGames>;
 using IntTag = hn::RebindToSigned<FloatTag>;
 using BitsTag = hn::RebindToUnsigned<FloatTag>;
 using Floats = hn::Vec<FloatTag>;
@@ -34,21 +34,38 @@ inline constexpr FloatTag kFloat;
 inline constexpr IntTag kInt;
 inline constexpr BitsTag kBits;
 inline constexpr int kLanes = static_cast<int>(hn::MaxLanes(kFloat));
+inline constexpr LaneSet kAllLanes = (1U << kLanes) - 1;
+
+// A target with narrow vectors takes a block in several parts. This is the first lane of one, and
+// reads and writes that part of a row.
+struct Part {
+  HWY_INLINE Floats operator()(const Row<float>& row) const { return hn::LoadU(kFloat, row + at); }
+  HWY_INLINE Ints operator()(const Row<int32_t>& row) const { return hn::LoadU(kInt, row + at); }
+  HWY_INLINE Bits operator()(const Row<uint32_t>& row) const { return hn::LoadU(kBits, row + at); }
+  HWY_INLINE void Write(Row<float>& row, Floats values) const {
+    hn::StoreU(values, kFloat, row + at);
+  }
+  HWY_INLINE void Write(Row<int32_t>& row, Ints values) const {
+    hn::StoreU(values, kInt, row + at);
+  }
+
+  HWY_INLINE LaneSet lanes() const { return kAllLanes << at; }
+  HWY_INLINE LaneSet Lanes(Mask mask) const { return hn::BitsFromMask(kFloat, mask) << at; }
+  HWY_INLINE Mask MaskOf(LaneSet lanes) const {
+    const Bits own_bit = hn::Set(kBits, 1) << hn::Iota(kBits, 0);
+    return hn::RebindMask(kFloat, hn::TestBit(hn::Set(kBits, lanes >> at), own_bit));
+  }
+
+  ptrdiff_t at;
+};
 
 HWY_INLINE Floats All(float value) { return hn::Set(kFloat, value); }
 HWY_INLINE Ints All(int32_t value) { return hn::Set(kInt, value); }
 HWY_INLINE Bits All(uint32_t value) { return hn::Set(kBits, value); }
 
-HWY_INLINE Floats Read(const float* from) { return hn::LoadU(kFloat, from); }
-HWY_INLINE Ints Read(const int32_t* from) { return hn::LoadU(kInt, from); }
-HWY_INLINE void Write(float* to, Floats values) { hn::StoreU(values, kFloat, to); }
-HWY_INLINE void Write(int32_t* to, Ints values) { hn::StoreU(values, kInt, to); }
-
-// first, first + 1, ...
-HWY_INLINE Ints Counting(int first) { return hn::Iota(kInt, 0) + All(first); }
-
 HWY_INLINE Mask Where(hn::Mask<IntTag> mask) { return hn::RebindMask(kFloat, mask); }
 HWY_INLINE hn::Mask<IntTag> ForInts(Mask mask) { return hn::RebindMask(kInt, mask); }
+HWY_INLINE bool Any(Mask mask) { return !hn::AllFalse(kFloat, mask); }
 
 template <typename... Masks>
 HWY_INLINE Mask Every(Mask first, Masks... others) {
@@ -56,30 +73,8 @@ HWY_INLINE Mask Every(Mask first, Masks... others) {
   return first;
 }
 
-HWY_INLINE uint64_t BitsOf(Mask mask) { return hn::BitsFromMask(kFloat, mask); }
-
-// A vector of value_of(0), value_of(1), ...
-template <typename Tag, typename Function>
-HWY_INLINE hn::Vec<Tag> Collect(Tag tag, Function value_of) {
-  alignas(32) hn::TFromD<Tag> values[kLanes];
-#pragma GCC unroll 8
-  for (int lane = 0; lane < kLanes; ++lane) values[lane] = value_of(lane);
-  return hn::Load(tag, values);
-}
-
-HWY_INLINE uint32_t UnionOf(Bits bits) {
-  if constexpr (kLanes == 8) bits = bits | hn::Reverse(kBits, bits);
-  if constexpr (kLanes >= 4) bits = bits | hn::Reverse4(kBits, bits);
-  if constexpr (kLanes >= 2) bits = bits | hn::Reverse2(kBits, bits);
-  return hn::GetLane(bits);
-}
-
-// Appends the chosen values to a list that has room for a whole vector more. CompressStore() would
-// be an instruction that takes AMD's Zen 4 over a hundred cycles.
-HWY_INLINE void Append(Ints values, Mask chosen, int32_t* list, int& count) {
-  Write(list + count, hn::Compress(values, ForInts(chosen)));
-  count += static_cast<int>(hn::CountTrue(kFloat, chosen));
-}
+// Keeps a store of a choice from becoming a masked store, which is very slow on AMD's CPUs.
+HWY_INLINE void Fence() { asm volatile("" ::: "memory"); }
 
 // The twins of the functions in arithmetic.h and road.h.
 
@@ -106,13 +101,6 @@ HWY_INLINE void SinCos(Floats angle, Floats& sin, Floats& cos) {
 
 HWY_INLINE Ints SlabsAt(Floats z) {
   return hn::ConvertInRangeTo(kInt, hn::Floor(z * All(1 / kSlabLength)));
-}
-
-// Unlike SlabAt(), this can use the target's rounding instruction.
-HWY_INLINE int32_t SlabUnder(float z) {
-  const hn::CappedTag<float, 1> one;
-  const auto slab = hn::Floor(hn::Set(one, z * (1 / kSlabLength)));
-  return hn::GetLane(hn::ConvertInRangeTo(hn::RebindToSigned<decltype(one)>(), slab));
 }
 
 }  // namespace xworld::HWY_NAMESPACE

@@ -1,4 +1,4 @@
-// The meteors' part of a frame.
+// The meteors' part of a frame. A row holds each game's n-th oldest meteor, or a parked entry.
 
 #if defined(XWORLD_ENV_SIMD_METEORS_INL_H_) == defined(HWY_TARGET_TOGGLE)
 #ifdef XWORLD_ENV_SIMD_METEORS_INL_H_
@@ -7,138 +7,143 @@
 #define XWORLD_ENV_SIMD_METEORS_INL_H_
 #endif
 
+#include <array>
 #include <bit>
 #include <cstdint>
 
-#include "env/simd/tile-inl.h"
+#include "env/simd/road-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace xworld::HWY_NAMESPACE {
 
-HWY_INLINE Mask Lost(Floats y, Floats z, Floats player_z) {
-  return hn::Or(y <= All(kSeaLevel), player_z - z > All(kHorizon));
+// The rows that the games in `lanes` use.
+HWY_INLINE int MeteorRows(const Block& block, Part in, Mask lanes) {
+  return hn::ReduceMax(kInt, hn::IfThenElseZero(ForInts(lanes), in(block.meteor_count)));
 }
 
-// Moves every meteor, and lists the vectors of them that hold one low enough to meet anything.
-HWY_INLINE void MoveMeteors(Tile& tile) {
-  int low = 0;
-  GameSet lost = 0;
-  for (int index = 0, games = tile.count; index < games; ++index) {
-    Work& work = tile.work[index];
-    Game& game = *work.game;
-    Vec3Array<kMaxMeteors>& position = game.meteors.position;
-    Vec3Array<kMaxMeteors>& velocity = game.meteors.velocity;
-    const Floats ceiling = All(work.ceiling);
-    Floats lowest = All(0.0f);
-    Floats rearmost = All(game.PlayerZ());
-    for (int i = 0, count = game.meteor_count; i < count; i += kLanes) {
-      const Floats x = Read(position.x + i);
-      Floats y = Read(position.y + i);
-      Floats z = Read(position.z + i);
-      Floats vy = Read(velocity.y + i);
-      Write(work.start.meteors.x + i, x);
-      Write(work.start.meteors.y + i, y);
-      Write(work.start.meteors.z + i, z);
-      z = z + Read(velocity.z + i);
-      Fall(y, vy);
-      Write(position.x + i, x + Read(velocity.x + i));
-      Write(position.y + i, y);
-      Write(position.z + i, z);
-      Write(velocity.y + i, vy);
-
-      tile.low.ids[low] = static_cast<uint16_t>(index * kMeteorStride + i);
-      low += int{!hn::AllFalse(kFloat, y < ceiling)};
-      lowest = hn::Min(lowest, y);
-      rearmost = hn::Min(rearmost, z);
-    }
-    lost |= GameSet{!hn::AllFalse(kFloat, Lost(lowest, rearmost, All(game.PlayerZ())))} << index;
-    work.suspect_meteors = 0;
-  }
-  tile.low.count = low;
-  tile.lost_meteors = lost;
+// Sets the bit that stands for meteor `m` in some lanes.
+HWY_INLINE void Note(Bits& meteors, ptrdiff_t m, Mask lanes) {
+  static constexpr auto kBitOf = [] {
+    std::array<uint32_t, kMaxMeteors> bits;
+    for (int i = 0; i < kMaxMeteors; ++i) bits[i] = 1U << i % 32;
+    return bits;
+  }();
+  meteors = meteors | hn::IfThenElseZero(hn::RebindMask(kBits, lanes), All(kBitOf[m]));
 }
 
-// Bounces the meteors that meet the road, and lists their blows and the meteors near a car.
-HWY_INLINE void BounceMeteors(Tile& tile) {
-  int landed = 0;
-  int near = 0;
-  for (int entry = 0, count = tile.low.count; entry < count; ++entry) {
-    const uint32_t id = tile.low.ids[entry];
-    const uint32_t i = id % kMeteorStride;
-    const Work& work = tile.work[id / kMeteorStride];
-    Vec3Array<kMaxMeteors>& position = work.game->meteors.position;
-    Vec3Array<kMaxMeteors>& velocity = work.game->meteors.velocity;
-    const Floats y = Read(position.y + i);
-    const Floats z = Read(position.z + i);
-    const Floats vy = Read(velocity.y + i);
-    const Ints slab = SlabsAt(z) + All(work.game->origin_slab);
-    const Mask bounces = hn::And(Meets(Read(work.start.meteors.y + i), y, vy, kMeteorRadius),
-                                 OverCarryingSlab(work, Read(position.x + i), slab));
-    const Floats kept = hn::IfThenElse(bounces, All(kMeteorKept), All(1.0f));
-    Write(velocity.x + i, Read(velocity.x + i) * kept);
-    Write(velocity.z + i, Read(velocity.z + i) * kept);
-    Write(position.y + i, hn::IfThenElse(bounces, All(kMeteorRadius), y));
-    Write(velocity.y + i, hn::IfThenElse(bounces, All(-kMeteorBounce) * vy, vy));
-    Write(tile.struck_slab + id, slab);
-    Write(tile.blow + id, All(-work.damage_per_impact) * vy);
-    AppendIds(id, bounces, tile.landed.ids, landed);
-
-    const auto by_a_car = hn::TestBit(All(work.stretches_with_cars), StretchBit(z));
-    AppendIds(id, hn::And(y < All(work.ceiling), hn::RebindMask(kFloat, by_a_car)), tile.near.ids,
-              near);
-  }
-  tile.landed.count = landed;
-  tile.near.count = near;
-}
-
-HWY_INLINE void DamageSlabs(Tile& tile) {
-  for (int i = 0, count = tile.landed.count; i < count; ++i) {
-    const uint32_t id = tile.landed.ids[i];
-    tile.games[id / kMeteorStride]->road.Damage(tile.struck_slab[id], tile.blow[id]);
-  }
-}
-
-// Suspects the meteors that are within reach of a car, seen from above.
-HWY_INLINE void SuspectMeteors(Tile& tile) {
-  tile.meteors_may_touch = 0;
-  for (int i = 0, count = tile.near.count; i < count; ++i) {
-    const uint32_t id = tile.near.ids[i];
-    const uint32_t meteor = id % kMeteorStride;
-    Work& work = tile.work[id / kMeteorStride];
-    const Game& game = *work.game;
-    for (int car = 0; car < kMaxCars; car += kLanes) {
-      const Floats dx = Read(game.cars.position.x + car) - All(game.meteors.position.x[meteor]);
-      const Floats dz = Read(game.cars.position.z + car) - All(game.meteors.position.z[meteor]);
-      const Mask near = dx * dx + dz * dz < All(kMeteorReach * kMeteorReach);
-      if (HWY_UNLIKELY(!hn::AllFalse(kFloat, near))) {
-        work.suspect_meteors |= uint64_t{1} << meteor;
-        tile.meteors_may_touch |= GameSet{1} << (id / kMeteorStride);
+// Moves and bounces the meteors. Lists their blows, those near a car, and those that are lost.
+HWY_INLINE void MoveMeteors(Block& block, Part in, Work& work, const Carriers& road) {
+  const Floats player_z = in(block.cars[kPlayer].position.z);
+  const Mask playing = Where(work.cars > All(0));
+  const Floats ceiling = hn::IfThenElse(playing, work.ceiling, All(-1e30f));
+  const Floats damage_per_vy = hn::Neg(in(block.cached.damage_per_impact));
+  Fetcher upcoming = work.upcoming;
+  size_t landed = 0;
+  Bits suspects = All(0U);
+  Bits lost = All(0U);
+  for (ptrdiff_t m = 0, rows = MeteorRows(block, in, playing); m < rows; ++m) {
+    Vec3Row& position = block.meteors[m].position;
+    Vec3Row& velocity = block.meteors[m].velocity;
+    const Floats x = in(position.x) + in(velocity.x);
+    const Floats z = in(position.z) + in(velocity.z);
+    Floats y = in(position.y);
+    Floats vy = in(velocity.y);
+    Fall(y, vy);
+    if (Any(y < ceiling)) {
+      upcoming.More();
+      const Ints slab = road.SlabsUnder(z);
+      const Mask bounces =
+          hn::And(Meets(in(position.y), y, vy, kMeteorRadius), road.Carry(x, slab));
+      const Ints spots = Spots(x, z);
+      Ints nearest = SquaredDistance(spots, work.spots[0]);
+#pragma GCC unroll 8
+      for (int i = 1; i < kMaxCars; ++i)
+        nearest = hn::Min(nearest, SquaredDistance(spots, work.spots[i]));
+      if (const Mask near = hn::And(y < ceiling, MayBeWithin(nearest, kMeteorReach));
+          HWY_UNLIKELY(Any(near))) {
+        Note(suspects, m, near);
+        in.Write(work.meteor_starts[m].x, in(position.x));
+        in.Write(work.meteor_starts[m].y, in(position.y));
+        in.Write(work.meteor_starts[m].z, in(position.z));
       }
+
+      // CompressStore() would be an instruction that takes AMD's Zen 4 over a hundred cycles.
+      hn::StoreU(hn::Compress(DamagePlaces(block, in, slab), ForInts(bounces)), kInt,
+                 work.struck + landed);
+      hn::StoreU(hn::Compress(damage_per_vy * vy, bounces), kFloat, work.blows + landed);
+      landed += hn::CountTrue(kFloat, bounces);
+      const Floats kept = hn::IfThenElse(bounces, All(kMeteorKept), All(1.0f));
+      in.Write(velocity.x, in(velocity.x) * kept);
+      in.Write(velocity.z, in(velocity.z) * kept);
+      y = hn::IfThenElse(bounces, All(kMeteorRadius), y);
+      vy = hn::IfThenElse(bounces, All(-kMeteorBounce) * vy, vy);
+      Note(lost, m, y <= All(kSeaLevel));
     }
+    in.Write(position.x, x);
+    in.Write(position.y, y);
+    in.Write(position.z, z);
+    in.Write(velocity.y, vy);
+    Note(lost, m, player_z - z > All(kHorizon));
   }
+  work.upcoming = upcoming;
+  work.landed = static_cast<int>(landed);
+  hn::StoreU(suspects, kBits, work.suspect_meteors + in.at);
+  hn::StoreU(lost, kBits, work.lost_meteors + in.at);
+  work.meteors_may_touch = in.Lanes(hn::RebindMask(kFloat, suspects != All(0U))) & work.playing;
+  work.may_lose_meteors = in.Lanes(hn::RebindMask(kFloat, lost != All(0U))) & work.playing;
 }
 
-// The twin of RemoveLostMeteors().
-HWY_INLINE void CompactMeteors(Game& game) {
-  Vec3Array<kMaxMeteors>& position = game.meteors.position;
-  Vec3Array<kMaxMeteors>& velocity = game.meteors.velocity;
-  const int count = game.meteor_count;
-  int kept = 0;
-  int i = 0;
-  for (; i < count; i += kLanes) {
-    for (uint64_t sunk = BitsOf(Read(position.y + i) <= All(kSeaLevel)); sunk != 0;
-         sunk &= sunk - 1) {
-      NoteSplash(game, position.Get(i + std::countr_zero(sunk)));
+// The meteors that bits of the Work's rows stand for.
+HWY_INLINE uint64_t MeteorsIn(uint32_t bits, const Lane& game) {
+  return (uint64_t{bits} << 32 | bits) & ((uint64_t{1} << game.meteor_count) - 1);
+}
+
+HWY_INLINE void ParkLostMeteors(Block& block, const Work& work) {
+  ForEach(work.may_lose_meteors, [&](int lane) HWY_ATTR {
+    Lane game = block[lane];
+    for (uint64_t rest = MeteorsIn(work.lost_meteors[lane], game); rest != 0; rest &= rest - 1) {
+      ParkIfLost(game, std::countr_zero(rest));
     }
-    const Mask stays =
-        hn::Not(Lost(Read(position.y + i), Read(position.z + i), All(game.PlayerZ())));
-    for (float* values : {position.x, position.y, position.z, velocity.x, velocity.y, velocity.z}) {
-      Write(values + kept, hn::Compress(Read(values + i), stays));
+    ++block.gaps[lane];
+  });
+}
+
+// Closes the first gap of each game that plays, if enough of them have one to be worth it.
+HWY_INLINE void CloseSomeGaps(Block& block, Part in, const Work& work) {
+  const hn::Rebind<uint8_t, IntTag> bytes;
+  const Ints gaps = hn::PromoteTo(kInt, hn::LoadU(bytes, block.gaps + in.at));
+  const Mask playing = Where(work.cars > All(0));
+  if (hn::ReduceMax(kInt, hn::IfThenElseZero(ForInts(playing), gaps)) < 3) return;
+  const Ints count = hn::IfThenElseZero(ForInts(playing), in(block.meteor_count));
+  const int rows = hn::ReduceMax(kInt, count);
+  const Floats parked = All(Meteors::kParked);
+  Mask moving = hn::MaskFalse(kFloat);
+  for (int m = 0; m < rows; ++m) {
+    MeteorRow& row = block.meteors[m];
+    moving = hn::Or(moving, hn::And(in(row.position.y) == parked, Where(count > All(m))));
+    const auto move_up = [&](Row<float>& to, const Row<float>& from) HWY_ATTR {
+      const Floats chosen = hn::IfThenElse(moving, in(from), in(to));
+      Fence();
+      in.Write(to, chosen);
+    };
+    if (m + 1 == kMaxMeteors) {
+      in.Write(row.position.y, hn::IfThenElse(moving, parked, in(row.position.y)));
+      in.Write(row.position.z, hn::IfThenElse(moving, parked, in(row.position.z)));
+      break;
     }
-    kept += static_cast<int>(hn::CountTrue(kFloat, stays));
+    const MeteorRow& next = block.meteors[m + 1];
+    move_up(row.position.x, next.position.x);
+    move_up(row.position.y, next.position.y);
+    move_up(row.position.z, next.position.z);
+    move_up(row.velocity.x, next.velocity.x);
+    move_up(row.velocity.y, next.velocity.y);
+    move_up(row.velocity.z, next.velocity.z);
   }
-  game.meteor_count = count - (i - kept);
-  for (; kept < i; ++kept) game.meteors.Park(kept);
+  in.Write(block.meteor_count,
+           in(block.meteor_count) - hn::IfThenElseZero(ForInts(moving), All(1)));
+  const Ints left = hn::IfThenElseZero(ForInts(moving), gaps - All(1));
+  hn::StoreU(hn::DemoteTo(bytes, hn::IfThenElse(ForInts(playing), left, gaps)), bytes,
+             block.gaps + in.at);
 }
 
 }  // namespace xworld::HWY_NAMESPACE

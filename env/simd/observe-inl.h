@@ -1,4 +1,4 @@
-// The state observation of a tile of games: the SIMD twin of reference::Observe.
+// The state observation of a block of games: the SIMD twin of reference::Observe.
 
 #if defined(XWORLD_ENV_SIMD_OBSERVE_INL_H_) == defined(HWY_TARGET_TOGGLE)
 #ifdef XWORLD_ENV_SIMD_OBSERVE_INL_H_
@@ -11,125 +11,132 @@
 #include <array>
 #include <cstdint>
 #include <cstring>
-#include <span>
+#include <utility>
 
 #include "env/observation/observation.h"
-#include "env/simd/kernels.h"
-#include "env/simd/stages-inl.h"
+#include "env/simd/meteors-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace xworld::HWY_NAMESPACE {
 
-inline constexpr int kBlock = 8;  // Slabs are copied in whole blocks of this many.
 inline constexpr int32_t kAbsentKey = INT32_MAX & ~obs::kKeyIndexMask;
 
-// What is picked from one game, on its way to the observation.
-struct View {
-  alignas(32) float damage[obs::kSlabs + kBlock];
-  alignas(32) float own[obs::kOwnCount];  // In the game's units.
-  uint8_t age[obs::kSlabs + kBlock];
-  int32_t first_slab;
-  alignas(32) int32_t meteor_keys[kMaxMeteors + kLanes];
-  alignas(32) int32_t rival_keys[kMaxCars];
-  alignas(32) int32_t keys[obs::kBodies];
-  Vec3Array<obs::kBodies> position;
-  Vec3Array<obs::kBodies> velocity;
-  alignas(32) float threat_x[obs::kBodies];
-  alignas(32) float threat_per_blocked_fm[obs::kBodies];
+// Each lane's observation. Those that nobody wants share one.
+using Outputs = float* [kLanes];
+
+// The next block's observations usually follow this one's, and are fetched meanwhile.
+struct NextOutput {
+  static constexpr int kBytes = sizeof(float) * obs::kSize;
+  static constexpr int kLines = 1 + kLanes * kBytes / kCacheLine / (obs::kMeteors + kLanes);
+
+  HWY_INLINE explicit NextOutput(const float* first)
+      : at(std::bit_cast<uintptr_t>(first) + uintptr_t{kBlockGames} * kBytes) {}
+
+  HWY_INLINE void More() {
+    for (int i = 0; i < kLines; ++i, at += kCacheLine)
+      __builtin_prefetch(std::bit_cast<const void*>(at), 0, 2);
+  }
+
+  uintptr_t at;
 };
 
-HWY_INLINE void GatherOwn(std::span<const Game* const> games, View* views) {
-  alignas(32) float sin[kTileGames] = {};
-  alignas(32) float cos[kTileGames];
-  for (size_t i = 0; i < games.size(); ++i) sin[i] = games[i]->cars.heading[kPlayer];
-  for (size_t i = 0; i < games.size(); ++i) obs::ListOwn(*games[i], views[i].own);
-  for (int i = 0; i < kTileGames; i += kLanes) {
-    Floats sines;
-    Floats cosines;
-    SinCos(Read(sin + i), sines, cosines);
-    Write(sin + i, sines);
-    Write(cos + i, cosines);
-  }
-  for (size_t i = 0; i < games.size(); ++i) {
-    views[i].own[obs::kHeadingSin] = sin[i];
-    views[i].own[obs::kHeadingCos] = cos[i];
-  }
+// Writes four values of each game, from `first` on.
+HWY_INLINE void WriteFour(const Floats* values, const Outputs& out, int first) {
+  const hn::Repartition<double, FloatTag> pairs;
+  const auto low01 = hn::BitCast(pairs, hn::InterleaveLower(kFloat, values[0], values[1]));
+  const auto low23 = hn::BitCast(pairs, hn::InterleaveLower(kFloat, values[2], values[3]));
+  const auto high01 = hn::BitCast(pairs, hn::InterleaveUpper(kFloat, values[0], values[1]));
+  const auto high23 = hn::BitCast(pairs, hn::InterleaveUpper(kFloat, values[2], values[3]));
+  const auto write = [&](int game, auto fours) HWY_ATTR {
+    const hn::BlockDFromD<FloatTag> four;
+    const Floats all = hn::BitCast(kFloat, fours);
+    [&]<int... kBlock>(std::integer_sequence<int, kBlock...>) HWY_ATTR {
+      (hn::StoreU(hn::ExtractBlock<kBlock>(all), four, out[4 * kBlock + game] + first), ...);
+    }(std::make_integer_sequence<int, kLanes / 4>());
+  };
+  write(0, hn::InterleaveLower(pairs, low01, low23));
+  write(1, hn::InterleaveUpper(pairs, low01, low23));
+  write(2, hn::InterleaveLower(pairs, high01, high23));
+  write(3, hn::InterleaveUpper(pairs, high01, high23));
 }
 
-HWY_INLINE void EncodeOwn(const View& view, float* out) {
-  static constexpr auto kScales = [] {
-    std::array<std::array<float, obs::kOwnCount>, 2> table;
-    for (int i = 0; i < obs::kOwnCount; ++i) {
-      table[0][i] = 1 / obs::kOwn[i].unit;
-      table[1][i] = obs::kOwn[i].high;
+HWY_INLINE void ObserveOwn(const Block& block, Part in, const Outputs& out) {
+  const CarRow& car = block.cars[kPlayer];
+  alignas(kCacheLine) Row<int32_t> into_weather;
+  for (ptrdiff_t lane = in.at; lane < in.at + kLanes; ++lane) {
+    into_weather[lane] =
+        static_cast<int32_t>(std::max(block.score[lane] - block.cached.weather_start[lane], 0.0));
+  }
+  const Floats z = in(car.position.z);
+  const Floats progress = z - hn::ConvertTo(kFloat, SlabsAt(z)) * All(kSlabLength);
+  Floats own[obs::kOwnCount];
+  own[obs::kX] = in(car.position.x);
+  own[obs::kY] = in(car.position.y);
+  own[obs::kSlabProgress] = hn::IfThenZeroElse(progress < All(0.0f), progress);
+  own[obs::kVx] = in(car.velocity.x);
+  own[obs::kVy] = in(car.velocity.y);
+  own[obs::kVz] = in(car.velocity.z);
+  SinCos(in(car.heading), own[obs::kHeadingSin], own[obs::kHeadingCos]);
+  own[obs::kYawRate] = in(car.yaw_rate);
+  own[obs::kWobble] = in(car.wobble);
+  own[obs::kGrounded] = hn::ConvertTo(kFloat, in(car.grounded));
+  own[obs::kBoostCooldown] = hn::ConvertTo(kFloat, in(block.boost_cooldown));
+  own[obs::kRain] = in(block.cached.rain);
+  own[obs::kWeatherDistance] = hn::ConvertTo(kFloat, All(kScorePerWeather) - in(into_weather));
+  own[obs::kMeteorInterval] = in(block.cached.meteor_interval);
+  own[obs::kExtra] = in(block.cached.extra);
+#pragma GCC unroll 16
+  for (int i = 0; i < obs::kOwnCount; ++i)
+    own[i] = Limit(own[i] * All(1 / obs::kOwn[i].unit), obs::kOwn[i].high);
+#pragma GCC unroll 4
+  for (int i = 0; i < obs::kOwnCount; i += 4) WriteFour(own + i, out, i);
+}
+
+// One game's observed slabs, out of their ring. They are copied in whole runs of eight.
+struct Stretch {
+  static constexpr int kRun = 8;
+
+  HWY_INLINE void Copy(const Road& road, int32_t slab) {
+    first_slab = slab;
+    for (int i = 0; i < obs::kSlabs + kRun; i += kRun) {
+      const int cell = Road::Cell((slab & -kRun) + i);
+      std::memcpy(age + i, road.age + cell, kRun);
+      std::memcpy(damage + i, road.damage + cell, kRun * sizeof(float));
     }
-    return table;
-  }();
-  for (int i = 0; i < obs::kOwnCount; i += kLanes) {
-    const Floats high = Read(kScales[1].data() + i);
-    const Floats scaled = Read(view.own + i) * Read(kScales[0].data() + i);
-    Write(out + i, hn::Min(hn::Max(scaled, hn::Neg(high)), high));
   }
-}
 
-// Copies the three blocks of the road's ring that hold the observed slabs.
-HWY_INLINE void UnrollRoad(const Game& game, View& view) {
-  view.first_slab = game.origin_slab + SlabUnder(game.PlayerZ());
-  for (int i = 0; i < obs::kSlabs + kBlock; i += kBlock) {
-    const int cell = Road::Cell((view.first_slab & -kBlock) + i);
-    std::memcpy(view.age + i, game.road.age + cell, kBlock);
-    std::memcpy(view.damage + i, game.road.damage + cell, kBlock * sizeof(float));
+  // Here vectors run along the road.
+  HWY_INLINE void Grade(float* out) const {
+    static constexpr auto kWearPerDamage = [] {
+      std::array<float, obs::kSlabs + 2 * kStrongSlabPeriod> wear;
+      for (int i = 0; i < std::ssize(wear); ++i) wear[i] = obs::kWorn / Durability(i);
+      return wear;
+    }();
+    const int first = first_slab & (kRun - 1);
+    const int phase = first_slab % kStrongSlabPeriod + kStrongSlabPeriod;
+    for (int i = 0; i < obs::kSlabs; i += kLanes) {
+      const Ints ages =
+          hn::PromoteTo(kInt, hn::LoadU(hn::Rebind<uint8_t, IntTag>(), age + first + i));
+      const Floats worn =
+          hn::LoadU(kFloat, damage + first + i) * hn::LoadU(kFloat, &kWearPerDamage[phase + i]);
+      const Floats shaking = All(obs::kShaking) + hn::ConvertTo(kFloat, ages - All(1)) *
+                                                      All(obs::kConditionPerShakeFrame);
+      const Floats broken =
+          hn::IfThenElse(Where(ages > All(Road::kLastCarryingAge)), All(obs::kGone), shaking);
+      hn::StoreU(hn::IfThenElse(Where(ages > All(0)), broken, worn), kFloat,
+                 out + obs::kSlabsStart + i);
+    }
   }
-}
 
-HWY_INLINE void GradeSlabs(const View& view, float* out) {
-  static constexpr auto kWearPerDamage = [] {
-    std::array<float, obs::kSlabs + 2 * kStrongSlabPeriod> wear;
-    for (int i = 0; i < std::ssize(wear); ++i) wear[i] = obs::kWorn / Durability(i);
-    return wear;
-  }();
-  const int first = view.first_slab & (kBlock - 1);
-  const int phase = view.first_slab % kStrongSlabPeriod + kStrongSlabPeriod;
-  for (int i = 0; i < obs::kSlabs; i += kLanes) {
-    const Ints age =
-        hn::PromoteTo(kInt, hn::LoadU(hn::Rebind<uint8_t, IntTag>(), view.age + first + i));
-    const Floats worn = Read(view.damage + first + i) * Read(kWearPerDamage.data() + phase + i);
-    const Floats shaking = All(obs::kShaking) +
-                           hn::ConvertTo(kFloat, age - All(1)) * All(obs::kConditionPerShakeFrame);
-    const Floats broken =
-        hn::IfThenElse(Where(age > All(Road::kLastCarryingAge)), All(obs::kGone), shaking);
-    Write(out + obs::kSlabsStart + i, hn::IfThenElse(Where(age > All(0)), broken, worn));
-  }
-}
+  alignas(32) float damage[obs::kSlabs + kRun];
+  uint8_t age[obs::kSlabs + kRun];
+  int32_t first_slab;
+};
 
-HWY_INLINE Ints Keys(Floats distance, int first_index) {
+HWY_INLINE Ints Keys(Mask shown, Floats distance, int index) {
   const Ints steps = hn::ConvertInRangeTo(kInt, distance * All(obs::kKeySteps));
-  return hn::ShiftLeft<obs::kKeyIndexBits>(steps) | Counting(first_index);
-}
-
-// Returns how many meteors are shown.
-HWY_INLINE int ListBodies(const Game& game, View& view) {
-  const Floats player_z = All(game.PlayerZ());
-  std::ranges::fill(view.meteor_keys, kAbsentKey);
-  int count = 0;
-  for (int i = 0; i < game.meteor_count; i += kLanes) {
-    const Floats x = Read(game.meteors.position.x + i);
-    const Floats ahead = Read(game.meteors.position.z + i) - player_z;
-    const Mask reaches_road = hn::Or(hn::Abs(x) < All(obs::kMeteorWidest),
-                                     x * Read(game.meteors.velocity.x + i) < All(0.0f));
-    const Mask in_range = hn::And(ahead > All(-obs::kMeteorBehind), ahead < All(kHorizon));
-    const Mask shown =
-        Every(reaches_road, in_range, Read(game.meteors.position.y + i) > All(obs::kMeteorLowest));
-    Append(Keys(ahead + All(obs::kMeteorBehind), i), shown, view.meteor_keys, count);
-  }
-  Write(view.meteor_keys + count, All(kAbsentKey));
-  for (int i = 0; i < kMaxCars; i += kLanes) {
-    const Floats distance = hn::Abs(Read(game.cars.position.z + i) - player_z);
-    const auto rival = hn::And(Counting(i) > All(kPlayer), Counting(i) < All(game.CarCount()));
-    Write(view.rival_keys + i,
-          hn::IfThenElse(rival, Keys(hn::Min(distance, All(kHorizon)), i), All(kAbsentKey)));
-  }
-  return count;
+  return hn::IfThenElse(ForInts(shown), hn::ShiftLeft<obs::kKeyIndexBits>(steps) | All(index),
+                        All(kAbsentKey));
 }
 
 // Keeps the smallest keys so far, in order.
@@ -143,47 +150,72 @@ HWY_INLINE void Offer(Ints key, Ints (&smallest)[kCount]) {
   }
 }
 
-using NearestKeys = int32_t[obs::kBodies][kTileGames];
+// The bodies that are shown, on their way to the observation.
+struct alignas(kCacheLine) Bodies {
+  Row<int32_t> keys[obs::kBodies];
+  MeteorRow motion[obs::kBodies];
+  Row<float> threat_x[obs::kBodies];
+  Row<float> threat_per_blocked_fm[obs::kBodies];
+};
 
-// Here the lanes run across the games.
-HWY_INLINE void FindNearest(const View* views, int most_meteors, NearestKeys& nearest) {
-  for (int i = 0; i < kTileGames; i += kLanes) {
-    Ints meteors[obs::kMeteors];
-    Ints rivals[obs::kRivals];
-    std::ranges::fill(meteors, All(kAbsentKey));
-    std::ranges::fill(rivals, All(kAbsentKey));
-    for (int j = 0; j < most_meteors; ++j) {
-      const Ints key =
-          Collect(kInt, [&](int lane) HWY_ATTR { return views[i + lane].meteor_keys[j]; });
-      Offer(key, meteors);
-    }
-    for (int car = 1; car < kMaxCars; ++car) {
-      Offer(Collect(kInt, [&](int lane) HWY_ATTR { return views[i + lane].rival_keys[car]; }),
-            rivals);
-    }
-    for (int j = 0; j < obs::kMeteors; ++j) Write(nearest[j] + i, meteors[j]);
-    for (int j = 0; j < obs::kRivals; ++j) Write(nearest[obs::kMeteors + j] + i, rivals[j]);
+HWY_INLINE void FindNearest(const Block& block, Part in, Mask wanted, Bodies& bodies) {
+  const Floats player_z = in(block.cars[kPlayer].position.z);
+  Ints meteors[obs::kMeteors];
+  std::ranges::fill(meteors, All(kAbsentKey));
+  for (int m = 0, rows = MeteorRows(block, in, wanted); m < rows; ++m) {
+    const MeteorRow& row = block.meteors[m];
+    const Floats x = in(row.position.x);
+    const Floats ahead = in(row.position.z) - player_z;
+    const Mask reaches_road =
+        hn::Or(hn::Abs(x) < All(obs::kMeteorWidest), x * in(row.velocity.x) < All(0.0f));
+    const Mask shown = Every(reaches_road, ahead > All(-obs::kMeteorBehind),
+                             ahead<All(kHorizon), in(row.position.y)> All(obs::kMeteorLowest));
+    Offer(Keys(shown, ahead + All(obs::kMeteorBehind), m), meteors);
   }
+  Ints rivals[obs::kRivals];
+  std::ranges::fill(rivals, All(kAbsentKey));
+  for (int i = 1; i < kMaxCars; ++i) {
+    const Floats distance =
+        hn::Min(hn::Abs(in(block.cars[i].position.z) - player_z), All(kHorizon));
+    Offer(Keys(Where(in(block.cached.cars) > All(i)), distance, i), rivals);
+  }
+  for (int i = 0; i < obs::kMeteors; ++i) in.Write(bodies.keys[i], meteors[i]);
+  for (int i = 0; i < obs::kRivals; ++i) in.Write(bodies.keys[obs::kMeteors + i], rivals[i]);
 }
 
-HWY_INLINE void PickBodies(const Game& game, const NearestKeys& nearest, size_t index, View& view) {
-#pragma GCC unroll 2
-  for (int i = 0; i < obs::kBodies; i += kLanes) {
-    int32_t keys[kLanes];
-    for (int lane = 0; lane < kLanes; ++lane) keys[lane] = nearest[i + lane][index];
-    const auto pick = [&](const float* meteors, const float* cars) HWY_ATTR {
-      return Collect(kFloat, [&](int lane) HWY_ATTR {
-        return (i + lane < obs::kMeteors ? meteors : cars)[keys[lane] & obs::kKeyIndexMask];
-      });
-    };
-    Write(view.keys + i, Read(keys));
-    Write(view.position.x + i, pick(game.meteors.position.x, game.cars.position.x));
-    Write(view.position.y + i, pick(game.meteors.position.y, game.cars.position.y));
-    Write(view.position.z + i, pick(game.meteors.position.z, game.cars.position.z));
-    Write(view.velocity.x + i, pick(game.meteors.velocity.x, game.cars.velocity.x));
-    Write(view.velocity.y + i, pick(game.meteors.velocity.y, game.cars.velocity.y));
-    Write(view.velocity.z + i, pick(game.meteors.velocity.z, game.cars.velocity.z));
+// Picks from `rows` the bodies that `keys` name. Gather instructions are slower on most CPUs.
+HWY_INLINE void Pick(const auto* rows, int first, int end, Part in, Ints keys, MeteorRow& body) {
+  const Ints index = keys & All(obs::kKeyIndexMask);
+  Floats x = All(0.0f), y = x, z = x, vx = x, vy = x, vz = x;
+  Ints at = All(first);
+  for (int i = first; i < end; ++i, at += All(1)) {
+    const Mask here = Where(index == at);
+    x = hn::IfThenElse(here, in(rows[i].position.x), x);
+    y = hn::IfThenElse(here, in(rows[i].position.y), y);
+    z = hn::IfThenElse(here, in(rows[i].position.z), z);
+    vx = hn::IfThenElse(here, in(rows[i].velocity.x), vx);
+    vy = hn::IfThenElse(here, in(rows[i].velocity.y), vy);
+    vz = hn::IfThenElse(here, in(rows[i].velocity.z), vz);
   }
+  in.Write(body.position.x, x);
+  in.Write(body.position.y, y);
+  in.Write(body.position.z, z);
+  in.Write(body.velocity.x, vx);
+  in.Write(body.velocity.y, vy);
+  in.Write(body.velocity.z, vz);
+}
+
+HWY_INLINE void PickBodies(const Block& block, Part in, Bodies& bodies, NextOutput& upcoming) {
+  for (int i = 0; i < obs::kMeteors; ++i) {
+    const Ints keys = in(bodies.keys[i]);
+    const Ints index = keys & All(obs::kKeyIndexMask);
+    const int first =
+        hn::ReduceMin(kInt, hn::IfThenElse(keys < All(kAbsentKey), index, All(kMaxMeteors)));
+    Pick(block.meteors, first, hn::ReduceMax(kInt, index) + 1, in, keys, bodies.motion[i]);
+    upcoming.More();
+  }
+  for (int i = obs::kMeteors; i < obs::kBodies; ++i)
+    Pick(block.cars, 1, kMaxCars, in, in(bodies.keys[i]), bodies.motion[i]);
 }
 
 HWY_INLINE Floats HeightAfter(Floats frames, Floats y, Floats vy, Floats rest, Floats bounce) {
@@ -196,90 +228,92 @@ HWY_INLINE Floats HeightAfter(Floats frames, Floats y, Floats vy, Floats rest, F
                         rest + hn::IfThenElseZero(rebound > All(0.0f), rebound));
 }
 
-template <obs::Body kFeature>
-HWY_INLINE void Put(Floats value, Mask present, float* first_body) {
-  const Floats encoded = Limit(value * All(1 / obs::kBody[kFeature].unit), obs::kClip);
-  Write(first_body + obs::BodyIndex(kFeature, 0), hn::IfThenElseZero(present, encoded));
-}
-
-HWY_INLINE void DescribeBodies(const Game& game, View& view, float* out) {
-  const Vec3 own = game.cars.position.Get(kPlayer);
-  const Vec3 own_velocity = game.cars.velocity.Get(kPlayer);
-  for (int i = 0; i < obs::kBodies; i += kLanes) {
-    const Mask present = Where(Read(view.keys + i) < All(kAbsentKey));
-    const Floats height = Read(view.position.y + i);
-    const Floats climb = Read(view.velocity.y + i);
-    const Floats x = Read(view.position.x + i) - All(own.x);
-    const Floats z = Read(view.position.z + i) - All(own.z);
-    const Floats vx = Read(view.velocity.x + i) - All(own_velocity.x);
-    const Floats vz = Read(view.velocity.z + i) - All(own_velocity.z);
-    Put<obs::kBodyX>(x, present, out + i);
-    Put<obs::kBodyY>(height - All(own.y), present, out + i);
-    Put<obs::kBodyZ>(z, present, out + i);
-    Put<obs::kBodyVz>(vz, present, out + i);
-
-    const Mask closing = z * vz < All(0.0f);
-    const Floats frames =
-        hn::IfThenElseZero(closing, hn::Min(hn::Abs(z / vz), All(obs::kMaxPassFrames)));
-    const Floats imminence =
-        hn::IfThenElseZero(hn::And(present, closing),
-                           All(obs::kImminenceFrames) / (All(obs::kImminenceFrames) + frames));
-    const Mask meteor = Where(Counting(i) < All(obs::kMeteors));
+HWY_INLINE void DescribeBodies(const Block& block, Part in, Bodies& bodies, const Outputs& out) {
+  const CarRow& own = block.cars[kPlayer];
+  Floats features[obs::kBodyFeatureCount][obs::kBodies];
+  Floats frames[obs::kBodies];
+  const auto put = [&](obs::Body feature, int body, Floats value) HWY_ATTR {
+    const Floats encoded = Limit(value * All(1 / obs::kBody[feature].unit), obs::kClip);
+    features[feature][body] =
+        hn::IfThenElseZero(Where(in(bodies.keys[body]) < All(kAbsentKey)), encoded);
+  };
+  for (int i = 0; i < obs::kBodies; ++i) {
+    const MeteorRow& body = bodies.motion[i];
+    const Floats x = in(body.position.x) - in(own.position.x);
+    const Floats z = in(body.position.z) - in(own.position.z);
+    const Floats vz = in(body.velocity.z) - in(own.velocity.z);
+    put(obs::kBodyX, i, x);
+    put(obs::kBodyY, i, in(body.position.y) - in(own.position.y));
+    put(obs::kBodyZ, i, z);
+    put(obs::kBodyVz, i, vz);
+    const Mask closing = hn::And(Where(in(bodies.keys[i]) < All(kAbsentKey)), z * vz < All(0.0f));
+    frames[i] = hn::IfThenElseZero(closing, hn::Min(hn::Abs(z / vz), All(obs::kMaxPassFrames)));
+    features[obs::kImminence][i] = hn::IfThenElseZero(
+        closing, All(obs::kImminenceFrames) / (All(obs::kImminenceFrames) + frames[i]));
+    put(obs::kPassX, i, x + (in(body.velocity.x) - in(own.velocity.x)) * frames[i]);
+    in.Write(bodies.threat_x[i], x + in(body.velocity.x) * frames[i]);
+  }
+  for (int i = 0; i < obs::kBodies; ++i) {
+    const bool meteor = i < obs::kMeteors;
     const Floats pass_y =
-        HeightAfter(frames, height, climb, hn::IfThenElseZero(meteor, All(kMeteorRadius)),
-                    hn::IfThenElseZero(meteor, All(kMeteorBounce)));
-    Write(out + obs::BodyIndex(obs::kImminence, i), imminence);
-    Put<obs::kPassX>(x + vx * frames, present, out + i);
-    Put<obs::kPassY>(pass_y, present, out + i);
-
-    const Floats safe_y = hn::IfThenElse(meteor, All(kMeteorReach + obs::kThreatHeadroom),
-                                         All(kCarReach + obs::kThreatHeadroom));
+        HeightAfter(frames[i], in(bodies.motion[i].position.y), in(bodies.motion[i].velocity.y),
+                    All(meteor ? kMeteorRadius : 0), All(meteor ? kMeteorBounce : 0));
+    put(obs::kPassY, i, pass_y);
+    const Floats safe_y = All((meteor ? kMeteorReach : kCarReach) + obs::kThreatHeadroom);
     const Floats too_low = hn::Min(hn::Max(safe_y - pass_y, All(0.0f)), All(obs::kMaxThreat));
-    Write(view.threat_x + i, x + Read(view.velocity.x + i) * frames);
-    Write(view.threat_per_blocked_fm + i, imminence * too_low * All(1 / obs::kLaneWidth));
+    in.Write(bodies.threat_per_blocked_fm[i],
+             features[obs::kImminence][i] * too_low * All(1 / obs::kLaneWidth));
+  }
+  for (int feature = 0; feature < obs::kBodyFeatureCount; ++feature) {
+    for (int i = 0; i < obs::kBodies; i += 4) {
+      WriteFour(&features[feature][i], out, obs::BodyIndex(static_cast<obs::Body>(feature), i));
+    }
   }
 }
 
-HWY_INLINE void MapThreats(const View& view, float* out) {
+// For one game. Here vectors run across the threatened lanes.
+HWY_INLINE void MapThreats(const Bodies& bodies, ptrdiff_t game, float* out) {
   for (int lane = 0; lane < obs::kThreatLanes; lane += kLanes) {
     const Floats offset = All(obs::LaneOffset(lane)) + hn::Iota(kFloat, 0) * All(obs::kLaneWidth);
     Floats threat = All(0.0f);
     for (int body = 0; body < obs::kBodies; ++body) {
       const float reach = body < obs::kMeteors ? kMeteorReach : kCarReach;
       const Floats blocked =
-          All(reach + obs::kLaneWidth / 2) - hn::Abs(All(view.threat_x[body]) - offset);
-      threat = hn::Max(
-          threat, hn::Min(blocked, All(obs::kLaneWidth)) * All(view.threat_per_blocked_fm[body]));
+          All(reach + obs::kLaneWidth / 2) - hn::Abs(All(bodies.threat_x[body][game]) - offset);
+      threat = hn::Max(threat, hn::Min(blocked, All(obs::kLaneWidth)) *
+                                   All(bodies.threat_per_blocked_fm[body][game]));
     }
-    Write(out + obs::kThreatsStart + lane, threat + All(0.0f));  // The sum turns a -0 into 0.
+    // The sum turns a -0 into 0.
+    hn::StoreU(threat + All(0.0f), kFloat, out + obs::kThreatsStart + lane);
   }
 }
 
-inline void Observe(std::span<const Game* const> games, float* out) {
-  View views[kTileGames];
-  int most_meteors = 0;
-  NearestKeys nearest;
-  const auto row = [out](size_t i) { return out + i * obs::kSize; };
-  GatherOwn(games, views);
-  RunObservationStage<0, 2>(games, out, [&](size_t i) HWY_ATTR {
-    most_meteors = std::max(most_meteors, ListBodies(*games[i], views[i]));
-  });
-  RunObservationStage<2, 3>(games, out,
-                            [&](size_t i) HWY_ATTR { UnrollRoad(*games[i], views[i]); });
-  for (size_t i = games.size(); i < kTileGames; ++i) {
-    std::ranges::fill(views[i].meteor_keys, kAbsentKey);
-    std::ranges::fill(views[i].rival_keys, kAbsentKey);
+inline void Observe(const Block& block, LaneSet lanes, const Row<float*>& rows) {
+  alignas(kCacheLine) float unwanted[obs::kSize];
+  for (Part in = {0}; in.at < kBlockGames; in.at += kLanes) {
+    const LaneSet wanted = lanes & in.lanes();
+    if (wanted == 0) continue;
+    Outputs out;
+    for (int i = 0; i < kLanes; ++i)
+      out[i] = (wanted >> (in.at + i) & 1) != 0 ? rows[in.at + i] : unwanted;
+    alignas(kCacheLine) Row<int32_t> under_player;
+    in.Write(under_player, in(block.origin_slab) + SlabsAt(in(block.cars[kPlayer].position.z)));
+    Stretch stretches[kLanes];
+    ForEach(wanted, [&](int lane) HWY_ATTR {
+      stretches[lane - in.at].Copy(block.road[lane], under_player[lane]);
+    });
+    Bodies bodies;
+    NextOutput upcoming(out[0]);
+    FindNearest(block, in, in.MaskOf(wanted), bodies);
+    PickBodies(block, in, bodies, upcoming);
+    ObserveOwn(block, in, out);
+    DescribeBodies(block, in, bodies, out);
+    ForEach(wanted, [&](int lane) HWY_ATTR {
+      upcoming.More();
+      stretches[lane - in.at].Grade(rows[lane]);
+      MapThreats(bodies, lane, rows[lane]);
+    });
   }
-  FindNearest(views, most_meteors, nearest);
-  RunObservationStage<3, 6>(
-      games, out, [&](size_t i) HWY_ATTR { PickBodies(*games[i], nearest, i, views[i]); });
-  RunObservationStage<6, 8>(games, out, [&](size_t i) HWY_ATTR {
-    EncodeOwn(views[i], row(i));
-    GradeSlabs(views[i], row(i));
-  });
-  RunObservationStage<8, 11>(
-      games, out, [&](size_t i) HWY_ATTR { DescribeBodies(*games[i], views[i], row(i)); });
-  RunObservationStage<11, 14>(games, out, [&](size_t i) HWY_ATTR { MapThreats(views[i], row(i)); });
 }
 
 }  // namespace xworld::HWY_NAMESPACE

@@ -3,10 +3,12 @@
 #ifndef XWORLD_ENV_SIMD_RULES_TESTING_H_
 #define XWORLD_ENV_SIMD_RULES_TESTING_H_
 
+#include <array>
 #include <cmath>
 #include <string>
 #include <vector>
 
+#include "env/observation/observation.h"
 #include "env/rules/events.h"
 #include "env/simd/kernels.h"
 #include "gtest/gtest.h"
@@ -37,8 +39,21 @@ class RulesTest : public testing::TestWithParam<Kernels> {
   }
 
   void Play(int frames = 1, Controls controls = kCoast) {
-    const Turn turn = {&game, controls};
-    GetParam().play({&turn, 1}, frames);
+    // Not in the first lane, nor in the first part of a block.
+    block.Put(kLane, game);
+    Orders orders = {.playing = 1U << kLane};
+    orders.controls[kLane] = controls;
+    GetParam().play(block, orders, frames, block);
+    game = block.Get(kLane);
+  }
+
+  std::array<float, obs::kSize> Observation() {
+    std::array<float, obs::kSize> values;
+    Row<float*> rows = {};
+    rows[kLane] = values.data();
+    block.Put(kLane, game);
+    GetParam().observe(block, 1U << kLane, rows);
+    return values;
   }
 
   void Place(int car, Vec3 position, Vec3 velocity = {}) {
@@ -73,6 +88,8 @@ class RulesTest : public testing::TestWithParam<Kernels> {
   float Damage(int slab) const { return game.road.damage[Road::Cell(slab)]; }
   int Age(int slab) const { return game.road.age[Road::Cell(slab)]; }
 
+  static constexpr int kLane = 13;
+  Block block;
   Game game;
   Cars& cars = game.cars;
   Meteors& meteors = game.meteors;

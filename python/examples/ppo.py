@@ -324,7 +324,7 @@ def main() -> None:
         parser.error(f"a resumed run keeps its settings: {kept}")
 
     # A config file's own keys win over ours.
-    configs = [{"reward": REWARD, "observation_dtype": "float16"}, settings.config]
+    configs: list[Any] = [{"reward": REWARD, "observation_dtype": "float16"}, settings.config]
     server: dict[str, Any] = {"address": args.address} if args.address else {"threads": 1}
     try:
         with contextlib.ExitStack() as stack:

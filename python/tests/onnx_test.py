@@ -270,7 +270,8 @@ def test_a_model_that_fails_in_mid_play_says_so(start, server):
     late = model(
         f"""(float[N, 104] x, float[N, 1] memory) => (float[N, 36] y, float[N, 1] next_memory) {{
         {slice_to(36, "s")} one = Constant<value_float=1.0>() two = Add(one, one)
-        next_memory = Add(memory, one) left = Sub(two, memory) root = Sqrt(left) y = Add(s, root) }}"""
+        next_memory = Add(memory, one) left = Sub(two, memory) root = Sqrt(left)
+        y = Add(s, root) }}"""
     )
     envs = start(2)
     with pytest.raises(xworld.ServerError, match=r"moved 3 steps: .*NaN"):

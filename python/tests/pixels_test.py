@@ -174,7 +174,7 @@ def test_following_advice_plays_the_drivers_own_episode(make, tmp_path, action):
         info = envs.step(advice)[4]
     assert info["score"][0] == agent["score"]["mean"]
     with pytest.raises(xworld.RequestError, match="unknown agent"):
-        envs.advise(str(ROOT / "agents/trained.xww"))  # A server opens no file for a client.
+        envs.advise("nobody")
 
 
 def test_stable_baselines3_takes_both_observations_and_renders(address):

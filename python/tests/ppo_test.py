@@ -14,7 +14,6 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import xworld
 
-
 TRAIN = [sys.executable, ROOT / "python/examples/ppo.py"]
 
 

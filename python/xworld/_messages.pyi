@@ -991,12 +991,14 @@ class RolloutRequest(_message.Message):
     def __init__(self, batch: _Optional[str] = ..., sequence: _Optional[int] = ..., agent: _Optional[_Union[Agent, _Mapping]] = ..., steps: _Optional[int] = ..., temperature: _Optional[float] = ..., compression: _Optional[_Union[Compression, str]] = ...) -> None: ...
 
 class ObserveRequest(_message.Message):
-    __slots__ = ("batch", "games")
+    __slots__ = ("batch", "games", "shared_buffer")
     BATCH_FIELD_NUMBER: _ClassVar[int]
     GAMES_FIELD_NUMBER: _ClassVar[int]
+    SHARED_BUFFER_FIELD_NUMBER: _ClassVar[int]
     batch: str
     games: Games
-    def __init__(self, batch: _Optional[str] = ..., games: _Optional[_Union[Games, _Mapping]] = ...) -> None: ...
+    shared_buffer: int
+    def __init__(self, batch: _Optional[str] = ..., games: _Optional[_Union[Games, _Mapping]] = ..., shared_buffer: _Optional[int] = ...) -> None: ...
 
 class Results(_message.Message):
     __slots__ = ("tensors", "finals", "shared_buffer", "recordings", "draining", "progress", "rollout_steps")

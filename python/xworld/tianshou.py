@@ -51,9 +51,10 @@ class VectorEnv:
         """A `seed` gives game i the seed + i."""
         games.check_no_options(options)
         chosen = games.chosen(env_id, len(self))
-        each = self._seeds if seed is None else seed_for_each(seed, len(self))
+        kept = [self._seeds[game] for game in chosen]
+        each = kept if seed is None else seed_for_each(seed, len(self), chosen)
         batch = self.vector_env._batch
-        if any(each[game] is not None for game in chosen):
+        if any(one is not None for one in each):
             results = {name: rows[chosen] for name, rows in batch.reset(each, chosen).items()}
         else:
             results = batch.reset_some(chosen, [])

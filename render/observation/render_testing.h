@@ -39,7 +39,7 @@ struct Studio {
 
   // Steers for the middle and boosts, without drawing until the end. Odd games start near the rain.
   void Play(int steps) {
-    Timestep seen(MakeSpec(WithoutPixels(engine->spec().config()), results.rows(), v1::NEXT_STEP));
+    Timestep seen(MakeSpec(ReadAs(engine->spec().config()), results.rows(), v1::NEXT_STEP));
     std::vector<v1::GameState> states = *engine->GetState(kAllGames);
     for (int slot = 1; slot < results.rows(); slot += 2) {
       states[slot].set_origin_z(states[slot].origin_z() + 9600);

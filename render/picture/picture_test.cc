@@ -22,7 +22,7 @@ class PictureTest : public testing::Test {
     return pixels;
   }
 
-  const Game& Stage(const std::string& state) {
+  Game Stage(const std::string& state) {
     studio.Stage("frame: 100 " + state);
     return studio.engine->game(0);
   }

@@ -46,6 +46,7 @@ absl::StatusOr<std::unique_ptr<HostedBatch>> HostedBatch::Create(const v1::Creat
   XW_ASSIGN_OR_RETURN(shares.games, host.games.Take(games));
   XW_ASSIGN_OR_RETURN(shares.memory,
                       host.memory.Take(kBytesPerBatch + (gl ? kBytesPerGlCamera : 0) +
+                                       std::min(games, kGamesDrawnAtOnce) * kBytesPerGame +
                                        games * (kBytesPerGame + kCopiesOfResults * results)));
   EngineOptions options = {.config = config, .num_envs = games, .autoreset = request.autoreset()};
   if (request.has_info_keys()) {
@@ -154,14 +155,15 @@ absl::Status HostedBatch::Apply(const v1::StepRequest& call, Answer& answer) try
 }
 
 absl::Status HostedBatch::Apply(const v1::ObserveRequest& call, Answer& answer) {
+  XW_ASSIGN_OR_RETURN(Timestep * results, outlet_.Buffer(call.shared_buffer()));
   if (room_to_observe_.use_count() == 1) {
     answer.room = room_to_observe_;
   } else {
     XW_ASSIGN_OR_RETURN(answer.memory,
                         host_.memory.Take(Count(GamesOf(call)) * ResultBytesPerGame(spec())));
   }
-  XW_RETURN_IF_ERROR(engine_->Observe(GamesOf(call), **outlet_.Buffer(0)));
-  SendResults(0, answer);
+  XW_RETURN_IF_ERROR(engine_->Observe(GamesOf(call), *results));
+  SendResults(call.shared_buffer(), answer);
   return absl::OkStatus();
 }
 

@@ -88,8 +88,8 @@ absl::Status Rollout::Decide() {
 absl::Status Rollout::Step() {
   if (results_.rollout_steps() > 0) XW_RETURN_IF_ERROR(Decide());
   results_.set_rollout_steps(results_.rollout_steps() + 1);
-  XW_RETURN_IF_ERROR(engine_.Step(kAllGames, moves_.actions, now_, &finals_, [&](const Game& game) {
-    *results_.mutable_progress()->add_ended() = Outcome::Of(game).ToRecord();
+  XW_RETURN_IF_ERROR(engine_.Step(kAllGames, moves_.actions, now_, &finals_, [&](int32_t slot) {
+    *results_.mutable_progress()->add_ended() = Outcome::Of(engine_.game(slot)).ToRecord();
   }));
   Tensors& tensors = *results_.mutable_tensors();
   Append(now_, tensors);

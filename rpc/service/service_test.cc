@@ -185,15 +185,17 @@ TEST(ServiceTest, ALookThatNobodyWaitsForEndsAndAStepPauses) {
   Service::Caller stays(service, "stays");
   Service::Caller leaves(service, "leaves", gone);
   const std::string batch =
-      Create(stays, "num_envs: 2000 config { frame_skip: 1000 meteor_interval: 0 rivals: 0 }");
+      Create(stays, "num_envs: 20000 config { frame_skip: 1000 meteor_interval: 0 rivals: 0 }");
   const std::string planned = Create(stays, "num_envs: 20000");
   EXPECT_THAT(Call(leaves, Parse("advise {" + planned + " agent: 'planner' }")),
               Refused("CANCELLED"));
 
   const auto pause = [&](int sequence, absl::Status& outcome) {
     asked = 0;
-    std::jthread thread(
-        [&, sequence] { outcome = Call(leaves, StepOf(batch, 2000, sequence)).status(); });
+    std::jthread thread([&, sequence] {
+      outcome = Call(leaves, StepOf(batch, 20000, sequence)).status();
+      asked = 20;
+    });
     while (asked < 20) std::this_thread::sleep_for(std::chrono::milliseconds(2));
     return thread;
   };
@@ -201,8 +203,8 @@ TEST(ServiceTest, ALookThatNobodyWaitsForEndsAndAStepPauses) {
   {
     const std::jthread first = pause(1, outcome);
     EXPECT_EQ(service.Status().steps(), 0);
-    EXPECT_THAT(Call(stays, StepOf(batch, 2000, 1)), IsOk());
-    EXPECT_EQ(service.Status().steps(), 2000);
+    EXPECT_THAT(Call(stays, StepOf(batch, 20000, 1)), IsOk());
+    EXPECT_EQ(service.Status().steps(), 20000);
   }
   EXPECT_THAT(Call(stays, Parse("reset {" + batch + " sequence: 2 }")), IsOk());
   {

@@ -18,7 +18,8 @@ namespace {
 // Of rules version 0 and observation version 0, so it never changes.
 constexpr uint64_t kCoreHash = 0xEAC2D8F92DBD3761;
 
-constexpr int kTiles = 6;
+constexpr int kGroups = 6;
+constexpr int kGames = 8;  // In each.
 constexpr int kSteps = 1000;
 
 // Far enough down the road, for some, to have rain and the shortest interval between meteors.
@@ -52,27 +53,32 @@ struct Played {
   int contacts = 0;
 };
 
-void PlayTile(const Kernels& kernels, int tile, Played& played) {
-  std::array<Game, kTileGames> games;
-  std::array<const Game*, kTileGames> all;
-  std::array<Turn, kTileGames> turns;
-  std::array<float, size_t{kTileGames} * obs::kSize> seen;
-  for (int i = 0; i < kTileGames; ++i) {
-    Start(games[i], tile * kTileGames + i);
-    all[i] = &games[i];
+// Each group lies in other lanes of its block.
+void PlayGroup(const Kernels& kernels, int group, Played& played) {
+  Block block;
+  std::array<float, size_t{kGames} * obs::kSize> seen;
+  Orders orders = {.playing = ((1U << kGames) - 1) << group};
+  Row<float*> rows = {};
+  Game game;
+  for (int i = 0; i < kGames; ++i) {
+    Start(game, group * kGames + i);
+    block.Put(group + i, game);
+    rows[group + i] = &seen[i * size_t{obs::kSize}];
   }
   for (int step = 0; step < kSteps; ++step) {
-    for (int i = 0; i < kTileGames; ++i) turns[i] = {&games[i], Drive(games[i])};
-    kernels.play(turns, 1 + tile % 4);
-    kernels.observe(all, seen.data());
+    ForEach(orders.playing, [&](int lane) { orders.controls[lane] = Drive(block.Get(lane)); });
+    kernels.play(block, orders, 1 + group % 4, block);
+    kernels.observe(block, orders.playing, rows);
     for (const float value : seen) played.hasher.Add(value);
-    for (Game& game : games) {
+    ForEach(orders.playing, [&](int lane) {
+      game = block.Get(lane);
       played.hasher.Add(HashGame(game));
-      if (!game.Ended()) continue;
+      if (!game.Ended()) return;
       ++played.episodes;
       played.contacts += game.contacts;
       Start(game, NextSeed(game.seed));
-    }
+      block.Put(lane, game);
+    });
   }
 }
 
@@ -85,7 +91,7 @@ int main() {
   bool equal = true;
   for (const xworld::Kernels& kernels : targets) {
     xworld::Played played;
-    for (int tile = 0; tile < xworld::kTiles; ++tile) xworld::PlayTile(kernels, tile, played);
+    for (int group = 0; group < xworld::kGroups; ++group) xworld::PlayGroup(kernels, group, played);
     const bool right = played.hasher.hash() == xworld::kCoreHash;
     std::printf("  %-18.*s%016" PRIX64 " after %d episodes and %d contacts%s\n",
                 static_cast<int>(kernels.name.size()), kernels.name.data(), played.hasher.hash(),

@@ -62,14 +62,14 @@ std::string Describe(const Game& game, const float* observation) {
 std::string Playthrough() {
   ThreadPool pool(1);
   const auto engine = *Engine::Create({}, pool);
-  const Game& game = engine->game(0);
   Timestep results(engine->spec());
   CHECK_OK(engine->Reset(kAllGames, std::array{uint64_t{2001}}, results));
   std::string text;
-  while (!game.Ended()) {
+  for (Game game = engine->game(0); !game.Ended();) {
     const int contacts = game.contacts;
     const int32_t action = GoldenAction(results, 0);
     CHECK_OK(engine->Step(kAllGames, AsBytes(std::array{action}), results, nullptr));
+    game = engine->game(0);
     absl::StrAppendFormat(
         &text,
         "frame %4d action %2d x %7.3f y %7.3f heading %7.4f score %8.3f contacts %d hash %016x\n",

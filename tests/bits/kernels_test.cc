@@ -9,8 +9,10 @@
 #include "base/status_testing.h"
 #include "env/batch/state.h"
 #include "env/observation/observation.h"
+#include "env/observation/reference.h"
 #include "env/rules/hash.h"
 #include "env/rules/random.h"
+#include "env/rules/reference.h"
 #include "env/simd/rules_testing.h"
 
 namespace xworld {
@@ -124,29 +126,30 @@ bool AllFinite(const google::protobuf::Message& message) {
 
 class EquivalenceTest : public testing::TestWithParam<Kernels> {
  protected:
-  using Observations = std::array<float, size_t{kTileGames} * obs::kSize>;
+  using Observations = std::array<float, size_t{kBlockGames} * obs::kSize>;
 
-  // Plays tiles of games from `make` on the target and on the reference. Returns the contacts seen.
-  static int Compare(Game (*make)(Dice&), int tiles, int steps) {
+  // Plays blocks of games from `make` on the target, and each game alone by the reference. On some
+  // steps only some games play, and now and then two change places. Returns the contacts seen.
+  static int Compare(Game (*make)(Dice&), int blocks, int steps) {
     int contacts = 0;
-    for (int seed = 0; seed < tiles && !HasFailure(); ++seed) {
+    for (int seed = 0; seed < blocks && !HasFailure(); ++seed) {
       SCOPED_TRACE(testing::Message() << "seed " << seed);
       Dice dice(seed);
-      std::vector<Game> actual(1 + dice.Below(kTileGames));
-      for (Game& game : actual) game = make(dice);
-      std::vector<Game> expected = actual;
+      Block block;
+      std::vector<Game> games(1 + dice.Below(kBlockGames));
+      const auto count = static_cast<int>(games.size());
+      for (int i = 0; i < count; ++i) block.Put(i, games[i] = make(dice));
       for (int step = 0; step < steps && !HasFailure(); ++step) {
-        const int frames = 1 + dice.Below(4);
-        std::vector<Controls> controls;
-        controls.reserve(actual.size());
-        for (const Game& game : actual) controls.push_back(RandomControls(dice, game));
-        const Observations seen = Step(GetParam(), actual, controls, frames);
-        ExpectEqualAndBounded(seen, Step(ReferenceKernels(), expected, controls, frames));
-        for (size_t i = 0; i < actual.size(); ++i) {
-          EXPECT_EQ(HashGame(actual[i]), HashGame(expected[i])) << "step " << step;
+        if (const int a = dice.Below(count), b = dice.Below(8 * count); b < count) {
+          block.Swap(a, block, b);
+          std::swap(games[a], games[b]);
+        }
+        Step(dice, block, games);
+        for (int i = 0; i < count; ++i) {
+          EXPECT_EQ(HashGame(block.Get(i)), HashGame(games[i])) << "step " << step;
         }
       }
-      for (const Game& game : actual) {
+      for (const Game& game : games) {
         contacts += game.contacts;
         EXPECT_TRUE(AllFinite(ExportState(game, DefaultConfig())));
       }
@@ -155,18 +158,27 @@ class EquivalenceTest : public testing::TestWithParam<Kernels> {
   }
 
  private:
-  static Observations Step(const Kernels& kernels, std::vector<Game>& games,
-                           const std::vector<Controls>& controls, int frames) {
-    std::vector<Turn> turns;
-    std::vector<const Game*> all;
-    for (size_t i = 0; i < games.size(); ++i) {
-      if (!games[i].Ended()) turns.push_back({&games[i], controls[i]});
-      all.push_back(&games[i]);
-    }
-    kernels.play(turns, frames);
+  static void Step(Dice& dice, Block& block, std::vector<Game>& games) {
+    const int frames = 1 + dice.Below(4);
+    const LaneSet all = (1U << games.size()) - 1;
+    const LaneSet chosen = dice.Below(8) == 0 ? dice.Below(1 << kBlockGames) & all : all;
+    Orders orders;
     Observations seen = {};
-    kernels.observe(all, seen.data());
-    return seen;
+    Observations expected = {};
+    Row<float*> rows = {};
+    ForEach(chosen, [&](int i) {
+      Game& game = games[i];
+      orders.playing |= LaneSet{!game.Ended()} << i;
+      orders.controls[i] = RandomControls(dice, game);
+      for (int n = 0; n < frames && !game.Ended(); ++n)
+        reference::PlayFrame(game, orders.controls[i]);
+      reference::Observe(game, &expected[i * size_t{obs::kSize}]);
+      rows[i] = &seen[i * size_t{obs::kSize}];
+    });
+    orders.waiting = all & ~orders.playing;
+    GetParam().play(block, orders, frames, block);
+    GetParam().observe(block, chosen, rows);
+    ExpectEqualAndBounded(seen, expected);
   }
 
   static void ExpectEqualAndBounded(const Observations& actual, const Observations& expected) {
@@ -183,9 +195,9 @@ class EquivalenceTest : public testing::TestWithParam<Kernels> {
 INSTANTIATE_TEST_SUITE_P(, EquivalenceTest, testing::ValuesIn(SimdKernels()),
                          testing::PrintToStringParamName());
 
-TEST_P(EquivalenceTest, RandomPlay) { EXPECT_GT(Compare(FreshGame, 40, 600), 100); }
+TEST_P(EquivalenceTest, RandomPlay) { EXPECT_GT(Compare(FreshGame, 24, 600), 100); }
 
-TEST_P(EquivalenceTest, RandomStagedStates) { EXPECT_GT(Compare(StagedGame, 600, 40), 1000); }
+TEST_P(EquivalenceTest, RandomStagedStates) { EXPECT_GT(Compare(StagedGame, 320, 40), 1000); }
 
 // Highway leaves targets out in silence, which would leave them untested.
 TEST(TargetsTest, EveryTargetOfThisCpuRuns) {

@@ -71,7 +71,8 @@ def test_the_wheel(wheel, tmp_path):
 @pytest.mark.wheel
 def test_the_onnx_extra_is_all_that_a_model_needs(wheel, tmp_path):
     model = """<ir_version: 9, opset_import: ["" : 18]>
-        driver (float[N, 104] x) => (int64[N] y) { z = Sub(x, x) y = ArgMax<axis=1, keepdims=0>(z) }"""
+        driver (float[N, 104] x) => (int64[N] y)
+        { z = Sub(x, x) y = ArgMax<axis=1, keepdims=0>(z) }"""
     onnx.save(onnx.parser.parse_model(model), tmp_path / "driver.onnx")
     flags = ["--agent", tmp_path / "driver.onnx", "--episodes=2"]
     venv = install(tmp_path / "venv", f"{wheel}[onnx]")

@@ -21,7 +21,7 @@ def test_a_lock_has_what_is_wanted_and_a_hash_for_each_package(wanted):
         package = re.fullmatch(conda, line) or re.fullmatch(r"pip (\S+)==(\S+) [0-9a-f]{64}", line)
         locked.append(f"{package[1]}={package[2]}.".replace("_", "-"))
     for name, version in re.findall(
-        r"(?m)^(?:conda|pip) ([\w.-]+)(?:\[.*\])?=*(.*)", wanted.read_text()
+        r"(?m)^(?:conda|pip|pip-alone) ([\w.-]+)(?:\[.*\])?=*(.*)", wanted.read_text()
     ):
         start = f"{name}={version}{'.' * bool(version)}".replace("_", "-")
         assert any(each.startswith(start) for each in locked), f"{name}: run tools/update_locks"

@@ -13,9 +13,7 @@ class ObservationTest : public RulesTest {
  protected:
   // By name, in the game's own units.
   std::map<std::string, float> Observe() {
-    std::array<float, obs::kSize> values;
-    const Game* const games[] = {&game};
-    GetParam().observe(games, values.data());
+    const std::array values = Observation();
     std::map<std::string, float> named;
     for (const obs::Element& element : obs::Elements()) {
       named.emplace(element.name, values.at(named.size()) * element.unit);

@@ -49,7 +49,9 @@ def solve_pip(specs: list[str], python: Path) -> list[str]:
 
 
 def write_lock(wanted: Path) -> None:
-    conda, pip = ([spec for (spec,) in entries(wanted, source)] for source in ("conda", "pip"))
+    conda, pip, alone = (
+        [spec for (spec,) in entries(wanted, source)] for source in ("conda", "pip", "pip-alone")
+    )
     # Without a Python of its own, an environment is for any from the oldest on.
     records = solve_conda(conda or ["python=3.10", "pip"])
     lines = [f"# Written by tools/update_locks from {wanted.name}."]
@@ -59,6 +61,7 @@ def write_lock(wanted: Path) -> None:
         with tempfile.TemporaryDirectory(dir=os.environ["XWORLD_CACHE"]) as prefix:
             install(records, Path(prefix))
             lines += solve_pip(pip, Path(prefix, "bin/python"))
+            lines += solve_pip(["--no-deps", *alone], Path(prefix, "bin/python")) if alone else []
     wanted.with_suffix(".lock").write_text("\n".join(lines) + "\n")
     print(f"{wanted.stem}: {len(lines) - 1} packages")
 

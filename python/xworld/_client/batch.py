@@ -88,13 +88,18 @@ class Batch:
 
     @_alone
     def reset(self, seeds: Sequence[int | None], games: Sequence[int] | None = None) -> Columns:
-        """Resets `games`, each with its entry of `seeds`. Returns the whole batch's results."""
+        """Resets `games`, with one of `seeds` for each. Returns the whole batch's results."""
         chosen = range(self.size) if games is None else games
-        seeded = [game for game in chosen if seeds[game] is not None]
-        unseeded = [game for game in chosen if seeds[game] is None]
-        for group in filter(None, (seeded, unseeded)):
+        for seeded in (True, False):
+            group = [
+                game
+                for game, seed in zip(chosen, seeds, strict=True)
+                if (seed is not None) == seeded
+            ]
+            if not group:
+                continue
             whole = games is None and len(group) == self.size
-            given = [seed for game in group if (seed := seeds[game]) is not None]
+            given = [seed for seed in seeds if seed is not None] if seeded else []
             results = self._reset_some(None if whole else group, given)
             if whole:
                 return results

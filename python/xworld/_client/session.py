@@ -183,7 +183,7 @@ class Session:
         if hasattr(call, "sequence"):
             sequence = self.connection.last_sequence + 1 + len(self.connection.pending)
             call.sequence = sequence
-        if self.decoder.shared and kind in {"step", "reset"}:
+        if self.decoder.shared and kind in {"step", "reset", "observe"}:
             call.shared_buffer = self.decoder.shared.choose(
                 bool(self.connection.pending or self._held)
             )

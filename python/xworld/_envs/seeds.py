@@ -35,16 +35,18 @@ def check_seed(seed: object) -> int:
     return value
 
 
-def seed_for_each(seed: SeedsLike, n: int) -> list[int | None]:
-    """Gymnasium's meaning of the `seed` of a vector env's reset."""
+def seed_for_each(seed: SeedsLike, n: int, games: Sequence[int] | None = None) -> list[int | None]:
+    """Gymnasium's meaning of the `seed` of a vector env's reset, for `games` or all."""
+    games = range(n) if games is None else games
     if seed is None:
-        return [None] * n
+        return [None] * len(games)
     if isinstance(listed := flat(seed, "seed"), list):
         if len(listed) != n:
             raise RequestError(f"there are {len(listed)} seeds for {n} games")
-        return [None if each is None else check_seed(each) for each in listed]
+        checked = [None if each is None else check_seed(each) for each in listed]
+        return [checked[game] for game in games]
     first = check_seed(seed)
-    return [(first + i) % _LIMIT for i in range(n)]
+    return [(first + i) % _LIMIT for i in games]
 
 
 def reset_mask(options: Mapping[str, Any] | None, n: int) -> NDArray[np.bool_] | None:

@@ -144,14 +144,13 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
 
         `seed` is an int, which gives game i the seed + i, or one seed or None for each game.
         """
-        seeds = seed_for_each(seed, self.num_envs)
         mask = reset_mask(options, self.num_envs)
+        games = None if mask is None else np.flatnonzero(mask).tolist()
+        results = self._batch.reset(seed_for_each(seed, self.num_envs, games), games)
         if mask is None:
-            results = self._batch.reset(seeds)
             info = self._info.of_all(results)
         else:
-            results = self._batch.reset(seeds, np.flatnonzero(mask).tolist())
-            info = self._info.of_some({key: results[key][mask] for key in self._info.keys}, mask)
+            info = self._info.of_some({key: results[key][games] for key in self._info.keys}, mask)
         if hasattr(seed, "__index__") and np.ndim(seed) == 0:  # type: ignore[arg-type]
             super().reset(seed=check_seed(seed))
         return observations(results), info

@@ -1,0 +1,123 @@
+"""Every measurement by name. As a program, it answers each name on its input with a line of JSON.
+
+It measures whichever checkout's package Python finds, so that it can run against any commit.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache, partial
+from pathlib import Path
+
+import clients
+import gymnasium
+import line
+import numpy as np
+from clients import PIXELS, XWORLD, Figures
+
+BENCH = Path(__file__).resolve().parent
+
+
+@contextmanager
+def on_one_core() -> Iterator[None]:
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(cores)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
+def yardstick(steps: int = 3000, games: int = 1024) -> float:
+    envs = gymnasium.make_vec("CartPole-v1", games, vectorization_mode="vector_entry_point")
+    envs.reset(seed=0)
+    actions = np.random.default_rng(0).integers(2, size=(64, games))
+    with on_one_core():
+        start = time.perf_counter()
+        for step in range(steps):
+            envs.step(actions[step % len(actions)])
+        return steps * games / (time.perf_counter() - start)
+
+
+def bench(path: str, *flags: str, **variables: str) -> Figures:
+    command = [str(XWORLD), "bench", "--json", "--path", path, "--repeats", "3", *flags]
+    row = json.loads(subprocess.check_output(command, env=os.environ | variables))["rows"][0]
+    return {"frames": row["frames_per_second"], "steps": row["steps_per_second"]}
+
+
+bench_on_one_core = on_one_core()(bench)
+
+
+def bench_pixels(renderer: str) -> Figures:
+    with tempfile.NamedTemporaryFile("w", suffix=".json") as config:
+        json.dump(PIXELS | {"camera": {"renderer": renderer}}, config)
+        config.flush()
+        frames = "32" if renderer == "cpu" else "8"
+        return bench_on_one_core("engine", "--config", config.name, "--frames", frames)
+
+
+@cache
+def python_of(environment: str) -> str:
+    script = ["bash", "-c", f"source toolchain.sh && environment {environment}"]
+    prefix = subprocess.check_output(script, cwd=BENCH.parent / "tools", text=True)
+    return f"{prefix.strip()}/bin/python"
+
+
+def peer(environment: str, name: str, frames_per_step: int = 1) -> Figures:
+    command = [python_of(environment), "-I", str(BENCH / "peers.py"), name]
+    with on_one_core():
+        steps = float(subprocess.check_output(command).split()[-1])
+    return {"frames": steps * frames_per_step, "steps": steps}
+
+
+# What every release can do. Rows that a ratio joins are close together.
+SHARED: dict[str, Callable[[], Figures]] = {
+    "Engine, frame skip 1": partial(bench_on_one_core, "engine", "--frame-skip=1", "--frames=256"),
+    "Engine": partial(bench_on_one_core, "engine"),
+    "Engine, two threads": partial(bench, "engine", "--threads=2"),
+    "Engine, 65,536 games": partial(bench_on_one_core, "engine", "--num-envs=65536", "--frames=32"),
+    "Engine, held to AVX2": partial(bench_on_one_core, "engine", XWORLD_SIMD="AVX2"),
+    "Engine, held to SSE4": partial(bench_on_one_core, "engine", XWORLD_SIMD="SSE4"),
+    "Engine, pixels by `cpu`": partial(bench_pixels, "cpu"),
+    "Engine, pixels by `gl`": partial(bench_pixels, "gl"),
+    "C++ over TCP": partial(bench, "grpc"),
+    "Python": clients.private,
+    "Python, recording": clients.recording,
+    "Python, a random half of the games": clients.random_halves,
+    "Python, a masked reset of 16 of 65,536": clients.masked_reset,
+    "Python, one game": clients.one_game,
+    "Python over TCP": clients.over_tcp,
+    "Python over TCP, two envs overlapped": clients.overlapped,
+    "Python over TCP, one game": clients.one_game_over_tcp,
+    "Python over TCP, pixels": partial(clients.over_tcp, PIXELS),
+    "Python over TCP, pixels, compressed": partial(clients.over_tcp, PIXELS, compress=True),
+    "Python, pixels": partial(clients.private, PIXELS, frames=64),
+    "Server's memory": clients.memory,
+    "`xworld eval` of `scripted`": partial(line.time_eval, "--agent=scripted", "--episodes=1024"),
+    "`xworld eval` of `planner`": partial(line.time_eval, "--agent=planner", "--episodes=16"),
+    "`xworld eval`": line.time_eval,
+}
+MEASURES: dict[str, Callable[[], Figures]] = {
+    "PufferLib's enduro": partial(peer, "pufferlib", "enduro"),
+    **SHARED,
+    "`xworld eval`, far": line.eval_across_the_line,
+    "Steps, far": line.steps_across_the_line,
+    "Rollouts, far": line.rollouts_across_the_line,
+    "Rollouts, overlapped": partial(line.overlapped_rollouts, far=False),
+    "Rollouts, overlapped, far": partial(line.overlapped_rollouts, far=True),
+    "PPO": partial(line.ppo, far=False),
+    "PPO, far": partial(line.ppo, far=True),
+    "Plain reference": partial(bench_on_one_core, "reference", "--frames=64"),
+    "EnvPool's Highway": partial(peer, "peers", "Highway-v0", 15),
+    "Procgen's Bigfish": partial(peer, "peers", "BigfishEasy-v0"),
+    "Procgen's CoinRun": partial(peer, "peers", "CoinrunEasy-v0"),
+}
+
+if __name__ == "__main__":
+    for name in sys.stdin:
+        print(json.dumps(MEASURES[name.strip()]()), flush=True)

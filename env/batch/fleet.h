@@ -1,0 +1,82 @@
+// A batch's games in their blocks. A block costs the same however few of its games play, so games
+// that are to play together are first moved together.
+
+#ifndef XWORLD_ENV_BATCH_FLEET_H_
+#define XWORLD_ENV_BATCH_FLEET_H_
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "base/huge_pages.h"
+#include "base/thread_pool.h"
+#include "env/batch/batch.h"
+#include "env/simd/block.h"
+
+namespace xworld {
+
+// The chosen games of one block.
+struct Squad {
+  Block& block;
+  const Block& upcoming;
+  LaneSet chosen;
+  LaneSet others;
+  const int32_t* slots;  // By lane,
+  const int32_t* rows;   // as is each one's place among the chosen.
+  bool in_order;         // All the lanes are chosen, and have rows that follow each other.
+};
+
+class Fleet {
+ public:
+  explicit Fleet(int games);
+
+  Game Get(int32_t slot) const { return blocks_[BlockOf(slot)].Get(LaneOf(slot)); }
+  void Put(int32_t slot, const Game& game) { blocks_[BlockOf(slot)].Put(LaneOf(slot), game); }
+  bool Ended(int32_t slot) const {
+    return blocks_[BlockOf(slot)].ending[LaneOf(slot)] != Ending::kRunning;
+  }
+
+  // For the calls below. Refuses a slot that does not exist, or is listed twice.
+  absl::Status Choose(Games games);
+
+  // Moves the chosen games into few blocks. If all are chosen, they go back into their order.
+  void Gather(ThreadPool& pool);
+
+  // Calls body(squad) on the pool, for each block that has a chosen game.
+  void ForSquads(ThreadPool& pool, const auto& body) {
+    // Nothing fetches a piece's first block ahead of time, so large batches get large pieces.
+    const auto count = static_cast<int>(visited_.size());
+    pool.For(count, 4 * std::clamp(count / (32 * pool.threads()), 1, 8), [&](int begin, int end) {
+      for (int i = begin; i < end; ++i) {
+        const int32_t block = visited_[i];
+        body(MakeSquad(block, visited_[std::min(i + 1, count - 1)], chosen_[block]));
+      }
+    });
+  }
+
+  // Of just one of the chosen.
+  Squad Alone(int32_t slot) { return MakeSquad(BlockOf(slot), BlockOf(slot), 1U << LaneOf(slot)); }
+
+ private:
+  int32_t BlockOf(int32_t slot) const { return places_[slot] / kBlockGames; }
+  int LaneOf(int32_t slot) const { return places_[slot] % kBlockGames; }
+  LaneSet Occupied(int32_t block) const;
+  Squad MakeSquad(int32_t block, int32_t upcoming, LaneSet chosen);
+  void ListVisited();
+  void Swap(int32_t place, int32_t other);
+  void Pack(int32_t first_block, int32_t end_block);
+
+  std::vector<Block, HugePageAllocator<Block>> blocks_;
+  std::vector<int32_t> places_;  // By slot: kBlockGames * block + lane.
+  std::vector<int32_t> slots_;   // By place,
+  std::vector<int32_t> rows_;    // as is this, unless all are chosen.
+  std::vector<LaneSet> chosen_;  // By block.
+  std::vector<int32_t> visited_;
+  bool all_chosen_ = false;
+  bool in_order_ = true;
+};
+
+}  // namespace xworld
+
+#endif  // XWORLD_ENV_BATCH_FLEET_H_

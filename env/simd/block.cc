@@ -1,0 +1,131 @@
+#include "env/simd/block.h"
+
+#include <algorithm>
+#include <cstring>
+#include <limits>
+#include <utility>
+
+#include "env/rules/events.h"
+#include "env/rules/random.h"
+
+namespace xworld {
+namespace {
+
+static_assert(kScorePerWeather % kScorePerIntervalStep == 0);
+
+[[gnu::always_inline]] inline void PairMotion(auto& a, int i, auto& b, int j, const auto& visit) {
+  visit(a.position.x[i], b.position.x[j]);
+  visit(a.position.y[i], b.position.y[j]);
+  visit(a.position.z[i], b.position.z[j]);
+  visit(a.velocity.x[i], b.velocity.x[j]);
+  visit(a.velocity.y[i], b.velocity.y[j]);
+  visit(a.velocity.z[i], b.velocity.z[j]);
+}
+
+// Visits each field of two games, but for their meteors.
+[[gnu::always_inline]] inline void Pair(auto& a, auto& b, const auto& visit) {
+  visit(a.settings, b.settings);
+  visit(a.seed, b.seed);
+  visit(a.score, b.score);
+  visit(a.frame, b.frame);
+  visit(a.origin_slab, b.origin_slab);
+  visit(a.window_start, b.window_start);
+  visit(a.boost_cooldown, b.boost_cooldown);
+  visit(a.meteor_count, b.meteor_count);
+  visit(a.meteors_spawned, b.meteors_spawned);
+  visit(a.next_spawn_frame, b.next_spawn_frame);
+  visit(a.contacts, b.contacts);
+  visit(a.last_contact_frame, b.last_contact_frame);
+  visit(a.last_contact, b.last_contact);
+  visit(a.sank_beside_road, b.sank_beside_road);
+  visit(a.ending, b.ending);
+  visit(a.splashes, b.splashes);
+  visit(a.road, b.road);
+  for (int i = 0; i < kMaxCars; ++i) {
+    PairMotion(a.cars, i, b.cars, i, visit);
+    visit(a.cars.heading[i], b.cars.heading[i]);
+    visit(a.cars.yaw_rate[i], b.cars.yaw_rate[i]);
+    visit(a.cars.wobble[i], b.cars.wobble[i]);
+    visit(a.cars.lane[i], b.cars.lane[i]);
+    visit(a.cars.cruise[i], b.cars.cruise[i]);
+    visit(a.cars.grounded[i], b.cars.grounded[i]);
+  }
+}
+
+constexpr auto kAssign = [](auto& to, const auto& from) { to = from; };
+
+}  // namespace
+
+Block::Block() {
+  std::memset(static_cast<void*>(this), 0, sizeof(*this));
+  for (MeteorRow& row : meteors) {
+    std::ranges::fill(row.position.y, Meteors::kParked);
+    std::ranges::fill(row.position.z, Meteors::kParked);
+  }
+}
+
+Game Block::Get(int lane) const {
+  const Lane from = const_cast<Block&>(*this)[lane];
+  Game game;
+  Pair(game, from, kAssign);
+  game.meteors = {};
+  int kept = 0;
+  for (int m = 0; m < from.meteor_count; ++m) {
+    PairMotion(game.meteors, kept, from.meteors, m, kAssign);
+    kept += int{!from.meteors.Parked(m)};
+  }
+  game.meteor_count = kept;
+  while (kept < kMaxMeteors) game.meteors.Park(kept++);
+  return game;
+}
+
+void Block::Put(int lane, const Game& game) {
+  Lane to = (*this)[lane];
+  for (int m = 0, count = std::max(game.meteor_count, to.meteor_count); m < count; ++m) {
+    PairMotion(to.meteors, m, game.meteors, m, kAssign);
+  }
+  Pair(to, game, kAssign);
+  gaps[lane] = 0;
+  Refresh(lane);
+}
+
+void Block::Swap(int lane, Block& other, int others_lane) {
+  const auto exchange = [](auto& a, auto& b) { std::swap(a, b); };
+  Lane mine = (*this)[lane];
+  Lane theirs = other[others_lane];
+  for (int m = 0, count = std::max(mine.meteor_count, theirs.meteor_count); m < count; ++m) {
+    PairMotion(mine.meteors, m, theirs.meteors, m, exchange);
+  }
+  Pair(mine, theirs, exchange);
+  std::swap(gaps[lane], other.gaps[others_lane]);
+  Refresh(lane);
+  other.Refresh(others_lane);
+}
+
+void Block::Refresh(int lane) {
+  const Lane game = (*this)[lane];
+  const Settings& settings = game.settings;
+  const int64_t whole = game.WholeScore();
+  cached.until_score[lane] =
+      static_cast<double>(whole - whole % kScorePerIntervalStep + kScorePerIntervalStep);
+  cached.reward_progress[lane] = settings.reward_progress;
+  cached.reward_contact[lane] = settings.reward_contact;
+  cached.reward_fall[lane] = settings.reward_fall;
+  cached.weather_start[lane] = settings.weather == Weather::kCycle
+                                   ? static_cast<double>(whole - whole % kScorePerWeather)
+                                   : std::numeric_limits<double>::infinity();
+  cached.tag[lane] = settings.tag;
+  cached.max_frames[lane] = settings.max_frames;
+  cached.cars[lane] = game.CarCount();
+  const uint64_t key = WobbleKey(game.seed);
+  cached.wobble_key[0][lane] = static_cast<uint32_t>(key);
+  cached.wobble_key[1][lane] = static_cast<uint32_t>(key >> 32);
+  cached.shake_gain[lane] = kShakeGain * settings.shake;
+  cached.damage_per_impact[lane] = DamagePerImpact(game);
+  cached.lateral_kept[lane] = LateralKept(game);
+  cached.rain[lane] = static_cast<float>(game.Raining());
+  cached.meteor_interval[lane] = static_cast<float>(game.MeteorInterval());
+  cached.extra[lane] = static_cast<float>(settings.extra);
+}
+
+}  // namespace xworld
