@@ -31,8 +31,9 @@ constexpr int kFutures = 2;
 // Costs, in fm of lost progress.
 constexpr double kContactCost = 3000;
 constexpr double kFallCost = 10000;
-constexpr double kFarSideCost = 10;  // For each square fm beyond kSafeX, on each step.
-constexpr float kSafeX = 13;
+constexpr double kFarSideCost = 10;     // For each square fm into the verge, on each step.
+constexpr float kVerge = 3;             // fm within the road's edge
+constexpr float kFarthestSide = 6.5f;   // fm into it, beyond which the cost grows no more
 constexpr double kMomentumWorth = 200;  // For each fm/f: a slow car cannot jump gaps.
 constexpr double kLeapCost = 300;       // A car in the air cannot steer.
 constexpr double kNegligibleHarm = 100;
@@ -91,7 +92,7 @@ class Planner final : public DiscreteAgent {
     std::vector<absl::Status> imported(states.size());
     pool_.For(static_cast<int>(states.size()), 8, [&](int begin, int end) {
       for (int i = begin; i < end; ++i) {
-        const absl::StatusOr<Game> game = ImportState(states[i], config_, SettingsOf(config_), 0);
+        const absl::StatusOr<Game> game = ImportState(states[i], config_, RecipeOf(config_), 0);
         imported[i] = game.status();
         if (game.ok()) games_[i] = *game;
       }
@@ -106,8 +107,9 @@ class Planner final : public DiscreteAgent {
     pool_.For(static_cast<int>(rows.size()), kBlockGames / kFutures, [&](int begin, int end) {
       std::array<Fork, kBlockGames> forks;
       const int count = kFutures * (end - begin);
-      for (int i = 0; i < count; ++i)
+      for (int i = 0; i < count; ++i) {
         forks[i] = {&games_[begin + i / kFutures], i % kFutures, kManoeuvres.data()};
+      }
       DriveAhead(std::span(forks).first(count));
       for (int row = begin; row < end; ++row) {
         const auto usual = std::span(forks).subspan(size_t{kFutures} * (row - begin), kFutures);
@@ -172,7 +174,8 @@ class Planner final : public DiscreteAgent {
   bool Judge(Fork& fork, const Lane& game, int frame, int32_t contacts_before) const {
     const Vec3 position = game.cars.position.Get(kPlayer);
     const bool fell = position.y < -kSlabThickness;
-    const double far_side = std::clamp(std::abs(position.x) - kSafeX, 0.0f, kSafeX / 2);
+    const double far_side = std::clamp(
+        std::abs(position.x) - (game.physics().RoadHalfWidth() - kVerge), 0.0f, kFarthestSide);
     // Harm that is far off may yet be avoided, so it counts for less.
     fork.harm += (1 - 0.75 * frame / kLongestLookahead) *
                  (kContactCost * (game.contacts > contacts_before) + kFallCost * fell +

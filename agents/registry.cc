@@ -101,6 +101,10 @@ std::string AgentNames() {
                        [](std::string* out, const BuiltIn& agent) { out->append(agent.name); });
 }
 
+bool IsBuiltInAgent(const std::string& name) {
+  return std::ranges::count(kBuiltIn, name, &BuiltIn::name) > 0;
+}
+
 absl::StatusOr<std::unique_ptr<Agent>> MakeBuiltInAgent(const std::string& name,
                                                         const v1::Spec& spec, ThreadPool& pool) {
   for (const BuiltIn& agent : kBuiltIn) {
@@ -114,7 +118,7 @@ absl::StatusOr<std::optional<std::string>> ReadAgentFile(const std::string& name
   std::error_code ignored;
   const bool is_path = name.find_first_of("./") != std::string::npos ||
                        std::filesystem::is_regular_file(name, ignored);
-  if (!is_path || std::ranges::count(kBuiltIn, name, &BuiltIn::name) > 0) return std::nullopt;
+  if (!is_path || IsBuiltInAgent(name)) return std::nullopt;
   absl::StatusOr<std::string> file = ReadFile(name, kMaxAgentMebibytes);
   if (file.ok() && IsOnnx(*file)) file = WithItsData(*std::move(file), name, kMaxAgentMebibytes);
   XW_RETURN_IF_ERROR(Within(name, file.status()));

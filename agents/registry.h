@@ -16,6 +16,8 @@ namespace xworld {
 // For help texts and errors.
 std::string AgentNames();
 
+bool IsBuiltInAgent(const std::string& name);
+
 // The built-in agent called `name`, for batches like `spec`, which have the state observation.
 absl::StatusOr<std::unique_ptr<Agent>> MakeBuiltInAgent(const std::string& name,
                                                         const v1::Spec& spec, ThreadPool& pool);

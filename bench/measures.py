@@ -45,7 +45,7 @@ def yardstick(steps: int = 3000, games: int = 1024) -> float:
 
 
 def bench(path: str, *flags: str, **variables: str) -> Figures:
-    command = [str(XWORLD), "bench", "--json", "--path", path, "--repeats", "3", *flags]
+    command = [str(XWORLD), "bench", "--json", "--path", path, "--repeats", "5", *flags]
     row = json.loads(subprocess.check_output(command, env=os.environ | variables))["rows"][0]
     return {"frames": row["frames_per_second"], "steps": row["steps_per_second"]}
 
@@ -75,36 +75,37 @@ def peer(environment: str, name: str, frames_per_step: int = 1) -> Figures:
     return {"frames": steps * frames_per_step, "steps": steps}
 
 
-# What every release can do. Rows that a ratio joins are close together.
+# What is also measured in an earlier commit. Rows that a ratio joins are close together.
 SHARED: dict[str, Callable[[], Figures]] = {
-    "Engine, frame skip 1": partial(bench_on_one_core, "engine", "--frame-skip=1", "--frames=256"),
     "Engine": partial(bench_on_one_core, "engine"),
-    "Engine, two threads": partial(bench, "engine", "--threads=2"),
-    "Engine, 65,536 games": partial(bench_on_one_core, "engine", "--num-envs=65536", "--frames=32"),
+    "Engine, frame skip 1": partial(bench_on_one_core, "engine", "--frame-skip=1", "--frames=256"),
     "Engine, held to AVX2": partial(bench_on_one_core, "engine", XWORLD_SIMD="AVX2"),
     "Engine, held to SSE4": partial(bench_on_one_core, "engine", XWORLD_SIMD="SSE4"),
     "Engine, pixels by `cpu`": partial(bench_pixels, "cpu"),
-    "Engine, pixels by `gl`": partial(bench_pixels, "gl"),
-    "C++ over TCP": partial(bench, "grpc"),
     "Python": clients.private,
-    "Python, recording": clients.recording,
     "Python, a random half of the games": clients.random_halves,
     "Python, a masked reset of 16 of 65,536": clients.masked_reset,
     "Python, one game": clients.one_game,
     "Python over TCP": clients.over_tcp,
     "Python over TCP, two envs overlapped": clients.overlapped,
     "Python over TCP, one game": clients.one_game_over_tcp,
-    "Python over TCP, pixels": partial(clients.over_tcp, PIXELS),
-    "Python over TCP, pixels, compressed": partial(clients.over_tcp, PIXELS, compress=True),
     "Python, pixels": partial(clients.private, PIXELS, frames=64),
-    "Server's memory": clients.memory,
     "`xworld eval` of `scripted`": partial(line.time_eval, "--agent=scripted", "--episodes=1024"),
     "`xworld eval` of `planner`": partial(line.time_eval, "--agent=planner", "--episodes=16"),
     "`xworld eval`": line.time_eval,
 }
 MEASURES: dict[str, Callable[[], Figures]] = {
     "PufferLib's enduro": partial(peer, "pufferlib", "enduro"),
+    "Engine, two threads": partial(bench, "engine", "--threads=2"),
+    "Engine, 65,536 games": partial(bench_on_one_core, "engine", "--num-envs=65536", "--frames=16"),
+    "Engine, `varied`": partial(bench_on_one_core, "engine", "--config=varied"),
     **SHARED,
+    "Engine, pixels by `gl`": partial(bench_pixels, "gl"),
+    "C++ over TCP": partial(bench, "grpc"),
+    "Python, recording": clients.recording,
+    "Python over TCP, pixels": partial(clients.over_tcp, PIXELS),
+    "Python over TCP, pixels, compressed": partial(clients.over_tcp, PIXELS, compress=True),
+    "Server's memory": clients.memory,
     "`xworld eval`, far": line.eval_across_the_line,
     "Steps, far": line.steps_across_the_line,
     "Rollouts, far": line.rollouts_across_the_line,

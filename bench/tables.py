@@ -23,6 +23,7 @@ OWN = [
     ("frames", "Engine", "Plain reference"),
     ("steps", "Engine, two threads", "Engine"),
     ("steps", "Engine, 65,536 games", "Engine"),
+    ("frames", "Engine, `varied`", "Engine"),
     ("steps", "Python", "Engine"),
     ("seconds", "`xworld eval`, far", "`xworld eval`"),
     ("steps", "Rollouts, far", "Steps, far"),

@@ -31,7 +31,10 @@ class Flags {
   // Commas outside a file's name separate a flag's values, and a positional argument takes all the
   // words.
   virtual void Add(const Info& info, std::vector<std::string>& values) = 0;
+  // One value for each time that it is given.
+  virtual void AddRepeatable(const Info& info, std::vector<std::string>& values) = 0;
   virtual void Add(const Info& info, uint64_t& value) = 0;
+  virtual void Add(const Info& info, int64_t& value, int64_t low, int64_t high) = 0;
   virtual void Add(const Info& info, int& value, int low, int high) = 0;
   virtual void Add(const Info& info, double& value, double low, double high) = 0;
 
@@ -44,6 +47,7 @@ class Flags {
 
 // Each declares its flags, and returns what to run once they are parsed.
 using Run = std::function<absl::Status()>;
+Run DefineAggregate(Flags& flags);
 Run DefineBench(Flags& flags);
 Run DefineCompare(Flags& flags);
 Run DefineDoctor(Flags& flags);

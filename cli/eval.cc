@@ -12,6 +12,8 @@
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/server_flags.h"
+#include "eval/report/overview.h"
+#include "eval/report/report_files.h"
 #include "eval/report/tables.h"
 #include "eval/run/plan.h"
 #include "eval/run/suite.h"
@@ -21,23 +23,30 @@ namespace xworld::cli {
 namespace {
 
 struct Options : EvaluationOptions {
+  int64_t steps = -1;  // Of training.
   bool json = false;
 };
 
 absl::Status Eval(const Options& options) {
-  const auto show = [&options](const v1::Report& report) {
-    if (!options.json) std::cout << AsText(report) << std::flush;
+  const std::filesystem::path out = options.out;
+  const bool sweep = !options.sweep.empty();
+  const auto show = [&](const v1::Report& report) {
+    if (!options.json && !sweep) std::cout << AsText(report) << std::flush;
   };
   XW_ASSIGN_OR_RETURN(const v1::SuiteReport all, Evaluate(options, show));
+  if (sweep) {
+    XW_ASSIGN_OR_RETURN(const Overview overview, SweepOverview(all.reports()));
+    if (!options.json) std::cout << overview.text;
+    if (!out.empty()) XW_RETURN_IF_ERROR(WriteFiles(out, overview.files));
+  }
   if (options.json) {
-    options.suite.empty() ? PrintJson(all.reports(0)) : PrintJson(all);
+    options.suite.empty() && !sweep ? PrintJson(all.reports(0)) : PrintJson(all);
     return absl::OkStatus();
   }
   std::cout << kIntervalNote << "\n";
-  if (!options.out.empty()) {
-    const std::filesystem::path out = options.out;
+  if (!out.empty()) {
     std::cout << "See " << ((options.suite.empty() ? out : out / "*") / "report.html").string()
-              << " for plots and the worst episodes.\n";
+              << (sweep ? " for plots.\n" : " for plots and the worst episodes.\n");
   }
   return absl::OkStatus();
 }
@@ -49,12 +58,20 @@ Run DefineEval(Flags& flags) {
   flags.Add({"--agent", "NAME[,NAME]", ".xww or .onnx files, or the agents " + AgentNames()},
             options->agents);
   flags.AddConfig(options->config);
+  flags.AddRepeatable(
+      {"--set", "KEY=VALUE", "Change a key of the config, such as physics.grip=0.5"},
+      options->settings);
+  flags.AddRepeatable(
+      {"--sweep", "KEY=VALUE,VALUE", "Play each value; with several keys, every combination"},
+      options->sweep);
   flags.Add({"--episodes", "N", "Episodes for each agent"}, options->episodes, 1, kMaxEpisodes);
   flags.Add({"--seed", "S", "Chooses the list of episodes"}, options->seed);
   flags.Add({"--num-envs", "N", "Games at a time; the scores do not depend on it"},
             options->num_envs, 1, kMaxStatesPerCall);
-  flags.Add({"--suite", "NAME", absl::StrCat("Play the fixed episodes of ", kStandardSuite.name)},
+  flags.Add({"--suite", "NAME", absl::StrCat("Play the fixed episodes of ", kSuiteNames)},
             options->suite);
+  flags.Add({"--trained-steps", "N", "Note how long the agents were trained, for aggregate"},
+            options->steps, 0, kMaxTrainedSteps);
   flags.Add({"--out", "DIR", "Store the report and every episode's replay in this new folder"},
             options->out);
   flags.Add({"--resume", "", "Go on with the interrupted run in --out"}, options->resume);
@@ -67,6 +84,7 @@ Run DefineEval(Flags& flags) {
         std::ranges::any_of(fixed_by_suite, [](const auto& given) { return given(); })) {
       return Invalid("a suite fixes the config, the episodes and the seed; leave those flags out");
     }
+    if (options->steps >= 0) options->trained_steps = options->steps;
     return Eval(*options);
   };
 }

@@ -34,6 +34,7 @@ struct Command {
 constexpr std::array kCommands = {
     Command{"eval", "Play a fixed list of episodes with some agents, and score them", DefineEval},
     Command{"compare", "Compare two runs that eval stored, seed by seed", DefineCompare},
+    Command{"aggregate", "Compare methods over their training runs and tasks", DefineAggregate},
     Command{"replay", "Verify, describe, draw or watch recorded episodes", DefineReplay},
     Command{"play", "Drive with the keyboard, and save the replay", DefinePlay},
     Command{"serve", "Serve batches of games over gRPC", DefineServe},
@@ -83,6 +84,13 @@ class AppFlags final : public Flags {
     Describe(app_.add_option_function<Words>(info.name, take), info)
         ->allow_extra_args(false)
         ->default_str(absl::StrJoin(values, ","));
+  }
+  void AddRepeatable(const Info& info, std::vector<std::string>& values) override {
+    const auto take = [&values](const std::string& given) { values.push_back(given); };
+    Describe(app_.add_option_function<std::string>(info.name, take), info)->trigger_on_parse();
+  }
+  void Add(const Info& info, int64_t& value, int64_t low, int64_t high) override {
+    AddNumber(info, value, low, high);
   }
   void Add(const Info& info, uint64_t& value) override {
     AddNumber<uint64_t>(info, value, 0, UINT64_MAX);

@@ -3,11 +3,13 @@
 #include <array>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "absl/log/check.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "base/status.h"
+#include "configs/physics.h"
 #include "google/protobuf/text_format.h"
 
 namespace xworld {
@@ -25,12 +27,21 @@ struct NamedPreset {
   std::string_view changes;
 };
 
-constexpr std::array<NamedPreset, 5> kPresets = {{
+constexpr std::array<NamedPreset, 12> kPresets = {{
     {"normal", ""},
     {"extra", "extra: true"},
     {"rain", "weather: RAIN"},
     {"storm", "extra: true weather: RAIN meteor_interval: 6"},
     {"practice", "rivals: 0 meteor_interval: 0"},
+    {"varied",
+     "physics { gravity: [0.5, 1.5] power: [0.75, 1.25] grip: [0.5, 1.5] road_width: [0.75, 1.25] "
+     "wind: [-0.01, 0.01] action_delay: [0, 1] }"},
+    {"ice", "physics { grip: 0.1 }"},
+    {"heavy", "physics { gravity: 3 }"},
+    {"narrow", "physics { road_width: 0.625 }"},
+    {"gale", "physics { wind: 0.04 }"},
+    {"lag", "physics { action_delay: 4 }"},
+    {"turbo", "physics { power: 2 }"},
 }};
 
 Config DefaultWorldWith(std::string_view changes) {
@@ -38,6 +49,11 @@ Config DefaultWorldWith(std::string_view changes) {
   CHECK(google::protobuf::TextFormat::MergeFromString(kDefaultWorld, &config));
   CHECK(google::protobuf::TextFormat::MergeFromString(changes, &config));
   return config;
+}
+
+bool IsWhole(const Config& c) {
+  return c.has_rules_version() && c.has_extra() && c.has_weather() && c.has_rivals() &&
+         c.has_meteor_interval() && c.has_min_meteor_interval() && c.has_shake();
 }
 
 absl::Status CheckVersion(std::string_view name, int version) {
@@ -67,6 +83,7 @@ absl::Status Validate(const Config::Camera& c) {
 
 absl::Status Validate(const Config& c) {
   XW_RETURN_IF_ERROR(Validate(c.camera()));
+  if (c.has_physics()) XW_RETURN_IF_ERROR(CheckPhysics(c.physics()));
   XW_RETURN_IF_ERROR(CheckVersion("rules_version", c.rules_version()));
   XW_RETURN_IF_ERROR(CheckVersion("observation_version", c.observation_version()));
   XW_RETURN_IF_ERROR(CheckRange("frame_skip", c.frame_skip(), 1, kMaxFrameSkip));
@@ -97,7 +114,11 @@ const Config& DefaultConfig() {
 
 absl::StatusOr<Config> Preset(std::string_view name) {
   for (const NamedPreset& preset : kPresets) {
-    if (absl::EqualsIgnoreCase(name, preset.name)) return DefaultWorldWith(preset.changes);
+    if (!absl::EqualsIgnoreCase(name, preset.name)) continue;
+    Config config;
+    *config.mutable_physics() = DefaultPhysics();
+    Merge(DefaultWorldWith(preset.changes), config);
+    return config;
   }
   return Invalid("unknown preset '", name.substr(0, 200), "'; the presets are ", PresetNames());
 }
@@ -110,7 +131,13 @@ std::string PresetNames() {
 
 void Merge(const Config& changes, Config& config) {
   if (!changes.camera().channels().empty()) config.mutable_camera()->clear_channels();
+  if (!changes.has_physics() && !config.has_physics() && !IsWhole(changes)) {
+    return config.MergeFrom(changes);
+  }
+  Config::Physics physics = IsWhole(changes) ? DefaultPhysics() : config.physics();
+  MergePhysics(changes.physics(), physics);
   config.MergeFrom(changes);
+  *config.mutable_physics() = std::move(physics);
 }
 
 absl::StatusOr<Config> Resolve(const Config& changes, const Config& base) {
@@ -119,6 +146,7 @@ absl::StatusOr<Config> Resolve(const Config& changes, const Config& base) {
   XW_RETURN_IF_ERROR(Within("config", Validate(config)));
   // Specs and files that do not use the key stay as the first release has them.
   if (config.observation_dtype() == Config::FLOAT32) config.clear_observation_dtype();
+  ShortenPhysics(config);
   return config;
 }
 

@@ -25,7 +25,9 @@ TEST(ConfigTest, DefaultsSetEveryKey) {
   for (int i = 0; i < Config::descriptor()->field_count(); ++i) {
     const auto* key = Config::descriptor()->field(i);
     // Those that the first release lacks are left out, so that it can read what does not use them.
-    EXPECT_EQ(Config::GetReflection()->HasField(c, key), key->number() <= Config::kCameraFieldNumber) << i;
+    EXPECT_EQ(Config::GetReflection()->HasField(c, key),
+              key->number() <= Config::kCameraFieldNumber)
+        << i;
   }
   EXPECT_EQ(c.frame_skip(), 4);
   EXPECT_EQ(c.max_frames(), 18000);
@@ -51,6 +53,53 @@ TEST(ConfigTest, Presets) {
 TEST(ConfigTest, APresetReplacesAnother) {
   EXPECT_EQ(Resolve(*Preset("normal"), *LoadConfig("storm"))->SerializeAsString(),
             DefaultConfig().SerializeAsString());
+}
+
+TEST(ConfigTest, OlderPresetsAndWholeConfigsMeanTheDefaultPhysics) {
+  const Config varied = *LoadConfig("varied");
+  EXPECT_THAT(varied.physics().grip(), testing::ElementsAre(0.5f, 1.5f));
+  EXPECT_FALSE(Resolve(*Preset("rain"), varied)->has_physics());
+  EXPECT_FALSE(Resolve(DefaultConfig(), varied)->has_physics());
+  EXPECT_EQ(Resolve(*LoadConfig("ice"), varied)->DebugString(), LoadConfig("ice")->DebugString());
+
+  Config changes;
+  changes.mutable_physics()->add_grip(2);
+  const Config changed = *Resolve(changes, varied);
+  EXPECT_THAT(changed.physics().grip(), testing::ElementsAre(2));
+  EXPECT_EQ(changed.physics().gravity_size(), 2);
+}
+
+TEST(ConfigTest, PhysicsIsNumbersOrRanges) {
+  const std::string expected = Text("physics { grip: 0.5 action_delay: [0, 2] }")->DebugString();
+  EXPECT_EQ(Json(R"({"Physics": {"grip": [0.5, 0.5], "actionDelay": [0, 2], "power": 1}})")
+                ->DebugString(),
+            expected);
+  EXPECT_THAT(Json(R"({"physics": {"grip": 0}})"),
+              Refused("physics.grip must be between 0.05 and 2, but is 0"));
+  EXPECT_THAT(Text("physics { wind: nan }"), Refused("physics.wind must be between"));
+  EXPECT_THAT(Text("physics { power: [2, 1] }"),
+              Refused("physics.power must be [low, high], but is [2, 1]"));
+  EXPECT_THAT(Text("physics { power: 1 power: 1 power: 1 }"), Refused("but has 3 values"));
+  EXPECT_THAT(Json(R"({"physics": {"action_delay": 0.5}})"),
+              Refused("action_delay must be a whole number"));
+}
+
+TEST(ConfigTest, ASettingIsOneKey) {
+  const auto set = [](const std::string& setting) {
+    v1::ConfigText text;
+    text.set_setting(setting);
+    return ParseConfig(text);
+  };
+  EXPECT_THAT(set("physics.grip=0.5")->physics().grip(), testing::ElementsAre(0.5f));
+  EXPECT_THAT(set(" Physics.Wind = [-0.01, 1e-2]")->physics().wind(),
+              testing::ElementsAre(-0.01f, 0.01f));
+  EXPECT_EQ(set("camera.channels=rgb,'depth'")->camera().channels_size(), 2);
+  EXPECT_EQ(set("weather=Rain")->weather(), Config::RAIN);
+  EXPECT_TRUE(set("extra=True")->extra());
+  EXPECT_THAT(set("rivals"), Refused("a setting is KEY=VALUE"));
+  EXPECT_THAT(set("rivals=1,2"), Refused("rivals must be a whole number, but is [1,2]"));
+  EXPECT_THAT(set("physics.grip=nan"), Refused("grip must be a number"));
+  EXPECT_THAT(set("grip=1"), Refused("unknown key 'grip'"));
 }
 
 TEST(ConfigTest, FilesAsPeopleSaveThemReadAlike) {

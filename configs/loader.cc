@@ -10,8 +10,10 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "base/file.h"
 #include "base/json.h"
@@ -104,11 +106,13 @@ absl::Status ReadValue(const pb::Value& value, const pb::FieldDescriptor& field,
     case pb::FieldDescriptor::CPPTYPE_INT32:
       if (!value.has_number_value() || number != std::trunc(number)) return wrong("a whole number");
       if (std::abs(number) > 2e9) return wrong("smaller");
-      reflection.SetInt32(&message, &field, static_cast<int>(number));
+      field.is_repeated() ? reflection.AddInt32(&message, &field, static_cast<int>(number))
+                          : reflection.SetInt32(&message, &field, static_cast<int>(number));
       break;
     case pb::FieldDescriptor::CPPTYPE_FLOAT:
       if (!value.has_number_value()) return wrong("a number");
-      reflection.SetFloat(&message, &field, static_cast<float>(number));
+      field.is_repeated() ? reflection.AddFloat(&message, &field, static_cast<float>(number))
+                          : reflection.SetFloat(&message, &field, static_cast<float>(number));
       break;
     default:
       if (!value.has_number_value()) return wrong("a number");
@@ -143,6 +147,46 @@ absl::StatusOr<Config> ParseJsonConfig(const std::string& text) {
   XW_RETURN_IF_ERROR(ParseJson(text, object));
   Config config;
   XW_RETURN_IF_ERROR(ReadObject(object, config));
+  return config;
+}
+
+pb::Value ValueOf(std::string_view text) {
+  text = absl::StripAsciiWhitespace(text);
+  pb::Value value;
+  if (double number = 0; absl::SimpleAtod(text, &number) && std::isfinite(number)) {
+    value.set_number_value(number);
+  } else if (absl::EqualsIgnoreCase(text, "true") || absl::EqualsIgnoreCase(text, "false")) {
+    value.set_bool_value(absl::EqualsIgnoreCase(text, "true"));
+  } else {
+    value.set_string_value(AsUtf8(absl::StrReplaceAll(text, {{"\"", ""}, {"'", ""}})));
+  }
+  return value;
+}
+
+absl::StatusOr<Config> ParseSetting(std::string_view setting) {
+  const auto [key, given] = std::pair<std::string_view, std::string_view>(
+      absl::StrSplit(setting, absl::MaxSplits('=', 1)));
+  std::string_view text = absl::StripAsciiWhitespace(given);
+  if (text.empty() || setting.size() > kMaxQuoted) {
+    return Invalid("a setting is KEY=VALUE in at most ", kMaxQuoted,
+                   " characters, such as physics.grip=0.5, not '", setting.substr(0, kMaxQuoted),
+                   "'");
+  }
+  pb::Value root;
+  pb::Value* value = &root;
+  for (const std::string_view name : absl::StrSplit(absl::StripAsciiWhitespace(key), '.')) {
+    value = &(*value->mutable_struct_value()->mutable_fields())[AsUtf8(name)];
+  }
+  if (text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);
+  if (!absl::StrContains(text, ',')) {
+    *value = ValueOf(text);
+  } else {
+    for (const std::string_view item : absl::StrSplit(text, ',')) {
+      *value->mutable_list_value()->add_values() = ValueOf(item);
+    }
+  }
+  Config config;
+  XW_RETURN_IF_ERROR(ReadObject(root.struct_value(), config));
   return config;
 }
 
@@ -232,6 +276,11 @@ absl::StatusOr<Config> LoadFile(const std::string& path, const std::string& exte
 
 absl::StatusOr<Config> ParseConfig(const v1::ConfigText& text) {
   if (text.has_preset()) return Preset(text.preset());
+  if (text.has_setting()) {
+    absl::StatusOr<Config> config = ParseSetting(text.setting());
+    XW_RETURN_IF_ERROR(Within("config", config.status()));
+    return config;
+  }
   const std::string& bytes = text.has_json() ? text.json() : text.textproto();
   if (bytes.size() > kMaxConfigBytes) return Invalid("config: the text is over the 1 MiB limit");
   absl::StatusOr<Config> config =

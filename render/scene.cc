@@ -18,6 +18,7 @@ Scene MakeScene(const Game& game) {
   };
   const Vec3 origin = {0, 0, game.PlayerZ()};
   Scene scene;
+  scene.physics = game.physics();
   scene.first_slab = game.window_start;
   scene.road_start = slab_start(game.window_start);
   for (int i = 0; i < kWindowSlabs; ++i) {

@@ -25,7 +25,9 @@ struct Scene {
     bool Carries() const { return broken_frames <= kShakeFrames; }
     float FallFrames() const { return static_cast<float>(broken_frames - kShakeFrames); }
     // The height of its top.
-    float Top() const { return Carries() ? 0 : -kGravity / 2 * FallFrames() * FallFrames(); }
+    float Top(float gravity) const {
+      return Carries() ? 0 : -gravity / 2 * FallFrames() * FallFrames();
+    }
 
     float wear;         // Its share of the damage that breaks it.
     int broken_frames;  // -1 while it is whole.
@@ -58,6 +60,7 @@ struct Scene {
   // Whether there is road to stand on, or to cast a shadow on, at `z`.
   bool RoadAt(float z) const;
 
+  Physics physics;
   int32_t first_slab;  // The index of slabs[0].
   float road_start;
   std::array<Slab, kWindowSlabs> slabs;

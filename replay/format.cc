@@ -13,8 +13,8 @@
 namespace xworld {
 
 Outcome Outcome::Of(const Game& game) {
-  return {game.seed,         game.score, game.frame, game.contacts, game.last_contact_frame,
-          game.last_contact, game.ending};
+  return {game.seed,         game.score,  game.frame,    game.contacts, game.last_contact_frame,
+          game.last_contact, game.ending, game.physics()};
 }
 
 v1::EpisodeRecord Outcome::ToRecord() const {
@@ -26,6 +26,15 @@ v1::EpisodeRecord Outcome::ToRecord() const {
   record.set_contacts(contacts);
   if (last_contact != Obstacle::kNone) {
     *record.mutable_last_contact() = ExportContact(last_contact, last_contact_frame);
+  }
+  if (physics != Physics{}) {
+    v1::EpisodeRecord::Physics& drawn = *record.mutable_physics();
+    drawn.set_gravity(physics.gravity);
+    drawn.set_power(physics.power);
+    drawn.set_grip(physics.grip);
+    drawn.set_road_width(physics.road_width);
+    drawn.set_wind(physics.wind);
+    drawn.set_action_delay(physics.action_delay);
   }
   return record;
 }
@@ -51,12 +60,12 @@ absl::StatusOr<Replay> Replay::Read(const std::string& path) {
 }
 
 absl::Status Replay::MakeStart() {
-  const Settings settings = SettingsOf(config(), message_.tag());
+  const Recipe recipe = RecipeOf(config(), message_.tag());
   if (message_.has_episode_seed()) {
-    StartGame(start_, settings, message_.episode_seed());
+    StartGame(start_, recipe.For(message_.episode_seed()), message_.episode_seed());
   } else if (message_.has_state()) {
     XW_ASSIGN_OR_RETURN(start_,
-                        ImportState(message_.state(), config(), settings, 0, Source::kEngine));
+                        ImportState(message_.state(), config(), recipe, 0, Source::kEngine));
   } else {
     return Invalid("it has neither a seed nor a starting state");
   }

@@ -51,6 +51,7 @@ struct Outcome {
   int32_t last_contact_frame;
   Obstacle last_contact;
   Ending ending;
+  Physics physics;
 };
 
 // A replay whose parts agree with each other. Whether it plays as recorded is for Verify() to say.

@@ -139,7 +139,7 @@ v1::Recordings::File Recorder::Develop(std::string_view tape) const {
   const Config& batch = engine_.spec().config();
 
   v1::Replay replay;
-  *replay.mutable_config() = ConfigOf(head.settings, batch);
+  *replay.mutable_config() = ConfigOf({head.settings}, batch);
   replay.set_tag(head.settings.tag);
   Game start;
   if (head.staged) {

@@ -64,15 +64,14 @@ def draw_views() -> None:
 
 def draw_learning_curve(run: Path) -> None:
     log = EventAccumulator(str(run), size_guidance={"scalars": 0}).Reload()
-    minutes = [event.value / 60 for event in log.Scalars("seconds")]
+    millions = [event.step / 1e6 for event in log.Scalars("score")]
     figure, axes = plt.subplots(figsize=(7, 3.4), layout="constrained")
-    axes.plot(minutes, [event.value for event in log.Scalars("score")])
-    steps = log.Scalars("score")[-1].step
+    axes.plot(millions, [event.value for event in log.Scalars("score")])
     axes.set(
-        xlabel=f"minutes of training ({steps / 1e6:.0f} million steps in all)",
+        xlabel="million steps of training",
         ylabel="mean score of the last 1,024 episodes",
     )
-    axes.set(xlim=(0, minutes[-1]), ylim=(0, None))
+    axes.set(xlim=(0, millions[-1]), ylim=(0, None))
     axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     axes.grid(alpha=0.3)
     figure.savefig(IMAGES / "learning-curve.png", dpi=100)
@@ -80,7 +79,7 @@ def draw_learning_curve(run: Path) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--run", type=Path, help="the PPO run that made the shipped weights")
+    parser.add_argument("--run", type=Path, help="a run of the PPO example, for its curve")
     args = parser.parse_args()
     draw_episode()
     draw_views()

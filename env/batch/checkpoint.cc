@@ -65,9 +65,9 @@ absl::Status ReadSlot(std::string_view bytes, const Config& batch, Game& game, E
   v1::Checkpoint::Slot saved;
   XW_RETURN_IF_ERROR(ParseBounded(bytes, kMaxParsedSlotBytes, saved));
   XW_ASSIGN_OR_RETURN(const Config next, Resolve(saved.next_config(), batch));
-  slot = {SettingsOf(next, saved.next_tag()), saved.last_seed(), saved.redraws()};
+  slot = {RecipeOf(next, saved.next_tag()), saved.last_seed(), saved.redraws()};
   XW_ASSIGN_OR_RETURN(
-      game, ImportState(saved.game(), batch, slot.next_settings, slot.last_seed, Source::kEngine));
+      game, ImportState(saved.game(), batch, slot.recipe, slot.last_seed, Source::kEngine));
   return absl::OkStatus();
 }
 
@@ -85,8 +85,8 @@ absl::StatusOr<std::string> SaveCheckpoint(Engine& engine, Games games, size_t m
     const Engine::Slot& slot = engine.slot(index);
     v1::Checkpoint::Slot saved;
     *saved.mutable_game() = ExportState(engine.game(index), spec.config());
-    *saved.mutable_next_config() = ConfigOf(slot.next_settings, spec.config());
-    saved.set_next_tag(slot.next_settings.tag);
+    *saved.mutable_next_config() = ConfigOf(slot.recipe, spec.config());
+    saved.set_next_tag(slot.recipe.lowest.tag);
     saved.set_last_seed(slot.last_seed);
     saved.set_redraws(slot.redraws);
     checkpoint.add_slots(saved.SerializeAsString());

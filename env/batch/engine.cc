@@ -76,7 +76,7 @@ Engine::Engine(v1::Spec spec, Kernels kernels, ThreadPool& pool,
       pool_(pool),
       camera_(std::move(camera)),
       fleet_(spec_.num_envs()),
-      slots_(spec_.num_envs(), Slot{.next_settings = SettingsOf(spec_.config())}),
+      slots_(spec_.num_envs(), Slot{.recipe = RecipeOf(spec_.config())}),
       all_slots_(slots_.size()) {
   spec_.set_simd_target(kernels_.name);
   if (camera_) *spec_.mutable_pixels() = camera_->spec();
@@ -121,7 +121,7 @@ void Engine::StartEpisode(int32_t slot, uint64_t seed) {
   slots_[slot].last_seed = seed;
   slots_[slot].redraws = 0;
   Game game;
-  StartGame(game, slots_[slot].next_settings, seed);
+  StartGame(game, slots_[slot].recipe.For(seed), seed);
   if (witness_ != nullptr) witness_->Leaving(slot);
   fleet_.Put(slot, game);
   if (witness_ != nullptr) witness_->Entered(slot, game, /*staged=*/false);
@@ -304,7 +304,10 @@ absl::Status Engine::Observe(Games games, Timestep& results) {
   XW_ASSIGN_OR_RETURN(const Slots slots, Select(games));
   results.Resize(static_cast<int>(slots.size()));
   std::fill_n(results.reward(), slots.size(), 0.0f);
-  fleet_.ForSquads(pool_, [&](const Squad& squad) { Describe(squad, results); });
+  fleet_.ForSquads(pool_, [&](const Squad& squad) {
+    if (squad.others == 0) squad.upcoming.Fetch();
+    Describe(squad, results);
+  });
   return DrawRows(slots, results);
 }
 
@@ -330,7 +333,7 @@ absl::Status Engine::SetState(Games games, std::span<const v1::GameState* const>
     Vigil::Check();
     const int32_t slot = slots[row];
     const absl::StatusOr<Game> staged =
-        ImportState(*states[row], spec_.config(), slots_[slot].next_settings, game(slot).seed);
+        ImportState(*states[row], spec_.config(), slots_[slot].recipe, game(slot).seed);
     XW_RETURN_IF_ERROR(Within(GameName(slot), staged.status()));
     imported.push_back(*staged);
   }
@@ -357,16 +360,16 @@ absl::Status Engine::Fork(int32_t source, Games games, bool redraw) {
 absl::Status Engine::Configure(Games games, const Config& changes, std::optional<int32_t> tag) {
   XW_ASSIGN_OR_RETURN(const Slots slots, Select(games));
   XW_RETURN_IF_ERROR(CheckKeepsBatchKeys(changes, spec_.config()));
-  std::vector<Settings> settings;
-  settings.reserve(slots.size());
+  std::vector<Recipe> recipes;
+  recipes.reserve(slots.size());
   for (const int32_t slot : slots) {
     Vigil::Check();
-    const Settings& current = slots_[slot].next_settings;
+    const Recipe& current = slots_[slot].recipe;
     const absl::StatusOr<Config> config = Resolve(changes, ConfigOf(current, spec_.config()));
     XW_RETURN_IF_ERROR(Within(GameName(slot), config.status()));
-    settings.push_back(SettingsOf(*config, tag.value_or(current.tag)));
+    recipes.push_back(RecipeOf(*config, tag.value_or(current.lowest.tag)));
   }
-  for (size_t row = 0; row < slots.size(); ++row) slots_[slots[row]].next_settings = settings[row];
+  for (size_t row = 0; row < slots.size(); ++row) slots_[slots[row]].recipe = recipes[row];
   return absl::OkStatus();
 }
 

@@ -61,7 +61,7 @@ class Engine final : public Batch {
 
   // What outlasts an episode.
   struct Slot {
-    Settings next_settings;
+    Recipe recipe;       // Of its next episodes.
     uint64_t last_seed;  // The last one that started an episode here.
     uint64_t redraws;    // Since then.
   };

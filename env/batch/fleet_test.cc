@@ -32,7 +32,7 @@ std::vector<int32_t> Draw(std::mt19937& dice, int count) {
 }
 
 TEST(FleetTest, ScatteredGamesAreGatheredIntoFewBlocks) {
-  std::mt19937 dice(0);
+  std::mt19937 dice(0);  // NOLINT(bugprone-random-generator-seed): tests repeat.
   ThreadPool pool(1);
   Fleet fleet(kGames);
   const auto count_blocks = [&] {
@@ -47,7 +47,7 @@ TEST(FleetTest, ScatteredGamesAreGatheredIntoFewBlocks) {
 }
 
 TEST(FleetTest, AnySubsetsPlayAsEachGameWouldAlone) {
-  std::mt19937 dice(0);
+  std::mt19937 dice(0);  // NOLINT(bugprone-random-generator-seed): tests repeat.
   ThreadPool pool(2);
   EngineOptions options = {.num_envs = kGames};
   options.config.set_max_frames(30);

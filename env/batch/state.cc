@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "base/status.h"
+#include "configs/physics.h"
 #include "env/rules/events.h"
 
 namespace xworld {
@@ -23,14 +24,24 @@ struct Limits {
 
 // Those that state.proto gives. The heading's is pi, and the rounding of a wrap.
 constexpr Limits kStaged = {1e9, 1e6, 100, 3.1425f, 1000, 1e9, 1'000'000'000};
-// Beyond wherever play can lead from those. The longest flight takes 27,000 frames, and ends at
-// 174 fm/f downward and, with every boost, 234 fm/f along.
-constexpr Limits kReached = {1e10, 5e7, 1000, 4, 1e5, 1e15, 1'500'000'000};
+// Beyond wherever play can lead from those. The longest flight, at the lowest gravity, takes 89,000
+// frames, and with the strongest wind ends at 4,600 fm/f, and 2e8 fm aside.
+constexpr Limits kReached = {1e10, 1e9, 1e4, 4, 1e5, 1e15, 1'500'000'000};
 constexpr float kMaxLane = 1000;
 
 static_assert(kMaxRivals + 1 == kMaxCars);
 static_assert(static_cast<int>(Weather::kRain) == Config::RAIN);
 static_assert(static_cast<int>(Ending::kHole) == v1::HOLE);
+
+// Visits each key's list with its member of Physics.
+void PairPhysics(Config::Physics& keys, const auto& visit) {
+  visit(*keys.mutable_gravity(), &Physics::gravity);
+  visit(*keys.mutable_power(), &Physics::power);
+  visit(*keys.mutable_grip(), &Physics::grip);
+  visit(*keys.mutable_road_width(), &Physics::road_width);
+  visit(*keys.mutable_wind(), &Physics::wind);
+  visit(*keys.mutable_action_delay(), &Physics::action_delay);
+}
 
 void Export(Vec3 from, v1::Vec3& to) {
   to.set_x(from.x);
@@ -49,6 +60,14 @@ void ExportCar(const Game& game, int i, v1::Car& car) {
   car.set_cruise(cars.cruise[i]);
   car.set_boost_cooldown(i == kPlayer ? game.boost_cooldown : 0);
   car.set_wobble(cars.wobble[i]);
+  for (int k = 0, delay = game.physics().action_delay; i == kPlayer && k < delay; ++k) {
+    const Controls controls = game.pending[(game.frame + k) % delay];
+    v1::Controls& pending = *car.add_pending();
+    pending.set_steer(controls.steer);
+    pending.set_pedal(controls.pedal);
+    pending.set_jump(controls.jump);
+    pending.set_boost(controls.boost);
+  }
 }
 
 template <typename T>
@@ -87,6 +106,8 @@ absl::Status ImportCar(const v1::Car& car, const Limits& most, double shift, Gam
     game.boost_cooldown = car.boost_cooldown();
   } else if (car.boost_cooldown() != 0) {
     return Invalid("boost_cooldown must be 0, since rivals never boost");
+  } else if (!car.pending().empty()) {
+    return Invalid("pending must be empty, since rivals have no delay");
   }
   cars.heading[i] = car.heading();
   cars.yaw_rate[i] = car.yaw_rate();
@@ -177,9 +198,26 @@ absl::Status ImportProgress(const v1::GameState& state, const Limits& most, Game
     game.last_contact_frame = state.last_contact().frame();
   }
   const Vec3 player = game.cars.position.Get(kPlayer);
-  game.sank_beside_road = state.has_sank_beside_road()
-                              ? state.sank_beside_road()
-                              : player.y < -kSlabThickness && std::abs(player.x) > kRoadHalfWidth;
+  game.sank_beside_road =
+      state.has_sank_beside_road()
+          ? state.sank_beside_road()
+          : player.y < -kSlabThickness && std::abs(player.x) > game.physics().RoadHalfWidth();
+  return absl::OkStatus();
+}
+
+absl::Status ImportPending(const v1::Car& car, Game& game) {
+  const int32_t delay = game.physics().action_delay;
+  if (car.pending_size() > delay) {
+    return Invalid("it has ", car.pending_size(), " frames, but the action delay is ", delay);
+  }
+  for (int k = 0; k < car.pending_size(); ++k) {
+    const v1::Controls& controls = car.pending(k);
+    XW_RETURN_IF_ERROR(CheckWithin("steer", controls.steer(), Controls::kFull));
+    XW_RETURN_IF_ERROR(CheckWithin("pedal", controls.pedal(), Controls::kFull));
+    game.pending[(game.frame + k) % delay] = {static_cast<int8_t>(controls.steer()),
+                                              static_cast<int8_t>(controls.pedal()),
+                                              controls.jump(), controls.boost()};
+  }
   return absl::OkStatus();
 }
 
@@ -211,21 +249,29 @@ bool CouldBeStaged(const Game& game) {
 
 }  // namespace
 
-Settings SettingsOf(const Config& config, int32_t tag) {
-  return {.max_frames = config.max_frames(),
-          .rivals = config.rivals(),
-          .meteor_interval = config.meteor_interval(),
-          .min_meteor_interval = config.min_meteor_interval(),
-          .shake = config.shake(),
-          .tag = tag,
-          .weather = static_cast<Weather>(config.weather()),
-          .extra = config.extra(),
-          .reward_progress = config.reward().progress(),
-          .reward_contact = config.reward().contact(),
-          .reward_fall = config.reward().fall()};
+Recipe RecipeOf(const Config& config, int32_t tag) {
+  Recipe recipe = {{.max_frames = config.max_frames(),
+                    .rivals = config.rivals(),
+                    .meteor_interval = config.meteor_interval(),
+                    .min_meteor_interval = config.min_meteor_interval(),
+                    .shake = config.shake(),
+                    .tag = tag,
+                    .weather = static_cast<Weather>(config.weather()),
+                    .extra = config.extra(),
+                    .reward_progress = config.reward().progress(),
+                    .reward_contact = config.reward().contact(),
+                    .reward_fall = config.reward().fall()}};
+  Config::Physics keys = config.physics();
+  PairPhysics(keys, [&recipe](const auto& list, auto key) {
+    if (list.empty()) return;
+    recipe.lowest.physics.*key = *list.begin();
+    recipe.highest.*key = *list.rbegin();
+  });
+  return recipe;
 }
 
-Config ConfigOf(const Settings& settings, const Config& batch) {
+Config ConfigOf(const Recipe& recipe, const Config& batch) {
+  const Settings& settings = recipe.lowest;
   Config config = batch;
   config.set_max_frames(settings.max_frames);
   config.set_rivals(settings.rivals);
@@ -237,6 +283,13 @@ Config ConfigOf(const Settings& settings, const Config& batch) {
   config.mutable_reward()->set_progress(settings.reward_progress);
   config.mutable_reward()->set_contact(settings.reward_contact);
   config.mutable_reward()->set_fall(settings.reward_fall);
+  config.clear_physics();
+  if (settings.physics == Physics{} && recipe.highest == Physics{}) return config;
+  PairPhysics(*config.mutable_physics(), [&](auto& list, auto key) {
+    list.Add(settings.physics.*key);
+    list.Add(recipe.highest.*key);
+  });
+  ShortenPhysics(config);
   return config;
 }
 
@@ -267,7 +320,7 @@ v1::GameState ExportState(const Game& game, const Config& batch) {
     if (game.road.age[cell] > 0) slab.set_broken_frames(game.road.age[cell] - 1);
   }
   state.set_episode_seed(game.seed);
-  *state.mutable_config() = ConfigOf(game.settings, batch);
+  *state.mutable_config() = ConfigOf({game.settings}, batch);
   state.set_tag(game.settings.tag);
   state.set_ending(static_cast<v1::Ending>(game.ending));
   state.set_contacts(game.contacts);
@@ -283,8 +336,8 @@ v1::GameState ExportState(const Game& game, const Config& batch) {
 }
 
 absl::StatusOr<Game> ImportState(const v1::GameState& state, const Config& batch,
-                                 const Settings& settings, uint64_t seed, Source source) {
-  XW_ASSIGN_OR_RETURN(Config config, Resolve(state.config(), ConfigOf(settings, batch)));
+                                 const Recipe& recipe, uint64_t seed, Source source) {
+  XW_ASSIGN_OR_RETURN(Config config, Resolve(state.config(), ConfigOf(recipe, batch)));
   if (config.rules_version() != batch.rules_version()) {
     return Invalid("the state has rules_version ", config.rules_version(), ", but the batch has ",
                    batch.rules_version());
@@ -293,11 +346,13 @@ absl::StatusOr<Game> ImportState(const v1::GameState& state, const Config& batch
   XW_RETURN_IF_ERROR(CheckRange("the number of cars", state.cars_size(), 1, kMaxCars));
   config.set_rivals(state.cars_size() - 1);
   Game game;
-  StartGame(game, SettingsOf(config, state.has_tag() ? state.tag() : settings.tag),
-            state.has_episode_seed() ? state.episode_seed() : seed);
+  if (state.has_episode_seed()) seed = state.episode_seed();
+  StartGame(game, RecipeOf(config, state.has_tag() ? state.tag() : recipe.lowest.tag).For(seed),
+            seed);
   XW_RETURN_IF_ERROR(ImportBodies(state, most, game));
   XW_RETURN_IF_ERROR(ImportRoad(state, most, game));
   XW_RETURN_IF_ERROR(ImportProgress(state, most, game));
+  XW_RETURN_IF_ERROR(Within("cars[0]: pending", ImportPending(state.cars(kPlayer), game)));
   return game;
 }
 

@@ -13,10 +13,10 @@
 namespace xworld {
 
 // `config` has every key.
-Settings SettingsOf(const Config& config, int32_t tag = 0);
+Recipe RecipeOf(const Config& config, int32_t tag = 0);
 
-// `batch` with the keys that `settings` holds.
-Config ConfigOf(const Settings& settings, const Config& batch);
+// `batch` with the keys that `recipe` holds.
+Config ConfigOf(const Recipe& recipe, const Config& batch);
 
 v1::Contact ExportContact(Obstacle obstacle, int32_t frame);
 v1::GameState ExportState(const Game& game, const Config& batch);
@@ -24,9 +24,9 @@ v1::GameState ExportState(const Game& game, const Config& batch);
 // Of a state. The engine's own may lie beyond the limits for staging.
 enum class Source : uint8_t { kUser, kEngine };
 
-// Checks a state and makes a game of it. `settings` and `seed` stand in where it has none.
+// Checks a state and makes a game of it. `recipe` and `seed` stand in where it has none.
 absl::StatusOr<Game> ImportState(const v1::GameState& state, const Config& batch,
-                                 const Settings& settings, uint64_t seed,
+                                 const Recipe& recipe, uint64_t seed,
                                  Source source = Source::kUser);
 
 }  // namespace xworld

@@ -23,7 +23,7 @@ namespace {
 namespace pb = google::protobuf;
 
 absl::StatusOr<Game> Import(const v1::GameState& state) {
-  return ImportState(state, DefaultConfig(), SettingsOf(DefaultConfig(), 5), 77);
+  return ImportState(state, DefaultConfig(), RecipeOf(DefaultConfig(), 5), 77);
 }
 
 v1::GameState Parse(const std::string& text) {
@@ -37,7 +37,7 @@ absl::StatusOr<Game> Import(const std::string& text) { return Import(Parse(text)
 TEST(StateTest, EveryFrameOfPlaySurvivesARoundTripThroughBytes) {
   for (uint64_t seed = 0; seed < 12; ++seed) {
     Game game;
-    StartGame(game, SettingsOf(DefaultConfig()), seed);
+    StartGame(game, RecipeOf(DefaultConfig()).For(seed), seed);
     Game copy = game;
     while (!game.Ended()) {
       reference::PlayFrame(game, DiscreteControls(25));
@@ -52,6 +52,33 @@ TEST(StateTest, EveryFrameOfPlaySurvivesARoundTripThroughBytes) {
   }
 }
 
+TEST(StateTest, PhysicsAndPendingControlsAreKeptAndHashed) {
+  const std::string start = "frame: 4 config { physics { action_delay: 3 ";
+  std::set<uint64_t> hashes;
+  const std::vector<std::string> ends = {"} } cars {}",
+                                         "gravity: 2 } } cars {}",
+                                         "power: 2 } } cars {}",
+                                         "grip: 2 } } cars {}",
+                                         "road_width: 2 } } cars {}",
+                                         "wind: [0.01, 0.02] } } cars {}",
+                                         "} } cars { pending { steer: -127 } }",
+                                         "} } cars { pending { pedal: 1 } }",
+                                         "} } cars { pending { jump: true } }",
+                                         "} } cars { pending { boost: true } }",
+                                         "} } cars { pending {} pending { boost: true } }"};
+  for (const std::string& end : ends) {
+    const Game game = *Import(start + end);
+    hashes.insert(HashGame(game));
+    EXPECT_EQ(HashGame(*Import(ExportState(game, DefaultConfig()))), HashGame(game)) << end;
+  }
+  EXPECT_EQ(hashes.size(), ends.size());
+  EXPECT_THAT(Import("cars { pending {} }"),
+              Refused("pending: it has 1 frames, but the action delay is 0"));
+  EXPECT_THAT(Import(start + "} } cars { pending { steer: 128 } }"),
+              Refused("steer must be between"));
+  EXPECT_THAT(Import(start + "} } cars {} cars { pending {} }"), Refused("rivals have no delay"));
+}
+
 // Calls `check` once for each scalar field below `message`, with that field changed a little.
 void ChangeEachField(pb::Message& message, const std::function<void(const std::string&)>& check) {
   const pb::Reflection& r = *message.GetReflection();
@@ -59,6 +86,9 @@ void ChangeEachField(pb::Message& message, const std::function<void(const std::s
   for (int i = 0; i < message.GetDescriptor()->field_count(); ++i) {
     const pb::FieldDescriptor* f = message.GetDescriptor()->field(i);
     if (f->name() == "camera" || f->name() == "observation_dtype") continue;  // The batch's.
+    if (f->name() == "physics" || f->name() == "pending") {
+      continue;  // They have a test of their own.
+    }
     switch (f->cpp_type()) {
       case pb::FieldDescriptor::CPPTYPE_MESSAGE:
         ChangeEachField(f->is_repeated() ? *r.MutableRepeatedMessage(&message, f, 0)
@@ -191,9 +221,8 @@ TEST(StateTest, WhereverPlayLeadsFromTheLimitsCanBeLoaded) {
 TEST(StateTest, AStateOfOtherRulesIsRefused) {
   Config later = DefaultConfig();
   later.set_rules_version(1);
-  EXPECT_THAT(
-      ImportState(Parse("cars {} config { rules_version: 0 }"), later, SettingsOf(later), 0),
-      Refused("the state has rules_version 0, but the batch has 1"));
+  EXPECT_THAT(ImportState(Parse("cars {} config { rules_version: 0 }"), later, RecipeOf(later), 0),
+              Refused("the state has rules_version 0, but the batch has 1"));
 }
 
 }  // namespace

@@ -130,7 +130,7 @@ inline constexpr float kMaxPassFrames = 240;
 // the cars or is beside the road and not drifting toward it.
 inline constexpr float kMeteorBehind = 4;
 inline constexpr float kMeteorLowest = -3;
-inline constexpr float kMeteorWidest = kRoadHalfWidth + kMeteorReach;
+inline float MeteorWidest(const Physics& physics) { return physics.RoadHalfWidth() + kMeteorReach; }
 
 // Bodies are ordered by a key: their distance along the road in sixteenths of a fm, above six bits
 // of their index.

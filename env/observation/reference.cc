@@ -13,7 +13,7 @@ namespace {
 // Writes the values of the player's car and the weather in the game's units, all but the heading's.
 void ListOwn(const Game& game, float* out) {
   const Cars& cars = game.cars;
-  out[obs::kX] = cars.position.x[kPlayer];
+  out[obs::kX] = cars.position.x[kPlayer] / game.physics().road_width;
   out[obs::kY] = cars.position.y[kPlayer];
   const float slab_start = static_cast<float>(SlabAt(game.PlayerZ())) * kSlabLength;
   out[obs::kSlabProgress] = std::max(game.PlayerZ() - slab_start, 0.0f);
@@ -110,8 +110,8 @@ void ObserveMeteors(const Game& game, float* out) {
   for (int m = 0; m < game.meteor_count; ++m) {
     const Vec3 position = meteors.position.Get(m);
     const float ahead = position.z - game.PlayerZ();
-    const bool reaches_road =
-        std::abs(position.x) < obs::kMeteorWidest || position.x * meteors.velocity.x[m] < 0;
+    const bool reaches_road = std::abs(position.x) < obs::MeteorWidest(game.physics()) ||
+                              position.x * meteors.velocity.x[m] < 0;
     if (ahead > -obs::kMeteorBehind && ahead < kHorizon && position.y > obs::kMeteorLowest &&
         reaches_road) {
       nearest.Add(m, ahead + obs::kMeteorBehind);

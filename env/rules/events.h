@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <utility>
 
 #include "env/rules/game.h"
 #include "env/rules/random.h"
@@ -15,7 +16,13 @@ namespace xworld {
 
 void StartGame(Game& game, const Settings& settings, uint64_t seed);
 
-float LateralKept(const auto& game) { return game.Raining() ? kLateralKeptWet : kLateralKeptDry; }
+// Takes the controls that are given for the coming frame, and returns those that hold on it.
+Controls Delay(auto& game, Controls given) {
+  const int32_t delay = game.physics().action_delay;
+  return delay == 0 ? given : std::exchange(game.pending[game.frame % delay], given);
+}
+
+float LateralKept(const auto& game) { return game.physics().LateralKept(game.Raining()); }
 
 float DamagePerImpact(const auto& game) {
   return game.settings.extra ? kExtraDamageFactor * kDamagePerImpact : kDamagePerImpact;
@@ -76,10 +83,13 @@ void SpawnMeteor(auto& game) {
     return Uniform(seed, Purpose::kMeteor, counter + index, low, high);
   };
   const float z = game.PlayerZ() + kSpawnLeadFrames * game.cars.velocity.z[kPlayer] + kSpawnLead;
+  const Physics physics = game.physics();
+  const float widest = kSpawnHalfWidth * physics.road_width;
   const int m = game.meteor_count++;
-  meteors.position.Set(m, {draw(0, -kSpawnHalfWidth, kSpawnHalfWidth), kSpawnHeight, z});
-  meteors.velocity.Set(m, {draw(1, -kSpawnMaxVx, kSpawnMaxVx), draw(2, -kSpawnMaxDescent, 0),
-                           draw(3, -kSpawnMaxVz, kSpawnMaxVz)});
+  meteors.position.Set(m, {draw(0, -widest, widest), physics.SpawnHeight(), z});
+  meteors.velocity.Set(
+      m, {draw(1, -kSpawnMaxVx, kSpawnMaxVx), draw(2, -kSpawnMaxDescent, 0) * physics.gravity,
+          draw(3, -kSpawnMaxVz, kSpawnMaxVz)});
   game.next_spawn_frame = game.frame + game.MeteorInterval();
 }
 
@@ -87,12 +97,12 @@ void SpawnMeteor(auto& game) {
 void DrawRival(auto& game, int car) {
   const uint64_t counter = 2 * (static_cast<uint64_t>(game.frame) * kMaxCars + car);
   auto& cars = game.cars;
-  cars.lane[car] =
-      Uniform(game.seed, Purpose::kRival, counter, -kRivalLaneHalfWidth, kRivalLaneHalfWidth);
+  const float widest = kRivalLaneHalfWidth * game.physics().road_width;
+  cars.lane[car] = Uniform(game.seed, Purpose::kRival, counter, -widest, widest);
   cars.cruise[car] =
       Uniform(game.seed, Purpose::kRival, counter + 1, kRivalMinCruise, kRivalMaxCruise);
   cars.position.Set(car, {cars.lane[car], 0, 0});
-  cars.velocity.Set(car, {0, 0, cars.cruise[car]});
+  cars.velocity.Set(car, {0, 0, cars.cruise[car] * game.physics().power});
   cars.heading[car] = 0;
   cars.yaw_rate[car] = 0;
   cars.wobble[car] = 0;
@@ -106,7 +116,7 @@ void ReappearIfLost(auto& game, int car) {
   if (position.y <= kSeaLevel) NoteSplash(game, position);
   if (position.y <= kSeaLevel || std::abs(position.z - game.PlayerZ()) > kHorizon) {
     DrawRival(game, car);
-    const bool slower = cars.cruise[car] < cars.velocity.z[kPlayer];
+    const bool slower = cars.velocity.z[car] < cars.velocity.z[kPlayer];
     cars.position.z[car] = game.PlayerZ() + (slower ? kRivalReappearGap : -kRivalReappearGap);
   }
 }
@@ -123,7 +133,7 @@ Ending CauseOfSplash(const auto& game) {
 void JudgeEnding(auto& game, float player_y_before) {
   const Vec3 player = game.cars.position.Get(kPlayer);
   if (player_y_before >= -kSlabThickness && player.y < -kSlabThickness) {
-    game.sank_beside_road = std::abs(player.x) > kRoadHalfWidth;
+    game.sank_beside_road = std::abs(player.x) > game.physics().RoadHalfWidth();
   }
   if (player.y <= kSeaLevel) {
     game.ending = CauseOfSplash(game);

@@ -5,11 +5,14 @@
 #define XWORLD_ENV_RULES_GAME_H_
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <type_traits>
 
 #include "env/rules/constants.h"
+#include "env/rules/controls.h"
+#include "env/rules/physics.h"
 #include "env/rules/road.h"
 
 namespace xworld {
@@ -32,7 +35,24 @@ struct Settings {
   double reward_progress;
   double reward_contact;
   double reward_fall;
+  Physics physics;
 };
+
+// The part of the config that belongs to a slot, from which each of its episodes gets its settings.
+struct Recipe {
+  Settings For(uint64_t seed) const {
+    Settings drawn = lowest;
+    drawn.physics = DrawPhysics(lowest.physics, highest, seed);
+    return drawn;
+  }
+
+  Settings lowest;
+  Physics highest = lowest.physics;
+};
+
+// The controls that have yet to take hold. Each frame has the entry of its number, modulo the
+// delay.
+using PendingControls = std::array<Controls, kMaxActionDelay>;
 
 struct Vec3 {
   float x;
@@ -113,6 +133,7 @@ inline constexpr int kCacheLine = 64;  // bytes
 template <template <typename> typename Field, typename ItsCars, typename ItsMeteors>
 struct GameOf {
   int CarCount() const { return settings.rivals + 1; }
+  const Physics& physics() const { return settings.physics; }
   float PlayerZ() const { return cars.position.z[kPlayer]; }
   double OriginZ() const { return static_cast<double>(origin_slab) * kSlabLength; }
   bool Ended() const { return ending != Ending::kRunning; }
@@ -151,6 +172,7 @@ struct GameOf {
   Field<Obstacle> last_contact;
   Field<bool> sank_beside_road;
   Field<Ending> ending;
+  Field<PendingControls> pending;
   Field<Splashes> splashes;
   Field<Road> road;
   ItsCars cars;

@@ -17,6 +17,10 @@ uint64_t HashGame(const Game& game) {
              game.boost_cooldown, game.meteor_count, game.meteors_spawned, game.next_spawn_frame,
              game.contacts, game.last_contact, game.last_contact_frame, game.sank_beside_road,
              game.ending);
+  if (const Physics& p = s.physics; p != Physics{}) {
+    hasher.Add(p.gravity, p.power, p.grip, p.road_width, p.wind, p.action_delay);
+    for (const Controls& c : game.pending) hasher.Add(c.steer, c.pedal, c.jump, c.boost);
+  }
   const Cars& cars = game.cars;
   for (int i = 0; i < game.CarCount(); ++i) {
     add_motion(cars, i);

@@ -17,6 +17,7 @@ enum class Purpose : uint8_t {
   kRedrawnSeed = 6,
   kDriver = 7,
   kExploration = 8,
+  kPhysics = 9,
 };
 
 inline constexpr uint64_t kGoldenGamma = 0x9E3779B97F4A7C15;

@@ -18,6 +18,7 @@ struct Input {
   float pedal;
   bool jump;
   float boost_thrust;
+  float counterwind;
 };
 
 void AgeSlabs(Game& game) {
@@ -28,7 +29,7 @@ void AgeSlabs(Game& game) {
 
 bool OverCarryingSlab(const Game& game, Vec3 position) {
   const int32_t slab = game.origin_slab + SlabAt(position.z);
-  return std::abs(position.x) <= kRoadHalfWidth && slab >= game.window_start &&
+  return std::abs(position.x) <= game.physics().RoadHalfWidth() && slab >= game.window_start &&
          slab < game.window_start + kWindowSlabs &&
          game.road.age[Road::Cell(slab)] <= Road::kLastCarryingAge;
 }
@@ -37,8 +38,9 @@ bool OverCarryingSlab(const Game& game, Vec3 position) {
 // the road.
 bool Fall(const Game& game, Vec3& position, Vec3& velocity, float depth) {
   const float underside_before = position.y - depth;
-  position.y += velocity.y - kGravity / 2;
-  velocity.y -= kGravity;
+  const float gravity = game.physics().Gravity();
+  position.y += velocity.y - gravity / 2;
+  velocity.y -= gravity;
   return velocity.y < 0 && position.y - depth <= kMeetHighest && underside_before >= kMeetLowest &&
          OverCarryingSlab(game, position);
 }
@@ -49,7 +51,8 @@ float RunBoost(Game& game, bool held) {
   if (held && game.boost_cooldown == 0) game.boost_cooldown = kBoostPeriod;
   const int32_t since = kBoostPeriod - game.boost_cooldown;
   game.boost_cooldown = std::max(game.boost_cooldown - 1, 0);
-  return since < kBoostFrames ? kBoostThrust * (1 - kBoostFade * static_cast<float>(since)) : 0;
+  if (since >= kBoostFrames) return 0;
+  return game.physics().BoostThrust() * (1 - kBoostFade * static_cast<float>(since));
 }
 
 Input RivalInput(const Cars& cars, int car) {
@@ -61,7 +64,8 @@ Input RivalInput(const Cars& cars, int car) {
   return {.steer = Limit(kRivalSteerGain * error, 1),
           .pedal = spinning ? -1 : cars.cruise[car] / kTopSpeed,
           .jump = false,
-          .boost_thrust = 0};
+          .boost_thrust = 0,
+          .counterwind = 0};
 }
 
 void Steer(Game& game, int car, float steer) {
@@ -82,10 +86,11 @@ void Turn(Cars& cars, int car) {
 void Drive(Game& game, int car, const Input& input) {
   Cars& cars = game.cars;
   const auto [sin, cos] = SinCos(cars.heading[car]);
+  cars.velocity.x[car] -= input.counterwind;
   float forward = cars.velocity.x[car] * sin + cars.velocity.z[car] * cos;
   float lateral = cars.velocity.x[car] * cos - cars.velocity.z[car] * sin;
   if (cars.grounded[car]) {
-    forward = kForwardKept * forward + kThrottle * std::max(input.pedal, 0.0f);
+    forward = kForwardKept * forward + game.physics().Throttle() * std::max(input.pedal, 0.0f);
     if (input.pedal < 0) forward -= Limit(forward, kBrake * -input.pedal);
     lateral *= LateralKept(game);
   }
@@ -108,11 +113,10 @@ void Land(Vec3& velocity) {
   }
 }
 
-void Move(Game& game, int car) {
+// Holds a car on the road or lets it fall, and lands it.
+void Settle(Game& game, int car) {
   Vec3 position = game.cars.position.Get(car);
   Vec3 velocity = game.cars.velocity.Get(car);
-  position.x += velocity.x;
-  position.z += velocity.z;
   bool grounded = game.cars.grounded[car] && OverCarryingSlab(game, position);
   if (!grounded && Fall(game, position, velocity, 0)) {
     Land(velocity);
@@ -133,7 +137,10 @@ void PlayCar(Game& game, int car, const Input& input) {
   Turn(game.cars, car);
   Drive(game, car, input);
   if (grounded && input.jump) Jump(game.cars, car);
-  Move(game, car);
+  game.cars.position.x[car] += game.cars.velocity.x[car];
+  game.cars.position.z[car] += game.cars.velocity.z[car];
+  if (car == kPlayer) MoveWindow(game);
+  Settle(game, car);
 }
 
 // For a meteor that has met the road on `slab`.
@@ -161,13 +168,14 @@ void MoveMeteor(Game& game, int meteor) {
 }  // namespace
 
 void PlayFrame(Game& game, Controls controls) {
+  controls = Delay(game, controls);
   const FrameStart<float[kMaxCars], float[kMaxMeteors]> start = {game.cars.position,
                                                                  game.meteors.position};
   ++game.frame;
   AgeSlabs(game);
   PlayCar(game, kPlayer,
-          {controls.Steer(), controls.Pedal(), controls.jump, RunBoost(game, controls.boost)});
-  MoveWindow(game);
+          {controls.Steer(), controls.Pedal(), controls.jump, RunBoost(game, controls.boost),
+           game.physics().Counterwind()});
   for (int car = 1; car < game.CarCount(); ++car) PlayCar(game, car, RivalInput(game.cars, car));
   for (int meteor = 0; meteor < game.meteor_count; ++meteor) MoveMeteor(game, meteor);
   ResolveContacts(game, start);

@@ -39,6 +39,7 @@ static_assert(kScorePerWeather % kScorePerIntervalStep == 0);
   visit(a.last_contact, b.last_contact);
   visit(a.sank_beside_road, b.sank_beside_road);
   visit(a.ending, b.ending);
+  visit(a.pending, b.pending);
   visit(a.splashes, b.splashes);
   visit(a.road, b.road);
   for (int i = 0; i < kMaxCars; ++i) {
@@ -102,6 +103,14 @@ void Block::Swap(int lane, Block& other, int others_lane) {
   other.Refresh(others_lane);
 }
 
+void Block::Fetch() const {
+  constexpr int kUsualMeteors = 20;  // To read the count would be to wait for it.
+  const auto* end = reinterpret_cast<const char*>(meteors + kUsualMeteors);
+  for (const auto* at = reinterpret_cast<const char*>(&cached); at < end; at += kCacheLine) {
+    __builtin_prefetch(at, 0, 2);
+  }
+}
+
 void Block::Refresh(int lane) {
   const Lane game = (*this)[lane];
   const Settings& settings = game.settings;
@@ -123,6 +132,12 @@ void Block::Refresh(int lane) {
   cached.shake_gain[lane] = kShakeGain * settings.shake;
   cached.damage_per_impact[lane] = DamagePerImpact(game);
   cached.lateral_kept[lane] = LateralKept(game);
+  const Physics& physics = settings.physics;
+  cached.gravity[lane] = physics.Gravity();
+  cached.power[lane] = physics.power;
+  cached.road_width[lane] = physics.road_width;
+  cached.counterwind[lane] = physics.Counterwind();
+  cached.delayed = (cached.delayed & ~(1U << lane)) | LaneSet{physics.action_delay > 0} << lane;
   cached.rain[lane] = static_cast<float>(game.Raining());
   cached.meteor_interval[lane] = static_cast<float>(game.MeteorInterval());
   cached.extra[lane] = static_cast<float>(settings.extra);

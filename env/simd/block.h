@@ -73,8 +73,14 @@ struct alignas(kCacheLine) Block {
   void Put(int lane, const Game& game);
   void Swap(int lane, Block& other, int others_lane);
 
+  // Starts to bring it into the cache. Playing does that by itself for the next block.
+  void Fetch() const;
+
   // Works out `cached` for a lane.
   void Refresh(int lane);
+
+  // Only games with a delay read this.
+  Row<PendingControls> pending;
 
   // What only rare events need.
   struct Notes {
@@ -100,9 +106,14 @@ struct alignas(kCacheLine) Block {
     Row<float> shake_gain;
     Row<float> damage_per_impact;
     Row<float> lateral_kept;
+    Row<float> gravity;
+    Row<float> power;
+    Row<float> road_width;
+    Row<float> counterwind;
     Row<float> rain;
     Row<float> meteor_interval;
     Row<float> extra;
+    LaneSet delayed;
   } cached;
 
   Row<uint64_t> seed;
@@ -140,6 +151,7 @@ struct alignas(kCacheLine) Block {
           .last_contact = note.last_contact,
           .sank_beside_road = note.sank_beside_road,
           .ending = ending[lane],
+          .pending = pending[lane],
           .splashes = splashes[lane],
           .road = road[lane],
           .cars = {Columns<CarRow>(car.position, lane),

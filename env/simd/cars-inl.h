@@ -29,8 +29,9 @@ HWY_INLINE void RunBoost(Block& block, Part in, Work& work) {
                             cooldown);
   in.Write(block.boost_cooldown, hn::Max(cooldown - All(1), All(0)));
   const Floats since = hn::ConvertTo(kFloat, All(kBoostPeriod) - cooldown);
-  work.boost_thrust = hn::IfThenElseZero(since < All(float{kBoostFrames}),
-                                         All(kBoostThrust) * (All(1.0f) - All(kBoostFade) * since));
+  work.boost_thrust = hn::IfThenElseZero(
+      since < All(float{kBoostFrames}),
+      All(kBoostThrust) * in(block.cached.power) * (All(1.0f) - All(kBoostFade) * since));
 }
 
 HWY_INLINE Floats RivalsSteer(Part in, const CarRow& car, Floats speed) {
@@ -55,12 +56,13 @@ HWY_INLINE void TurnCars(Block& block, Part in, Work& work) {
   const int count = work.most_cars;
   for (int i = 0; i < count; ++i) speeds[i] = Speeds(in, block.cars[i]);
   steers[kPlayer] = work.steer;
+  const Floats full_throttle = All(kThrottle) * in(block.cached.power);
   for (int i = 1; i < count; ++i) {
     const CarRow& car = block.cars[i];
     steers[i] = RivalsSteer(in, car, speeds[i]);
     const Mask spinning = hn::Abs(in(car.heading)) > All(kRivalSpinHeading);
     work.throttle[i] =
-        hn::IfThenZeroElse(spinning, All(kThrottle) * (in(car.cruise) * All(1 / kTopSpeed)));
+        hn::IfThenZeroElse(spinning, full_throttle * (in(car.cruise) * All(1 / kTopSpeed)));
     work.braking[i] = hn::IfThenElseZero(spinning, All(kBrake));
   }
   Bits counters = hn::BitCast(kBits, in(block.frame)) * All(kMaxCars * kWobbleStride) +
@@ -86,6 +88,11 @@ HWY_INLINE void TurnCars(Block& block, Part in, Work& work) {
     SinCos(heading, work.sin[i], work.cos[i]);
   }
   work.upcoming = upcoming;
+}
+
+HWY_INLINE void BlowWind(Block& block, Part in) {
+  Row<float>& vx = block.cars[kPlayer].velocity.x;
+  in.Write(vx, in(vx)-in(block.cached.counterwind));
 }
 
 // Splits the velocity along the heading, drives, boosts, and moves in x and z.
@@ -115,11 +122,8 @@ HWY_INLINE void DriveCar(Block& block, Part in, Work& work, int i, Floats boost_
 }
 
 // Holds a car on the road or lets it jump or fall, and lands it. Returns its height.
-//
-// The reference settles the player before the window moves. The two agree, because the slab under
-// the player is in both windows at any speed that a state may have.
-HWY_INLINE Floats SettleCar(Block& block, Part in, Work& work, const Carriers& road, int i,
-                            Mask jumps) {
+HWY_INLINE Floats SettleCar(Block& block, Part in, Work& work, const Carriers& road,
+                            const Gravity& gravity, int i, Mask jumps) {
   CarRow& car = block.cars[i];
   const Floats x = in(car.position.x);
   const Floats z = in(car.position.z);
@@ -129,7 +133,7 @@ HWY_INLINE Floats SettleCar(Block& block, Part in, Work& work, const Carriers& r
   in.Write(work.car_starts[i].y, y_before);
   Floats y = y_before;
   Floats vy = hn::IfThenElse(hn::And(grounded, jumps), All(kJumpSpeed), in(car.velocity.y));
-  Fall(y, vy);
+  gravity.Fall(y, vy);
   const Mask held = hn::AndNot(jumps, hn::And(grounded, carried));
   const Mask lands = hn::AndNot(held, hn::And(carried, Meets(y_before, y, vy, 0)));
   if (HWY_UNLIKELY(Any(lands))) {
@@ -148,12 +152,14 @@ HWY_INLINE Floats SettleCar(Block& block, Part in, Work& work, const Carriers& r
 
 HWY_INLINE void SettleCars(Block& block, Part in, Work& work, const Carriers& road) {
   const Floats player_z = in(block.cars[kPlayer].position.z);
-  Floats highest = hn::Max(All(0.0f), SettleCar(block, in, work, road, kPlayer, work.jumps));
+  const Gravity gravity(block, in);
+  Floats highest =
+      hn::Max(All(0.0f), SettleCar(block, in, work, road, gravity, kPlayer, work.jumps));
   work.spots[kPlayer] = Spots(in(block.cars[kPlayer].position.x), player_z);
   Mask lost = hn::MaskFalse(kFloat);
   Ints others = work.cars - All(1);
   for (int i = 1, count = work.most_cars; i < count; ++i, others -= All(1)) {
-    const Floats y = SettleCar(block, in, work, road, i, hn::MaskFalse(kFloat));
+    const Floats y = SettleCar(block, in, work, road, gravity, i, hn::MaskFalse(kFloat));
     highest = hn::Max(highest, y);
     const Floats z = in(block.cars[i].position.z);
     work.spots[i] = Spots(in(block.cars[i].position.x), z);

@@ -82,6 +82,7 @@ HWY_INLINE LaneSet PlayFrame(Block& block, Part in, Work& work) {
   in.Write(block.frame, in(block.frame) + hn::Min(work.cars, All(1)));
   RunBoost(block, in, work);
   TurnCars(block, in, work);
+  BlowWind(block, in);
   DriveCar(block, in, work, kPlayer, work.boost_thrust);
   MoveRoads(block, in, work);
   for (int i = 1; i < work.most_cars; ++i) DriveCar(block, in, work, i, All(0.0f));
@@ -98,20 +99,30 @@ HWY_INLINE LaneSet PlayFrame(Block& block, Part in, Work& work) {
   return EndFrame(block, in, work);
 }
 
-HWY_INLINE void TakeControls(const Orders& orders, Part in, Work& work) {
+HWY_INLINE void TakeControls(const Block& block, const Row<Controls>& controls, Part in,
+                             Work& work) {
   static_assert(sizeof(Controls) == sizeof(int32_t));
-  const Ints all = hn::BitCast(
-      kInt, hn::LoadU(hn::Repartition<int8_t, IntTag>(), &orders.controls[in.at].steer));
+  const Ints all =
+      hn::BitCast(kInt, hn::LoadU(hn::Repartition<int8_t, IntTag>(), &controls[in.at].steer));
   const auto share = [](Ints in_top_byte) HWY_ATTR {
     return hn::ConvertTo(kFloat, hn::ShiftRight<24>(in_top_byte)) / All(float{Controls::kFull});
   };
   work.steer = share(hn::ShiftLeft<24 - 8 * offsetof(Controls, steer)>(all));
   const Floats pedal = share(hn::ShiftLeft<24 - 8 * offsetof(Controls, pedal)>(all));
   const Floats throttle = hn::IfThenElseZero(pedal > All(0.0f), pedal);
-  work.throttle[kPlayer] = All(kThrottle) * throttle;
+  work.throttle[kPlayer] = All(kThrottle) * in(block.cached.power) * throttle;
   work.braking[kPlayer] = All(kBrake) * (throttle - pedal);
   work.jumps = Where(hn::TestBit(all, All(1 << 8 * offsetof(Controls, jump))));
   work.boosts = Where(hn::TestBit(all, All(1 << 8 * offsetof(Controls, boost))));
+}
+
+HWY_INLINE void TakeDelayedControls(Block& block, const Orders& orders, Part in, Work& work) {
+  Orders now = orders;
+  ForEach(block.cached.delayed & work.playing, [&](int lane) HWY_ATTR {
+    Lane game = block[lane];
+    now.controls[lane] = Delay(game, orders.controls[lane]);
+  });
+  TakeControls(block, now.controls, in, work);
 }
 
 // The other lanes go on computing, but nothing happens in them.
@@ -125,11 +136,12 @@ HWY_INLINE void ChooseLanes(const Block& block, Part in, LaneSet playing, Work& 
 // Spreads the fetching of `upcoming` over a step. It will have about as many meteors as `block`.
 HWY_INLINE Fetcher PlanFetching(const Block& block, int frames, const Block& upcoming) {
   const int rows = std::min(std::ranges::max(block.meteor_count) + 1, kMaxMeteors);
-  const auto* first = reinterpret_cast<const char*>(&upcoming);
+  const auto* first = reinterpret_cast<const char*>(&upcoming) +
+                      (block.cached.delayed != 0 ? 0 : sizeof(block.pending));
   const auto* last = reinterpret_cast<const char*>(upcoming.meteors + rows);
   const int calls = frames * (kBlockGames / kLanes) * (kMaxCars + rows / 2);
   return {.at = first,
-          .stride = std::min<ptrdiff_t>(static_cast<int>(last - first) / calls,
+          .stride = std::min<ptrdiff_t>(static_cast<int>(last - first) / std::max(calls, 1),
                                         Fetcher::kLinesInHaste * kCacheLine)};
 }
 
@@ -141,13 +153,14 @@ HWY_INLINE Fetcher PlanFetching(const Block& block, int frames, const Block& upc
   Game benched[kLanes];
   for (Part in = {0}; in.at < kBlockGames; in.at += kLanes) {
     if ((orders.playing & in.lanes()) == 0) continue;
-    TakeControls(orders, in, work);
+    TakeControls(block, orders.controls, in, work);
     ChooseLanes(block, in, orders.playing & in.lanes(), work);
     LaneSet leaving = orders.waiting & in.lanes();
     LaneSet left = 0;
     for (int frame = 0; frame < frames && work.playing != 0; ++frame) {
       ForEach(leaving, [&](int lane) HWY_ATTR { benched[lane - in.at] = block.Get(lane); });
       left |= leaving;
+      if ((block.cached.delayed & work.playing) != 0) TakeDelayedControls(block, orders, in, work);
       leaving = PlayFrame(block, in, work);
       if (HWY_UNLIKELY(leaving != 0)) ChooseLanes(block, in, work.playing & ~leaving, work);
     }

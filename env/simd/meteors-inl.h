@@ -37,6 +37,7 @@ HWY_INLINE void MoveMeteors(Block& block, Part in, Work& work, const Carriers& r
   const Mask playing = Where(work.cars > All(0));
   const Floats ceiling = hn::IfThenElse(playing, work.ceiling, All(-1e30f));
   const Floats damage_per_vy = hn::Neg(in(block.cached.damage_per_impact));
+  const Gravity gravity(block, in);
   Fetcher upcoming = work.upcoming;
   size_t landed = 0;
   Bits suspects = All(0U);
@@ -48,7 +49,7 @@ HWY_INLINE void MoveMeteors(Block& block, Part in, Work& work, const Carriers& r
     const Floats z = in(position.z) + in(velocity.z);
     Floats y = in(position.y);
     Floats vy = in(velocity.y);
-    Fall(y, vy);
+    gravity.Fall(y, vy);
     if (Any(y < ceiling)) {
       upcoming.More();
       const Ints slab = road.SlabsUnder(z);
@@ -57,8 +58,9 @@ HWY_INLINE void MoveMeteors(Block& block, Part in, Work& work, const Carriers& r
       const Ints spots = Spots(x, z);
       Ints nearest = SquaredDistance(spots, work.spots[0]);
 #pragma GCC unroll 8
-      for (int i = 1; i < kMaxCars; ++i)
+      for (int i = 1; i < kMaxCars; ++i) {
         nearest = hn::Min(nearest, SquaredDistance(spots, work.spots[i]));
+      }
       if (const Mask near = hn::And(y < ceiling, MayBeWithin(nearest, kMeteorReach));
           HWY_UNLIKELY(Any(near))) {
         Note(suspects, m, near);

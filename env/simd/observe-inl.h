@@ -33,8 +33,9 @@ struct NextOutput {
       : at(std::bit_cast<uintptr_t>(first) + uintptr_t{kBlockGames} * kBytes) {}
 
   HWY_INLINE void More() {
-    for (int i = 0; i < kLines; ++i, at += kCacheLine)
+    for (int i = 0; i < kLines; ++i, at += kCacheLine) {
       __builtin_prefetch(std::bit_cast<const void*>(at), 0, 2);
+    }
   }
 
   uintptr_t at;
@@ -70,7 +71,7 @@ HWY_INLINE void ObserveOwn(const Block& block, Part in, const Outputs& out) {
   const Floats z = in(car.position.z);
   const Floats progress = z - hn::ConvertTo(kFloat, SlabsAt(z)) * All(kSlabLength);
   Floats own[obs::kOwnCount];
-  own[obs::kX] = in(car.position.x);
+  own[obs::kX] = in(car.position.x) / in(block.cached.road_width);
   own[obs::kY] = in(car.position.y);
   own[obs::kSlabProgress] = hn::IfThenZeroElse(progress < All(0.0f), progress);
   own[obs::kVx] = in(car.velocity.x);
@@ -86,8 +87,9 @@ HWY_INLINE void ObserveOwn(const Block& block, Part in, const Outputs& out) {
   own[obs::kMeteorInterval] = in(block.cached.meteor_interval);
   own[obs::kExtra] = in(block.cached.extra);
 #pragma GCC unroll 16
-  for (int i = 0; i < obs::kOwnCount; ++i)
+  for (int i = 0; i < obs::kOwnCount; ++i) {
     own[i] = Limit(own[i] * All(1 / obs::kOwn[i].unit), obs::kOwn[i].high);
+  }
 #pragma GCC unroll 4
   for (int i = 0; i < obs::kOwnCount; i += 4) WriteFour(own + i, out, i);
 }
@@ -160,16 +162,16 @@ struct alignas(kCacheLine) Bodies {
 
 HWY_INLINE void FindNearest(const Block& block, Part in, Mask wanted, Bodies& bodies) {
   const Floats player_z = in(block.cars[kPlayer].position.z);
+  const Floats widest = RoadHalfWidths(block, in) + All(kMeteorReach);
   Ints meteors[obs::kMeteors];
   std::ranges::fill(meteors, All(kAbsentKey));
   for (int m = 0, rows = MeteorRows(block, in, wanted); m < rows; ++m) {
     const MeteorRow& row = block.meteors[m];
     const Floats x = in(row.position.x);
     const Floats ahead = in(row.position.z) - player_z;
-    const Mask reaches_road =
-        hn::Or(hn::Abs(x) < All(obs::kMeteorWidest), x * in(row.velocity.x) < All(0.0f));
-    const Mask shown = Every(reaches_road, ahead > All(-obs::kMeteorBehind),
-                             ahead<All(kHorizon), in(row.position.y)> All(obs::kMeteorLowest));
+    const Mask reaches_road = hn::Or(hn::Abs(x) < widest, x * in(row.velocity.x) < All(0.0f));
+    const Mask shown = Every(reaches_road, All(-obs::kMeteorBehind) < ahead, ahead < All(kHorizon),
+                             All(obs::kMeteorLowest) < in(row.position.y));
     Offer(Keys(shown, ahead + All(obs::kMeteorBehind), m), meteors);
   }
   Ints rivals[obs::kRivals];
@@ -214,8 +216,9 @@ HWY_INLINE void PickBodies(const Block& block, Part in, Bodies& bodies, NextOutp
     Pick(block.meteors, first, hn::ReduceMax(kInt, index) + 1, in, keys, bodies.motion[i]);
     upcoming.More();
   }
-  for (int i = obs::kMeteors; i < obs::kBodies; ++i)
+  for (int i = obs::kMeteors; i < obs::kBodies; ++i) {
     Pick(block.cars, 1, kMaxCars, in, in(bodies.keys[i]), bodies.motion[i]);
+  }
 }
 
 HWY_INLINE Floats HeightAfter(Floats frames, Floats y, Floats vy, Floats rest, Floats bounce) {
@@ -294,8 +297,9 @@ inline void Observe(const Block& block, LaneSet lanes, const Row<float*>& rows) 
     const LaneSet wanted = lanes & in.lanes();
     if (wanted == 0) continue;
     Outputs out;
-    for (int i = 0; i < kLanes; ++i)
+    for (int i = 0; i < kLanes; ++i) {
       out[i] = (wanted >> (in.at + i) & 1) != 0 ? rows[in.at + i] : unwanted;
+    }
     alignas(kCacheLine) Row<int32_t> under_player;
     in.Write(under_player, in(block.origin_slab) + SlabsAt(in(block.cars[kPlayer].position.z)));
     Stretch stretches[kLanes];

@@ -27,8 +27,9 @@ struct Fetcher {
   HWY_INLINE void More() {
     for (ptrdiff_t i = 0; i < kLines; ++i) __builtin_prefetch(at + i * kCacheLine, 0, 2);
     if (stride > 2 * kLines * kCacheLine - kCacheLine) {
-      for (ptrdiff_t i = kLines; i < kLinesInHaste; ++i)
+      for (ptrdiff_t i = kLines; i < kLinesInHaste; ++i) {
         __builtin_prefetch(at + i * kCacheLine, 0, 2);
+      }
     }
     at += stride;
   }
@@ -76,10 +77,15 @@ struct Work {
   Fetcher upcoming;
 };
 
+HWY_INLINE Floats RoadHalfWidths(const Block& block, Part in) {
+  return All(kRoadHalfWidth) * in(block.cached.road_width);
+}
+
 // The road as it is on this frame.
 struct Carriers {
   HWY_INLINE Carriers(const Block& block, Part in, const Work& work)
-      : origin(in(block.origin_slab) - in(block.window_start)) {
+      : origin(in(block.origin_slab) - in(block.window_start)),
+        half_width(RoadHalfWidths(block, in)) {
     const auto* halves = reinterpret_cast<const uint32_t*>(work.fallen + in.at);
     const Bits some = hn::LoadU(kBits, halves);
     const Bits others = hn::LoadU(kBits, halves + kLanes);
@@ -105,19 +111,28 @@ struct Carriers {
     const Bits word =
         hn::IfThenElse(hn::RebindMask(kBits, hn::BitCast(kInt, bit) > All(31)), second, first);
     const Ints in_sign = hn::BitCast(kInt, word << hn::AndNot(bit, All(31U)));
-    return hn::And(Where(hn::IsNegative(in_sign)), hn::Abs(x) <= All(kRoadHalfWidth));
+    return hn::And(Where(hn::IsNegative(in_sign)), hn::Abs(x) <= half_width);
   }
 
   Ints origin;
+  Floats half_width;
   Bits first;  // Bit i: whether the window's i-th slab carries.
   Bits second;
 };
 
-// Falls one frame.
-HWY_INLINE void Fall(Floats& y, Floats& vy) {
-  y = y + (vy - All(kGravity / 2));
-  vy = vy - All(kGravity);
-}
+struct Gravity {
+  HWY_INLINE Gravity(const Block& block, Part in)
+      : whole(in(block.cached.gravity)), half(whole * All(0.5f)) {}
+
+  // For one frame.
+  HWY_INLINE void Fall(Floats& y, Floats& vy) const {
+    y = y + (vy - half);
+    vy = vy - whole;
+  }
+
+  Floats whole;
+  Floats half;
+};
 
 // The falling bodies that meet the road if it carries there. `depth` is that of their undersides.
 HWY_INLINE Mask Meets(Floats y_before, Floats y, Floats vy, float depth) {

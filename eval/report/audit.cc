@@ -16,6 +16,7 @@
 #include "base/status.h"
 #include "base/table.h"
 #include "base/utf8.h"
+#include "env/batch/state.h"
 #include "env/rules/random.h"
 #include "eval/report/report_files.h"
 #include "eval/run/plan.h"
@@ -34,13 +35,6 @@ constexpr size_t kMaxCsvMebibytes = 2000;
 bool Exists(const fs::path& path) {
   std::error_code ignored;
   return fs::exists(path, ignored);
-}
-
-// Other tools write files of these names too.
-bool IsRun(const fs::path& folder) {
-  const absl::StatusOr<v1::Plan> plan = ReadPlan(folder);
-  return (plan.ok() && plan->has_config() && !plan->agents().empty()) ||
-         (Exists(folder / kReportFile) && ReadReport(folder).ok());
 }
 
 absl::Status CheckSame(const google::protobuf::Message& first, std::string_view first_name,
@@ -69,7 +63,8 @@ absl::Status CheckEpisode(const v1::Verdict& verdict, const v1::Plan& plan, int 
                    episode, " has ", seed);
   }
   if (verdict.outcome().ending() == v1::RUNNING) return Invalid("its episode has no ending");
-  return CheckSame(verdict.config(), "its config", plan.config(), kPlanFile);
+  const Config drawn = ConfigOf({RecipeOf(plan.config()).For(seed)}, plan.config());
+  return CheckSame(verdict.config(), "its config", drawn, kPlanFile);
 }
 
 // The outcomes of the plan's episodes, by their replays. Only an unfinished run may lack some.
@@ -153,29 +148,14 @@ absl::Status CheckCsv(const fs::path& folder, const v1::Report& report) {
   return Invalid("it has ", stored.size(), " rows, but the replays give ", made.size());
 }
 
-// The run folders at or below `path`.
-std::vector<fs::path> FindRuns(const fs::path& path) {
-  std::vector<fs::path> runs;
-  std::error_code error;
-  if (IsRun(path)) runs.push_back(path);
-  for (fs::recursive_directory_iterator entry(path, error), end; !error && entry != end;
-       entry.increment(error)) {
-    if (std::error_code ignored;
-        fs::is_directory(entry->symlink_status(ignored)) && IsRun(*entry)) {
-      runs.push_back(*entry);
-    }
-  }
-  std::ranges::sort(runs);
-  return runs;
-}
-
 // Says what it has checked, or fails with the first mismatch.
 absl::StatusOr<std::string> AuditRun(const fs::path& folder, const v1::Verdicts& verdicts) {
   XW_ASSIGN_OR_RETURN(const v1::Plan plan, ReadPlan(folder));
   XW_RETURN_IF_ERROR(CheckPlan(plan));
   const std::string name = folder.filename();
-  if (!plan.suite().empty() && name != plan.config_name() &&
-      std::ranges::count(kStandardSuite.presets, name) > 0) {
+  if (const Suite* suite = FindSuite(plan.suite()); suite != nullptr &&
+                                                    name != plan.config_name() &&
+                                                    std::ranges::count(suite->presets, name) > 0) {
     return Invalid("it is the suite's ", plan.config_name(), ", not its ", name);
   }
   const bool reported = Exists(folder / kReportFile);
@@ -196,10 +176,10 @@ absl::StatusOr<std::string> AuditRun(const fs::path& folder, const v1::Verdicts&
 }
 
 // Of a folder that holds parts of a suite. Empty if it holds none, or all with the same agents.
-absl::StatusOr<std::string> AuditSuite(const fs::path& folder) {
+absl::StatusOr<std::string> AuditSuite(const fs::path& folder, const Suite& suite) {
   std::optional<v1::Plan> first;
   std::string lacking;
-  for (const std::string_view preset : kStandardSuite.presets) {
+  for (const std::string_view preset : suite.presets) {
     const absl::StatusOr<v1::Plan> plan = ReadPlan(folder / preset);
     if (!plan.ok() || plan->suite().empty()) {
       absl::StrAppend(&lacking, lacking.empty() ? "" : ", ", preset);
@@ -229,7 +209,9 @@ void AuditRuns(const std::vector<std::string>& paths, v1::Verdicts& verdicts) {
       add(folder, AuditRun(folder, verdicts));
       if (folder != path) parents.insert(folder.parent_path());
     }
-    for (const fs::path& folder : parents) add(folder, AuditSuite(folder));
+    for (const fs::path& folder : parents) {
+      for (const Suite& suite : kSuites) add(folder, AuditSuite(folder, suite));
+    }
   }
 }
 

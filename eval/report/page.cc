@@ -8,7 +8,7 @@
 #include "base/json.h"
 #include "base/status.h"
 #include "env/simd/dispatch.h"
-#include "eval/report/html.h"
+#include "eval/report/markup.h"
 #include "eval/report/plots.h"
 #include "eval/report/tables.h"
 #include "eval/run/plan.h"
@@ -22,48 +22,6 @@ namespace {
 
 constexpr int kPictureWidth = 320;
 constexpr int kPictureHeight = 180;
-
-constexpr std::string_view kHead = R"(<!doctype html>
-<html lang="en"><meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy"
-      content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
-<title>XWorld evaluation</title>
-<style>
-:root { color-scheme: light dark; font: 15px/1.45 system-ui, sans-serif }
-body { max-width: 72rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere }
-.table { overflow-x: auto; margin: 1.4rem 0 }
-table { border-collapse: collapse; font-variant-numeric: tabular-nums }
-th, td { padding: .25rem .7rem; text-align: right; white-space: nowrap;
-         border-bottom: 1px solid #8884 }
-tr > :first-child { text-align: left; padding-left: 0 }
-.plots, .moments { display: grid; gap: .6rem;
-                   grid-template-columns: repeat(auto-fit, minmax(var(--least), 1fr)) }
-.plots { --least: min(24rem, 100%); column-gap: 2rem }
-.moments { --least: 14rem }
-figure { margin: 0 }
-img { width: 100%; display: block; border-radius: 4px }
-figcaption, .note { font-size: .87rem; opacity: .85 }
-figcaption span { display: inline-block; margin-right: .8rem }
-figcaption i { display: inline-block; width: .8em; height: .8em; margin-right: .35em }
-svg text { fill: currentColor; font-size: 12px }
-svg .grid { stroke: #8884 }
-</style>
-<h1>XWorld evaluation</h1>
-)";
-
-std::string AsHtml(const Table& table) {
-  std::string html = R"(<div class="table"><table>)";
-  for (const auto& row : table) {
-    const std::string_view tag = &row == &table.front() ? "th" : "td";
-    html += "<tr>";
-    for (const std::string& cell : row) {
-      absl::StrAppendFormat(&html, "<%s>%s</%s>", tag, EscapeHtml(cell), tag);
-    }
-    html += "</tr>\n";
-  }
-  return html + "</table></div>\n";
-}
 
 struct Moment {
   int frame;
@@ -139,14 +97,14 @@ absl::StatusOr<std::string> WorstEpisodesHtml(const v1::Report& report, const Re
 
 absl::StatusOr<std::string> ReportPage(const v1::Report& report, const ReplaysOfRun& replays,
                                        ThreadPool& pool) {
-  std::string html = absl::StrCat(kHead, "<p>", EscapeHtml(Headline(report)), "</p>\n");
+  std::string html = absl::StrCat("<p>", EscapeHtml(Headline(report)), "</p>\n");
   for (const Table& table : ReportTables(report)) html += AsHtml(table);
   XW_ASSIGN_OR_RETURN(const std::string worst, WorstEpisodesHtml(report, replays, pool));
   absl::StrAppend(&html, R"(<p class="note">)", kIntervalNote, R"(</p><div class="plots">)",
-                  SurvivalPlot(report), EndingsPlot(report), "</div>\n", worst,
-                  "<h2>Config</h2><details><summary>Every key</summary><pre>",
-                  EscapeHtml(ToJson(report.config())), "</pre></details>\n</html>\n");
-  return html;
+                  HtmlFigure(SurvivalPlot(report)), HtmlFigure(EndingsPlot(report)), "</div>\n",
+                  worst, "<h2>Config</h2><details><summary>Every key</summary><pre>",
+                  EscapeHtml(ToJson(report.config())), "</pre></details>\n");
+  return HtmlPage("XWorld evaluation", html);
 }
 
 }  // namespace xworld

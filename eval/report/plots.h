@@ -1,4 +1,4 @@
-// The report page's plots, each a figure of inline SVG with its legend.
+// The report page's plots, as SVG.
 
 #ifndef XWORLD_EVAL_REPORT_PLOTS_H_
 #define XWORLD_EVAL_REPORT_PLOTS_H_

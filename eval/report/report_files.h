@@ -24,6 +24,8 @@ absl::StatusOr<v1::Files> ReportFiles(const v1::Report& report, const ReplaysOfR
 // Writes them, with pictures of the worst episodes that the folder has.
 absl::Status FinishRun(const RunFolder& folder, const v1::Report& report, ThreadPool& pool);
 
+absl::Status WriteFiles(const std::filesystem::path& folder, const v1::Files& files);
+
 }  // namespace xworld
 
 #endif  // XWORLD_EVAL_REPORT_REPORT_FILES_H_

@@ -3,18 +3,10 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
 #include "env/rules/constants.h"
+#include "eval/run/sweep.h"
 
 namespace xworld {
 namespace {
-
-std::string Percent(double share) { return absl::StrFormat("%.1f%%", 100 * share); }
-
-std::string WithInterval(double value, const v1::Interval& interval,
-                         std::string (*format)(double) = Grouped) {
-  if (&interval == &v1::Interval::default_instance()) return format(value);  // There is none.
-  return absl::StrFormat("%s [%s to %s]", format(value), format(interval.low()),
-                         format(interval.high()));
-}
 
 // Two runs' agents often have the same name.
 std::string InRun(const std::string& run, const std::string& agent) {
@@ -34,6 +26,15 @@ Table ComparisonTable(const google::protobuf::RepeatedPtrField<v1::Comparison>& 
 
 }  // namespace
 
+std::string Percent(double share) { return absl::StrFormat("%.1f%%", 100 * share); }
+
+std::string WithInterval(double value, const v1::Interval& interval,
+                         std::string (*format)(double)) {
+  if (&interval == &v1::Interval::default_instance()) return format(value);  // There is none.
+  return absl::StrFormat("%s [%s to %s]", format(value), format(interval.low()),
+                         format(interval.high()));
+}
+
 std::string Clock(int frame) {
   const int seconds = frame / kFramesPerSecond;
   return absl::StrFormat("%d:%02d.%02d", seconds / 60, seconds % 60,
@@ -48,8 +49,7 @@ std::string Label(const v1::AgentSummary& agent) {
 
 std::string Headline(const v1::Report& report) {
   return absl::StrFormat("%s episodes each of %s, seed %d", Grouped(report.agents(0).episodes()),
-                         report.config_name().empty() ? "a custom config" : report.config_name(),
-                         report.seed());
+                         ConfigName(report), report.seed());
 }
 
 std::vector<Table> ReportTables(const v1::Report& report) {

@@ -15,6 +15,12 @@ namespace xworld {
 inline constexpr std::string_view kIntervalNote =
     "Brackets are 95% intervals over episodes, not over training runs.";
 
+std::string Percent(double share);
+
+// `interval` is a message's field, which may be absent.
+std::string WithInterval(double value, const v1::Interval& interval,
+                         std::string (*format)(double) = Grouped);
+
 // Minutes, seconds and hundredths of simulated time.
 std::string Clock(int frame);
 

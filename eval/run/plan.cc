@@ -11,6 +11,7 @@
 #include "configs/config.h"
 #include "env/rules/random.h"
 #include "eval/run/suite.h"
+#include "eval/run/sweep.h"
 #include "replay/format.h"
 
 namespace xworld {
@@ -72,25 +73,31 @@ absl::Status CheckName(std::string_view name) {
 
 absl::StatusOr<std::vector<v1::Plan>> MakePlans(v1::Plan wanted, std::string_view suite) {
   XW_RETURN_IF_ERROR(NameFolders(wanted));
+  XW_RETURN_IF_ERROR(CheckRange("trained_steps", wanted.trained_steps(), 0, kMaxTrainedSteps));
   XW_ASSIGN_OR_RETURN(*wanted.mutable_config(), Resolve(wanted.config()));
   if (suite.empty()) {
     XW_RETURN_IF_ERROR(CheckRange("episodes", wanted.episodes(), 1, kMaxEpisodes));
     return std::vector{wanted};
   }
-  if (suite != kStandardSuite.name) {
-    return Invalid("unknown suite '", suite.substr(0, 200), "'; there is ", kStandardSuite.name);
+  const Suite* found = FindSuite(suite);
+  if (found == nullptr) {
+    return Invalid("unknown suite '", suite.substr(0, 200), "'; choose ", kSuiteNames);
   }
   XW_RETURN_IF_ERROR(CheckLeavesWorldAlone(wanted.config()));
   wanted.set_suite(suite);
-  wanted.set_seed(kStandardSuite.seed);
-  wanted.set_episodes(kStandardSuite.episodes);
+  wanted.set_seed(found->seed);
+  wanted.set_episodes(found->episodes);
   std::vector<v1::Plan> plans;
-  for (const std::string_view preset : kStandardSuite.presets) {
+  for (const std::string_view preset : found->presets) {
     v1::Plan& plan = plans.emplace_back(wanted);
     plan.set_config_name(preset);
-    Merge(*Preset(preset), *plan.mutable_config());
+    XW_ASSIGN_OR_RETURN(*plan.mutable_config(), Resolve(*Preset(preset), plan.config()));
   }
   return plans;
+}
+
+std::string PartName(const v1::Plan& plan) {
+  return plan.suite().empty() ? PointName(plan.point()) : plan.config_name();
 }
 
 std::vector<uint64_t> EvaluationSeeds(uint64_t seed, int episodes) {

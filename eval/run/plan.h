@@ -15,6 +15,7 @@ namespace xworld {
 
 inline constexpr int kMaxEpisodes = 1'000'000;
 inline constexpr int kMaxAgents = 64;
+inline constexpr int64_t kMaxTrainedSteps = 1'000'000'000'000'000'000;
 inline constexpr size_t kMaxPlanMebibytes = 1;
 
 // The keys that decide how an episode goes, without what an agent sees, does and is rewarded for.
@@ -29,6 +30,9 @@ absl::Status CheckName(std::string_view name);
 // Checks `wanted`, resolves its config and names its replay folders. With a `suite` there is one
 // plan for each preset, and the config may only say what the agents see, do and are rewarded for.
 absl::StatusOr<std::vector<v1::Plan>> MakePlans(v1::Plan wanted, std::string_view suite);
+
+// Of its folder within that of its suite or sweep. Empty for a run that stands alone.
+std::string PartName(const v1::Plan& plan);
 
 std::vector<uint64_t> EvaluationSeeds(uint64_t seed, int episodes);
 

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <string>
 #include <system_error>
 #include <utility>
@@ -9,6 +10,7 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "base/status.h"
+#include "base/utf8.h"
 #include "env/rules/random.h"
 #include "eval/run/checks.h"
 #include "eval/run/plan.h"
@@ -27,7 +29,29 @@ absl::Status ReadStored(const std::string& path, size_t max_mebibytes,
   return Within(path, json.ok() ? ParseStoredJson(*json, message) : json.status());
 }
 
+// Other tools write files of these names too.
+bool IsRun(const std::filesystem::path& folder) {
+  const absl::StatusOr<v1::Plan> plan = ReadPlan(folder);
+  return (plan.ok() && plan->has_config() && !plan->agents().empty()) ||
+         (Exists(folder / kReportFile) && ReadReport(folder).ok());
+}
+
 }  // namespace
+
+std::vector<std::filesystem::path> FindRuns(const std::filesystem::path& path) {
+  namespace fs = std::filesystem;
+  std::vector<fs::path> runs;
+  std::error_code error;
+  if (IsRun(path)) runs.push_back(path);
+  for (fs::recursive_directory_iterator entry(path, error), end; !error && entry != end;
+       entry.increment(error)) {
+    if (std::error_code ignored; entry->is_directory(ignored) && IsRun(*entry)) {
+      runs.push_back(*entry);
+    }
+  }
+  std::ranges::sort(runs);
+  return runs;
+}
 
 absl::Status CheckUnused(const std::filesystem::path& folder) {
   SweepPartialFiles(folder);
@@ -91,6 +115,37 @@ absl::StatusOr<v1::Report> ReadReport(const std::filesystem::path& folder) {
   XW_RETURN_IF_ERROR(ReadStored(path, kMaxReportMebibytes, report));
   XW_RETURN_IF_ERROR(Within(path, CheckReport(report)));
   return report;
+}
+
+absl::StatusOr<google::protobuf::RepeatedPtrField<v1::MethodRuns>> ReadMethods(
+    const std::vector<std::string>& folders) {
+  const auto name_of = [](const std::string& folder) {
+    return (std::filesystem::absolute(folder) / "")
+        .lexically_normal()
+        .parent_path()
+        .filename()
+        .string();
+  };
+  google::protobuf::RepeatedPtrField<v1::MethodRuns> methods;
+  for (const std::string& folder : folders) {
+    const std::vector<std::filesystem::path> runs =
+        folder.empty() ? std::vector<std::filesystem::path>() : FindRuns(folder);
+    if (runs.empty()) return Invalid("'", folder, "' holds no run that `eval --out` wrote");
+    if (std::ranges::count(folders, folder) > 1) return Invalid(folder, " is given twice");
+    v1::MethodRuns& method = *methods.Add();
+    const auto alike = [&](const std::string& other) {
+      return !other.empty() && name_of(other) == name_of(folder);
+    };
+    method.set_name(AsUtf8(std::ranges::count_if(folders, alike) > 1 ? folder : name_of(folder)));
+    for (const std::filesystem::path& path : runs) {
+      v1::MethodRuns::Run& run = *method.add_runs();
+      run.set_source(AsUtf8(path.string()));
+      XW_ASSIGN_OR_RETURN(v1::Report report, ReadReport(path));
+      for (v1::AgentSummary& agent : *report.mutable_agents()) agent.clear_records();
+      *run.mutable_report() = report;  // A copy keeps no room for them.
+    }
+  }
+  return methods;
 }
 
 absl::StatusOr<v1::Plan> ReadPlan(const std::filesystem::path& folder) {

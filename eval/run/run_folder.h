@@ -6,7 +6,9 @@
 
 #include <filesystem>
 #include <optional>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "base/file.h"
@@ -16,6 +18,9 @@ namespace xworld {
 
 inline constexpr std::string_view kPlanFile = "plan.json";
 inline constexpr std::string_view kReportFile = "report.json";
+
+// The run folders at or below `path`, in order.
+std::vector<std::filesystem::path> FindRuns(const std::filesystem::path& path);
 
 // Refuses a folder that holds anything.
 absl::Status CheckUnused(const std::filesystem::path& folder);
@@ -46,6 +51,11 @@ class RunFolder {
 };
 
 absl::StatusOr<v1::Report> ReadReport(const std::filesystem::path& folder);
+
+// The reports below each folder, without their records. A method is named after its folder, or by
+// its whole path if another has the same name.
+absl::StatusOr<google::protobuf::RepeatedPtrField<v1::MethodRuns>> ReadMethods(
+    const std::vector<std::string>& folders);
 
 // NotFound if the folder is not a run's.
 absl::StatusOr<v1::Plan> ReadPlan(const std::filesystem::path& folder);

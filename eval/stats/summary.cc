@@ -99,6 +99,8 @@ absl::StatusOr<v1::Report> MakeReport(
   report.set_config_name(plan.config_name());
   report.set_seed(plan.seed());
   report.set_suite(plan.suite());
+  *report.mutable_point() = plan.point();
+  if (plan.has_trained_steps()) report.set_trained_steps(plan.trained_steps());
   report.set_xworld_version(kVersion);
   report.set_interval_method(1);
   for (int i = 0; i < plan.agents_size(); ++i) {

@@ -14,14 +14,17 @@ from xworld._envs.rollout import Rollout
 from xworld._envs.seeds import seeds
 from xworld._envs.vector_env import VectorEnv
 from xworld._errors import RequestError, ServerError, XWorldError
+from xworld._eval.aggregate import Aggregate, aggregate
 from xworld._eval.evaluation import evaluate
-from xworld._eval.replay import Replay, Transitions
+from xworld._eval.playback import Transitions
+from xworld._eval.replay import Replay
 from xworld._eval.report import Comparison, Interval, Report, compare
 from xworld._eval.weights import pack_weights, save_weights
 from xworld._messages import (
     Car,
     Config,
     Contact,
+    Controls,
     EpisodeRecord,
     Event,
     GameState,
@@ -34,11 +37,13 @@ from xworld._messages import (
 __version__ = "0.1.0"
 
 __all__ = [
+    "Aggregate",
     "Car",
     "Comparison",
     "Config",
     "ConfigLike",
     "Contact",
+    "Controls",
     "Ending",
     "Env",
     "EpisodeRecord",
@@ -59,6 +64,7 @@ __all__ = [
     "Vec3",
     "VectorEnv",
     "XWorldError",
+    "aggregate",
     "compare",
     "evaluate",
     "pack_weights",
@@ -89,6 +95,7 @@ _ServerOptions.__module__ = "xworld._endpoint"
 _BASE_CONFIGS = {
     "XWorld-v0": None,
     "XWorldExtra-v0": "extra",
+    "XWorldVaried-v0": "varied",
     "XWorldPixels-v0": {"observation": "pixels"},
 }
 for _id, _base_config in _BASE_CONFIGS.items():
@@ -101,8 +108,8 @@ for _id, _base_config in _BASE_CONFIGS.items():
 
 
 def __getattr__(name: str) -> object:
-    # Stable-Baselines3 is optional and slow to import.
-    if name in {"sb3", "tianshou"}:
+    # Their libraries are optional, and slow to import.
+    if name in {"minari", "sb3", "tianshou"}:
         import importlib
 
         return importlib.import_module(f"xworld.{name}")

@@ -14,6 +14,7 @@ _EXPORTED = {
     "Car",
     "Config",
     "Contact",
+    "Controls",
     "EpisodeRecord",
     "Event",
     "GameState",

@@ -8,7 +8,7 @@ from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 
 class Config(_message.Message):
-    __slots__ = ("rules_version", "observation_version", "frame_skip", "max_frames", "extra", "weather", "rivals", "meteor_interval", "min_meteor_interval", "shake", "action", "observation", "reward", "camera", "observation_dtype")
+    __slots__ = ("rules_version", "observation_version", "frame_skip", "max_frames", "extra", "weather", "rivals", "meteor_interval", "min_meteor_interval", "shake", "action", "observation", "reward", "camera", "observation_dtype", "physics")
     class Weather(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         CYCLE: _ClassVar[Config.Weather]
@@ -85,6 +85,21 @@ class Config(_message.Message):
         contact: float
         fall: float
         def __init__(self, progress: _Optional[float] = ..., contact: _Optional[float] = ..., fall: _Optional[float] = ...) -> None: ...
+    class Physics(_message.Message):
+        __slots__ = ("gravity", "power", "grip", "road_width", "wind", "action_delay")
+        GRAVITY_FIELD_NUMBER: _ClassVar[int]
+        POWER_FIELD_NUMBER: _ClassVar[int]
+        GRIP_FIELD_NUMBER: _ClassVar[int]
+        ROAD_WIDTH_FIELD_NUMBER: _ClassVar[int]
+        WIND_FIELD_NUMBER: _ClassVar[int]
+        ACTION_DELAY_FIELD_NUMBER: _ClassVar[int]
+        gravity: _containers.RepeatedScalarFieldContainer[float]
+        power: _containers.RepeatedScalarFieldContainer[float]
+        grip: _containers.RepeatedScalarFieldContainer[float]
+        road_width: _containers.RepeatedScalarFieldContainer[float]
+        wind: _containers.RepeatedScalarFieldContainer[float]
+        action_delay: _containers.RepeatedScalarFieldContainer[int]
+        def __init__(self, gravity: _Optional[_Iterable[float]] = ..., power: _Optional[_Iterable[float]] = ..., grip: _Optional[_Iterable[float]] = ..., road_width: _Optional[_Iterable[float]] = ..., wind: _Optional[_Iterable[float]] = ..., action_delay: _Optional[_Iterable[int]] = ...) -> None: ...
     RULES_VERSION_FIELD_NUMBER: _ClassVar[int]
     OBSERVATION_VERSION_FIELD_NUMBER: _ClassVar[int]
     FRAME_SKIP_FIELD_NUMBER: _ClassVar[int]
@@ -100,6 +115,7 @@ class Config(_message.Message):
     REWARD_FIELD_NUMBER: _ClassVar[int]
     CAMERA_FIELD_NUMBER: _ClassVar[int]
     OBSERVATION_DTYPE_FIELD_NUMBER: _ClassVar[int]
+    PHYSICS_FIELD_NUMBER: _ClassVar[int]
     rules_version: int
     observation_version: int
     frame_skip: int
@@ -115,17 +131,20 @@ class Config(_message.Message):
     reward: Config.Reward
     camera: Config.Camera
     observation_dtype: Config.Dtype
-    def __init__(self, rules_version: _Optional[int] = ..., observation_version: _Optional[int] = ..., frame_skip: _Optional[int] = ..., max_frames: _Optional[int] = ..., extra: _Optional[bool] = ..., weather: _Optional[_Union[Config.Weather, str]] = ..., rivals: _Optional[int] = ..., meteor_interval: _Optional[int] = ..., min_meteor_interval: _Optional[int] = ..., shake: _Optional[float] = ..., action: _Optional[_Union[Config.Action, str]] = ..., observation: _Optional[_Union[Config.Observation, str]] = ..., reward: _Optional[_Union[Config.Reward, _Mapping]] = ..., camera: _Optional[_Union[Config.Camera, _Mapping]] = ..., observation_dtype: _Optional[_Union[Config.Dtype, str]] = ...) -> None: ...
+    physics: Config.Physics
+    def __init__(self, rules_version: _Optional[int] = ..., observation_version: _Optional[int] = ..., frame_skip: _Optional[int] = ..., max_frames: _Optional[int] = ..., extra: _Optional[bool] = ..., weather: _Optional[_Union[Config.Weather, str]] = ..., rivals: _Optional[int] = ..., meteor_interval: _Optional[int] = ..., min_meteor_interval: _Optional[int] = ..., shake: _Optional[float] = ..., action: _Optional[_Union[Config.Action, str]] = ..., observation: _Optional[_Union[Config.Observation, str]] = ..., reward: _Optional[_Union[Config.Reward, _Mapping]] = ..., camera: _Optional[_Union[Config.Camera, _Mapping]] = ..., observation_dtype: _Optional[_Union[Config.Dtype, str]] = ..., physics: _Optional[_Union[Config.Physics, _Mapping]] = ...) -> None: ...
 
 class ConfigText(_message.Message):
-    __slots__ = ("preset", "json", "textproto")
+    __slots__ = ("preset", "json", "textproto", "setting")
     PRESET_FIELD_NUMBER: _ClassVar[int]
     JSON_FIELD_NUMBER: _ClassVar[int]
     TEXTPROTO_FIELD_NUMBER: _ClassVar[int]
+    SETTING_FIELD_NUMBER: _ClassVar[int]
     preset: str
     json: bytes
     textproto: bytes
-    def __init__(self, preset: _Optional[str] = ..., json: _Optional[bytes] = ..., textproto: _Optional[bytes] = ...) -> None: ...
+    setting: str
+    def __init__(self, preset: _Optional[str] = ..., json: _Optional[bytes] = ..., textproto: _Optional[bytes] = ..., setting: _Optional[str] = ...) -> None: ...
 
 class Autoreset(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
@@ -250,7 +269,7 @@ class Vec3(_message.Message):
     def __init__(self, x: _Optional[float] = ..., y: _Optional[float] = ..., z: _Optional[float] = ...) -> None: ...
 
 class Car(_message.Message):
-    __slots__ = ("position", "velocity", "heading", "yaw_rate", "grounded", "lane", "cruise", "boost_cooldown", "wobble")
+    __slots__ = ("position", "velocity", "heading", "yaw_rate", "grounded", "lane", "cruise", "boost_cooldown", "wobble", "pending")
     POSITION_FIELD_NUMBER: _ClassVar[int]
     VELOCITY_FIELD_NUMBER: _ClassVar[int]
     HEADING_FIELD_NUMBER: _ClassVar[int]
@@ -260,6 +279,7 @@ class Car(_message.Message):
     CRUISE_FIELD_NUMBER: _ClassVar[int]
     BOOST_COOLDOWN_FIELD_NUMBER: _ClassVar[int]
     WOBBLE_FIELD_NUMBER: _ClassVar[int]
+    PENDING_FIELD_NUMBER: _ClassVar[int]
     position: Vec3
     velocity: Vec3
     heading: float
@@ -269,7 +289,20 @@ class Car(_message.Message):
     cruise: float
     boost_cooldown: int
     wobble: float
-    def __init__(self, position: _Optional[_Union[Vec3, _Mapping]] = ..., velocity: _Optional[_Union[Vec3, _Mapping]] = ..., heading: _Optional[float] = ..., yaw_rate: _Optional[float] = ..., grounded: _Optional[bool] = ..., lane: _Optional[float] = ..., cruise: _Optional[float] = ..., boost_cooldown: _Optional[int] = ..., wobble: _Optional[float] = ...) -> None: ...
+    pending: _containers.RepeatedCompositeFieldContainer[Controls]
+    def __init__(self, position: _Optional[_Union[Vec3, _Mapping]] = ..., velocity: _Optional[_Union[Vec3, _Mapping]] = ..., heading: _Optional[float] = ..., yaw_rate: _Optional[float] = ..., grounded: _Optional[bool] = ..., lane: _Optional[float] = ..., cruise: _Optional[float] = ..., boost_cooldown: _Optional[int] = ..., wobble: _Optional[float] = ..., pending: _Optional[_Iterable[_Union[Controls, _Mapping]]] = ...) -> None: ...
+
+class Controls(_message.Message):
+    __slots__ = ("steer", "pedal", "jump", "boost")
+    STEER_FIELD_NUMBER: _ClassVar[int]
+    PEDAL_FIELD_NUMBER: _ClassVar[int]
+    JUMP_FIELD_NUMBER: _ClassVar[int]
+    BOOST_FIELD_NUMBER: _ClassVar[int]
+    steer: int
+    pedal: int
+    jump: bool
+    boost: bool
+    def __init__(self, steer: _Optional[int] = ..., pedal: _Optional[int] = ..., jump: _Optional[bool] = ..., boost: _Optional[bool] = ...) -> None: ...
 
 class Meteor(_message.Message):
     __slots__ = ("position", "velocity")
@@ -429,20 +462,37 @@ class Replay(_message.Message):
     def __init__(self, config: _Optional[_Union[Config, _Mapping]] = ..., tag: _Optional[int] = ..., episode_seed: _Optional[int] = ..., state: _Optional[_Union[GameState, _Mapping]] = ..., actions: _Optional[bytes] = ..., hash_period: _Optional[int] = ..., hashes: _Optional[_Iterable[int]] = ..., outcome: _Optional[_Union[EpisodeRecord, _Mapping]] = ...) -> None: ...
 
 class EpisodeRecord(_message.Message):
-    __slots__ = ("episode_seed", "score", "ending", "last_frame", "contacts", "last_contact")
+    __slots__ = ("episode_seed", "score", "ending", "last_frame", "contacts", "last_contact", "physics")
+    class Physics(_message.Message):
+        __slots__ = ("gravity", "power", "grip", "road_width", "wind", "action_delay")
+        GRAVITY_FIELD_NUMBER: _ClassVar[int]
+        POWER_FIELD_NUMBER: _ClassVar[int]
+        GRIP_FIELD_NUMBER: _ClassVar[int]
+        ROAD_WIDTH_FIELD_NUMBER: _ClassVar[int]
+        WIND_FIELD_NUMBER: _ClassVar[int]
+        ACTION_DELAY_FIELD_NUMBER: _ClassVar[int]
+        gravity: float
+        power: float
+        grip: float
+        road_width: float
+        wind: float
+        action_delay: int
+        def __init__(self, gravity: _Optional[float] = ..., power: _Optional[float] = ..., grip: _Optional[float] = ..., road_width: _Optional[float] = ..., wind: _Optional[float] = ..., action_delay: _Optional[int] = ...) -> None: ...
     EPISODE_SEED_FIELD_NUMBER: _ClassVar[int]
     SCORE_FIELD_NUMBER: _ClassVar[int]
     ENDING_FIELD_NUMBER: _ClassVar[int]
     LAST_FRAME_FIELD_NUMBER: _ClassVar[int]
     CONTACTS_FIELD_NUMBER: _ClassVar[int]
     LAST_CONTACT_FIELD_NUMBER: _ClassVar[int]
+    PHYSICS_FIELD_NUMBER: _ClassVar[int]
     episode_seed: int
     score: float
     ending: Ending
     last_frame: int
     contacts: int
     last_contact: Contact
-    def __init__(self, episode_seed: _Optional[int] = ..., score: _Optional[float] = ..., ending: _Optional[_Union[Ending, str]] = ..., last_frame: _Optional[int] = ..., contacts: _Optional[int] = ..., last_contact: _Optional[_Union[Contact, _Mapping]] = ...) -> None: ...
+    physics: EpisodeRecord.Physics
+    def __init__(self, episode_seed: _Optional[int] = ..., score: _Optional[float] = ..., ending: _Optional[_Union[Ending, str]] = ..., last_frame: _Optional[int] = ..., contacts: _Optional[int] = ..., last_contact: _Optional[_Union[Contact, _Mapping]] = ..., physics: _Optional[_Union[EpisodeRecord.Physics, _Mapping]] = ...) -> None: ...
 
 class Event(_message.Message):
     __slots__ = ("kind", "frame", "score")
@@ -546,7 +596,7 @@ class Recordings(_message.Message):
     def __init__(self, files: _Optional[_Iterable[_Union[Recordings.File, _Mapping]]] = ..., dropped: _Optional[int] = ..., more: _Optional[bool] = ...) -> None: ...
 
 class Plan(_message.Message):
-    __slots__ = ("agents", "config", "config_name", "seed", "episodes", "format_version", "suite")
+    __slots__ = ("agents", "config", "config_name", "seed", "episodes", "format_version", "suite", "point", "trained_steps")
     class Agent(_message.Message):
         __slots__ = ("name", "fingerprint", "sees_true_state", "replay_folder")
         NAME_FIELD_NUMBER: _ClassVar[int]
@@ -565,6 +615,8 @@ class Plan(_message.Message):
     EPISODES_FIELD_NUMBER: _ClassVar[int]
     FORMAT_VERSION_FIELD_NUMBER: _ClassVar[int]
     SUITE_FIELD_NUMBER: _ClassVar[int]
+    POINT_FIELD_NUMBER: _ClassVar[int]
+    TRAINED_STEPS_FIELD_NUMBER: _ClassVar[int]
     agents: _containers.RepeatedCompositeFieldContainer[Plan.Agent]
     config: Config
     config_name: str
@@ -572,7 +624,17 @@ class Plan(_message.Message):
     episodes: int
     format_version: int
     suite: str
-    def __init__(self, agents: _Optional[_Iterable[_Union[Plan.Agent, _Mapping]]] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., config_name: _Optional[str] = ..., seed: _Optional[int] = ..., episodes: _Optional[int] = ..., format_version: _Optional[int] = ..., suite: _Optional[str] = ...) -> None: ...
+    point: _containers.RepeatedCompositeFieldContainer[Setting]
+    trained_steps: int
+    def __init__(self, agents: _Optional[_Iterable[_Union[Plan.Agent, _Mapping]]] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., config_name: _Optional[str] = ..., seed: _Optional[int] = ..., episodes: _Optional[int] = ..., format_version: _Optional[int] = ..., suite: _Optional[str] = ..., point: _Optional[_Iterable[_Union[Setting, _Mapping]]] = ..., trained_steps: _Optional[int] = ...) -> None: ...
+
+class Setting(_message.Message):
+    __slots__ = ("key", "value")
+    KEY_FIELD_NUMBER: _ClassVar[int]
+    VALUE_FIELD_NUMBER: _ClassVar[int]
+    key: str
+    value: str
+    def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
 
 class Performance(_message.Message):
     __slots__ = ("records", "steps_per_second")
@@ -704,7 +766,7 @@ class Comparison(_message.Message):
     def __init__(self, agent: _Optional[str] = ..., baseline: _Optional[str] = ..., difference: _Optional[float] = ..., difference_interval: _Optional[_Union[Interval, _Mapping]] = ..., probability_of_improvement: _Optional[float] = ..., probability_interval: _Optional[_Union[Interval, _Mapping]] = ..., run: _Optional[str] = ..., baseline_run: _Optional[str] = ..., episodes: _Optional[int] = ...) -> None: ...
 
 class Report(_message.Message):
-    __slots__ = ("agents", "config", "seed", "simd_target", "comparisons", "config_name", "format_version", "suite", "xworld_version", "interval_method")
+    __slots__ = ("agents", "config", "seed", "simd_target", "comparisons", "config_name", "format_version", "suite", "xworld_version", "interval_method", "point", "trained_steps")
     AGENTS_FIELD_NUMBER: _ClassVar[int]
     CONFIG_FIELD_NUMBER: _ClassVar[int]
     SEED_FIELD_NUMBER: _ClassVar[int]
@@ -715,6 +777,8 @@ class Report(_message.Message):
     SUITE_FIELD_NUMBER: _ClassVar[int]
     XWORLD_VERSION_FIELD_NUMBER: _ClassVar[int]
     INTERVAL_METHOD_FIELD_NUMBER: _ClassVar[int]
+    POINT_FIELD_NUMBER: _ClassVar[int]
+    TRAINED_STEPS_FIELD_NUMBER: _ClassVar[int]
     agents: _containers.RepeatedCompositeFieldContainer[AgentSummary]
     config: Config
     seed: int
@@ -725,7 +789,9 @@ class Report(_message.Message):
     suite: str
     xworld_version: str
     interval_method: int
-    def __init__(self, agents: _Optional[_Iterable[_Union[AgentSummary, _Mapping]]] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., seed: _Optional[int] = ..., simd_target: _Optional[str] = ..., comparisons: _Optional[_Iterable[_Union[Comparison, _Mapping]]] = ..., config_name: _Optional[str] = ..., format_version: _Optional[int] = ..., suite: _Optional[str] = ..., xworld_version: _Optional[str] = ..., interval_method: _Optional[int] = ...) -> None: ...
+    point: _containers.RepeatedCompositeFieldContainer[Setting]
+    trained_steps: int
+    def __init__(self, agents: _Optional[_Iterable[_Union[AgentSummary, _Mapping]]] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., seed: _Optional[int] = ..., simd_target: _Optional[str] = ..., comparisons: _Optional[_Iterable[_Union[Comparison, _Mapping]]] = ..., config_name: _Optional[str] = ..., format_version: _Optional[int] = ..., suite: _Optional[str] = ..., xworld_version: _Optional[str] = ..., interval_method: _Optional[int] = ..., point: _Optional[_Iterable[_Union[Setting, _Mapping]]] = ..., trained_steps: _Optional[int] = ...) -> None: ...
 
 class SuiteReport(_message.Message):
     __slots__ = ("suite", "reports")
@@ -734,6 +800,82 @@ class SuiteReport(_message.Message):
     suite: str
     reports: _containers.RepeatedCompositeFieldContainer[Report]
     def __init__(self, suite: _Optional[str] = ..., reports: _Optional[_Iterable[_Union[Report, _Mapping]]] = ...) -> None: ...
+
+class Aggregate(_message.Message):
+    __slots__ = ("methods", "tasks", "improvements")
+    class Point(_message.Message):
+        __slots__ = ("x", "y", "interval")
+        X_FIELD_NUMBER: _ClassVar[int]
+        Y_FIELD_NUMBER: _ClassVar[int]
+        INTERVAL_FIELD_NUMBER: _ClassVar[int]
+        x: float
+        y: float
+        interval: Interval
+        def __init__(self, x: _Optional[float] = ..., y: _Optional[float] = ..., interval: _Optional[_Union[Interval, _Mapping]] = ...) -> None: ...
+    class Method(_message.Message):
+        __slots__ = ("name", "runs", "trained_steps", "iqm", "iqm_interval", "mean", "mean_interval", "median", "median_interval", "optimality_gap", "optimality_gap_interval", "task_means", "profile", "learning_curve")
+        NAME_FIELD_NUMBER: _ClassVar[int]
+        RUNS_FIELD_NUMBER: _ClassVar[int]
+        TRAINED_STEPS_FIELD_NUMBER: _ClassVar[int]
+        IQM_FIELD_NUMBER: _ClassVar[int]
+        IQM_INTERVAL_FIELD_NUMBER: _ClassVar[int]
+        MEAN_FIELD_NUMBER: _ClassVar[int]
+        MEAN_INTERVAL_FIELD_NUMBER: _ClassVar[int]
+        MEDIAN_FIELD_NUMBER: _ClassVar[int]
+        MEDIAN_INTERVAL_FIELD_NUMBER: _ClassVar[int]
+        OPTIMALITY_GAP_FIELD_NUMBER: _ClassVar[int]
+        OPTIMALITY_GAP_INTERVAL_FIELD_NUMBER: _ClassVar[int]
+        TASK_MEANS_FIELD_NUMBER: _ClassVar[int]
+        PROFILE_FIELD_NUMBER: _ClassVar[int]
+        LEARNING_CURVE_FIELD_NUMBER: _ClassVar[int]
+        name: str
+        runs: int
+        trained_steps: int
+        iqm: float
+        iqm_interval: Interval
+        mean: float
+        mean_interval: Interval
+        median: float
+        median_interval: Interval
+        optimality_gap: float
+        optimality_gap_interval: Interval
+        task_means: _containers.RepeatedScalarFieldContainer[float]
+        profile: _containers.RepeatedCompositeFieldContainer[Aggregate.Point]
+        learning_curve: _containers.RepeatedCompositeFieldContainer[Aggregate.Point]
+        def __init__(self, name: _Optional[str] = ..., runs: _Optional[int] = ..., trained_steps: _Optional[int] = ..., iqm: _Optional[float] = ..., iqm_interval: _Optional[_Union[Interval, _Mapping]] = ..., mean: _Optional[float] = ..., mean_interval: _Optional[_Union[Interval, _Mapping]] = ..., median: _Optional[float] = ..., median_interval: _Optional[_Union[Interval, _Mapping]] = ..., optimality_gap: _Optional[float] = ..., optimality_gap_interval: _Optional[_Union[Interval, _Mapping]] = ..., task_means: _Optional[_Iterable[float]] = ..., profile: _Optional[_Iterable[_Union[Aggregate.Point, _Mapping]]] = ..., learning_curve: _Optional[_Iterable[_Union[Aggregate.Point, _Mapping]]] = ...) -> None: ...
+    class Improvement(_message.Message):
+        __slots__ = ("method", "baseline", "probability", "interval")
+        METHOD_FIELD_NUMBER: _ClassVar[int]
+        BASELINE_FIELD_NUMBER: _ClassVar[int]
+        PROBABILITY_FIELD_NUMBER: _ClassVar[int]
+        INTERVAL_FIELD_NUMBER: _ClassVar[int]
+        method: str
+        baseline: str
+        probability: float
+        interval: Interval
+        def __init__(self, method: _Optional[str] = ..., baseline: _Optional[str] = ..., probability: _Optional[float] = ..., interval: _Optional[_Union[Interval, _Mapping]] = ...) -> None: ...
+    METHODS_FIELD_NUMBER: _ClassVar[int]
+    TASKS_FIELD_NUMBER: _ClassVar[int]
+    IMPROVEMENTS_FIELD_NUMBER: _ClassVar[int]
+    methods: _containers.RepeatedCompositeFieldContainer[Aggregate.Method]
+    tasks: _containers.RepeatedScalarFieldContainer[str]
+    improvements: _containers.RepeatedCompositeFieldContainer[Aggregate.Improvement]
+    def __init__(self, methods: _Optional[_Iterable[_Union[Aggregate.Method, _Mapping]]] = ..., tasks: _Optional[_Iterable[str]] = ..., improvements: _Optional[_Iterable[_Union[Aggregate.Improvement, _Mapping]]] = ...) -> None: ...
+
+class MethodRuns(_message.Message):
+    __slots__ = ("name", "runs")
+    class Run(_message.Message):
+        __slots__ = ("source", "report")
+        SOURCE_FIELD_NUMBER: _ClassVar[int]
+        REPORT_FIELD_NUMBER: _ClassVar[int]
+        source: str
+        report: Report
+        def __init__(self, source: _Optional[str] = ..., report: _Optional[_Union[Report, _Mapping]] = ...) -> None: ...
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    RUNS_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    runs: _containers.RepeatedCompositeFieldContainer[MethodRuns.Run]
+    def __init__(self, name: _Optional[str] = ..., runs: _Optional[_Iterable[_Union[MethodRuns.Run, _Mapping]]] = ...) -> None: ...
 
 class Comparisons(_message.Message):
     __slots__ = ("comparisons", "note")
@@ -766,28 +908,32 @@ class Agent(_message.Message):
     def __init__(self, name: _Optional[str] = ..., file: _Optional[bytes] = ...) -> None: ...
 
 class PlanEvaluationRequest(_message.Message):
-    __slots__ = ("plan", "config_texts", "suite", "agents")
+    __slots__ = ("plan", "config_texts", "suite", "agents", "sweep")
     PLAN_FIELD_NUMBER: _ClassVar[int]
     CONFIG_TEXTS_FIELD_NUMBER: _ClassVar[int]
     SUITE_FIELD_NUMBER: _ClassVar[int]
     AGENTS_FIELD_NUMBER: _ClassVar[int]
+    SWEEP_FIELD_NUMBER: _ClassVar[int]
     plan: Plan
     config_texts: _containers.RepeatedCompositeFieldContainer[ConfigText]
     suite: str
     agents: _containers.RepeatedCompositeFieldContainer[Agent]
-    def __init__(self, plan: _Optional[_Union[Plan, _Mapping]] = ..., config_texts: _Optional[_Iterable[_Union[ConfigText, _Mapping]]] = ..., suite: _Optional[str] = ..., agents: _Optional[_Iterable[_Union[Agent, _Mapping]]] = ...) -> None: ...
+    sweep: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, plan: _Optional[_Union[Plan, _Mapping]] = ..., config_texts: _Optional[_Iterable[_Union[ConfigText, _Mapping]]] = ..., suite: _Optional[str] = ..., agents: _Optional[_Iterable[_Union[Agent, _Mapping]]] = ..., sweep: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Evaluation(_message.Message):
     __slots__ = ("parts",)
     class Part(_message.Message):
-        __slots__ = ("plan", "seeds", "json")
+        __slots__ = ("plan", "seeds", "json", "name")
         PLAN_FIELD_NUMBER: _ClassVar[int]
         SEEDS_FIELD_NUMBER: _ClassVar[int]
         JSON_FIELD_NUMBER: _ClassVar[int]
+        NAME_FIELD_NUMBER: _ClassVar[int]
         plan: Plan
         seeds: _containers.RepeatedScalarFieldContainer[int]
         json: bytes
-        def __init__(self, plan: _Optional[_Union[Plan, _Mapping]] = ..., seeds: _Optional[_Iterable[int]] = ..., json: _Optional[bytes] = ...) -> None: ...
+        name: str
+        def __init__(self, plan: _Optional[_Union[Plan, _Mapping]] = ..., seeds: _Optional[_Iterable[int]] = ..., json: _Optional[bytes] = ..., name: _Optional[str] = ...) -> None: ...
     PARTS_FIELD_NUMBER: _ClassVar[int]
     parts: _containers.RepeatedCompositeFieldContainer[Evaluation.Part]
     def __init__(self, parts: _Optional[_Iterable[_Union[Evaluation.Part, _Mapping]]] = ...) -> None: ...
@@ -852,6 +998,28 @@ class BuildReportRequest(_message.Message):
     report: Report
     replays: _containers.RepeatedCompositeFieldContainer[BuildReportRequest.Replay]
     def __init__(self, report: _Optional[_Union[Report, _Mapping]] = ..., replays: _Optional[_Iterable[_Union[BuildReportRequest.Replay, _Mapping]]] = ...) -> None: ...
+
+class SummariseSweepRequest(_message.Message):
+    __slots__ = ("reports",)
+    REPORTS_FIELD_NUMBER: _ClassVar[int]
+    reports: _containers.RepeatedCompositeFieldContainer[Report]
+    def __init__(self, reports: _Optional[_Iterable[_Union[Report, _Mapping]]] = ...) -> None: ...
+
+class AggregateRunsRequest(_message.Message):
+    __slots__ = ("methods",)
+    METHODS_FIELD_NUMBER: _ClassVar[int]
+    methods: _containers.RepeatedCompositeFieldContainer[MethodRuns]
+    def __init__(self, methods: _Optional[_Iterable[_Union[MethodRuns, _Mapping]]] = ...) -> None: ...
+
+class Overview(_message.Message):
+    __slots__ = ("text", "files", "aggregate")
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    FILES_FIELD_NUMBER: _ClassVar[int]
+    AGGREGATE_FIELD_NUMBER: _ClassVar[int]
+    text: str
+    files: Files
+    aggregate: Aggregate
+    def __init__(self, text: _Optional[str] = ..., files: _Optional[_Union[Files, _Mapping]] = ..., aggregate: _Optional[_Union[Aggregate, _Mapping]] = ...) -> None: ...
 
 class VerifyReplayRequest(_message.Message):
     __slots__ = ("file",)
@@ -1251,7 +1419,7 @@ class Done(_message.Message):
     def __init__(self) -> None: ...
 
 class Request(_message.Message):
-    __slots__ = ("create", "reset", "step", "observe", "get_state", "set_state", "fork", "configure", "close", "render", "advise", "record", "fetch_replays", "save_checkpoint", "load_checkpoint", "renew", "status", "plan_evaluation", "check_resume", "summarise", "compare", "build_report", "verify_replay", "seek_replay", "start_list", "play_list", "rollout")
+    __slots__ = ("create", "reset", "step", "observe", "get_state", "set_state", "fork", "configure", "close", "render", "advise", "record", "fetch_replays", "save_checkpoint", "load_checkpoint", "renew", "status", "plan_evaluation", "check_resume", "summarise", "compare", "build_report", "verify_replay", "seek_replay", "start_list", "play_list", "rollout", "summarise_sweep", "aggregate_runs")
     CREATE_FIELD_NUMBER: _ClassVar[int]
     RESET_FIELD_NUMBER: _ClassVar[int]
     STEP_FIELD_NUMBER: _ClassVar[int]
@@ -1279,6 +1447,8 @@ class Request(_message.Message):
     START_LIST_FIELD_NUMBER: _ClassVar[int]
     PLAY_LIST_FIELD_NUMBER: _ClassVar[int]
     ROLLOUT_FIELD_NUMBER: _ClassVar[int]
+    SUMMARISE_SWEEP_FIELD_NUMBER: _ClassVar[int]
+    AGGREGATE_RUNS_FIELD_NUMBER: _ClassVar[int]
     create: CreateRequest
     reset: ResetRequest
     step: StepRequest
@@ -1306,10 +1476,12 @@ class Request(_message.Message):
     start_list: StartListRequest
     play_list: PlayListRequest
     rollout: RolloutRequest
-    def __init__(self, create: _Optional[_Union[CreateRequest, _Mapping]] = ..., reset: _Optional[_Union[ResetRequest, _Mapping]] = ..., step: _Optional[_Union[StepRequest, _Mapping]] = ..., observe: _Optional[_Union[ObserveRequest, _Mapping]] = ..., get_state: _Optional[_Union[GetStateRequest, _Mapping]] = ..., set_state: _Optional[_Union[SetStateRequest, _Mapping]] = ..., fork: _Optional[_Union[ForkRequest, _Mapping]] = ..., configure: _Optional[_Union[ConfigureRequest, _Mapping]] = ..., close: _Optional[_Union[CloseRequest, _Mapping]] = ..., render: _Optional[_Union[RenderRequest, _Mapping]] = ..., advise: _Optional[_Union[AdviseRequest, _Mapping]] = ..., record: _Optional[_Union[RecordRequest, _Mapping]] = ..., fetch_replays: _Optional[_Union[FetchReplaysRequest, _Mapping]] = ..., save_checkpoint: _Optional[_Union[SaveCheckpointRequest, _Mapping]] = ..., load_checkpoint: _Optional[_Union[LoadCheckpointRequest, _Mapping]] = ..., renew: _Optional[_Union[RenewRequest, _Mapping]] = ..., status: _Optional[_Union[StatusRequest, _Mapping]] = ..., plan_evaluation: _Optional[_Union[PlanEvaluationRequest, _Mapping]] = ..., check_resume: _Optional[_Union[CheckResumeRequest, _Mapping]] = ..., summarise: _Optional[_Union[SummariseRequest, _Mapping]] = ..., compare: _Optional[_Union[CompareRequest, _Mapping]] = ..., build_report: _Optional[_Union[BuildReportRequest, _Mapping]] = ..., verify_replay: _Optional[_Union[VerifyReplayRequest, _Mapping]] = ..., seek_replay: _Optional[_Union[SeekReplayRequest, _Mapping]] = ..., start_list: _Optional[_Union[StartListRequest, _Mapping]] = ..., play_list: _Optional[_Union[PlayListRequest, _Mapping]] = ..., rollout: _Optional[_Union[RolloutRequest, _Mapping]] = ...) -> None: ...
+    summarise_sweep: SummariseSweepRequest
+    aggregate_runs: AggregateRunsRequest
+    def __init__(self, create: _Optional[_Union[CreateRequest, _Mapping]] = ..., reset: _Optional[_Union[ResetRequest, _Mapping]] = ..., step: _Optional[_Union[StepRequest, _Mapping]] = ..., observe: _Optional[_Union[ObserveRequest, _Mapping]] = ..., get_state: _Optional[_Union[GetStateRequest, _Mapping]] = ..., set_state: _Optional[_Union[SetStateRequest, _Mapping]] = ..., fork: _Optional[_Union[ForkRequest, _Mapping]] = ..., configure: _Optional[_Union[ConfigureRequest, _Mapping]] = ..., close: _Optional[_Union[CloseRequest, _Mapping]] = ..., render: _Optional[_Union[RenderRequest, _Mapping]] = ..., advise: _Optional[_Union[AdviseRequest, _Mapping]] = ..., record: _Optional[_Union[RecordRequest, _Mapping]] = ..., fetch_replays: _Optional[_Union[FetchReplaysRequest, _Mapping]] = ..., save_checkpoint: _Optional[_Union[SaveCheckpointRequest, _Mapping]] = ..., load_checkpoint: _Optional[_Union[LoadCheckpointRequest, _Mapping]] = ..., renew: _Optional[_Union[RenewRequest, _Mapping]] = ..., status: _Optional[_Union[StatusRequest, _Mapping]] = ..., plan_evaluation: _Optional[_Union[PlanEvaluationRequest, _Mapping]] = ..., check_resume: _Optional[_Union[CheckResumeRequest, _Mapping]] = ..., summarise: _Optional[_Union[SummariseRequest, _Mapping]] = ..., compare: _Optional[_Union[CompareRequest, _Mapping]] = ..., build_report: _Optional[_Union[BuildReportRequest, _Mapping]] = ..., verify_replay: _Optional[_Union[VerifyReplayRequest, _Mapping]] = ..., seek_replay: _Optional[_Union[SeekReplayRequest, _Mapping]] = ..., start_list: _Optional[_Union[StartListRequest, _Mapping]] = ..., play_list: _Optional[_Union[PlayListRequest, _Mapping]] = ..., rollout: _Optional[_Union[RolloutRequest, _Mapping]] = ..., summarise_sweep: _Optional[_Union[SummariseSweepRequest, _Mapping]] = ..., aggregate_runs: _Optional[_Union[AggregateRunsRequest, _Mapping]] = ...) -> None: ...
 
 class Response(_message.Message):
-    __slots__ = ("refusal", "done", "created", "results", "states", "pictures", "advice", "recordings", "checkpoint", "status", "evaluation", "summary", "compared", "files", "verified", "state")
+    __slots__ = ("refusal", "done", "created", "results", "states", "pictures", "advice", "recordings", "checkpoint", "status", "evaluation", "summary", "compared", "files", "verified", "state", "overview")
     REFUSAL_FIELD_NUMBER: _ClassVar[int]
     DONE_FIELD_NUMBER: _ClassVar[int]
     CREATED_FIELD_NUMBER: _ClassVar[int]
@@ -1326,6 +1498,7 @@ class Response(_message.Message):
     FILES_FIELD_NUMBER: _ClassVar[int]
     VERIFIED_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
+    OVERVIEW_FIELD_NUMBER: _ClassVar[int]
     refusal: Refusal
     done: Done
     created: CreateResponse
@@ -1342,7 +1515,8 @@ class Response(_message.Message):
     files: Files
     verified: VerifyReplayResponse
     state: GameState
-    def __init__(self, refusal: _Optional[_Union[Refusal, _Mapping]] = ..., done: _Optional[_Union[Done, _Mapping]] = ..., created: _Optional[_Union[CreateResponse, _Mapping]] = ..., results: _Optional[_Union[Results, _Mapping]] = ..., states: _Optional[_Union[GetStateResponse, _Mapping]] = ..., pictures: _Optional[_Union[Pictures, _Mapping]] = ..., advice: _Optional[_Union[Advice, _Mapping]] = ..., recordings: _Optional[_Union[Recordings, _Mapping]] = ..., checkpoint: _Optional[_Union[CheckpointFile, _Mapping]] = ..., status: _Optional[_Union[ServerStatus, _Mapping]] = ..., evaluation: _Optional[_Union[Evaluation, _Mapping]] = ..., summary: _Optional[_Union[Summary, _Mapping]] = ..., compared: _Optional[_Union[CompareResponse, _Mapping]] = ..., files: _Optional[_Union[Files, _Mapping]] = ..., verified: _Optional[_Union[VerifyReplayResponse, _Mapping]] = ..., state: _Optional[_Union[GameState, _Mapping]] = ...) -> None: ...
+    overview: Overview
+    def __init__(self, refusal: _Optional[_Union[Refusal, _Mapping]] = ..., done: _Optional[_Union[Done, _Mapping]] = ..., created: _Optional[_Union[CreateResponse, _Mapping]] = ..., results: _Optional[_Union[Results, _Mapping]] = ..., states: _Optional[_Union[GetStateResponse, _Mapping]] = ..., pictures: _Optional[_Union[Pictures, _Mapping]] = ..., advice: _Optional[_Union[Advice, _Mapping]] = ..., recordings: _Optional[_Union[Recordings, _Mapping]] = ..., checkpoint: _Optional[_Union[CheckpointFile, _Mapping]] = ..., status: _Optional[_Union[ServerStatus, _Mapping]] = ..., evaluation: _Optional[_Union[Evaluation, _Mapping]] = ..., summary: _Optional[_Union[Summary, _Mapping]] = ..., compared: _Optional[_Union[CompareResponse, _Mapping]] = ..., files: _Optional[_Union[Files, _Mapping]] = ..., verified: _Optional[_Union[VerifyReplayResponse, _Mapping]] = ..., state: _Optional[_Union[GameState, _Mapping]] = ..., overview: _Optional[_Union[Overview, _Mapping]] = ...) -> None: ...
 
 class Refusal(_message.Message):
     __slots__ = ("code", "message")

@@ -139,10 +139,14 @@ Material SurfaceOf(const Scene::Slab& slab) {
 class Lister {
  public:
   Lister(const Scene& scene, const Lens& lens, Camera::View view, std::vector<Shape>& shapes)
-      : scene_(scene), lens_(lens), view_(view), projector_(lens, shapes) {}
+      : scene_(scene),
+        half_width_(scene.physics.RoadHalfWidth()),
+        lens_(lens),
+        view_(view),
+        projector_(lens, shapes) {}
 
   void Road() {
-    constexpr Vec3 kAcross = {2 * kRoadHalfWidth, 0, 0};
+    const Vec3 across = {2 * half_width_, 0, 0};
     constexpr float kOverlap = 0.002f;  // Rounding must not open a seam between slabs.
     // Only the driver can turn to see what is well behind.
     const int first = view_ == Camera::DRIVER ? 0 : kWindowSlabs / 2 - 4;
@@ -157,12 +161,12 @@ class Lister {
         return Vec3{0, 0, scene_.SlabStart(i + 1) - scene_.SlabStart(from) + kOverlap};
       };
       const auto corner = [&](int from, float y) {
-        return Vec3{-kRoadHalfWidth, y, scene_.SlabStart(from)};
+        return Vec3{-half_width_, y, scene_.SlabStart(from)};
       };
       if (surfaces[i] == kFallingTop) {
-        const float top = scene_.slabs[i].Top();
+        const float top = scene_.slabs[i].Top(scene_.physics.Gravity());
         if (top > kSeaLevel) {
-          projector_.Box(corner(i, top - kSlabThickness), kAcross, kSlabThickness, stretch(i),
+          projector_.Box(corner(i, top - kSlabThickness), across, kSlabThickness, stretch(i),
                          kFallingTop, kFallingSide);
         }
         like_from = whole_from = i + 1;
@@ -170,10 +174,10 @@ class Lister {
       }
       const Material next = i + 1 < kWindowSlabs ? surfaces[i + 1] : kFallingTop;
       if (next == surfaces[i]) continue;
-      projector_.Face(corner(like_from, 0), kAcross, stretch(like_from), surfaces[i]);
+      projector_.Face(corner(like_from, 0), across, stretch(like_from), surfaces[i]);
       like_from = i + 1;
       if (next == kFallingTop) {
-        projector_.Walls(corner(whole_from, -kSlabThickness), kAcross, kSlabThickness,
+        projector_.Walls(corner(whole_from, -kSlabThickness), across, kSlabThickness,
                          stretch(whole_from), kSlabSide);
       }
     }
@@ -218,13 +222,13 @@ class Lister {
 
   // Straight below the body, and deeper once it is low. It stays within the road's edges.
   void Shadow(Vec3 body, float radius) {
-    if (std::abs(body.x) > kRoadHalfWidth || !scene_.RoadAt(body.z) || lens_.eye.y < 0.1f) return;
+    if (std::abs(body.x) > half_width_ || !scene_.RoadAt(body.z) || lens_.eye.y < 0.1f) return;
     const Vec3 centre = {body.x, 0, body.z};
     const float depth = Dot(centre - lens_.eye, lens_.forward);
     const float row = depth * depth / (lens_.focal_y * lens_.eye.y);  // fm of road in a pixel's row
     const float length = std::max(2 * radius, std::min(kSmallestRound * row, kSlabLength));
-    const float left = std::max(body.x - radius, -kRoadHalfWidth);
-    const float right = std::min(body.x + radius, kRoadHalfWidth);
+    const float left = std::max(body.x - radius, -half_width_);
+    const float right = std::min(body.x + radius, half_width_);
     const int deep = body.y < 40 ? 1 : 0;
     const bool shaking = scene_.slabs[SlabAt(body.z - scene_.road_start)].Broken();
     projector_.Face({left, 0.02f * static_cast<float>(1 + deep), body.z - length / 2},
@@ -234,6 +238,7 @@ class Lister {
   }
 
   const Scene& scene_;
+  float half_width_;  // The road's.
   const Lens& lens_;
   Camera::View view_;
   Projector projector_;

@@ -46,12 +46,13 @@ void AddSpray(const Lens& lens, Vec3 origin, int64_t burst, float frames, Mesh& 
 }
 
 // A meteor that is rebounding from a hard landing tells, by its speed, when and where that was.
-void AddImpact(const Lens& lens, const Scene::Meteor& meteor, Mesh& mesh) {
+void AddImpact(const Physics& physics, const Lens& lens, const Scene::Meteor& meteor, Mesh& mesh) {
   const float height = meteor.position.y - kMeteorRadius;
-  if (height < 0 || std::abs(meteor.position.x) > kRoadHalfWidth) return;
-  const float rebound = std::sqrt(meteor.velocity.y * meteor.velocity.y + 2 * kGravity * height);
-  if (rebound < 0.2f || rebound > 0.4f) return;
-  const float frames = (rebound - meteor.velocity.y) / kGravity;
+  if (height < 0 || std::abs(meteor.position.x) > physics.RoadHalfWidth()) return;
+  const float rebound =
+      std::sqrt(meteor.velocity.y * meteor.velocity.y + 2 * physics.Gravity() * height);
+  if (rebound < 0.2f * physics.gravity || rebound > 0.4f * physics.gravity) return;
+  const float frames = (rebound - meteor.velocity.y) / physics.Gravity();
   const Vec3 there = meteor.position - meteor.velocity * frames;
   AddSparks(lens, {there.x, 0.5f, there.z}, std::lround(meteor.velocity.z * 1e4f), frames, 1.2f,
             mesh);
@@ -78,7 +79,7 @@ void AddRain(const Scene& scene, const Lens& lens, Mesh& mesh) {
 
 void AddEffects(const Scene& scene, const Lens& lens, Mesh& mesh) {
   const Scene::Car& car = scene.player();
-  for (const Scene::Meteor& meteor : scene.meteors) AddImpact(lens, meteor, mesh);
+  for (const Scene::Meteor& meteor : scene.meteors) AddImpact(scene.physics, lens, meteor, mesh);
   AddSparks(lens, car.position + Vec3{0, 0.4f, 0}, scene.frame - scene.frames_since_contact,
             static_cast<float>(scene.frames_since_contact), 0.4f, mesh);
 
@@ -86,10 +87,13 @@ void AddEffects(const Scene& scene, const Lens& lens, Mesh& mesh) {
     AddSpray(lens, splash.position, scene.frame - splash.frames_ago,
              static_cast<float>(splash.frames_ago), mesh);
   }
-  const float frames_to_sea = std::sqrt(-2 * (kSeaLevel + kSlabThickness) / kGravity);
+  const float frames_to_sea =
+      std::sqrt(-2 * (kSeaLevel + kSlabThickness) / scene.physics.Gravity());
   for (int i = 0; i < kWindowSlabs; ++i) {
     for (const int across : {-14, -5, 5, 14}) {
-      AddSpray(lens, {static_cast<float>(across), kSeaLevel, scene.SlabStart(i) + kSlabLength / 2},
+      AddSpray(lens,
+               {static_cast<float>(across) * scene.physics.road_width, kSeaLevel,
+                scene.SlabStart(i) + kSlabLength / 2},
                32 * int64_t{scene.first_slab + i} + across,
                scene.slabs[i].FallFrames() - frames_to_sea, mesh);
     }

@@ -9,10 +9,10 @@ namespace {
 
 constexpr float kPi = std::numbers::pi_v<float>;
 
-void AddLamps(const Lens& lens, Vec3 middle, bool lit, Mesh& mesh) {
+void AddLamps(const Lens& lens, Vec3 middle, float half_width, bool lit, Mesh& mesh) {
   constexpr Colour kLight = {0.45f, 0.85f, 1, 1};
   for (const float side : {-1.0f, 1.0f}) {
-    const Vec3 foot = middle + Vec3{side * (kRoadHalfWidth + 0.15f), -1, 0};
+    const Vec3 foot = middle + Vec3{side * (half_width + 0.15f), -1, 0};
     AddBox(mesh.solids, foot - Vec3{0.12f, 0, 0.12f}, {0.24f, 0, 0}, {0, 3, 0}, {0, 0, 0.24f},
            {0.3f, 0.32f, 0.36f});
     if (!lit) continue;
@@ -24,9 +24,11 @@ void AddLamps(const Lens& lens, Vec3 middle, bool lit, Mesh& mesh) {
 
 void AddSlab(const Scene& scene, const Lens& lens, int i, Mesh& mesh) {
   const Scene::Slab& slab = scene.slabs[i];
-  if (slab.Top() < kSeaLevel - 2) return;
+  const float top = slab.Top(scene.physics.Gravity());
+  const float half_width = scene.physics.RoadHalfWidth();
+  if (top < kSeaLevel - 2) return;
   const int32_t number = scene.first_slab + i;
-  Vec3 middle = {0, slab.Top(), scene.SlabStart(i) + kSlabLength / 2};
+  Vec3 middle = {0, top, scene.SlabStart(i) + kSlabLength / 2};
   float roll = 0;
   if (!slab.Carries()) {
     roll = Scatter(number, 0) * 0.003f * slab.FallFrames();
@@ -36,7 +38,7 @@ void AddSlab(const Scene& scene, const Lens& lens, int i, Mesh& mesh) {
                            -0.3f * std::abs(Scatter(number, 2 * scene.frame + 1)), 0} *
                           violence;
   }
-  const Vec3 x = Vec3{std::cos(roll), std::sin(roll), 0} * kRoadHalfWidth;
+  const Vec3 x = Vec3{std::cos(roll), std::sin(roll), 0} * half_width;
   const Vec3 down = Vec3{std::sin(roll), -std::cos(roll), 0} * kSlabThickness;
   const Vec3 z = {0, 0, kSlabLength / 2};
 
@@ -47,6 +49,7 @@ void AddSlab(const Scene& scene, const Lens& lens, int i, Mesh& mesh) {
   const Colour tint =
       slab.strong ? Colour{0.3f, 0.31f, 0.35f, glow} : Colour{0.23f, 0.235f, 0.26f, glow};
   const auto at = [&](float a, float b) {
+    // The markings are those of the usual road, stretched.
     return Vertex{middle + x * a + z * b,
                   {a * kRoadHalfWidth, b * kSlabLength / 2, static_cast<float>(number & 255)},
                   slab.Broken() ? 1 : std::min(slab.wear, 1.0f),
@@ -68,7 +71,7 @@ void AddSlab(const Scene& scene, const Lens& lens, int i, Mesh& mesh) {
   if (lens.eye.y < middle.y) {
     AddFacet(mesh.solids, {rim[0] + down, rim[1] + down, rim[2] + down, rim[3] + down}, kConcrete);
   }
-  if (slab.strong) AddLamps(lens, middle, !slab.Broken(), mesh);
+  if (slab.strong) AddLamps(lens, middle, half_width, !slab.Broken(), mesh);
 }
 
 void AddMeteor(const Scene& scene, const Lens& lens, const Scene::Meteor& meteor, Mesh& mesh) {
@@ -99,7 +102,7 @@ void AddMeteor(const Scene& scene, const Lens& lens, const Scene::Meteor& meteor
   }
   if (centre.y < 0) return;
   // The shadow gathers as it comes down, and then its own light takes over around it.
-  const float closeness = 1 - std::min(centre.y / kSpawnHeight, 1.0f);
+  const float closeness = 1 - std::min(centre.y / scene.physics.SpawnHeight(), 1.0f);
   const float firelight = std::max(1 - centre.y / 25, 0.0f);
   if (firelight > 0) {
     AddDecal(scene, centre, 9, 9, Colour{0.9f, 0.3f, 0.05f}.Faded(firelight), mesh);
@@ -133,8 +136,8 @@ Lens PictureLens(const Camera& camera, const Scene& scene) {
 
 void AddDecal(const Scene& scene, Vec3 centre, float half_width, float half_length, Colour colour,
               Mesh& mesh) {
-  const float left = std::max(centre.x - half_width, -kRoadHalfWidth);
-  const float right = std::min(centre.x + half_width, kRoadHalfWidth);
+  const float left = std::max(centre.x - half_width, -scene.physics.RoadHalfWidth());
+  const float right = std::min(centre.x + half_width, scene.physics.RoadHalfWidth());
   for (int i = 0; i < kWindowSlabs && left < right; ++i) {
     const float from = std::max(centre.z - half_length, scene.SlabStart(i));
     const float to = std::min(centre.z + half_length, scene.SlabStart(i + 1));

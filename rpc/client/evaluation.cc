@@ -7,6 +7,7 @@
 #include <optional>
 #include <unordered_map>
 
+#include "absl/strings/str_join.h"
 #include "agents/registry.h"
 #include "base/progress.h"
 #include "base/status.h"
@@ -15,7 +16,6 @@
 #include "eval/report/report_files.h"
 #include "eval/run/plan.h"
 #include "eval/run/run_folder.h"
-#include "eval/run/suite.h"
 #include "eval/stats/summary.h"
 #include "rpc/client/remote_batch.h"
 
@@ -76,7 +76,7 @@ absl::StatusOr<v1::Report> CarryOut(const v1::Plan& plan, const Agents& agents,
                           std::min(options.num_envs, plan.episodes()), v1::DISABLED));
   std::optional<RunFolder> folder;
   if (std::filesystem::path path = options.out; !path.empty()) {
-    if (!options.suite.empty()) path /= plan.config_name();
+    if (const std::string name = PartName(plan); !name.empty()) path /= name;
     XW_ASSIGN_OR_RETURN(folder, RunFolder::Open(path, plan, options.resume));
     if (folder->Finished()) return ReadReport(path);
     XW_RETURN_IF_ERROR(batch->Record(kAllGames));
@@ -98,7 +98,17 @@ absl::StatusOr<v1::PlanEvaluationRequest> Prepare(const EvaluationOptions& optio
   request.set_suite(AsUtf8(options.suite));
   v1::Plan& wanted = *request.mutable_plan();
   XW_ASSIGN_OR_RETURN(*wanted.mutable_config(), LoadConfig(options.config));
-  wanted.set_config_name(AsUtf8(options.config));
+  for (const std::string& setting : options.settings) {
+    v1::ConfigText text;
+    text.set_setting(AsUtf8(setting));
+    XW_ASSIGN_OR_RETURN(const Config changes, ParseConfig(text));
+    Merge(changes, *wanted.mutable_config());
+  }
+  for (const std::string& key : options.sweep) request.add_sweep(AsUtf8(key));
+  wanted.set_config_name(
+      AsUtf8(absl::StrCat(options.config, options.settings.empty() ? "" : " with ",
+                          absl::StrJoin(options.settings, ", "))));
+  if (options.trained_steps) wanted.set_trained_steps(*options.trained_steps);
   wanted.set_seed(options.seed);
   wanted.set_episodes(options.episodes);
   for (const std::string& name : options.agents) {
@@ -106,13 +116,20 @@ absl::StatusOr<v1::PlanEvaluationRequest> Prepare(const EvaluationOptions& optio
     file ? request.add_agents()->set_file(*file) : request.add_agents()->set_name(AsUtf8(name));
     wanted.add_agents()->set_name(AsUtf8(name));
   }
-  if (!options.suite.empty() && !options.out.empty()) {
-    const bool resumed =
-        options.resume &&
-        ReadPlan(std::filesystem::path(options.out) / kStandardSuite.presets[0]).ok();
-    if (!resumed) XW_RETURN_IF_ERROR(CheckUnused(options.out));
-  }
   return request;
+}
+
+// Of the folder that holds the parts of a suite or a sweep.
+absl::Status CheckRoot(const EvaluationOptions& options, const v1::Evaluation& evaluation) {
+  const std::filesystem::path root = options.out;
+  const auto begun = [&root](const v1::Evaluation::Part& part) {
+    return ReadPlan(root / PartName(part.plan())).ok();
+  };
+  if (root.empty() || PartName(evaluation.parts(0).plan()).empty() ||
+      (options.resume && std::ranges::any_of(evaluation.parts(), begun))) {
+    return absl::OkStatus();
+  }
+  return CheckUnused(root);
 }
 
 }  // namespace
@@ -125,6 +142,7 @@ absl::StatusOr<v1::SuiteReport> Evaluate(const EvaluationOptions& options,
   const Agents& agents = request.plan_evaluation().agents();
   XW_ASSIGN_OR_RETURN(const Dialled server, Dial(options.server));
   XW_ASSIGN_OR_RETURN(const v1::Response planned, Connect(server.endpoint)->Call(request));
+  XW_RETURN_IF_ERROR(CheckRoot(options, planned.evaluation()));
   v1::SuiteReport all;
   all.set_suite(options.suite);
   for (const v1::Evaluation::Part& part : planned.evaluation().parts()) {

@@ -4,6 +4,7 @@
 #define XWORLD_RPC_CLIENT_EVALUATION_H_
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,9 @@ namespace xworld {
 struct EvaluationOptions {
   std::vector<std::string> agents = {"random", "throttle", "scripted"};
   std::string config = "normal";
+  std::vector<std::string> settings;  // Each KEY=VALUE, on top of the config.
+  std::vector<std::string> sweep;     // Each KEY=VALUE,VALUE...
+  std::optional<int64_t> trained_steps;
   int episodes = 4096;
   uint64_t seed = 0;
   int num_envs = 1024;

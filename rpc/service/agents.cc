@@ -1,12 +1,15 @@
 #include "rpc/service/agents.h"
 
+#include <map>
 #include "agents/network.h"
 #include "agents/onnx/model.h"
 #include "agents/onnx_agent.h"
 #include "agents/registry.h"
 #include "base/status.h"
 #include "configs/loader.h"
+#include "env/batch/state.h"
 #include "eval/run/plan.h"
+#include "eval/run/sweep.h"
 #include "rpc/service/memory.h"
 
 namespace xworld {
@@ -51,18 +54,14 @@ absl::StatusOr<HostedAgent> MakeAgent(const v1::Agent& agent, const v1::Spec& sp
   return hosted;
 }
 
-absl::StatusOr<std::vector<v1::Plan>> MakePlans(const v1::PlanEvaluationRequest& call, Host& host) {
-  v1::Plan wanted = call.plan();
-  XW_ASSIGN_OR_RETURN(*wanted.mutable_config(), MergeConfigs(call.config_texts(), wanted.config()));
-  if (call.agents().empty()) return MakePlans(wanted, call.suite());
+namespace {
 
-  XW_RETURN_IF_ERROR(CheckRange("the number of agents", call.agents_size(), 1, kMaxAgents));
-  if (call.agents_size() != wanted.agents_size()) return Invalid("the plan must name each agent");
-  Config& config = *wanted.mutable_config();
-  XW_ASSIGN_OR_RETURN(config, Resolve(config));
+// Checks the agents against the plan's config, and gives that the observation which they need.
+absl::Status DescribeAgents(const v1::PlanEvaluationRequest& call, Host& host, v1::Plan& plan) {
+  Config& config = *plan.mutable_config();
   const v1::Spec spec = MakeSpec(ReadAs(config, Config::BOTH), 1, v1::DISABLED);
   for (int i = 0; i < call.agents_size(); ++i) {
-    v1::Plan::Agent& planned = *wanted.mutable_agents(i);
+    v1::Plan::Agent& planned = *plan.mutable_agents(i);
     const absl::StatusOr<HostedAgent> hosted = MakeAgent(call.agents(i), spec, host);
     XW_RETURN_IF_ERROR(call.agents(i).has_file() ? Within(planned.name(), hosted.status())
                                                  : hosted.status());
@@ -72,7 +71,36 @@ absl::StatusOr<std::vector<v1::Plan>> MakePlans(const v1::PlanEvaluationRequest&
     config.set_observation(i == 0 || agent.Sees() == config.observation() ? agent.Sees()
                                                                           : Config::BOTH);
   }
-  return MakePlans(wanted, call.suite());
+  return absl::OkStatus();
+}
+
+// All that an agent may be unfit for.
+std::string BatchKeys(const Config& config) {
+  return ConfigOf(RecipeOf(DefaultConfig()), config).SerializeAsString();
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<v1::Plan>> MakePlans(const v1::PlanEvaluationRequest& call, Host& host) {
+  v1::Plan wanted = call.plan();
+  wanted.clear_point();
+  XW_ASSIGN_OR_RETURN(*wanted.mutable_config(), MergeConfigs(call.config_texts(), wanted.config()));
+  XW_ASSIGN_OR_RETURN(std::vector<v1::Plan> plans, MakePlans(wanted, call.suite()));
+  if (!call.sweep().empty()) {
+    if (!call.suite().empty()) return Invalid("a suite fixes its configs, so it cannot be swept");
+    XW_ASSIGN_OR_RETURN(plans, SweepPlans(plans[0], call.sweep()));
+  }
+  if (call.agents().empty()) return plans;
+
+  if (call.agents_size() != wanted.agents_size()) return Invalid("the plan must name each agent");
+  std::map<std::string, const v1::Plan*> described;
+  for (v1::Plan& plan : plans) {
+    const auto [alike, is_new] = described.emplace(BatchKeys(plan.config()), &plan);
+    if (is_new) XW_RETURN_IF_ERROR(DescribeAgents(call, host, plan));
+    *plan.mutable_agents() = alike->second->agents();
+    plan.mutable_config()->set_observation(alike->second->config().observation());
+  }
+  return plans;
 }
 
 }  // namespace xworld

@@ -8,10 +8,13 @@
 #include "base/status.h"
 #include "env/batch/state.h"
 #include "env/simd/dispatch.h"
+#include "eval/report/overview.h"
 #include "eval/report/report_files.h"
 #include "eval/report/tables.h"
 #include "eval/run/checks.h"
 #include "eval/run/plan.h"
+#include "eval/run/sweep.h"
+#include "eval/stats/aggregate.h"
 #include "eval/stats/compare.h"
 #include "eval/stats/summary.h"
 #include "replay/playback.h"
@@ -29,9 +32,11 @@ absl::Status PlanEvaluation(const v1::PlanEvaluationRequest& call, Host& host,
   for (const v1::Plan& plan : plans) {
     v1::Evaluation::Part& part = *evaluation.add_parts();
     *part.mutable_plan() = plan;
+    part.set_json(ToJson(plan));
+    part.set_name(PartName(plan));
+    if (!call.sweep().empty() && evaluation.parts_size() > 1) continue;
     const std::vector<uint64_t> seeds = EvaluationSeeds(plan.seed(), plan.episodes());
     part.mutable_seeds()->Add(seeds.begin(), seeds.end());
-    part.set_json(ToJson(plan));
   }
   return absl::OkStatus();
 }
@@ -67,6 +72,21 @@ absl::Status BuildReport(const v1::BuildReportRequest& call, ThreadPool& pool, v
   return absl::OkStatus();
 }
 
+absl::Status SummariseSweep(const v1::SummariseSweepRequest& call, v1::Overview& response) {
+  XW_ASSIGN_OR_RETURN(Overview overview, SweepOverview(call.reports()));
+  response.set_text(absl::StrCat(overview.text, kIntervalNote));
+  *response.mutable_files() = std::move(overview.files);
+  return absl::OkStatus();
+}
+
+absl::Status AggregateRuns(const v1::AggregateRunsRequest& call, v1::Overview& response) {
+  XW_ASSIGN_OR_RETURN(*response.mutable_aggregate(), Aggregate(call.methods()));
+  Overview overview = MethodsOverview(response.aggregate());
+  response.set_text(overview.text);
+  *response.mutable_files() = std::move(overview.files);
+  return absl::OkStatus();
+}
+
 absl::Status VerifyReplay(const v1::VerifyReplayRequest& call, v1::VerifyReplayResponse& response) {
   XW_ASSIGN_OR_RETURN(const Kernels kernels, ChosenKernels());
   const absl::StatusOr<Replay> replay = Replay::Parse(call.file());
@@ -90,6 +110,7 @@ int64_t BytesToAnalyse(const v1::Request& request) {
   constexpr int64_t kPerRecord = 512;
   constexpr int64_t kPerWrittenRecord = 2048;  // As JSON and CSV, and without its agent's name.
   constexpr int64_t kPerReplayByte = 16;       // A continuous action grows from 3 bytes to 16.
+  constexpr int64_t kCopies = 4;
   constexpr int64_t kForPictures = 16 << 20;
   const auto of_replay = [](const std::string& file) {
     const int64_t frames = std::min<int64_t>(std::ssize(file) * kMaxFrameSkip, kMaxFramesLimit);
@@ -99,6 +120,12 @@ int64_t BytesToAnalyse(const v1::Request& request) {
   if (request.has_plan_evaluation()) {
     bytes = kPerSeed * std::clamp(request.plan_evaluation().plan().episodes(), 0, kMaxEpisodes);
   }
+  if (!request.plan_evaluation().sweep().empty()) {
+    bytes += kMaxSweepPoints *
+             (kPerWrittenRecord + kCopies * request.plan_evaluation().plan().ByteSizeLong());
+  }
+  bytes += kPerSeed *
+           (request.summarise_sweep().ByteSizeLong() + request.aggregate_runs().ByteSizeLong());
   for (const v1::Performance& performance : request.summarise().performances()) {
     bytes += kPerRecord * performance.records_size();
   }
@@ -131,6 +158,10 @@ absl::Status Analyse(const v1::Request& request, Host& host, v1::Response& respo
       return CompareRuns(request.compare(), *response.mutable_compared());
     case v1::Request::kBuildReport:
       return BuildReport(request.build_report(), host.pool, *response.mutable_files());
+    case v1::Request::kSummariseSweep:
+      return SummariseSweep(request.summarise_sweep(), *response.mutable_overview());
+    case v1::Request::kAggregateRuns:
+      return AggregateRuns(request.aggregate_runs(), *response.mutable_overview());
     case v1::Request::kVerifyReplay:
       return VerifyReplay(request.verify_replay(), *response.mutable_verified());
     case v1::Request::kSeekReplay:

@@ -16,7 +16,7 @@ inline constexpr int64_t kMaxReplyBytes = 2'000'000'000;  // A message holds les
 
 // Upper estimates, for the quota.
 inline constexpr int64_t kBytesPerBatch = 1 << 18;
-inline constexpr int64_t kBytesPerGame = sizeof(Block) / kBlockGames + 160;
+inline constexpr int64_t kBytesPerGame = sizeof(Block) / kBlockGames + 200;
 inline constexpr int64_t kCopiesOfResults = 4;  // Two kept, one being written and one being sent.
 inline constexpr int64_t kBytesPerGlCamera = 16 << 20;
 inline constexpr int64_t kBytesPerCanvasPixel = 40;

@@ -263,14 +263,14 @@ TEST(ServiceTest, AListRefusesWhatWouldUpsetItAndThenGoesOn) {
   }
   EXPECT_THAT(call("reset"), IsOk());
 
-  for (const char* unfit :
-       {"autoreset: SAME_STEP", "info_keys {}", "config { observation: PIXELS }"}) {
-    const std::string other = Create(caller, absl::StrCat("num_envs: 1 ", unfit));
-    EXPECT_TRUE(absl::IsInvalidArgument(
-        Call(caller, Parse("start_list {" + other + " seeds: 1 agent { name: 'scripted' } }"))
-            .status()))
-        << unfit;
-  }
+  const auto start_in = [&](const char* kind) {
+    const std::string other = Create(caller, absl::StrCat("num_envs: 1 ", kind));
+    return Call(caller, Parse("start_list {" + other + " seeds: 1 agent { name: 'scripted' } }"));
+  };
+  EXPECT_THAT(start_in("autoreset: SAME_STEP"), Refused("cannot be played in SAME_STEP mode"));
+  // An agent sees what it needs, whatever the client is sent.
+  EXPECT_THAT(start_in("info_keys {}"), IsOk());
+  EXPECT_THAT(start_in("config { observation: PIXELS }"), IsOk());
 }
 
 }  // namespace

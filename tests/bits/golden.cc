@@ -21,9 +21,8 @@ constexpr int kStepsPerStateHash = 50;
 
 // Golden game `index` starts some way down the road, so that rain and the meteors' ramp are
 // covered.
-void StartGolden(Batch& batch, int index, int32_t slot) {
-  constexpr std::array kPresets = {"normal", "extra", "normal", "rain", "storm", "practice"};
-  Config config = *Preset(kPresets[index % kPresets.size()]);
+void StartGolden(Batch& batch, int index, int32_t slot, const char* preset) {
+  Config config = *Preset(preset);
   config.set_max_frames(1001 + 100 * index);
   config.mutable_reward()->set_contact(-0.5);
   config.mutable_reward()->set_fall(-3);
@@ -56,7 +55,7 @@ void PlayRound(Batch& batch, std::span<const int32_t> slots, std::span<Hasher> h
     const std::vector<v1::GameState> states = *batch.GetState(slots);
     for (size_t i = 0; i < slots.size(); ++i) {
       hashers[i].Add(
-          HashGame(*ImportState(states[i], DefaultConfig(), SettingsOf(DefaultConfig()), 0)));
+          HashGame(*ImportState(states[i], DefaultConfig(), RecipeOf(DefaultConfig()), 0)));
     }
   }
 }
@@ -71,14 +70,14 @@ int32_t GoldenAction(const Timestep& seen, int row) {
   return DiscreteAction(error > 0.05f ? -1 : error < -0.05f ? 1 : 0, 1);
 }
 
-uint64_t PlayGoldenGames(Batch& batch, int first_slot) {
+uint64_t PlayGoldenGames(Batch& batch, int first_slot, std::span<const char* const> presets) {
   const int size = batch.spec().num_envs();
   std::array<Hasher, kGames> hashers;
   for (int first = 0; first < kGames; first += size) {
     std::vector<int32_t> slots(std::min(size, kGames - first));
     for (int i = 0; i < std::ssize(slots); ++i) {
       slots[i] = (first_slot + i) % size;
-      StartGolden(batch, first + i, slots[i]);
+      StartGolden(batch, first + i, slots[i], presets[(first + i) % presets.size()]);
     }
     PlayRound(batch, slots, std::span(hashers).subspan(first));
   }

@@ -3,7 +3,9 @@
 #ifndef XWORLD_TESTS_BITS_GOLDEN_H_
 #define XWORLD_TESTS_BITS_GOLDEN_H_
 
+#include <array>
 #include <cstdint>
+#include <span>
 
 #include "env/batch/batch.h"
 
@@ -11,13 +13,21 @@ namespace xworld {
 
 // Once released these versions never change, and so neither does this.
 inline constexpr uint64_t kGoldenHash = 0x9B087BF4E6C40B98;
+// Likewise, with other physics.
+inline constexpr uint64_t kPhysicsHash = 0x80DC146CEE1B1C4D;
+
+inline constexpr std::array kGoldenPresets = {"normal", "extra", "normal",
+                                              "rain",   "storm", "practice"};
+inline constexpr std::array kPhysicsPresets = {"varied", "ice",  "varied", "heavy", "narrow",
+                                               "varied", "gale", "lag",    "turbo"};
 
 // Steers for the middle at full throttle, with a random action now and then. `row` is in `seen`.
 int32_t GoldenAction(const Timestep& seen, int row);
 
 // Plays the golden games in `batch`, which has the default config and NEXT_STEP mode, from
 // `first_slot` on. Hashes their observations, rewards, flags, info and states.
-uint64_t PlayGoldenGames(Batch& batch, int first_slot = 0);
+uint64_t PlayGoldenGames(Batch& batch, int first_slot = 0,
+                         std::span<const char* const> presets = kGoldenPresets);
 
 }  // namespace xworld
 

@@ -35,6 +35,14 @@ TEST_P(GoldenTest, OneHashForEveryThreadCountBatchSizeAndSlot) {
   }
 }
 
+TEST_P(GoldenTest, OtherPhysicsHasAHashOfItsOwn) {
+  ThreadPool pool(1);
+  for (const int games : {5, 37}) {
+    const auto engine = *Engine::Create({.num_envs = games, .kernels = GetParam()}, pool);
+    EXPECT_EQ(PlayGoldenGames(*engine, 30, kPhysicsPresets), kPhysicsHash) << games;
+  }
+}
+
 std::string Describe(const Game& game, const float* observation) {
   std::string text;
   const auto add_motion = [&](const char* kind, const auto& bodies, int i) {

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/log/check.h"
 #include "base/status_testing.h"
 #include "env/batch/state.h"
 #include "env/observation/observation.h"
@@ -14,6 +15,7 @@
 #include "env/rules/random.h"
 #include "env/rules/reference.h"
 #include "env/simd/rules_testing.h"
+#include "google/protobuf/text_format.h"
 
 namespace xworld {
 namespace {
@@ -44,12 +46,22 @@ Config RandomConfig(Dice& dice) {
   config.set_weather(static_cast<Config::Weather>(dice.Below(3)));
   config.set_shake(static_cast<float>(dice.Below(3)));
   config.set_max_frames(dice.Below(4) > 0 ? 18000 : 1 + dice.Below(300));
+  if (const int kind = dice.Below(4); kind < 2) {
+    const char* extremes =
+        "gravity: [0.25, 3] power: [0.5, 2] grip: [0.05, 2] road_width: [0.5, 2] wind: [-0.05, "
+        "0.05] action_delay: [0, 16]";
+    *config.mutable_physics() = Preset("varied")->physics();
+    if (kind == 0) {
+      CHECK(google::protobuf::TextFormat::ParseFromString(extremes, config.mutable_physics()));
+    }
+  }
   return config;
 }
 
 Game FreshGame(Dice& dice) {
   Game game;
-  StartGame(game, SettingsOf(RandomConfig(dice)), dice.Below(1 << 30));
+  const uint64_t seed = dice.Below(1 << 30);
+  StartGame(game, RecipeOf(RandomConfig(dice)).For(seed), seed);
   return game;
 }
 
@@ -88,7 +100,7 @@ Game StagedGame(Dice& dice) {
     if (dice.Below(3) == 0) slab.set_broken_frames(dice.Below(300));
   }
   const absl::StatusOr<Game> game =
-      ImportState(state, DefaultConfig(), SettingsOf(RandomConfig(dice)), dice.Below(1 << 30));
+      ImportState(state, DefaultConfig(), RecipeOf(RandomConfig(dice)), dice.Below(1 << 30));
   EXPECT_THAT(game, IsOk());
   return game.value_or(FreshGame(dice));
 }
@@ -170,8 +182,9 @@ class EquivalenceTest : public testing::TestWithParam<Kernels> {
       Game& game = games[i];
       orders.playing |= LaneSet{!game.Ended()} << i;
       orders.controls[i] = RandomControls(dice, game);
-      for (int n = 0; n < frames && !game.Ended(); ++n)
+      for (int n = 0; n < frames && !game.Ended(); ++n) {
         reference::PlayFrame(game, orders.controls[i]);
+      }
       reference::Observe(game, &expected[i * size_t{obs::kSize}]);
       rows[i] = &seen[i * size_t{obs::kSize}];
     });

@@ -37,7 +37,7 @@ def solve_pip(specs: list[str], python: Path) -> list[str]:
     """The lock's lines for what pip would add to `python`."""
     with tempfile.NamedTemporaryFile() as report:
         command = [str(python), "-I", "-m", "pip", "install", "--quiet", "--dry-run"]
-        command += ["--only-binary=:all:", f"--report={report.name}"]
+        command += [f"--report={report.name}"]
         command += [f"--platform={wheel}_x86_64" for wheel in WHEELS]
         subprocess.run(command + specs, check=True)
         added = json.load(report)["install"]
@@ -60,7 +60,7 @@ def write_lock(wanted: Path) -> None:
     if pip:
         with tempfile.TemporaryDirectory(dir=os.environ["XWORLD_CACHE"]) as prefix:
             install(records, Path(prefix))
-            lines += solve_pip(pip, Path(prefix, "bin/python"))
+            lines += solve_pip(["--only-binary=:all:", *pip], Path(prefix, "bin/python"))
             lines += solve_pip(["--no-deps", *alone], Path(prefix, "bin/python")) if alone else []
     wanted.with_suffix(".lock").write_text("\n".join(lines) + "\n")
     print(f"{wanted.stem}: {len(lines) - 1} packages")

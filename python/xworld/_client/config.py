@@ -31,6 +31,26 @@ def config_texts(*configs: ConfigLike | None) -> list[pb.ConfigText]:
     return [_text(layer) for layers in lists for layer in layers]
 
 
+def sweep_texts(sweep: Mapping[str, Any]) -> list[str]:
+    """As the command line's --sweep has them."""
+
+    def words(value: Any) -> str:
+        if isinstance(value, list):
+            return f"[{','.join(map(words, value))}]"
+        return value if isinstance(value, str) else json.dumps(value)
+
+    given = _as_json(sweep, "sweep")
+    if (
+        not isinstance(given, dict)
+        or not given
+        or not all(isinstance(each, list) and each for each in given.values())
+    ):
+        raise RequestError(
+            f"a sweep gives each key a list of values, such as {{'rivals': [0, 7]}}, not {sweep!r}"
+        )
+    return [f"{key}={words(values)[1:-1]}" for key, values in given.items()]
+
+
 def _text(config: _Layer) -> pb.ConfigText:
     if isinstance(config, pb.Config):
         return pb.ConfigText(textproto=text_format.MessageToBytes(config))

@@ -4,7 +4,7 @@ import contextlib
 import dataclasses
 import os
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, overload
 
@@ -13,14 +13,14 @@ from tqdm import tqdm
 from xworld import _messages as pb
 from xworld._client import analysis
 from xworld._client.agents import AgentLike, as_agent, is_agent
-from xworld._client.arrays import check_int32
-from xworld._client.config import ConfigLike, config_texts
+from xworld._client.arrays import check_int32, plain
+from xworld._client.config import ConfigLike, config_texts, sweep_texts
 from xworld._client.endpoint import PathLike, ServerOptions
 from xworld._envs.seeds import check_seed
 from xworld._errors import RequestError
 from xworld._eval import run_folder
 from xworld._eval.play import Episode, Job, Policy, Wrapper, play
-from xworld._eval.report import Report, load_report
+from xworld._eval.report import Report, load_report, without_records
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack  # Type checkers bring it; `typing` has it from 3.11.
@@ -40,6 +40,7 @@ class _Arguments(TypedDict, total=False):
     name: str | None
     out: PathLike | None
     resume: bool
+    trained_steps: int | None
     ray_workers: int | None
     address: str | None
     threads: int | None
@@ -55,7 +56,15 @@ def evaluate(
 ) -> dict[str, Report]: ...
 @overload
 def evaluate(
-    policy: Policy | AgentLike, *, suite: None = None, **arguments: "Unpack[_Arguments]"
+    policy: Policy | AgentLike, *, sweep: Mapping[str, Any], **arguments: "Unpack[_Arguments]"
+) -> dict[str, Report]: ...
+@overload
+def evaluate(
+    policy: Policy | AgentLike,
+    *,
+    suite: None = None,
+    sweep: None = None,
+    **arguments: "Unpack[_Arguments]",
 ) -> Report: ...
 def evaluate(
     policy: Policy | AgentLike,
@@ -65,10 +74,12 @@ def evaluate(
     num_envs: int | None = None,
     config: ConfigLike | None = None,
     suite: str | None = None,
+    sweep: Mapping[str, Any] | None = None,
     wrappers: Sequence[Wrapper] = (),
     name: str | None = None,
     out: PathLike | None = None,
     resume: bool = False,
+    trained_steps: int | None = None,
     ray_workers: int | None = None,
     address: str | None = None,
     threads: int | None = None,
@@ -89,12 +100,16 @@ def evaluate(
         seed: Chooses the list of episodes. Default: 0.
         num_envs: Games at a time. Default: 1,024, or a worker's share of `episodes` if fewer.
         config: A preset's name, a file or a dict, or a list of those.
-        suite: "standard-v0" fixes the episodes and the seed, and returns a report for each of its
-            presets, by name. `config` may then set only observation, camera, action and reward.
+        suite: "standard-v0" or "transfer-v0" fixes the episodes and the seed, and returns a report
+            for each of its presets, by name. `config` may then set only observation, camera, action
+            and reward.
+        sweep: Some keys' values, as in {"physics.grip": [0.5, 1]}. It returns a report for every
+            combination, by names such as "physics.grip=0.5".
         wrappers: Each takes a Gymnasium vector env and returns one. The first goes innermost.
         name: What the report calls the policy. Default: its own name or path, or else "policy".
         out: A new folder for the report and every episode's replay.
         resume: Goes on with the run in `out`, if there is one. The policy must be the same.
+        trained_steps: How long the policy was trained, for `aggregate`.
         ray_workers: Plays on Ray, in this many tasks at a time. Each has a private server and a
             copy of the policy, and takes `threads` CPUs, by default one.
         address: With the arguments after it, chooses a server as for `VectorEnv`.
@@ -127,28 +142,52 @@ def evaluate(
         config_name=_config_name(config),
         seed=check_seed(seed or 0),
         episodes=_EPISODES if episodes is None else check_int32(episodes, "episodes"),
+        trained_steps=_check_steps(trained_steps),
     )
     request = pb.PlanEvaluationRequest(plan=plan, config_texts=config_texts(config), suite=suite)
+    request.sweep.extend([] if sweep is None else sweep_texts(sweep))
     request.agents.extend([driver] if isinstance(driver, pb.Agent) else [])
     parts = analysis.call(options, pb.Request(plan_evaluation=request)).evaluation.parts
     root = None if out is None else Path(out).expanduser()
-    first_plan = Path(parts[0].plan.config_name, run_folder.PLAN)
-    if suite and root and not (resume and (root / first_plan).exists()):
+    for part in parts:
+        part.name = part.name or (
+            part.plan.config_name if suite else ""
+        )  # As an older server leaves it.
+    if (
+        root
+        and parts[0].name
+        and not (resume and any((root / part.name / run_folder.PLAN).exists() for part in parts))
+    ):
         run_folder.check_unused(root)
 
     reports = {}
     for part in parts:
+        seeds = part.seeds or parts[0].seeds
         games = num_envs or min(_NUM_ENVS, -(-part.plan.episodes // (ray_workers or 1)))
         job = Job(driver, tuple(wrappers), part.plan.config, games, options, root is not None)
-        path = root / part.plan.config_name if suite and root else root
-        folder = run_folder.RunFolder(path, part, resume, options) if path else None
+        folder = (
+            run_folder.RunFolder(root / part.name, part, seeds, resume, options) if root else None
+        )
         with folder or contextlib.nullcontext():
-            reports[part.plan.config_name] = (
-                load_report(path, None, options)
-                if path and folder and folder.finished()
-                else _carry_out(part, job, player, folder)
+            reports[part.name] = (
+                load_report(root / part.name, None, options)
+                if root and folder and folder.finished()
+                else _carry_out(part.plan, seeds, job, player, folder)
             )
-    return reports if suite else reports.popitem()[1]
+    if root and sweep is not None:
+        points = {"reports": [without_records(report._message) for report in reports.values()]}
+        overview = analysis.call_after_play(options, pb.Request(summarise_sweep=points)).overview
+        run_folder.store_files(root, overview.files)
+    return reports if parts[0].name else reports[""]
+
+
+def _check_steps(given: int | None) -> int | None:
+    steps = plain(given, "trained_steps")
+    if steps is not None and not (
+        isinstance(steps, int | float) and 0 <= steps <= 10**18 and steps % 1 == 0
+    ):
+        raise RequestError(f"trained_steps must be a whole number from 0 to 1e18, not {given!r}")
+    return None if steps is None else int(steps)
 
 
 def _own_name(policy: Policy | AgentLike) -> str:
@@ -165,14 +204,15 @@ def _config_name(config: ConfigLike | None) -> str:
 
 
 def _carry_out(
-    part: pb.Evaluation.Part,
+    plan: pb.Plan,
+    seeds: Sequence[int],
     job: Job,
     player: Callable[[Job, Sequence[int]], Iterator[Episode]],
     folder: run_folder.RunFolder | None,
 ) -> Report:
     performance = pb.Performance()
     episode_of = {}
-    for episode, seed in enumerate(part.seeds):
+    for episode, seed in enumerate(seeds):
         stored = folder.stored(episode) if folder else None
         performance.records.append(stored or pb.EpisodeRecord())
         if stored is None:
@@ -180,7 +220,7 @@ def _carry_out(
 
     begin, steps = time.perf_counter(), 0
     if episode_of:
-        label = part.plan.agents[0].name
+        label = plan.agents[0].name
         played: Any = player(job, list(episode_of))
         with contextlib.closing(played):
             for record, replay in tqdm(played, label, len(episode_of), leave=False, disable=None):
@@ -189,7 +229,7 @@ def _carry_out(
                 if folder:
                     folder.store(episode_of[record.episode_seed], replay)
     performance.steps_per_second = steps / (time.perf_counter() - begin)
-    request = pb.Request(summarise={"plan": part.plan, "performances": [performance]})
+    request = pb.Request(summarise={"plan": plan, "performances": [performance]})
     summary = analysis.call_after_play(job.server, request).summary
     if folder:
         folder.finish(summary.report)

@@ -1,32 +1,16 @@
 """Recorded episodes."""
 
-import dataclasses
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
 from xworld import _messages as pb
 from xworld._client import analysis, files
-from xworld._client.arrays import check_int32, observations
-from xworld._client.batch import Batch
+from xworld._client.arrays import check_int32
 from xworld._client.endpoint import PathLike, ServerOptions
 from xworld._envs.env import Ending
 from xworld._errors import RequestError
-
-MAX_MEBIBYTES = 64
-
-
-@dataclasses.dataclass(frozen=True, kw_only=True)
-class Transitions:
-    """T steps of one episode: T + 1 observations, and T of everything else."""
-
-    observations: Any
-    actions: NDArray[Any]
-    rewards: NDArray[np.float32]
-    terminated: NDArray[np.bool_]
-    truncated: NDArray[np.bool_]
+from xworld._eval import playback
+from xworld._eval.playback import MAX_MEBIBYTES, Transitions
 
 
 class Replay:
@@ -71,11 +55,7 @@ class Replay:
         self.ending = Ending(verdict.outcome.ending)
         self.timeline = list(verdict.timeline)
         self._frames = (verdict.first_frame, verdict.outcome.last_frame)
-        self.actions: NDArray[Any] = (
-            np.frombuffer(verified.actions, "<f4").reshape(verdict.steps, -1).copy()
-            if self.config.action == pb.Config.CONTINUOUS
-            else np.frombuffer(verified.actions, "<i4").astype(np.int64)
-        )
+        self.actions = playback.actions_of(playback.parse(self._file, self.path))
 
     def __len__(self) -> int:
         return len(self.actions)
@@ -98,24 +78,5 @@ class Replay:
         """Plays the episode again. The arguments replace those keys of the recorded config."""
         keys = {"observation": observation, "camera": camera}
         changes = {key: value for key, value in keys.items() if value is not None}
-        start = self.state(0)
-        batch = Batch(1, pb.DISABLED, (self.config, changes), self._server, kept_server=True)
-        try:
-            batch.set_state([start])
-            columns = {
-                name: np.empty((len(self) + 1, *first.shape[1:]), first.dtype)
-                for name, first in batch.observe().items()
-            }
-            for step in range(len(self) + 1):
-                results = batch.step(self.actions[step - 1 : step])[0] if step else batch.observe()
-                for name, column in columns.items():
-                    column[step] = results[name][0]
-        finally:
-            batch.close()
-        return Transitions(
-            observations=observations(columns),
-            actions=self.actions.copy(),
-            rewards=columns["reward"][1:],
-            terminated=columns["terminated"][1:],
-            truncated=columns["truncated"][1:],
-        )
+        one = iter([(self.path, playback.parse(self._file, self.path))])
+        return next(playback.play(one, self.config, changes, self._server))[1]

@@ -1,5 +1,6 @@
 """What an evaluation found. The server computes every statistic."""
 
+import copy
 import dataclasses
 import os
 from typing import NamedTuple
@@ -73,12 +74,21 @@ def load_report(folder: PathLike, agent: str | None, options: ServerOptions) -> 
         config=stored.config,
         config_name=stored.config_name,
         suite=stored.suite,
+        point=stored.point,
+        trained_steps=stored.trained_steps if stored.HasField("trained_steps") else None,
         seed=stored.seed,
         episodes=first.episodes,
     )
     performance = pb.Performance(records=first.records, steps_per_second=first.steps_per_second)
     request = pb.Request(summarise={"plan": plan, "performances": [performance]})
     return Report(analysis.call(options, request).summary, options)
+
+
+def without_records(report: pb.Report) -> pb.Report:
+    light = copy.copy(report)
+    for agent in light.agents:
+        agent.ClearField("records")
+    return pb.Report.FromString(light.SerializeToString())  # Only that frees their memory.
 
 
 class Interval(NamedTuple):

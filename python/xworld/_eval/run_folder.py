@@ -2,6 +2,8 @@
 
 import contextlib
 import json
+import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +13,7 @@ from xworld import _messages as pb
 from xworld._client import analysis, files
 from xworld._client.endpoint import PathLike, ServerOptions
 from xworld._errors import RequestError
-from xworld._eval.replay import MAX_MEBIBYTES
+from xworld._eval.playback import MAX_MEBIBYTES
 
 PLAN = "plan.json"
 _REPORT = "report.json"
@@ -24,6 +26,31 @@ def check_unused(path: Path) -> None:
         raise RequestError(
             f"{path} is not empty; choose another folder, or pass resume=True to go on with its run"
         )
+
+
+def store_files(folder: Path, made: pb.Files) -> None:
+    for file in made.files:
+        files.write_atomically(folder / Path(file.name).name, file.data)
+
+
+def find_runs(path: PathLike) -> list[Path]:
+    """The run folders at or below `path`, in order."""
+    runs = []
+    for folder, below, names in os.walk(Path(path).expanduser()):
+        if PLAN in names and "replays" in below:
+            below.remove("replays")
+            runs.append(Path(folder))
+        elif _REPORT in names:  # Other tools write files of these names too.
+            with contextlib.suppress(RequestError):
+                read_report(folder)
+                runs.append(Path(folder))
+        else:
+            runs.extend(
+                Path(folder, name)
+                for name in below
+                if Path(folder, name).is_symlink() and Path(folder, name, PLAN).exists()
+            )
+    return sorted(runs)
 
 
 def read_report(folder: PathLike) -> pb.Report:
@@ -50,11 +77,16 @@ class RunFolder:
     """
 
     def __init__(
-        self, path: Path, part: pb.Evaluation.Part, resume: bool, server: ServerOptions
+        self,
+        path: Path,
+        part: pb.Evaluation.Part,
+        seeds: Sequence[int],
+        resume: bool,
+        server: ServerOptions,
     ) -> None:
         self._path = path
         self._server = server
-        self._seeds = part.seeds
+        self._seeds = seeds
         self._replays = path / part.plan.agents[0].replay_folder
         self._part = part
         self._resume = resume
@@ -120,8 +152,7 @@ class RunFolder:
             for episode in report.agents[0].worst_episodes
         ]
         request = pb.Request(build_report=pb.BuildReportRequest(report=report, replays=worst))
-        for file in analysis.call_after_play(self._server, request).files.files:
-            files.write_atomically(self._path / Path(file.name).name, file.data)
+        store_files(self._path, analysis.call_after_play(self._server, request).files)
 
     def _replay_path(self, episode: int) -> Path:
         return self._replays / f"{episode:06}.xwr"

@@ -1,0 +1,143 @@
+#include <algorithm>
+#include <cmath>
+#include <string>
+#include <vector>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_format.h"
+#include "base/status.h"
+#include "eval/report/chart.h"
+#include "eval/report/markup.h"
+#include "eval/report/overview.h"
+#include "eval/report/tables.h"
+#include "eval/run/plan.h"
+#include "eval/run/sweep.h"
+
+namespace xworld {
+namespace {
+
+using Reports = google::protobuf::RepeatedPtrField<v1::Report>;
+
+constexpr double kLargestNumber = 1e12;
+
+absl::Status CheckSweep(const Reports& reports) {
+  XW_RETURN_IF_ERROR(CheckRange("the number of points", reports.size(), 1, kMaxSweepPoints));
+  const v1::Report& first = reports[0];
+  XW_RETURN_IF_ERROR(CheckRange("the number of swept keys", first.point_size(), 1, kMaxSweptKeys));
+  XW_RETURN_IF_ERROR(CheckRange("the number of agents", first.agents_size(), 1, kMaxAgents));
+  for (const v1::Report& report : reports) {
+    if (!std::ranges::equal(report.point(), first.point(), {}, &v1::Setting::key,
+                            &v1::Setting::key) ||
+        !std::ranges::equal(report.agents(), first.agents(), {}, &v1::AgentSummary::name,
+                            &v1::AgentSummary::name)) {
+      return Invalid("the reports are not of one sweep");
+    }
+    XW_RETURN_IF_ERROR(CheckName(PointName(report.point())));
+    for (const v1::AgentSummary& agent : report.agents()) {
+      const v1::ScoreSummary& score = agent.score();
+      for (const double value :
+           {score.mean(), score.mean_interval().low(), score.mean_interval().high()}) {
+        XW_RETURN_IF_ERROR(CheckRange("a score", value, -kLargestNumber, kLargestNumber));
+      }
+    }
+  }
+  return absl::OkStatus();
+}
+
+Table MeansTable(const Reports& reports) {
+  Table table = {{"mean score"}};
+  for (const v1::AgentSummary& agent : reports[0].agents()) table[0].push_back(Label(agent));
+  for (const v1::Report& report : reports) {
+    table.push_back({PointName(report.point())});
+    for (const v1::AgentSummary& agent : report.agents()) {
+      table.back().push_back(WithInterval(agent.score().mean(), agent.score().mean_interval()));
+    }
+  }
+  return table;
+}
+
+std::string Csv(const Reports& reports) {
+  std::string csv = "agent";
+  for (const v1::Setting& setting : reports[0].point()) csv += "," + TextCell(setting.key());
+  csv += ",episodes,mean,iqm,median\n";
+  for (const v1::Report& report : reports) {
+    for (const v1::AgentSummary& agent : report.agents()) {
+      csv += TextCell(agent.name());
+      for (const v1::Setting& setting : report.point()) {
+        double number = 0;
+        csv += "," + (absl::SimpleAtod(setting.value(), &number) ? absl::StrFormat("%.15g", number)
+                                                                 : TextCell(setting.value()));
+      }
+      const v1::ScoreSummary& score = agent.score();
+      absl::StrAppendFormat(&csv, ",%d,%.17g,%.17g,%.17g\n", agent.episodes(), score.mean(),
+                            score.iqm(), score.median());
+    }
+  }
+  return csv;
+}
+
+// An agent's score where a key has `value`. A mean over other keys' values has no interval.
+Mark MarkAt(const Reports& reports, int agent, int key, const std::string& value) {
+  Mark mark = {};
+  int count = 0;
+  for (const v1::Report& report : reports) {
+    if (report.point(key).value() != value) continue;
+    const v1::ScoreSummary& score = report.agents(agent).score();
+    mark.y += (score.mean() - mark.y) / ++count;
+    mark.interval = {score.mean_interval().low(), score.mean_interval().high()};
+    if (count > 1 || !score.has_mean_interval()) mark.interval.reset();
+  }
+  return mark;
+}
+
+std::string KeyPlot(const Reports& reports, int key) {
+  Axis axis = {.title = reports[0].point(key).key(), .from_zero = false};
+  std::vector<std::string> values;
+  std::vector<double> numbers;
+  for (const v1::Report& report : reports) {
+    const std::string& value = report.point(key).value();
+    if (std::ranges::count(values, value) > 0) continue;
+    values.push_back(value);
+    if (double number = 0; absl::SimpleAtod(value, &number) && std::abs(number) < kLargestNumber) {
+      numbers.push_back(number);
+    }
+  }
+  if (numbers.size() < values.size()) axis.categories = values;
+  std::vector<Series> lines;
+  for (int agent = 0; agent < reports[0].agents_size(); ++agent) {
+    Series& line = lines.emplace_back(Label(reports[0].agents(agent)));
+    for (size_t i = 0; i < values.size(); ++i) {
+      line.marks.push_back(MarkAt(reports, agent, key, values[i]));
+      line.marks.back().x = axis.categories.empty() ? numbers[i] : static_cast<double>(i);
+    }
+    std::ranges::sort(line.marks, {}, &Mark::x);
+  }
+  const bool alone = reports[0].point_size() == 1;
+  return LineChart("Score against " + axis.title, axis,
+                   {.title = alone ? "mean score" : "mean score, over the other keys"}, lines);
+}
+
+}  // namespace
+
+absl::StatusOr<Overview> SweepOverview(const Reports& reports) {
+  XW_RETURN_IF_ERROR(CheckSweep(reports));
+  v1::Report any = reports[0];
+  any.clear_point();
+  const Table means = MeansTable(reports);
+  Overview overview = {.text = absl::StrCat(Headline(any), "\n\n", AsText(means), "\n")};
+  std::string plots;
+  for (int key = 0; key < reports[0].point_size(); ++key) {
+    const std::string plot = KeyPlot(reports, key);
+    plots += HtmlFigure(plot);
+    AddFile(overview.files, absl::StrCat("sweep-", key + 1, ".svg"), plot);
+  }
+  AddFile(overview.files, "sweep.csv", Csv(reports));
+  AddFile(overview.files, "report.html",
+          HtmlPage("XWorld sweep",
+                   absl::StrCat("<p>", EscapeHtml(Headline(any)), R"(</p><div class="plots">)",
+                                plots, "</div>", AsHtml(means), R"(<p class="note">)",
+                                kIntervalNote, " Each point's folder has a page of its own.</p>")));
+  return overview;
+}
+
+}  // namespace xworld

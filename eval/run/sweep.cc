@@ -1,0 +1,97 @@
+#include "eval/run/sweep.h"
+
+#include <map>
+#include <string_view>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_join.h"
+#include "base/status.h"
+#include "configs/loader.h"
+
+namespace xworld {
+namespace {
+
+constexpr size_t kMaxFolderNameBytes = 255;
+
+absl::StatusOr<std::vector<v1::Setting>> ListValues(std::string_view given) {
+  std::string text(given);
+  std::erase_if(text, [](char letter) {
+    return absl::ascii_isspace(letter) || letter == '"' || letter == '\'';
+  });
+  const size_t equals = text.find('=');
+  if (equals == std::string::npos) {
+    return Invalid("a sweep is KEY=VALUE,VALUE..., such as physics.grip=0.5,1, not '",
+                   given.substr(0, 100), "'");
+  }
+  std::vector<v1::Setting> values(1);
+  bool in_list = false;
+  for (const char letter : text.substr(equals + 1)) {
+    in_list = letter == '[' || (in_list && letter != ']');
+    if (letter != ',' || in_list) {
+      *values.back().mutable_value() += letter;
+    } else if (values.emplace_back(); values.size() > kMaxSweepPoints) {
+      break;
+    }
+  }
+  for (v1::Setting& value : values) {
+    value.set_key(text.substr(0, std::min(equals, kMaxFolderNameBytes)));
+  }
+  return values;
+}
+
+absl::StatusOr<v1::Plan> With(v1::Plan plan, const v1::Setting& setting) {
+  v1::ConfigText text;
+  text.set_setting(absl::StrCat(setting.key(), "=", setting.value()));
+  XW_ASSIGN_OR_RETURN(const Config changes, ParseConfig(text));
+  Merge(changes, *plan.mutable_config());
+  *plan.add_point() = setting;
+  return plan;
+}
+
+}  // namespace
+
+std::string PointName(const SweepPoint& point) {
+  return absl::StrJoin(point, ",", [](std::string* out, const v1::Setting& setting) {
+    absl::StrAppend(out, setting.key(), "=", setting.value());
+  });
+}
+
+std::string ConfigName(const v1::Report& report) {
+  return absl::StrCat(report.config_name().empty() ? "a custom config" : report.config_name(),
+                      report.point().empty() ? "" : " at ", PointName(report.point()));
+}
+
+absl::StatusOr<std::vector<v1::Plan>> SweepPlans(
+    const v1::Plan& plan, const google::protobuf::RepeatedPtrField<std::string>& sweep) {
+  XW_RETURN_IF_ERROR(CheckRange("the number of swept keys", sweep.size(), 1, kMaxSweptKeys));
+  std::vector<v1::Plan> plans = {plan};
+  for (const std::string& text : sweep) {
+    XW_ASSIGN_OR_RETURN(const std::vector<v1::Setting> values, ListValues(text));
+    if (plans.size() * values.size() > kMaxSweepPoints) {
+      return Invalid("with ", values[0].key(), " the sweep has more than ", kMaxSweepPoints,
+                     " points");
+    }
+    std::vector<v1::Plan> more;
+    for (const v1::Plan& earlier : plans) {
+      for (const v1::Setting& value : values) {
+        XW_ASSIGN_OR_RETURN(more.emplace_back(), With(earlier, value));
+      }
+    }
+    plans = std::move(more);
+  }
+  std::map<std::string, std::string> names;  // By config.
+  for (v1::Plan& part : plans) {
+    const std::string name = PointName(part.point());
+    XW_RETURN_IF_ERROR(
+        CheckRange("the length of a point's name", name.size(), 1, kMaxFolderNameBytes));
+    XW_ASSIGN_OR_RETURN(*part.mutable_config(), Resolve(part.config()));
+    const auto [same, is_new] = names.emplace(part.config().SerializeAsString(), name);
+    if (!is_new) {
+      return Invalid("the sweep has one config twice: as ", same->second, " and as ", name);
+    }
+  }
+  return plans;
+}
+
+}  // namespace xworld

@@ -1,0 +1,32 @@
+// An evaluation of every combination of some keys' values.
+
+#ifndef XWORLD_EVAL_RUN_SWEEP_H_
+#define XWORLD_EVAL_RUN_SWEEP_H_
+
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "eval/report.pb.h"
+
+namespace xworld {
+
+inline constexpr int kMaxSweptKeys = 4;
+inline constexpr int kMaxSweepPoints = 1000;
+
+using SweepPoint = google::protobuf::RepeatedPtrField<v1::Setting>;
+
+// As in "physics.grip=0.5,weather=rain". It is fit for a folder's name.
+std::string PointName(const SweepPoint& point);
+
+// What people call a report's config.
+std::string ConfigName(const v1::Report& report);
+
+// A copy of `plan` for each point, with the last key changing fastest. `sweep` has one text for
+// each key, as KEY=VALUE,VALUE..., where a value may be a list in brackets.
+absl::StatusOr<std::vector<v1::Plan>> SweepPlans(
+    const v1::Plan& plan, const google::protobuf::RepeatedPtrField<std::string>& sweep);
+
+}  // namespace xworld
+
+#endif  // XWORLD_EVAL_RUN_SWEEP_H_

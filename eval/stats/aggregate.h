@@ -1,0 +1,20 @@
+// Statistics over training runs, as Agarwal and others propose them in "Deep Reinforcement Learning
+// at the Edge of the Statistical Precipice" (2021).
+
+#ifndef XWORLD_EVAL_STATS_AGGREGATE_H_
+#define XWORLD_EVAL_STATS_AGGREGATE_H_
+
+#include "absl/status/statusor.h"
+#include "eval/report.pb.h"
+
+namespace xworld {
+
+// That of full throttle and every boost on the empty default road.
+inline constexpr double kPerfectScore = 77'700;
+
+absl::StatusOr<v1::Aggregate> Aggregate(
+    const google::protobuf::RepeatedPtrField<v1::MethodRuns>& methods);
+
+}  // namespace xworld
+
+#endif  // XWORLD_EVAL_STATS_AGGREGATE_H_

@@ -1,0 +1,149 @@
+"""Statistics over training runs, against rliable's and SciPy's."""
+
+import json
+import shutil
+from xml.etree import ElementTree as ET
+
+import numpy as np
+import pytest
+from helpers import XWORLD, environment, run
+from scipy import stats
+
+import xworld
+
+TASKS = ("normal", "ice", "turbo")
+DICE = np.random.default_rng(0)
+# Runs by tasks, with ties, and scores above a perfect one.
+MATRICES = {
+    "a": DICE.integers(0, 12, (6, 3)) * 8000.0,
+    "<b>&\x01": DICE.integers(2, 14, (5, 3)) * 8000.0,
+}
+
+
+@pytest.fixture(scope="module")
+def reports(tmp_path_factory):
+    """A real one for each task."""
+    root = tmp_path_factory.mktemp("real")
+    for task in TASKS:
+        xworld.evaluate("throttle", config=task, episodes=2, out=root / task)
+    return {task: json.loads((root / task / "report.json").read_text()) for task in TASKS}
+
+
+def store(reports, folder, matrix, steps=None):
+    for seed, scores in enumerate(matrix):
+        for task, score in zip(TASKS, scores, strict=False):
+            report = json.loads(json.dumps(reports[task])) | (
+                {} if steps is None else {"trained_steps": steps}
+            )
+            report["agents"][0]["name"] = f"{folder}/{seed}.xww"
+            report["agents"][0]["score"]["mean"] = score
+            (folder / f"seed{seed}" / task).mkdir(parents=True)
+            (folder / f"seed{seed}" / task / "report.json").write_text(json.dumps(report))
+
+
+@pytest.fixture(scope="module")
+def methods(reports, tmp_path_factory):
+    root = tmp_path_factory.mktemp("methods")
+    for name, matrix in MATRICES.items():
+        store(reports, root / name / "late", matrix, 2_000_000)
+        store(reports, root / name / "early", matrix / 4, 500_000)
+    return [root / name for name in MATRICES]
+
+
+@pytest.fixture(scope="module")
+def found(methods):
+    return json.loads(run(XWORLD, "aggregate", *methods, "--json").stdout)
+
+
+def test_point_estimates_equal_rliables(found):
+    code = """if True:
+        import json, sys, numpy as np
+        from rliable import metrics
+        a, b = (np.array(each) / 77700 for each in json.load(sys.stdin))
+        names = ("iqm", "mean", "median", "optimality_gap")
+        figures = [{n: getattr(metrics, "aggregate_" + n)(x) for n in names} for x in (a, b)]
+        print(json.dumps([figures, metrics.probability_of_improvement(b, a)]))
+    """
+    given = json.dumps([matrix.tolist() for matrix in MATRICES.values()])
+    figures, improvement = json.loads(
+        run(environment("research") / "bin/python", "-c", code, input=given).stdout
+    )
+    for method, expected in zip(found["methods"], figures, strict=True):
+        assert {name: method[name] for name in expected} == pytest.approx(expected, rel=1e-12)
+    assert found["improvements"][0]["probability"] == pytest.approx(improvement, rel=1e-12)
+    assert [(method["name"], method["runs"]) for method in found["methods"]] == [
+        (name, len(matrix)) for name, matrix in MATRICES.items()
+    ]
+
+
+def test_intervals_resample_each_task_by_itself(found):
+    def iqm(*tasks):
+        return stats.trim_mean(np.concatenate(tasks), 0.25)
+
+    low, high = stats.bootstrap(
+        MATRICES["a"].T / 77700, iqm, method="percentile", n_resamples=3000, rng=0
+    ).confidence_interval
+    assert found["methods"][0]["iqm_interval"] == pytest.approx(
+        {"low": low, "high": high}, abs=0.06 * (high - low)
+    )
+
+
+def test_the_profile_and_the_learning_curve(found):
+    method = found["methods"][0]
+    for point in method["profile"]:
+        assert point["y"] == pytest.approx((MATRICES["a"] / 77700 > point["x"]).mean())
+    assert method["profile"][-1]["y"] == 0
+    curve = [(point["x"], point["y"]) for point in method["learning_curve"]]
+    assert curve == [(500_000, pytest.approx(method["iqm"] / 4)), (2_000_000, method["iqm"])]
+
+
+def test_python_agrees_and_names_stay_text(methods, found, tmp_path):
+    result = xworld.aggregate(
+        {path.name: [path / "early", path / "late"] for path in methods}, out=tmp_path
+    )
+    assert json.loads((tmp_path / "aggregate.json").read_text()) == found
+    assert result.methods["a"].iqm == found["methods"][0]["iqm"]
+    assert str(result) in run(XWORLD, "aggregate", *methods).stdout
+    assert "weak" not in str(result)
+    assert "<b>" not in (tmp_path / "aggregate.html").read_text()
+    plots = list(tmp_path.glob("*.svg"))
+    assert len(plots) == 7
+    for plot in plots:
+        assert any("<b>&" in text for text in ET.parse(plot).getroot().itertext())
+
+
+def test_reports_in_memory_and_a_single_run():
+    sweep = xworld.evaluate("throttle", episodes=4, sweep={"rivals": [0, 7]}, trained_steps=1e6)
+    result = xworld.aggregate({"one": [sweep]})
+    method = result.methods["one"]
+    assert result.tasks == ["normal at rivals=0", "normal at rivals=7"]
+    assert method.mean == pytest.approx(np.mean([each.scores for each in sweep.values()]) / 77700)
+    assert (method.trained_steps, method.HasField("iqm_interval")) == (10**6, False)
+    assert "weak" in str(result)
+    with pytest.raises(xworld.RequestError, match=r"one\[1\].*given twice.*one\[0\]"):
+        xworld.aggregate({"one": [sweep, sweep]})
+
+
+def test_what_cannot_be_compared_is_refused_by_name(reports, tmp_path):
+    def refusal(*folders):
+        return run(XWORLD, "aggregate", *folders, cwd=tmp_path, ok=False).stderr
+
+    store(reports, tmp_path / "whole", np.ones((2, 3)))
+    store(reports, tmp_path / "fewer", np.ones((2, 2)))
+    assert "the tasks differ: fewer has no run on turbo" in refusal("whole", "fewer")
+    assert "whole is given twice" in refusal("whole", "whole")
+    assert "whole/seed1/ice: this run is given twice" in refusal("whole", "whole/seed1")
+    assert "'nowhere' holds no run" in refusal("nowhere")
+    shutil.copytree(tmp_path / "fewer/seed0", tmp_path / "fewer/seed2")
+    assert "the same as fewer/seed0/ice" in refusal("fewer")
+    store(reports, tmp_path / "whole/later", np.ones((2, 3)), 100)
+    assert "only some runs of whole say" in refusal("whole")
+    shutil.rmtree(tmp_path / "whole/later/seed1/turbo")
+    assert "later after 100 steps has 2 runs on ice, but 1 on turbo" in refusal("whole/later")
+
+    run(XWORLD, "eval", "--agent=random,throttle", "--episodes=1", "--out", tmp_path / "mixed")
+    assert "random is built in" in refusal("mixed")
+    (tmp_path / "mixed/report.json").unlink()
+    assert "not finished" in refusal("mixed")
+    with pytest.raises(xworld.RequestError, match="not finished"):
+        xworld.aggregate({"mixed": tmp_path / "mixed"})
