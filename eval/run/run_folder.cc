@@ -45,7 +45,8 @@ std::vector<std::filesystem::path> FindRuns(const std::filesystem::path& path) {
   if (IsRun(path)) runs.push_back(path);
   for (fs::recursive_directory_iterator entry(path, error), end; !error && entry != end;
        entry.increment(error)) {
-    if (std::error_code ignored; entry->is_directory(ignored) && IsRun(*entry)) {
+    if (std::error_code ignored;
+        fs::is_directory(entry->symlink_status(ignored)) && IsRun(*entry)) {
       runs.push_back(*entry);
     }
   }

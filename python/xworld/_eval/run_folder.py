@@ -44,12 +44,6 @@ def find_runs(path: PathLike) -> list[Path]:
             with contextlib.suppress(RequestError):
                 read_report(folder)
                 runs.append(Path(folder))
-        else:
-            runs.extend(
-                Path(folder, name)
-                for name in below
-                if Path(folder, name).is_symlink() and Path(folder, name, PLAN).exists()
-            )
     return sorted(runs)
 
 
