@@ -17,7 +17,7 @@ void ForKeys(const auto& visit, auto&... all) {
   visit("grip", 1.0f, 0.05f, 2.0f, *all.mutable_grip()...);
   visit("road_width", 1.0f, 0.5f, 2.0f, *all.mutable_road_width()...);
   visit("wind", 0.0f, -0.05f, 0.05f, *all.mutable_wind()...);
-  visit("action_delay", 0, 0, 16, *all.mutable_action_delay()...);
+  visit("action_delay", 0, 0, kLongestDelay, *all.mutable_action_delay()...);
 }
 
 }  // namespace

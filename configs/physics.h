@@ -8,6 +8,8 @@
 
 namespace xworld {
 
+inline constexpr int kLongestDelay = 16;  // f
+
 // Every key at its default.
 const v1::Config::Physics& DefaultPhysics();
 

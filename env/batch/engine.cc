@@ -41,15 +41,19 @@ Action ActionOf(std::string_view actions, size_t row) {
 
 using Continuous = std::array<float, kContinuousActionSize>;
 
+// Calls body(lane, row) for each chosen game. For a whole block in order, that runs in vectors.
+[[gnu::always_inline]] inline void ForChosen(const Squad& squad, const auto& body) {
+  if (!squad.in_order)
+    return ForEach(squad.chosen, [&](int lane) { body(lane, squad.rows[lane]); });
+  const size_t first = squad.rows[0];
+  for (int lane = 0; lane < kBlockGames; ++lane) body(lane, first + lane);
+}
+
 // Writes value_of(lane) for each chosen game, if there is such a column.
 template <typename T>
 void Fill(const Squad& squad, T* __restrict column, const auto& value_of) {
   if (column == nullptr) return;
-  if (!squad.in_order) {
-    return ForEach(squad.chosen, [&](int lane) { column[squad.rows[lane]] = value_of(lane); });
-  }
-  column += squad.rows[0];
-  for (int lane = 0; lane < kBlockGames; ++lane) column[lane] = value_of(lane);
+  ForChosen(squad, [&](int lane, size_t row) { column[row] = value_of(lane); });
 }
 
 }  // namespace
@@ -122,19 +126,17 @@ void Engine::StartEpisode(int32_t slot, uint64_t seed) {
   slots_[slot].redraws = 0;
   Game game;
   StartGame(game, slots_[slot].recipe.For(seed), seed);
-  if (witness_ != nullptr) witness_->Leaving(slot);
-  fleet_.Put(slot, game);
-  if (witness_ != nullptr) witness_->Entered(slot, game, /*staged=*/false);
+  Put(slot, game, /*staged=*/false);
 }
 
-void Engine::Stage(int32_t slot, const Game& game) {
+void Engine::Put(int32_t slot, const Game& game, bool staged) {
   if (witness_ != nullptr) witness_->Leaving(slot);
   fleet_.Put(slot, game);
-  if (witness_ != nullptr) witness_->Entered(slot, game, /*staged=*/true);
+  if (witness_ != nullptr) witness_->Entered(slot, game, staged);
 }
 
 void Engine::Restore(std::span<const Game> games, std::span<const Slot> slots) {
-  for (const int32_t slot : all_slots_) Stage(slot, games[slot]);
+  for (const int32_t slot : all_slots_) Put(slot, games[slot], /*staged=*/true);
   std::ranges::copy(slots, slots_.begin());
 }
 
@@ -155,19 +157,19 @@ void Engine::Describe(const Squad& squad, Timestep& results) const {
   const size_t row_bytes = results.RowBytes(Timestep::Id::state);
   if (row_bytes == 0) return;
 
-  const auto row = [&](int lane) {
-    return reinterpret_cast<char*>(results.state()) + squad.rows[lane] * row_bytes;
-  };
+  char* const state = reinterpret_cast<char*>(results.state());
   const bool halves = row_bytes < sizeof(float) * obs::kSize;
   Row<std::array<float, obs::kSize>> scratch;
   Row<float*> floats;
-  ForEach(squad.chosen, [&](int lane) {
-    floats[lane] = halves ? scratch[lane].data() : reinterpret_cast<float*>(row(lane));
+  ForChosen(squad, [&](int lane, size_t row) {
+    floats[lane] =
+        halves ? scratch[lane].data() : reinterpret_cast<float*>(state + row * row_bytes);
   });
   kernels_.observe(block, squad.chosen, floats);
   if (spec_.config().observation_dtype() != Config::FLOAT16) return;
-  ForEach(squad.chosen, [&](int lane) {
-    halves ? ToHalves(scratch[lane], row(lane)) : RoundToHalves({floats[lane], obs::kSize});
+  ForChosen(squad, [&](int lane, size_t row) {
+    halves ? ToHalves(scratch[lane], state + row * row_bytes)
+           : RoundToHalves({floats[lane], obs::kSize});
   });
 }
 
@@ -209,15 +211,17 @@ absl::Status Engine::Draw(Games games, PixelSource& source, uint8_t* pixels, siz
 
 void Engine::Play(const Squad& squad, std::string_view actions, Timestep& results) {
   Block& block = squad.block;
-  const bool discrete = spec_.config().action() == Config::DISCRETE;
   Orders orders;
-  ForEach(squad.chosen, [&](int lane) {
-    const size_t row = squad.rows[lane];
-    orders.controls[lane] = discrete
-                                ? kDiscreteControls[ActionOf<int32_t>(actions, row)]
-                                : ContinuousControls(ActionOf<Continuous>(actions, row).data());
-    orders.playing |= LaneSet{block.ending[lane] == Ending::kRunning} << lane;
-  });
+  if (spec_.config().action() == Config::DISCRETE) {
+    ForChosen(squad, [&](int lane, size_t row) {
+      orders.controls[lane] = kDiscreteControls[ActionOf<int32_t>(actions, row)];
+    });
+  } else {
+    ForChosen(squad, [&](int lane, size_t row) {
+      orders.controls[lane] = ContinuousControls(ActionOf<Continuous>(actions, row).data());
+    });
+  }
+  orders.playing = squad.chosen & ~block.Ended();
   const LaneSet restarting = squad.chosen & ~orders.playing;
   ForEach(restarting, [&](int lane) { StartNextEpisode(squad.slots[lane]); });
   orders.waiting = squad.others | restarting;
@@ -241,15 +245,28 @@ void Engine::Play(const Squad& squad, std::string_view actions, Timestep& result
 absl::Status Engine::RestartEnded(Slots slots, Timestep& results, Timestep* finals) {
   bool* terminated = results.terminated();
   bool* truncated = results.truncated();
-  if (finals != nullptr) finals->Resize(results.CountEnded());
-  for (int row = 0, final_row = 0; row < results.rows(); ++row) {
-    const std::pair flags = {terminated[row], truncated[row]};
-    if (!flags.first && !flags.second) continue;
-    if (finals != nullptr) finals->CopyRow(final_row++, results, row);
-    StartNextEpisode(slots[row]);
-    Describe(fleet_.Alone(slots[row]), results);
-    std::tie(terminated[row], truncated[row]) = flags;
+  if (finals != nullptr) {
+    finals->Resize(results.CountEnded());
+    for (int row = 0, final_row = 0; row < results.rows(); ++row) {
+      if (terminated[row] || truncated[row]) finals->CopyRow(final_row++, results, row);
+    }
   }
+  fleet_.ForSquads(pool_, [&](Squad squad) {
+    Row<std::pair<bool, bool>> flags;
+    LaneSet ended = 0;
+    ForEach(squad.chosen, [&](int lane) {
+      flags[lane] = {terminated[squad.rows[lane]], truncated[squad.rows[lane]]};
+      ended |= LaneSet{flags[lane].first || flags[lane].second} << lane;
+    });
+    if (ended == 0) return;
+    ForEach(ended, [&](int lane) { StartNextEpisode(squad.slots[lane]); });
+    squad.chosen = ended;
+    squad.in_order = false;
+    Describe(squad, results);
+    ForEach(ended, [&](int lane) {
+      std::tie(terminated[squad.rows[lane]], truncated[squad.rows[lane]]) = flags[lane];
+    });
+  });
   return DrawRows(slots, results, /*only_ended=*/true);
 }
 
@@ -337,7 +354,7 @@ absl::Status Engine::SetState(Games games, std::span<const v1::GameState* const>
     XW_RETURN_IF_ERROR(Within(GameName(slot), staged.status()));
     imported.push_back(*staged);
   }
-  for (size_t row = 0; row < slots.size(); ++row) Stage(slots[row], imported[row]);
+  for (size_t row = 0; row < slots.size(); ++row) Put(slots[row], imported[row], /*staged=*/true);
   return absl::OkStatus();
 }
 
@@ -352,7 +369,7 @@ absl::Status Engine::Fork(int32_t source, Games games, bool redraw) {
       copy.seed =
           RandomBits(slots_[slot].last_seed, Purpose::kRedrawnSeed, counter) & ~kEvaluationBit;
     }
-    Stage(slot, copy);
+    Put(slot, copy, /*staged=*/true);
   }
   return absl::OkStatus();
 }

@@ -87,7 +87,7 @@ class Engine final : public Batch {
 
   void StartEpisode(int32_t slot, uint64_t seed);
   void StartNextEpisode(int32_t slot);
-  void Stage(int32_t slot, const Game& game);
+  void Put(int32_t slot, const Game& game, bool staged);
   void Play(const Squad& squad, std::string_view actions, Timestep& results);
   // Writes all results but the reward and the pixels.
   void Describe(const Squad& squad, Timestep& results) const;

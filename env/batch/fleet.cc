@@ -21,7 +21,8 @@ Fleet::Fleet(int games)
       places_(games),
       slots_(games),
       rows_(games),
-      chosen_(blocks_.size()) {
+      chosen_(blocks_.size()),
+      played_(blocks_.size()) {
   std::iota(places_.begin(), places_.end(), 0);
   slots_ = places_;
   visited_.reserve(blocks_.size());
@@ -100,18 +101,25 @@ void Fleet::Pack(int32_t first_block, int32_t end_block) {
   }
 }
 
+void Fleet::Sort(int32_t first_block, int32_t end_block) {
+  const int32_t end = std::min(kBlockGames * end_block, static_cast<int32_t>(slots_.size()));
+  for (int32_t place = kBlockGames * first_block; place < end; ++place) {
+    if (slots_[place] != place) Swap(place, places_[place]);
+  }
+}
+
 void Fleet::Gather(ThreadPool& pool) {
+  const bool after_all = std::exchange(all_played_, all_chosen_);
   if (all_chosen_ && in_order_) return;
-  in_order_ = false;
-  pool.For(static_cast<int>(blocks_.size()), kGroupBlocks, [&](int begin, int end) {
-    if (!all_chosen_) return Pack(begin, end);
-    const int32_t last = std::min(kBlockGames * end, static_cast<int32_t>(slots_.size()));
-    for (int32_t place = kBlockGames * begin; place < last; ++place) {
-      if (slots_[place] != place) Swap(place, places_[place]);
-    }
-  });
-  in_order_ = all_chosen_;
-  ListVisited();
+  const auto played_too = [](LaneSet chosen, LaneSet played) { return (chosen & ~played) == 0; };
+  if (all_chosen_ || (!after_all && std::ranges::equal(chosen_, played_, played_too))) {
+    in_order_ = false;
+    pool.For(static_cast<int>(blocks_.size()), kGroupBlocks,
+             [&](int begin, int end) { all_chosen_ ? Sort(begin, end) : Pack(begin, end); });
+    in_order_ = all_chosen_;
+    ListVisited();
+  }
+  played_ = chosen_;
 }
 
 }  // namespace xworld

@@ -1,5 +1,5 @@
-// A batch's games in their blocks. A block costs the same however few of its games play, so games
-// that are to play together are first moved together.
+// A batch's games in their blocks. A block costs nearly the same however few of its games play, so
+// games that keep playing without the others are moved together.
 
 #ifndef XWORLD_ENV_BATCH_FLEET_H_
 #define XWORLD_ENV_BATCH_FLEET_H_
@@ -40,7 +40,9 @@ class Fleet {
   // For the calls below. Refuses a slot that does not exist, or is listed twice.
   absl::Status Choose(Games games);
 
-  // Moves the chosen games into few blocks. If all are chosen, they go back into their order.
+  // Before the chosen games play. To move one costs about half as much as to play a block, so they
+  // move into few blocks only if all of them also played last time. If all the batch's games are
+  // chosen, they go back into their order.
   void Gather(ThreadPool& pool);
 
   // Calls body(squad) on the pool, for each block that has a chosen game.
@@ -55,9 +57,6 @@ class Fleet {
     });
   }
 
-  // Of just one of the chosen.
-  Squad Alone(int32_t slot) { return MakeSquad(BlockOf(slot), BlockOf(slot), 1U << LaneOf(slot)); }
-
  private:
   int32_t BlockOf(int32_t slot) const { return places_[slot] / kBlockGames; }
   int LaneOf(int32_t slot) const { return places_[slot] % kBlockGames; }
@@ -66,14 +65,17 @@ class Fleet {
   void ListVisited();
   void Swap(int32_t place, int32_t other);
   void Pack(int32_t first_block, int32_t end_block);
+  void Sort(int32_t first_block, int32_t end_block);
 
   std::vector<Block, HugePageAllocator<Block>> blocks_;
   std::vector<int32_t> places_;  // By slot: kBlockGames * block + lane.
   std::vector<int32_t> slots_;   // By place,
   std::vector<int32_t> rows_;    // as is this, unless all are chosen.
-  std::vector<LaneSet> chosen_;  // By block.
+  std::vector<LaneSet> chosen_;  // By block,
+  std::vector<LaneSet> played_;  // as are those of the last Gather(), unless that was of all.
   std::vector<int32_t> visited_;
   bool all_chosen_ = false;
+  bool all_played_ = true;
   bool in_order_ = true;
 };
 

@@ -31,7 +31,7 @@ std::vector<int32_t> Draw(std::mt19937& dice, int count) {
   return slots;
 }
 
-TEST(FleetTest, ScatteredGamesAreGatheredIntoFewBlocks) {
+TEST(FleetTest, ScatteredGamesThatPlayAgainAreGatheredIntoFewBlocks) {
   std::mt19937 dice(0);  // NOLINT(bugprone-random-generator-seed): tests repeat.
   ThreadPool pool(1);
   Fleet fleet(kGames);
@@ -40,8 +40,15 @@ TEST(FleetTest, ScatteredGamesAreGatheredIntoFewBlocks) {
     fleet.ForSquads(pool, [&](const Squad& /*squad*/) { ++blocks; });
     return blocks;
   };
-  ASSERT_THAT(fleet.Choose(Draw(dice, 320)), IsOk());
-  EXPECT_GT(count_blocks(), 100);
+  std::vector<int32_t> slots;
+  for (int step = 0; step < 2; ++step) {
+    slots = Draw(dice, 321);
+    ASSERT_THAT(fleet.Choose(slots), IsOk());
+    fleet.Gather(pool);
+    EXPECT_GT(count_blocks(), 100);
+  }
+  slots.pop_back();
+  ASSERT_THAT(fleet.Choose(slots), IsOk());
   fleet.Gather(pool);
   EXPECT_LE(count_blocks(), 25);
 }
@@ -57,9 +64,12 @@ TEST(FleetTest, AnySubsetsPlayAsEachGameWouldAlone) {
   games.reserve(kGames);
   for (int slot = 0; slot < kGames; ++slot) games.push_back(engine->game(slot));
 
-  for (const int count : {kGames / 2, 1, kGames - 1, kGames, 40, kGames / 2, kGames, 1500, 1500,
-                          kGames / 2, kGames, kGames, 700, kGames - 9, 1500, kGames}) {
-    std::vector<int32_t> slots = Draw(dice, count);
+  // A count below 0 keeps that many of the last step's games.
+  std::vector<int32_t> slots;
+  for (int count : {kGames / 2, 1, kGames - 1, -1500, kGames, 40, -39, kGames / 2, kGames, 1500,
+                    -900, kGames / 2, -700, kGames, kGames - 9, -1500, 1500, kGames}) {
+    if (count > 0) slots = Draw(dice, count);
+    slots.resize(count = std::abs(count));
     if (count == kGames) std::ranges::sort(slots);
     std::vector<int32_t> actions(count);
     for (int32_t& action : actions) action = static_cast<int32_t>(dice() % kDiscreteActions);

@@ -12,6 +12,8 @@
 namespace xworld {
 namespace {
 
+static_assert(kLongestDelay == kMaxActionDelay);
+
 struct Limits {
   double distance;
   float offset;

@@ -17,7 +17,7 @@ namespace xworld {
 void StartGame(Game& game, const Settings& settings, uint64_t seed);
 
 // Takes the controls that are given for the coming frame, and returns those that hold on it.
-Controls Delay(auto& game, Controls given) {
+inline Controls Delay(Game& game, Controls given) {
   const int32_t delay = game.physics().action_delay;
   return delay == 0 ? given : std::exchange(game.pending[game.frame % delay], given);
 }

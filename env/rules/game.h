@@ -130,7 +130,8 @@ struct Splashes {
 inline constexpr int kCacheLine = 64;  // bytes
 
 // `Field<T>` is a T, or a reference to one.
-template <template <typename> typename Field, typename ItsCars, typename ItsMeteors>
+template <template <typename> typename Field, typename ItsControls, typename ItsCars,
+          typename ItsMeteors>
 struct GameOf {
   int CarCount() const { return settings.rivals + 1; }
   const Physics& physics() const { return settings.physics; }
@@ -172,14 +173,14 @@ struct GameOf {
   Field<Obstacle> last_contact;
   Field<bool> sank_beside_road;
   Field<Ending> ending;
-  Field<PendingControls> pending;
+  ItsControls pending;
   Field<Splashes> splashes;
   Field<Road> road;
   ItsCars cars;
   ItsMeteors meteors;
 };
 
-using Game = GameOf<std::type_identity_t, Cars, Meteors>;
+using Game = GameOf<std::type_identity_t, PendingControls, Cars, Meteors>;
 
 }  // namespace xworld
 

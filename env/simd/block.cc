@@ -39,7 +39,7 @@ static_assert(kScorePerWeather % kScorePerIntervalStep == 0);
   visit(a.last_contact, b.last_contact);
   visit(a.sank_beside_road, b.sank_beside_road);
   visit(a.ending, b.ending);
-  visit(a.pending, b.pending);
+  for (int i = 0; i < kMaxActionDelay; ++i) visit(a.pending[i], b.pending[i]);
   visit(a.splashes, b.splashes);
   visit(a.road, b.road);
   for (int i = 0; i < kMaxCars; ++i) {
@@ -137,6 +137,7 @@ void Block::Refresh(int lane) {
   cached.power[lane] = physics.power;
   cached.road_width[lane] = physics.road_width;
   cached.counterwind[lane] = physics.Counterwind();
+  cached.action_delay[lane] = physics.action_delay;
   cached.delayed = (cached.delayed & ~(1U << lane)) | LaneSet{physics.action_delay > 0} << lane;
   cached.rain[lane] = static_cast<float>(game.Raining());
   cached.meteor_interval[lane] = static_cast<float>(game.MeteorInterval());

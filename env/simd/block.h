@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <type_traits>
 
 #include "env/rules/game.h"
@@ -58,9 +59,9 @@ Vec3s<Column<float, Rows>> Columns(Vec3Row& first, int lane) {
 }
 
 // One game of a block, where it lies.
-using Lane =
-    GameOf<std::add_lvalue_reference_t, CarsOf<Column<float, CarRow>, Column<int32_t, CarRow>>,
-           MeteorsOf<Column<float, MeteorRow>>>;
+using Lane = GameOf<std::add_lvalue_reference_t, Column<Controls, Row<Controls>>,
+                    CarsOf<Column<float, CarRow>, Column<int32_t, CarRow>>,
+                    MeteorsOf<Column<float, MeteorRow>>>;
 
 // The fields are those of a Game. A step reads them from the first to the last meteor in use.
 struct alignas(kCacheLine) Block {
@@ -68,6 +69,15 @@ struct alignas(kCacheLine) Block {
   Block();
 
   Lane operator[](int lane);
+
+  LaneSet Ended() const {
+    constexpr Row<Ending> kNone = {};
+    if (std::memcmp(ending, kNone, sizeof(ending)) == 0) return 0;
+    LaneSet ended = 0;
+    for (int lane = 0; lane < kBlockGames; ++lane)
+      ended |= LaneSet{ending[lane] != Ending::kRunning} << lane;
+    return ended;
+  }
 
   Game Get(int lane) const;
   void Put(int lane, const Game& game);
@@ -80,7 +90,7 @@ struct alignas(kCacheLine) Block {
   void Refresh(int lane);
 
   // Only games with a delay read this.
-  Row<PendingControls> pending;
+  Row<Controls> pending[kMaxActionDelay];
 
   // What only rare events need.
   struct Notes {
@@ -102,6 +112,7 @@ struct alignas(kCacheLine) Block {
     Row<int32_t> tag;
     Row<int32_t> max_frames;
     Row<int32_t> cars;
+    Row<int32_t> action_delay;
     Row<uint32_t> wobble_key[2];
     Row<float> shake_gain;
     Row<float> damage_per_impact;
@@ -151,7 +162,7 @@ struct alignas(kCacheLine) Block {
           .last_contact = note.last_contact,
           .sank_beside_road = note.sank_beside_road,
           .ending = ending[lane],
-          .pending = pending[lane],
+          .pending = {&pending[0][lane]},
           .splashes = splashes[lane],
           .road = road[lane],
           .cars = {Columns<CarRow>(car.position, lane),

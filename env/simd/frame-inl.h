@@ -16,6 +16,7 @@
 #include "env/simd/cars-inl.h"
 #include "env/simd/meteors-inl.h"
 #include "env/simd/road-inl.h"
+#include "env/simd/sideline-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace xworld::HWY_NAMESPACE {
@@ -99,11 +100,12 @@ HWY_INLINE LaneSet PlayFrame(Block& block, Part in, Work& work) {
   return EndFrame(block, in, work);
 }
 
-HWY_INLINE void TakeControls(const Block& block, const Row<Controls>& controls, Part in,
-                             Work& work) {
+HWY_INLINE Ints LoadControls(const Row<Controls>& controls, Part in) {
   static_assert(sizeof(Controls) == sizeof(int32_t));
-  const Ints all =
-      hn::BitCast(kInt, hn::LoadU(hn::Repartition<int8_t, IntTag>(), &controls[in.at].steer));
+  return hn::BitCast(kInt, hn::LoadU(hn::Repartition<int8_t, IntTag>(), &controls[in.at].steer));
+}
+
+HWY_INLINE void TakeControls(const Block& block, Ints all, Part in, Work& work) {
   const auto share = [](Ints in_top_byte) HWY_ATTR {
     return hn::ConvertTo(kFloat, hn::ShiftRight<24>(in_top_byte)) / All(float{Controls::kFull});
   };
@@ -116,13 +118,22 @@ HWY_INLINE void TakeControls(const Block& block, const Row<Controls>& controls, 
   work.boosts = Where(hn::TestBit(all, All(1 << 8 * offsetof(Controls, boost))));
 }
 
-HWY_INLINE void TakeDelayedControls(Block& block, const Orders& orders, Part in, Work& work) {
-  Orders now = orders;
-  ForEach(block.cached.delayed & work.playing, [&](int lane) HWY_ATTR {
-    Lane game = block[lane];
-    now.controls[lane] = Delay(game, orders.controls[lane]);
-  });
-  TakeControls(block, now.controls, in, work);
+// The twin of Delay().
+HWY_INLINE Ints DelayControls(Block& block, Ints given, Part in, const Work& work) {
+  const Ints delay = hn::IfThenElseZero(work.cars > All(0), in(block.cached.action_delay));
+  const int longest = hn::ReduceMax(kInt, delay);
+  const Ints entry = longest > 1 ? hn::Mod(in(block.frame), hn::Max(delay, All(1))) : All(0);
+  Ints holding = given;
+  for (int i = 0; i < longest; ++i) {
+    const auto due = hn::And(entry == All(i), delay > All(0));
+    const Ints pending = LoadControls(block.pending[i], in);
+    holding = hn::IfThenElse(due, pending, holding);
+    Fence();
+    const hn::Repartition<int8_t, IntTag> bytes;
+    hn::StoreU(hn::BitCast(bytes, hn::IfThenElse(due, given, pending)), bytes,
+               &block.pending[i][in.at].steer);
+  }
+  return holding;
 }
 
 // The other lanes go on computing, but nothing happens in them.
@@ -136,8 +147,8 @@ HWY_INLINE void ChooseLanes(const Block& block, Part in, LaneSet playing, Work& 
 // Spreads the fetching of `upcoming` over a step. It will have about as many meteors as `block`.
 HWY_INLINE Fetcher PlanFetching(const Block& block, int frames, const Block& upcoming) {
   const int rows = std::min(std::ranges::max(block.meteor_count) + 1, kMaxMeteors);
-  const auto* first = reinterpret_cast<const char*>(&upcoming) +
-                      (block.cached.delayed != 0 ? 0 : sizeof(block.pending));
+  __builtin_prefetch(upcoming.pending, 0, 2);
+  const auto* first = reinterpret_cast<const char*>(upcoming.notes);
   const auto* last = reinterpret_cast<const char*>(upcoming.meteors + rows);
   const int calls = frames * (kBlockGames / kLanes) * (kMaxCars + rows / 2);
   return {.at = first,
@@ -149,22 +160,27 @@ HWY_INLINE Fetcher PlanFetching(const Block& block, int frames, const Block& upc
                                   const Block& upcoming) {
   Work work;
   work.upcoming = PlanFetching(block, frames, upcoming);
-  // A game that is not to play on is copied out and back, so that no vector needs a mask for it.
-  Game benched[kLanes];
+  Sideline sideline;
   for (Part in = {0}; in.at < kBlockGames; in.at += kLanes) {
     if ((orders.playing & in.lanes()) == 0) continue;
-    TakeControls(block, orders.controls, in, work);
+    const Ints given = LoadControls(orders.controls, in);
+    TakeControls(block, given, in, work);
     ChooseLanes(block, in, orders.playing & in.lanes(), work);
     LaneSet leaving = orders.waiting & in.lanes();
     LaneSet left = 0;
     for (int frame = 0; frame < frames && work.playing != 0; ++frame) {
-      ForEach(leaving, [&](int lane) HWY_ATTR { benched[lane - in.at] = block.Get(lane); });
-      left |= leaving;
-      if ((block.cached.delayed & work.playing) != 0) TakeDelayedControls(block, orders, in, work);
+      if (HWY_UNLIKELY(leaving != 0)) {
+        left == 0 ? CopyGames<false>(block, in, leaving, block, sideline)
+                  : CopyGames<true>(block, in, leaving, block, sideline);
+        left |= leaving;
+      }
+      if ((block.cached.delayed & work.playing) != 0) {
+        TakeControls(block, DelayControls(block, given, in, work), in, work);
+      }
       leaving = PlayFrame(block, in, work);
       if (HWY_UNLIKELY(leaving != 0)) ChooseLanes(block, in, work.playing & ~leaving, work);
     }
-    ForEach(left, [&](int lane) HWY_ATTR { block.Put(lane, benched[lane - in.at]); });
+    if (HWY_UNLIKELY(left != 0)) CopyGames<true>(block, in, left, sideline, block);
   }
 }
 
