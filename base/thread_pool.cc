@@ -12,6 +12,19 @@
 
 namespace xworld {
 
+namespace {
+
+// Falling asleep and waking can take longer than a whole step, so a thread first waits a moment.
+void LingerUntil(std::unique_lock<std::mutex>& lock, const auto& ready) {
+  if (ready()) return;
+  lock.unlock();
+  const auto until = std::chrono::steady_clock::now() + std::chrono::microseconds(100);
+  while (!ready() && std::chrono::steady_clock::now() < until) std::this_thread::yield();
+  lock.lock();
+}
+
+}  // namespace
+
 struct ThreadPool::Loop {
   // False if there was none to run.
   bool RunPiece() {
@@ -84,19 +97,15 @@ void ThreadPool::Share(Loop& loop, int helpers) {
 
   std::unique_lock lock(mutex_);
   Unlist(loop);
-  if (loop.helpers > 0) {
-    // They are on their last pieces, which take less time than falling asleep and waking.
-    lock.unlock();
-    const auto until = std::chrono::steady_clock::now() + std::chrono::microseconds(100);
-    while (loop.helpers > 0 && std::chrono::steady_clock::now() < until) std::this_thread::yield();
-    lock.lock();
-  }
-  helper_left_.wait(lock, [&loop] { return loop.helpers == 0; });
+  const auto alone = [&loop] { return loop.helpers == 0; };
+  LingerUntil(lock, alone);
+  helper_left_.wait(lock, alone);
 }
 
 void ThreadPool::Work() {
   std::unique_lock lock(mutex_);
   while (true) {
+    LingerUntil(lock, [this] { return listed_ > 0; });
     loop_listed_.wait(lock, [this] { return stopping_ || loops_ != nullptr; });
     if (stopping_) return;
     Loop* loop = loops_;

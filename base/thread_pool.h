@@ -1,4 +1,4 @@
-// Threads that share loops, for any number of batches at once. Idle threads sleep.
+// Threads that share loops, for any number of batches at once. Idle threads soon sleep.
 
 #ifndef XWORLD_BASE_THREAD_POOL_H_
 #define XWORLD_BASE_THREAD_POOL_H_
