@@ -3,6 +3,7 @@
 #ifndef XWORLD_AGENTS_DENSE_H_
 #define XWORLD_AGENTS_DENSE_H_
 
+#include <span>
 #include <vector>
 
 namespace xworld {
@@ -10,16 +11,25 @@ namespace xworld {
 // Each output is summed in the order of the inputs, without fused operations, so it has the same
 // bits in any row and on any SIMD target.
 struct Dense {
-  static constexpr int kRows = 4;          // Computed at once.
-  static constexpr int kOutputGroup = 32;  // Outputs are padded with zeros to a multiple of this.
+  static constexpr int kRows = 8;  // Rows are computed in whole multiples of this.
 
-  // `in` has kRows rows, `in_stride` apart. `out` gets kRows rows of `padded_outputs`.
-  void Apply(const float* in, int in_stride, float* out) const;
+  // A value for each of some outputs. The last outputs are padded with zeros.
+  struct alignas(64) Group {
+    static constexpr int kSize = 16;
+    float values[kSize];
+  };
+
+  // `weight` has a row of inputs for each bias.
+  Dense(std::span<const float> weight, std::span<const float> bias);
+
+  int padded_outputs() const { return Group::kSize * static_cast<int>(biases.size()); }
+
+  // The rows of `in` are `in_stride` apart, and those of `out` are `padded_outputs()` apart.
+  void Apply(const float* in, int in_stride, int rows, float* out) const;
 
   int inputs;
-  int padded_outputs;
-  std::vector<float> weights;  // `inputs` rows of `padded_outputs`.
-  std::vector<float> biases;
+  std::vector<Group> biases;
+  std::vector<Group> weights;  // For each group of outputs, every input's.
 };
 
 }  // namespace xworld

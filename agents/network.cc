@@ -22,6 +22,7 @@ namespace {
 
 constexpr int kMaxLayers = 64;
 constexpr int kMaxWidth = 4096;
+constexpr int kRowsAtOnce = 4 * Dense::kRows;
 
 class NetworkAgent final : public Agent {
  public:
@@ -32,38 +33,37 @@ class NetworkAgent final : public Agent {
         tanh_(weights.activation() == v1::Weights::TANH),
         discrete_(spec.config().action() == v1::Config::DISCRETE),
         pool_(pool) {
-    for (const Dense& layer : layers_) widest_ = std::max(widest_, layer.padded_outputs);
+    for (const Dense& layer : layers_) widest_ = std::max(widest_, layer.padded_outputs());
   }
 
   std::string Fingerprint() const override { return absl::StrCat(absl::Hex(checksum_)); }
 
   absl::Status Act(const Timestep& seen, float temperature, Moves& moves) override {
     Decider decider(seen, discrete_, temperature, moves);
-    pool_.For(seen.rows(), 8 * Dense::kRows, [&](int begin, int end) {
-      std::vector<float> values(size_t{Dense::kRows} * widest_);
-      std::vector<float> scratch(values.size());
-      for (ptrdiff_t first = begin; first < end; first += Dense::kRows) {
-        const ptrdiff_t rows = std::min<ptrdiff_t>(Dense::kRows, end - first);
-        std::copy_n(seen.state() + first * obs::kSize, rows * obs::kSize, values.begin());
-        const int stride = Forward(values, scratch);
-        for (ptrdiff_t row = 0; row < rows; ++row) {
-          decider.Decide(first + row, &values[row * stride]);
-        }
-      }
+    pool_.For(seen.rows(), kRowsAtOnce, [&](int begin, int end) {
+      thread_local std::vector<float> values, scratch;
+      values.resize(size_t{kRowsAtOnce} * widest_);
+      scratch.resize(values.size());
+      const ptrdiff_t rows = end - begin;
+      const auto rest = std::copy_n(seen.state() + ptrdiff_t{begin} * obs::kSize, rows * obs::kSize,
+                                    values.begin());
+      std::fill_n(rest, (kRowsAtOnce - rows) * obs::kSize, 0.0f);
+      const int stride = Forward(end - begin, values, scratch);
+      for (ptrdiff_t row = 0; row < rows; ++row) decider.Decide(begin + row, &values[row * stride]);
     });
     return decider.status();
   }
 
  private:
   // Turns rows of observations into rows of outputs, and returns their stride.
-  int Forward(std::vector<float>& values, std::vector<float>& scratch) const {
+  int Forward(int rows, std::vector<float>& values, std::vector<float>& scratch) const {
     int stride = obs::kSize;
     for (const Dense& layer : layers_) {
-      layer.Apply(values.data(), stride, scratch.data());
+      layer.Apply(values.data(), stride, rows, scratch.data());
       values.swap(scratch);
-      stride = layer.padded_outputs;
+      stride = layer.padded_outputs();
       if (&layer == &layers_.back()) break;
-      const auto end = values.begin() + ptrdiff_t{Dense::kRows} * stride;
+      const auto end = values.begin() + ptrdiff_t{rows} * stride;
       if (tanh_) {
         std::transform(values.begin(), end, values.begin(), [](float x) { return std::tanh(x); });
       } else {
@@ -103,15 +103,8 @@ absl::StatusOr<Dense> ReadLayer(const v1::Weights::Layer& layer, int inputs) {
   const size_t outputs = layer.outputs();
   XW_ASSIGN_OR_RETURN(const std::vector<float> weight,
                       ReadFloats("weight", layer.weight(), outputs * inputs));
-  const int padded = (layer.outputs() + Dense::kOutputGroup - 1) & -Dense::kOutputGroup;
-  Dense dense = {.inputs = inputs, .padded_outputs = padded};
-  XW_ASSIGN_OR_RETURN(dense.biases, ReadFloats("bias", layer.bias(), outputs));
-  dense.biases.resize(padded);
-  dense.weights.resize(static_cast<size_t>(inputs) * padded);
-  for (size_t i = 0; i < weight.size(); ++i) {
-    dense.weights[i % inputs * padded + i / inputs] = weight[i];
-  }
-  return dense;
+  XW_ASSIGN_OR_RETURN(const std::vector<float> bias, ReadFloats("bias", layer.bias(), outputs));
+  return Dense(weight, bias);
 }
 
 absl::Status CheckFits(const v1::Config& made, const v1::Config& batch) {
