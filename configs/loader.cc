@@ -302,6 +302,14 @@ absl::StatusOr<Config> MergeConfigs(const google::protobuf::RepeatedPtrField<v1:
   return merged;
 }
 
+absl::Status ApplySetting(const std::string& setting, Config& config) {
+  v1::ConfigText text;
+  text.set_setting(setting);
+  XW_ASSIGN_OR_RETURN(const Config changes, ParseConfig(text));
+  Merge(changes, config);
+  return absl::OkStatus();
+}
+
 absl::StatusOr<Config> LoadConfig(const std::string& preset_or_path) {
   const std::string extension =
       absl::AsciiStrToLower(std::filesystem::path(preset_or_path).extension().string());

@@ -20,6 +20,9 @@ absl::StatusOr<Config> ParseConfig(const v1::ConfigText& text);
 absl::StatusOr<Config> MergeConfigs(const google::protobuf::RepeatedPtrField<v1::ConfigText>& texts,
                                     const Config& config);
 
+// Applies `setting`, such as "physics.grip=0.5", to `config`.
+absl::Status ApplySetting(const std::string& setting, Config& config);
+
 // The resolved config of a preset's name, or of a .json, .textproto, .txtpb or .pbtxt file.
 absl::StatusOr<Config> LoadConfig(const std::string& preset_or_path);
 

@@ -1,7 +1,6 @@
 #include "agents/onnx/worker.h"
 
 #include <fcntl.h>
-#include <poll.h>
 #include <spawn.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -20,6 +19,7 @@
 #include "absl/strings/match.h"
 #include "agents/onnx/binding.h"
 #include "agents/onnx/model.h"
+#include "base/socket.h"
 #include "base/status.h"
 #include "base/thread_pool.h"
 #include "base/vigil.h"
@@ -33,36 +33,17 @@ constexpr size_t kMaxErrorBytes = 1500;
 constexpr int kOutOfMemory = 3;  // An exit status.
 constexpr int kSocket = STDIN_FILENO;
 
-// Sends or receives all of `bytes`. False if the other side has gone.
-bool Transfer(int socket, bool sending, char* bytes, size_t size) {
-  while (size > 0) {
-    const ssize_t count = sending ? send(socket, bytes, size, MSG_DONTWAIT | MSG_NOSIGNAL)
-                                  : recv(socket, bytes, size, MSG_DONTWAIT);
-    if (count > 0) {
-      bytes += count;
-      size -= count;
-      continue;
-    }
-    if (count == 0 || (errno != EAGAIN && errno != EINTR)) return false;
-    pollfd wait = {.fd = socket, .events = static_cast<int16_t>(sending ? POLLOUT : POLLIN)};
-    poll(&wait, 1, /*timeout=*/100);
-    Vigil::Check();
-  }
-  return true;
-}
-
 bool Send(int socket, const google::protobuf::Message& message) {
   const uint64_t size = message.ByteSizeLong();
   std::string bytes(reinterpret_cast<const char*>(&size), sizeof(size));
-  return message.AppendToString(&bytes) && Transfer(socket, true, bytes.data(), bytes.size());
+  return message.AppendToString(&bytes) && SendAll(socket, bytes);
 }
 
 bool Receive(int socket, google::protobuf::Message& message, size_t max_bytes = SIZE_MAX) {
   uint64_t size = 0;
-  if (!Transfer(socket, false, reinterpret_cast<char*>(&size), sizeof(size))) return false;
+  if (!ReceiveAll(socket, {reinterpret_cast<char*>(&size), sizeof(size)})) return false;
   std::string bytes(std::min(size, max_bytes), '\0');
-  return size <= max_bytes && Transfer(socket, false, bytes.data(), size) &&
-         message.ParseFromString(bytes);
+  return size <= max_bytes && ReceiveAll(socket, bytes) && message.ParseFromString(bytes);
 }
 
 void Limit(int resource, rlim_t most) {
@@ -146,6 +127,10 @@ absl::StatusOr<std::unique_ptr<Worker>> Worker::Start(const Load& load) {
   std::array<int, 2> ends;
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) return failure(errno);
   worker->socket_ = ends[0];
+  constexpr timeval kBetweenChecks = {.tv_usec = 100'000};
+  for (const int way : {SO_SNDTIMEO, SO_RCVTIMEO}) {
+    setsockopt(ends[0], SOL_SOCKET, way, &kBetweenChecks, sizeof(kBetweenChecks));
+  }
   worker->max_bytes_ = load.max_bytes();
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);

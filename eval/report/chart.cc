@@ -222,10 +222,14 @@ std::string ShareChart(const std::string& title, const std::vector<std::string>&
   double top = kTop;
   for (const Series& series : all) {
     shapes += Text(0, top + 10, "start", series.name);
+    double total = 0;
+    for (const Mark& mark : series.marks) total += mark.y;
     double x = 0;
     for (size_t i = 0; i < parts.size(); ++i) {
-      shapes += Box(x, top + 16, kRight * series.marks[i].y, 22, Colour(i));
-      x += kRight * series.marks[i].y;
+      const double width = kRight * series.marks[i].y / total;
+      absl::StrAppend(&shapes, "<g><title>", EscapeHtml(parts[i]), ": ", Grouped(series.marks[i].y),
+                      "</title>", Box(x, top + 16, width, 22, Colour(i)), "</g>");
+      x += width;
     }
     top += kRow + 6;
   }

@@ -37,7 +37,8 @@ std::string LineChart(const std::string& title, const Axis& x, const Axis& y,
 std::string IntervalChart(const std::string& title, const Axis& axis,
                           const std::vector<Series>& all);
 
-// A bar for each series, divided by the y of its marks, which are one for each of `parts`.
+// A bar for each series, divided by the counts that are the y of its marks, one for each of
+// `parts`.
 std::string ShareChart(const std::string& title, const std::vector<std::string>& parts,
                        const std::vector<Series>& all);
 

@@ -43,7 +43,7 @@ std::string EndingsPlot(const v1::Report& report) {
     Series& bar = bars.emplace_back(Label(agent));
     for (const v1::Ending ending : kEndings) {
       const auto count = std::ranges::count(agent.records(), ending, &v1::EpisodeRecord::ending);
-      bar.marks.push_back({.y = static_cast<double>(count) / agent.records_size()});
+      bar.marks.push_back({.y = static_cast<double>(count)});
     }
   }
   return ShareChart("How episodes ended", names, bars);

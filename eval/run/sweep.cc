@@ -41,10 +41,8 @@ absl::StatusOr<std::vector<v1::Setting>> ListValues(std::string_view given) {
 }
 
 absl::StatusOr<v1::Plan> With(v1::Plan plan, const v1::Setting& setting) {
-  v1::ConfigText text;
-  text.set_setting(absl::StrCat(setting.key(), "=", setting.value()));
-  XW_ASSIGN_OR_RETURN(const Config changes, ParseConfig(text));
-  Merge(changes, *plan.mutable_config());
+  XW_RETURN_IF_ERROR(
+      ApplySetting(absl::StrCat(setting.key(), "=", setting.value()), *plan.mutable_config()));
   *plan.add_point() = setting;
   return plan;
 }

@@ -44,12 +44,7 @@ std::vector<Estimate> Bootstrap(const std::vector<Matrix>& matrices, const auto&
     const Values figures = figures_of(drawn);
     for (size_t i = 0; i < figures.size(); ++i) seen[i].push_back(figures[i]);
   }
-  for (size_t i = 0; i < seen.size(); ++i) {
-    std::ranges::sort(seen[i]);
-    v1::Interval& interval = estimates[i].interval.emplace();
-    interval.set_low(Quantile(seen[i], 0.025));
-    interval.set_high(Quantile(seen[i], 0.975));
-  }
+  for (size_t i = 0; i < seen.size(); ++i) estimates[i].interval = Middle(seen[i]);
   return estimates;
 }
 

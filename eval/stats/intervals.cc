@@ -16,11 +16,6 @@ v1::Interval Between(double low, double high) {
   return interval;
 }
 
-v1::Interval Middle(std::vector<double>& values) {
-  std::ranges::sort(values);
-  return Between(Quantile(values, kTail), Quantile(values, 1 - kTail));
-}
-
 // The mean without `dropped` values at each end. Its interval spans both the percentile
 // bootstrap's, which skewed scores defeat, and the studentised one's, which a cluster of top scores
 // defeats.
@@ -87,6 +82,11 @@ int SafeRank(int n, double chance) {
 }
 
 }  // namespace
+
+v1::Interval Middle(std::vector<double>& values) {
+  std::ranges::sort(values);
+  return Between(Quantile(values, kTail), Quantile(values, 1 - kTail));
+}
 
 std::vector<Interval> MeanIntervals(std::span<const double> sorted, bool also_iqm) {
   if (sorted.size() < kFewestForMeans) return {std::nullopt, std::nullopt};

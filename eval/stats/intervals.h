@@ -15,6 +15,9 @@ namespace xworld {
 
 using Interval = std::optional<v1::Interval>;
 
+// The middle 95% of `values`, which it sorts.
+v1::Interval Middle(std::vector<double>& values);
+
 // For the mean and, with `also_iqm`, the interquartile mean.
 std::vector<Interval> MeanIntervals(std::span<const double> sorted, bool also_iqm);
 

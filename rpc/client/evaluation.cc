@@ -99,10 +99,7 @@ absl::StatusOr<v1::PlanEvaluationRequest> Prepare(const EvaluationOptions& optio
   v1::Plan& wanted = *request.mutable_plan();
   XW_ASSIGN_OR_RETURN(*wanted.mutable_config(), LoadConfig(options.config));
   for (const std::string& setting : options.settings) {
-    v1::ConfigText text;
-    text.set_setting(AsUtf8(setting));
-    XW_ASSIGN_OR_RETURN(const Config changes, ParseConfig(text));
-    Merge(changes, *wanted.mutable_config());
+    XW_RETURN_IF_ERROR(ApplySetting(AsUtf8(setting), *wanted.mutable_config()));
   }
   for (const std::string& key : options.sweep) request.add_sweep(AsUtf8(key));
   wanted.set_config_name(

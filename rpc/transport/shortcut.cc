@@ -13,42 +13,25 @@
 #include <system_error>
 #include <utility>
 
+#include "base/socket.h"
 #include "base/status.h"
 
 namespace xworld {
 namespace {
 
-bool Receive(int socket, std::span<char> bytes) {
-  while (!bytes.empty()) {
-    const ssize_t count = recv(socket, bytes.data(), bytes.size(), MSG_WAITALL);
-    if (count == 0 || (count < 0 && errno != EINTR)) return false;
-    if (count > 0) bytes = bytes.subspan(count);
-  }
-  return true;
-}
-
-bool Send(int socket, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t count = send(socket, bytes.data(), bytes.size(), MSG_NOSIGNAL);
-    if (count < 0 && errno != EINTR) return false;
-    if (count > 0) bytes.remove_prefix(count);
-  }
-  return true;
-}
-
 // Answers one request. False if the line has ended.
 bool Exchange(int socket, Service::Caller& caller) try {
   uint32_t size = 0;
-  if (!Receive(socket, {reinterpret_cast<char*>(&size), sizeof(size)})) return false;
+  if (!ReceiveAll(socket, {reinterpret_cast<char*>(&size), sizeof(size)})) return false;
   if (size > uint32_t{kLargestRequestMebibytes} << 20) return false;
   std::string bytes(size, '\0');
-  if (!Receive(socket, bytes)) return false;
+  if (!ReceiveAll(socket, bytes)) return false;
   const Reply reply = OrRefusal(caller.Call(bytes));
   bytes.resize(sizeof(size));
   reply->response.AppendToString(&bytes);
   size = static_cast<uint32_t>(bytes.size() - sizeof(size));
   std::memcpy(bytes.data(), &size, sizeof(size));
-  return Send(socket, bytes);
+  return SendAll(socket, bytes);
 } catch (const std::bad_alloc&) {
   return false;
 }

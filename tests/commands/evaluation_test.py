@@ -204,6 +204,12 @@ def test_the_suite_plays_four_presets_on_fixed_seeds(tmp_path):
     assert "unknown suite" in run(XWORLD, "eval", "--suite=standard", ok=False).stderr
 
 
+def test_the_bars_of_the_endings_name_their_counts(tmp_path):
+    flags = ["--agent=throttle", "--episodes=3", "--set=max_frames=8", "--out", tmp_path]
+    run(XWORLD, "eval", *flags)
+    assert "<title>time_limit: 3</title>" in (tmp_path / "report.html").read_text()
+
+
 def test_a_run_keeps_its_results_when_its_pictures_cannot_be_drawn(tmp_path):
     env = os.environ | {"XWORLD_EGL_DEVICE": "none"}
     run(XWORLD, "eval", "--agent=random", "--episodes=2", "--out", tmp_path, env=env)

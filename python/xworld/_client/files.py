@@ -17,6 +17,11 @@ HEADER_BYTES = 32
 _PARTIAL = re.compile(r"\.[0-9a-f]+\.partial")
 
 
+def as_text(path: PathLike) -> str:
+    """For people, even if it is no UTF-8."""
+    return os.fsencode(path).decode(errors="replace")
+
+
 def wrap(kind: str, version: int, payload: bytes | bytearray) -> bytes:
     header = b"XWORLD\r\n" + kind.encode().ljust(8) + struct.pack("<I", version)
     return header + struct.pack("<QI", len(payload), zlib.crc32(payload)) + payload

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from xworld import _messages as pb
-from xworld._client import analysis
+from xworld._client import analysis, files
 from xworld._client.endpoint import PathLike, ServerOptions
 from xworld._errors import RequestError
 from xworld._eval import run_folder
@@ -76,9 +76,7 @@ def _list_runs(runs: Runs, source: str) -> Iterator[pb.MethodRuns.Run]:
             raise RequestError(f"'{runs}' holds no run that an evaluation wrote")
         for folder in folders:
             report = without_records(run_folder.read_report(folder))
-            yield pb.MethodRuns.Run(
-                source=os.fsencode(folder).decode(errors="replace"), report=report
-            )
+            yield pb.MethodRuns.Run(source=files.as_text(folder), report=report)
     elif isinstance(runs, Iterable):
         for key, each in runs.items() if isinstance(runs, Mapping) else enumerate(runs):
             yield from _list_runs(each, f"{source}[{key!r}]")

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypedDict, overload
 from tqdm import tqdm
 
 from xworld import _messages as pb
-from xworld._client import analysis
+from xworld._client import analysis, files
 from xworld._client.agents import AgentLike, as_agent, is_agent
 from xworld._client.arrays import check_int32, plain
 from xworld._client.config import ConfigLike, config_texts, sweep_texts
@@ -192,14 +192,14 @@ def _check_steps(given: int | None) -> int | None:
 
 def _own_name(policy: Policy | AgentLike) -> str:
     if isinstance(policy, str | os.PathLike):
-        return os.fsencode(policy).decode(errors="replace")
+        return files.as_text(policy)
     name = str(getattr(policy, "__name__", ""))
     return name if name.isidentifier() else "policy"
 
 
 def _config_name(config: ConfigLike | None) -> str:
     if isinstance(config, str | os.PathLike):
-        return os.fsencode(config).decode(errors="replace")
+        return files.as_text(config)
     return "normal" if config is None else ""
 
 

@@ -2,13 +2,12 @@
 
 import copy
 import dataclasses
-import os
 from typing import NamedTuple
 
 import numpy as np
 
 from xworld import _messages as pb
-from xworld._client import analysis
+from xworld._client import analysis, files
 from xworld._client.endpoint import PathLike, ServerOptions
 from xworld._errors import RequestError
 from xworld._eval import run_folder
@@ -139,7 +138,7 @@ def compare(
         report = each if isinstance(each, Report) else load_report(each, None, options)
         getattr(request, side).CopyFrom(report._message)
         if not isinstance(each, Report):
-            setattr(request, f"{side}_name", os.fsencode(each).decode(errors="replace"))
+            setattr(request, f"{side}_name", files.as_text(each))
     response = analysis.call(options, pb.Request(compare=request)).compared
     found = response.comparisons[0]
     difference, probability = found.difference_interval, found.probability_interval
