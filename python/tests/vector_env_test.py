@@ -140,6 +140,30 @@ def test_a_mistake_names_its_cause_and_changes_nothing(make, mistake, cause):
     assert_same(envs.step([7, 8]), untouched.step([7, 8]))
 
 
+@pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
+def test_masked_resets_show_every_game_as_it_is(mode):
+    """Most of these are answered from a copy, which must follow every change."""
+    config = {"observation": "both", "camera": {"width": 16, "height": 16}, "max_frames": 30}
+    dice = np.random.default_rng(0)
+    envs, mirror = (xworld.VectorEnv(20, config, autoreset_mode=mode) for _ in range(2))
+    envs.reset(seed=0)
+    changes = [
+        *6 * [lambda: envs.step(dice.integers(36, size=20))[0]["state"].fill(0)],
+        lambda: envs._batch.step([THROTTLE] * 3, [7, 2, 19]),
+        lambda: envs.rollout("throttle", 1),
+        lambda: envs.fork(3, [4]),
+        envs.reset,
+    ]
+    for _ in range(150):
+        for change in dice.choice(changes, dice.geometric(0.5) - 1):
+            change()
+        observations, _ = envs.reset(options={"reset_mask": dice.random(20) < 0.1})
+        assert_same(observations, mirror.set_state(envs.get_state()))
+        observations["state"][:] = 0
+    envs.close()
+    mirror.close()
+
+
 def test_mistakes_at_creation_and_in_the_order_of_calls(make):
     with pytest.raises(ValueError, match="unknown key 'frameskp'; the keys are"):
         make(1, {"frameskp": 1})

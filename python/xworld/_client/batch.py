@@ -17,6 +17,7 @@ from xworld._client.arrays import GamesLike, as_array, check_int32, encode_actio
 from xworld._client.config import ConfigLike, config_texts
 from xworld._client.connection import Connection
 from xworld._client.endpoint import PathLike, ServerOptions
+from xworld._client.last_results import LastResults
 from xworld._client.recording import Recording
 from xworld._client.session import Played, Session
 from xworld._client.shared import Columns
@@ -79,6 +80,7 @@ class Batch:
         self.size = self.spec.num_envs
         self._call = self.session.call
         self._inbox = self.session.inbox
+        self._last = LastResults()
         self._action_shape = (self.size, *self.spec.action.shape)
 
     def __del__(self) -> None:
@@ -88,8 +90,9 @@ class Batch:
 
     @_alone
     def reset(self, seeds: Sequence[int | None], games: Sequence[int] | None = None) -> Columns:
-        """Resets `games`, with one of `seeds` for each. Returns the whole batch's results."""
+        """Resets `games`, with one of `seeds` for each. Returns all observations and info."""
         chosen = range(self.size) if games is None else games
+        kept = None if games is None else self._last.before_reset(self.session.last_sent)
         for seeded in (True, False):
             group = [
                 game
@@ -103,8 +106,12 @@ class Batch:
             results = self._reset_some(None if whole else group, given)
             if whole:
                 return results
+            for name, column in (kept or {}).items():
+                column[group] = results[name]
         self.started = True
-        return self._observe()
+        results = kept or self._observe()
+        self._last.after_reset(results, self.session.last_sent)
+        return results
 
     @_alone
     def reset_some(self, games: list[int], seeds: Sequence[int]) -> Columns:
@@ -128,7 +135,16 @@ class Batch:
     def step(self, actions: ArrayLike, games: list[int] | None = None) -> Played:
         """With `games`, each of those has an action and a row, and the others stand still."""
         array = self.check_actions(actions, None if games is None else len(games))
-        return self.session.step(encode_actions(array), games)
+        played = self.session.step(encode_actions(array), games)
+        if games is None:
+            self._last.after_step(played[0], self.session.last_sent)
+        return played
+
+    @_alone
+    def step_one(self, action: NDArray[Any]) -> Columns:
+        """For a batch of one. Only the observations are sure to outlast the next call."""
+        row = action.reshape(self._action_shape)
+        return self.session.step(encode_actions(row), None, peek=True)[0]
 
     @_alone
     def send_step(self, actions: ArrayLike) -> None:
@@ -172,6 +188,14 @@ class Batch:
 
     @_alone
     def set_state(self, states: States, keep_reward: bool = False) -> Columns:
+        self._stage(states, keep_reward)
+        return self._observe()
+
+    @_alone
+    def stage(self, states: States) -> None:
+        self._stage(states, keep_reward=False)
+
+    def _stage(self, states: States, keep_reward: bool) -> None:
         games = None
         if isinstance(states, Mapping):
             games, states = select(list(states), self.size), list(states.values())
@@ -183,7 +207,6 @@ class Batch:
             state.config.ClearField("reward")
         self._call(request)
         self.started = True
-        return self._observe()
 
     @_alone
     def fork(self, source: int, games: GamesLike, redraw: bool) -> Columns:

@@ -38,6 +38,7 @@ class Session:
         self.closed = False
         self._id = created.batch
         self._size = created.spec.num_envs
+        self._has_finals = created.spec.autoreset == pb.SAME_STEP
         self._stop_renewing = None if server else keep_renewing(connection.endpoint, created)
         self._steps_owed = 0  # Steps and rollouts that were sent ahead, and not yet asked for.
         self._held: Reply | None = None  # One of those, whose delivery was interrupted.
@@ -50,6 +51,11 @@ class Session:
         if stop := getattr(self, "_stop_renewing", None):
             stop.set()
 
+    @property
+    def last_sent(self) -> int:
+        """The number of the last call that may have changed the batch."""
+        return self.connection.last_sequence + len(self.connection.pending)
+
     def call(self, request: pb.Request) -> Reply:
         if self._steps_owed:
             raise RequestError("a step is in flight; call recv() first")
@@ -57,12 +63,12 @@ class Session:
         self._send(request)
         return self._receive()
 
-    def step(self, actions: bytes, games: list[int] | None) -> Played:
+    def step(self, actions: bytes, games: list[int] | None, peek: bool = False) -> Played:
         request = self._step_request(actions)
         if games is not None:
             request.step.games.CopyFrom(pb.Games(indices=games))
         reply = self._play(request, (actions, games))
-        return self._played(reply, self._size if games is None else len(games))
+        return self._played(reply, self._size if games is None else len(games), peek)
 
     def rollout(self, rollout: pb.RolloutRequest) -> Played:
         return self._played(self._play(pb.Request(rollout=rollout), rollout), self._size)
@@ -124,7 +130,8 @@ class Session:
     def _step_request(self, actions: bytes) -> pb.Request:
         request = pb.Request()
         request.step.actions = actions
-        request.step.fetch_replays = self.inbox.open
+        if self.inbox.open:
+            request.step.fetch_replays = True
         return request
 
     def _play(self, request: pb.Request, what: object) -> Reply:
@@ -147,7 +154,7 @@ class Session:
         finally:
             self._count_steps_owed()
 
-    def _played(self, reply: Reply, rows: int) -> Played:
+    def _played(self, reply: Reply, rows: int, peek: bool = False) -> Played:
         sent = reply.response.results
         if sent.draining and not self.draining:
             self.draining = True
@@ -156,10 +163,10 @@ class Session:
         if sent.rollout_steps:
             results, episodes = self.decoder.rollout(reply), list(sent.progress.ended)
         else:
-            results, episodes = self.decoder.results(reply, rows), None
+            results, episodes = self.decoder.results(reply, rows, peek), None
         if self.inbox.arrived and (self._size < _LARGE_BATCH or sent.rollout_steps):
             self.inbox.try_saving()
-        return results, self.decoder.finals(reply, results), episodes
+        return results, self.decoder.finals(reply, results) if self._has_finals else {}, episodes
 
     def _drop_pending(self) -> None:
         """Lets the calls finish that were interrupted, or whose results nobody will ask for."""
@@ -181,7 +188,7 @@ class Session:
         call.batch = self._id
         sequence = 0
         if hasattr(call, "sequence"):
-            sequence = self.connection.last_sequence + 1 + len(self.connection.pending)
+            sequence = self.last_sent + 1
             call.sequence = sequence
         if self.decoder.shared and kind in {"step", "reset", "observe"}:
             call.shared_buffer = self.decoder.shared.choose(

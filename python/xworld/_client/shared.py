@@ -50,10 +50,9 @@ class SharedBuffers:
             number: {name: self._view(*place) for name, *place in places}
             for number, places in self._places.items()
         }
+        self._observations = [t.name for t in spec.results if t.shape]
         self._lendable = {
-            name
-            for name, view in self._views[1].items()
-            if view.ndim > 1 and view.nbytes >= _WORTH_LENDING
+            name for name in self._observations if self._views[1][name].nbytes >= _WORTH_LENDING
         }
         numbers = range(_COPIED_BUFFERS + 1, layout.buffers + 1) if self._lendable else ()
         self._loans: dict[int, list[weakref.ref[Any]]] = {number: [] for number in numbers}
@@ -69,6 +68,11 @@ class SharedBuffers:
                 self._chosen = number
                 break
         return self._chosen
+
+    def peek(self, number: int) -> Columns:
+        """Only the observations are the caller's own. The next call may overwrite the rest."""
+        views = self._views[number]
+        return views | {name: views[name].copy() for name in self._observations}
 
     def take(self, number: int, rows: int) -> Columns:
         views = self._views[number]

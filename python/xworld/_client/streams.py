@@ -95,13 +95,15 @@ class Shortcut:
 
     def send(self, request: bytes) -> None:
         rest = memoryview(len(request).to_bytes(_LENGTH_BYTES, "little") + request)
-        with contextlib.suppress(OSError):
+        try:
             if not self._unsent and len(rest) <= _MAX_REQUEST_BYTES:
                 self._socket.sendall(rest, socket.MSG_NOSIGNAL)
                 rest = rest[:0]
             elif not any(self._unsent):
                 # Waiting could deadlock, if the server were waiting to send an earlier response.
                 rest = rest[self._socket.send(rest, socket.MSG_DONTWAIT | socket.MSG_NOSIGNAL) :]
+        except OSError:
+            pass  # receive() tries again, and reports it.
         self._unsent.append(rest)
 
     def receive(self) -> bytes:

@@ -26,10 +26,10 @@ class Decoder:
         if shared_memory is not None and created.HasField("shared"):
             self.shared = SharedBuffers(created, shared_memory)
 
-    def results(self, reply: Reply, rows: int) -> Columns:
+    def results(self, reply: Reply, rows: int, peek: bool = False) -> Columns:
         results = reply.response.results
-        if self.shared and results.shared_buffer:
-            return self.shared.take(results.shared_buffer, rows)
+        if self.shared and (number := results.shared_buffer):
+            return self.shared.peek(number) if peek else self.shared.take(number, rows)
         return self._decode(results.tensors, reply.large, rows)
 
     def rollout(self, reply: Reply) -> Columns:

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import gymnasium
-import numpy as np
 from gymnasium.envs.registration import EnvSpec
 
 from xworld import _messages as pb
@@ -102,7 +101,7 @@ class Env(gymnasium.Env[Any, Any]):
             raise RequestError(
                 f"an action must have shape {self.action_space.shape}, not {array.shape}"
             )
-        results, _, _ = self._batch.step(array[np.newaxis])
+        results = self._batch.step_one(array)
         return (
             observations(results, 0),
             results["reward"].item(),

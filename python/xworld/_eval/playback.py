@@ -65,14 +65,15 @@ def play(
     """In order. They share the keys of `config` that are fixed for a batch, before `changes`."""
     with _open(1, config, changes, server) as batch:
         step_bytes = sum(column.nbytes for column in batch.observe().values())
-    wave: list[tuple[Path, pb.Replay]] = []
+    wave: list[tuple[Path, pb.Replay, NDArray[Any]]] = []
     steps = 0
     for path, replay in replays:
-        more = len(actions_of(replay)) + 1
+        actions = actions_of(replay)
+        more = len(actions) + 1
         if wave and ((steps + more) * step_bytes > _WAVE_BYTES or len(wave) == _WAVE_GAMES):
             yield from _play_wave(wave, config, changes, server)
             wave, steps = [], 0
-        wave.append((path, replay))
+        wave.append((path, replay, actions))
         steps += more
     yield from _play_wave(wave, config, changes, server)
 
@@ -93,25 +94,25 @@ def _start(batch: Batch, game: int, replay: pb.Replay) -> None:
         world.ClearField(key)
     if replay.HasField("state"):
         replay.state.config.CopyFrom(world)
-        batch.set_state({game: replay.state})
+        batch.stage({game: replay.state})
     else:
         batch.configure(world, [game], replay.tag)
         batch.reset_some([game], [replay.episode_seed])
 
 
 def _play_wave(
-    wave: Sequence[tuple[Path, pb.Replay]],
+    wave: Sequence[tuple[Path, pb.Replay, NDArray[Any]]],
     config: pb.Config,
     changes: Mapping[str, Any],
     server: ServerOptions,
 ) -> Iterator[tuple[pb.Replay, Transitions]]:
-    actions = [actions_of(replay) for _, replay in wave]
+    actions = [taken for _, _, taken in wave]
     lengths = np.array([len(each) for each in actions])
     # Each episode has a stretch of rows: one for its start, and one for each step.
     starts = np.cumsum(lengths + 1) - (lengths + 1)
     all_actions = np.concatenate([part for each in actions for part in (each[:1], each)])
     with _open(len(wave), config, changes, server) as batch:
-        for game, (path, replay) in enumerate(wave):
+        for game, (path, replay, _) in enumerate(wave):
             try:
                 _start(batch, game, replay)
             except RequestError as error:
@@ -130,7 +131,7 @@ def _play_wave(
             for name, column in columns.items():
                 column[starts[playing] + step] = results[name]
 
-    for (path, replay), start, taken in zip(wave, starts, actions, strict=True):
+    for (path, replay, taken), start in zip(wave, starts, strict=True):
         rows, outcome = slice(start + 1, start + len(taken) + 1), replay.outcome
         found = [columns[key][rows][-1] for key in _INFO]
         if found != [outcome.score, outcome.last_frame, outcome.contacts]:
