@@ -66,15 +66,15 @@ def time_eval(*flags: str) -> Figures:
 
 
 def eval_across_the_line() -> Figures:
-    with _far_server(GIGABIT) as address:
+    with _far_server() as address:
         return time_eval("--address", address)
 
 
 @contextlib.contextmanager
-def _far_server(rate: float) -> Iterator[str]:
+def _far_server() -> Iterator[str]:
     """The relay has a process of its own, so that it does not wait for this one's interpreter."""
     with tcp_server("--lease=600") as (server, _):
-        command = [sys.executable, __file__, server, str(rate)]
+        command = [sys.executable, __file__, server]
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as relay:
             assert relay.stdout is not None
             yield relay.stdout.readline().decode().strip()
@@ -90,7 +90,7 @@ def _in_mid_play(games: int, address: str | None) -> Iterator[xworld.VectorEnv]:
 
 
 def steps_across_the_line(games: int = 256, count: int = 30) -> Figures:
-    with _far_server(GIGABIT) as address, _in_mid_play(games, address) as envs:
+    with _far_server() as address, _in_mid_play(games, address) as envs:
         start = time.perf_counter()
         for _ in range(count):
             envs.step(np.full(games, 7))
@@ -98,7 +98,7 @@ def steps_across_the_line(games: int = 256, count: int = 30) -> Figures:
 
 
 def rollouts_across_the_line(games: int = 256, count: int = 12) -> Figures:
-    with _far_server(GIGABIT) as address, _in_mid_play(games, address) as envs:
+    with _far_server() as address, _in_mid_play(games, address) as envs:
         before, start = loopback_bytes(), time.perf_counter()
         for _ in range(count):
             envs.rollout("trained", STEPS, temperature=1)
@@ -109,7 +109,7 @@ def rollouts_across_the_line(games: int = 256, count: int = 12) -> Figures:
 
 def overlapped_rollouts(far: bool, games: int = 1024, count: int = 16) -> Figures:
     with (
-        _far_server(GIGABIT) if far else contextlib.nullcontext() as address,
+        _far_server() if far else contextlib.nullcontext() as address,
         _in_mid_play(games, address) as envs,
     ):
         before, start = loopback_bytes(), time.perf_counter()
@@ -128,7 +128,7 @@ def ppo(far: bool) -> Figures:
     import torch
 
     with (
-        _far_server(GIGABIT) if far else contextlib.nullcontext() as address,
+        _far_server() if far else contextlib.nullcontext() as address,
         tempfile.TemporaryDirectory() as out,
     ):
         command = [sys.executable, str(XWORLD.parent / "python/examples/ppo.py"), "--out", out]
@@ -139,6 +139,6 @@ def ppo(far: bool) -> Figures:
 
 
 if __name__ == "__main__":
-    with long_line(sys.argv[1], float(sys.argv[2])) as far_address:
+    with long_line(sys.argv[1]) as far_address:
         print(far_address, flush=True)
         sys.stdin.read()

@@ -119,6 +119,12 @@ MEASURES: dict[str, Callable[[], Figures]] = {
     "Procgen's CoinRun": partial(peer, "peers", "CoinrunEasy-v0"),
 }
 
+
+def is_long(name: str) -> bool:
+    """Whether it takes long enough to even out the machine's load, or does not depend on that."""
+    return any(word in name for word in ("eval", "PPO", "far", "Rollouts", "recording", "memory"))
+
+
 if __name__ == "__main__":
     for name in sys.stdin:
         print(json.dumps(MEASURES[name.strip()]()), flush=True)

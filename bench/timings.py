@@ -16,10 +16,11 @@ from pathlib import Path
 
 import tables
 from clients import XWORLD, Figures
-from measures import BENCH, MEASURES, SHARED, yardstick
+from measures import BENCH, MEASURES, SHARED, is_long, yardstick
 from tqdm import tqdm
 
 ROOT = BENCH.parent
+TURNS = 3  # Of a short measurement. Other load can only slow one down, so the fastest counts.
 
 
 def check_out(commit: str) -> Path:
@@ -59,6 +60,10 @@ def measurer(checkout: Path) -> Iterator[Callable[[str], Figures]]:
         yield measure
 
 
+def speed(figures: Figures) -> float:
+    return figures.get("steps") or -figures.get("seconds", 0)
+
+
 def run(names: list[str], rounds: int, earlier: Path | None) -> tables.Run:
     results = tables.Run(machine(), earlier.name if earlier else None, [], {}, {})
     with contextlib.ExitStack() as stack:
@@ -66,9 +71,14 @@ def run(names: list[str], rounds: int, earlier: Path | None) -> tables.Run:
         measure_earlier = stack.enter_context(measurer(earlier)) if earlier else None
         results.yardsticks.append(yardstick())
         for name in tqdm(names * rounds, disable=None, leave=False):
-            figures = measure(name)
-            if measure_earlier and name in SHARED:
-                results.earlier_rows.setdefault(name, []).append(measure_earlier(name))
+            turns, earlier_turns = [], []
+            for _ in range(1 if is_long(name) else TURNS):
+                turns.append(measure(name))
+                if measure_earlier and name in SHARED:
+                    earlier_turns.append(measure_earlier(name))
+            figures = max(turns, key=speed)
+            if earlier_turns:
+                results.earlier_rows.setdefault(name, []).append(max(earlier_turns, key=speed))
             results.yardsticks.append(yardstick())
             if "steps" in figures:
                 figures["yardsticks"] = figures["steps"] / statistics.mean(results.yardsticks[-2:])
