@@ -18,6 +18,7 @@ import math
 import shutil
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -33,18 +34,27 @@ STEPS = 30_000_000
 # A crash is felt long before it shows in the score, so the learner is told of it at once.
 REWARD = {"progress": 0.002, "contact": -1.0, "fall": -1.0}
 
+# The state observation in a mirror: where each value comes from, and its sign.
+MIRRORED = torch.tensor([*range(32), *range(47, 31, -1), *range(48, 104)])
+SIGNS = torch.ones(104).index_fill(
+    0, torch.tensor([0, 3, 6, 8, 9, *range(48, 56), *range(88, 96)]), -1
+)
+
 
 @dataclasses.dataclass
 class Settings:
     """What defines a run. Each is a flag, and a resumed run keeps them."""
 
     config: str = "normal"
+    mix: str = ""  # Presets, such as storm,extra, that each take an equal share of the games.
     seed: int = 0
     num_envs: int = 1024
     horizon: int = 16  # Steps of each game in a rollout.
     minibatch: int = 4096
     epochs: int = 1
     hidden: int = 64
+    layers: int = 2
+    bfloat16: int = 0  # 1 learns faster on a GPU or a CPU that has it, and far slower elsewhere.
     separate_critic: int = 0  # 1 gives it hidden layers of its own.
     learning_rate: float = 2e-3
     muon_rate: float = 0.02  # The hidden layers' learning rate; 0 leaves them to Adam.
@@ -52,6 +62,9 @@ class Settings:
     gae_lambda: float = 0.85
     clip: float = 0.2
     entropy: float = 0.01
+    value_weight: float = 1.0
+    mirror: int = 0  # 1 makes the network treat left and right alike, so each step teaches both.
+    share: float = 1.0  # Of the steps, to learn from. The surprising ones are drawn more often.
 
 
 def mlp(*widths: int) -> nn.Sequential:
@@ -66,14 +79,17 @@ class Policy(nn.Module):
 
     parts_of_action: Tensor
 
-    def __init__(self, inputs: int, hidden: int, separate_critic: bool = False) -> None:
+    def __init__(
+        self, inputs: int, hidden: int, separate_critic: bool = False, layers: int = 2
+    ) -> None:
         super().__init__()
         action = torch.arange(36)
         parts = [action % 3, action // 3 % 3, action // 9 % 2, action // 18]
         one_hot = torch.cat([nn.functional.one_hot(part) for part in parts], dim=1)
         self.register_buffer("parts_of_action", one_hot.float())
-        self.actor = mlp(inputs, hidden, hidden, one_hot.shape[1])
-        self.critic = mlp(inputs, hidden, hidden, 1) if separate_critic else mlp(hidden, 1)
+        trunk = [inputs] + layers * [hidden]
+        self.actor = mlp(*trunk, one_hot.shape[1])
+        self.critic = mlp(*trunk, 1) if separate_critic else mlp(hidden, 1)
         # An agent that starts at random learns to stand still, or to jump where it should steer.
         leanings = torch.tensor([0, 1, 0, -2, -1, 2, 4, -4, 0, 0], dtype=torch.float32)
         self.actor[-1].bias = nn.Parameter(leanings)
@@ -85,7 +101,24 @@ class Policy(nn.Module):
         for layer in trunk:
             features = layer(features)
         values = self.critic(features if len(self.critic) == 1 else observations)
-        return head(features) @ self.parts_of_action.T, values[:, 0]
+        parts = head(features).float()
+        with torch.autocast(parts.device.type, enabled=False):
+            return parts @ self.parts_of_action.T, values[:, 0].float()
+
+    @torch.no_grad()
+    def mirror(self, part: Callable[[Tensor], Any]) -> None:
+        """Averages the `part` of each parameter with its mirror image.
+
+        That reverses each hidden layer, the threat lanes and the three ways to steer.
+        """
+        for network in (self.actor, self.critic):
+            for layer in network[::2]:
+                weight, bias = part(layer.weight), part(layer.bias)
+                observes = layer is network[0] and len(network) > 1
+                image = weight[:, MIRRORED] * SIGNS.to(weight) if observes else weight.flip(1)
+                rows = [2, 1, 0, *range(3, 10)] if layer is self.actor[-1] else None
+                weight.lerp_(image[rows] if rows else image.flip(0), 0.5)
+                bias.lerp_(bias[rows] if rows else bias.flip(0), 0.5)
 
     def agent(self, spec: xworld.Spec) -> bytes:
         """The actor, for a server to run."""
@@ -160,32 +193,57 @@ def estimate_advantages(games: Games, values: Tensor, gamma: float, gae_lambda: 
     return advantages
 
 
+def draw_steps(advantages: Tensor, weights: Tensor, share: float) -> tuple[Tensor, Tensor]:
+    """Some of the steps, with weights that undo the favour shown to large advantages."""
+    odds = advantages.abs() + 0.5 * advantages.abs().mean() + 1e-8
+    count = math.ceil(share * len(odds))
+    spacing = odds.sum() / count
+    marks = (torch.arange(count) + torch.rand(())).to(odds) * spacing
+    rows = torch.searchsorted(odds.cumsum(0)[:-1], marks)
+    return rows, weights[rows] * spacing / odds[rows]
+
+
 def learn(
     policy: Policy, optimizer: torch.optim.Optimizer, games: Games, settings: Settings
 ) -> dict[str, Tensor]:
     """One step of the optimizer. Whole games make a minibatch, so the critic runs only once."""
     steps, count = games.actions.shape
-    observations = games.observations.contiguous().flatten(0, 1).float()
-    logits, values = policy(observations)
-    values = values.view(steps + 1, count)
+    dtype = torch.bfloat16 if settings.bfloat16 else torch.float32
+    observations = games.observations.flatten(0, 1).to(dtype)
+    with torch.set_grad_enabled(settings.share == 1):
+        logits, values = policy(observations)
     with torch.no_grad():
-        advantages = estimate_advantages(games, values, settings.gamma, settings.gae_lambda)
-        returns = advantages + values[:-1]
-        weights = ~games.resetting / (~games.resetting).sum().clamp(min=1)
+        by_step = values.view(steps + 1, count)
+        advantages = estimate_advantages(games, by_step, settings.gamma, settings.gae_lambda)
+        advantages = advantages.flatten()
+        returns = advantages + values[:-count]
+        weights = ~games.resetting.flatten() / (~games.resetting).sum().clamp(min=1)
         advantages -= (weights * advantages).sum()
         advantages /= (weights * advantages**2).sum().sqrt() + 1e-8
 
-    log_probs = logits[:-count].log_softmax(-1).view(steps, count, -1)
-    ratio = (log_probs.gather(-1, games.actions[..., None])[..., 0] - games.log_probs).exp()
+    rows: Tensor | slice
+    if settings.share < 1:
+        rows, weights = draw_steps(advantages, weights, settings.share)
+        logits, values = policy(observations.index_select(0, rows))
+    else:
+        rows, logits, values = slice(None), logits[:-count], values[:-count]
+    log_probs = logits.log_softmax(-1)
+    taken = log_probs.gather(-1, games.actions.reshape(-1, 1)[rows])[:, 0]
+    ratio = (taken - games.log_probs.flatten()[rows]).exp()
     clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
-    gain = torch.minimum(ratio * advantages, clipped * advantages)
+    gain = torch.minimum(ratio * advantages[rows], clipped * advantages[rows])
     entropy = -(log_probs.exp() * log_probs).sum(-1)
-    value_loss = (values[:-1] - returns) ** 2
+    value_loss = (values - returns[rows]) ** 2
+    loss = settings.value_weight * value_loss - gain - settings.entropy * entropy
 
     policy.zero_grad()
-    (weights * (value_loss - gain - settings.entropy * entropy)).sum().backward()
+    (weights * loss).sum().backward()
+    if settings.mirror:
+        policy.mirror(lambda parameter: parameter.grad)
     nn.utils.clip_grad_norm_(policy.parameters(), 0.5, foreach=True)
     optimizer.step()
+    if settings.mirror:
+        policy.mirror(lambda parameter: parameter)
     return {"loss/value": value_loss, "policy/entropy": entropy, "policy/clipped": ratio != clipped}
 
 
@@ -195,9 +253,11 @@ def update(
     """Improves the policy on one rollout, and returns the last minibatch's statistics."""
     count = min(max(round(games.actions.numel() / settings.minibatch), 1), games.actions.shape[1])
     minibatches = list(zip(*(column.tensor_split(count, dim=1) for column in games), strict=True))
-    for _ in range(settings.epochs):
-        for index in torch.randperm(count):
-            statistics = learn(policy, optimizer, Games(*minibatches[index]), settings)
+    device = games.actions.device.type
+    with torch.autocast(device, torch.bfloat16, bool(settings.bfloat16), cache_enabled=False):
+        for _ in range(settings.epochs):
+            for index in torch.randperm(count):
+                statistics = learn(policy, optimizer, Games(*minibatches[index]), settings)
     return {name: value.float().mean().item() for name, value in statistics.items()}
 
 
@@ -222,7 +282,8 @@ def train(
     run = settings.seed + (steps << 20)  # A resumed run goes on with new games and new dice.
     torch.manual_seed(run)
     inputs, spec = len(halves[0].observation_names), halves[0].batch_spec
-    policy = Policy(inputs, settings.hidden, bool(settings.separate_critic)).to(args.device)
+    policy = Policy(inputs, settings.hidden, bool(settings.separate_critic), settings.layers)
+    policy.to(args.device)
     optimizer = torch.optim.Adam(policy.parameters(), eps=1e-6, fused=True)
     hidden_layers = [*policy.actor[:-1:2], *policy.critic[:-1:2]]
     muon = Muon([layer.get_parameter("weight") for layer in hidden_layers])
@@ -300,9 +361,11 @@ def main() -> None:
         if value is not None and hasattr(Settings, name)
     }
     sizes = ("steps", "minutes", "save_every", "threads", "num_envs", "horizon", "minibatch")
-    for name in (*sizes, "epochs", "hidden"):
+    for name in (*sizes, "epochs", "hidden", "layers"):
         if getattr(args, name) is not None and not getattr(args, name) > 0:
             parser.error(f"--{name.replace('_', '-')} must be above 0")
+    if not 0 < given.get("share", 1) <= 1:
+        parser.error("--share must be above 0, and at most 1")
     try:
         torch.zeros(1, device=args.device).cpu()
     except (AssertionError, RuntimeError, ImportError) as error:
@@ -332,6 +395,9 @@ def main() -> None:
             for games in filter(None, ((settings.num_envs + 1) // 2, settings.num_envs // 2)):
                 envs = xworld.VectorEnv(games, configs, info_keys=["frame"], **server)
                 halves.append(stack.enter_context(contextlib.closing(envs)))
+                mix = settings.mix.split(",") if settings.mix else []
+                for share, preset in enumerate(mix, 1):
+                    envs.configure(preset, games=range(share, games, len(mix) + 1))
             config = envs.batch_spec.config
             if (config.action, config.observation) != (config.DISCRETE, config.STATE):
                 parser.error("this example needs discrete actions and the state observation")

@@ -65,6 +65,47 @@ def test_autoreset_steps_stay_out_of_the_loss(make):
     assert not torch.equal(learn_with_nonsense_in(rollout.truncated), clean)
 
 
+@pytest.mark.parametrize("separate_critic", [False, True])
+def test_a_mirrored_policy_drives_alike_in_a_mirrored_world(make, separate_critic):
+    def world(side):
+        def body(x, z):
+            return {"position": {"x": side * x, "z": z}, "velocity": {"x": side * 0.1, "z": z % 3}}
+
+        turning = {"heading": side * 0.1, "yaw_rate": side * 0.01, "wobble": side * 0.2}
+        cars = [body(3, 2.5) | turning, *(body(x, 20 + 7 * x) for x in (1, 2, 5))]
+        return xworld.GameState(cars=cars, meteors=[body(2 * i - 3, 30 * i + 9) for i in range(5)])
+
+    torch.manual_seed(0)
+    policy = ppo.Policy(104, 15, separate_critic, layers=3)
+    policy.mirror(lambda parameter: parameter)
+    seen = torch.from_numpy(make(2).set_state([world(1), world(-1)]))
+    torch.testing.assert_close(seen[0, ppo.MIRRORED] * ppo.SIGNS, seen[1])
+    logits, values = policy(seen)
+    torch.testing.assert_close(logits[0].view(12, 3).flip(1), logits[1].view(12, 3))
+    torch.testing.assert_close(values[0], values[1])
+    assert not torch.allclose(logits[0], logits[1], atol=1e-5)
+
+
+def test_drawn_steps_favour_surprises_without_bias():
+    torch.manual_seed(0)
+    advantages, weights = torch.randn(400) ** 3, torch.rand(400)
+    totals, counts = torch.zeros(400), torch.zeros(400)
+    for _ in range(2000):
+        rows, scaled = ppo.draw_steps(advantages, weights, 0.25)
+        totals.index_add_(0, rows, scaled / 2000)
+        counts.index_add_(0, rows, torch.ones(100))
+    torch.testing.assert_close(totals, weights, rtol=0.3, atol=0)
+    assert counts[advantages.abs().argmax()] > 10 * counts.min()
+
+
+def test_the_flags_that_made_trained_work_together(tmp_path):
+    flags = ["--mix=storm,rain", "--layers=3", "--share=0.25", "--mirror=1", "--bfloat16=1"]
+    run(*TRAIN, "--out", tmp_path, "--steps=512", "--num-envs=16", "--hidden=8", *flags)
+    weight = torch.load(tmp_path / "checkpoint.pt")["policy"]["actor.4.weight"]
+    torch.testing.assert_close(weight, weight.flip(0, 1))
+    assert "strom" in run(*TRAIN, "--out", tmp_path / "typo", "--mix=strom", ok=False).stderr
+
+
 @pytest.mark.parametrize("shape", [(8, 20), (20, 8)])
 def test_muon_moves_about_as_far_in_every_direction(shape):
     torch.manual_seed(0)
