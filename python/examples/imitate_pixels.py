@@ -1,43 +1,59 @@
-"""Teaches a small CNN to drive from 64 x 64 pixels, by imitating the scripted agent.
+"""Teaches a small CNN to drive from single 64 x 64 pictures, by imitating an agent.
 
-The learner drives more and more itself while the teacher labels what it sees (DAgger), so that it
-also learns to recover from its own mistakes. It needs torch and tqdm.
+The learner soon drives by itself while the teacher labels what it sees (DAgger), so that it also
+learns to recover from its own mistakes. Guessing the state observation on the side teaches it what
+to look at. It needs torch, tensorboard, tqdm, ppo.py beside it, and onnxscript for --onnx.
 """
 
 import argparse
+import contextlib
 import time
 from typing import Any
 
-import gymnasium as gym
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from ppo import Muon
 from torch import Tensor, nn
 from tqdm import tqdm
 
 import xworld
 
-GAMES = 256
-MEMORY = 200 * GAMES  # Pictures that are kept to learn from: 630 MB.
+GAMES = 512
+MEMORY = 400 * GAMES  # Pictures that are kept to learn from: 2.5 GB.
+BATCH = 1024
+GUESSED = 48  # The first values of the state: the car, the slabs and the threat lanes.
+
+
+def as_patches(pixels: Tensor) -> Tensor:
+    """Orders the pixels so that each layer's inputs lie side by side."""
+    return pixels.view(-1, 8, 2, 4, 8, 2, 12).permute(0, 1, 4, 2, 5, 3, 6).reshape(-1, 64 * 64 * 3)
 
 
 class Driver(nn.Module):
+    """Its layers see 4 x 4 pixels, then 8 x 8, then a band 8 high, and then the whole picture."""
+
     def __init__(self) -> None:
         super().__init__()
-        self.layers = nn.Sequential(
-            nn.Conv2d(3, 16, kernel_size=4, stride=4),
-            nn.ReLU(inplace=True),
-            nn.Conv2d(16, 24, kernel_size=3, stride=2, padding=1),
-            nn.ReLU(inplace=True),
-            nn.Flatten(),
-            nn.Linear(24 * 8 * 8, 128),
-            nn.ReLU(inplace=True),
-            nn.Linear(128, 36),
+        sizes = [(48, 16), (4 * 16, 32), (8 * 32, 64), (8 * 64, 192), (192, 192)]
+        self.layers = nn.ModuleList(nn.Linear(*size) for size in sizes)
+        self.head = nn.Linear(192, 36 + GUESSED)
+
+    def outputs(self, patches: Tensor) -> Tensor:
+        """The actions' scores, and then the guesses."""
+        first, *rest = self.layers
+        # It is quicker to centre and scale the weights than the pixels.
+        weight = first.weight / 64
+        values = nn.functional.linear(
+            patches.view(-1, 48), weight, first.bias - 110 * weight.sum(1)
         )
+        for layer in rest:
+            values = layer(values.relu_().view(-1, layer.in_features))
+        outputs: Tensor = self.head(values.relu_())
+        return outputs.float()
 
     def forward(self, pixels: Tensor) -> Tensor:
-        logits: Tensor = self.layers(pixels.permute(0, 3, 1, 2).float().sub_(110).div_(64))
-        return logits
+        return self.outputs(as_patches(pixels).float())[:, :36]
 
     @torch.no_grad()
     def act(self, pixels: NDArray[np.uint8]) -> NDArray[Any]:
@@ -45,68 +61,84 @@ class Driver(nn.Module):
         return actions.numpy()
 
 
-def train(driver: Driver, envs: xworld.VectorEnv, seconds: float) -> None:
-    optimizer = torch.optim.Adam(driver.parameters(), fused=True)
-    pictures = torch.empty((MEMORY, 64, 64, 3), dtype=torch.uint8)
+def train(driver: Driver, envs: xworld.VectorEnv, args: argparse.Namespace) -> None:
+    adam = torch.optim.Adam(driver.parameters(), fused=True)
+    muon = Muon([layer.get_parameter("weight") for layer in driver.layers])
+    dtype = torch.bfloat16 if args.bfloat16 else torch.float32
+    pictures = torch.empty((MEMORY, 64 * 64 * 3), dtype=torch.uint8)
+    states = torch.empty((MEMORY, GUESSED))
     labels = torch.empty(MEMORY, dtype=torch.int64)
-    pixels, _ = envs.reset(seed=xworld.seeds(0, GAMES))
-    started, seen = time.monotonic(), 0
-    with tqdm(total=100, disable=None, bar_format="{l_bar}{bar}| {elapsed}{postfix}") as bar:
-        while (done := (time.monotonic() - started) / seconds) < 1:
-            advice = envs.advise("scripted")
-            rows = slice(seen % MEMORY, seen % MEMORY + GAMES)
-            pictures[rows], labels[rows] = torch.from_numpy(pixels), torch.from_numpy(advice)
-            seen += GAMES
-            own = int(GAMES * min(done * 3, 1))  # The games that the learner drives.
-            if own:
-                advice[:own] = driver.act(pixels[:own])
-            pixels = envs.step(advice)[0]
+    seen, _ = envs.reset(seed=xworld.seeds(args.seed, GAMES))
+    started, steps, done = time.monotonic(), 0, 0.0
+    with (
+        tqdm(total=1, disable=None, bar_format="{l_bar}{bar}| {remaining} left{postfix}") as bar,
+        torch.autocast("cpu", torch.bfloat16, args.bfloat16, cache_enabled=False),
+    ):
+        while done < 1:
+            actions = envs.advise(args.teacher)
+            rows = slice(steps % MEMORY, steps % MEMORY + GAMES)
+            pictures[rows] = as_patches(torch.from_numpy(seen["pixels"]))
+            states[rows] = torch.from_numpy(seen["state"][:, :GUESSED]).clamp(-2, 2)
+            labels[rows] = torch.from_numpy(actions)
+            steps += GAMES
+            own = int(GAMES * min(done * 5, 1))  # The games that the learner drives.
+            with torch.no_grad():
+                scores = driver.outputs(pictures[rows][:own].to(dtype))[:, :36]
+            actions[:own] = scores.argmax(-1).numpy()
+            seen = envs.step(actions)[0]
 
-            optimizer.param_groups[0]["lr"] = 2e-3 * (1 - done)
-            for _ in range(2):
-                sample = torch.randint(min(seen, MEMORY), (GAMES,))
-                loss = nn.functional.cross_entropy(
-                    driver(pictures.index_select(0, sample)), labels[sample]
-                )
-                optimizer.zero_grad()
-                loss.backward()
-                optimizer.step()
-            bar.set_postfix_str(f"{seen:,} pictures, loss {loss.item():.2f}", refresh=False)
-            bar.update(int(100 * done) - bar.n)
+            sample = torch.randint(min(steps, MEMORY), (BATCH,))
+            outputs = driver.outputs(pictures.index_select(0, sample).to(dtype))
+            loss = nn.functional.cross_entropy(outputs[:, :36], labels[sample])
+            adam.zero_grad()
+            (loss + 10 * nn.functional.mse_loss(outputs[:, 36:], states[sample])).backward()
+            adam.param_groups[0]["lr"] = 2e-3 * (1 - done)
+            muon.param_groups[0]["lr"] = 0.02 * (1 - done)
+            muon.take_gradients()
+            adam.step()
 
-
-def score(driver: Driver, envs: xworld.VectorEnv) -> float:
-    """The mean over each game's first episode, on seeds that training never gets."""
-    pixels, _ = envs.reset(seed=2**63)
-    scores = np.full(GAMES, np.nan)
-    while np.isnan(scores).any():
-        playing = np.isnan(scores)
-        actions = np.zeros(GAMES, np.int64)
-        actions[playing] = driver.act(pixels[playing])
-        pixels, _, terminated, truncated, info = envs.step(actions)
-        ended = playing & (terminated | truncated)
-        scores[ended] = info["score"][ended]
-    return float(scores.mean())
+            minutes = (time.monotonic() - started) / 60
+            done = minutes / args.minutes if args.minutes else steps / args.steps
+            bar.set_postfix_str(f"{steps:,} steps, loss {loss.item():.2f}", refresh=False)
+            bar.update(min(done, 1) - bar.n)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--minutes", type=float, default=5)
+    length = parser.add_mutually_exclusive_group()
+    length.add_argument("--steps", type=int, default=2_000_000, help="default: 2000000")
+    length.add_argument("--minutes", type=float, help="instead; such a run does not repeat")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--teacher", default="trained", help="any agent; default: trained")
+    parser.add_argument("--bfloat16", action="store_true", help="faster, if the CPU has it")
     parser.add_argument("--address", help="HOST:PORT of a running server; default: start one")
     parser.add_argument("--out", help="where to save the network's state_dict")
+    parser.add_argument("--onnx", help="where to save it for `xworld eval --agent`")
     args = parser.parse_args()
-    if not args.minutes > 0:
-        parser.error("--minutes must be above 0")
+    if not (args.steps if args.minutes is None else args.minutes) > 0:
+        parser.error("--steps and --minutes must be above 0")
 
-    torch.manual_seed(0)
+    torch.manual_seed(args.seed)
     driver = Driver()
-    envs = gym.make_vec("XWorldPixels-v0", GAMES, address=args.address)
-    assert isinstance(envs, xworld.VectorEnv)
-    train(driver, envs, args.minutes * 60)
+    config = {"observation": "both"}
+    with contextlib.closing(xworld.VectorEnv(GAMES, config, address=args.address)) as envs:
+        train(driver, envs, args)
     if args.out:
         torch.save(driver.state_dict(), args.out)
-    print(f"mean score over {GAMES} unseen episodes: {score(driver, envs):,.0f}")
-    envs.close()
+    if args.onnx:
+        two = torch.zeros((2, 64, 64, 3), dtype=torch.uint8)
+        games = {0: torch.export.Dim("games")}
+        torch.onnx.export(
+            driver.eval(),
+            (two,),
+            args.onnx,
+            dynamic_shapes=[games],
+            external_data=False,
+            verbose=False,
+        )
+    config = {"observation": "pixels"}
+    report = xworld.evaluate(driver.act, config=config, episodes=64, address=args.address)
+    print(f"mean score over 64 unseen episodes: {report.scores.mean():,.0f}")
 
 
 if __name__ == "__main__":
