@@ -381,9 +381,10 @@ def main() -> None:
         )
     checkpoint = torch.load(path, map_location="cpu") if args.resume else {}
     # What a checkpoint means if it does not say.
-    kept = {"separate_critic": 1, "muon_rate": 0.0} | checkpoint["settings"] if checkpoint else {}
-    settings = Settings(**kept | given)
-    if checkpoint and dataclasses.asdict(settings) != kept:
+    unsaid = {"separate_critic": 1, "muon_rate": 0.0}
+    kept = Settings(**unsaid | checkpoint["settings"]) if checkpoint else Settings()
+    settings = dataclasses.replace(kept, **given)
+    if checkpoint and settings != kept:
         parser.error(f"a resumed run keeps its settings: {kept}")
 
     # A config file's own keys win over ours.
