@@ -212,7 +212,10 @@ GREEDY = f"""{SCORES} {{ {slice_to(36, "s")} n = Constant<value_ints=[2000000, 6
         ("(double[N, 104] x) => (double[N, 104] y) { y = Neg(x) }", "another type.*float32"),
         ("(uint8[N, 64, 64, 3] x) => (uint8[N, 64, 64, 3] y) { y = Identity(x) }", "sees pixels"),
         ("(float[N, 104] x, float[N, 104] z) => (float[N, 104] y) { y = Add(x, z) }", "be called"),
-        ("(float[N, 104] x, float[N] memory) => (float[N, 104] y) { y = Neg(x) }", "next_memory"),
+        (
+            "(float[N, 104] x, float[N] memory) => (float[N, 104] y) { y = Neg(x) }",
+            "no output 'next_memory'",
+        ),
         (f"{SCORES} {{ {slice_to(36, 's')} z = Sub(s, s) y = Div(z, z) }}", "NaN"),
         (f"{SCORES} {{ y = Nonsense(x) }}", "Nonsense"),
         (
@@ -287,7 +290,9 @@ def test_a_killed_worker_is_replaced(models, start, server):
     os.kill(*workers(server), 9)
     with pytest.raises(xworld.RequestError, match="ended with signal 9"):
         envs.advise(models / "mlp.onnx")
-    assert_same(envs.advise(models / "mlp.onnx"), advice)
+    # This client would send the model again, but another need not.
+    again = envs._batch.session.call(xworld._messages.Request(advise={})).response.advice
+    assert again.actions == advice.astype("<i4").tobytes()
 
 
 def test_models_need_leave_and_room(models, make):
