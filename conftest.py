@@ -18,8 +18,8 @@ def make(address):
     """Makes vector envs on the shared server, and closes them afterwards."""
     made = []
 
-    def make_envs(num_envs, config=None, **kwargs):
-        made.append(xworld.VectorEnv(num_envs, config, address=address, **kwargs))
+    def make_envs(num_envs, config=None, kind=xworld.VectorEnv, **kwargs):
+        made.append(kind(num_envs, config, address=address, **kwargs))
         return made[-1]
 
     yield make_envs

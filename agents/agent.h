@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "env/batch/batch.h"
+#include "env/batch/engine.h"
 #include "env/batch/timestep.h"
 #include "env/spec.pb.h"
 
@@ -38,11 +38,11 @@ class Agent {
   virtual int64_t MemoryPerGame() const { return 0; }
   virtual void TakeOver(const Agent& /*earlier*/) {}
 
-  // Is called before each Act() with the games of its rows.
-  virtual absl::Status Peek(Batch& /*batch*/, Games /*games*/) { return absl::OkStatus(); }
+  // Is called before each Act() with the games of its rows, and the player that it drives in them.
+  virtual void Peek(const Engine& /*engine*/, Engine::Slots /*slots*/, int /*player*/) {}
 
-  // A row's move depends on that game alone, so results do not depend on how games are batched.
-  // agents/decide.h says what the temperature does.
+  // Each row holds one player. Its move depends on that game alone, so results do not depend on how
+  // games are batched. agents/decide.h says what the temperature does.
   virtual absl::Status Act(const Timestep& seen, float temperature, Moves& moves) = 0;
 };
 

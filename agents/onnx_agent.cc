@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <numeric>
 #include <string>
 #include <utility>
 #include <vector>
@@ -23,12 +22,12 @@ int64_t WorkerBytes(std::string_view model, int threads) {
   return (192 << 20) + 5 * std::ssize(model) + int64_t{128 << 20} * threads;
 }
 
-// What a recurrent model carries through each game's episode.
+// What a recurrent model carries through each player's episode.
 class Memories {
  public:
   Memories(const v1::Spec& spec, int values)
       : bytes_(sizeof(float) * values),
-        games_(spec.num_envs()),
+        games_(spec.num_envs() * Players(spec.config())),
         skip_(spec.config().frame_skip()) {}
 
   size_t bytes() const { return bytes_; }
@@ -85,7 +84,8 @@ class OnnxAgent final : public Agent {
   }
 
   int64_t MemoryPerGame() const override {
-    return memories_.bytes() == 0 ? 0 : 2 * static_cast<int64_t>(memories_.bytes()) + 128;
+    const auto bytes = static_cast<int64_t>(memories_.bytes());
+    return bytes == 0 ? 0 : (2 * bytes + 128) * Players(load_.spec().config());
   }
 
   void TakeOver(const Agent& earlier) override {
@@ -95,11 +95,9 @@ class OnnxAgent final : public Agent {
     }
   }
 
-  absl::Status Peek(Batch& batch, Games games) override {
-    slots_.resize(games ? games->size() : batch.spec().num_envs());
-    std::iota(slots_.begin(), slots_.end(), 0);
-    if (games) std::ranges::copy(*games, slots_.begin());
-    return absl::OkStatus();
+  void Peek(const Engine& /*engine*/, Engine::Slots slots, int player) override {
+    slots_.assign(slots.begin(), slots.end());
+    for (int32_t& slot : slots_) slot += player * load_.spec().num_envs();
   }
 
   absl::Status Act(const Timestep& seen, float temperature, Moves& moves) override {
@@ -161,7 +159,7 @@ class OnnxAgent final : public Agent {
   const onnx::Signature signature_;
   std::unique_ptr<onnx::Worker> worker_;
   Memories memories_;
-  std::vector<int32_t> slots_;  // Of the rows.
+  std::vector<int32_t> slots_;  // Of the rows' memories.
 };
 
 }  // namespace

@@ -14,7 +14,6 @@
 
 #include "agents/scripted.h"
 #include "base/status.h"
-#include "env/batch/state.h"
 #include "env/observation/observation.h"
 #include "env/rules/events.h"
 #include "env/rules/random.h"
@@ -79,6 +78,34 @@ struct Fork {
   double progress = 0;  // After kLookahead.
 };
 
+// The game of one player of a race. The others become rivals that hold their course.
+Game AsSolo(const Game& race, int player) {
+  if (race.PlayerCount() == 1) return race;
+  Game game = race;
+  game.settings.players = 1;
+  game.removed = 0;
+  game.players[kPlayer] = race.players[player];
+  game.players[kPlayer].score = static_cast<double>(race.WholeScore());  // For the weather.
+  int count = 0;
+  const auto add = [&](int from) {
+    const Cars& cars = race.cars;
+    const bool rival = from >= race.PlayerCount();
+    game.cars.position.Set(count, cars.position.Get(from));
+    game.cars.velocity.Set(count, cars.velocity.Get(from));
+    game.cars.heading[count] = cars.heading[from];
+    game.cars.yaw_rate[count] = cars.yaw_rate[from];
+    game.cars.wobble[count] = cars.wobble[from];
+    game.cars.grounded[count] = cars.grounded[from];
+    game.cars.lane[count] = rival ? cars.lane[from] : cars.position.x[from];
+    game.cars.cruise[count++] = rival ? cars.cruise[from] : kTopSpeed;
+  };
+  add(player);
+  ForEach(race.Present() & ~(1U << player), add);
+  game.settings.rivals = count - 1;
+  while (count < kMaxCars) game.cars.Park(count++);
+  return game;
+}
+
 class Planner final : public DiscreteAgent {
  public:
   Planner(const v1::Spec& spec, Kernels kernels, ThreadPool& pool)
@@ -86,19 +113,11 @@ class Planner final : public DiscreteAgent {
 
   bool SeesTrueState() const override { return true; }
 
-  absl::Status Peek(Batch& batch, Games games) override {
-    XW_ASSIGN_OR_RETURN(const std::vector<v1::GameState> states, batch.GetState(games));
-    games_.resize(states.size());
-    std::vector<absl::Status> imported(states.size());
-    pool_.For(static_cast<int>(states.size()), 8, [&](int begin, int end) {
-      for (int i = begin; i < end; ++i) {
-        const absl::StatusOr<Game> game = ImportState(states[i], config_, RecipeOf(config_), 0);
-        imported[i] = game.status();
-        if (game.ok()) games_[i] = *game;
-      }
+  void Peek(const Engine& engine, Engine::Slots slots, int player) override {
+    games_.resize(slots.size());
+    pool_.For(static_cast<int>(slots.size()), 64, [&](int begin, int end) {
+      for (int i = begin; i < end; ++i) games_[i] = AsSolo(engine.game(slots[i]), player);
     });
-    for (const absl::Status& status : imported) XW_RETURN_IF_ERROR(status);
-    return absl::OkStatus();
   }
 
  private:
@@ -153,21 +172,27 @@ class Planner final : public DiscreteAgent {
       rows[i] = seen[i].data();
     }
     for (int frame = 0; orders.playing != 0; frame += frame_skip) {
-      kernels_.observe(block, orders.playing, rows);
+      kernels_.observe(block, kPlayer, orders.playing, rows);
       ForEach(orders.playing, [&](int i) {
         Fork& fork = forks[i];
         const Manoeuvre& now = frame < fork.manoeuvre->frames ? *fork.manoeuvre : kManoeuvres[0];
         const int32_t action =
             now.action ? *now.action : ScriptedAction(rows[i], frame_skip, now.lane);
         if (frame == 0) fork.first_action = action;
-        orders.controls[i] = DiscreteControls(action);
+        orders.controls[kPlayer][i] = DiscreteControls(action);
       });
-      const auto contacts = std::to_array(block.contacts);
+      const auto contacts = std::to_array(block.player(kPlayer).contacts);
       kernels_.play(block, orders, frame_skip, block);
       ForEach(orders.playing, [&](int i) {
         orders.playing ^= LaneSet{Judge(forks[i], block[i], frame, contacts[i])} << i;
       });
     }
+  }
+
+  // In a race the score is the leader's, so it says nothing of how a fork has fared.
+  double Progress(const Lane& game) const {
+    return Players(config_) == 1 ? game.players[kPlayer].score
+                                 : game.OriginZ() + game.cars.position.z[kPlayer];
   }
 
   // After the step that began on `frame` of the lookahead. Returns whether the fork is finished.
@@ -178,10 +203,10 @@ class Planner final : public DiscreteAgent {
         std::abs(position.x) - (game.physics().RoadHalfWidth() - kVerge), 0.0f, kFarthestSide);
     // Harm that is far off may yet be avoided, so it counts for less.
     fork.harm += (1 - 0.75 * frame / kLongestLookahead) *
-                 (kContactCost * (game.contacts > contacts_before) + kFallCost * fell +
-                  kFarSideCost * far_side * far_side);
+                 (kContactCost * (game.players[kPlayer].contacts > contacts_before) +
+                  kFallCost * fell + kFarSideCost * far_side * far_side);
     if (frame < kLookahead) {
-      fork.progress = game.score + kMomentumWorth * game.cars.velocity.z[kPlayer];
+      fork.progress = Progress(game) + kMomentumWorth * game.cars.velocity.z[kPlayer];
     }
     const int until = game.cars.grounded[kPlayer] != 0 ? kLookahead : kLongestLookahead;
     return fell || game.Ended() || frame + config_.frame_skip() >= until;

@@ -64,6 +64,10 @@ constexpr unsigned char kTrainedWeights[] = {
 #include "agents/trained.inc"
 };
 
+constexpr unsigned char kRacerWeights[] = {
+#include "agents/racer.inc"
+};
+
 absl::StatusOr<std::unique_ptr<Agent>> Named(const std::string& name,
                                              absl::StatusOr<std::unique_ptr<Agent>> agent) {
   XW_RETURN_IF_ERROR(Within(name, agent.status()));
@@ -89,6 +93,10 @@ constexpr BuiltIn kBuiltIn[] = {
     {"trained",
      [](const v1::Spec& spec, ThreadPool& pool) {
        return Named("trained", MakeNetworkAgent(AsBytes(kTrainedWeights), spec, pool));
+     }},
+    {"racer",
+     [](const v1::Spec& spec, ThreadPool& pool) {
+       return Named("racer", MakeNetworkAgent(AsBytes(kRacerWeights), spec, pool));
      }},
     {"planner",
      [](const v1::Spec& spec, ThreadPool& pool) -> Made { return MakePlanner(spec, pool); }},

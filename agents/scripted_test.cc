@@ -28,8 +28,8 @@ TEST_P(ScriptedTest, DodgesAMeteorAndARival) {
   AddMeteor({0, 2, 150});
   AddRival({0, 0, 300});
   Drive(40);
-  EXPECT_EQ(game.contacts, 0);
-  EXPECT_GT(game.score, 600);
+  EXPECT_EQ(player.contacts, 0);
+  EXPECT_GT(player.score, 600);
 }
 
 TEST_P(ScriptedTest, JumpsOnlyAGapThatMomentumDoesNotCross) {
@@ -44,7 +44,7 @@ TEST_P(ScriptedTest, JumpsOnlyAGapThatMomentumDoesNotCross) {
 
 TEST_P(ScriptedTest, Boosts) {
   Drive(1);
-  EXPECT_GT(game.boost_cooldown, 0);
+  EXPECT_GT(player.boost_cooldown, 0);
 }
 
 TEST_P(ScriptedTest, RecoversFromASpin) {

@@ -9,7 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache, partial
 from pathlib import Path
@@ -53,12 +53,16 @@ def bench(path: str, *flags: str, **variables: str) -> Figures:
 bench_on_one_core = on_one_core()(bench)
 
 
-def bench_pixels(renderer: str) -> Figures:
+def bench_config(keys: Mapping[str, object], *flags: str) -> Figures:
     with tempfile.NamedTemporaryFile("w", suffix=".json") as config:
-        json.dump(PIXELS | {"camera": {"renderer": renderer}}, config)
+        json.dump(keys, config)
         config.flush()
-        frames = "32" if renderer == "cpu" else "8"
-        return bench_on_one_core("engine", "--config", config.name, "--frames", frames)
+        return bench_on_one_core("engine", "--config", config.name, *flags)
+
+
+def bench_pixels(renderer: str) -> Figures:
+    frames = 32 if renderer == "cpu" else 8
+    return bench_config({**PIXELS, "camera": {"renderer": renderer}}, f"--frames={frames}")
 
 
 @cache
@@ -99,6 +103,7 @@ MEASURES: dict[str, Callable[[], Figures]] = {
     "Engine, two threads": partial(bench, "engine", "--threads=2"),
     "Engine, 65,536 games": partial(bench_on_one_core, "engine", "--num-envs=65536", "--frames=16"),
     "Engine, `varied`": partial(bench_on_one_core, "engine", "--config=varied"),
+    "Engine, eight players": partial(bench_config, {"players": 8}, "--frames=256"),
     **SHARED,
     "Engine, pixels by `gl`": partial(bench_pixels, "gl"),
     "C++ over TCP": partial(bench, "grpc"),

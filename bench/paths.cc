@@ -24,6 +24,10 @@ struct Path {
   std::vector<double> seconds;
 };
 
+EngineOptions OptionsFor(const Config& config, int games) {
+  return {.config = config, .num_envs = games, .all_players = Players(config) > 1};
+}
+
 absl::StatusOr<Path> OpenPath(const std::string& name, const Config& config, int games,
                               int threads) {
   Path path;
@@ -37,7 +41,7 @@ absl::StatusOr<Path> OpenPath(const std::string& name, const Config& config, int
                             games));
     return path;
   }
-  EngineOptions options = {.config = config, .num_envs = games};
+  EngineOptions options = OptionsFor(config, games);
   if (name == "reference") {
     options.kernels = ReferenceKernels();
   } else if (name != "engine" && name != "recording") {
@@ -57,9 +61,10 @@ absl::StatusOr<Path> OpenPath(const std::string& name, const Config& config, int
 }  // namespace
 
 absl::StatusOr<Workload> WorkloadOf(const Trial& trial, const Config& config) {
-  XW_ASSIGN_OR_RETURN(const Path path,
-                      OpenPath("engine", ReadAs(config), trial.num_envs, AvailableCores()));
-  return RecordWorkload(*path.batch, trial.frames);
+  ThreadPool pool(AvailableCores());
+  XW_ASSIGN_OR_RETURN(const std::unique_ptr<Engine> engine,
+                      Engine::Create(OptionsFor(ReadAs(config), trial.num_envs), pool));
+  return RecordWorkload(*engine, trial.frames);
 }
 
 absl::StatusOr<std::vector<PathSpeed>> TimePaths(const Trial& trial, const Config& config) {
@@ -85,7 +90,7 @@ absl::StatusOr<std::vector<PathSpeed>> TimePaths(const Trial& trial, const Confi
     std::ranges::sort(path.seconds);
     const double median = path.seconds[trial.repeats / 2];
     speeds.push_back({static_cast<double>(workload.frames()) / median,
-                      static_cast<double>(workload.actions_size()) * trial.num_envs / median,
+                      static_cast<double>(workload.steps()) / median,
                       path.batch->spec().pixels().renderer()});
   }
   return speeds;

@@ -24,6 +24,7 @@ OWN = [
     ("steps", "Engine, two threads", "Engine"),
     ("steps", "Engine, 65,536 games", "Engine"),
     ("frames", "Engine, `varied`", "Engine"),
+    ("steps", "Engine, eight players", "Engine"),
     ("steps", "Python", "Engine"),
     ("seconds", "`xworld eval`, far", "`xworld eval`"),
     ("steps", "Rollouts, far", "Steps, far"),

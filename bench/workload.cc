@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "agents/crew.h"
 #include "agents/registry.h"
 #include "base/status.h"
 
@@ -31,7 +32,7 @@ absl::Status Rewind(Batch& batch, const Workload& workload, Timestep& results) {
 
 }  // namespace
 
-absl::StatusOr<Workload> RecordWorkload(Batch& batch, int frames_each) {
+absl::StatusOr<Workload> RecordWorkload(Engine& batch, int frames_each) {
   const int games = batch.spec().num_envs();
   const int frame_skip = batch.spec().config().frame_skip();
   ThreadPool pool(1);
@@ -40,10 +41,16 @@ absl::StatusOr<Workload> RecordWorkload(Batch& batch, int frames_each) {
   Workload workload;
   for (int i = 0; i < games; ++i) workload.add_seeds(i);
   Timestep results(batch.spec());
+  const int players = results.players();
+  Crew crew(batch);
   Moves moves;
+  const auto act = [&] {
+    const auto everywhere = [&](int32_t /*slot*/, int /*player*/) { return agent.get(); };
+    return crew.Act(*batch.Select(kAllGames), players, everywhere, /*temperature=*/0, moves);
+  };
   XW_RETURN_IF_ERROR(batch.Reset(kAllGames, workload.seeds(), results));
   for (int frame = 0; frame < kWarmUpFrames; frame += frame_skip) {
-    XW_RETURN_IF_ERROR(agent->Act(results, 0, moves));
+    XW_RETURN_IF_ERROR(act());
     XW_RETURN_IF_ERROR(batch.Step(kAllGames, moves.actions, results, nullptr));
   }
   XW_ASSIGN_OR_RETURN(std::vector<v1::GameState> states, batch.GetState(kAllGames));
@@ -52,15 +59,19 @@ absl::StatusOr<Workload> RecordWorkload(Batch& batch, int frames_each) {
   XW_RETURN_IF_ERROR(Rewind(batch, workload, results));
   XW_RETURN_IF_ERROR(batch.Observe(kAllGames, results));
   int64_t frames = 0;
+  const int seats = games * players;
   for (int frame = 0; frame < frames_each; frame += frame_skip) {
-    const std::vector<int32_t> before(results.frame(), results.frame() + games);
-    XW_RETURN_IF_ERROR(agent->Act(results, 0, moves));
+    const std::vector<int32_t> before(results.frame(), results.frame() + seats);
+    workload.set_steps(
+        workload.steps() +
+        (players == 1 ? games : std::count(results.running(), results.running() + seats, true)));
+    XW_RETURN_IF_ERROR(act());
     workload.add_actions(moves.actions);
     XW_RETURN_IF_ERROR(batch.Step(kAllGames, moves.actions, results, nullptr));
-    for (int i = 0; i < games; ++i) frames += std::max(results.frame()[i] - before[i], 0);
+    for (int i = 0; i < seats; i += players) frames += std::max(results.frame()[i] - before[i], 0);
   }
   workload.set_frames(frames);
-  workload.mutable_final_scores()->Add(results.score(), results.score() + games);
+  workload.mutable_final_scores()->Add(results.score(), results.score() + seats);
   return workload;
 }
 
@@ -75,7 +86,9 @@ absl::StatusOr<double> TimeWorkload(Batch& batch, const Workload& workload,
     between_steps();
   }
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - begin;
-  if (!std::ranges::equal(workload.final_scores(), std::span(results.score(), results.rows()))) {
+  if (!std::ranges::equal(
+          workload.final_scores(),
+          std::span(results.score(), size_t{1} * results.rows() * results.players()))) {
     return absl::InternalError("the replayed games diverged from the recorded ones");
   }
   return elapsed.count();

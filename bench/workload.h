@@ -5,7 +5,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
-#include "env/batch/batch.h"
+#include "env/batch/engine.h"
 #include "eval/workload.pb.h"
 
 namespace xworld {
@@ -14,7 +14,7 @@ using v1::Workload;
 
 // Plays until the games are well spread over their episodes, then records. `batch` must be in
 // NEXT_STEP mode.
-absl::StatusOr<Workload> RecordWorkload(Batch& batch, int frames_each);
+absl::StatusOr<Workload> RecordWorkload(Engine& batch, int frames_each);
 
 // Replays the workload once, and returns the seconds that its steps took. Fails if `batch` does not
 // arrive where the recording did.

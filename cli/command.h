@@ -53,6 +53,7 @@ Run DefineCompare(Flags& flags);
 Run DefineDoctor(Flags& flags);
 Run DefineEval(Flags& flags);
 Run DefinePlay(Flags& flags);
+Run DefineRace(Flags& flags);
 Run DefineReplay(Flags& flags);
 Run DefineServe(Flags& flags);
 Run DefineStatus(Flags& flags);

@@ -7,11 +7,10 @@
 #include <memory>
 #include <string>
 
-#include "agents/registry.h"
 #include "base/status.h"
 #include "cli/command.h"
 #include "cli/output.h"
-#include "cli/server_flags.h"
+#include "cli/run_flags.h"
 #include "eval/report/overview.h"
 #include "eval/report/report_files.h"
 #include "eval/report/tables.h"
@@ -55,27 +54,16 @@ absl::Status Eval(const Options& options) {
 
 Run DefineEval(Flags& flags) {
   const auto options = std::make_shared<Options>();
-  flags.Add({"--agent", "NAME[,NAME]", ".xww or .onnx files, or the agents " + AgentNames()},
-            options->agents);
-  flags.AddConfig(options->config);
-  flags.AddRepeatable(
-      {"--set", "KEY=VALUE", "Change a key of the config, such as physics.grip=0.5"},
-      options->settings);
+  AddWhatToPlay(flags, *options);
   flags.AddRepeatable(
       {"--sweep", "KEY=VALUE,VALUE", "Play each value; with several keys, every combination"},
       options->sweep);
   flags.Add({"--episodes", "N", "Episodes for each agent"}, options->episodes, 1, kMaxEpisodes);
-  flags.Add({"--seed", "S", "Chooses the list of episodes"}, options->seed);
-  flags.Add({"--num-envs", "N", "Games at a time; the scores do not depend on it"},
-            options->num_envs, 1, kMaxStatesPerCall);
   flags.Add({"--suite", "NAME", absl::StrCat("Play the fixed episodes of ", kSuiteNames)},
             options->suite);
   flags.Add({"--trained-steps", "N", "Note how long the agents were trained, for aggregate"},
             options->steps, 0, kMaxTrainedSteps);
-  flags.Add({"--out", "DIR", "Store the report and every episode's replay in this new folder"},
-            options->out);
-  flags.Add({"--resume", "", "Go on with the interrupted run in --out"}, options->resume);
-  AddServerFlags(flags, options->server, "Use this running server instead of starting one");
+  AddWhereToPlay(flags, *options);
   flags.AddJson(options->json);
   const std::array fixed_by_suite = {flags.Given("--config"), flags.Given("--episodes"),
                                      flags.Given("--seed")};

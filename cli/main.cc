@@ -35,6 +35,7 @@ constexpr std::array kCommands = {
     Command{"eval", "Play a fixed list of episodes with some agents, and score them", DefineEval},
     Command{"compare", "Compare two runs that eval stored, seed by seed", DefineCompare},
     Command{"aggregate", "Compare methods over their training runs and tasks", DefineAggregate},
+    Command{"race", "Let some agents race each other, and rate them", DefineRace},
     Command{"replay", "Verify, describe, draw or watch recorded episodes", DefineReplay},
     Command{"play", "Drive with the keyboard, and save the replay", DefinePlay},
     Command{"serve", "Serve batches of games over gRPC", DefineServe},

@@ -6,6 +6,7 @@
 
 #include "absl/time/clock.h"
 #include "absl/time/time.h"
+#include "agents/registry.h"
 #include "base/status.h"
 #include "cli/camera_flags.h"
 #include "cli/command.h"
@@ -37,6 +38,8 @@ absl::Status Play(Options options) {
 Run DefinePlay(Flags& flags) {
   const auto options = std::make_shared<Options>();
   flags.AddConfig(options->start.config);
+  flags.Add({"--opponents", "NAME[,NAME]", "Race these: .xww or .onnx files, or " + AgentNames()},
+            options->start.opponents);
   flags.Add({"--episode-seed", "S", "Drive this episode, instead of a new one"},
             options->start.seed);
   flags.Add({"--replay", "FILE", "Take over in this replay"}, options->start.replay);

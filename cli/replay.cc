@@ -33,6 +33,7 @@ struct Options {
   std::string png;
   std::string video;
   bool window = false;
+  int player = 0;
   int frame = kNotGiven;
   int from = kNotGiven;
   int to = kNotGiven;
@@ -73,9 +74,10 @@ absl::Status Show(const Replay& replay, const v1::Verdict& verdict, const Option
                   Kernels kernels, ThreadPool& pool) {
   const int first = replay.first_frame();
   const int last = replay.last_frame();
+  XW_RETURN_IF_ERROR(CheckRange("--player", options.player, 0, replay.players() - 1));
   XW_ASSIGN_OR_RETURN(const Config::Camera camera, options.camera.Camera());
-  XW_ASSIGN_OR_RETURN(const int frame,
-                      ChooseFrame(replay, "--frame", options.frame, TellingFrame(verdict)));
+  XW_ASSIGN_OR_RETURN(const int frame, ChooseFrame(replay, "--frame", options.frame,
+                                                   TellingFrame(verdict, options.player)));
   XW_ASSIGN_OR_RETURN(const int from, ChooseFrame(replay, "--from", options.from, first));
   XW_ASSIGN_OR_RETURN(const int to, ChooseFrame(replay, "--to", options.to, last));
   XW_ASSIGN_OR_RETURN(render::Photographer photographer,
@@ -84,7 +86,7 @@ absl::Status Show(const Replay& replay, const v1::Verdict& verdict, const Option
     std::cerr << "xworld: drawing plain pictures on the CPU, because " << cause << "\n";
   }
   Playback playback(replay, kernels);
-  const auto shoot = [&](int at) { return photographer.Shoot(playback.Seek(at)); };
+  const auto shoot = [&](int at) { return photographer.Shoot(playback.Seek(at), options.player); };
   if (!options.video.empty()) {
     XW_RETURN_IF_ERROR(viewer::WriteVideo(options.video, camera, from, to, shoot));
     if (!options.json) {
@@ -98,7 +100,8 @@ absl::Status Show(const Replay& replay, const v1::Verdict& verdict, const Option
     if (!options.json) std::cout << "wrote frame " << frame << " to " << options.png << "\n";
   }
   if (!options.window) return absl::OkStatus();
-  return viewer::Watch(replay, playback, options.frame == kNotGiven ? first : frame, camera, pool);
+  return viewer::Watch(replay, playback, options.frame == kNotGiven ? first : frame, options.player,
+                       camera, pool);
 }
 
 absl::Status CheckFlags(const Options& options) {
@@ -157,6 +160,8 @@ Run DefineReplay(Flags& flags) {
   flags.Add({"--to", "N", "The frame where it ends"}, options->to, 0, kMaxFramesLimit);
   flags.Add({"--window", "", "Watch it, with pause, single step, seek, speed and view"},
             options->window);
+  flags.Add({"--player", "N", "Whom the pictures follow in a race, counted from 0"},
+            options->player, 0, kMaxPlayers - 1);
   options->camera.AddTo(flags);
   flags.Add({"--threads", "N", "Threads that verify"}, options->threads, 1, kMaxThreads);
   flags.AddJson(options->json);

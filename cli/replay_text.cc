@@ -1,7 +1,9 @@
 #include "cli/replay_text.h"
 
+#include <algorithm>
 #include <string_view>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
 #include "base/differences.h"
 #include "configs/config.h"
@@ -18,6 +20,8 @@ std::string_view Words(v1::Event::Kind kind) {
       return "jumps";
     case v1::Event::RIVAL_CONTACT:
       return "hits a rival";
+    case v1::Event::PLAYER_CONTACT:
+      return "hits a player";
     case v1::Event::METEOR_CONTACT:
       return "hits a meteor";
     case v1::Event::RAIN_STARTS:
@@ -31,13 +35,32 @@ std::string_view Words(v1::Event::Kind kind) {
   }
 }
 
-std::string EndingOf(const v1::EpisodeRecord& outcome) {
+std::string EndingOf(const auto& outcome) {
   return outcome.ending() == v1::RUNNING ? "unfinished" : EndingName(outcome.ending());
+}
+
+std::string DescribeRace(const v1::EpisodeRecord& race) {
+  Table rows = {{"player", "place", "grid slot", "score", "time", "contacts", "ending"}};
+  for (const v1::Player& player : race.players()) {
+    const bool out = player.place() > 0;
+    rows.push_back({absl::StrCat(rows.size() - 1), out ? absl::StrCat(player.place()) : "",
+                    absl::StrCat(player.grid_slot()), Grouped(player.score()),
+                    Clock(out ? player.last_frame() : race.last_frame()),
+                    Grouped(player.contacts()), EndingOf(player)});
+  }
+  return std::string(absl::StripTrailingAsciiWhitespace(AsText(rows)));
+}
+
+std::string Words(const v1::Event& event) {
+  if (!event.has_player()) return std::string(Words(event.kind()));
+  return absl::StrCat("player ", event.player(), " ",
+                      event.kind() == v1::Event::END ? "ends its race" : Words(event.kind()));
 }
 
 }  // namespace
 
 std::string Describe(const v1::EpisodeRecord& outcome) {
+  if (!outcome.players().empty()) return DescribeRace(outcome);
   return absl::StrFormat("score %s after %s, contacts: %d, ending: %s", Grouped(outcome.score()),
                          Clock(outcome.last_frame()), outcome.contacts(), EndingOf(outcome));
 }
@@ -55,8 +78,8 @@ std::string Describe(const v1::Verdict& verdict) {
   }
   Table timeline = {{"event", "frame", "time", "score"}};
   for (const v1::Event& event : verdict.timeline()) {
-    timeline.push_back({std::string(Words(event.kind())), absl::StrCat(event.frame()),
-                        Clock(event.frame()), Grouped(event.score())});
+    timeline.push_back(
+        {Words(event), absl::StrCat(event.frame()), Clock(event.frame()), Grouped(event.score())});
   }
   return timeline.size() > 1 ? text + "\n" + AsText(timeline) : text;
 }
@@ -66,8 +89,15 @@ std::string Describe(const v1::Verdicts& verdicts) {
   for (const v1::Verdict& verdict : verdicts.replays()) {
     if (!verdict.verified()) continue;
     const v1::EpisodeRecord& outcome = verdict.outcome();
-    rows.push_back({verdict.path(), Grouped(outcome.score()), Clock(outcome.last_frame()),
-                    Grouped(outcome.contacts()), EndingOf(outcome)});
+    const auto add = [&](const std::string& name, const auto& of) {
+      rows.push_back({name, Grouped(of.score()), Clock(outcome.last_frame()),
+                      Grouped(of.contacts()), EndingOf(of)});
+    };
+    const auto& players = outcome.players();
+    const auto winner = std::ranges::find(players, 1, &v1::Player::place);
+    winner == players.end()
+        ? add(verdict.path(), outcome)
+        : add(absl::StrCat(verdict.path(), ", won by player ", winner - players.begin()), *winner);
   }
   return absl::StrFormat("%s\n%s of %s replays verified\n", AsText(rows),
                          Grouped(static_cast<double>(rows.size() - 1)),

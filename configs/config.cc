@@ -89,6 +89,10 @@ absl::Status Validate(const Config& c) {
   XW_RETURN_IF_ERROR(CheckRange("frame_skip", c.frame_skip(), 1, kMaxFrameSkip));
   XW_RETURN_IF_ERROR(CheckRange("max_frames", c.max_frames(), 1, kMaxFramesLimit));
   XW_RETURN_IF_ERROR(CheckRange("rivals", c.rivals(), 0, kMaxRivals));
+  XW_RETURN_IF_ERROR(CheckRange("players", Players(c), 1, kMaxRivals + 1));
+  if (Players(c) > 1) {
+    XW_RETURN_IF_ERROR(CheckRange("max_frames, in a race,", c.max_frames(), 1, kMaxRaceFrames));
+  }
   XW_RETURN_IF_ERROR(CheckRange("meteor_interval", c.meteor_interval(), 0, kMeteorIntervalLimit));
   XW_RETURN_IF_ERROR(CheckRange("min_meteor_interval", c.min_meteor_interval(),
                                 c.meteor_interval() == 0 ? 0 : 1, kMeteorIntervalLimit));
@@ -102,6 +106,7 @@ absl::Status Validate(const Config& c) {
   constexpr double kMaxWeight = 1e6;
   XW_RETURN_IF_ERROR(CheckRange("reward.progress", c.reward().progress(), -kMaxWeight, kMaxWeight));
   XW_RETURN_IF_ERROR(CheckRange("reward.contact", c.reward().contact(), -kMaxWeight, kMaxWeight));
+  XW_RETURN_IF_ERROR(CheckRange("reward.place", c.reward().place(), -kMaxWeight, kMaxWeight));
   return CheckRange("reward.fall", c.reward().fall(), -kMaxWeight, kMaxWeight);
 }
 
@@ -144,13 +149,22 @@ absl::StatusOr<Config> Resolve(const Config& changes, const Config& base) {
   Config config = base;
   Merge(changes, config);
   XW_RETURN_IF_ERROR(Within("config", Validate(config)));
-  // Specs and files that do not use the key stay as the first release has them.
+  // Specs and files that do not use these keys stay as the first release has them.
   if (config.observation_dtype() == Config::FLOAT32) config.clear_observation_dtype();
   ShortenPhysics(config);
+  config.mutable_reward()->set_place(config.reward().place());
+  if (Players(config) == 1) {
+    config.clear_players();
+    if (config.reward().place() == 0) config.mutable_reward()->clear_place();
+  }
   return config;
 }
 
 absl::Status CheckKeepsBatchKeys(const Config& changes, const Config& batch) {
+  if (changes.has_players() && changes.players() != Players(batch)) {
+    return Invalid("config: players is fixed at ", Players(batch),
+                   " for this batch and cannot become ", changes.players());
+  }
   for (const char* key : {"rules_version", "observation_version", "frame_skip", "action",
                           "observation", "observation_dtype"}) {
     const google::protobuf::FieldDescriptor* field = Config::descriptor()->FindFieldByName(key);

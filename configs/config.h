@@ -16,6 +16,7 @@ using v1::Config;
 inline constexpr int kMaxFrameSkip = 1000;
 inline constexpr int kMaxRivals = 7;
 inline constexpr int kMaxFramesLimit = 10'000'000;
+inline constexpr int kMaxRaceFrames = 1'000'000;  // A replay holds every player's actions.
 inline constexpr int kMeteorIntervalLimit = 10'000;
 
 inline constexpr int kMinPictureSide = 16;
@@ -37,6 +38,8 @@ void Merge(const Config& changes, Config& config);
 
 // `base`, which has every key, with the keys that `changes` sets. Refuses values out of range.
 absl::StatusOr<Config> Resolve(const Config& changes, const Config& base = DefaultConfig());
+
+inline int Players(const Config& config) { return config.has_players() ? config.players() : 1; }
 
 // `config` for an agent or a tool that reads `observation`, and takes the state as floats.
 inline Config ReadAs(Config config, Config::Observation observation = Config::STATE) {

@@ -18,7 +18,7 @@ inline constexpr float kCarFront = 1.55f;
 inline constexpr float kCarHalfWidth = 1.2f;
 inline constexpr float kCarHeight = 0.7f;
 
-// Every z is relative to the player's.
+// It follows one player, and every z is relative to that one's.
 struct Scene {
   struct Slab {
     bool Broken() const { return broken_frames >= 0; }
@@ -41,6 +41,8 @@ struct Scene {
     Vec3 position;
     Vec3 velocity;
     Direction heading;
+    int number;         // The game's.
+    float boost_power;  // From 1 when its boost fires to 0 when that has burnt out.
   };
 
   struct Meteor {
@@ -64,6 +66,7 @@ struct Scene {
   int32_t first_slab;  // The index of slabs[0].
   float road_start;
   std::array<Slab, kWindowSlabs> slabs;
+  int players;  // The cars with lower numbers are theirs.
   absl::InlinedVector<Car, kMaxCars> cars;
   absl::InlinedVector<Meteor, kMaxMeteors> meteors;
   absl::InlinedVector<Splash, kRecentSplashes> splashes;
@@ -74,11 +77,12 @@ struct Scene {
   double true_z;  // The player's.
   float speed;
   float boost_charge;        // From 0 when it fires to 1 when it is ready.
-  float boost_power;         // From 1 when it fires to 0 when it has burnt out.
+  int place;                 // Its final one, or else by where the cars are now.
   int frames_since_contact;  // The player's; -1 if it has had none.
 };
 
-Scene MakeScene(const Game& game);
+// In place of a player that has been removed, it follows the leader.
+Scene MakeScene(const Game& game, int player);
 
 }  // namespace xworld::render
 

@@ -6,27 +6,23 @@
 #include "base/envelope.h"
 #include "base/file.h"
 #include "base/status.h"
-#include "env/batch/state.h"
 #include "env/batch/timestep.h"
 #include "env/rules/events.h"
 
 namespace xworld {
 
 Outcome Outcome::Of(const Game& game) {
-  return {game.seed,         game.score,  game.frame,    game.contacts, game.last_contact_frame,
-          game.last_contact, game.ending, game.physics()};
+  Outcome outcome = {game.seed, game.frame, game.physics(), game.PlayerCount(), {}};
+  for (int p = 0; p < outcome.players; ++p) outcome.standings[p] = Standing::Of(game.players[p]);
+  return outcome;
 }
 
 v1::EpisodeRecord Outcome::ToRecord() const {
   v1::EpisodeRecord record;
   record.set_episode_seed(seed);
-  record.set_score(score);
-  record.set_ending(static_cast<v1::Ending>(ending));
   record.set_last_frame(frame);
-  record.set_contacts(contacts);
-  if (last_contact != Obstacle::kNone) {
-    *record.mutable_last_contact() = ExportContact(last_contact, last_contact_frame);
-  }
+  standings[0].Export(record);
+  for (int p = 0; players > 1 && p < players; ++p) *record.add_players() = standings[p].ToPlayer();
   if (physics != Physics{}) {
     v1::EpisodeRecord::Physics& drawn = *record.mutable_physics();
     drawn.set_gravity(physics.gravity);
@@ -37,6 +33,11 @@ v1::EpisodeRecord Outcome::ToRecord() const {
     drawn.set_action_delay(physics.action_delay);
   }
   return record;
+}
+
+bool IsFinished(const v1::EpisodeRecord& record) {
+  return record.ending() != v1::RUNNING &&
+         std::ranges::count(record.players(), v1::RUNNING, &v1::Player::ending) == 0;
 }
 
 absl::StatusOr<Replay> Replay::Parse(std::string_view file) {
@@ -74,7 +75,9 @@ absl::Status Replay::MakeStart() {
 
 absl::Status Replay::CheckActions() const {
   const std::string& actions = message_.actions();
-  if (actions.size() % BytesPerAction(continuous()) != 0) return Invalid("an action is cut off");
+  if (actions.size() % (size_t{1} * players() * BytesPerAction(continuous())) != 0) {
+    return Invalid("an action is cut off");
+  }
   for (size_t i = 0; i < actions.size(); ++i) {
     const auto byte = static_cast<uint8_t>(actions[i]);
     const bool known = !continuous() ? byte < kDiscreteActions
@@ -103,15 +106,16 @@ absl::Status Replay::CheckCounts() const {
 }
 
 int Replay::steps() const {
-  return static_cast<int>(message_.actions().size() / BytesPerAction(continuous()));
+  return static_cast<int>(message_.actions().size() / BytesPerAction(continuous()) / players());
 }
 
 int Replay::FrameAfter(int step) const {
   return std::min(first_frame() + step * config().frame_skip(), last_frame());
 }
 
-Controls Replay::Action(int step) const {
-  const char* bytes = message_.actions().data() + step * BytesPerAction(continuous());
+Controls Replay::Action(int step, int player) const {
+  const char* bytes = message_.actions().data() +
+                      (ptrdiff_t{step} * players() + player) * BytesPerAction(continuous());
   if (!continuous()) return DiscreteControls(bytes[0]);
   return {static_cast<int8_t>(bytes[0]), static_cast<int8_t>(bytes[1]), (bytes[2] & 1) != 0,
           (bytes[2] & 2) != 0};
@@ -119,11 +123,11 @@ Controls Replay::Action(int step) const {
 
 std::string Replay::StepActions() const {
   std::string actions;
-  for (int step = 0; step < steps(); ++step) {
+  for (int i = 0; i < steps() * players(); ++i) {
     if (continuous()) {
-      actions += AsBytes(ContinuousAction(Action(step)));
+      actions += AsBytes(ContinuousAction(Action(i / players(), i % players())));
     } else {
-      actions += AsBytes(std::array{int32_t{static_cast<uint8_t>(message_.actions()[step])}});
+      actions += AsBytes(std::array{int32_t{static_cast<uint8_t>(message_.actions()[i])}});
     }
   }
   return actions;

@@ -13,6 +13,7 @@
 #include "absl/status/statusor.h"
 #include "base/envelope.h"
 #include "configs/config.h"
+#include "env/batch/state.h"
 #include "env/rules/controls.h"
 #include "env/rules/game.h"
 #include "replay/replay.pb.h"
@@ -45,14 +46,14 @@ struct Outcome {
   v1::EpisodeRecord ToRecord() const;
 
   uint64_t seed;
-  double score;
   int32_t frame;
-  int32_t contacts;
-  int32_t last_contact_frame;
-  Obstacle last_contact;
-  Ending ending;
   Physics physics;
+  int players;
+  std::array<Standing, kMaxPlayers> standings;
 };
+
+// Whether every player has an ending.
+bool IsFinished(const v1::EpisodeRecord& record);
 
 // A replay whose parts agree with each other. Whether it plays as recorded is for Verify() to say.
 class Replay {
@@ -64,6 +65,7 @@ class Replay {
   const v1::Replay& message() const { return message_; }
   const Config& config() const { return message_.config(); }
   const Game& start() const { return start_; }
+  int players() const { return start_.PlayerCount(); }
   int steps() const;
   int first_frame() const { return start_.frame; }
   int last_frame() const { return message_.outcome().last_frame(); }
@@ -71,9 +73,9 @@ class Replay {
   // The frame that `step` steps lead to.
   int FrameAfter(int step) const;
 
-  Controls Action(int step) const;
+  Controls Action(int step, int player) const;
 
-  // All the actions, one after another, as Batch::Step takes them.
+  // All the actions, one after another, as a Batch::Step of all players takes them.
   std::string StepActions() const;
 
  private:

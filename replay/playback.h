@@ -22,7 +22,8 @@ class Playback {
 
   // The most memory that one takes.
   static constexpr int64_t Bytes(int frames) {
-    return sizeof(Block) + 2 * sizeof(Game) * (frames / kKeyPeriod + 2);
+    return sizeof(Block) + kMaxPlayers * sizeof(PlayerRow) +
+           2 * sizeof(Game) * (frames / kKeyPeriod + 2);
   }
 
  private:

@@ -48,9 +48,10 @@ absl::Status CheckRecordingBytes(size_t bytes) {
 
 size_t DefaultRecordingBytes(const Config& config, size_t games) {
   const size_t steps = config.max_frames() / config.frame_skip() + 1;
-  const size_t episode = steps * BytesPerAction(config.action() == Config::CONTINUOUS) +
-                         steps / HashPeriod(config.frame_skip()) * sizeof(uint64_t) + sizeof(Game) +
-                         3 * TapeStore::kBlockBytes;
+  const size_t episode =
+      steps * Players(config) * BytesPerAction(config.action() == Config::CONTINUOUS) +
+      steps / HashPeriod(config.frame_skip()) * sizeof(uint64_t) + sizeof(Game) +
+      4 * TapeStore::kBlockBytes;
   return std::clamp<size_t>(2 * episode * games, 16 << 20, 1 << 30);
 }
 
@@ -70,6 +71,7 @@ absl::StatusOr<std::unique_ptr<Recorder>> Recorder::Start(Engine& engine, Games 
 Recorder::Recorder(Engine& engine, size_t buffer_bytes)
     : engine_(engine),
       continuous_(engine.spec().config().action() == Config::CONTINUOUS),
+      players_(Players(engine.spec().config())),
       hash_period_(HashPeriod(engine.spec().config().frame_skip())),
       store_(buffer_bytes),
       tracks_(engine.spec().num_envs()) {}
@@ -105,14 +107,16 @@ void Recorder::Entered(int32_t slot, const Game& game, bool staged) {
   if (staged) Write(track, BytesOf(game));
 }
 
-void Recorder::Played(int32_t slot, Controls controls, bool ended) {
+void Recorder::Played(int32_t slot, const AllControls& controls, bool ended) {
   Track& track = tracks_[slot];
   if (!track.chosen) return;
   ++track.steps;
-  const std::array action = EncodeAction(controls, continuous_);
-  if (track.recent_bytes + action.size() > track.recent.size()) Write(track, {});
-  std::memcpy(&track.recent[track.recent_bytes], action.data(), action.size());
-  track.recent_bytes += BytesPerAction(continuous_);
+  for (int p = 0; p < players_; ++p) {
+    const std::array action = EncodeAction(controls[p], continuous_);
+    if (track.recent_bytes + action.size() > track.recent.size()) Write(track, {});
+    std::memcpy(&track.recent[track.recent_bytes], action.data(), action.size());
+    track.recent_bytes += BytesPerAction(continuous_);
+  }
   if (--track.until_hash == 0) {
     track.until_hash = static_cast<int16_t>(hash_period_);
     Write(track, BytesOf(HashGame(engine_.game(slot))));
@@ -153,7 +157,8 @@ v1::Recordings::File Recorder::Develop(std::string_view tape) const {
   replay.set_hash_period(hash_period_);
   replay.add_hashes(HashGame(start));
   for (int left = foot.steps; left > 0; left -= hash_period_) {
-    const size_t bytes = std::min(left, hash_period_) * BytesPerAction(continuous_);
+    const size_t bytes =
+        size_t{1} * std::min(left, hash_period_) * players_ * BytesPerAction(continuous_);
     replay.mutable_actions()->append(tape.substr(0, bytes));
     tape.remove_prefix(bytes);
     replay.add_hashes(left >= hash_period_ ? Take<uint64_t>(tape) : foot.hash);

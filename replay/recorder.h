@@ -62,7 +62,7 @@ class Recorder final : private Witness {
 
   Recorder(Engine& engine, size_t buffer_bytes);
 
-  void Played(int32_t slot, Controls controls, bool ended) override;
+  void Played(int32_t slot, const AllControls& controls, bool ended) override;
   void Leaving(int32_t slot) override;
   void Entered(int32_t slot, const Game& game, bool staged) override;
 
@@ -72,6 +72,7 @@ class Recorder final : private Witness {
 
   Engine& engine_;
   const bool continuous_;
+  const int players_;
   const int hash_period_;
   TapeStore store_;
   std::vector<Track> tracks_;

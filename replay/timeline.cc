@@ -1,5 +1,8 @@
 #include "replay/timeline.h"
 
+#include <utility>
+#include <vector>
+
 #include "replay/playback.h"
 
 namespace xworld {
@@ -7,48 +10,64 @@ namespace {
 
 constexpr size_t kMaxEvents = 10'000;
 
-// What an event is a change in.
-struct Glance {
-  explicit Glance(const Game& game)
-      : contacts(game.contacts),
-        raining(game.Raining()),
-        grounded(game.cars.grounded[kPlayer] != 0),
-        sunk(game.cars.position.y[kPlayer] < -kSlabThickness) {}
+using v1::Event;
 
+// What a player's event is a change in.
+struct Glance {
+  Glance(const Game& game, int p)
+      : running(game.players[p].Running()),
+        contacts(game.players[p].contacts),
+        grounded(game.cars.grounded[p] != 0),
+        sunk(game.cars.position.y[p] < -kSlabThickness) {}
+
+  bool running;
   int32_t contacts;
-  bool raining;
   bool grounded;
   bool sunk;
 };
 
+Event::Kind ContactWith(Obstacle obstacle) {
+  if (obstacle == Obstacle::kPlayer) return Event::PLAYER_CONTACT;
+  return obstacle == Obstacle::kRival ? Event::RIVAL_CONTACT : Event::METEOR_CONTACT;
+}
+
 }  // namespace
 
 std::deque<v1::Event> Timeline(const Replay& replay, Kernels kernels, int until) {
-  using v1::Event;
   std::deque<Event> events;
   Playback playback(replay, kernels);
-  Glance before(replay.start());
+  std::vector<Glance> glances;
+  glances.reserve(replay.players());
+  for (int p = 0; p < replay.players(); ++p) glances.emplace_back(replay.start(), p);
+  bool raining = replay.start().Raining();
   for (int frame = replay.first_frame() + 1; frame <= until; ++frame) {
     const Game& game = playback.Seek(frame);
-    const Glance now(game);
-    const auto note = [&](bool happened, Event::Kind kind) {
+    const auto note = [&](int p, bool happened, Event::Kind kind) {
       if (!happened) return;
       if (events.size() == kMaxEvents) events.pop_front();
       Event& event = events.emplace_back();
       event.set_kind(kind);
       event.set_frame(frame);
-      event.set_score(game.score);
+      event.set_score(game.players[p].score);
+      if (replay.players() > 1 && kind != Event::RAIN_STARTS && kind != Event::RAIN_STOPS) {
+        event.set_player(p);
+      }
     };
     const int step = (frame - 1 - replay.first_frame()) / replay.config().frame_skip();
-    note(game.boost_cooldown == kBoostPeriod - 1, Event::BOOST);
-    note(before.grounded && replay.Action(step).jump, Event::JUMP);
-    note(now.contacts > before.contacts,
-         game.last_contact == Obstacle::kRival ? Event::RIVAL_CONTACT : Event::METEOR_CONTACT);
-    note(now.raining != before.raining, now.raining ? Event::RAIN_STARTS : Event::RAIN_STOPS);
-    note(now.sunk && !before.sunk, Event::SINK);
-    note(game.Ended(), Event::END);
+    for (int p = 0; p < replay.players(); ++p) {
+      const Player& player = game.players[p];
+      const Glance now(game, p);
+      const Glance before = std::exchange(glances[p], now);
+      if (!before.running) continue;
+      note(p, game.IsPresent(p) && player.boost_cooldown == kBoostPeriod - 1, Event::BOOST);
+      note(p, before.grounded && replay.Action(step, p).jump, Event::JUMP);
+      note(p, now.contacts > before.contacts, ContactWith(player.record.last_contact));
+      note(game.Leader(), std::exchange(raining, game.Raining()) != game.Raining(),
+           game.Raining() ? Event::RAIN_STARTS : Event::RAIN_STOPS);
+      note(p, now.sunk && !before.sunk, Event::SINK);
+      note(p, !now.running, Event::END);
+    }
     if (game.Ended()) break;
-    before = now;
   }
   return events;
 }

@@ -1,4 +1,4 @@
-// What happened to the player in a replay.
+// What happened to the players in a replay.
 
 #ifndef XWORLD_REPLAY_TIMELINE_H_
 #define XWORLD_REPLAY_TIMELINE_H_

@@ -85,12 +85,14 @@ v1::Verdicts VerifyFiles(std::span<const std::string> files, Kernels kernels, Th
   return verdicts;
 }
 
-int TellingFrame(const v1::Verdict& verdict) {
+int TellingFrame(const v1::Verdict& verdict, int player) {
   const v1::EpisodeRecord& outcome = verdict.outcome();
   int frame = outcome.last_frame();
-  if (outcome.ending() == v1::RUNNING || outcome.ending() == v1::TIME_LIMIT) return frame;
+  const v1::Ending ending =
+      outcome.players().empty() ? outcome.ending() : outcome.players(player).ending();
+  if (ending == v1::RUNNING || ending == v1::TIME_LIMIT) return frame;
   for (const v1::Event& event : verdict.timeline()) {
-    if (event.kind() == v1::Event::SINK) frame = event.frame();
+    if (event.kind() == v1::Event::SINK && event.player() == player) frame = event.frame();
   }
   return frame;
 }

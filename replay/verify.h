@@ -22,8 +22,8 @@ v1::Verdict Verify(const absl::StatusOr<Replay>& replay, Kernels kernels,
 // Without timelines. A terminal shows the progress.
 v1::Verdicts VerifyFiles(std::span<const std::string> files, Kernels kernels, ThreadPool& pool);
 
-// The frame that best shows how a replay ended: after a fall, the last one shows only the sea.
-int TellingFrame(const v1::Verdict& verdict);
+// The frame that best shows how a player ended: after a fall, the last one shows only the sea.
+int TellingFrame(const v1::Verdict& verdict, int player);
 
 }  // namespace xworld
 

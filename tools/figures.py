@@ -1,14 +1,11 @@
 """Makes the pictures in docs/images. Run it with tools/python."""
 
-import argparse
 import subprocess
 import tempfile
 from pathlib import Path
 
 import matplotlib.pyplot as plt
 import numpy as np
-from matplotlib.ticker import StrMethodFormatter
-from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import xworld
 
@@ -62,26 +59,6 @@ def draw_views() -> None:
     figure.savefig(IMAGES / "views.png", dpi=100)
 
 
-def draw_learning_curve(run: Path) -> None:
-    log = EventAccumulator(str(run), size_guidance={"scalars": 0}).Reload()
-    millions = [event.step / 1e6 for event in log.Scalars("score")]
-    figure, axes = plt.subplots(figsize=(7, 3.4), layout="constrained")
-    axes.plot(millions, [event.value for event in log.Scalars("score")])
-    axes.set(
-        xlabel="million steps of training",
-        ylabel="mean score of the last 1,024 episodes",
-    )
-    axes.set(xlim=(0, millions[-1]), ylim=(0, None))
-    axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-    axes.grid(alpha=0.3)
-    figure.savefig(IMAGES / "learning-curve.png", dpi=100)
-
-
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--run", type=Path, help="a run of the PPO example, for its curve")
-    args = parser.parse_args()
     draw_episode()
     draw_views()
-    if args.run:
-        draw_learning_curve(args.run)

@@ -25,13 +25,14 @@ int32_t ChosenAction(const Screen& screen, const Screen::Tick& tick) {
 absl::StatusOr<bool> DriveOn(Engine& engine, Screen& screen) {
   Game game = engine.game(0);
   Timestep unused(engine.spec());
-  for (bool paused = true; !game.Ended();) {
-    XW_RETURN_IF_ERROR(screen.Show(game, paused ? "press a key to drive" : "driving", kHelp));
+  for (bool paused = true; !engine.Over(0);) {
+    XW_RETURN_IF_ERROR(
+        screen.Show(game, kPlayer, paused ? "press a key to drive" : "driving", kHelp));
     const Screen::Tick tick = screen.Await(1);
     if (tick.quit) return true;
     for (const int key : tick.keys) paused = key == 'p' && !paused;
     const std::array action = {ChosenAction(screen, tick)};
-    for (int i = 0; i < tick.frames && !paused && !game.Ended(); ++i) {
+    for (int i = 0; i < tick.frames && !paused && !engine.Over(0); ++i) {
       XW_RETURN_IF_ERROR(engine.Step(kAllGames, AsBytes(action), unused, nullptr));
       game = engine.game(0);
     }
@@ -49,7 +50,8 @@ absl::Status Drive(Engine& engine, const Config::Camera& camera, ThreadPool& poo
   XW_RETURN_IF_ERROR(over());
   if (!quit.ok() || *quit) return quit.status();
   do {
-    XW_RETURN_IF_ERROR(screen.Show(engine.game(0), "the episode is over, and saved", kHelp));
+    XW_RETURN_IF_ERROR(
+        screen.Show(engine.game(0), kPlayer, "the episode is over, and saved", kHelp));
   } while (!screen.Await(0).quit);
   return absl::OkStatus();
 }

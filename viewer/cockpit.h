@@ -9,8 +9,9 @@
 
 namespace xworld::viewer {
 
-// Lets the keyboard drive the engine's one game, which takes a discrete action on each frame.
-// Calls `over` once, when the episode ends or the drive does, and returns when the user quits.
+// Lets the keyboard drive the first player of the engine's one game, with a discrete action on each
+// frame. Calls `over` once, when the episode ends or the drive does, and returns when the user
+// quits.
 absl::Status Drive(Engine& engine, const Config::Camera& camera, ThreadPool& pool,
                    absl::FunctionRef<absl::Status()> over);
 

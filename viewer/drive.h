@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
@@ -16,9 +17,10 @@ namespace xworld::viewer {
 struct Start {
   std::string config = "normal";
   uint64_t seed = 0;
-  bool seeded = false;  // Otherwise the episode is a new one.
-  std::string replay;   // To take over in, instead of the above.
-  int frame = -1;       // By default its first.
+  bool seeded = false;                 // Otherwise the episode is a new one.
+  std::string replay;                  // To take over in, instead of the above.
+  int frame = -1;                      // By default its first.
+  std::vector<std::string> opponents;  // Agents, for all players but the first.
 };
 
 // Calls `saved` once the replay is in the new file `out`, and returns when the user quits.

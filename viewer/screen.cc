@@ -44,14 +44,14 @@ Screen::Tick Screen::Await(double speed) {
   return tick;
 }
 
-absl::Status Screen::Show(const Game& game, const std::string& state,
+absl::Status Screen::Show(const Game& game, int player, const std::string& state,
                           std::span<const char* const, 2> help) {
   if (!photographer_) {
     XW_ASSIGN_OR_RETURN(photographer_, render::Photographer::Create(camera_, pool_));
-    image_frame_ = -1;
+    shown_.first = -1;
   }
-  if (std::exchange(image_frame_, game.frame) != game.frame) {
-    XW_ASSIGN_OR_RETURN(image_, photographer_->Shoot(game));
+  if (const std::pair wanted(game.frame, player); std::exchange(shown_, wanted) != wanted) {
+    XW_ASSIGN_OR_RETURN(image_, photographer_->Shoot(game, player));
   }
   const std::string view = absl::AsciiStrToLower(Config::Camera::View_Name(camera_.view()));
   return window_->Show(image_, absl::StrFormat("frame %d, %s view, %s", game.frame, view, state),

@@ -8,6 +8,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -38,7 +39,7 @@ class Screen {
   bool Held(int key) const { return window_->Held(key); }
 
   // A game's frame must tell it from the one that was shown last.
-  absl::Status Show(const Game& game, const std::string& state,
+  absl::Status Show(const Game& game, int player, const std::string& state,
                     std::span<const char* const, 2> help);
 
  private:
@@ -50,7 +51,7 @@ class Screen {
   std::unique_ptr<Window> window_;
   std::optional<render::Photographer> photographer_;
   render::Image image_ = {};
-  int image_frame_ = -1;
+  std::pair<int, int> shown_ = {-1, 0};  // The image's frame and player.
   Clock::time_point last_tick_ = Clock::now();
   double frames_due_ = 0;
 };

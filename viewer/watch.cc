@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::array kHelp = {
     "Space: pause   , .: one frame   Left Right: 5 s   0-9 Home End: seek",
-    "Up Down: speed   V: view   Esc: quit"};
+    "Up Down: speed   V: view   N: next player   Esc: quit"};
 constexpr int kSeekFrames = 5 * kFramesPerSecond;
 constexpr double kFastest = 16;
 
@@ -47,7 +47,7 @@ struct Position {
 
 }  // namespace
 
-absl::Status Watch(const Replay& replay, Playback& playback, int frame,
+absl::Status Watch(const Replay& replay, Playback& playback, int frame, int player,
                    const Config::Camera& camera, ThreadPool& pool) {
   Screen screen(camera, pool);
   XW_RETURN_IF_ERROR(screen.Open());
@@ -55,11 +55,18 @@ absl::Status Watch(const Replay& replay, Playback& playback, int frame,
   while (true) {
     const std::string state = absl::StrFormat("speed %g, %s, ends on %d", at.speed,
                                               at.paused ? "paused" : "playing", at.last);
-    XW_RETURN_IF_ERROR(screen.Show(playback.Seek(at.frame), state, kHelp));
+    const Game& game = playback.Seek(at.frame);
+    XW_RETURN_IF_ERROR(screen.Show(game, player, state, kHelp));
     const Screen::Tick tick = screen.Await(at.speed);
     if (tick.quit) return absl::OkStatus();
     at.Advance(tick.frames);
-    for (const int key : tick.keys) at.Press(key);
+    for (const int key : tick.keys) {
+      at.Press(key);
+      if (key != 'n') continue;
+      do {
+        player = (player + 1) % replay.players();
+      } while (!game.IsPresent(player));
+    }
   }
 }
 

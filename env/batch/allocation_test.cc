@@ -51,5 +51,23 @@ TEST(AllocationTest, SteppingAllocatesNothing) {
   }
 }
 
+TEST(AllocationTest, NorDoesARace) {
+  ThreadPool pool(2);
+  EngineOptions options = {.num_envs = 100, .all_players = true};
+  options.config.set_players(4);
+  const auto engine = *Engine::Create(options, pool);
+  Timestep results(engine->spec());
+  results.Resize(100);
+  const std::vector<int32_t> actions(400, DiscreteAction(1, 1));
+  const int before = allocations;
+  int races = 0;
+  for (int step = 0; step < 200; ++step) {
+    const auto count = [&races](int32_t /*slot*/) { ++races; };
+    engine->Step(kAllGames, AsBytes(actions), results, nullptr, count).IgnoreError();
+  }
+  EXPECT_EQ(allocations, before);
+  EXPECT_GT(races, 100);
+}
+
 }  // namespace
 }  // namespace xworld

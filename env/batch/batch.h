@@ -20,7 +20,7 @@ namespace xworld {
 using Games = std::optional<std::span<const int32_t>>;
 inline constexpr Games kAllGames = std::nullopt;
 
-// A state takes at most 4 KB, so this many stay well under a message's limit of 2 GiB.
+// A state takes at most 7 KB, so this many stay under a message's limit of 2 GiB.
 inline constexpr int kMaxStatesPerCall = 1 << 18;
 
 // A call that is refused changes nothing. One thread at a time may call a batch.

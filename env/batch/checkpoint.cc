@@ -28,6 +28,7 @@ absl::Status CheckFits(const v1::Checkpoint& saved, int64_t games, const v1::Spe
   plays.set_rules_version(saved.config().rules_version());
   plays.set_frame_skip(saved.config().frame_skip());
   plays.set_action(saved.config().action());
+  plays.set_players(Players(saved.config()));
   return CheckKeepsBatchKeys(plays, spec.config());
 }
 

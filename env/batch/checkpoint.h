@@ -16,7 +16,7 @@ namespace xworld {
 inline constexpr FileFormat kCheckpointFormat = {"checkpoint", "batch", 0};
 
 // No game takes more in a file.
-inline constexpr int64_t kMaxSavedGameBytes = 4000;
+inline int64_t MaxSavedGameBytes(const Config& config) { return 3600 + 400 * Players(config); }
 
 // As of a batch that has only `games`. Refuses to make a file of more than `max_bytes`.
 absl::StatusOr<std::string> SaveCheckpoint(Engine& engine, Games games, size_t max_bytes);

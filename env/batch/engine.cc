@@ -1,9 +1,6 @@
 #include "env/batch/engine.h"
 
 #include <algorithm>
-#include <array>
-#include <cmath>
-#include <cstring>
 #include <numeric>
 #include <random>
 #include <string>
@@ -12,48 +9,28 @@
 #include "absl/log/check.h"
 #include "base/status.h"
 #include "base/vigil.h"
+#include "env/batch/results.h"
 #include "env/batch/state.h"
-#include "env/observation/observation.h"
 #include "env/rules/events.h"
 #include "env/rules/random.h"
 #include "env/simd/dispatch.h"
-#include "env/simd/halves.h"
 
 namespace xworld {
 namespace {
 
-constexpr std::array<Controls, kDiscreteActions> kDiscreteControls = [] {
-  std::array<Controls, kDiscreteActions> controls;
-  for (int action = 0; action < kDiscreteActions; ++action) {
-    controls[action] = DiscreteControls(action);
-  }
-  return controls;
-}();
-
 std::string GameName(int32_t slot) { return absl::StrCat("game ", slot); }
 
-template <typename Action>
-Action ActionOf(std::string_view actions, size_t row) {
-  Action action;
-  std::memcpy(&action, actions.data() + row * sizeof(action), sizeof(action));
-  return action;
-}
-
-using Continuous = std::array<float, kContinuousActionSize>;
-
-// Calls body(lane, row) for each chosen game. For a whole block in order, that runs in vectors.
-[[gnu::always_inline]] inline void ForChosen(const Squad& squad, const auto& body) {
-  if (!squad.in_order)
-    return ForEach(squad.chosen, [&](int lane) { body(lane, squad.rows[lane]); });
-  const size_t first = squad.rows[0];
-  for (int lane = 0; lane < kBlockGames; ++lane) body(lane, first + lane);
-}
-
-// Writes value_of(lane) for each chosen game, if there is such a column.
-template <typename T>
-void Fill(const Squad& squad, T* __restrict column, const auto& value_of) {
-  if (column == nullptr) return;
-  ForChosen(squad, [&](int lane, size_t row) { column[row] = value_of(lane); });
+absl::Status CheckSeats(const EngineOptions& options, const Config& config) {
+  if (options.all_players && options.has_opponents) {
+    return Invalid("a batch that takes all players' actions can have no opponents");
+  }
+  if (options.all_players && options.autoreset == v1::SAME_STEP) {
+    return Invalid("a batch of all players resets in NEXT_STEP mode or not at all");
+  }
+  if (Players(config) == 1 || options.all_players || options.has_opponents) return absl::OkStatus();
+  return Invalid("config: players is ", Players(config),
+                 ", which makes a race; that needs opponents, or a batch of all players such as "
+                 "RaceEnv");
 }
 
 }  // namespace
@@ -66,9 +43,10 @@ absl::StatusOr<std::unique_ptr<Engine>> Engine::Create(const EngineOptions& opti
     return Invalid("autoreset mode ", options.autoreset, " is unknown");
   }
   XW_ASSIGN_OR_RETURN(const Config config, Resolve(options.config));
+  XW_RETURN_IF_ERROR(CheckSeats(options, config));
   XW_ASSIGN_OR_RETURN(const Kernels kernels, options.kernels ? *options.kernels : ChosenKernels());
   CHECK_EQ(camera != nullptr, config.observation() != Config::STATE);
-  v1::Spec spec = MakeSpec(config, options.num_envs, options.autoreset);
+  v1::Spec spec = MakeSpec(config, options.num_envs, options.autoreset, options.all_players);
   if (options.info) XW_RETURN_IF_ERROR(KeepInfo(*options.info, spec));
   return std::unique_ptr<Engine>(new Engine(std::move(spec), kernels, pool, std::move(camera)));
 }
@@ -79,7 +57,8 @@ Engine::Engine(v1::Spec spec, Kernels kernels, ThreadPool& pool,
       kernels_(kernels),
       pool_(pool),
       camera_(std::move(camera)),
-      fleet_(spec_.num_envs()),
+      shown_(PlayersShown(spec_)),
+      fleet_(spec_.num_envs(), Players(spec_.config())),
       slots_(spec_.num_envs(), Slot{.recipe = RecipeOf(spec_.config())}),
       all_slots_(slots_.size()) {
   spec_.set_simd_target(kernels_.name);
@@ -95,30 +74,17 @@ absl::StatusOr<Engine::Slots> Engine::Select(Games games) {
   return games.value_or(all_slots_);
 }
 
-absl::Status Engine::CheckActions(Slots slots, std::string_view actions) const {
-  const size_t size = RowBytes(spec_.action());
-  if (actions.size() != slots.size() * size) {
-    return Invalid("actions: ", slots.size(), " games need ", slots.size() * size, " bytes of ",
-                   spec_.action().dtype(), ", but there are ", actions.size());
+bool Engine::Over(int32_t slot) const {
+  for (int p = 0; p < shown_; ++p) {
+    if (!fleet_.Ended(slot, p)) return false;
   }
-  // The first loop has no exit, and so runs in vectors.
-  const auto first_bad = [&](const auto& is_bad) {
-    int any = 0;
-    for (size_t i = 0; i < actions.size() / sizeof(float); ++i) any |= int{is_bad(i)};
-    size_t first = 0;
-    while (any != 0 && !is_bad(first)) ++first;
-    return any != 0 ? std::optional(first) : std::nullopt;
-  };
-  if (spec_.config().action() == Config::DISCRETE) {
-    const auto row =
-        first_bad([&](size_t i) { return ActionOf<uint32_t>(actions, i) >= kDiscreteActions; });
-    if (!row) return absl::OkStatus();
-    return Within(GameName(slots[*row]),
-                  CheckRange("action", ActionOf<int32_t>(actions, *row), 0, kDiscreteActions - 1));
-  }
-  const auto value = first_bad([&](size_t i) { return std::isnan(ActionOf<float>(actions, i)); });
-  if (!value) return absl::OkStatus();
-  return Invalid(GameName(slots[*value / kContinuousActionSize]), ": the action holds a NaN");
+  return true;
+}
+
+LaneSet Engine::Over(const Block& block) const {
+  LaneSet over = block.Ended(0);
+  for (int p = 1; p < shown_ && over != 0; ++p) over &= block.Ended(p);
+  return over;
 }
 
 void Engine::StartEpisode(int32_t slot, uint64_t seed) {
@@ -127,6 +93,7 @@ void Engine::StartEpisode(int32_t slot, uint64_t seed) {
   Game game;
   StartGame(game, slots_[slot].recipe.For(seed), seed);
   Put(slot, game, /*staged=*/false);
+  if (opponents_ != nullptr) opponents_->Started(slot);
 }
 
 void Engine::Put(int32_t slot, const Game& game, bool staged) {
@@ -136,7 +103,10 @@ void Engine::Put(int32_t slot, const Game& game, bool staged) {
 }
 
 void Engine::Restore(std::span<const Game> games, std::span<const Slot> slots) {
-  for (const int32_t slot : all_slots_) Put(slot, games[slot], /*staged=*/true);
+  for (const int32_t slot : all_slots_) {
+    Put(slot, games[slot], /*staged=*/true);
+    if (opponents_ != nullptr) opponents_->Started(slot);
+  }
   std::ranges::copy(slots, slots_.begin());
 }
 
@@ -144,102 +114,87 @@ void Engine::StartNextEpisode(int32_t slot) {
   StartEpisode(slot, NextSeed(slots_[slot].last_seed));
 }
 
-void Engine::Describe(const Squad& squad, Timestep& results) const {
-  const Block& block = squad.block;
-  Fill(squad, results.terminated(), [&](int i) { return block.ending[i] > Ending::kTimeLimit; });
-  Fill(squad, results.truncated(), [&](int i) { return block.ending[i] == Ending::kTimeLimit; });
-  Fill(squad, results.score(), [&](int i) { return block.score[i]; });
-  Fill(squad, results.frame(), [&](int i) { return block.frame[i]; });
-  Fill(squad, results.contacts(), [&](int i) { return block.contacts[i]; });
-  Fill(squad, results.ending(), [&](int i) { return static_cast<int32_t>(block.ending[i]); });
-  Fill(squad, results.tag(), [&](int i) { return block.cached.tag[i]; });
-  Fill(squad, results.episode_seed(), [&](int i) { return block.seed[i]; });
-  const size_t row_bytes = results.RowBytes(Timestep::Id::state);
-  if (row_bytes == 0) return;
-
-  char* const state = reinterpret_cast<char*>(results.state());
-  const bool halves = row_bytes < sizeof(float) * obs::kSize;
-  Row<std::array<float, obs::kSize>> scratch;
-  Row<float*> floats;
-  ForChosen(squad, [&](int lane, size_t row) {
-    floats[lane] =
-        halves ? scratch[lane].data() : reinterpret_cast<float*>(state + row * row_bytes);
-  });
-  kernels_.observe(block, squad.chosen, floats);
-  if (spec_.config().observation_dtype() != Config::FLOAT16) return;
-  ForChosen(squad, [&](int lane, size_t row) {
-    halves ? ToHalves(scratch[lane], state + row * row_bytes)
-           : RoundToHalves({floats[lane], obs::kSize});
-  });
+void Engine::Describe(const Squad& squad, Timestep& results, int first_player) const {
+  xworld::Describe(squad, kernels_, spec_.config().observation_dtype(), first_player, results);
 }
 
-absl::Status Engine::Draw(Slots slots, PixelSource& source, uint8_t* pixels, size_t picture_bytes,
-                          absl::FunctionRef<bool(size_t)> wanted) {
+absl::Status Engine::Draw(Slots slots, PixelSource& source, absl::FunctionRef<bool(size_t)> wanted,
+                          absl::FunctionRef<void(size_t, const Game&)> aim) {
   subjects_.resize(std::max(subjects_.size(), std::min<size_t>(slots.size(), kGamesDrawnAtOnce)));
   for (size_t row = 0; row < slots.size();) {
-    shots_.clear();
-    subjects_slots_.clear();
-    for (; row < slots.size() && shots_.size() < subjects_.size(); ++row) {
-      if (!wanted(row)) continue;
-      shots_.push_back({&subjects_[shots_.size()], pixels + row * picture_bytes});
-      subjects_slots_.push_back(slots[row]);
+    subjects_rows_.clear();
+    for (; row < slots.size() && subjects_rows_.size() < subjects_.size(); ++row) {
+      if (wanted(row)) subjects_rows_.push_back(row);
     }
-    pool_.For(static_cast<int>(shots_.size()), 256, [&](int begin, int end) {
-      for (int i = begin; i < end; ++i) subjects_[i] = fleet_.Get(subjects_slots_[i]);
+    pool_.For(static_cast<int>(subjects_rows_.size()), 256, [&](int begin, int end) {
+      for (int i = begin; i < end; ++i) subjects_[i] = fleet_.Get(slots[subjects_rows_[i]]);
     });
+    shots_.clear();
+    for (size_t i = 0; i < subjects_rows_.size(); ++i) aim(subjects_rows_[i], subjects_[i]);
     if (!shots_.empty()) XW_RETURN_IF_ERROR(source.Draw(shots_));
   }
   return absl::OkStatus();
 }
 
-absl::Status Engine::DrawRows(Slots slots, Timestep& results, bool only_ended) {
-  const size_t picture_bytes = results.RowBytes(Timestep::Id::pixels);
-  if (picture_bytes == 0) return absl::OkStatus();
-  const absl::Status drawn =
-      Draw(slots, *camera_, results.pixels(), picture_bytes, [&](size_t row) {
-        return !only_ended || results.terminated()[row] || results.truncated()[row];
-      });
+absl::Status Engine::DrawRows(Slots slots, Timestep& results, int first_player, bool only_ended) {
+  const size_t bytes = results.RowBytes(Timestep::Id::pixels) / results.players();
+  if (bytes == 0) return absl::OkStatus();
+  const auto wanted = [&](size_t row) {
+    return !only_ended || results.terminated()[row] || results.truncated()[row];
+  };
+  const absl::Status drawn = Draw(slots, *camera_, wanted, [&](size_t row, const Game& game) {
+    for (int seat = 0; seat < results.players(); ++seat) {
+      uint8_t* pixels = results.pixels() + (row * results.players() + seat) * bytes;
+      if (game.IsPresent(first_player + seat)) {
+        shots_.push_back({&game, pixels, first_player + seat});
+      } else {
+        std::fill_n(pixels, bytes, 0);
+      }
+    }
+  });
   if (drawn.ok()) return absl::OkStatus();
   return absl::InternalError(
       absl::StrCat("the call took effect, but its pixels could not be drawn: ", drawn.message()));
 }
 
-absl::Status Engine::Draw(Games games, PixelSource& source, uint8_t* pixels, size_t picture_bytes) {
+absl::Status Engine::Draw(Games games, int player, PixelSource& source, uint8_t* pixels,
+                          size_t picture_bytes) {
+  XW_RETURN_IF_ERROR(CheckRange("player", player, 0, Players(spec_.config()) - 1));
   XW_ASSIGN_OR_RETURN(const Slots slots, Select(games));
-  return Draw(slots, source, pixels, picture_bytes, [](size_t /*row*/) { return true; });
+  const auto aim = [&](size_t row, const Game& game) {
+    shots_.push_back({&game, pixels + row * picture_bytes, player});
+  };
+  return Draw(slots, source, [](size_t /*row*/) { return true; }, aim);
 }
 
-void Engine::Play(const Squad& squad, std::string_view actions, Timestep& results) {
+void Engine::Play(const Squad& squad, std::string_view actions, std::string_view others,
+                  Timestep& results) {
   Block& block = squad.block;
+  const Config& config = spec_.config();
   Orders orders;
-  if (spec_.config().action() == Config::DISCRETE) {
-    ForChosen(squad, [&](int lane, size_t row) {
-      orders.controls[lane] = kDiscreteControls[ActionOf<int32_t>(actions, row)];
-    });
-  } else {
-    ForChosen(squad, [&](int lane, size_t row) {
-      orders.controls[lane] = ContinuousControls(ActionOf<Continuous>(actions, row).data());
-    });
+  for (int p = 0; p < block.players; ++p) {
+    p < shown_ ? ReadControls(squad, config.action(), actions, shown_, p, orders.controls[p])
+               : ReadControls(squad, config.action(), others, block.players, p, orders.controls[p]);
+    // So a replay does not depend on the actions that were ignored.
+    ForEach(block.Ended(p), [&](int lane) { orders.controls[p][lane] = {}; });
   }
-  orders.playing = squad.chosen & ~block.Ended();
+  orders.playing = squad.chosen & ~Over(block);
   const LaneSet restarting = squad.chosen & ~orders.playing;
   ForEach(restarting, [&](int lane) { StartNextEpisode(squad.slots[lane]); });
   orders.waiting = squad.others | restarting;
 
-  const auto score_before = std::to_array(block.score);
-  const auto contacts_before = std::to_array(block.contacts);
-  kernels_.play(block, orders, spec_.config().frame_skip(), squad.upcoming);
-  Fill(squad, results.reward(), [&](int i) {
-    return static_cast<float>(block.cached.reward_progress[i] * (block.score[i] - score_before[i]) +
-                              block.cached.reward_contact[i] *
-                                  (block.contacts[i] - contacts_before[i]) +
-                              block.cached.reward_fall[i] * (block.ending[i] > Ending::kTimeLimit));
-  });
-  ForEach(witness_ != nullptr ? orders.playing : 0, [&](int lane) {
-    witness_->Played(squad.slots[lane], orders.controls[lane],
-                     block.ending[lane] != Ending::kRunning);
-  });
+  const Ledger ledger(block, results.players());
+  kernels_.play(block, orders, config.frame_skip(), squad.upcoming);
+  if (witness_ != nullptr) {
+    const LaneSet over = Over(block);
+    AllControls controls;
+    ForEach(orders.playing, [&](int lane) {
+      for (int p = 0; p < block.players; ++p) controls[p] = orders.controls[p][lane];
+      witness_->Played(squad.slots[lane], controls, (over >> lane & 1) != 0);
+    });
+  }
   Describe(squad, results);
+  ledger.Settle(squad, results);
 }
 
 absl::Status Engine::RestartEnded(Slots slots, Timestep& results, Timestep* finals) {
@@ -267,7 +222,7 @@ absl::Status Engine::RestartEnded(Slots slots, Timestep& results, Timestep* fina
       std::tie(terminated[squad.rows[lane]], truncated[squad.rows[lane]]) = flags[lane];
     });
   });
-  return DrawRows(slots, results, /*only_ended=*/true);
+  return DrawRows(slots, results, 0, /*only_ended=*/true);
 }
 
 absl::Status Engine::Reset(Games games, std::span<const uint64_t> seeds, Timestep& results) {
@@ -276,7 +231,7 @@ absl::Status Engine::Reset(Games games, std::span<const uint64_t> seeds, Timeste
     return Invalid("there are ", seeds.size(), " seeds for ", slots.size(), " games");
   }
   results.Resize(static_cast<int>(slots.size()));  // If memory runs out, nothing has changed yet.
-  std::fill_n(results.reward(), slots.size(), 0.0f);
+  std::fill_n(results.reward(), slots.size() * results.players(), 0.0f);
   fleet_.ForSquads(pool_, [&](const Squad& squad) {
     ForEach(squad.chosen, [&](int lane) {
       const int32_t slot = squad.slots[lane];
@@ -295,37 +250,47 @@ absl::Status Engine::Step(Games games, std::string_view actions, Timestep& resul
 absl::Status Engine::Step(Games games, std::string_view actions, Timestep& results,
                           Timestep* finals, absl::FunctionRef<void(int32_t)> ended) {
   XW_ASSIGN_OR_RETURN(const Slots slots, Select(games));
-  XW_RETURN_IF_ERROR(CheckActions(slots, actions));
+  XW_RETURN_IF_ERROR(CheckActions(spec_, slots, actions));
   if (spec_.autoreset() == v1::DISABLED) {
     for (const int32_t slot : slots) {
-      if (!fleet_.Ended(slot)) continue;
+      if (!Over(slot)) continue;
       return absl::FailedPreconditionError(
           absl::StrCat(GameName(slot), " has ended and autoreset is disabled; reset it first"));
     }
+  }
+  std::string_view others;
+  if (opponents_ != nullptr) {
+    XW_ASSIGN_OR_RETURN(others, opponents_->Drive(slots));
+    XW_RETURN_IF_ERROR(Select(games).status());  // They have chosen other games, to observe them.
   }
   results.Resize(static_cast<int>(slots.size()));
   fleet_.Gather(pool_);
   const bool* terminated = results.terminated();
   const bool* truncated = results.truncated();
-  fleet_.ForSquads(pool_, [&](const Squad& squad) { Play(squad, actions, results); });
+  fleet_.ForSquads(pool_, [&](const Squad& squad) { Play(squad, actions, others, results); });
   absl::Status drawn = DrawRows(slots, results);  // The step is completed whatever this says.
-  for (size_t row = 0; row < slots.size(); ++row) {
-    if (terminated[row] || truncated[row]) ended(slots[row]);
+  for (size_t seat = 0, seats = slots.size() * shown_; seat < seats; ++seat) {
+    if (!terminated[seat] && !truncated[seat]) continue;
+    const size_t row = seat / shown_;
+    if (Over(slots[row])) ended(slots[row]);
+    seat = (row + 1) * shown_ - 1;
   }
   if (finals != nullptr) finals->Resize(0);
   if (spec_.autoreset() == v1::SAME_STEP) drawn.Update(RestartEnded(slots, results, finals));
   return drawn;
 }
 
-absl::Status Engine::Observe(Games games, Timestep& results) {
+absl::Status Engine::Observe(Games games, Timestep& results) { return Observe(games, 0, results); }
+
+absl::Status Engine::Observe(Games games, int first_player, Timestep& results) {
   XW_ASSIGN_OR_RETURN(const Slots slots, Select(games));
   results.Resize(static_cast<int>(slots.size()));
-  std::fill_n(results.reward(), slots.size(), 0.0f);
+  std::fill_n(results.reward(), slots.size() * results.players(), 0.0f);
   fleet_.ForSquads(pool_, [&](const Squad& squad) {
     if (squad.others == 0) squad.upcoming.Fetch();
-    Describe(squad, results);
+    Describe(squad, results, first_player);
   });
-  return DrawRows(slots, results);
+  return DrawRows(slots, results, first_player);
 }
 
 absl::StatusOr<std::vector<v1::GameState>> Engine::GetState(Games games) {

@@ -17,6 +17,7 @@
 #include "configs/config.h"
 #include "env/batch/batch.h"
 #include "env/batch/fleet.h"
+#include "env/batch/opponents.h"
 #include "env/batch/pixel_source.h"
 #include "env/batch/witness.h"
 #include "env/rules/game.h"
@@ -33,6 +34,9 @@ struct EngineOptions {
   v1::Autoreset autoreset = v1::NEXT_STEP;
   std::optional<std::vector<std::string>> info;  // The keys that the results have; by default all.
   std::optional<Kernels> kernels;                // ChosenKernels() if not given.
+  // A race needs one of these: the Spec's field, or a call of set_opponents() before any step.
+  bool all_players = false;
+  bool has_opponents = false;
 };
 
 class Engine final : public Batch {
@@ -51,13 +55,16 @@ class Engine final : public Batch {
   absl::Status Step(Games games, std::string_view actions, Timestep& results, Timestep* finals,
                     absl::FunctionRef<void(int32_t)> ended);
   absl::Status Observe(Games games, Timestep& results) override;
+  // As the players from `first_player` on have them, for as many as a row of `results` holds.
+  absl::Status Observe(Games games, int first_player, Timestep& results);
   absl::StatusOr<std::vector<v1::GameState>> GetState(Games games) override;
   absl::Status SetState(Games games, std::span<const v1::GameState* const> states) override;
   absl::Status Fork(int32_t source, Games games, bool redraw) override;
   absl::Status Configure(Games games, const Config& changes, std::optional<int32_t> tag) override;
 
   // Draws `games` one after another into `pixels`, each `picture_bytes` long.
-  absl::Status Draw(Games games, PixelSource& source, uint8_t* pixels, size_t picture_bytes);
+  absl::Status Draw(Games games, int player, PixelSource& source, uint8_t* pixels,
+                    size_t picture_bytes);
 
   // What outlasts an episode.
   struct Slot {
@@ -69,6 +76,10 @@ class Engine final : public Batch {
   // A copy, which later steps leave as it is.
   Game game(int32_t slot) const { return fleet_.Get(slot); }
   const Slot& slot(int32_t slot) const { return slots_[slot]; }
+  CarSet Present(int32_t slot) const { return fleet_.Present(slot); }
+
+  // Whether the episodes of all the players that the spec shows have ended.
+  bool Over(int32_t slot) const;
 
   // Replaces every game and slot.
   void Restore(std::span<const Game> games, std::span<const Slot> slots);
@@ -79,36 +90,41 @@ class Engine final : public Batch {
 
   // May be null.
   void set_witness(Witness* witness) { witness_ = witness; }
+  void set_opponents(Opponents* opponents) { opponents_ = opponents; }
 
  private:
   Engine(v1::Spec spec, Kernels kernels, ThreadPool& pool, std::unique_ptr<PixelSource> camera);
 
-  absl::Status CheckActions(Slots slots, std::string_view actions) const;
-
   void StartEpisode(int32_t slot, uint64_t seed);
   void StartNextEpisode(int32_t slot);
   void Put(int32_t slot, const Game& game, bool staged);
-  void Play(const Squad& squad, std::string_view actions, Timestep& results);
-  // Writes all results but the reward and the pixels.
-  void Describe(const Squad& squad, Timestep& results) const;
+  LaneSet Over(const Block& block) const;
+  // `others` is what the opponents do, if there are any.
+  void Play(const Squad& squad, std::string_view actions, std::string_view others,
+            Timestep& results);
+  void Describe(const Squad& squad, Timestep& results, int first_player = 0) const;
   absl::Status RestartEnded(Slots slots, Timestep& results, Timestep* finals);
   // Draws the pixel observations, if `results` has any, of all its rows or only the ended ones.
-  absl::Status DrawRows(Slots slots, Timestep& results, bool only_ended = false);
-  absl::Status Draw(Slots slots, PixelSource& source, uint8_t* pixels, size_t picture_bytes,
-                    absl::FunctionRef<bool(size_t)> wanted);
+  absl::Status DrawRows(Slots slots, Timestep& results, int first_player = 0,
+                        bool only_ended = false);
+  // `aim(row, game)` adds a game's shots to `shots_`.
+  absl::Status Draw(Slots slots, PixelSource& source, absl::FunctionRef<bool(size_t)> wanted,
+                    absl::FunctionRef<void(size_t, const Game&)> aim);
 
   v1::Spec spec_;
   Kernels kernels_;
   ThreadPool& pool_;
   std::unique_ptr<PixelSource> camera_;
+  const int shown_;  // Players in a row.
   Witness* witness_ = nullptr;
+  Opponents* opponents_ = nullptr;
   Fleet fleet_;
   std::vector<Slot> slots_;
   std::vector<int32_t> all_slots_;
 
   // Scratch for drawing, sized once.
   std::vector<Game> subjects_;
-  std::vector<int32_t> subjects_slots_;
+  std::vector<size_t> subjects_rows_;
   std::vector<Shot> shots_;
 };
 

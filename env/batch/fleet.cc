@@ -16,13 +16,14 @@ constexpr LaneSet kWholeBlock = (1U << kBlockGames) - 1;
 
 }  // namespace
 
-Fleet::Fleet(int games)
-    : blocks_((games + kBlockGames - 1) / kBlockGames),
-      places_(games),
+Fleet::Fleet(int games, int players)
+    : places_(games),
       slots_(games),
       rows_(games),
-      chosen_(blocks_.size()),
-      played_(blocks_.size()) {
+      chosen_((games + kBlockGames - 1) / kBlockGames),
+      played_(chosen_.size()) {
+  blocks_.reserve(chosen_.size());
+  while (blocks_.size() < chosen_.size()) blocks_.emplace_back(players);
   std::iota(places_.begin(), places_.end(), 0);
   slots_ = places_;
   visited_.reserve(blocks_.size());

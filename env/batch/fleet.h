@@ -29,13 +29,14 @@ struct Squad {
 
 class Fleet {
  public:
-  explicit Fleet(int games);
+  Fleet(int games, int players);
 
   Game Get(int32_t slot) const { return blocks_[BlockOf(slot)].Get(LaneOf(slot)); }
   void Put(int32_t slot, const Game& game) { blocks_[BlockOf(slot)].Put(LaneOf(slot), game); }
-  bool Ended(int32_t slot) const {
-    return blocks_[BlockOf(slot)].ending[LaneOf(slot)] != Ending::kRunning;
+  bool Ended(int32_t slot, int player) const {
+    return blocks_[BlockOf(slot)].player(player).ending[LaneOf(slot)] != Ending::kRunning;
   }
+  CarSet Present(int32_t slot) const { return blocks_[BlockOf(slot)].cached.present[LaneOf(slot)]; }
 
   // For the calls below. Refuses a slot that does not exist, or is listed twice.
   absl::Status Choose(Games games);

@@ -34,7 +34,7 @@ std::vector<int32_t> Draw(std::mt19937& dice, int count) {
 TEST(FleetTest, ScatteredGamesThatPlayAgainAreGatheredIntoFewBlocks) {
   std::mt19937 dice(0);  // NOLINT(bugprone-random-generator-seed): tests repeat.
   ThreadPool pool(1);
-  Fleet fleet(kGames);
+  Fleet fleet(kGames, 1);
   const auto count_blocks = [&] {
     int blocks = 0;
     fleet.ForSquads(pool, [&](const Squad& /*squad*/) { ++blocks; });
@@ -82,15 +82,15 @@ TEST(FleetTest, AnySubsetsPlayAsEachGameWouldAlone) {
         StartGame(game, Settings(game.settings), NextSeed(game.seed));
       } else {
         for (int frame = 0; frame < 4 && !game.Ended(); ++frame) {
-          reference::PlayFrame(game, DiscreteControls(actions[row]));
+          reference::PlayFrame(game, {DiscreteControls(actions[row])});
         }
       }
       float expected[obs::kSize];
-      reference::Observe(game, expected);
+      reference::Observe(game, kPlayer, expected);
       ASSERT_TRUE(std::equal(expected, expected + obs::kSize,
                              results.state() + ptrdiff_t{row} * obs::kSize));
       ASSERT_EQ(results.episode_seed()[row], game.seed);
-      ASSERT_EQ(results.truncated()[row], game.Truncated());
+      ASSERT_EQ(results.truncated()[row], game.players[kPlayer].ending == Ending::kTimeLimit);
     }
     for (int slot = 0; slot < kGames; ++slot) {
       ASSERT_EQ(HashGame(engine->game(slot)), HashGame(games[slot])) << slot << " of " << count;

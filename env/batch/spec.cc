@@ -8,6 +8,7 @@
 
 #include "absl/strings/str_join.h"
 #include "base/status.h"
+#include "configs/config.h"
 #include "env/observation/observation.h"
 #include "env/rules/controls.h"
 
@@ -70,16 +71,21 @@ void DescribePixels(const v1::Config::Camera& camera, v1::TensorSpec& pixels) {
 
 }  // namespace
 
-v1::Spec MakeSpec(const v1::Config& config, int num_envs, v1::Autoreset autoreset) {
+v1::Spec MakeSpec(const v1::Config& config, int num_envs, v1::Autoreset autoreset,
+                  bool all_players) {
   v1::Spec spec;
   spec.set_num_envs(num_envs);
   *spec.mutable_config() = config;
   spec.set_autoreset(autoreset);
+  spec.set_all_players(all_players);
+  if (all_players) spec.mutable_action()->add_shape(Players(config));
   DescribeAction(config, *spec.mutable_action());
   for (const ColumnType& column : kColumnTypes) {
     if (column.name == "state" && config.observation() == v1::Config::PIXELS) continue;
     if (column.name == "pixels" && config.observation() == v1::Config::STATE) continue;
+    if (column.name == "running" && !all_players && Players(config) == 1) break;
     v1::TensorSpec& result = *spec.add_results();
+    if (all_players) result.add_shape(Players(config));
     result.set_name(column.name);
     result.set_dtype(column.dtype);
     if (column.name == "state") DescribeState(config, result);
@@ -88,9 +94,12 @@ v1::Spec MakeSpec(const v1::Config& config, int num_envs, v1::Autoreset autorese
   return spec;
 }
 
+int PlayersShown(const v1::Spec& spec) { return spec.all_players() ? Players(spec.config()) : 1; }
+
 absl::Status KeepInfo(std::span<const std::string> keys, v1::Spec& spec) {
   std::vector<std::string_view> unwanted;
   for (auto column = kColumnTypes.rbegin(); column->name != "truncated"; ++column) {
+    if (std::ranges::count(spec.results(), column->name, &v1::TensorSpec::name) == 0) continue;
     unwanted.insert(unwanted.begin(), column->name);
   }
   for (const std::string& key : keys) {

@@ -14,22 +14,28 @@
 namespace xworld {
 
 // Every column: its name and its element's type. Those after `truncated` are the info. A spec
-// with float16 has the state's halves in place of its floats.
-#define XW_COLUMNS(X)  \
-  X(state, float)      \
-  X(pixels, uint8_t)   \
-  X(reward, float)     \
-  X(terminated, bool)  \
-  X(truncated, bool)   \
-  X(score, double)     \
-  X(frame, int32_t)    \
-  X(contacts, int32_t) \
-  X(ending, int32_t)   \
-  X(tag, int32_t)      \
-  X(episode_seed, uint64_t)
+// with float16 has the state's halves in place of its floats. Only a race has the last two.
+#define XW_COLUMNS(X)       \
+  X(state, float)           \
+  X(pixels, uint8_t)        \
+  X(reward, float)          \
+  X(terminated, bool)       \
+  X(truncated, bool)        \
+  X(score, double)          \
+  X(frame, int32_t)         \
+  X(contacts, int32_t)      \
+  X(ending, int32_t)        \
+  X(tag, int32_t)           \
+  X(episode_seed, uint64_t) \
+  X(running, bool)          \
+  X(place, int32_t)
 
 // The spec of a batch with a resolved `config`.
-v1::Spec MakeSpec(const v1::Config& config, int num_envs, v1::Autoreset autoreset);
+v1::Spec MakeSpec(const v1::Config& config, int num_envs, v1::Autoreset autoreset,
+                  bool all_players = false);
+
+// Whose actions and results a game's row holds.
+int PlayersShown(const v1::Spec& spec);
 
 // Leaves out the info that `keys` does not name.
 absl::Status KeepInfo(std::span<const std::string> keys, v1::Spec& spec);

@@ -1,12 +1,16 @@
 #include "env/batch/state.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstdint>
+#include <span>
 #include <string_view>
+#include <vector>
 
 #include "base/status.h"
 #include "configs/physics.h"
+#include "env/rules/endings.h"
 #include "env/rules/events.h"
 
 namespace xworld {
@@ -33,7 +37,8 @@ constexpr float kMaxLane = 1000;
 
 static_assert(kMaxRivals + 1 == kMaxCars);
 static_assert(static_cast<int>(Weather::kRain) == Config::RAIN);
-static_assert(static_cast<int>(Ending::kHole) == v1::HOLE);
+static_assert(static_cast<int>(Ending::kLeftBehind) == v1::LEFT_BEHIND);
+static_assert(static_cast<int>(Obstacle::kPlayer) == v1::Contact::PLAYER + 1);
 
 // Visits each key's list with its member of Physics.
 void PairPhysics(Config::Physics& keys, const auto& visit) {
@@ -60,10 +65,11 @@ void ExportCar(const Game& game, int i, v1::Car& car) {
   car.set_grounded(cars.grounded[i] != 0);
   car.set_lane(cars.lane[i]);
   car.set_cruise(cars.cruise[i]);
-  car.set_boost_cooldown(i == kPlayer ? game.boost_cooldown : 0);
   car.set_wobble(cars.wobble[i]);
-  for (int k = 0, delay = game.physics().action_delay; i == kPlayer && k < delay; ++k) {
-    const Controls controls = game.pending[(game.frame + k) % delay];
+  if (i >= game.PlayerCount()) return;
+  car.set_boost_cooldown(game.players[i].boost_cooldown);
+  for (int k = 0, delay = game.physics().action_delay; k < delay; ++k) {
+    const Controls controls = game.players[i].pending[(game.frame + k) % delay];
     v1::Controls& pending = *car.add_pending();
     pending.set_steer(controls.steer);
     pending.set_pedal(controls.pedal);
@@ -86,12 +92,28 @@ absl::Status ImportMotion(const Body& body, const Limits& most, double shift, Bo
   const float z = shift == 0 ? position.z() : static_cast<float>(position.z() + shift);
   XW_RETURN_IF_ERROR(CheckWithin("position.x", position.x(), most.offset));
   XW_RETURN_IF_ERROR(CheckWithin("position.y", position.y(), most.offset));
-  XW_RETURN_IF_ERROR(CheckWithin("position.z, from the player,", z, most.offset));
+  XW_RETURN_IF_ERROR(CheckWithin("position.z, from the leader,", z, most.offset));
   XW_RETURN_IF_ERROR(CheckWithin("velocity.x", velocity.x(), most.velocity));
   XW_RETURN_IF_ERROR(CheckWithin("velocity.y", velocity.y(), most.velocity));
   XW_RETURN_IF_ERROR(CheckWithin("velocity.z", velocity.z(), most.velocity));
   bodies.position.Set(i, {position.x(), position.y(), z});
   bodies.velocity.Set(i, {velocity.x(), velocity.y(), velocity.z()});
+  return absl::OkStatus();
+}
+
+absl::Status ImportPending(const v1::Car& car, Game& game, int p) {
+  const int32_t delay = game.physics().action_delay;
+  if (car.pending_size() > delay) {
+    return Invalid("it has ", car.pending_size(), " frames, but the action delay is ", delay);
+  }
+  for (int k = 0; k < car.pending_size(); ++k) {
+    const v1::Controls& controls = car.pending(k);
+    XW_RETURN_IF_ERROR(CheckWithin("steer", controls.steer(), Controls::kFull));
+    XW_RETURN_IF_ERROR(CheckWithin("pedal", controls.pedal(), Controls::kFull));
+    game.players[p].pending[(game.frame + k) % delay] = {static_cast<int8_t>(controls.steer()),
+                                                         static_cast<int8_t>(controls.pedal()),
+                                                         controls.jump(), controls.boost()};
+  }
   return absl::OkStatus();
 }
 
@@ -103,9 +125,10 @@ absl::Status ImportCar(const v1::Car& car, const Limits& most, double shift, Gam
   XW_RETURN_IF_ERROR(CheckWithin("lane", car.lane(), kMaxLane));
   XW_RETURN_IF_ERROR(CheckRange("cruise", car.cruise(), 0, kTopSpeed));
   XW_RETURN_IF_ERROR(CheckWithin("wobble", car.wobble(), 0.5f));
-  if (i == kPlayer) {
+  if (i < game.PlayerCount()) {
     XW_RETURN_IF_ERROR(CheckRange("boost_cooldown", car.boost_cooldown(), 0, kBoostPeriod - 1));
-    game.boost_cooldown = car.boost_cooldown();
+    game.players[i].boost_cooldown = car.boost_cooldown();
+    XW_RETURN_IF_ERROR(Within("pending", ImportPending(car, game, i)));
   } else if (car.boost_cooldown() != 0) {
     return Invalid("boost_cooldown must be 0, since rivals never boost");
   } else if (!car.pending().empty()) {
@@ -122,17 +145,22 @@ absl::Status ImportCar(const v1::Car& car, const Limits& most, double shift, Gam
 }
 
 absl::Status ImportBodies(const v1::GameState& state, const Limits& most, Game& game) {
-  // The origin goes to a slab's start, and to the player's if that is far from the one given.
+  // The origin goes to a slab's start, and to the leader's if that is far from the one given.
   XW_RETURN_IF_ERROR(CheckWithin("origin_z", state.origin_z(), most.distance));
-  const double player_z = state.cars(kPlayer).position().z();
-  XW_RETURN_IF_ERROR(CheckWithin("cars[0]: position.z", player_z, most.distance));
+  ForEach(game.PresentPlayers(),
+          [&](int p) { game.cars.position.z[p] = state.cars(p).position().z(); });
+  const double leader_z = game.cars.position.z[game.Leader()];
+  XW_RETURN_IF_ERROR(
+      CheckWithin(absl::StrCat("cars[", game.Leader(), "]: position.z"), leader_z, most.distance));
   const bool keep =
-      std::abs(player_z) < kOriginLeash && std::fmod(state.origin_z(), kSlabLength) == 0;
-  const double origin = state.origin_z() + (keep ? 0 : player_z);
+      std::abs(leader_z) < kOriginLeash && std::fmod(state.origin_z(), kSlabLength) == 0;
+  const double origin = state.origin_z() + (keep ? 0 : leader_z);
   game.origin_slab = static_cast<int32_t>(std::floor(origin / kSlabLength));
   const double shift = state.origin_z() - game.OriginZ();
 
+  ForEach(game.removed, [&](int p) { game.cars.Park(p); });
   for (int i = 0; i < state.cars_size(); ++i) {
+    if (!game.IsPresent(i)) continue;
     XW_RETURN_IF_ERROR(
         Within(absl::StrCat("cars[", i, "]"), ImportCar(state.cars(i), most, shift, game, i)));
   }
@@ -161,7 +189,7 @@ absl::Status ImportSlab(const v1::Slab& slab, const Limits& most, Game& game, ui
 }
 
 absl::Status ImportRoad(const v1::GameState& state, const Limits& most, Game& game) {
-  game.window_start = game.origin_slab + WindowStart(game.PlayerZ());
+  game.window_start = game.origin_slab + WindowStart(game.cars.position.z[game.Leader()]);
   if (state.has_window_start() &&
       std::abs(int64_t{state.window_start()} - game.window_start) <= 1) {
     game.window_start = state.window_start();
@@ -175,60 +203,107 @@ absl::Status ImportRoad(const v1::GameState& state, const Limits& most, Game& ga
 }
 
 absl::Status ImportProgress(const v1::GameState& state, const Limits& most, Game& game) {
-  if (!v1::Ending_IsValid(state.ending())) return Invalid("ending ", state.ending(), " is unknown");
-  game.ending = static_cast<Ending>(state.ending());
-  const int32_t last_frame = game.settings.max_frames - (game.Ended() ? 0 : 1);
   const int32_t spawn_wait = state.has_spawn_wait() ? state.spawn_wait() : 1;
-  XW_RETURN_IF_ERROR(CheckRange("frame", state.frame(), 0, last_frame));
-  XW_RETURN_IF_ERROR(CheckRange("score", state.score(), 0, most.distance));
-  XW_RETURN_IF_ERROR(CheckRange("contacts", state.contacts(), 0, most.count));
   XW_RETURN_IF_ERROR(CheckRange("meteors_spawned", state.meteors_spawned(), 0, most.count));
   XW_RETURN_IF_ERROR(CheckRange("spawn_wait", spawn_wait, 1, kMeteorIntervalLimit));
-  XW_RETURN_IF_ERROR(
-      CheckRange("last_contact.frame", state.last_contact().frame(), 0, state.frame()));
-
-  game.frame = state.frame();
-  game.score = state.score();
-  UpdateScore(game);
-  game.contacts = state.contacts();
   game.meteors_spawned = state.meteors_spawned();
   game.next_spawn_frame = game.settings.meteor_interval > 0 ? game.frame + spawn_wait : 0;
-  if (state.has_last_contact()) {
-    const v1::Contact::Kind kind = state.last_contact().kind();
-    if (!v1::Contact::Kind_IsValid(kind)) return Invalid("last_contact.kind ", kind, " is unknown");
-    game.last_contact = kind == v1::Contact::METEOR ? Obstacle::kMeteor : Obstacle::kRival;
-    game.last_contact_frame = state.last_contact().frame();
-  }
-  const Vec3 player = game.cars.position.Get(kPlayer);
-  game.sank_beside_road =
-      state.has_sank_beside_road()
-          ? state.sank_beside_road()
-          : player.y < -kSlabThickness && std::abs(player.x) > game.physics().RoadHalfWidth();
   return absl::OkStatus();
 }
 
-absl::Status ImportPending(const v1::Car& car, Game& game) {
-  const int32_t delay = game.physics().action_delay;
-  if (car.pending_size() > delay) {
-    return Invalid("it has ", car.pending_size(), " frames, but the action delay is ", delay);
+// One for each player, wherever the state has them.
+absl::StatusOr<std::vector<v1::Player>> ListPlayers(const v1::GameState& state, int count) {
+  v1::Player solo;
+  solo.set_score(state.score());
+  solo.set_ending(state.ending());
+  solo.set_contacts(state.contacts());
+  if (state.has_last_contact()) *solo.mutable_last_contact() = state.last_contact();
+  if (state.has_sank_beside_road()) solo.set_sank_beside_road(state.sank_beside_road());
+  XW_RETURN_IF_ERROR(
+      CheckRange("the number of `players`", state.players_size(), 0, count > 1 ? count : 0));
+  if (count == 1) return std::vector{solo};
+  if (solo.ByteSizeLong() > 0) {
+    return Invalid(
+        "a race has score, ending, contacts, last_contact and sank_beside_road in `players`");
   }
-  for (int k = 0; k < car.pending_size(); ++k) {
-    const v1::Controls& controls = car.pending(k);
-    XW_RETURN_IF_ERROR(CheckWithin("steer", controls.steer(), Controls::kFull));
-    XW_RETURN_IF_ERROR(CheckWithin("pedal", controls.pedal(), Controls::kFull));
-    game.pending[(game.frame + k) % delay] = {static_cast<int8_t>(controls.steer()),
-                                              static_cast<int8_t>(controls.pedal()),
-                                              controls.jump(), controls.boost()};
+  std::vector<v1::Player> players(state.players().begin(), state.players().end());
+  players.resize(count);
+  return players;
+}
+
+absl::Status ImportPlayer(const v1::Player& from, const Limits& most, Game& game, int p) {
+  Player& player = game.players[p];
+  Record& record = player.record;
+  const bool solo = game.PlayerCount() == 1;
+  if (!v1::Ending_IsValid(from.ending()) || (solo && from.ending() > v1::HOLE)) {
+    return Invalid("ending ", from.ending(), " is unknown");
   }
+  XW_RETURN_IF_ERROR(CheckRange("score", from.score(), 0, most.distance));
+  XW_RETURN_IF_ERROR(CheckRange("contacts", from.contacts(), 0, most.count));
+  XW_RETURN_IF_ERROR(CheckRange("last_contact.frame", from.last_contact().frame(), 0, game.frame));
+  XW_RETURN_IF_ERROR(CheckRange("last_frame", from.last_frame(), 0, game.frame));
+  XW_RETURN_IF_ERROR(CheckRange("grid_slot", from.grid_slot(), 0, game.PlayerCount() - 1));
+  player.ending = static_cast<Ending>(from.ending());
+  player.score = from.score();
+  player.contacts = from.contacts();
+  if (!player.Running()) record.last_frame = from.has_last_frame() ? from.last_frame() : game.frame;
+  if (from.has_grid_slot()) record.grid_slot = from.grid_slot();
+  if (!from.has_last_contact()) return absl::OkStatus();
+  const v1::Contact::Kind kind = from.last_contact().kind();
+  if (!v1::Contact::Kind_IsValid(kind) || (solo && kind == v1::Contact::PLAYER)) {
+    return Invalid("last_contact.kind ", kind, " is unknown");
+  }
+  record.last_contact = static_cast<Obstacle>(kind + 1);
+  record.last_contact_frame = from.last_contact().frame();
   return absl::OkStatus();
+}
+
+// Also finds whose cars have been removed.
+absl::Status ImportPlayers(std::span<const v1::Player> players, const Limits& most, Game& game) {
+  CarSet running = 0;
+  CarSet earlier = 0;
+  uint32_t grid = 0;
+  for (int p = 0; p < game.PlayerCount(); ++p) {
+    const absl::Status imported = ImportPlayer(players[p], most, game, p);
+    XW_RETURN_IF_ERROR(players.size() > 1 ? Within(absl::StrCat("players[", p, "]"), imported)
+                                          : imported);
+    running |= CarSet{game.players[p].Running()} << p;
+    earlier |= CarSet{game.players[p].record.last_frame < game.frame} << p;
+    grid |= 1U << game.players[p].record.grid_slot;
+  }
+  const CarSet all = game.PresentPlayers();
+  if (grid != all) return Invalid("two players have the same grid_slot");
+  if (running == 0 && earlier == all) {
+    return Invalid("all players are out, so one's last_frame must be the state's frame");
+  }
+  game.removed = running != 0 ? all & ~running : earlier;
+  return CheckRange("frame", game.frame, 0, game.settings.max_frames - int{running != 0});
+}
+
+// What follows from where the players' cars are.
+void CompletePlayers(std::span<const v1::Player> players, Game& game) {
+  UpdateScores(game);
+  for (int p = 0; p < game.PlayerCount(); ++p) {
+    const v1::Player& given = players[p];
+    const Vec3 position = game.cars.position.Get(p);
+    Record& record = game.players[p].record;
+    if (given.has_sank_beside_road() || given.has_sank_behind_road()) {
+      if (given.sank_behind_road()) record.sank = Sank::kBehindRoad;
+      if (given.sank_beside_road()) record.sank = Sank::kBesideRoad;
+    } else if (position.y < -kSlabThickness) {
+      record.sank = WhereSinking(game, position);
+    }
+    if (!game.players[p].Running()) record.place = PlaceOf(game, p);
+  }
 }
 
 template <typename Bodies>
-bool CouldBeStaged(const Bodies& bodies, int count) {
+bool CouldBeStaged(const Bodies& bodies, uint64_t which) {
   const auto largest = [](Vec3 v) {
     return std::max({std::abs(v.x), std::abs(v.y), std::abs(v.z)});
   };
-  for (int i = 0; i < count; ++i) {
+  for (; which != 0; which &= which - 1) {
+    const int i = std::countr_zero(which);
     if (largest(bodies.position.Get(i)) > kStaged.offset ||
         largest(bodies.velocity.Get(i)) > kStaged.velocity) {
       return false;
@@ -241,19 +316,22 @@ bool CouldBeStaged(const Game& game) {
   const auto within = [](const auto& values, float limit) {
     return std::ranges::all_of(values, [limit](float value) { return std::abs(value) <= limit; });
   };
-  return CouldBeStaged(game.cars, game.CarCount()) &&
-         CouldBeStaged(game.meteors, game.meteor_count) &&
+  const auto modest = [](const Player& player) {
+    return player.score <= kStaged.distance && player.contacts <= kStaged.count;
+  };
+  return CouldBeStaged(game.cars, game.Present()) &&
+         CouldBeStaged(game.meteors, (uint64_t{1} << game.meteor_count) - 1) &&
          within(game.cars.heading, kStaged.heading) &&
          within(game.cars.yaw_rate, kStaged.yaw_rate) && within(game.road.damage, kStaged.damage) &&
-         std::max(std::abs(game.OriginZ()), game.score) <= kStaged.distance &&
-         std::max(game.contacts, game.meteors_spawned) <= kStaged.count;
+         std::abs(game.OriginZ()) <= kStaged.distance && game.meteors_spawned <= kStaged.count &&
+         std::ranges::all_of(std::span(game.players).first(game.PlayerCount()), modest);
 }
 
 }  // namespace
 
 Recipe RecipeOf(const Config& config, int32_t tag) {
   Recipe recipe = {{.max_frames = config.max_frames(),
-                    .rivals = config.rivals(),
+                    .rivals = std::min(config.rivals(), kMaxCars - Players(config)),
                     .meteor_interval = config.meteor_interval(),
                     .min_meteor_interval = config.min_meteor_interval(),
                     .shake = config.shake(),
@@ -262,7 +340,9 @@ Recipe RecipeOf(const Config& config, int32_t tag) {
                     .extra = config.extra(),
                     .reward_progress = config.reward().progress(),
                     .reward_contact = config.reward().contact(),
-                    .reward_fall = config.reward().fall()}};
+                    .reward_fall = config.reward().fall(),
+                    .reward_place = config.reward().place(),
+                    .players = Players(config)}};
   Config::Physics keys = config.physics();
   PairPhysics(keys, [&recipe](const auto& list, auto key) {
     if (list.empty()) return;
@@ -285,6 +365,8 @@ Config ConfigOf(const Recipe& recipe, const Config& batch) {
   config.mutable_reward()->set_progress(settings.reward_progress);
   config.mutable_reward()->set_contact(settings.reward_contact);
   config.mutable_reward()->set_fall(settings.reward_fall);
+  config.mutable_reward()->set_place(settings.reward_place);
+  if (settings.players == 1 && settings.reward_place == 0) config.mutable_reward()->clear_place();
   config.clear_physics();
   if (settings.physics == Physics{} && recipe.highest == Physics{}) return config;
   PairPhysics(*config.mutable_physics(), [&](auto& list, auto key) {
@@ -295,19 +377,23 @@ Config ConfigOf(const Recipe& recipe, const Config& batch) {
   return config;
 }
 
-v1::Contact ExportContact(Obstacle obstacle, int32_t frame) {
-  v1::Contact contact;
-  contact.set_frame(frame);
-  contact.set_kind(obstacle == Obstacle::kMeteor ? v1::Contact::METEOR : v1::Contact::RIVAL);
-  return contact;
+v1::Player Standing::ToPlayer() const {
+  v1::Player player;
+  Export(player);
+  player.set_sank_beside_road(record.sank == Sank::kBesideRoad);
+  player.set_sank_behind_road(record.sank == Sank::kBehindRoad);
+  if (ending != Ending::kRunning) player.set_last_frame(record.last_frame);
+  player.set_grid_slot(record.grid_slot);
+  player.set_place(record.place);
+  return player;
 }
 
 v1::GameState ExportState(const Game& game, const Config& batch) {
   v1::GameState state;
   state.set_frame(game.frame);
-  state.set_score(game.score);
   state.set_origin_z(game.OriginZ());
-  for (int i = 0; i < game.CarCount(); ++i) ExportCar(game, i, *state.add_cars());
+  for (int i = 0; i < game.CarCount(); ++i) state.add_cars();
+  ForEach(game.Present(), [&](int i) { ExportCar(game, i, *state.mutable_cars(i)); });
   for (int i = 0; i < game.meteor_count; ++i) {
     v1::Meteor& meteor = *state.add_meteors();
     Export(game.meteors.position.Get(i), *meteor.mutable_position());
@@ -324,12 +410,14 @@ v1::GameState ExportState(const Game& game, const Config& batch) {
   state.set_episode_seed(game.seed);
   *state.mutable_config() = ConfigOf({game.settings}, batch);
   state.set_tag(game.settings.tag);
-  state.set_ending(static_cast<v1::Ending>(game.ending));
-  state.set_contacts(game.contacts);
-  if (game.last_contact != Obstacle::kNone) {
-    *state.mutable_last_contact() = ExportContact(game.last_contact, game.last_contact_frame);
+  if (game.PlayerCount() == 1) {
+    Standing::Of(game.players[kPlayer]).Export(state);
+    state.set_sank_beside_road(game.players[kPlayer].record.sank == Sank::kBesideRoad);
+  } else {
+    for (int p = 0; p < game.PlayerCount(); ++p) {
+      *state.add_players() = Standing::Of(game.players[p]).ToPlayer();
+    }
   }
-  state.set_sank_beside_road(game.sank_beside_road);
   state.set_meteors_spawned(game.meteors_spawned);
   if (game.next_spawn_frame > 0) state.set_spawn_wait(game.next_spawn_frame - game.frame);
   state.set_window_start(game.window_start);
@@ -344,17 +432,28 @@ absl::StatusOr<Game> ImportState(const v1::GameState& state, const Config& batch
     return Invalid("the state has rules_version ", config.rules_version(), ", but the batch has ",
                    batch.rules_version());
   }
+  // A snapshot's config is whole, and so has one player unless it says otherwise.
+  const int count = Players(batch);
+  if ((state.config().has_players() || state.config().has_rules_version()) &&
+      Players(state.config()) != count) {
+    return Invalid("the state has players ", Players(state.config()), ", but the batch has ",
+                   count);
+  }
   const Limits& most = source == Source::kEngine || state.played_past_limits() ? kReached : kStaged;
-  XW_RETURN_IF_ERROR(CheckRange("the number of cars", state.cars_size(), 1, kMaxCars));
-  config.set_rivals(state.cars_size() - 1);
+  XW_RETURN_IF_ERROR(CheckRange("the number of cars", state.cars_size(), count, kMaxCars));
+  config.set_rivals(state.cars_size() - count);
   Game game;
   if (state.has_episode_seed()) seed = state.episode_seed();
   StartGame(game, RecipeOf(config, state.has_tag() ? state.tag() : recipe.lowest.tag).For(seed),
             seed);
+  XW_RETURN_IF_ERROR(CheckRange("frame", state.frame(), 0, game.settings.max_frames));
+  game.frame = state.frame();
+  XW_ASSIGN_OR_RETURN(const std::vector<v1::Player> players, ListPlayers(state, count));
+  XW_RETURN_IF_ERROR(ImportPlayers(players, most, game));
   XW_RETURN_IF_ERROR(ImportBodies(state, most, game));
   XW_RETURN_IF_ERROR(ImportRoad(state, most, game));
   XW_RETURN_IF_ERROR(ImportProgress(state, most, game));
-  XW_RETURN_IF_ERROR(Within("cars[0]: pending", ImportPending(state.cars(kPlayer), game)));
+  CompletePlayers(players, game);
   return game;
 }
 

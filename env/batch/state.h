@@ -18,7 +18,29 @@ Recipe RecipeOf(const Config& config, int32_t tag = 0);
 // `batch` with the keys that `recipe` holds.
 Config ConfigOf(const Recipe& recipe, const Config& batch);
 
-v1::Contact ExportContact(Obstacle obstacle, int32_t frame);
+// All of a player that outlasts its car.
+struct Standing {
+  static Standing Of(const Player& p) { return {p.score, p.contacts, p.ending, p.record}; }
+
+  // Sets the fields that a GameState, an EpisodeRecord and a Player have in common.
+  void Export(auto& message) const {
+    message.set_score(score);
+    message.set_ending(static_cast<v1::Ending>(ending));
+    message.set_contacts(contacts);
+    if (record.last_contact == Obstacle::kNone) return;
+    message.mutable_last_contact()->set_frame(record.last_contact_frame);
+    message.mutable_last_contact()->set_kind(
+        static_cast<v1::Contact::Kind>(static_cast<int>(record.last_contact) - 1));
+  }
+
+  v1::Player ToPlayer() const;
+
+  double score;
+  int32_t contacts;
+  Ending ending;
+  Record record;
+};
+
 v1::GameState ExportState(const Game& game, const Config& batch);
 
 // Of a state. The engine's own may lie beyond the limits for staging.

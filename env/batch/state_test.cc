@@ -40,8 +40,8 @@ TEST(StateTest, EveryFrameOfPlaySurvivesARoundTripThroughBytes) {
     StartGame(game, RecipeOf(DefaultConfig()).For(seed), seed);
     Game copy = game;
     while (!game.Ended()) {
-      reference::PlayFrame(game, DiscreteControls(25));
-      reference::PlayFrame(copy, DiscreteControls(25));
+      reference::PlayFrame(game, {DiscreteControls(25)});
+      reference::PlayFrame(copy, {DiscreteControls(25)});
       v1::GameState state;
       ASSERT_TRUE(state.ParseFromString(ExportState(copy, DefaultConfig()).SerializeAsString()));
       const absl::StatusOr<Game> restored = Import(state);
@@ -86,7 +86,7 @@ void ChangeEachField(pb::Message& message, const std::function<void(const std::s
   for (int i = 0; i < message.GetDescriptor()->field_count(); ++i) {
     const pb::FieldDescriptor* f = message.GetDescriptor()->field(i);
     if (f->name() == "camera" || f->name() == "observation_dtype") continue;  // The batch's.
-    if (f->name() == "physics" || f->name() == "pending") {
+    if (f->name() == "physics" || f->name() == "pending" || f->name() == "players") {
       continue;  // They have a test of their own.
     }
     switch (f->cpp_type()) {
@@ -128,6 +128,7 @@ TEST(StateTest, EveryFieldIsKeptAndHashed) {
   int checked = 0;
   ChangeEachField(state, [&](const std::string& field) {
     if (of_the_batch.contains(field) || field == "played_past_limits") return;
+    if (field == "place") return;  // Only a race pays it.
     const absl::StatusOr<Game> changed = Import(state);
     ASSERT_THAT(changed, IsOk()) << field;
     EXPECT_NE(HashGame(*changed), HashGame(game)) << field;
@@ -144,8 +145,8 @@ TEST(StateTest, MissingFieldsTakeSensibleValues) {
   EXPECT_EQ(game.seed, 77);
   EXPECT_EQ(game.settings.tag, 5);
   EXPECT_EQ(game.settings.rivals, 1);
-  EXPECT_EQ(game.score, 71000.25);
-  EXPECT_LT(game.PlayerZ(), 16);
+  EXPECT_EQ(game.players[kPlayer].score, 71000.25);
+  EXPECT_LT(game.cars.position.z[kPlayer], 16);
   EXPECT_EQ(game.OriginZ() + game.cars.position.z[1], 71010.75);
   EXPECT_TRUE(game.cars.grounded[0]);
   EXPECT_FALSE(game.cars.grounded[1]);
@@ -205,7 +206,7 @@ TEST(StateTest, WhereverPlayLeadsFromTheLimitsCanBeLoaded) {
     absl::StatusOr<Game> game = Import(text);
     ASSERT_THAT(game, IsOk()) << text;
     for (int next = 1; !game->Ended();) {
-      reference::PlayFrame(*game, DiscreteControls(25));
+      reference::PlayFrame(*game, {DiscreteControls(25)});
       if (game->frame < next && !game->Ended()) continue;
       next += 1 + next / 2;
       v1::GameState state = ExportState(*game, DefaultConfig());
@@ -216,6 +217,53 @@ TEST(StateTest, WhereverPlayLeadsFromTheLimitsCanBeLoaded) {
     }
   }
   EXPECT_GT(past_limits, 500);
+}
+
+TEST(StateTest, ARaceHasItsPlayersApart) {
+  Config duel = DefaultConfig();
+  duel.set_players(2);
+  duel = *Resolve(duel);
+  const auto import = [&duel](const std::string& text) {
+    return ImportState(Parse(text), duel, RecipeOf(duel), 0);
+  };
+  const Game game = *import(
+      "frame: 9 cars { position { z: 5000 } } cars { position { z: 30 } } cars {} "
+      "players { ending: PLAYER last_frame: 4 score: 7 }");
+  EXPECT_EQ(game.Present(), 6);
+  EXPECT_EQ(game.players[0].record.place, 2);
+  EXPECT_EQ(game.players[0].score, 7);
+  EXPECT_EQ(game.players[1].score, 30);
+  EXPECT_EQ(game.window_start, WindowStart(30));
+
+  v1::GameState state = ExportState(game, duel);
+  state.mutable_players(0)->mutable_last_contact();
+  const uint64_t hash = HashGame(*ImportState(state, duel, RecipeOf(duel), 0));
+  ChangeEachField(*state.mutable_players(0), [&](const std::string& field) {
+    const absl::StatusOr<Game> changed = ImportState(state, duel, RecipeOf(duel), 0);
+    if (field == "place" || field == "grid_slot") return;  // Neither can change by itself.
+    ASSERT_THAT(changed, IsOk()) << field;
+    EXPECT_NE(HashGame(*changed), hash) << field;
+    EXPECT_EQ(ExportState(*changed, duel).SerializeAsString(), state.SerializeAsString()) << field;
+  });
+
+  for (const auto& [text, cause] : std::vector<std::pair<std::string, std::string>>{
+           {"", "the number of cars must be between 2 and 8"},
+           {"cars {} score: 5", "a race has score"},
+           {"cars {} players: [{}, {}, {}]", "the number of `players`"},
+           {"cars {} players: [{}, { score: nan }]", "players[1]: score"},
+           {"cars {} players: [{ grid_slot: 1 }, { grid_slot: 1 }]", "the same grid_slot"},
+           {"cars {} players { grid_slot: 2 }", "grid_slot"},
+           {"cars {} players { ending: EDGE last_frame: 1 }", "last_frame"},
+           {"cars {} frame: 2 players: [{ ending: EDGE last_frame: 1 }, { ending: EDGE last_frame: "
+            "1 }]",
+            "all players are out"},
+           {"cars {} config { rules_version: 0 }", "the state has players 1, but the batch has 2"},
+       }) {
+    EXPECT_THAT(import("cars {} " + text), Refused(cause)) << text;
+  }
+  EXPECT_THAT(Import(ExportState(game, duel)), Refused("the state has players 2"));
+  EXPECT_THAT(Import("cars {} players {}"), Refused("the number of `players`"));
+  EXPECT_THAT(Import("cars {} ending: LEFT_BEHIND"), Refused("ending 7"));
 }
 
 TEST(StateTest, AStateOfOtherRulesIsRefused) {

@@ -8,7 +8,7 @@
 
 namespace xworld {
 
-Timestep::Timestep(const v1::Spec& spec) {
+Timestep::Timestep(const v1::Spec& spec) : players_(PlayersShown(spec)) {
 #define XW_NAME(name, Type) #name,
   constexpr std::array kNames = {XW_COLUMNS(XW_NAME)};
 #undef XW_NAME

@@ -49,6 +49,7 @@ class Timestep {
   // Allocates only to hold more rows than it ever has.
   void Resize(int rows);
   int rows() const { return rows_; }
+  int players() const { return players_; }  // In each row.
 
   // Takes over `rows` after the caller has swapped in the columns' bytes. False if their sizes
   // differ from what that many rows need.
@@ -82,6 +83,7 @@ class Timestep {
 
   std::array<Column, static_cast<int>(Id::count)> columns_;
   int rows_ = 0;
+  int players_;
 };
 
 }  // namespace xworld

@@ -17,7 +17,7 @@ class Witness {
   virtual ~Witness() = default;
 
   // The slot's game has played one step.
-  virtual void Played(int32_t slot, Controls controls, bool ended) = 0;
+  virtual void Played(int32_t slot, const AllControls& controls, bool ended) = 0;
 
   // The slot's game is about to be replaced, whether or not it has ended.
   virtual void Leaving(int32_t slot) = 0;

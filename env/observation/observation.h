@@ -125,6 +125,7 @@ inline constexpr int kSize = kBodiesStart + kBodyFeatureCount * kBodies;
 
 inline constexpr float kImminenceFrames = 16;
 inline constexpr float kMaxPassFrames = 240;
+inline constexpr float kLevel = 4;  // fm in z, within which another player counts as level now
 
 // A meteor is shown from the horizon until it is this far behind, in fm, unless it has sunk below
 // the cars or is beside the road and not drifting toward it.
@@ -137,6 +138,13 @@ inline float MeteorWidest(const Physics& physics) { return physics.RoadHalfWidth
 inline constexpr float kKeySteps = 16;
 inline constexpr int kKeyIndexBits = 6;
 inline constexpr int32_t kKeyIndexMask = (1 << kKeyIndexBits) - 1;
+
+// What a player sees once its car has been removed: only that it is in the sea.
+inline constexpr std::array<float, kSize> kOut = [] {
+  std::array<float, kSize> values = {};
+  values[kY] = kOwn[kY].Encode(kSeaLevel);
+  return values;
+}();
 
 struct Element {
   std::string name;

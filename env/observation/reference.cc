@@ -11,19 +11,19 @@ namespace xworld::reference {
 namespace {
 
 // Writes the values of the player's car and the weather in the game's units, all but the heading's.
-void ListOwn(const Game& game, float* out) {
+void ListOwn(const Game& game, int player, float* out) {
   const Cars& cars = game.cars;
-  out[obs::kX] = cars.position.x[kPlayer] / game.physics().road_width;
-  out[obs::kY] = cars.position.y[kPlayer];
-  const float slab_start = static_cast<float>(SlabAt(game.PlayerZ())) * kSlabLength;
-  out[obs::kSlabProgress] = std::max(game.PlayerZ() - slab_start, 0.0f);
-  out[obs::kVx] = cars.velocity.x[kPlayer];
-  out[obs::kVy] = cars.velocity.y[kPlayer];
-  out[obs::kVz] = cars.velocity.z[kPlayer];
-  out[obs::kYawRate] = cars.yaw_rate[kPlayer];
-  out[obs::kWobble] = cars.wobble[kPlayer];
-  out[obs::kGrounded] = static_cast<float>(cars.grounded[kPlayer]);
-  out[obs::kBoostCooldown] = static_cast<float>(game.boost_cooldown);
+  out[obs::kX] = cars.position.x[player] / game.physics().road_width;
+  out[obs::kY] = cars.position.y[player];
+  const float slab_start = static_cast<float>(SlabAt(game.cars.position.z[player])) * kSlabLength;
+  out[obs::kSlabProgress] = std::max(game.cars.position.z[player] - slab_start, 0.0f);
+  out[obs::kVx] = cars.velocity.x[player];
+  out[obs::kVy] = cars.velocity.y[player];
+  out[obs::kVz] = cars.velocity.z[player];
+  out[obs::kYawRate] = cars.yaw_rate[player];
+  out[obs::kWobble] = cars.wobble[player];
+  out[obs::kGrounded] = static_cast<float>(cars.grounded[player]);
+  out[obs::kBoostCooldown] = static_cast<float>(game.players[player].boost_cooldown);
   out[obs::kRain] = static_cast<float>(game.Raining());
   const int64_t into_stretch =
       game.settings.weather == Weather::kCycle ? game.WholeScore() % kScorePerWeather : 0;
@@ -32,7 +32,9 @@ void ListOwn(const Game& game, float* out) {
   out[obs::kExtra] = static_cast<float>(game.settings.extra);
 }
 
-float SlabCondition(const Road& road, int32_t slab) {
+float SlabCondition(const Game& game, int32_t slab) {
+  if (slab < game.window_start) return obs::kGone;
+  const Road& road = game.road;
   const int age = road.age[Road::Cell(slab)];
   if (age == 0) return road.damage[Road::Cell(slab)] * (obs::kWorn / Durability(slab));
   if (age > Road::kLastCarryingAge) return obs::kGone;
@@ -59,12 +61,13 @@ void AddThreat(float x, float y, float reach, float imminence, float* out) {
   }
 }
 
-void ObserveBody(const Game& game, int body, Vec3 position, Vec3 velocity, float* out) {
+void ObserveBody(const Game& game, int player, int body, Vec3 position, Vec3 velocity,
+                 bool is_player, float* out) {
   const auto put = [&](obs::Body feature, float value) {
     out[obs::BodyIndex(feature, body)] = obs::kBody[feature].Encode(value);
   };
-  const Vec3 own = game.cars.position.Get(kPlayer);
-  const Vec3 own_velocity = game.cars.velocity.Get(kPlayer);
+  const Vec3 own = game.cars.position.Get(player);
+  const Vec3 own_velocity = game.cars.velocity.Get(player);
   const float x = position.x - own.x;
   const float z = position.z - own.z;
   const float vx = velocity.x - own_velocity.x;
@@ -74,9 +77,11 @@ void ObserveBody(const Game& game, int body, Vec3 position, Vec3 velocity, float
   put(obs::kBodyZ, z);
   put(obs::kBodyVz, vz);
 
-  const bool closing = z * vz < 0;
+  const bool level = is_player && std::abs(z) < obs::kLevel;
+  const bool closing = !level && z * vz < 0;
   const float frames = closing ? std::min(std::abs(z / vz), obs::kMaxPassFrames) : 0;
-  const float imminence = closing ? obs::kImminenceFrames / (obs::kImminenceFrames + frames) : 0;
+  const float imminence =
+      closing || level ? obs::kImminenceFrames / (obs::kImminenceFrames + frames) : 0;
   const bool meteor = body < obs::kMeteors;
   const float pass_y = HeightAfter(frames, position.y, velocity.y, meteor ? kMeteorRadius : 0,
                                    meteor ? kMeteorBounce : 0);
@@ -104,12 +109,12 @@ class Ranking {
   int count_ = 0;
 };
 
-void ObserveMeteors(const Game& game, float* out) {
+void ObserveMeteors(const Game& game, int player, float* out) {
   const Meteors& meteors = game.meteors;
   Ranking nearest;
   for (int m = 0; m < game.meteor_count; ++m) {
     const Vec3 position = meteors.position.Get(m);
-    const float ahead = position.z - game.PlayerZ();
+    const float ahead = position.z - game.cars.position.z[player];
     const bool reaches_road = std::abs(position.x) < obs::MeteorWidest(game.physics()) ||
                               position.x * meteors.velocity.x[m] < 0;
     if (ahead > -obs::kMeteorBehind && ahead < kHorizon && position.y > obs::kMeteorLowest &&
@@ -119,39 +124,45 @@ void ObserveMeteors(const Game& game, float* out) {
   }
   for (int rank = 0, count = nearest.Sort(obs::kMeteors); rank < count; ++rank) {
     const int m = nearest[rank];
-    ObserveBody(game, rank, meteors.position.Get(m), meteors.velocity.Get(m), out);
+    ObserveBody(game, player, rank, meteors.position.Get(m), meteors.velocity.Get(m),
+                /*is_player=*/false, out);
   }
 }
 
-void ObserveRivals(const Game& game, float* out) {
+void ObserveRivals(const Game& game, int player, float* out) {
   const Cars& cars = game.cars;
   Ranking nearest;
-  for (int car = 1; car < game.CarCount(); ++car) {
-    nearest.Add(car, std::min(std::abs(cars.position.z[car] - game.PlayerZ()), kHorizon));
-  }
+  ForEach(game.Present() & ~(1U << player), [&](int car) {
+    nearest.Add(car, std::min(std::abs(cars.position.z[car] - cars.position.z[player]), kHorizon));
+  });
   for (int rank = 0, count = nearest.Sort(obs::kRivals); rank < count; ++rank) {
     const int car = nearest[rank];
-    ObserveBody(game, obs::kMeteors + rank, cars.position.Get(car), cars.velocity.Get(car), out);
+    ObserveBody(game, player, obs::kMeteors + rank, cars.position.Get(car), cars.velocity.Get(car),
+                car < game.PlayerCount(), out);
   }
 }
 
 }  // namespace
 
-void Observe(const Game& game, float* out) {
-  ListOwn(game, out);
-  const Direction heading = SinCos(game.cars.heading[kPlayer]);
+void Observe(const Game& game, int player, float* out) {
+  if (!game.IsPresent(player)) {
+    std::ranges::copy(obs::kOut, out);
+    return;
+  }
+  ListOwn(game, player, out);
+  const Direction heading = SinCos(game.cars.heading[player]);
   out[obs::kHeadingSin] = heading.sin;
   out[obs::kHeadingCos] = heading.cos;
   for (int i = 0; i < obs::kOwnCount; ++i) {
     out[i] = Limit(out[i] * (1 / obs::kOwn[i].unit), obs::kOwn[i].high);
   }
-  const int32_t under_player = game.origin_slab + SlabAt(game.PlayerZ());
+  const int32_t under_player = game.origin_slab + SlabAt(game.cars.position.z[player]);
   for (int i = 0; i < obs::kSlabs; ++i) {
-    out[obs::kSlabsStart + i] = SlabCondition(game.road, under_player + i);
+    out[obs::kSlabsStart + i] = SlabCondition(game, under_player + i);
   }
   std::fill(out + obs::kThreatsStart, out + obs::kSize, 0.0f);
-  ObserveMeteors(game, out);
-  ObserveRivals(game, out);
+  ObserveMeteors(game, player, out);
+  ObserveRivals(game, player, out);
 }
 
 }  // namespace xworld::reference

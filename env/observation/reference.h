@@ -7,8 +7,8 @@
 
 namespace xworld::reference {
 
-// Writes the state observation's values to `out`.
-void Observe(const Game& game, float* out);
+// Writes the values of a player's state observation to `out`.
+void Observe(const Game& game, int player, float* out);
 
 }  // namespace xworld::reference
 

@@ -9,14 +9,14 @@ inline constexpr int kFramesPerSecond = 60;
 inline constexpr float kGravity = 0.01f;  // fm/f^2
 inline constexpr float kSeaLevel = -19;   // fm; the road's top is 0
 
-// The origin of z moves to the player when it is this far away.
+// The origin of z moves to the leader when it is this far away.
 inline constexpr float kOriginLeash = 256;  // fm
 
 // Road.
 inline constexpr float kRoadHalfWidth = 16;  // fm
 inline constexpr float kSlabLength = 16;     // fm
 inline constexpr float kSlabThickness = 2;   // fm
-inline constexpr float kHorizon = 384;       // fm; how far from the player things exist
+inline constexpr float kHorizon = 384;       // fm; how far from the leader things exist
 inline constexpr int kWindowSlabs = 48;
 inline constexpr float kDurability = 1000;
 inline constexpr float kStrongDurability = 3000;
@@ -82,6 +82,11 @@ inline constexpr float kRivalSteerGain = 25;      // 1/rad
 inline constexpr float kRivalYawLead = 2;         // f
 inline constexpr float kRivalSpinHeading = 0.8f;  // rad; beyond it a rival brakes
 inline constexpr float kTopSpeed = 4;             // fm/f at full throttle
+
+// Races.
+inline constexpr int kMaxPlayers = kMaxCars;
+inline constexpr float kGridAcross = 4;  // fm between neighbouring slots
+inline constexpr float kGridAlong = 16;  // fm
 
 // Weather.
 inline constexpr int kScorePerWeather = 10000;

@@ -52,11 +52,11 @@ void Strike(auto& game, int car, Obstacle obstacle, Vec3 received) {
   received.y = std::min(received.y + kContactLift, kMaxLiftedVy);
   cars.velocity.Set(car, received);
   cars.grounded[car] = 0;
-  if (car == kPlayer) {
-    ++game.contacts;
-    game.last_contact = obstacle;
-    game.last_contact_frame = game.frame;
-  }
+  if (car >= game.PlayerCount()) return;
+  auto&& player = game.players[car];
+  ++player.contacts;
+  player.record.last_contact = obstacle;
+  player.record.last_contact_frame = game.frame;
 }
 
 void ResolveCars(auto& game, const auto& start, int first, int second) {
@@ -66,8 +66,9 @@ void ResolveCars(auto& game, const auto& start, int first, int second) {
   Push(cars, second, away, -kCarPush);
   if (Touch(start.cars.Get(first), start.cars.Get(second), kCarReach)) return;
   const Vec3 first_velocity = cars.velocity.Get(first);
-  Strike(game, first, Obstacle::kRival, cars.velocity.Get(second));
-  Strike(game, second, Obstacle::kRival, first_velocity);
+  const Obstacle obstacle = second < game.PlayerCount() ? Obstacle::kPlayer : Obstacle::kRival;
+  Strike(game, first, obstacle, cars.velocity.Get(second));
+  Strike(game, second, obstacle, first_velocity);
 }
 
 void ResolveMeteor(auto& game, const auto& start, int car, int meteor) {
@@ -85,7 +86,7 @@ uint64_t CarsTouching(const auto& game, int first, Vec3 position, float reach) {
   for (int car = first; car < kMaxCars; ++car) {
     touching |= uint32_t{Touch(game.cars.position.Get(car), position, reach)} << car;
   }
-  return touching & ((1U << game.CarCount()) - 1);
+  return touching & game.Present();
 }
 
 }  // namespace contact
@@ -98,6 +99,7 @@ void ResolveContacts(auto& game, const auto& start, Suspects suspects = {}) {
   uint64_t cars_on_meteors = 0;
 
   for (int a = 0; suspects.cars && a < game.CarCount() - 1; ++a) {
+    if (!game.IsPresent(a)) continue;
     car_pairs |= contact::CarsTouching(game, a + 1, game.cars.position.Get(a), kCarReach)
                  << (kMaxCars * a);
   }

@@ -1,4 +1,4 @@
-// What an action means to the player's car.
+// What an action means to a player's car.
 
 #ifndef XWORLD_ENV_RULES_CONTROLS_H_
 #define XWORLD_ENV_RULES_CONTROLS_H_

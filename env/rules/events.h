@@ -1,5 +1,5 @@
 // The rules that happen to one body at a time. The reference and the kernels both call them, so
-// each `game` is some GameOf.
+// each `game` is some GameOf. `leader` is what its Leader() last gave.
 
 #ifndef XWORLD_ENV_RULES_EVENTS_H_
 #define XWORLD_ENV_RULES_EVENTS_H_
@@ -17,9 +17,9 @@ namespace xworld {
 void StartGame(Game& game, const Settings& settings, uint64_t seed);
 
 // Takes the controls that are given for the coming frame, and returns those that hold on it.
-inline Controls Delay(Game& game, Controls given) {
+inline Controls Delay(Game& game, int p, Controls given) {
   const int32_t delay = game.physics().action_delay;
-  return delay == 0 ? given : std::exchange(game.pending[game.frame % delay], given);
+  return delay == 0 ? given : std::exchange(game.players[p].pending[game.frame % delay], given);
 }
 
 float LateralKept(const auto& game) { return game.physics().LateralKept(game.Raining()); }
@@ -28,14 +28,19 @@ float DamagePerImpact(const auto& game) {
   return game.settings.extra ? kExtraDamageFactor * kDamagePerImpact : kDamagePerImpact;
 }
 
-// Lets the road's window follow the player.
-void MoveWindow(auto& game) {
-  const int32_t start = game.origin_slab + WindowStart(game.PlayerZ());
+// Lets the road's window follow the leader.
+void MoveWindow(auto& game, int leader) {
+  const int32_t start = game.origin_slab + WindowStart(game.cars.position.z[leader]);
   game.road.MoveWindow(game.window_start, start);
   game.window_start = start;
 }
 
-void UpdateScore(auto& game) { game.score = std::max(game.score, game.OriginZ() + game.PlayerZ()); }
+inline void UpdateScores(Game& game) {
+  ForEach(game.PresentPlayers(), [&](int p) {
+    double& score = game.players[p].score;
+    score = std::max(score, game.OriginZ() + game.cars.position.z[p]);
+  });
+}
 
 void NoteSplash(auto& game, Vec3 position) {
   game.splashes.recent[game.splashes.count++ % kRecentSplashes] = {game.frame, game.origin_slab,
@@ -43,10 +48,12 @@ void NoteSplash(auto& game, Vec3 position) {
 }
 
 // Parks a meteor that is in the sea or beyond the horizon behind.
-void ParkIfLost(auto& game, int meteor) {
+void ParkIfLost(auto& game, int leader, int meteor) {
   const Vec3 position = game.meteors.position.Get(meteor);
   if (position.y <= kSeaLevel) NoteSplash(game, position);
-  if (position.y <= kSeaLevel || game.PlayerZ() - position.z > kHorizon) game.meteors.Park(meteor);
+  if (position.y <= kSeaLevel || game.cars.position.z[leader] - position.z > kHorizon) {
+    game.meteors.Park(meteor);
+  }
 }
 
 // Moves the meteors up over the parked ones.
@@ -66,7 +73,7 @@ void CloseGaps(auto& game) {
 }
 
 // Adds a meteor, in place of the rearmost if there is no room, and fixes the wait for the next.
-void SpawnMeteor(auto& game) {
+void SpawnMeteor(auto& game, int leader) {
   auto& meteors = game.meteors;
   if (game.meteor_count == kMaxMeteors) CloseGaps(game);
   if (game.meteor_count == kMaxMeteors) {
@@ -82,7 +89,8 @@ void SpawnMeteor(auto& game) {
   const auto draw = [&](int index, float low, float high) {
     return Uniform(seed, Purpose::kMeteor, counter + index, low, high);
   };
-  const float z = game.PlayerZ() + kSpawnLeadFrames * game.cars.velocity.z[kPlayer] + kSpawnLead;
+  const float z =
+      game.cars.position.z[leader] + kSpawnLeadFrames * game.cars.velocity.z[leader] + kSpawnLead;
   const Physics physics = game.physics();
   const float widest = kSpawnHalfWidth * physics.road_width;
   const int m = game.meteor_count++;
@@ -110,45 +118,25 @@ void DrawRival(auto& game, int car) {
 }
 
 // Brings back a rival that is in the sea or beyond either horizon.
-void ReappearIfLost(auto& game, int car) {
+void ReappearIfLost(auto& game, int leader, int car) {
   auto& cars = game.cars;
   const Vec3 position = cars.position.Get(car);
   if (position.y <= kSeaLevel) NoteSplash(game, position);
-  if (position.y <= kSeaLevel || std::abs(position.z - game.PlayerZ()) > kHorizon) {
+  if (position.y <= kSeaLevel || std::abs(position.z - cars.position.z[leader]) > kHorizon) {
     DrawRival(game, car);
-    const bool slower = cars.velocity.z[car] < cars.velocity.z[kPlayer];
-    cars.position.z[car] = game.PlayerZ() + (slower ? kRivalReappearGap : -kRivalReappearGap);
+    const bool slower = cars.velocity.z[car] < cars.velocity.z[leader];
+    cars.position.z[car] =
+        cars.position.z[leader] + (slower ? kRivalReappearGap : -kRivalReappearGap);
   }
 }
 
-Ending CauseOfSplash(const auto& game) {
-  if (game.last_contact != Obstacle::kNone &&
-      game.frame - game.last_contact_frame <= kBlameFrames) {
-    return game.last_contact == Obstacle::kRival ? Ending::kRival : Ending::kMeteor;
-  }
-  return game.sank_beside_road ? Ending::kEdge : Ending::kHole;
-}
-
-// Ends the episode if this frame did. `player_y_before` is from the frame's start.
-void JudgeEnding(auto& game, float player_y_before) {
-  const Vec3 player = game.cars.position.Get(kPlayer);
-  if (player_y_before >= -kSlabThickness && player.y < -kSlabThickness) {
-    game.sank_beside_road = std::abs(player.x) > game.physics().RoadHalfWidth();
-  }
-  if (player.y <= kSeaLevel) {
-    game.ending = CauseOfSplash(game);
-  } else if (game.frame >= game.settings.max_frames) {
-    game.ending = Ending::kTimeLimit;
-  }
-}
-
-// Moves the origin to the player if it has got too far away.
-void FollowWithOrigin(auto& game) {
-  if (std::abs(game.PlayerZ()) < kOriginLeash) return;
-  const int32_t slabs = SlabAt(game.PlayerZ());
+// Moves the origin to the leader if that has got too far away.
+void FollowWithOrigin(auto& game, int leader) {
+  if (std::abs(game.cars.position.z[leader]) < kOriginLeash) return;
+  const int32_t slabs = SlabAt(game.cars.position.z[leader]);
   const float shift = static_cast<float>(slabs) * kSlabLength;
   game.origin_slab += slabs;
-  for (int car = 0, count = game.CarCount(); car < count; ++car) game.cars.position.z[car] -= shift;
+  ForEach(game.Present(), [&](int car) { game.cars.position.z[car] -= shift; });
   for (int m = 0, count = game.meteor_count; m < count; ++m) game.meteors.position.z[m] -= shift;
 }
 

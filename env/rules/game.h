@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <type_traits>
@@ -19,8 +20,21 @@ namespace xworld {
 
 // The numbers of these enums are those of the protos.
 enum class Weather : uint8_t { kCycle, kClear, kRain };
-enum class Ending : uint8_t { kRunning, kTimeLimit, kRival, kMeteor, kEdge, kHole };
-enum class Obstacle : uint8_t { kNone, kRival, kMeteor };
+enum class Ending : uint8_t {
+  kRunning,
+  kTimeLimit,
+  kRival,
+  kMeteor,
+  kEdge,
+  kHole,
+  kPlayer,
+  kLeftBehind
+};
+
+enum class Obstacle : uint8_t { kNone, kRival, kMeteor, kPlayer };
+
+// Where a car was when it last sank below the road.
+enum class Sank : uint8_t { kThroughRoad, kBesideRoad, kBehindRoad };
 
 // The part of the config that belongs to one episode.
 struct Settings {
@@ -35,7 +49,9 @@ struct Settings {
   double reward_progress;
   double reward_contact;
   double reward_fall;
+  double reward_place;
   Physics physics;
+  int32_t players = 1;  // Their cars come first, and then the rivals'.
 };
 
 // The part of the config that belongs to a slot, from which each of its episodes gets its settings.
@@ -81,11 +97,28 @@ struct Vec3s {
   Floats z;
 };
 
+// That of a game with one.
 inline constexpr int kPlayer = 0;
 
-// Nothing depends on the entries past a game's count of cars.
+// A bit for each car.
+using CarSet = uint32_t;
+
+// Calls body(index) for each bit, from the lowest.
+[[gnu::always_inline]] inline void ForEach(uint32_t set, const auto& body) {
+  for (; set != 0; set &= set - 1) body(std::countr_zero(set));
+}
+
+// Nothing depends on the entries of cars that are not present.
 template <typename Floats, typename Ints>
 struct CarsOf {
+  // Such a car is parked far from all others, so that it raises no suspicion of a contact.
+  void Park(int i) {
+    position.Set(i, {1000 * static_cast<float>(i + 1), 0, 0});
+    velocity.Set(i, {});
+    heading[i] = yaw_rate[i] = 0;
+    grounded[i] = 0;
+  }
+
   Vec3s<Floats> position;
   Vec3s<Floats> velocity;
   Floats heading;
@@ -129,17 +162,55 @@ struct Splashes {
 
 inline constexpr int kCacheLine = 64;  // bytes
 
+// What only rare events change about a player.
+struct Record {
+  int32_t last_contact_frame;
+  int32_t last_frame;  // 0 while it runs, as is its place.
+  Obstacle last_contact;
+  Sank sank;
+  uint8_t place;
+  uint8_t grid_slot;
+};
+
 // `Field<T>` is a T, or a reference to one.
-template <template <typename> typename Field, typename ItsControls, typename ItsCars,
+template <template <typename> typename Field, typename ItsControls>
+struct PlayerOf {
+  bool Running() const { return ending == Ending::kRunning; }
+
+  Field<double> score;
+  Field<int32_t> contacts;
+  Field<Ending> ending;
+  Field<Record> record;
+  // Nothing depends on these two once its car is removed.
+  Field<int32_t> boost_cooldown;
+  ItsControls pending;
+};
+
+using Player = PlayerOf<std::type_identity_t, PendingControls>;
+
+template <template <typename> typename Field, typename ItsPlayers, typename ItsCars,
           typename ItsMeteors>
 struct GameOf {
-  int CarCount() const { return settings.rivals + 1; }
+  int PlayerCount() const { return settings.players; }
+  int CarCount() const { return settings.players + settings.rivals; }
+  CarSet Present() const { return ((1U << CarCount()) - 1) & ~removed; }
+  CarSet PresentPlayers() const { return ((1U << PlayerCount()) - 1) & ~removed; }
+  CarSet Rivals() const { return (1U << CarCount()) - (1U << PlayerCount()); }
+  bool IsPresent(int car) const { return (Present() >> car & 1) != 0; }
   const Physics& physics() const { return settings.physics; }
-  float PlayerZ() const { return cars.position.z[kPlayer]; }
   double OriginZ() const { return static_cast<double>(origin_slab) * kSlabLength; }
-  bool Ended() const { return ending != Ending::kRunning; }
-  bool Truncated() const { return ending == Ending::kTimeLimit; }
-  bool Terminated() const { return ending > Ending::kTimeLimit; }
+
+  // Players whose cars are present either all run, or have all ended on the last frame.
+  bool Ended() const { return !players[std::countr_zero(PresentPlayers())].Running(); }
+
+  // The present player that is furthest ahead, or the first of those.
+  int Leader() const {
+    int leader = std::countr_zero(PresentPlayers());
+    ForEach(PresentPlayers(), [&](int p) {
+      if (cars.position.z[p] > cars.position.z[leader]) leader = p;
+    });
+    return leader;
+  }
 
   bool Raining() const {
     const bool wet_stretch = static_cast<uint64_t>(WholeScore()) / kScorePerWeather % 2 == 1;
@@ -153,34 +224,35 @@ struct GameOf {
     return static_cast<int32_t>(std::max<int64_t>(ramp, floor));
   }
 
-  int64_t WholeScore() const { return static_cast<int64_t>(score); }
+  // The greatest of any player.
+  int64_t WholeScore() const {
+    double best = players[0].score;
+    for (int p = 1; p < PlayerCount(); ++p) best = std::max(best, players[p].score);
+    return static_cast<int64_t>(best);
+  }
 
   Field<Settings> settings;
   Field<uint64_t> seed;
-  Field<double> score;
   Field<int32_t> frame;
-  // Every z is relative to the start of this slab, which follows the player: far from the origin
+  // Every z is relative to the start of this slab, which follows the leader: far from the origin
   // a float could not hold a push of 0.01.
   Field<int32_t> origin_slab;
-  Field<int32_t>
-      window_start;  // origin_slab + WindowStart(PlayerZ()), as of the player's last move
-  Field<int32_t> boost_cooldown;
+  Field<int32_t> window_start;  // origin_slab + WindowStart(), as of the leader's last move
   Field<int32_t> meteor_count;  // In the kernels it counts the parked ones between them too.
   Field<int32_t> meteors_spawned;
   Field<int32_t> next_spawn_frame;  // 0 with no meteors
-  Field<int32_t> contacts;          // the player's
-  Field<int32_t> last_contact_frame;
-  Field<Obstacle> last_contact;
-  Field<bool> sank_beside_road;
-  Field<Ending> ending;
-  ItsControls pending;
+  Field<CarSet> removed;            // The players that went out while others drove on.
   Field<Splashes> splashes;
   Field<Road> road;
   ItsCars cars;
   ItsMeteors meteors;
+  ItsPlayers players;  // Nothing depends on the entries past their count.
 };
 
-using Game = GameOf<std::type_identity_t, PendingControls, Cars, Meteors>;
+using Game = GameOf<std::type_identity_t, std::array<Player, kMaxPlayers>, Cars, Meteors>;
+
+// What each player does on a frame.
+using AllControls = std::array<Controls, kMaxPlayers>;
 
 }  // namespace xworld
 

@@ -13,20 +13,31 @@ uint64_t HashGame(const Game& game) {
   const Settings& s = game.settings;
   hasher.Add(s.max_frames, s.rivals, s.meteor_interval, s.min_meteor_interval, s.shake, s.tag,
              s.weather, s.extra, s.reward_progress, s.reward_contact, s.reward_fall);
-  hasher.Add(game.seed, game.score, game.frame, game.origin_slab, game.window_start,
-             game.boost_cooldown, game.meteor_count, game.meteors_spawned, game.next_spawn_frame,
-             game.contacts, game.last_contact, game.last_contact_frame, game.sank_beside_road,
-             game.ending);
+  for (int i = 0; i < s.players; ++i) {
+    const Player& player = game.players[i];
+    const Record& record = player.record;
+    hasher.Add(game.seed, player.score, game.frame, game.origin_slab, game.window_start,
+               game.IsPresent(i) ? player.boost_cooldown : 0, game.meteor_count,
+               game.meteors_spawned, game.next_spawn_frame, player.contacts, record.last_contact,
+               record.last_contact_frame, record.sank, player.ending);
+    if (s.players > 1) {
+      hasher.Add(s.reward_place, record.last_frame, record.place, record.grid_slot);
+    }
+  }
   if (const Physics& p = s.physics; p != Physics{}) {
     hasher.Add(p.gravity, p.power, p.grip, p.road_width, p.wind, p.action_delay);
-    for (const Controls& c : game.pending) hasher.Add(c.steer, c.pedal, c.jump, c.boost);
+    ForEach(game.PresentPlayers(), [&](int i) {
+      for (const Controls& c : game.players[i].pending) {
+        hasher.Add(c.steer, c.pedal, c.jump, c.boost);
+      }
+    });
   }
   const Cars& cars = game.cars;
-  for (int i = 0; i < game.CarCount(); ++i) {
+  ForEach(game.Present(), [&](int i) {
     add_motion(cars, i);
     hasher.Add(cars.heading[i], cars.yaw_rate[i], cars.wobble[i], cars.lane[i], cars.cruise[i],
                cars.grounded[i]);
-  }
+  });
   for (int i = 0; i < game.meteor_count; ++i) add_motion(game.meteors, i);
   for (int32_t slab = game.window_start; slab < game.window_start + kWindowSlabs; ++slab) {
     const int cell = Road::Cell(slab);

@@ -18,6 +18,8 @@ enum class Purpose : uint8_t {
   kDriver = 7,
   kExploration = 8,
   kPhysics = 9,
+  kGrid = 10,
+  kField = 11,
 };
 
 inline constexpr uint64_t kGoldenGamma = 0x9E3779B97F4A7C15;

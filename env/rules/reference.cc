@@ -6,6 +6,7 @@
 
 #include "env/rules/arithmetic.h"
 #include "env/rules/contact.h"
+#include "env/rules/endings.h"
 #include "env/rules/events.h"
 #include "env/rules/random.h"
 
@@ -47,12 +48,20 @@ bool Fall(const Game& game, Vec3& position, Vec3& velocity, float depth) {
 
 // Fires the boost if it is held and ready, and returns this frame's thrust. That fades to nothing
 // over kBoostFrames, and the boost is ready again kBoostPeriod frames after it fired.
-float RunBoost(Game& game, bool held) {
-  if (held && game.boost_cooldown == 0) game.boost_cooldown = kBoostPeriod;
-  const int32_t since = kBoostPeriod - game.boost_cooldown;
-  game.boost_cooldown = std::max(game.boost_cooldown - 1, 0);
+float RunBoost(const Physics& physics, int32_t& cooldown, bool held) {
+  if (held && cooldown == 0) cooldown = kBoostPeriod;
+  const int32_t since = kBoostPeriod - cooldown;
+  cooldown = std::max(cooldown - 1, 0);
   if (since >= kBoostFrames) return 0;
-  return game.physics().BoostThrust() * (1 - kBoostFade * static_cast<float>(since));
+  return physics.BoostThrust() * (1 - kBoostFade * static_cast<float>(since));
+}
+
+Input PlayerInput(Game& game, int p, Controls controls) {
+  return {.steer = controls.Steer(),
+          .pedal = controls.Pedal(),
+          .jump = controls.jump,
+          .boost_thrust = RunBoost(game.physics(), game.players[p].boost_cooldown, controls.boost),
+          .counterwind = game.physics().Counterwind()};
 }
 
 Input RivalInput(const Cars& cars, int car) {
@@ -131,7 +140,7 @@ void Settle(Game& game, int car) {
   game.cars.grounded[car] = grounded;
 }
 
-void PlayCar(Game& game, int car, const Input& input) {
+void MoveCar(Game& game, int car, const Input& input) {
   const bool grounded = game.cars.grounded[car];
   if (grounded) Steer(game, car, input.steer);
   Turn(game.cars, car);
@@ -139,8 +148,6 @@ void PlayCar(Game& game, int car, const Input& input) {
   if (grounded && input.jump) Jump(game.cars, car);
   game.cars.position.x[car] += game.cars.velocity.x[car];
   game.cars.position.z[car] += game.cars.velocity.z[car];
-  if (car == kPlayer) MoveWindow(game);
-  Settle(game, car);
 }
 
 // For a meteor that has met the road on `slab`.
@@ -167,25 +174,27 @@ void MoveMeteor(Game& game, int meteor) {
 
 }  // namespace
 
-void PlayFrame(Game& game, Controls controls) {
-  controls = Delay(game, controls);
+void PlayFrame(Game& game, const AllControls& controls) {
+  AllControls holding;
+  ForEach(game.PresentPlayers(), [&](int p) { holding[p] = Delay(game, p, controls[p]); });
   const FrameStart<float[kMaxCars], float[kMaxMeteors]> start = {game.cars.position,
                                                                  game.meteors.position};
   ++game.frame;
   AgeSlabs(game);
-  PlayCar(game, kPlayer,
-          {controls.Steer(), controls.Pedal(), controls.jump, RunBoost(game, controls.boost),
-           game.physics().Counterwind()});
-  for (int car = 1; car < game.CarCount(); ++car) PlayCar(game, car, RivalInput(game.cars, car));
+  ForEach(game.PresentPlayers(),
+          [&](int p) { MoveCar(game, p, PlayerInput(game, p, holding[p])); });
+  const int leader = game.Leader();
+  MoveWindow(game, leader);
+  ForEach(game.Rivals(), [&](int car) { MoveCar(game, car, RivalInput(game.cars, car)); });
+  ForEach(game.Present(), [&](int car) { Settle(game, car); });
   for (int meteor = 0; meteor < game.meteor_count; ++meteor) MoveMeteor(game, meteor);
   ResolveContacts(game, start);
-  for (int meteor = 0; meteor < game.meteor_count; ++meteor) ParkIfLost(game, meteor);
+  for (int meteor = 0; meteor < game.meteor_count; ++meteor) ParkIfLost(game, leader, meteor);
   CloseGaps(game);
-  for (int car = 1; car < game.CarCount(); ++car) ReappearIfLost(game, car);
-  UpdateScore(game);
-  if (game.frame == game.next_spawn_frame) SpawnMeteor(game);
-  JudgeEnding(game, start.cars.y[kPlayer]);
-  FollowWithOrigin(game);
+  ForEach(game.Rivals(), [&](int car) { ReappearIfLost(game, leader, car); });
+  UpdateScores(game);
+  if (game.frame == game.next_spawn_frame) SpawnMeteor(game, leader);
+  CloseFrame(game, leader, start.cars.y);
 }
 
 }  // namespace xworld::reference

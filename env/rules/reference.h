@@ -9,7 +9,7 @@
 namespace xworld::reference {
 
 // Plays one frame of a game that has not ended.
-void PlayFrame(Game& game, Controls controls);
+void PlayFrame(Game& game, const AllControls& controls);
 
 }  // namespace xworld::reference
 

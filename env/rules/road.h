@@ -1,4 +1,4 @@
-// The slabs around the player, and their wear.
+// The slabs around the leader, and their wear.
 
 #ifndef XWORLD_ENV_RULES_ROAD_H_
 #define XWORLD_ENV_RULES_ROAD_H_
@@ -14,9 +14,9 @@ namespace xworld {
 // The slab under `z`, counted from the origin that `z` is relative to.
 constexpr int32_t SlabAt(float z) { return Floor(z * (1 / kSlabLength)); }
 
-// The first slab whose centre is no more than the horizon behind the player, counted likewise.
-constexpr int32_t WindowStart(float player_z) {
-  return -SlabAt(kSlabLength / 2 - player_z) - kWindowSlabs / 2;
+// The first slab whose centre is no more than the horizon behind the leader, counted likewise.
+constexpr int32_t WindowStart(float leader_z) {
+  return -SlabAt(kSlabLength / 2 - leader_z) - kWindowSlabs / 2;
 }
 
 constexpr float Durability(int32_t slab) {

@@ -1,7 +1,6 @@
 #include "env/simd/block.h"
 
 #include <algorithm>
-#include <cstring>
 #include <limits>
 #include <utility>
 
@@ -23,23 +22,26 @@ static_assert(kScorePerWeather % kScorePerIntervalStep == 0);
 }
 
 // Visits each field of two games, but for their meteors.
-[[gnu::always_inline]] inline void Pair(auto& a, auto& b, const auto& visit) {
+[[gnu::always_inline]] inline void Pair(auto& a, auto& b, int players, const auto& visit) {
   visit(a.settings, b.settings);
   visit(a.seed, b.seed);
-  visit(a.score, b.score);
   visit(a.frame, b.frame);
   visit(a.origin_slab, b.origin_slab);
   visit(a.window_start, b.window_start);
-  visit(a.boost_cooldown, b.boost_cooldown);
   visit(a.meteor_count, b.meteor_count);
   visit(a.meteors_spawned, b.meteors_spawned);
   visit(a.next_spawn_frame, b.next_spawn_frame);
-  visit(a.contacts, b.contacts);
-  visit(a.last_contact_frame, b.last_contact_frame);
-  visit(a.last_contact, b.last_contact);
-  visit(a.sank_beside_road, b.sank_beside_road);
-  visit(a.ending, b.ending);
-  for (int i = 0; i < kMaxActionDelay; ++i) visit(a.pending[i], b.pending[i]);
+  visit(a.removed, b.removed);
+  for (int p = 0; p < players; ++p) {
+    auto&& one = a.players[p];
+    auto&& other = b.players[p];
+    visit(one.score, other.score);
+    visit(one.contacts, other.contacts);
+    visit(one.ending, other.ending);
+    visit(one.record, other.record);
+    visit(one.boost_cooldown, other.boost_cooldown);
+    for (int i = 0; i < kMaxActionDelay; ++i) visit(one.pending[i], other.pending[i]);
+  }
   visit(a.splashes, b.splashes);
   visit(a.road, b.road);
   for (int i = 0; i < kMaxCars; ++i) {
@@ -55,10 +57,16 @@ static_assert(kScorePerWeather % kScorePerIntervalStep == 0);
 
 constexpr auto kAssign = [](auto& to, const auto& from) { to = from; };
 
+void Prefetch(const void* first, const void* end) {
+  for (const auto* at = static_cast<const char*>(first); at < end; at += kCacheLine) {
+    __builtin_prefetch(at, 0, 2);
+  }
+}
+
 }  // namespace
 
-Block::Block() {
-  std::memset(static_cast<void*>(this), 0, sizeof(*this));
+Block::Block(int player_count) : players(player_count) {
+  if (players > 1) other_players = std::make_unique<PlayerRow[]>(players - 1);
   for (MeteorRow& row : meteors) {
     std::ranges::fill(row.position.y, Meteors::kParked);
     std::ranges::fill(row.position.z, Meteors::kParked);
@@ -68,7 +76,7 @@ Block::Block() {
 Game Block::Get(int lane) const {
   const Lane from = const_cast<Block&>(*this)[lane];
   Game game;
-  Pair(game, from, kAssign);
+  Pair(game, from, players, kAssign);
   game.meteors = {};
   int kept = 0;
   for (int m = 0; m < from.meteor_count; ++m) {
@@ -85,7 +93,7 @@ void Block::Put(int lane, const Game& game) {
   for (int m = 0, count = std::max(game.meteor_count, to.meteor_count); m < count; ++m) {
     PairMotion(to.meteors, m, game.meteors, m, kAssign);
   }
-  Pair(to, game, kAssign);
+  Pair(to, game, players, kAssign);
   gaps[lane] = 0;
   Refresh(lane);
 }
@@ -97,7 +105,7 @@ void Block::Swap(int lane, Block& other, int others_lane) {
   for (int m = 0, count = std::max(mine.meteor_count, theirs.meteor_count); m < count; ++m) {
     PairMotion(mine.meteors, m, theirs.meteors, m, exchange);
   }
-  Pair(mine, theirs, exchange);
+  Pair(mine, theirs, players, exchange);
   std::swap(gaps[lane], other.gaps[others_lane]);
   Refresh(lane);
   other.Refresh(others_lane);
@@ -105,34 +113,32 @@ void Block::Swap(int lane, Block& other, int others_lane) {
 
 void Block::Fetch() const {
   constexpr int kUsualMeteors = 20;  // To read the count would be to wait for it.
-  const auto* end = reinterpret_cast<const char*>(meteors + kUsualMeteors);
-  for (const auto* at = reinterpret_cast<const char*>(&cached); at < end; at += kCacheLine) {
-    __builtin_prefetch(at, 0, 2);
-  }
+  Prefetch(first_player.score, &first_player + 1);
+  Prefetch(&cached, meteors + kUsualMeteors);
 }
 
 void Block::Refresh(int lane) {
   const Lane game = (*this)[lane];
-  const Settings& settings = game.settings;
+  const Settings& its = game.settings;
   const int64_t whole = game.WholeScore();
   cached.until_score[lane] =
       static_cast<double>(whole - whole % kScorePerIntervalStep + kScorePerIntervalStep);
-  cached.reward_progress[lane] = settings.reward_progress;
-  cached.reward_contact[lane] = settings.reward_contact;
-  cached.reward_fall[lane] = settings.reward_fall;
-  cached.weather_start[lane] = settings.weather == Weather::kCycle
+  cached.reward_progress[lane] = its.reward_progress;
+  cached.reward_contact[lane] = its.reward_contact;
+  cached.reward_fall[lane] = its.reward_fall;
+  cached.weather_start[lane] = its.weather == Weather::kCycle
                                    ? static_cast<double>(whole - whole % kScorePerWeather)
                                    : std::numeric_limits<double>::infinity();
-  cached.tag[lane] = settings.tag;
-  cached.max_frames[lane] = settings.max_frames;
-  cached.cars[lane] = game.CarCount();
+  cached.tag[lane] = its.tag;
+  cached.max_frames[lane] = its.max_frames;
+  cached.present[lane] = static_cast<int32_t>(game.Present());
   const uint64_t key = WobbleKey(game.seed);
   cached.wobble_key[0][lane] = static_cast<uint32_t>(key);
   cached.wobble_key[1][lane] = static_cast<uint32_t>(key >> 32);
-  cached.shake_gain[lane] = kShakeGain * settings.shake;
+  cached.shake_gain[lane] = kShakeGain * its.shake;
   cached.damage_per_impact[lane] = DamagePerImpact(game);
   cached.lateral_kept[lane] = LateralKept(game);
-  const Physics& physics = settings.physics;
+  const Physics& physics = its.physics;
   cached.gravity[lane] = physics.Gravity();
   cached.power[lane] = physics.power;
   cached.road_width[lane] = physics.road_width;
@@ -141,7 +147,7 @@ void Block::Refresh(int lane) {
   cached.delayed = (cached.delayed & ~(1U << lane)) | LaneSet{physics.action_delay > 0} << lane;
   cached.rain[lane] = static_cast<float>(game.Raining());
   cached.meteor_interval[lane] = static_cast<float>(game.MeteorInterval());
-  cached.extra[lane] = static_cast<float>(settings.extra);
+  cached.extra[lane] = static_cast<float>(its.extra);
 }
 
 }  // namespace xworld

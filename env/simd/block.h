@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <memory>
 #include <type_traits>
 
 #include "env/rules/game.h"
@@ -58,24 +59,55 @@ Vec3s<Column<float, Rows>> Columns(Vec3Row& first, int lane) {
   return {{&first.x[lane]}, {&first.y[lane]}, {&first.z[lane]}};
 }
 
+struct alignas(kCacheLine) PlayerRow {
+  // Only games with a delay read this.
+  Row<Controls> pending[kMaxActionDelay];
+  Row<Record> record;
+  Row<double> score;
+  Row<int32_t> boost_cooldown;
+  Row<int32_t> contacts;
+  Row<Ending> ending;
+};
+
+struct Block;
+
+using LanePlayer = PlayerOf<std::add_lvalue_reference_t, Column<Controls, Row<Controls>>>;
+
+// One lane's players.
+struct LanePlayers {
+  LanePlayer operator[](int p) const;
+
+  Block& block;
+  int lane;
+};
+
 // One game of a block, where it lies.
-using Lane = GameOf<std::add_lvalue_reference_t, Column<Controls, Row<Controls>>,
+using Lane = GameOf<std::add_lvalue_reference_t, LanePlayers,
                     CarsOf<Column<float, CarRow>, Column<int32_t, CarRow>>,
                     MeteorsOf<Column<float, MeteorRow>>>;
 
 // The fields are those of a Game. A step reads them from the first to the last meteor in use.
 struct alignas(kCacheLine) Block {
-  // Its lanes hold no games.
-  Block();
+  // Its lanes hold no games, and all that they will hold have this many players.
+  explicit Block(int player_count = 1);
 
   Lane operator[](int lane);
 
-  LaneSet Ended() const {
-    constexpr Row<Ending> kNone = {};
-    if (std::memcmp(ending, kNone, sizeof(ending)) == 0) return 0;
+  PlayerRow& player(int p) { return p == 0 ? first_player : other_players[p - 1]; }
+  const PlayerRow& player(int p) const { return p == 0 ? first_player : other_players[p - 1]; }
+
+  // The games in which a player has ended.
+  LaneSet Ended(int p) const {
+    // In each word, a multiplication gathers a bit from each of eight bytes.
+    static_assert(static_cast<int>(Ending::kLeftBehind) < 8);
+    constexpr uint64_t kOnes = 0x0101010101010101;
     LaneSet ended = 0;
-    for (int lane = 0; lane < kBlockGames; ++lane)
-      ended |= LaneSet{ending[lane] != Ending::kRunning} << lane;
+    for (int lane = 0; lane < kBlockGames; lane += 8) {
+      uint64_t word = 0;
+      std::memcpy(&word, player(p).ending + lane, sizeof(word));
+      ended |= static_cast<LaneSet>(((word + 7 * kOnes) >> 3 & kOnes) * 0x0102040810204080 >> 56)
+               << lane;
+    }
     return ended;
   }
 
@@ -89,29 +121,23 @@ struct alignas(kCacheLine) Block {
   // Works out `cached` for a lane.
   void Refresh(int lane);
 
-  // Only games with a delay read this.
-  Row<Controls> pending[kMaxActionDelay];
+  PlayerRow first_player = {};
 
   // What only rare events need.
-  struct Notes {
-    Settings settings;
-    int32_t last_contact_frame;
-    Obstacle last_contact;
-    bool sank_beside_road;
-  };
-  Row<Notes> notes;
-  Row<Splashes> splashes;
+  Row<Settings> settings = {};
+  Row<CarSet> removed = {};
+  Row<Splashes> splashes = {};
 
-  // What follows from the settings, the seed and the score.
+  // What follows from the settings, the seed, the scores and who is out.
   struct alignas(kCacheLine) Cached {
-    Row<double> until_score;  // It holds while the score is below this.
+    Row<double> until_score;  // It holds while every score is below this.
     Row<double> reward_progress;
     Row<double> reward_contact;
     Row<double> reward_fall;
     Row<double> weather_start;  // The score at which this weather began. Infinite if it is fixed.
     Row<int32_t> tag;
     Row<int32_t> max_frames;
-    Row<int32_t> cars;
+    Row<int32_t> present;  // A CarSet.
     Row<int32_t> action_delay;
     Row<uint32_t> wobble_key[2];
     Row<float> shake_gain;
@@ -125,44 +151,46 @@ struct alignas(kCacheLine) Block {
     Row<float> meteor_interval;
     Row<float> extra;
     LaneSet delayed;
-  } cached;
+  } cached = {};
 
-  Row<uint64_t> seed;
-  Row<double> score;
-  Row<int32_t> frame;
-  Row<int32_t> origin_slab;
-  Row<int32_t> window_start;
-  Row<int32_t> boost_cooldown;
-  Row<int32_t> meteor_count;
-  Row<int32_t> meteors_spawned;
-  Row<int32_t> next_spawn_frame;
-  Row<int32_t> contacts;
-  Row<Ending> ending;
-  Row<uint8_t> gaps;  // About how many of its meteors' entries are parked.
-  alignas(kCacheLine) Row<Road> road;
-  CarRow cars[kMaxCars];
-  MeteorRow meteors[kMaxMeteors];
+  int players;
+  std::unique_ptr<PlayerRow[]> other_players;  // Apart, so that a solo game pays nothing for them.
+
+  Row<uint8_t> gaps = {};  // About how many of a game's meteors' entries are parked.
+
+  alignas(kCacheLine) Row<uint64_t> seed = {};
+  Row<int32_t> frame = {};
+  Row<int32_t> origin_slab = {};
+  Row<int32_t> window_start = {};
+  Row<int32_t> meteor_count = {};
+  Row<int32_t> meteors_spawned = {};
+  Row<int32_t> next_spawn_frame = {};
+  Row<Road> road = {};
+  CarRow cars[kMaxCars] = {};
+  MeteorRow meteors[kMaxMeteors] = {};
 };
+
+[[gnu::always_inline]] inline LanePlayer LanePlayers::operator[](int p) const {
+  PlayerRow& row = block.player(p);
+  return {.score = row.score[lane],
+          .contacts = row.contacts[lane],
+          .ending = row.ending[lane],
+          .record = row.record[lane],
+          .boost_cooldown = row.boost_cooldown[lane],
+          .pending = {&row.pending[0][lane]}};
+}
 
 [[gnu::always_inline]] inline Lane Block::operator[](int lane) {
   CarRow& car = cars[0];
-  Notes& note = notes[lane];
-  return {.settings = note.settings,
+  return {.settings = settings[lane],
           .seed = seed[lane],
-          .score = score[lane],
           .frame = frame[lane],
           .origin_slab = origin_slab[lane],
           .window_start = window_start[lane],
-          .boost_cooldown = boost_cooldown[lane],
           .meteor_count = meteor_count[lane],
           .meteors_spawned = meteors_spawned[lane],
           .next_spawn_frame = next_spawn_frame[lane],
-          .contacts = contacts[lane],
-          .last_contact_frame = note.last_contact_frame,
-          .last_contact = note.last_contact,
-          .sank_beside_road = note.sank_beside_road,
-          .ending = ending[lane],
-          .pending = {&pending[0][lane]},
+          .removed = removed[lane],
           .splashes = splashes[lane],
           .road = road[lane],
           .cars = {Columns<CarRow>(car.position, lane),
@@ -174,7 +202,8 @@ struct alignas(kCacheLine) Block {
                    {&car.cruise[lane]},
                    {&car.grounded[lane]}},
           .meteors = {Columns<MeteorRow>(meteors[0].position, lane),
-                      Columns<MeteorRow>(meteors[0].velocity, lane)}};
+                      Columns<MeteorRow>(meteors[0].velocity, lane)},
+          .players = {*this, lane}};
 }
 
 }  // namespace xworld

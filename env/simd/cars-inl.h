@@ -8,6 +8,7 @@
 #define XWORLD_ENV_SIMD_CARS_INL_H_
 #endif
 
+#include <bit>
 #include <cstdint>
 
 #include "env/rules/random.h"
@@ -23,13 +24,15 @@ HWY_INLINE Floats Speeds(Part in, const CarRow& car) {
                   in(car.velocity.z) * in(car.velocity.z));
 }
 
-HWY_INLINE void RunBoost(Block& block, Part in, Work& work) {
-  Ints cooldown = in(block.boost_cooldown);
-  cooldown = hn::IfThenElse(hn::And(ForInts(work.boosts), cooldown == All(0)), All(kBoostPeriod),
+// Returns the thrust.
+HWY_INLINE Floats RunBoost(Block& block, Part in, const Work& work, int p) {
+  Row<int32_t>& cooldowns = block.player(p).boost_cooldown;
+  Ints cooldown = in(cooldowns);
+  cooldown = hn::IfThenElse(hn::And(ForInts(work.boosts[p]), cooldown == All(0)), All(kBoostPeriod),
                             cooldown);
-  in.Write(block.boost_cooldown, hn::Max(cooldown - All(1), All(0)));
+  in.Write(cooldowns, hn::Max(cooldown - All(1), All(0)));
   const Floats since = hn::ConvertTo(kFloat, All(kBoostPeriod) - cooldown);
-  work.boost_thrust = hn::IfThenElseZero(
+  return hn::IfThenElseZero(
       since < All(float{kBoostFrames}),
       All(kBoostThrust) * in(block.cached.power) * (All(1.0f) - All(kBoostFade) * since));
 }
@@ -52,14 +55,12 @@ HWY_INLINE Floats Wobbles(Bits counters, Bits second_half) {
 // The rivals choose their controls, and every car steers and turns.
 HWY_INLINE void TurnCars(Block& block, Part in, Work& work) {
   Floats speeds[kMaxCars];
-  Floats steers[kMaxCars];
   const int count = work.most_cars;
   for (int i = 0; i < count; ++i) speeds[i] = Speeds(in, block.cars[i]);
-  steers[kPlayer] = work.steer;
   const Floats full_throttle = All(kThrottle) * in(block.cached.power);
-  for (int i = 1; i < count; ++i) {
+  for (int i = in.players; i < count; ++i) {
     const CarRow& car = block.cars[i];
-    steers[i] = RivalsSteer(in, car, speeds[i]);
+    work.steers[i] = RivalsSteer(in, car, speeds[i]);
     const Mask spinning = hn::Abs(in(car.heading)) > All(kRivalSpinHeading);
     work.throttle[i] =
         hn::IfThenZeroElse(spinning, full_throttle * (in(car.cruise) * All(1 / kTopSpeed)));
@@ -74,7 +75,8 @@ HWY_INLINE void TurnCars(Block& block, Part in, Work& work) {
     const Floats shake = in(block.cached.shake_gain) * speeds[i] * (wobble - last_wobble);
     const Mask grounded = Grounded(in, car);
     Floats yaw_rate = in(car.yaw_rate);
-    yaw_rate = hn::IfThenElse(grounded, yaw_rate + (All(kSteerGain) * steers[i] + shake), yaw_rate);
+    yaw_rate =
+        hn::IfThenElse(grounded, yaw_rate + (All(kSteerGain) * work.steers[i] + shake), yaw_rate);
     Fence();
     in.Write(car.wobble, hn::IfThenElse(grounded, wobble, last_wobble));
     in.Write(car.heading, in(car.heading) + yaw_rate);
@@ -90,8 +92,8 @@ HWY_INLINE void TurnCars(Block& block, Part in, Work& work) {
   work.upcoming = upcoming;
 }
 
-HWY_INLINE void BlowWind(Block& block, Part in) {
-  Row<float>& vx = block.cars[kPlayer].velocity.x;
+HWY_INLINE void BlowWind(Block& block, Part in, int p) {
+  Row<float>& vx = block.cars[p].velocity.x;
   in.Write(vx, in(vx)-in(block.cached.counterwind));
 }
 
@@ -119,6 +121,22 @@ HWY_INLINE void DriveCar(Block& block, Part in, Work& work, int i, Floats boost_
   in.Write(car.velocity.z, vz);
   in.Write(car.position.x, x + vx);
   in.Write(car.position.z, z + vz);
+}
+
+// The twin of Leader(). The lanes that do not play follow their first player.
+HWY_INLINE void FindLeaders(const Block& block, Part in, Work& work) {
+  work.leader_z = in(block.cars[0].position.z);
+  if (in.players == 1) return;
+  Ints leader = All(0);
+  Mask found = Has(work.present, 0);
+  for (int p = 1; p < in.players; ++p) {
+    const Floats z = in(block.cars[p].position.z);
+    const Mask leads = hn::AndNot(hn::And(found, z <= work.leader_z), Has(work.present, p));
+    work.leader_z = hn::IfThenElse(leads, z, work.leader_z);
+    leader = hn::IfThenElse(ForInts(leads), All(p), leader);
+    found = hn::Or(found, leads);
+  }
+  in.Write(work.leader, leader);
 }
 
 // Holds a car on the road or lets it jump or fall, and lands it. Returns its height.
@@ -151,19 +169,23 @@ HWY_INLINE Floats SettleCar(Block& block, Part in, Work& work, const Carriers& r
 }
 
 HWY_INLINE void SettleCars(Block& block, Part in, Work& work, const Carriers& road) {
-  const Floats player_z = in(block.cars[kPlayer].position.z);
+  const Floats leader_z = work.leader_z;
   const Gravity gravity(block, in);
-  Floats highest =
-      hn::Max(All(0.0f), SettleCar(block, in, work, road, gravity, kPlayer, work.jumps));
-  work.spots[kPlayer] = Spots(in(block.cars[kPlayer].position.x), player_z);
+  const int players = in.players;
+  Floats highest = All(0.0f);
+  for (int p = 0; p < players; ++p) {
+    highest = hn::Max(highest, SettleCar(block, in, work, road, gravity, p, work.jumps[p]));
+    work.spots[p] = Spots(in(block.cars[p].position.x), in(block.cars[p].position.z));
+  }
   Mask lost = hn::MaskFalse(kFloat);
-  Ints others = work.cars - All(1);
-  for (int i = 1, count = work.most_cars; i < count; ++i, others -= All(1)) {
+  Ints others = hn::ShiftRightSame(work.present, players);
+  for (int i = players, count = work.most_cars; i < count;
+       ++i, others = hn::ShiftRight<1>(others)) {
     const Floats y = SettleCar(block, in, work, road, gravity, i, hn::MaskFalse(kFloat));
     highest = hn::Max(highest, y);
     const Floats z = in(block.cars[i].position.z);
     work.spots[i] = Spots(in(block.cars[i].position.x), z);
-    const Mask gone = hn::Or(y <= All(kSeaLevel), hn::Abs(z - player_z) > All(kHorizon));
+    const Mask gone = hn::Or(y <= All(kSeaLevel), hn::Abs(z - leader_z) > All(kHorizon));
     lost = hn::Or(lost, hn::And(gone, Where(others > All(0))));
   }
   work.may_lose_rivals = in.Lanes(lost);
@@ -186,7 +208,9 @@ HWY_INLINE void SuspectCars(Part in, Work& work) {
 HWY_INLINE void ReappearLostRivals(Block& block, const Work& work) {
   ForEach(work.may_lose_rivals, [&](int lane) HWY_ATTR {
     Lane game = block[lane];
-    for (int car = 1; car < block.cached.cars[lane]; ++car) ReappearIfLost(game, car);
+    const int leader = work.leader[lane];
+    const int count = std::bit_width(static_cast<CarSet>(block.cached.present[lane]));
+    for (int car = block.players; car < count; ++car) ReappearIfLost(game, leader, car);
   });
 }
 

@@ -42,14 +42,14 @@ Kernels ReferenceKernels() {
   const auto play = [](Block& block, const Orders& orders, int frames, const Block& /*upcoming*/) {
     ForEach(orders.playing, [&](int lane) {
       Game game = block.Get(lane);
-      for (int i = 0; i < frames && !game.Ended(); ++i) {
-        reference::PlayFrame(game, orders.controls[lane]);
-      }
+      AllControls controls;
+      for (int p = 0; p < block.players; ++p) controls[p] = orders.controls[p][lane];
+      for (int i = 0; i < frames && !game.Ended(); ++i) reference::PlayFrame(game, controls);
       block.Put(lane, game);
     });
   };
-  const auto observe = [](const Block& block, LaneSet lanes, const Row<float*>& out) {
-    ForEach(lanes, [&](int lane) { reference::Observe(block.Get(lane), out[lane]); });
+  const auto observe = [](const Block& block, int player, LaneSet lanes, const Row<float*>& out) {
+    ForEach(lanes, [&](int lane) { reference::Observe(block.Get(lane), player, out[lane]); });
   };
   return {"reference", play, observe};
 }

@@ -3,7 +3,6 @@
 #ifndef XWORLD_ENV_SIMD_KERNELS_H_
 #define XWORLD_ENV_SIMD_KERNELS_H_
 
-#include <bit>
 #include <string_view>
 #include <vector>
 
@@ -16,21 +15,16 @@ namespace xworld {
 struct Orders {
   LaneSet playing = 0;  // None of them may have ended.
   LaneSet waiting = 0;  // They stay as they are, which costs two copies. The rest are spoilt.
-  Row<Controls> controls = {};
+  Row<Controls> controls[kMaxPlayers] = {};
 };
 
 struct Kernels {
   std::string_view name;
   // Plays `frames` frames of each game, or up to its ending. Meanwhile it fetches `upcoming`.
   void (*play)(Block& block, const Orders& orders, int frames, const Block& upcoming);
-  // Writes the state observation of each of `lanes` where `out` says.
-  void (*observe)(const Block& block, LaneSet lanes, const Row<float*>& out);
+  // Writes a player's state observation in each of `lanes` where `out` says.
+  void (*observe)(const Block& block, int player, LaneSet lanes, const Row<float*>& out);
 };
-
-// Calls body(lane) for each, from the lowest.
-[[gnu::always_inline]] inline void ForEach(LaneSet lanes, const auto& body) {
-  for (; lanes != 0; lanes &= lanes - 1) body(std::countr_zero(lanes));
-}
 
 // The SIMD targets that this build has and this CPU runs, fastest first.
 std::vector<Kernels> SimdKernels();

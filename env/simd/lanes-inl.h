@@ -12,6 +12,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <type_traits>
 
 #include "env/rules/arithmetic.h"
 #include "env/simd/kernels.h"
@@ -57,7 +58,14 @@ struct Part {
   }
 
   ptrdiff_t at;
+  int players;  // The block's.
 };
+
+// Calls body(players). The wide targets compile it a second time for the solo game, where the loops
+// over the players then cost nothing.
+HWY_INLINE void WithPlayers(const Block& block, const auto& body) {
+  kLanes >= 8 && block.players == 1 ? body(std::integral_constant<int, 1>()) : body(block.players);
+}
 
 HWY_INLINE Floats All(float value) { return hn::Set(kFloat, value); }
 HWY_INLINE Ints All(int32_t value) { return hn::Set(kInt, value); }
@@ -66,6 +74,9 @@ HWY_INLINE Bits All(uint32_t value) { return hn::Set(kBits, value); }
 HWY_INLINE Mask Where(hn::Mask<IntTag> mask) { return hn::RebindMask(kFloat, mask); }
 HWY_INLINE hn::Mask<IntTag> ForInts(Mask mask) { return hn::RebindMask(kInt, mask); }
 HWY_INLINE bool Any(Mask mask) { return !hn::AllFalse(kFloat, mask); }
+
+// Of a CarSet in each lane.
+HWY_INLINE Mask Has(Ints cars, int car) { return Where(hn::TestBit(cars, All(1 << car))); }
 
 template <typename... Masks>
 HWY_INLINE Mask Every(Mask first, Masks... others) {

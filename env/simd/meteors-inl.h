@@ -33,8 +33,8 @@ HWY_INLINE void Note(Bits& meteors, ptrdiff_t m, Mask lanes) {
 
 // Moves and bounces the meteors. Lists their blows, those near a car, and those that are lost.
 HWY_INLINE void MoveMeteors(Block& block, Part in, Work& work, const Carriers& road) {
-  const Floats player_z = in(block.cars[kPlayer].position.z);
-  const Mask playing = Where(work.cars > All(0));
+  const Floats leader_z = work.leader_z;
+  const Mask playing = Where(work.present > All(0));
   const Floats ceiling = hn::IfThenElse(playing, work.ceiling, All(-1e30f));
   const Floats damage_per_vy = hn::Neg(in(block.cached.damage_per_impact));
   const Gravity gravity(block, in);
@@ -85,7 +85,7 @@ HWY_INLINE void MoveMeteors(Block& block, Part in, Work& work, const Carriers& r
     in.Write(position.y, y);
     in.Write(position.z, z);
     in.Write(velocity.y, vy);
-    Note(lost, m, player_z - z > All(kHorizon));
+    Note(lost, m, leader_z - z > All(kHorizon));
   }
   work.upcoming = upcoming;
   work.landed = static_cast<int>(landed);
@@ -104,7 +104,7 @@ HWY_INLINE void ParkLostMeteors(Block& block, const Work& work) {
   ForEach(work.may_lose_meteors, [&](int lane) HWY_ATTR {
     Lane game = block[lane];
     for (uint64_t rest = MeteorsIn(work.lost_meteors[lane], game); rest != 0; rest &= rest - 1) {
-      ParkIfLost(game, std::countr_zero(rest));
+      ParkIfLost(game, work.leader[lane], std::countr_zero(rest));
     }
     ++block.gaps[lane];
   });
@@ -114,7 +114,7 @@ HWY_INLINE void ParkLostMeteors(Block& block, const Work& work) {
 HWY_INLINE void CloseSomeGaps(Block& block, Part in, const Work& work) {
   const hn::Rebind<uint8_t, IntTag> bytes;
   const Ints gaps = hn::PromoteTo(kInt, hn::LoadU(bytes, block.gaps + in.at));
-  const Mask playing = Where(work.cars > All(0));
+  const Mask playing = Where(work.present > All(0));
   if (hn::ReduceMax(kInt, hn::IfThenElseZero(ForInts(playing), gaps)) < 3) return;
   const Ints count = hn::IfThenElseZero(ForInts(playing), in(block.meteor_count));
   const int rows = hn::ReduceMax(kInt, count);

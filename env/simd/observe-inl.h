@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <utility>
@@ -24,13 +25,15 @@ inline constexpr int32_t kAbsentKey = INT32_MAX & ~obs::kKeyIndexMask;
 // Each lane's observation. Those that nobody wants share one.
 using Outputs = float* [kLanes];
 
-// The next block's observations usually follow this one's, and are fetched meanwhile.
+// The next block's observations usually follow this one's, and are fetched meanwhile. In a race,
+// each player fetches its share of them.
 struct NextOutput {
   static constexpr int kBytes = sizeof(float) * obs::kSize;
   static constexpr int kLines = 1 + kLanes * kBytes / kCacheLine / (obs::kMeteors + kLanes);
 
-  HWY_INLINE explicit NextOutput(const float* first)
-      : at(std::bit_cast<uintptr_t>(first) + uintptr_t{kBlockGames} * kBytes) {}
+  HWY_INLINE NextOutput(const float* first, int players, int player)
+      : at(std::bit_cast<uintptr_t>(first) +
+           (uintptr_t{kBlockGames} * players + uintptr_t{kLanes - 1} * player) * kBytes) {}
 
   HWY_INLINE void More() {
     for (int i = 0; i < kLines; ++i, at += kCacheLine) {
@@ -61,12 +64,17 @@ HWY_INLINE void WriteFour(const Floats* values, const Outputs& out, int first) {
   write(3, hn::InterleaveUpper(pairs, high01, high23));
 }
 
-HWY_INLINE void ObserveOwn(const Block& block, Part in, const Outputs& out) {
-  const CarRow& car = block.cars[kPlayer];
-  alignas(kCacheLine) Row<int32_t> into_weather;
-  for (ptrdiff_t lane = in.at; lane < in.at + kLanes; ++lane) {
-    into_weather[lane] =
-        static_cast<int32_t>(std::max(block.score[lane] - block.cached.weather_start[lane], 0.0));
+HWY_INLINE void ObserveOwn(const Block& block, int player, Part in, const Outputs& out) {
+  const CarRow& car = block.cars[player];
+  Ints into_weather = All(0);
+  for (int p = 0; p < in.players; ++p) {
+    const double* scores = block.player(p).score;
+    alignas(kCacheLine) Row<int32_t> into;
+    for (ptrdiff_t lane = in.at; lane < in.at + kLanes; ++lane) {
+      into[lane] =
+          static_cast<int32_t>(std::max(scores[lane] - block.cached.weather_start[lane], 0.0));
+    }
+    into_weather = hn::Max(into_weather, in(into));
   }
   const Floats z = in(car.position.z);
   const Floats progress = z - hn::ConvertTo(kFloat, SlabsAt(z)) * All(kSlabLength);
@@ -81,9 +89,9 @@ HWY_INLINE void ObserveOwn(const Block& block, Part in, const Outputs& out) {
   own[obs::kYawRate] = in(car.yaw_rate);
   own[obs::kWobble] = in(car.wobble);
   own[obs::kGrounded] = hn::ConvertTo(kFloat, in(car.grounded));
-  own[obs::kBoostCooldown] = hn::ConvertTo(kFloat, in(block.boost_cooldown));
+  own[obs::kBoostCooldown] = hn::ConvertTo(kFloat, in(block.player(player).boost_cooldown));
   own[obs::kRain] = in(block.cached.rain);
-  own[obs::kWeatherDistance] = hn::ConvertTo(kFloat, All(kScorePerWeather) - in(into_weather));
+  own[obs::kWeatherDistance] = hn::ConvertTo(kFloat, All(kScorePerWeather) - into_weather);
   own[obs::kMeteorInterval] = in(block.cached.meteor_interval);
   own[obs::kExtra] = in(block.cached.extra);
 #pragma GCC unroll 16
@@ -98,12 +106,16 @@ HWY_INLINE void ObserveOwn(const Block& block, Part in, const Outputs& out) {
 struct Stretch {
   static constexpr int kRun = 8;
 
-  HWY_INLINE void Copy(const Road& road, int32_t slab) {
+  HWY_INLINE void Copy(const Road& road, int32_t slab, int32_t window_start) {
     first_slab = slab;
     for (int i = 0; i < obs::kSlabs + kRun; i += kRun) {
       const int cell = Road::Cell((slab & -kRun) + i);
       std::memcpy(age + i, road.age + cell, kRun);
       std::memcpy(damage + i, road.damage + cell, kRun * sizeof(float));
+    }
+    if (HWY_UNLIKELY(slab < window_start)) {
+      std::fill_n(age + (slab & (kRun - 1)), std::min(window_start - slab, obs::kSlabs),
+                  Road::kMaxAge);
     }
   }
 
@@ -160,8 +172,9 @@ struct alignas(kCacheLine) Bodies {
   Row<float> threat_per_blocked_fm[obs::kBodies];
 };
 
-HWY_INLINE void FindNearest(const Block& block, Part in, Mask wanted, Bodies& bodies) {
-  const Floats player_z = in(block.cars[kPlayer].position.z);
+HWY_INLINE void FindNearest(const Block& block, int player, Part in, Mask wanted, Bodies& bodies) {
+  // The other lanes find no meteor, which spares Pick() their rows.
+  const Floats player_z = hn::IfThenElse(wanted, in(block.cars[player].position.z), All(-1e30f));
   const Floats widest = RoadHalfWidths(block, in) + All(kMeteorReach);
   Ints meteors[obs::kMeteors];
   std::ranges::fill(meteors, All(kAbsentKey));
@@ -176,10 +189,11 @@ HWY_INLINE void FindNearest(const Block& block, Part in, Mask wanted, Bodies& bo
   }
   Ints rivals[obs::kRivals];
   std::ranges::fill(rivals, All(kAbsentKey));
-  for (int i = 1; i < kMaxCars; ++i) {
+  for (int i = 0; i < kMaxCars; ++i) {
+    if (i == player) continue;
     const Floats distance =
         hn::Min(hn::Abs(in(block.cars[i].position.z) - player_z), All(kHorizon));
-    Offer(Keys(Where(in(block.cached.cars) > All(i)), distance, i), rivals);
+    Offer(Keys(Has(in(block.cached.present), i), distance, i), rivals);
   }
   for (int i = 0; i < obs::kMeteors; ++i) in.Write(bodies.keys[i], meteors[i]);
   for (int i = 0; i < obs::kRivals; ++i) in.Write(bodies.keys[obs::kMeteors + i], rivals[i]);
@@ -217,7 +231,7 @@ HWY_INLINE void PickBodies(const Block& block, Part in, Bodies& bodies, NextOutp
     upcoming.More();
   }
   for (int i = obs::kMeteors; i < obs::kBodies; ++i) {
-    Pick(block.cars, 1, kMaxCars, in, in(bodies.keys[i]), bodies.motion[i]);
+    Pick(block.cars, int{in.players == 1}, kMaxCars, in, in(bodies.keys[i]), bodies.motion[i]);
   }
 }
 
@@ -231,8 +245,9 @@ HWY_INLINE Floats HeightAfter(Floats frames, Floats y, Floats vy, Floats rest, F
                         rest + hn::IfThenElseZero(rebound > All(0.0f), rebound));
 }
 
-HWY_INLINE void DescribeBodies(const Block& block, Part in, Bodies& bodies, const Outputs& out) {
-  const CarRow& own = block.cars[kPlayer];
+HWY_INLINE void DescribeBodies(const Block& block, int player, Part in, Bodies& bodies,
+                               const Outputs& out) {
+  const CarRow& own = block.cars[player];
   Floats features[obs::kBodyFeatureCount][obs::kBodies];
   Floats frames[obs::kBodies];
   const auto put = [&](obs::Body feature, int body, Floats value) HWY_ATTR {
@@ -249,10 +264,18 @@ HWY_INLINE void DescribeBodies(const Block& block, Part in, Bodies& bodies, cons
     put(obs::kBodyY, i, in(body.position.y) - in(own.position.y));
     put(obs::kBodyZ, i, z);
     put(obs::kBodyVz, i, vz);
-    const Mask closing = hn::And(Where(in(bodies.keys[i]) < All(kAbsentKey)), z * vz < All(0.0f));
+    const Ints keys = in(bodies.keys[i]);
+    const Mask closing = hn::And(Where(keys < All(kAbsentKey)), z * vz < All(0.0f));
     frames[i] = hn::IfThenElseZero(closing, hn::Min(hn::Abs(z / vz), All(obs::kMaxPassFrames)));
     features[obs::kImminence][i] = hn::IfThenElseZero(
         closing, All(obs::kImminenceFrames) / (All(obs::kImminenceFrames) + frames[i]));
+    if (i >= obs::kMeteors && in.players > 1) {
+      const Mask level = Every(Where(keys < All(kAbsentKey)),
+                               Where((keys & All(obs::kKeyIndexMask)) < All(in.players)),
+                               hn::Abs(z) < All(obs::kLevel));
+      frames[i] = hn::IfThenZeroElse(level, frames[i]);
+      features[obs::kImminence][i] = hn::IfThenElse(level, All(1.0f), features[obs::kImminence][i]);
+    }
     put(obs::kPassX, i, x + (in(body.velocity.x) - in(own.velocity.x)) * frames[i]);
     in.Write(bodies.threat_x[i], x + in(body.velocity.x) * frames[i]);
   }
@@ -291,33 +314,42 @@ HWY_INLINE void MapThreats(const Bodies& bodies, ptrdiff_t game, float* out) {
   }
 }
 
-inline void Observe(const Block& block, LaneSet lanes, const Row<float*>& rows) {
+HWY_NOINLINE void ObserveBlock(const Block& block, auto players, int player, LaneSet lanes,
+                               const Row<float*>& rows) {
+  if (players == 1) player = kPlayer;  // So that the compiler knows.
   alignas(kCacheLine) float unwanted[obs::kSize];
-  for (Part in = {0}; in.at < kBlockGames; in.at += kLanes) {
-    const LaneSet wanted = lanes & in.lanes();
+  for (Part in = {0, players}; in.at < kBlockGames; in.at += kLanes) {
+    const LaneSet wanted = lanes & in.Lanes(Has(in(block.cached.present), player));
+    ForEach(lanes & in.lanes() & ~wanted,
+            [&](int lane) HWY_ATTR { std::ranges::copy(obs::kOut, rows[lane]); });
     if (wanted == 0) continue;
     Outputs out;
     for (int i = 0; i < kLanes; ++i) {
       out[i] = (wanted >> (in.at + i) & 1) != 0 ? rows[in.at + i] : unwanted;
     }
     alignas(kCacheLine) Row<int32_t> under_player;
-    in.Write(under_player, in(block.origin_slab) + SlabsAt(in(block.cars[kPlayer].position.z)));
+    in.Write(under_player, in(block.origin_slab) + SlabsAt(in(block.cars[player].position.z)));
     Stretch stretches[kLanes];
     ForEach(wanted, [&](int lane) HWY_ATTR {
-      stretches[lane - in.at].Copy(block.road[lane], under_player[lane]);
+      stretches[lane - in.at].Copy(block.road[lane], under_player[lane], block.window_start[lane]);
     });
     Bodies bodies;
-    NextOutput upcoming(out[0]);
-    FindNearest(block, in, in.MaskOf(wanted), bodies);
+    NextOutput upcoming(rows[std::countr_zero(lanes & in.lanes())], players, player);
+    FindNearest(block, player, in, in.MaskOf(wanted), bodies);
     PickBodies(block, in, bodies, upcoming);
-    ObserveOwn(block, in, out);
-    DescribeBodies(block, in, bodies, out);
+    ObserveOwn(block, player, in, out);
+    DescribeBodies(block, player, in, bodies, out);
     ForEach(wanted, [&](int lane) HWY_ATTR {
       upcoming.More();
       stretches[lane - in.at].Grade(rows[lane]);
       MapThreats(bodies, lane, rows[lane]);
     });
   }
+}
+
+inline void Observe(const Block& block, int player, LaneSet lanes, const Row<float*>& rows) {
+  WithPlayers(block,
+              [&](auto players) HWY_ATTR { ObserveBlock(block, players, player, lanes, rows); });
 }
 
 }  // namespace xworld::HWY_NAMESPACE

@@ -31,16 +31,15 @@ HWY_INLINE uint64_t AgeSlabs(Road& road) {
   return fallen;
 }
 
-// Lets the window follow the player, ages the slabs, and notes which carry.
+// Lets the window follow the leader, ages the slabs, and notes which carry.
 HWY_INLINE void MoveRoads(Block& block, Part in, Work& work) {
-  const Floats player_z = in(block.cars[kPlayer].position.z);
   const Ints start =
-      in(block.origin_slab) - SlabsAt(All(kSlabLength / 2) - player_z) - All(kWindowSlabs / 2);
+      in(block.origin_slab) - SlabsAt(All(kSlabLength / 2) - work.leader_z) - All(kWindowSlabs / 2);
   const Ints moved = start - in(block.window_start);
   ForEach(in.Lanes(Where(hn::Or(moved<All(0), moved> All(1)))) & work.playing,
           [&](int lane) HWY_ATTR {
             Lane game = block[lane];
-            MoveWindow(game);
+            MoveWindow(game, work.leader[lane]);
           });
   in.Write(block.window_start, start);
   // The slab before the window is all that the usual move forgets, which is harmless without one.

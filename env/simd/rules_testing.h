@@ -35,24 +35,27 @@ class RulesTest : public testing::TestWithParam<Kernels> {
 
   void Start(Settings settings, uint64_t seed = 1) {
     if (settings.max_frames == 0) settings.max_frames = 18000;
+    if (settings.players != block.players) block = Block(settings.players);
     StartGame(game, settings, seed);
   }
 
-  void Play(int frames = 1, Controls controls = kCoast) {
+  void Play(int frames = 1, Controls controls = kCoast) { PlayAll(frames, {controls}); }
+
+  void PlayAll(int frames, const AllControls& controls) {
     // Not in the first lane, nor in the first part of a block.
     block.Put(kLane, game);
     Orders orders = {.playing = 1U << kLane};
-    orders.controls[kLane] = controls;
+    for (int p = 0; p < kMaxPlayers; ++p) orders.controls[p][kLane] = controls[p];
     GetParam().play(block, orders, frames, block);
     game = block.Get(kLane);
   }
 
-  std::array<float, obs::kSize> Observation() {
+  std::array<float, obs::kSize> Observation(int p = kPlayer) {
     std::array<float, obs::kSize> values;
     Row<float*> rows = {};
     rows[kLane] = values.data();
     block.Put(kLane, game);
-    GetParam().observe(block, 1U << kLane, rows);
+    GetParam().observe(block, p, 1U << kLane, rows);
     return values;
   }
 
@@ -61,11 +64,11 @@ class RulesTest : public testing::TestWithParam<Kernels> {
     cars.velocity.Set(car, velocity);
     cars.grounded[car] = position.y == 0 && velocity.y == 0;
     cars.lane[car] = position.x;
-    if (car == kPlayer) MoveWindow(game);
+    if (car < game.PlayerCount()) MoveWindow(game, game.Leader());
   }
 
   int AddRival(Vec3 position, Vec3 velocity = {}) {
-    const int car = ++game.settings.rivals;
+    const int car = game.PlayerCount() + game.settings.rivals++;
     Place(car, position, velocity);
     return car;
   }
@@ -91,6 +94,7 @@ class RulesTest : public testing::TestWithParam<Kernels> {
   static constexpr int kLane = 13;
   Block block;
   Game game;
+  Player& player = game.players[kPlayer];
   Cars& cars = game.cars;
   Meteors& meteors = game.meteors;
 };

@@ -17,9 +17,15 @@ namespace xworld::HWY_NAMESPACE {
 
 // The fields of a Block that a frame changes in every lane.
 struct alignas(kCacheLine) Sideline {
-  Row<double> score;
+  struct Player {
+    Row<double> score;
+    Row<int32_t> boost_cooldown;
+  };
+  Player& player(int p) { return players[p]; }
+  const Player& player(int p) const { return players[p]; }
+
+  Player players[kMaxPlayers];
   Row<int32_t> window_start;
-  Row<int32_t> boost_cooldown;
   Row<Road> road;
   CarRow cars[kMaxCars];
   MeteorRow meteors[kMaxMeteors];
@@ -43,15 +49,16 @@ HWY_NOINLINE void CopyGames(const Block& block, Part in, LaneSet lanes, const au
     }
   };
   copy(games, from.window_start, to.window_start);
-  copy(games, from.boost_cooldown, to.boost_cooldown);
+  for (int p = 0; p < block.players; ++p) {
+    copy(games, from.player(p).boost_cooldown, to.player(p).boost_cooldown);
+    ForEach(lanes,
+            [&](int lane) HWY_ATTR { to.player(p).score[lane] = from.player(p).score[lane]; });
+  }
   for (int i = 0; i < kMaxCars; ++i) copy(games, from.cars[i], to.cars[i]);
   for (int m = 0, rows = MeteorRows(block, in, games); m < rows; ++m) {
     copy(hn::And(games, Where(in(block.meteor_count) > All(m))), from.meteors[m], to.meteors[m]);
   }
-  ForEach(lanes, [&](int lane) HWY_ATTR {
-    to.score[lane] = from.score[lane];
-    to.road[lane] = from.road[lane];
-  });
+  ForEach(lanes, [&](int lane) HWY_ATTR { to.road[lane] = from.road[lane]; });
 }
 
 }  // namespace xworld::HWY_NAMESPACE

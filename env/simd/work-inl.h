@@ -12,6 +12,7 @@
 #include <cstdint>
 
 #include "env/rules/contact.h"
+#include "env/rules/endings.h"
 #include "env/rules/events.h"
 #include "env/simd/lanes-inl.h"
 
@@ -42,12 +43,12 @@ inline constexpr int kMostBlows = (kMaxMeteors + 1) * kLanes;  // With room for 
 
 // One part of a block during a step.
 struct Work {
-  Floats steer;
-  Mask jumps;
-  Mask boosts;
-  Ints cars;  // 0 in the lanes that do not play.
+  Floats steers[kMaxCars];
+  Mask jumps[kMaxPlayers];
+  Mask boosts[kMaxPlayers];
+  Ints present;  // 0 in the lanes that do not play.
 
-  Floats boost_thrust;
+  Floats leader_z;
   Floats throttle[kMaxCars];
   Floats braking[kMaxCars];
   Floats sin[kMaxCars];
@@ -55,7 +56,8 @@ struct Work {
   Ints spots[kMaxCars];  // See Spots().
   Floats ceiling;        // No higher meteor can touch a car or the road.
 
-  alignas(kCacheLine) Vec3Row car_starts[kMaxCars];
+  alignas(kCacheLine) Row<int32_t> leader = {};
+  Vec3Row car_starts[kMaxCars];
   Vec3Row meteor_starts[kMaxMeteors];  // Of the suspects.
   Row<uint64_t> fallen;                // A bit for each cell of the road.
 
@@ -71,6 +73,7 @@ struct Work {
   LaneSet playing;
   LaneSet cars_may_touch;
   LaneSet meteors_may_touch;
+  LaneSet pushed_leaders;  // By a contact, since `leader_z` was found.
   LaneSet may_lose_rivals;
   LaneSet may_lose_meteors;
   int most_cars;

@@ -13,11 +13,12 @@
 #include "absl/strings/str_split.h"
 #include "base/differences.h"
 #include "base/file.h"
+#include "base/json.h"
 #include "base/status.h"
 #include "base/table.h"
 #include "base/utf8.h"
 #include "env/batch/state.h"
-#include "env/rules/random.h"
+#include "eval/report/overview.h"
 #include "eval/report/report_files.h"
 #include "eval/run/plan.h"
 #include "eval/run/run_folder.h"
@@ -31,6 +32,7 @@ namespace fs = std::filesystem;
 using Performances = google::protobuf::RepeatedPtrField<v1::Performance>;
 
 constexpr size_t kMaxCsvMebibytes = 2000;
+constexpr size_t kMaxStandingsMebibytes = 64;
 
 bool Exists(const fs::path& path) {
   std::error_code ignored;
@@ -45,6 +47,11 @@ absl::Status CheckSame(const google::protobuf::Message& first, std::string_view 
 
 // It must be one that planning makes, which for a suite fixes the world and the seeds.
 absl::Status CheckPlan(const v1::Plan& plan) {
+  if (IsTournament(plan)) {
+    const absl::StatusOr<v1::Plan> valid = MakeTournament(plan);
+    XW_RETURN_IF_ERROR(Within(kPlanFile, valid.status()));
+    return CheckSame(plan, kPlanFile, *valid, "a valid plan");
+  }
   v1::Plan wanted = plan;
   if (!plan.suite().empty()) Merge(WorldOf(DefaultConfig()), *wanted.mutable_config());
   const absl::StatusOr<std::vector<v1::Plan>> made = MakePlans(wanted, plan.suite());
@@ -57,12 +64,12 @@ absl::Status CheckPlan(const v1::Plan& plan) {
 absl::Status CheckEpisode(const v1::Verdict& verdict, const v1::Plan& plan, int episode) {
   if (!verdict.verified()) return Invalid(verdict.problem());
   if (verdict.staged()) return Invalid("it starts from a staged state");
-  const uint64_t seed = EvaluationSeed(plan.seed(), episode);
+  const uint64_t seed = SeedOf(plan, episode);
   if (verdict.outcome().episode_seed() != seed) {
     return Invalid("it is of seed ", verdict.outcome().episode_seed(), ", but the plan's episode ",
                    episode, " has ", seed);
   }
-  if (verdict.outcome().ending() == v1::RUNNING) return Invalid("its episode has no ending");
+  if (!IsFinished(verdict.outcome())) return Invalid("its episode has no ending");
   const Config drawn = ConfigOf({RecipeOf(plan.config()).For(seed)}, plan.config());
   return CheckSame(verdict.config(), "its config", drawn, kPlanFile);
 }
@@ -79,6 +86,7 @@ absl::StatusOr<Performances> Gather(const fs::path& folder, const v1::Plan& plan
   }
   Performances played;
   for (const v1::Plan::Agent& agent : plan.agents()) {
+    if (IsTournament(plan) && !played.empty()) break;
     v1::Performance& performance = *played.Add();
     for (int episode = 0; episode < plan.episodes(); ++episode) {
       const std::string name = ReplayFile(agent.replay_folder(), episode);
@@ -93,6 +101,13 @@ absl::StatusOr<Performances> Gather(const fs::path& folder, const v1::Plan& plan
   return played;
 }
 
+// A config's file may have moved before the run was resumed.
+void ForgiveMovedConfig(const auto& stored, auto& made) {
+  if (!Preset(stored.config_name()).ok() && !Preset(made.config_name()).ok()) {
+    made.set_config_name(stored.config_name());
+  }
+}
+
 absl::Status CheckStatistics(const v1::Report& stored, const v1::Plan& plan,
                              const Performances& played) {
   // Records first, since one of them says more than the statistics that it upsets.
@@ -105,12 +120,10 @@ absl::Status CheckStatistics(const v1::Report& stored, const v1::Plan& plan,
   }
   XW_ASSIGN_OR_RETURN(v1::Report made, MakeReport(plan, played));
   if (stored.interval_method() == 0) UsePercentileIntervals(made);
-  // Nothing else tells these, and a config's file may have moved before the run was resumed.
+  // Nothing else tells these.
   made.set_xworld_version(stored.xworld_version());
   made.set_simd_target(stored.simd_target());
-  if (!Preset(stored.config_name()).ok() && !Preset(plan.config_name()).ok()) {
-    made.set_config_name(stored.config_name());
-  }
+  ForgiveMovedConfig(stored, made);
   for (int i = 0; i < std::min(made.agents_size(), stored.agents_size()); ++i) {
     made.mutable_agents(i)->set_steps_per_second(stored.agents(i).steps_per_second());
   }
@@ -131,10 +144,10 @@ bool SameCell(std::string_view one, std::string_view other) {
          (fraction && absl::SimpleAtod(one, &a) && absl::SimpleAtod(other, &b) && a == b);
 }
 
-absl::Status CheckCsv(const fs::path& folder, const v1::Report& report) {
-  XW_ASSIGN_OR_RETURN(const std::string csv, ReadFile(folder / kCsvFile, kMaxCsvMebibytes));
+absl::Status CheckCsv(const fs::path& path, std::string_view expected) {
+  XW_ASSIGN_OR_RETURN(const std::string csv, ReadFile(path, kMaxCsvMebibytes));
   const std::vector<std::string> stored = Rows(csv);
-  const std::vector<std::string> made = Rows(EpisodesCsv(report));
+  const std::vector<std::string> made = Rows(expected);
   for (size_t row = 0; row < std::min(stored.size(), made.size()); ++row) {
     using Cells = std::vector<std::string_view>;
     if (std::ranges::equal(Cells(absl::StrSplit(stored[row], ',')),
@@ -148,6 +161,15 @@ absl::Status CheckCsv(const fs::path& folder, const v1::Report& report) {
   return Invalid("it has ", stored.size(), " rows, but the replays give ", made.size());
 }
 
+absl::Status CheckStandings(const fs::path& folder, const v1::Plan& plan, const Records& races) {
+  XW_ASSIGN_OR_RETURN(v1::Standings made, MakeStandings(plan, races));
+  const absl::StatusOr<std::string> json = ReadFile(folder / kReportFile, kMaxStandingsMebibytes);
+  v1::Standings stored;
+  XW_RETURN_IF_ERROR(Within(kReportFile, json.ok() ? ParseJson(*json, stored) : json.status()));
+  ForgiveMovedConfig(stored, made);
+  return CheckSame(stored, kReportFile, made, "what the plan and the replays give");
+}
+
 // Says what it has checked, or fails with the first mismatch.
 absl::StatusOr<std::string> AuditRun(const fs::path& folder, const v1::Verdicts& verdicts) {
   XW_ASSIGN_OR_RETURN(const v1::Plan plan, ReadPlan(folder));
@@ -159,18 +181,26 @@ absl::StatusOr<std::string> AuditRun(const fs::path& folder, const v1::Verdicts&
     return Invalid("it is the suite's ", plan.config_name(), ", not its ", name);
   }
   const bool reported = Exists(folder / kReportFile);
-  const bool finished = reported || Exists(folder / kCsvFile);
+  const std::string_view csv = IsTournament(plan) ? kRacesCsvFile : kCsvFile;
+  const bool finished = reported || Exists(folder / csv);
   XW_ASSIGN_OR_RETURN(const Performances played, Gather(folder, plan, verdicts, finished));
   if (!finished) {
     int count = 0;
     for (const v1::Performance& performance : played) count += performance.records_size();
     return absl::StrCat("the run is not finished: it has ", Grouped(count), " of ",
-                        Grouped(plan.agents_size() * plan.episodes()), " episodes, and no report");
+                        Grouped(played.size() * plan.episodes()), " episodes, and no report");
   }
-  XW_ASSIGN_OR_RETURN(const v1::Report report,
-                      reported ? ReadReport(folder) : MakeReport(plan, played));
-  if (reported) XW_RETURN_IF_ERROR(CheckStatistics(report, plan, played));
-  XW_RETURN_IF_ERROR(Within(kCsvFile, CheckCsv(folder, report)));
+  std::string rows;
+  if (IsTournament(plan)) {
+    if (reported) XW_RETURN_IF_ERROR(CheckStandings(folder, plan, played[0].records()));
+    rows = RacesCsv(plan, played[0].records());
+  } else {
+    XW_ASSIGN_OR_RETURN(const v1::Report report,
+                        reported ? ReadReport(folder) : MakeReport(plan, played));
+    if (reported) XW_RETURN_IF_ERROR(CheckStatistics(report, plan, played));
+    rows = EpisodesCsv(report);
+  }
+  XW_RETURN_IF_ERROR(Within(csv, CheckCsv(folder / csv, rows)));
   if (!reported) return "the run is not finished: it has every episode, but no report";
   return "the plan, the report, its statistics and the CSV agree with the replays";
 }

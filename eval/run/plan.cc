@@ -1,5 +1,6 @@
 #include "eval/run/plan.h"
 
+#include <algorithm>
 #include <set>
 #include <string>
 
@@ -53,6 +54,12 @@ absl::Status CheckLeavesWorldAlone(const Config& config) {
 
 }  // namespace
 
+absl::Status CheckSolo(const v1::Config& config) {
+  if (Players(config) == 1) return absl::OkStatus();
+  return Invalid("config: players is ", Players(config),
+                 ", but an evaluation is of one player; a race is for `xworld race`");
+}
+
 v1::Config WorldOf(v1::Config config) {
   config.clear_observation();
   config.clear_observation_version();
@@ -75,6 +82,7 @@ absl::StatusOr<std::vector<v1::Plan>> MakePlans(v1::Plan wanted, std::string_vie
   XW_RETURN_IF_ERROR(NameFolders(wanted));
   XW_RETURN_IF_ERROR(CheckRange("trained_steps", wanted.trained_steps(), 0, kMaxTrainedSteps));
   XW_ASSIGN_OR_RETURN(*wanted.mutable_config(), Resolve(wanted.config()));
+  XW_RETURN_IF_ERROR(CheckSolo(wanted.config()));
   if (suite.empty()) {
     XW_RETURN_IF_ERROR(CheckRange("episodes", wanted.episodes(), 1, kMaxEpisodes));
     return std::vector{wanted};
@@ -96,13 +104,41 @@ absl::StatusOr<std::vector<v1::Plan>> MakePlans(v1::Plan wanted, std::string_vie
   return plans;
 }
 
+absl::StatusOr<v1::Plan> MakeTournament(v1::Plan wanted) {
+  const int agents = wanted.agents_size();
+  XW_RETURN_IF_ERROR(CheckRange("the number of agents", agents, 2, kMaxAgents));
+  std::set<std::string> names;
+  for (v1::Plan::Agent& agent : *wanted.mutable_agents()) {
+    XW_RETURN_IF_ERROR(CheckName(agent.name()));
+    const std::string given = agent.name();
+    for (int copy = 2; !names.insert(agent.name()).second; ++copy) {
+      agent.set_name(absl::StrCat(given, " (", copy, ")"));
+    }
+    agent.set_replay_folder("replays");
+  }
+  Config& config = *wanted.mutable_config();
+  if (!config.has_players()) config.set_players(std::min(agents, kMaxPlayers));
+  const int players = config.players();
+  XW_RETURN_IF_ERROR(CheckRange("a tournament's players", players, 2, kMaxPlayers));
+  XW_ASSIGN_OR_RETURN(config, Resolve(config));
+  const int enough_for_all = (agents - 1) / players * players + 1;
+  XW_RETURN_IF_ERROR(
+      CheckRange("races", wanted.episodes(), enough_for_all, kMaxEpisodes / players * players));
+  wanted.set_episodes((wanted.episodes() + players - 1) / players * players);
+  return wanted;
+}
+
 std::string PartName(const v1::Plan& plan) {
   return plan.suite().empty() ? PointName(plan.point()) : plan.config_name();
 }
 
-std::vector<uint64_t> EvaluationSeeds(uint64_t seed, int episodes) {
-  std::vector<uint64_t> seeds(episodes);
-  for (int i = 0; i < episodes; ++i) seeds[i] = EvaluationSeed(seed, i);
+uint64_t SeedOf(const v1::Plan& plan, int episode) {
+  return EvaluationSeed(plan.seed(), episode / Players(plan.config()));
+}
+
+std::vector<uint64_t> SeedsOf(const v1::Plan& plan) {
+  std::vector<uint64_t> seeds(plan.episodes());
+  for (int i = 0; i < plan.episodes(); ++i) seeds[i] = SeedOf(plan, i);
   return seeds;
 }
 

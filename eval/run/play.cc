@@ -12,18 +12,31 @@ namespace xworld {
 SeedList::SeedList(Engine& engine, const v1::Spec& view, std::vector<uint64_t> seeds)
     : engine_(engine),
       seeds_(std::move(seeds)),
+      playing_(engine.spec().num_envs()),
       idle_(engine.spec().num_envs()),
       seen_(view),
       fresh_(view),
-      all_(view) {
+      all_(view),
+      crew_(engine) {
   std::iota(idle_.begin(), idle_.end(), 0);
 }
 
 absl::Status SeedList::Step(Agent& agent) {
   XW_RETURN_IF_ERROR(Refill());
   news_.started.clear();
-  XW_RETURN_IF_ERROR(agent.Peek(engine_, busy_));
+  agent.Peek(engine_, busy_, kPlayer);
   XW_RETURN_IF_ERROR(agent.Act(seen_, /*temperature=*/0, moves_));
+  XW_RETURN_IF_ERROR(Play(moves_.actions));
+  Retire();
+  return absl::OkStatus();
+}
+
+absl::Status SeedList::Step(std::span<Agent* const> seating) {
+  XW_RETURN_IF_ERROR(Refill());
+  news_.started.clear();
+  const int players = seen_.players();
+  const auto agent_of = [&](int32_t slot, int p) { return seating[playing_[slot] * players + p]; };
+  XW_RETURN_IF_ERROR(crew_.Act(busy_, players, agent_of, /*temperature=*/0, moves_));
   XW_RETURN_IF_ERROR(Play(moves_.actions));
   Retire();
   return absl::OkStatus();
@@ -68,10 +81,10 @@ absl::Status SeedList::Refill() {
   std::ranges::sort(idle_);
   const std::span slots = std::span(idle_).first(count);
   XW_RETURN_IF_ERROR(engine_.Reset(slots, std::span(seeds_).subspan(next_, count), fresh_));
-  next_ += count;
   seen_.Resize(static_cast<int>(busy_.size() + count));
   for (int row = 0; row < fresh_.rows(); ++row) {
     seen_.CopyRow(static_cast<int>(busy_.size()), fresh_, row);
+    playing_[slots[row]] = next_++;
     busy_.push_back(slots[row]);
     news_.started.push_back(slots[row]);
   }
@@ -81,7 +94,7 @@ absl::Status SeedList::Refill() {
 
 void SeedList::Retire() {
   for (int row = seen_.rows() - 1; row >= 0; --row) {
-    if (!seen_.terminated()[row] && !seen_.truncated()[row]) continue;
+    if (!engine_.Over(busy_[row])) continue;
     news_.ended.push_back(Outcome::Of(engine_.game(busy_[row])).ToRecord());
     idle_.push_back(busy_[row]);
     busy_[row] = busy_.back();

@@ -12,6 +12,7 @@
 
 #include "absl/status/status.h"
 #include "agents/agent.h"
+#include "agents/crew.h"
 #include "env/batch/engine.h"
 #include "replay/replay.pb.h"
 
@@ -35,6 +36,9 @@ class SeedList {
   // A list is played either by an agent, whose slots take the next seed at once,
   absl::Status Step(Agent& agent);
 
+  // or likewise by several, of which `seating` has one for each player of each seed,
+  absl::Status Step(std::span<Agent* const> seating);
+
   // or by a policy, which has a row for every slot. A slot whose episode has ended ignores its next
   // action and takes the next seed. If there is none, it keeps its last results, without their
   // reward and flags.
@@ -54,11 +58,13 @@ class SeedList {
   Engine& engine_;
   const std::vector<uint64_t> seeds_;
   size_t next_ = 0;
+  std::vector<size_t> playing_;  // By slot, the index of its seed.
   std::vector<int32_t> idle_;
   std::vector<int32_t> busy_;
   Timestep seen_;  // A row for each of `busy_`.
   Timestep fresh_;
   Timestep all_;
+  Crew crew_;
   Moves moves_;
   News news_;
 };

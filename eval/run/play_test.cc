@@ -19,7 +19,9 @@ std::vector<v1::EpisodeRecord> Play(const std::string& agent, int episodes, int 
   ThreadPool pool(2);
   const auto engine =
       *Engine::Create({.config = config, .num_envs = games, .autoreset = v1::DISABLED}, pool);
-  const std::vector<uint64_t> seeds = EvaluationSeeds(0, episodes);
+  v1::Plan plan;
+  plan.set_episodes(episodes);
+  const std::vector<uint64_t> seeds = SeedsOf(plan);
   const auto driver = *MakeBuiltInAgent(agent, engine->spec(), pool);
   SeedList list(*engine, engine->spec(), seeds);
   while (!list.Done()) CHECK_OK(list.Step(*driver));

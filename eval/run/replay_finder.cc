@@ -34,7 +34,10 @@ absl::StatusOr<Files> ListFiles(const fs::path& path) {
 }
 
 absl::StatusOr<int> ChooseAgent(const v1::Plan& plan, const std::string& name) {
-  if (name.empty() && plan.agents_size() == 1) return 0;
+  if (name.empty() && (plan.agents_size() == 1 || IsTournament(plan))) return 0;
+  if (IsTournament(plan)) {
+    return Invalid("a tournament's agents share its replays; leave out --agent");
+  }
   std::string names;
   for (int i = 0; i < plan.agents_size(); ++i) {
     if (plan.agents(i).name() == name) return i;

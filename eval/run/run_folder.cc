@@ -11,7 +11,6 @@
 #include "base/json.h"
 #include "base/status.h"
 #include "base/utf8.h"
-#include "env/rules/random.h"
 #include "eval/run/checks.h"
 #include "eval/run/plan.h"
 #include "replay/format.h"
@@ -97,8 +96,7 @@ std::optional<v1::EpisodeRecord> RunFolder::Stored(int agent, int episode) const
   const absl::StatusOr<Replay> replay = Replay::Read(ReplayPath(agent, episode));
   if (!replay.ok()) return std::nullopt;
   const v1::EpisodeRecord& outcome = replay->message().outcome();
-  const bool whole = outcome.episode_seed() == EvaluationSeed(plan_.seed(), episode) &&
-                     outcome.ending() != v1::RUNNING;
+  const bool whole = outcome.episode_seed() == SeedOf(plan_, episode) && IsFinished(outcome);
   return whole ? std::optional(outcome) : std::nullopt;
 }
 
@@ -109,6 +107,9 @@ absl::Status RunFolder::Store(int agent, int episode, std::string_view replay) c
 
 absl::StatusOr<v1::Report> ReadReport(const std::filesystem::path& folder) {
   const std::string path = folder / kReportFile;
+  if (const absl::StatusOr<v1::Plan> plan = ReadPlan(folder); plan.ok() && IsTournament(*plan)) {
+    return Invalid(folder.string(), " holds a tournament, not an evaluation");
+  }
   if (!Exists(path) && Exists(folder / kPlanFile)) {
     return Invalid("the run in ", folder.string(), " is not finished; resume it first");
   }

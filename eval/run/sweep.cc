@@ -8,6 +8,7 @@
 #include "absl/strings/str_join.h"
 #include "base/status.h"
 #include "configs/loader.h"
+#include "eval/run/plan.h"
 
 namespace xworld {
 namespace {
@@ -84,6 +85,7 @@ absl::StatusOr<std::vector<v1::Plan>> SweepPlans(
     XW_RETURN_IF_ERROR(
         CheckRange("the length of a point's name", name.size(), 1, kMaxFolderNameBytes));
     XW_ASSIGN_OR_RETURN(*part.mutable_config(), Resolve(part.config()));
+    XW_RETURN_IF_ERROR(CheckSolo(part.config()));
     const auto [same, is_new] = names.emplace(part.config().SerializeAsString(), name);
     if (!is_new) {
       return Invalid("the sweep has one config twice: as ", same->second, " and as ", name);

@@ -43,12 +43,10 @@ class Driver(nn.Module):
         """The actions' scores, and then the guesses."""
         first, *rest = self.layers
         # It is quicker to centre and scale the weights than the pixels.
-        weight = first.weight / 64
-        values = nn.functional.linear(
-            patches.view(-1, 48), weight, first.bias - 110 * weight.sum(1)
-        )
+        weight, bias = first.get_parameter("weight") / 64, first.get_parameter("bias")
+        values = nn.functional.linear(patches.view(-1, 48), weight, bias - 110 * weight.sum(1))
         for layer in rest:
-            values = layer(values.relu_().view(-1, layer.in_features))
+            values = layer(values.relu_().view(-1, layer.get_parameter("weight").shape[1]))
         outputs: Tensor = self.head(values.relu_())
         return outputs.float()
 

@@ -113,7 +113,7 @@ class Policy(nn.Module):
         """
         for network in (self.actor, self.critic):
             for layer in network[::2]:
-                weight, bias = part(layer.weight), part(layer.bias)
+                weight, bias = map(part, layer.parameters())
                 observes = layer is network[0] and len(network) > 1
                 image = weight[:, MIRRORED] * SIGNS.to(weight) if observes else weight.flip(1)
                 rows = [2, 1, 0, *range(3, 10)] if layer is self.actor[-1] else None

@@ -84,8 +84,8 @@ def server():
 def start(server):
     with contextlib.ExitStack() as stack:
 
-        def start_envs(num_envs, config=None, **kwargs):
-            envs = xworld.VectorEnv(num_envs, config, address=server.address, **kwargs)
+        def start_envs(num_envs, config=None, kind=xworld.VectorEnv, **kwargs):
+            envs = kind(num_envs, config, address=server.address, **kwargs)
             stack.enter_context(contextlib.closing(envs)).reset(seed=0)
             return envs
 
@@ -155,6 +155,24 @@ def test_advice_remembers_and_can_be_asked_for_twice(models, start):
         for _ in range(2):
             assert_same(envs.advise(models / "gru.onnx"), actions)
         envs.step(actions)
+
+
+def test_opponents_each_have_a_memory_and_pixels_of_their_own(models, start):
+    config = SHORT | PIXELS | {"observation": "both"}
+    opponents = [models / "gru.onnx", models / "gru.onnx", models / "cnn.onnx"]
+    envs = start(2, config, opponents=opponents)
+    whole = start(2, config | {"players": 4}, kind=xworld.RaceEnv)
+    seen, _ = whole.reset(seed=0)
+    envs.reset(seed=0)
+    gru, cnn = (onnxruntime.InferenceSession(model) for model in opponents[1:])
+    memory = np.zeros((2, 8, 12), np.float32)
+    for _ in range(8):
+        scores, memory = gru.run(None, {"state": seen["state"].reshape(8, -1), "memory": memory})
+        actions = scores.argmax(-1).reshape(2, 4)
+        actions[:, 3] = cnn.run(None, {"pixels": seen["pixels"][:, 3]})[0].argmax(-1)
+        seen = whole.step(actions)[0]
+        envs.step(actions[:, 0])
+    assert envs.get_state() == whole.get_state()
 
 
 def test_the_command_and_python_evaluate_models_alike(models, server, tmp_path):

@@ -10,6 +10,7 @@ from xworld._client.endpoint import ServerOptions as _ServerOptions
 from xworld._client.recording import Recording
 from xworld._envs.env import Ending, Env
 from xworld._envs.frame_stack import FrameStack
+from xworld._envs.race_env import RaceEnv
 from xworld._envs.rollout import Rollout
 from xworld._envs.seeds import seeds
 from xworld._envs.vector_env import VectorEnv
@@ -19,7 +20,8 @@ from xworld._eval.evaluation import evaluate
 from xworld._eval.playback import Transitions
 from xworld._eval.replay import Replay
 from xworld._eval.report import Comparison, Interval, Report, compare
-from xworld._eval.weights import pack_weights, save_weights
+from xworld._eval.tournament import Tournament, race
+from xworld._eval.weights import load_weights, pack_weights, save_weights
 from xworld._messages import (
     Car,
     Config,
@@ -29,6 +31,7 @@ from xworld._messages import (
     Event,
     GameState,
     Meteor,
+    Player,
     Slab,
     Spec,
     Vec3,
@@ -52,6 +55,8 @@ __all__ = [
     "GameState",
     "Interval",
     "Meteor",
+    "Player",
+    "RaceEnv",
     "Recording",
     "Replay",
     "Report",
@@ -60,6 +65,7 @@ __all__ = [
     "ServerError",
     "Slab",
     "Spec",
+    "Tournament",
     "Transitions",
     "Vec3",
     "VectorEnv",
@@ -67,7 +73,9 @@ __all__ = [
     "aggregate",
     "compare",
     "evaluate",
+    "load_weights",
     "pack_weights",
+    "race",
     "save_weights",
     "seeds",
 ]
@@ -105,11 +113,17 @@ for _id, _base_config in _BASE_CONFIGS.items():
         vector_entry_point="xworld:VectorEnv",
         kwargs={"_base_config": _base_config},
     )
+gymnasium.register(
+    "XWorldRace-v0",
+    entry_point="xworld:Env",
+    vector_entry_point="xworld:VectorEnv",
+    kwargs={"opponents": ["trained"]},
+)
 
 
 def __getattr__(name: str) -> object:
     # Their libraries are optional, and slow to import.
-    if name in {"minari", "sb3", "tianshou"}:
+    if name in {"minari", "pettingzoo", "sb3", "tianshou"}:
         import importlib
 
         return importlib.import_module(f"xworld.{name}")

@@ -19,6 +19,7 @@ _EXPORTED = {
     "Event",
     "GameState",
     "Meteor",
+    "Player",
     "Slab",
     "Spec",
     "Vec3",

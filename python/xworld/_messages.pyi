@@ -8,7 +8,7 @@ from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 
 class Config(_message.Message):
-    __slots__ = ("rules_version", "observation_version", "frame_skip", "max_frames", "extra", "weather", "rivals", "meteor_interval", "min_meteor_interval", "shake", "action", "observation", "reward", "camera", "observation_dtype", "physics")
+    __slots__ = ("rules_version", "observation_version", "frame_skip", "max_frames", "extra", "weather", "rivals", "meteor_interval", "min_meteor_interval", "shake", "action", "observation", "reward", "camera", "observation_dtype", "physics", "players")
     class Weather(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         CYCLE: _ClassVar[Config.Weather]
@@ -77,14 +77,16 @@ class Config(_message.Message):
         renderer: Config.Camera.Renderer
         def __init__(self, width: _Optional[int] = ..., height: _Optional[int] = ..., view: _Optional[_Union[Config.Camera.View, str]] = ..., channels: _Optional[_Iterable[_Union[Config.Camera.Channel, str]]] = ..., renderer: _Optional[_Union[Config.Camera.Renderer, str]] = ...) -> None: ...
     class Reward(_message.Message):
-        __slots__ = ("progress", "contact", "fall")
+        __slots__ = ("progress", "contact", "fall", "place")
         PROGRESS_FIELD_NUMBER: _ClassVar[int]
         CONTACT_FIELD_NUMBER: _ClassVar[int]
         FALL_FIELD_NUMBER: _ClassVar[int]
+        PLACE_FIELD_NUMBER: _ClassVar[int]
         progress: float
         contact: float
         fall: float
-        def __init__(self, progress: _Optional[float] = ..., contact: _Optional[float] = ..., fall: _Optional[float] = ...) -> None: ...
+        place: float
+        def __init__(self, progress: _Optional[float] = ..., contact: _Optional[float] = ..., fall: _Optional[float] = ..., place: _Optional[float] = ...) -> None: ...
     class Physics(_message.Message):
         __slots__ = ("gravity", "power", "grip", "road_width", "wind", "action_delay")
         GRAVITY_FIELD_NUMBER: _ClassVar[int]
@@ -116,6 +118,7 @@ class Config(_message.Message):
     CAMERA_FIELD_NUMBER: _ClassVar[int]
     OBSERVATION_DTYPE_FIELD_NUMBER: _ClassVar[int]
     PHYSICS_FIELD_NUMBER: _ClassVar[int]
+    PLAYERS_FIELD_NUMBER: _ClassVar[int]
     rules_version: int
     observation_version: int
     frame_skip: int
@@ -132,7 +135,8 @@ class Config(_message.Message):
     camera: Config.Camera
     observation_dtype: Config.Dtype
     physics: Config.Physics
-    def __init__(self, rules_version: _Optional[int] = ..., observation_version: _Optional[int] = ..., frame_skip: _Optional[int] = ..., max_frames: _Optional[int] = ..., extra: _Optional[bool] = ..., weather: _Optional[_Union[Config.Weather, str]] = ..., rivals: _Optional[int] = ..., meteor_interval: _Optional[int] = ..., min_meteor_interval: _Optional[int] = ..., shake: _Optional[float] = ..., action: _Optional[_Union[Config.Action, str]] = ..., observation: _Optional[_Union[Config.Observation, str]] = ..., reward: _Optional[_Union[Config.Reward, _Mapping]] = ..., camera: _Optional[_Union[Config.Camera, _Mapping]] = ..., observation_dtype: _Optional[_Union[Config.Dtype, str]] = ..., physics: _Optional[_Union[Config.Physics, _Mapping]] = ...) -> None: ...
+    players: int
+    def __init__(self, rules_version: _Optional[int] = ..., observation_version: _Optional[int] = ..., frame_skip: _Optional[int] = ..., max_frames: _Optional[int] = ..., extra: _Optional[bool] = ..., weather: _Optional[_Union[Config.Weather, str]] = ..., rivals: _Optional[int] = ..., meteor_interval: _Optional[int] = ..., min_meteor_interval: _Optional[int] = ..., shake: _Optional[float] = ..., action: _Optional[_Union[Config.Action, str]] = ..., observation: _Optional[_Union[Config.Observation, str]] = ..., reward: _Optional[_Union[Config.Reward, _Mapping]] = ..., camera: _Optional[_Union[Config.Camera, _Mapping]] = ..., observation_dtype: _Optional[_Union[Config.Dtype, str]] = ..., physics: _Optional[_Union[Config.Physics, _Mapping]] = ..., players: _Optional[int] = ...) -> None: ...
 
 class ConfigText(_message.Message):
     __slots__ = ("preset", "json", "textproto", "setting")
@@ -156,7 +160,7 @@ SAME_STEP: Autoreset
 DISABLED: Autoreset
 
 class Spec(_message.Message):
-    __slots__ = ("num_envs", "config", "autoreset", "action", "results", "simd_target", "pixels")
+    __slots__ = ("num_envs", "config", "autoreset", "action", "results", "simd_target", "pixels", "all_players")
     NUM_ENVS_FIELD_NUMBER: _ClassVar[int]
     CONFIG_FIELD_NUMBER: _ClassVar[int]
     AUTORESET_FIELD_NUMBER: _ClassVar[int]
@@ -164,6 +168,7 @@ class Spec(_message.Message):
     RESULTS_FIELD_NUMBER: _ClassVar[int]
     SIMD_TARGET_FIELD_NUMBER: _ClassVar[int]
     PIXELS_FIELD_NUMBER: _ClassVar[int]
+    ALL_PLAYERS_FIELD_NUMBER: _ClassVar[int]
     num_envs: int
     config: Config
     autoreset: Autoreset
@@ -171,7 +176,8 @@ class Spec(_message.Message):
     results: _containers.RepeatedCompositeFieldContainer[TensorSpec]
     simd_target: str
     pixels: PixelSpec
-    def __init__(self, num_envs: _Optional[int] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., autoreset: _Optional[_Union[Autoreset, str]] = ..., action: _Optional[_Union[TensorSpec, _Mapping]] = ..., results: _Optional[_Iterable[_Union[TensorSpec, _Mapping]]] = ..., simd_target: _Optional[str] = ..., pixels: _Optional[_Union[PixelSpec, _Mapping]] = ...) -> None: ...
+    all_players: bool
+    def __init__(self, num_envs: _Optional[int] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., autoreset: _Optional[_Union[Autoreset, str]] = ..., action: _Optional[_Union[TensorSpec, _Mapping]] = ..., results: _Optional[_Iterable[_Union[TensorSpec, _Mapping]]] = ..., simd_target: _Optional[str] = ..., pixels: _Optional[_Union[PixelSpec, _Mapping]] = ..., all_players: _Optional[bool] = ...) -> None: ...
 
 class PixelSpec(_message.Message):
     __slots__ = ("channels", "depth_unit", "segments", "renderer", "fallback")
@@ -213,15 +219,19 @@ class Ending(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     METEOR: _ClassVar[Ending]
     EDGE: _ClassVar[Ending]
     HOLE: _ClassVar[Ending]
+    PLAYER: _ClassVar[Ending]
+    LEFT_BEHIND: _ClassVar[Ending]
 RUNNING: Ending
 TIME_LIMIT: Ending
 RIVAL: Ending
 METEOR: Ending
 EDGE: Ending
 HOLE: Ending
+PLAYER: Ending
+LEFT_BEHIND: Ending
 
 class GameState(_message.Message):
-    __slots__ = ("frame", "score", "origin_z", "cars", "meteors", "slabs", "episode_seed", "config", "tag", "ending", "contacts", "last_contact", "sank_beside_road", "meteors_spawned", "spawn_wait", "window_start", "played_past_limits")
+    __slots__ = ("frame", "score", "origin_z", "cars", "meteors", "slabs", "episode_seed", "config", "tag", "ending", "contacts", "last_contact", "sank_beside_road", "meteors_spawned", "spawn_wait", "window_start", "played_past_limits", "players")
     FRAME_FIELD_NUMBER: _ClassVar[int]
     SCORE_FIELD_NUMBER: _ClassVar[int]
     ORIGIN_Z_FIELD_NUMBER: _ClassVar[int]
@@ -239,6 +249,7 @@ class GameState(_message.Message):
     SPAWN_WAIT_FIELD_NUMBER: _ClassVar[int]
     WINDOW_START_FIELD_NUMBER: _ClassVar[int]
     PLAYED_PAST_LIMITS_FIELD_NUMBER: _ClassVar[int]
+    PLAYERS_FIELD_NUMBER: _ClassVar[int]
     frame: int
     score: float
     origin_z: float
@@ -256,7 +267,30 @@ class GameState(_message.Message):
     spawn_wait: int
     window_start: int
     played_past_limits: bool
-    def __init__(self, frame: _Optional[int] = ..., score: _Optional[float] = ..., origin_z: _Optional[float] = ..., cars: _Optional[_Iterable[_Union[Car, _Mapping]]] = ..., meteors: _Optional[_Iterable[_Union[Meteor, _Mapping]]] = ..., slabs: _Optional[_Iterable[_Union[Slab, _Mapping]]] = ..., episode_seed: _Optional[int] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., tag: _Optional[int] = ..., ending: _Optional[_Union[Ending, str]] = ..., contacts: _Optional[int] = ..., last_contact: _Optional[_Union[Contact, _Mapping]] = ..., sank_beside_road: _Optional[bool] = ..., meteors_spawned: _Optional[int] = ..., spawn_wait: _Optional[int] = ..., window_start: _Optional[int] = ..., played_past_limits: _Optional[bool] = ...) -> None: ...
+    players: _containers.RepeatedCompositeFieldContainer[Player]
+    def __init__(self, frame: _Optional[int] = ..., score: _Optional[float] = ..., origin_z: _Optional[float] = ..., cars: _Optional[_Iterable[_Union[Car, _Mapping]]] = ..., meteors: _Optional[_Iterable[_Union[Meteor, _Mapping]]] = ..., slabs: _Optional[_Iterable[_Union[Slab, _Mapping]]] = ..., episode_seed: _Optional[int] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., tag: _Optional[int] = ..., ending: _Optional[_Union[Ending, str]] = ..., contacts: _Optional[int] = ..., last_contact: _Optional[_Union[Contact, _Mapping]] = ..., sank_beside_road: _Optional[bool] = ..., meteors_spawned: _Optional[int] = ..., spawn_wait: _Optional[int] = ..., window_start: _Optional[int] = ..., played_past_limits: _Optional[bool] = ..., players: _Optional[_Iterable[_Union[Player, _Mapping]]] = ...) -> None: ...
+
+class Player(_message.Message):
+    __slots__ = ("score", "ending", "contacts", "last_contact", "sank_beside_road", "sank_behind_road", "last_frame", "grid_slot", "place")
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    ENDING_FIELD_NUMBER: _ClassVar[int]
+    CONTACTS_FIELD_NUMBER: _ClassVar[int]
+    LAST_CONTACT_FIELD_NUMBER: _ClassVar[int]
+    SANK_BESIDE_ROAD_FIELD_NUMBER: _ClassVar[int]
+    SANK_BEHIND_ROAD_FIELD_NUMBER: _ClassVar[int]
+    LAST_FRAME_FIELD_NUMBER: _ClassVar[int]
+    GRID_SLOT_FIELD_NUMBER: _ClassVar[int]
+    PLACE_FIELD_NUMBER: _ClassVar[int]
+    score: float
+    ending: Ending
+    contacts: int
+    last_contact: Contact
+    sank_beside_road: bool
+    sank_behind_road: bool
+    last_frame: int
+    grid_slot: int
+    place: int
+    def __init__(self, score: _Optional[float] = ..., ending: _Optional[_Union[Ending, str]] = ..., contacts: _Optional[int] = ..., last_contact: _Optional[_Union[Contact, _Mapping]] = ..., sank_beside_road: _Optional[bool] = ..., sank_behind_road: _Optional[bool] = ..., last_frame: _Optional[int] = ..., grid_slot: _Optional[int] = ..., place: _Optional[int] = ...) -> None: ...
 
 class Vec3(_message.Message):
     __slots__ = ("x", "y", "z")
@@ -328,8 +362,10 @@ class Contact(_message.Message):
         __slots__ = ()
         RIVAL: _ClassVar[Contact.Kind]
         METEOR: _ClassVar[Contact.Kind]
+        PLAYER: _ClassVar[Contact.Kind]
     RIVAL: Contact.Kind
     METEOR: Contact.Kind
+    PLAYER: Contact.Kind
     FRAME_FIELD_NUMBER: _ClassVar[int]
     KIND_FIELD_NUMBER: _ClassVar[int]
     frame: int
@@ -462,7 +498,7 @@ class Replay(_message.Message):
     def __init__(self, config: _Optional[_Union[Config, _Mapping]] = ..., tag: _Optional[int] = ..., episode_seed: _Optional[int] = ..., state: _Optional[_Union[GameState, _Mapping]] = ..., actions: _Optional[bytes] = ..., hash_period: _Optional[int] = ..., hashes: _Optional[_Iterable[int]] = ..., outcome: _Optional[_Union[EpisodeRecord, _Mapping]] = ...) -> None: ...
 
 class EpisodeRecord(_message.Message):
-    __slots__ = ("episode_seed", "score", "ending", "last_frame", "contacts", "last_contact", "physics")
+    __slots__ = ("episode_seed", "score", "ending", "last_frame", "contacts", "last_contact", "physics", "players")
     class Physics(_message.Message):
         __slots__ = ("gravity", "power", "grip", "road_width", "wind", "action_delay")
         GRAVITY_FIELD_NUMBER: _ClassVar[int]
@@ -485,6 +521,7 @@ class EpisodeRecord(_message.Message):
     CONTACTS_FIELD_NUMBER: _ClassVar[int]
     LAST_CONTACT_FIELD_NUMBER: _ClassVar[int]
     PHYSICS_FIELD_NUMBER: _ClassVar[int]
+    PLAYERS_FIELD_NUMBER: _ClassVar[int]
     episode_seed: int
     score: float
     ending: Ending
@@ -492,10 +529,11 @@ class EpisodeRecord(_message.Message):
     contacts: int
     last_contact: Contact
     physics: EpisodeRecord.Physics
-    def __init__(self, episode_seed: _Optional[int] = ..., score: _Optional[float] = ..., ending: _Optional[_Union[Ending, str]] = ..., last_frame: _Optional[int] = ..., contacts: _Optional[int] = ..., last_contact: _Optional[_Union[Contact, _Mapping]] = ..., physics: _Optional[_Union[EpisodeRecord.Physics, _Mapping]] = ...) -> None: ...
+    players: _containers.RepeatedCompositeFieldContainer[Player]
+    def __init__(self, episode_seed: _Optional[int] = ..., score: _Optional[float] = ..., ending: _Optional[_Union[Ending, str]] = ..., last_frame: _Optional[int] = ..., contacts: _Optional[int] = ..., last_contact: _Optional[_Union[Contact, _Mapping]] = ..., physics: _Optional[_Union[EpisodeRecord.Physics, _Mapping]] = ..., players: _Optional[_Iterable[_Union[Player, _Mapping]]] = ...) -> None: ...
 
 class Event(_message.Message):
-    __slots__ = ("kind", "frame", "score")
+    __slots__ = ("kind", "frame", "score", "player")
     class Kind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         BOOST: _ClassVar[Event.Kind]
@@ -506,6 +544,7 @@ class Event(_message.Message):
         RAIN_STOPS: _ClassVar[Event.Kind]
         SINK: _ClassVar[Event.Kind]
         END: _ClassVar[Event.Kind]
+        PLAYER_CONTACT: _ClassVar[Event.Kind]
     BOOST: Event.Kind
     JUMP: Event.Kind
     RIVAL_CONTACT: Event.Kind
@@ -514,13 +553,16 @@ class Event(_message.Message):
     RAIN_STOPS: Event.Kind
     SINK: Event.Kind
     END: Event.Kind
+    PLAYER_CONTACT: Event.Kind
     KIND_FIELD_NUMBER: _ClassVar[int]
     FRAME_FIELD_NUMBER: _ClassVar[int]
     SCORE_FIELD_NUMBER: _ClassVar[int]
+    PLAYER_FIELD_NUMBER: _ClassVar[int]
     kind: Event.Kind
     frame: int
     score: float
-    def __init__(self, kind: _Optional[_Union[Event.Kind, str]] = ..., frame: _Optional[int] = ..., score: _Optional[float] = ...) -> None: ...
+    player: int
+    def __init__(self, kind: _Optional[_Union[Event.Kind, str]] = ..., frame: _Optional[int] = ..., score: _Optional[float] = ..., player: _Optional[int] = ...) -> None: ...
 
 class Verdict(_message.Message):
     __slots__ = ("verified", "problem", "divergence", "config", "tag", "staged", "first_frame", "steps", "outcome", "timeline", "path")
@@ -885,19 +927,92 @@ class Comparisons(_message.Message):
     note: str
     def __init__(self, comparisons: _Optional[_Iterable[_Union[Comparison, _Mapping]]] = ..., note: _Optional[str] = ...) -> None: ...
 
+class Standings(_message.Message):
+    __slots__ = ("agents", "head_to_head", "races", "config", "config_name", "seed", "format_version")
+    class Endings(_message.Message):
+        __slots__ = ("time_limit", "rival", "meteor", "edge", "hole", "player", "left_behind")
+        TIME_LIMIT_FIELD_NUMBER: _ClassVar[int]
+        RIVAL_FIELD_NUMBER: _ClassVar[int]
+        METEOR_FIELD_NUMBER: _ClassVar[int]
+        EDGE_FIELD_NUMBER: _ClassVar[int]
+        HOLE_FIELD_NUMBER: _ClassVar[int]
+        PLAYER_FIELD_NUMBER: _ClassVar[int]
+        LEFT_BEHIND_FIELD_NUMBER: _ClassVar[int]
+        time_limit: int
+        rival: int
+        meteor: int
+        edge: int
+        hole: int
+        player: int
+        left_behind: int
+        def __init__(self, time_limit: _Optional[int] = ..., rival: _Optional[int] = ..., meteor: _Optional[int] = ..., edge: _Optional[int] = ..., hole: _Optional[int] = ..., player: _Optional[int] = ..., left_behind: _Optional[int] = ...) -> None: ...
+    class Agent(_message.Message):
+        __slots__ = ("name", "races", "wins", "mean_place", "rating", "rating_interval", "places", "endings", "mean_score", "sees_true_state")
+        NAME_FIELD_NUMBER: _ClassVar[int]
+        RACES_FIELD_NUMBER: _ClassVar[int]
+        WINS_FIELD_NUMBER: _ClassVar[int]
+        MEAN_PLACE_FIELD_NUMBER: _ClassVar[int]
+        RATING_FIELD_NUMBER: _ClassVar[int]
+        RATING_INTERVAL_FIELD_NUMBER: _ClassVar[int]
+        PLACES_FIELD_NUMBER: _ClassVar[int]
+        ENDINGS_FIELD_NUMBER: _ClassVar[int]
+        MEAN_SCORE_FIELD_NUMBER: _ClassVar[int]
+        SEES_TRUE_STATE_FIELD_NUMBER: _ClassVar[int]
+        name: str
+        races: int
+        wins: int
+        mean_place: float
+        rating: float
+        rating_interval: Interval
+        places: _containers.RepeatedScalarFieldContainer[int]
+        endings: Standings.Endings
+        mean_score: float
+        sees_true_state: bool
+        def __init__(self, name: _Optional[str] = ..., races: _Optional[int] = ..., wins: _Optional[int] = ..., mean_place: _Optional[float] = ..., rating: _Optional[float] = ..., rating_interval: _Optional[_Union[Interval, _Mapping]] = ..., places: _Optional[_Iterable[int]] = ..., endings: _Optional[_Union[Standings.Endings, _Mapping]] = ..., mean_score: _Optional[float] = ..., sees_true_state: _Optional[bool] = ...) -> None: ...
+    class HeadToHead(_message.Message):
+        __slots__ = ("agent", "opponent", "meetings", "share", "share_interval")
+        AGENT_FIELD_NUMBER: _ClassVar[int]
+        OPPONENT_FIELD_NUMBER: _ClassVar[int]
+        MEETINGS_FIELD_NUMBER: _ClassVar[int]
+        SHARE_FIELD_NUMBER: _ClassVar[int]
+        SHARE_INTERVAL_FIELD_NUMBER: _ClassVar[int]
+        agent: str
+        opponent: str
+        meetings: int
+        share: float
+        share_interval: Interval
+        def __init__(self, agent: _Optional[str] = ..., opponent: _Optional[str] = ..., meetings: _Optional[int] = ..., share: _Optional[float] = ..., share_interval: _Optional[_Union[Interval, _Mapping]] = ...) -> None: ...
+    AGENTS_FIELD_NUMBER: _ClassVar[int]
+    HEAD_TO_HEAD_FIELD_NUMBER: _ClassVar[int]
+    RACES_FIELD_NUMBER: _ClassVar[int]
+    CONFIG_FIELD_NUMBER: _ClassVar[int]
+    CONFIG_NAME_FIELD_NUMBER: _ClassVar[int]
+    SEED_FIELD_NUMBER: _ClassVar[int]
+    FORMAT_VERSION_FIELD_NUMBER: _ClassVar[int]
+    agents: _containers.RepeatedCompositeFieldContainer[Standings.Agent]
+    head_to_head: _containers.RepeatedCompositeFieldContainer[Standings.HeadToHead]
+    races: int
+    config: Config
+    config_name: str
+    seed: int
+    format_version: int
+    def __init__(self, agents: _Optional[_Iterable[_Union[Standings.Agent, _Mapping]]] = ..., head_to_head: _Optional[_Iterable[_Union[Standings.HeadToHead, _Mapping]]] = ..., races: _Optional[int] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., config_name: _Optional[str] = ..., seed: _Optional[int] = ..., format_version: _Optional[int] = ...) -> None: ...
+
 class Workload(_message.Message):
-    __slots__ = ("seeds", "start", "actions", "frames", "final_scores")
+    __slots__ = ("seeds", "start", "actions", "frames", "final_scores", "steps")
     SEEDS_FIELD_NUMBER: _ClassVar[int]
     START_FIELD_NUMBER: _ClassVar[int]
     ACTIONS_FIELD_NUMBER: _ClassVar[int]
     FRAMES_FIELD_NUMBER: _ClassVar[int]
     FINAL_SCORES_FIELD_NUMBER: _ClassVar[int]
+    STEPS_FIELD_NUMBER: _ClassVar[int]
     seeds: _containers.RepeatedScalarFieldContainer[int]
     start: _containers.RepeatedCompositeFieldContainer[GameState]
     actions: _containers.RepeatedScalarFieldContainer[bytes]
     frames: int
     final_scores: _containers.RepeatedScalarFieldContainer[float]
-    def __init__(self, seeds: _Optional[_Iterable[int]] = ..., start: _Optional[_Iterable[_Union[GameState, _Mapping]]] = ..., actions: _Optional[_Iterable[bytes]] = ..., frames: _Optional[int] = ..., final_scores: _Optional[_Iterable[float]] = ...) -> None: ...
+    steps: int
+    def __init__(self, seeds: _Optional[_Iterable[int]] = ..., start: _Optional[_Iterable[_Union[GameState, _Mapping]]] = ..., actions: _Optional[_Iterable[bytes]] = ..., frames: _Optional[int] = ..., final_scores: _Optional[_Iterable[float]] = ..., steps: _Optional[int] = ...) -> None: ...
 
 class Agent(_message.Message):
     __slots__ = ("name", "file")
@@ -908,32 +1023,36 @@ class Agent(_message.Message):
     def __init__(self, name: _Optional[str] = ..., file: _Optional[bytes] = ...) -> None: ...
 
 class PlanEvaluationRequest(_message.Message):
-    __slots__ = ("plan", "config_texts", "suite", "agents", "sweep")
+    __slots__ = ("plan", "config_texts", "suite", "agents", "sweep", "tournament")
     PLAN_FIELD_NUMBER: _ClassVar[int]
     CONFIG_TEXTS_FIELD_NUMBER: _ClassVar[int]
     SUITE_FIELD_NUMBER: _ClassVar[int]
     AGENTS_FIELD_NUMBER: _ClassVar[int]
     SWEEP_FIELD_NUMBER: _ClassVar[int]
+    TOURNAMENT_FIELD_NUMBER: _ClassVar[int]
     plan: Plan
     config_texts: _containers.RepeatedCompositeFieldContainer[ConfigText]
     suite: str
     agents: _containers.RepeatedCompositeFieldContainer[Agent]
     sweep: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, plan: _Optional[_Union[Plan, _Mapping]] = ..., config_texts: _Optional[_Iterable[_Union[ConfigText, _Mapping]]] = ..., suite: _Optional[str] = ..., agents: _Optional[_Iterable[_Union[Agent, _Mapping]]] = ..., sweep: _Optional[_Iterable[str]] = ...) -> None: ...
+    tournament: bool
+    def __init__(self, plan: _Optional[_Union[Plan, _Mapping]] = ..., config_texts: _Optional[_Iterable[_Union[ConfigText, _Mapping]]] = ..., suite: _Optional[str] = ..., agents: _Optional[_Iterable[_Union[Agent, _Mapping]]] = ..., sweep: _Optional[_Iterable[str]] = ..., tournament: _Optional[bool] = ...) -> None: ...
 
 class Evaluation(_message.Message):
     __slots__ = ("parts",)
     class Part(_message.Message):
-        __slots__ = ("plan", "seeds", "json", "name")
+        __slots__ = ("plan", "seeds", "json", "name", "seating")
         PLAN_FIELD_NUMBER: _ClassVar[int]
         SEEDS_FIELD_NUMBER: _ClassVar[int]
         JSON_FIELD_NUMBER: _ClassVar[int]
         NAME_FIELD_NUMBER: _ClassVar[int]
+        SEATING_FIELD_NUMBER: _ClassVar[int]
         plan: Plan
         seeds: _containers.RepeatedScalarFieldContainer[int]
         json: bytes
         name: str
-        def __init__(self, plan: _Optional[_Union[Plan, _Mapping]] = ..., seeds: _Optional[_Iterable[int]] = ..., json: _Optional[bytes] = ..., name: _Optional[str] = ...) -> None: ...
+        seating: _containers.RepeatedScalarFieldContainer[int]
+        def __init__(self, plan: _Optional[_Union[Plan, _Mapping]] = ..., seeds: _Optional[_Iterable[int]] = ..., json: _Optional[bytes] = ..., name: _Optional[str] = ..., seating: _Optional[_Iterable[int]] = ...) -> None: ...
     PARTS_FIELD_NUMBER: _ClassVar[int]
     parts: _containers.RepeatedCompositeFieldContainer[Evaluation.Part]
     def __init__(self, parts: _Optional[_Iterable[_Union[Evaluation.Part, _Mapping]]] = ...) -> None: ...
@@ -1011,15 +1130,25 @@ class AggregateRunsRequest(_message.Message):
     methods: _containers.RepeatedCompositeFieldContainer[MethodRuns]
     def __init__(self, methods: _Optional[_Iterable[_Union[MethodRuns, _Mapping]]] = ...) -> None: ...
 
+class SummariseTournamentRequest(_message.Message):
+    __slots__ = ("plan", "records")
+    PLAN_FIELD_NUMBER: _ClassVar[int]
+    RECORDS_FIELD_NUMBER: _ClassVar[int]
+    plan: Plan
+    records: _containers.RepeatedCompositeFieldContainer[EpisodeRecord]
+    def __init__(self, plan: _Optional[_Union[Plan, _Mapping]] = ..., records: _Optional[_Iterable[_Union[EpisodeRecord, _Mapping]]] = ...) -> None: ...
+
 class Overview(_message.Message):
-    __slots__ = ("text", "files", "aggregate")
+    __slots__ = ("text", "files", "aggregate", "standings")
     TEXT_FIELD_NUMBER: _ClassVar[int]
     FILES_FIELD_NUMBER: _ClassVar[int]
     AGGREGATE_FIELD_NUMBER: _ClassVar[int]
+    STANDINGS_FIELD_NUMBER: _ClassVar[int]
     text: str
     files: Files
     aggregate: Aggregate
-    def __init__(self, text: _Optional[str] = ..., files: _Optional[_Union[Files, _Mapping]] = ..., aggregate: _Optional[_Union[Aggregate, _Mapping]] = ...) -> None: ...
+    standings: Standings
+    def __init__(self, text: _Optional[str] = ..., files: _Optional[_Union[Files, _Mapping]] = ..., aggregate: _Optional[_Union[Aggregate, _Mapping]] = ..., standings: _Optional[_Union[Standings, _Mapping]] = ...) -> None: ...
 
 class VerifyReplayRequest(_message.Message):
     __slots__ = ("file",)
@@ -1067,7 +1196,7 @@ class Tensor(_message.Message):
     def __init__(self, name: _Optional[str] = ..., data: _Optional[bytes] = ..., compression: _Optional[_Union[Compression, str]] = ...) -> None: ...
 
 class CreateRequest(_message.Message):
-    __slots__ = ("num_envs", "config", "config_texts", "autoreset", "compression", "shared_memory", "info_keys")
+    __slots__ = ("num_envs", "config", "config_texts", "autoreset", "compression", "shared_memory", "info_keys", "all_players", "opponents")
     NUM_ENVS_FIELD_NUMBER: _ClassVar[int]
     CONFIG_FIELD_NUMBER: _ClassVar[int]
     CONFIG_TEXTS_FIELD_NUMBER: _ClassVar[int]
@@ -1075,6 +1204,8 @@ class CreateRequest(_message.Message):
     COMPRESSION_FIELD_NUMBER: _ClassVar[int]
     SHARED_MEMORY_FIELD_NUMBER: _ClassVar[int]
     INFO_KEYS_FIELD_NUMBER: _ClassVar[int]
+    ALL_PLAYERS_FIELD_NUMBER: _ClassVar[int]
+    OPPONENTS_FIELD_NUMBER: _ClassVar[int]
     num_envs: int
     config: Config
     config_texts: _containers.RepeatedCompositeFieldContainer[ConfigText]
@@ -1082,7 +1213,9 @@ class CreateRequest(_message.Message):
     compression: Compression
     shared_memory: bool
     info_keys: InfoKeys
-    def __init__(self, num_envs: _Optional[int] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., config_texts: _Optional[_Iterable[_Union[ConfigText, _Mapping]]] = ..., autoreset: _Optional[_Union[Autoreset, str]] = ..., compression: _Optional[_Union[Compression, str]] = ..., shared_memory: _Optional[bool] = ..., info_keys: _Optional[_Union[InfoKeys, _Mapping]] = ...) -> None: ...
+    all_players: bool
+    opponents: _containers.RepeatedCompositeFieldContainer[Agent]
+    def __init__(self, num_envs: _Optional[int] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., config_texts: _Optional[_Iterable[_Union[ConfigText, _Mapping]]] = ..., autoreset: _Optional[_Union[Autoreset, str]] = ..., compression: _Optional[_Union[Compression, str]] = ..., shared_memory: _Optional[bool] = ..., info_keys: _Optional[_Union[InfoKeys, _Mapping]] = ..., all_players: _Optional[bool] = ..., opponents: _Optional[_Iterable[_Union[Agent, _Mapping]]] = ...) -> None: ...
 
 class InfoKeys(_message.Message):
     __slots__ = ("names",)
@@ -1187,16 +1320,20 @@ class Results(_message.Message):
     def __init__(self, tensors: _Optional[_Iterable[_Union[Tensor, _Mapping]]] = ..., finals: _Optional[_Iterable[_Union[Tensor, _Mapping]]] = ..., shared_buffer: _Optional[int] = ..., recordings: _Optional[_Union[Recordings, _Mapping]] = ..., draining: _Optional[bool] = ..., progress: _Optional[_Union[Progress, _Mapping]] = ..., rollout_steps: _Optional[int] = ...) -> None: ...
 
 class StartListRequest(_message.Message):
-    __slots__ = ("batch", "sequence", "seeds", "agent")
+    __slots__ = ("batch", "sequence", "seeds", "agent", "agents", "seating")
     BATCH_FIELD_NUMBER: _ClassVar[int]
     SEQUENCE_FIELD_NUMBER: _ClassVar[int]
     SEEDS_FIELD_NUMBER: _ClassVar[int]
     AGENT_FIELD_NUMBER: _ClassVar[int]
+    AGENTS_FIELD_NUMBER: _ClassVar[int]
+    SEATING_FIELD_NUMBER: _ClassVar[int]
     batch: str
     sequence: int
     seeds: _containers.RepeatedScalarFieldContainer[int]
     agent: Agent
-    def __init__(self, batch: _Optional[str] = ..., sequence: _Optional[int] = ..., seeds: _Optional[_Iterable[int]] = ..., agent: _Optional[_Union[Agent, _Mapping]] = ...) -> None: ...
+    agents: _containers.RepeatedCompositeFieldContainer[Agent]
+    seating: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, batch: _Optional[str] = ..., sequence: _Optional[int] = ..., seeds: _Optional[_Iterable[int]] = ..., agent: _Optional[_Union[Agent, _Mapping]] = ..., agents: _Optional[_Iterable[_Union[Agent, _Mapping]]] = ..., seating: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class PlayListRequest(_message.Message):
     __slots__ = ("batch", "sequence")
@@ -1274,19 +1411,33 @@ class ConfigureRequest(_message.Message):
     tag: int
     def __init__(self, batch: _Optional[str] = ..., sequence: _Optional[int] = ..., games: _Optional[_Union[Games, _Mapping]] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., config_texts: _Optional[_Iterable[_Union[ConfigText, _Mapping]]] = ..., tag: _Optional[int] = ...) -> None: ...
 
+class SetOpponentsRequest(_message.Message):
+    __slots__ = ("batch", "sequence", "games", "opponents")
+    BATCH_FIELD_NUMBER: _ClassVar[int]
+    SEQUENCE_FIELD_NUMBER: _ClassVar[int]
+    GAMES_FIELD_NUMBER: _ClassVar[int]
+    OPPONENTS_FIELD_NUMBER: _ClassVar[int]
+    batch: str
+    sequence: int
+    games: Games
+    opponents: _containers.RepeatedCompositeFieldContainer[Agent]
+    def __init__(self, batch: _Optional[str] = ..., sequence: _Optional[int] = ..., games: _Optional[_Union[Games, _Mapping]] = ..., opponents: _Optional[_Iterable[_Union[Agent, _Mapping]]] = ...) -> None: ...
+
 class RenderRequest(_message.Message):
-    __slots__ = ("batch", "games", "width", "height", "view")
+    __slots__ = ("batch", "games", "width", "height", "view", "player")
     BATCH_FIELD_NUMBER: _ClassVar[int]
     GAMES_FIELD_NUMBER: _ClassVar[int]
     WIDTH_FIELD_NUMBER: _ClassVar[int]
     HEIGHT_FIELD_NUMBER: _ClassVar[int]
     VIEW_FIELD_NUMBER: _ClassVar[int]
+    PLAYER_FIELD_NUMBER: _ClassVar[int]
     batch: str
     games: Games
     width: int
     height: int
     view: Config.Camera.View
-    def __init__(self, batch: _Optional[str] = ..., games: _Optional[_Union[Games, _Mapping]] = ..., width: _Optional[int] = ..., height: _Optional[int] = ..., view: _Optional[_Union[Config.Camera.View, str]] = ...) -> None: ...
+    player: int
+    def __init__(self, batch: _Optional[str] = ..., games: _Optional[_Union[Games, _Mapping]] = ..., width: _Optional[int] = ..., height: _Optional[int] = ..., view: _Optional[_Union[Config.Camera.View, str]] = ..., player: _Optional[int] = ...) -> None: ...
 
 class Pictures(_message.Message):
     __slots__ = ("pixels", "spec")
@@ -1419,7 +1570,7 @@ class Done(_message.Message):
     def __init__(self) -> None: ...
 
 class Request(_message.Message):
-    __slots__ = ("create", "reset", "step", "observe", "get_state", "set_state", "fork", "configure", "close", "render", "advise", "record", "fetch_replays", "save_checkpoint", "load_checkpoint", "renew", "status", "plan_evaluation", "check_resume", "summarise", "compare", "build_report", "verify_replay", "seek_replay", "start_list", "play_list", "rollout", "summarise_sweep", "aggregate_runs")
+    __slots__ = ("create", "reset", "step", "observe", "get_state", "set_state", "fork", "configure", "close", "render", "advise", "record", "fetch_replays", "save_checkpoint", "load_checkpoint", "renew", "status", "plan_evaluation", "check_resume", "summarise", "compare", "build_report", "verify_replay", "seek_replay", "start_list", "play_list", "rollout", "summarise_sweep", "aggregate_runs", "set_opponents", "summarise_tournament")
     CREATE_FIELD_NUMBER: _ClassVar[int]
     RESET_FIELD_NUMBER: _ClassVar[int]
     STEP_FIELD_NUMBER: _ClassVar[int]
@@ -1449,6 +1600,8 @@ class Request(_message.Message):
     ROLLOUT_FIELD_NUMBER: _ClassVar[int]
     SUMMARISE_SWEEP_FIELD_NUMBER: _ClassVar[int]
     AGGREGATE_RUNS_FIELD_NUMBER: _ClassVar[int]
+    SET_OPPONENTS_FIELD_NUMBER: _ClassVar[int]
+    SUMMARISE_TOURNAMENT_FIELD_NUMBER: _ClassVar[int]
     create: CreateRequest
     reset: ResetRequest
     step: StepRequest
@@ -1478,7 +1631,9 @@ class Request(_message.Message):
     rollout: RolloutRequest
     summarise_sweep: SummariseSweepRequest
     aggregate_runs: AggregateRunsRequest
-    def __init__(self, create: _Optional[_Union[CreateRequest, _Mapping]] = ..., reset: _Optional[_Union[ResetRequest, _Mapping]] = ..., step: _Optional[_Union[StepRequest, _Mapping]] = ..., observe: _Optional[_Union[ObserveRequest, _Mapping]] = ..., get_state: _Optional[_Union[GetStateRequest, _Mapping]] = ..., set_state: _Optional[_Union[SetStateRequest, _Mapping]] = ..., fork: _Optional[_Union[ForkRequest, _Mapping]] = ..., configure: _Optional[_Union[ConfigureRequest, _Mapping]] = ..., close: _Optional[_Union[CloseRequest, _Mapping]] = ..., render: _Optional[_Union[RenderRequest, _Mapping]] = ..., advise: _Optional[_Union[AdviseRequest, _Mapping]] = ..., record: _Optional[_Union[RecordRequest, _Mapping]] = ..., fetch_replays: _Optional[_Union[FetchReplaysRequest, _Mapping]] = ..., save_checkpoint: _Optional[_Union[SaveCheckpointRequest, _Mapping]] = ..., load_checkpoint: _Optional[_Union[LoadCheckpointRequest, _Mapping]] = ..., renew: _Optional[_Union[RenewRequest, _Mapping]] = ..., status: _Optional[_Union[StatusRequest, _Mapping]] = ..., plan_evaluation: _Optional[_Union[PlanEvaluationRequest, _Mapping]] = ..., check_resume: _Optional[_Union[CheckResumeRequest, _Mapping]] = ..., summarise: _Optional[_Union[SummariseRequest, _Mapping]] = ..., compare: _Optional[_Union[CompareRequest, _Mapping]] = ..., build_report: _Optional[_Union[BuildReportRequest, _Mapping]] = ..., verify_replay: _Optional[_Union[VerifyReplayRequest, _Mapping]] = ..., seek_replay: _Optional[_Union[SeekReplayRequest, _Mapping]] = ..., start_list: _Optional[_Union[StartListRequest, _Mapping]] = ..., play_list: _Optional[_Union[PlayListRequest, _Mapping]] = ..., rollout: _Optional[_Union[RolloutRequest, _Mapping]] = ..., summarise_sweep: _Optional[_Union[SummariseSweepRequest, _Mapping]] = ..., aggregate_runs: _Optional[_Union[AggregateRunsRequest, _Mapping]] = ...) -> None: ...
+    set_opponents: SetOpponentsRequest
+    summarise_tournament: SummariseTournamentRequest
+    def __init__(self, create: _Optional[_Union[CreateRequest, _Mapping]] = ..., reset: _Optional[_Union[ResetRequest, _Mapping]] = ..., step: _Optional[_Union[StepRequest, _Mapping]] = ..., observe: _Optional[_Union[ObserveRequest, _Mapping]] = ..., get_state: _Optional[_Union[GetStateRequest, _Mapping]] = ..., set_state: _Optional[_Union[SetStateRequest, _Mapping]] = ..., fork: _Optional[_Union[ForkRequest, _Mapping]] = ..., configure: _Optional[_Union[ConfigureRequest, _Mapping]] = ..., close: _Optional[_Union[CloseRequest, _Mapping]] = ..., render: _Optional[_Union[RenderRequest, _Mapping]] = ..., advise: _Optional[_Union[AdviseRequest, _Mapping]] = ..., record: _Optional[_Union[RecordRequest, _Mapping]] = ..., fetch_replays: _Optional[_Union[FetchReplaysRequest, _Mapping]] = ..., save_checkpoint: _Optional[_Union[SaveCheckpointRequest, _Mapping]] = ..., load_checkpoint: _Optional[_Union[LoadCheckpointRequest, _Mapping]] = ..., renew: _Optional[_Union[RenewRequest, _Mapping]] = ..., status: _Optional[_Union[StatusRequest, _Mapping]] = ..., plan_evaluation: _Optional[_Union[PlanEvaluationRequest, _Mapping]] = ..., check_resume: _Optional[_Union[CheckResumeRequest, _Mapping]] = ..., summarise: _Optional[_Union[SummariseRequest, _Mapping]] = ..., compare: _Optional[_Union[CompareRequest, _Mapping]] = ..., build_report: _Optional[_Union[BuildReportRequest, _Mapping]] = ..., verify_replay: _Optional[_Union[VerifyReplayRequest, _Mapping]] = ..., seek_replay: _Optional[_Union[SeekReplayRequest, _Mapping]] = ..., start_list: _Optional[_Union[StartListRequest, _Mapping]] = ..., play_list: _Optional[_Union[PlayListRequest, _Mapping]] = ..., rollout: _Optional[_Union[RolloutRequest, _Mapping]] = ..., summarise_sweep: _Optional[_Union[SummariseSweepRequest, _Mapping]] = ..., aggregate_runs: _Optional[_Union[AggregateRunsRequest, _Mapping]] = ..., set_opponents: _Optional[_Union[SetOpponentsRequest, _Mapping]] = ..., summarise_tournament: _Optional[_Union[SummariseTournamentRequest, _Mapping]] = ...) -> None: ...
 
 class Response(_message.Message):
     __slots__ = ("refusal", "done", "created", "results", "states", "pictures", "advice", "recordings", "checkpoint", "status", "evaluation", "summary", "compared", "files", "verified", "state", "overview")

@@ -34,7 +34,7 @@ class CpuRenderer final : public PixelSource {
       keys.resize(keys_needed);
       for (int i = begin; i < end; ++i) {
         const Shot& shot = shots[i];
-        const Scene scene = MakeScene(*shot.game);
+        const Scene scene = MakeScene(*shot.game, shot.player);
         if (i + 1 < count) Prefetch(std::as_bytes(std::span(shots[i + 1].game, 1)));
         const Lens lens = ObservationLens(camera_, scene);
         shapes.clear();

@@ -125,7 +125,7 @@ class Atlas {
     corners_.clear();
     int first_row = 0;
     for (size_t view = 0; view < reading.shots.size(); ++view, first_row += camera_.height()) {
-      const Scene scene = MakeScene(*reading.shots[view].game);
+      const Scene scene = MakeScene(*reading.shots[view].game, reading.shots[view].player);
       const Lens lens = ObservationLens(camera_, scene);
       reading.backdrops[view] = Backdrop(scene, lens);
       shapes_.clear();

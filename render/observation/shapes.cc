@@ -149,7 +149,8 @@ class Lister {
     const Vec3 across = {2 * half_width_, 0, 0};
     constexpr float kOverlap = 0.002f;  // Rounding must not open a seam between slabs.
     // Only the driver can turn to see what is well behind.
-    const int first = view_ == Camera::DRIVER ? 0 : kWindowSlabs / 2 - 4;
+    const int in_sight = std::clamp(SlabAt(-scene_.road_start) - 2, 0, kWindowSlabs / 2 - 4);
+    const int first = view_ == Camera::DRIVER ? 0 : in_sight;
     std::array<Material, kWindowSlabs> surfaces;
     for (int i = first; i < kWindowSlabs; ++i) surfaces[i] = SurfaceOf(scene_.slabs[i]);
 
@@ -206,8 +207,8 @@ class Lister {
                      car.Forward() * length, is_player ? kPlayerTop : kRivalTop,
                      is_player ? kPlayerSide : kRivalSide);
       if (car.position.y > 0.1f) Shadow(car.position, kCarHalfWidth);
-      if (is_player && scene_.boost_power > 0) {
-        const Vec3 flame = car.Forward() * (length * (0.4f + 0.6f * scene_.boost_power));
+      if (is_player && car.boost_power > 0) {
+        const Vec3 flame = car.Forward() * (length * (0.4f + 0.6f * car.boost_power));
         projector_.Face(rear - flame - car.Right() * 0.6f + Vec3{0, kCarHeight / 2, 0},
                         car.Right() * 1.2f, flame, kFlame);
       }

@@ -16,6 +16,7 @@ constexpr std::array<Colour, kMaxCars> kPaints = {{{0.85f, 0.07f, 0.06f},
                                                    {0.6f, 0.25f, 0.9f},
                                                    {0.1f, 0.78f, 0.8f},
                                                    {0.95f, 0.4f, 0.68f}}};
+constexpr Colour kPlainPaint = {0.36f, 0.37f, 0.4f};
 constexpr Colour kGlass = {0.03f, 0.05f, 0.09f};
 constexpr Colour kRubber = {0.04f, 0.04f, 0.045f};
 
@@ -134,9 +135,12 @@ class CarBuilder {
 
 }  // namespace
 
+Colour PaintOf(const Scene& scene, const Scene::Car& car) {
+  return scene.players > 1 && car.number >= scene.players ? kPlainPaint : kPaints[car.number];
+}
+
 void AddCars(const Scene& scene, const Lens& lens, bool with_player, Mesh& mesh) {
-  for (size_t i = 0; i < scene.cars.size(); ++i) {
-    const Scene::Car& car = scene.cars[i];
+  for (const Scene::Car& car : scene.cars) {
     if (car.position.y > -0.5f) {
       const float strength = 1 / (1 + 0.25f * std::max(car.position.y, 0.0f));
       const Colour beam = Colour{0.5f, 0.48f, 0.36f}.Faded(strength * (scene.rain ? 1 : 0.5f));
@@ -146,10 +150,10 @@ void AddCars(const Scene& scene, const Lens& lens, bool with_player, Mesh& mesh)
       }
       AddDecal(scene, car.position, 2.2f, 2.9f, {0, 0, 0, 0.5f + 1.8f * strength}, mesh);
     }
-    if (i == kPlayer && !with_player) continue;
+    if (&car == &scene.player() && !with_player) continue;
     CarBuilder builder(car, lens, mesh);
-    builder.Body(kPaints[i]);
-    if (i == kPlayer && scene.boost_power > 0) builder.Flame(scene.boost_power, scene.frame);
+    builder.Body(PaintOf(scene, car));
+    if (car.boost_power > 0) builder.Flame(car.boost_power, scene.frame);
   }
 }
 

@@ -1,8 +1,11 @@
 #include <algorithm>
 #include <cmath>
+#include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "render/picture/picture.h"
 
@@ -12,7 +15,7 @@ namespace {
 // Strokes through the points of a grid 4 wide and 6 high, each point two digits from the bottom
 // left.
 std::string_view Strokes(char letter) {
-  constexpr std::string_view kLetters = "0123456789SCOREBTmf/";
+  constexpr std::string_view kLetters = "0123456789SCOREBTmf/PLA";
   constexpr std::string_view kStrokes[] = {"103041453616050110",
                                            "152620 1030",
                                            "05163645440100 0040",
@@ -32,7 +35,10 @@ std::string_view Strokes(char letter) {
                                            "0646 2620",
                                            "0004344340 2420",
                                            "46362520 1444",
-                                           "1036"};
+                                           "1036",
+                                           "00063645443303",
+                                           "060040",
+                                           "002640 1232"};
   return kStrokes[kLetters.find(letter)];
 }
 
@@ -51,6 +57,13 @@ class Pane {
 
   float right() const { return static_cast<float>(lens_.width) / 2 / pixels_; }
   float top() const { return static_cast<float>(lens_.height) / 2 / pixels_; }
+
+  // Where a point in front of the lens shows.
+  std::pair<float, float> Project(Vec3 point) const {
+    const Vec3 seen = lens_.See(point);
+    const float scale = lens_.focal_y / (seen.z * pixels_);
+    return {seen.x * scale, seen.y * scale};
+  }
 
   void Line(float x0, float y0, float x1, float y1, float radius, Colour colour) {
     const Vec3 from = At(x0, y0);
@@ -112,6 +125,32 @@ void AddSpeedometer(Pane& pane, float speed) {
   pane.Text("mfm/f", x, y - 6.5f, 2.4f, 0.5f, kDim);
 }
 
+void AddBadge(Pane& pane, const Scene& scene, const Scene::Car& car, float x, float y,
+              float radius) {
+  Colour paint = PaintOf(scene, car);
+  paint.alpha = 1;
+  const bool light = paint.red + 2 * paint.green > 1.55f;
+  pane.Disc(x, y, 1.15f * radius, kShade);
+  pane.Disc(x, y, radius, paint);
+  pane.Text(std::to_string(car.number), x, y - 0.55f * radius, 1.1f * radius, 0.5f,
+            light ? Colour{0, 0, 0, 1} : kWhite);
+}
+
+void AddRace(Pane& pane, const Scene& scene, const Lens& lens) {
+  for (const Scene::Car& car : std::span(scene.cars).subspan(1)) {
+    const Vec3 roof = car.position + lens.up * 1.2f;
+    if (car.number >= scene.players || lens.See(roof).z < 2) continue;
+    const auto [x, y] = pane.Project(roof);
+    AddBadge(pane, scene, car, x, y + 3, 2.2f);
+  }
+  const float right = pane.right() - 5;
+  const float y = pane.top() - 8.8f;
+  pane.Line(right - 22, y, right - 3.5f, y, 6.5f, kShade);
+  AddBadge(pane, scene, scene.player(), right - 22, y, 4);
+  pane.Text("PLACE", right - 15, y + 2.2f, 2.2f, 0, kDim);
+  pane.Text(absl::StrCat(scene.place, "/", scene.players), right - 15, y - 4, 4.6f, 0, kWhite);
+}
+
 }  // namespace
 
 void AddDisplay(const Scene& scene, const Lens& lens, Mesh& mesh) {
@@ -133,6 +172,7 @@ void AddDisplay(const Scene& scene, const Lens& lens, Mesh& mesh) {
   pane.Line(left + 1.5f, y, left + 1.5f + 22 * scene.boost_charge, y, 0.9f, charge);
 
   AddSpeedometer(pane, scene.speed);
+  if (scene.players > 1) AddRace(pane, scene, lens);
 }
 
 }  // namespace xworld::render

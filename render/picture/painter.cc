@@ -52,7 +52,7 @@ class Painter {
     gl_.DepthFunc(GL_LEQUAL);
     for (const Shot& shot : shots) {
       canvas_.Bind(GL_FRAMEBUFFER);
-      Paint(MakeScene(*shot.game));
+      Paint(MakeScene(*shot.game, shot.player));
       resolved_.Bind(GL_DRAW_FRAMEBUFFER);
       gl_.BlitFramebuffer(0, 0, width, height, 0, 0, width, height, GL_COLOR_BUFFER_BIT,
                           GL_NEAREST);

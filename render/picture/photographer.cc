@@ -33,8 +33,8 @@ absl::StatusOr<Photographer> Photographer::Create(const Config::Camera& camera, 
   return photographer;
 }
 
-absl::StatusOr<Image> Photographer::Shoot(const Game& game) {
-  const Shot shot = {&game, pixels_.data()};
+absl::StatusOr<Image> Photographer::Shoot(const Game& game, int player) {
+  const Shot shot = {&game, pixels_.data(), player};
   XW_RETURN_IF_ERROR(source_->Draw({&shot, 1}));
   return Image{width_, height_, pixels_};
 }

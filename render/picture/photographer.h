@@ -38,7 +38,7 @@ class Photographer {
   const v1::PixelSpec& spec() const { return source_->spec(); }
 
   // The image holds until the next call.
-  absl::StatusOr<Image> Shoot(const Game& game);
+  absl::StatusOr<Image> Shoot(const Game& game, int player = 0);
 
  private:
   int width_ = 0;

@@ -14,7 +14,8 @@ TEST(PhotographerTest, PicturesAreNeverBlankWithOrWithoutOpenGl) {
   const auto painter =
       *MakePictureRenderer(Parse<Config::Camera>("width: 640 height: 16"), studio.pool);
   std::vector<uint8_t> pixels(640 * 16 * 3);
-  ASSERT_THAT(studio.engine->Draw(kAllGames, *painter, pixels.data(), pixels.size()), IsOk());
+  ASSERT_THAT(studio.engine->Draw(kAllGames, kPlayer, *painter, pixels.data(), pixels.size()),
+              IsOk());
   EXPECT_GT(std::ranges::max(pixels) - std::ranges::min(pixels), 100);
   EXPECT_EQ(painter->spec().fallback().empty(), painter->spec().renderer() != "cpu");
 }

@@ -12,13 +12,16 @@ Lens PictureLens(const Camera& camera, const Scene& scene);
 // The road, with its lamps, and the meteors.
 void AddWorld(const Scene& scene, const Lens& lens, Mesh& mesh);
 
+// In a race only the players have colours.
+Colour PaintOf(const Scene& scene, const Scene::Car& car);
+
 // The cars, with their lights, shadows and boost flame.
 void AddCars(const Scene& scene, const Lens& lens, bool with_player, Mesh& mesh);
 
 // Sparks, spray and rain.
 void AddEffects(const Scene& scene, const Lens& lens, Mesh& mesh);
 
-// The score, the boost and the speedometer.
+// The score, the boost and the speedometer, and in a race the place and the players' numbers.
 void AddDisplay(const Scene& scene, const Lens& lens, Mesh& mesh);
 
 // A disc of shadow or light on the road, cut off at its edges and gaps. For the parts above.

@@ -126,7 +126,7 @@ Lens PictureLens(const Camera& camera, const Scene& scene) {
     lens.Aim(SinCos(0), {.sin = 1, .cos = 0});
   } else {
     // It hangs back in a boost, and follows the car down when it falls.
-    const float lag = scene.boost_power * (1 - scene.boost_power) * 6;
+    const float lag = car.boost_power * (1 - car.boost_power) * 6;
     lens.eye = {car.position.x * 0.92f, std::max(4.6f + 0.75f * car.position.y, kSeaLevel + 3),
                 -10.5f - lag};
     lens.Aim(SinCos(0), SinCos(0.13f + 0.014f * std::max(-car.position.y, 0.0f)));

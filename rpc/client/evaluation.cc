@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
+#include <span>
 #include <unordered_map>
 
 #include "absl/strings/str_join.h"
@@ -13,10 +14,12 @@
 #include "base/status.h"
 #include "base/utf8.h"
 #include "configs/loader.h"
+#include "eval/report/overview.h"
 #include "eval/report/report_files.h"
 #include "eval/run/plan.h"
 #include "eval/run/run_folder.h"
 #include "eval/stats/summary.h"
+#include "replay/format.h"
 #include "rpc/client/remote_batch.h"
 
 namespace xworld {
@@ -24,32 +27,61 @@ namespace {
 
 using Agents = google::protobuf::RepeatedPtrField<v1::Agent>;
 
-// Plays those of one agent's episodes that `folder` does not have yet, and stores their replays.
-absl::StatusOr<v1::Performance> Perform(const v1::Plan& plan, int index, const v1::Agent& agent,
-                                        RemoteBatch& batch,
-                                        const std::optional<RunFolder>& folder) {
-  v1::Performance performance;
-  std::vector<uint64_t> seeds;
-  std::unordered_map<uint64_t, int> episode_of;
-  for (const uint64_t seed : EvaluationSeeds(plan.seed(), plan.episodes())) {
-    const int episode = performance.records_size();
-    const auto stored = folder ? folder->Stored(index, episode) : std::nullopt;
-    *performance.add_records() = stored.value_or(v1::EpisodeRecord());
-    if (stored) continue;
-    seeds.push_back(seed);
-    episode_of[seed] = episode;
+// One agent's episodes, or a tournament's races.
+class Performer {
+ public:
+  Performer(const v1::Plan& plan, int index, RemoteBatch& batch,
+            const std::optional<RunFolder>& folder)
+      : plan_(plan),
+        index_(index),
+        batch_(batch),
+        folder_(folder),
+        progress_(IsTournament(plan) ? "racing" : plan.agents(index).name(), plan.episodes()) {
+    for (int episode = 0; episode < plan.episodes(); ++episode) {
+      const auto stored = folder ? folder->Stored(index, episode) : std::nullopt;
+      *performance_.add_records() = stored.value_or(v1::EpisodeRecord());
+      done_ += int{stored.has_value()};
+    }
   }
-  if (seeds.empty()) return performance;
 
-  Progress progress(plan.agents(index).name(), static_cast<int>(seeds.size()));
-  const auto begin = std::chrono::steady_clock::now();
-  XW_RETURN_IF_ERROR(batch.StartList(seeds, agent));
-  int64_t steps = 0;
-  for (int ended = 0; ended < std::ssize(seeds); progress.Show(ended)) {
-    XW_ASSIGN_OR_RETURN(const v1::Results results, batch.PlayList());
+  // Plays those of every `stride`-th episode that are not stored yet, and stores their replays.
+  // Their seeds must differ. `list` has the agents, and `seating` is the whole plan's.
+  absl::Status Play(int first, int stride, v1::StartListRequest list,
+                    std::span<const int32_t> seating = {}) {
+    const size_t players = seating.size() / plan_.episodes();
+    std::unordered_map<uint64_t, int> episode_of;
+    for (int episode = first; episode < plan_.episodes(); episode += stride) {
+      if (IsFinished(performance_.records(episode))) continue;
+      list.add_seeds(SeedOf(plan_, episode));
+      episode_of[SeedOf(plan_, episode)] = episode;
+      for (const int32_t agent : seating.subspan(episode * players, players)) {
+        list.add_seating(agent);
+      }
+    }
+    if (episode_of.empty()) return absl::OkStatus();
+
+    const auto begin = std::chrono::steady_clock::now();
+    XW_RETURN_IF_ERROR(batch_.StartList(std::move(list)));
+    int64_t steps = 0;
+    for (bool over = false; !over; progress_.Show(done_)) {
+      XW_ASSIGN_OR_RETURN(const v1::Results results, batch_.PlayList());
+      XW_RETURN_IF_ERROR(Keep(results, episode_of));
+      steps += results.progress().steps();
+      over = results.progress().done();
+    }
+    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - begin;
+    performance_.set_steps_per_second(static_cast<double>(steps) / elapsed.count());
+    return absl::OkStatus();
+  }
+
+  v1::Performance& performance() { return performance_; }
+
+ private:
+  absl::Status Keep(const v1::Results& results,
+                    const std::unordered_map<uint64_t, int>& episode_of) {
     for (const v1::Recordings::File& file : results.recordings().files()) {
-      if (folder) {
-        XW_RETURN_IF_ERROR(folder->Store(index, episode_of.at(file.episode_seed()), file.data()));
+      if (folder_) {
+        XW_RETURN_IF_ERROR(folder_->Store(index_, episode_of.at(file.episode_seed()), file.data()));
       }
     }
     if (results.recordings().dropped() > 0) {
@@ -57,23 +89,32 @@ absl::StatusOr<v1::Performance> Perform(const v1::Plan& plan, int index, const v
           "the replays under way do not fit the server's buffer; resume with a lower --num-envs");
     }
     for (const v1::EpisodeRecord& record : results.progress().ended()) {
-      *performance.mutable_records(episode_of.at(record.episode_seed())) = record;
+      *performance_.mutable_records(episode_of.at(record.episode_seed())) = record;
     }
-    ended += results.progress().ended_size();
-    steps += results.progress().steps();
+    done_ += results.progress().ended_size();
+    return absl::OkStatus();
   }
-  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - begin;
-  performance.set_steps_per_second(static_cast<double>(steps) / elapsed.count());
-  return performance;
+
+  const v1::Plan& plan_;
+  const int index_;
+  RemoteBatch& batch_;
+  const std::optional<RunFolder>& folder_;
+  Progress progress_;
+  v1::Performance performance_;
+  int done_ = 0;
+};
+
+absl::StatusOr<std::unique_ptr<RemoteBatch>> CreateBatch(const v1::Plan& plan, int num_envs,
+                                                         const Endpoint& endpoint) {
+  return RemoteBatch::Create(Connect(endpoint), plan.config(),
+                             std::min(num_envs, plan.episodes() / Players(plan.config())),
+                             v1::DISABLED);
 }
 
 absl::StatusOr<v1::Report> CarryOut(const v1::Plan& plan, const Agents& agents,
                                     const EvaluationOptions& options, const Endpoint& endpoint,
                                     ThreadPool& pool) {
-  XW_ASSIGN_OR_RETURN(
-      const std::unique_ptr<RemoteBatch> batch,
-      RemoteBatch::Create(Connect(endpoint), plan.config(),
-                          std::min(options.num_envs, plan.episodes()), v1::DISABLED));
+  XW_ASSIGN_OR_RETURN(const auto batch, CreateBatch(plan, options.num_envs, endpoint));
   std::optional<RunFolder> folder;
   if (std::filesystem::path path = options.out; !path.empty()) {
     if (const std::string name = PartName(plan); !name.empty()) path /= name;
@@ -83,7 +124,11 @@ absl::StatusOr<v1::Report> CarryOut(const v1::Plan& plan, const Agents& agents,
   }
   google::protobuf::RepeatedPtrField<v1::Performance> performances;
   for (int i = 0; i < agents.size(); ++i) {
-    XW_ASSIGN_OR_RETURN(*performances.Add(), Perform(plan, i, agents[i], *batch, folder));
+    v1::StartListRequest list;
+    *list.mutable_agent() = agents[i];
+    Performer performer(plan, i, *batch, folder);
+    XW_RETURN_IF_ERROR(performer.Play(0, 1, std::move(list)));
+    *performances.Add() = std::move(performer.performance());
   }
   XW_ASSIGN_OR_RETURN(v1::Report report, MakeReport(plan, performances));
   report.set_simd_target(batch->spec().simd_target());
@@ -101,6 +146,7 @@ absl::StatusOr<v1::PlanEvaluationRequest> Prepare(const EvaluationOptions& optio
   for (const std::string& setting : options.settings) {
     XW_RETURN_IF_ERROR(ApplySetting(AsUtf8(setting), *wanted.mutable_config()));
   }
+  if (options.players > 0) wanted.mutable_config()->set_players(options.players);
   for (const std::string& key : options.sweep) request.add_sweep(AsUtf8(key));
   wanted.set_config_name(
       AsUtf8(absl::StrCat(options.config, options.settings.empty() ? "" : " with ",
@@ -149,6 +195,33 @@ absl::StatusOr<v1::SuiteReport> Evaluate(const EvaluationOptions& options,
     for (v1::AgentSummary& agent : *report.mutable_agents()) agent.clear_records();
   }
   return all;
+}
+
+absl::StatusOr<Tournament> HoldTournament(const EvaluationOptions& options) {
+  v1::Request request;
+  XW_ASSIGN_OR_RETURN(*request.mutable_plan_evaluation(), Prepare(options));
+  request.mutable_plan_evaluation()->set_tournament(true);
+  XW_ASSIGN_OR_RETURN(const Dialled server, Dial(options.server));
+  XW_ASSIGN_OR_RETURN(const v1::Response planned, Connect(server.endpoint)->Call(request));
+  const v1::Evaluation::Part& part = planned.evaluation().parts(0);
+  const v1::Plan& plan = part.plan();
+  XW_ASSIGN_OR_RETURN(const auto batch, CreateBatch(plan, options.num_envs, server.endpoint));
+  std::optional<RunFolder> folder;
+  if (!options.out.empty()) {
+    XW_ASSIGN_OR_RETURN(folder, RunFolder::Open(options.out, plan, options.resume));
+    XW_RETURN_IF_ERROR(batch->Record(kAllGames));
+  }
+  v1::StartListRequest list;
+  *list.mutable_agents() = request.plan_evaluation().agents();
+  Performer performer(plan, 0, *batch, folder);
+  for (int rotation = 0, players = Players(plan.config()); rotation < players; ++rotation) {
+    XW_RETURN_IF_ERROR(performer.Play(rotation, players, list, part.seating()));
+  }
+  const Records& races = performer.performance().records();
+  XW_ASSIGN_OR_RETURN(const v1::Standings standings, MakeStandings(plan, races));
+  const Overview overview = TournamentOverview(standings, plan, races);
+  if (folder) XW_RETURN_IF_ERROR(WriteFiles(folder->path(), overview.files));
+  return Tournament{standings, overview.text};
 }
 
 }  // namespace xworld

@@ -17,6 +17,7 @@ absl::StatusOr<std::unique_ptr<RemoteBatch>> RemoteBatch::Create(
   *call.mutable_config() = config;
   call.set_num_envs(num_envs);
   call.set_autoreset(autoreset);
+  call.set_all_players(config.players() > 1);
   XW_ASSIGN_OR_RETURN(const v1::Response response, connection->Call(request));
   return std::unique_ptr<RemoteBatch>(new RemoteBatch(std::move(connection), response.created()));
 }
@@ -111,12 +112,9 @@ absl::Status RemoteBatch::Record(Games games) {
   return Send(request, *request.mutable_record(), games).status();
 }
 
-absl::Status RemoteBatch::StartList(std::span<const uint64_t> seeds, const v1::Agent& agent) {
+absl::Status RemoteBatch::StartList(v1::StartListRequest list) {
   v1::Request request;
-  v1::StartListRequest& call = *request.mutable_start_list();
-  call.mutable_seeds()->Add(seeds.begin(), seeds.end());
-  *call.mutable_agent() = agent;
-  return Send(request, call, kAllGames).status();
+  return Send(request, *request.mutable_start_list() = std::move(list), kAllGames).status();
 }
 
 absl::StatusOr<v1::Results> RemoteBatch::PlayList() {

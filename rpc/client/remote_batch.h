@@ -13,6 +13,7 @@ namespace xworld {
 
 class RemoteBatch final : public Batch {
  public:
+  // A race makes a batch of all players.
   static absl::StatusOr<std::unique_ptr<RemoteBatch>> Create(
       std::unique_ptr<Connection> connection, const v1::Config& config, int num_envs,
       v1::Autoreset autoreset = v1::NEXT_STEP);
@@ -33,7 +34,7 @@ class RemoteBatch final : public Batch {
 
   // As the calls of the same names.
   absl::Status Record(Games games);
-  absl::Status StartList(std::span<const uint64_t> seeds, const v1::Agent& agent);
+  absl::Status StartList(v1::StartListRequest list);
   absl::StatusOr<v1::Results> PlayList();
 
  private:

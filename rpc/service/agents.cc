@@ -41,7 +41,7 @@ absl::Status Load(const v1::Agent& agent, const v1::Spec& spec, Host& host, Host
 }  // namespace
 
 int64_t HostedAgent::BytesToAct() const {
-  return ResultBytesPerGame(view) + (agent->SeesTrueState() ? kBytesPerState + kBytesPerGame : 0);
+  return ResultBytesPerGame(view) + (agent->SeesTrueState() ? kBytesPerCopy : 0);
 }
 
 absl::StatusOr<HostedAgent> MakeAgent(const v1::Agent& agent, const v1::Spec& spec, Host& host) {
@@ -85,7 +85,14 @@ absl::StatusOr<std::vector<v1::Plan>> MakePlans(const v1::PlanEvaluationRequest&
   v1::Plan wanted = call.plan();
   wanted.clear_point();
   XW_ASSIGN_OR_RETURN(*wanted.mutable_config(), MergeConfigs(call.config_texts(), wanted.config()));
-  XW_ASSIGN_OR_RETURN(std::vector<v1::Plan> plans, MakePlans(wanted, call.suite()));
+  std::vector<v1::Plan> plans;
+  if (!call.tournament()) {
+    XW_ASSIGN_OR_RETURN(plans, MakePlans(wanted, call.suite()));
+  } else if (call.suite().empty() && call.sweep().empty()) {
+    XW_ASSIGN_OR_RETURN(plans.emplace_back(), MakeTournament(wanted));
+  } else {
+    return Invalid("a tournament can have no suite and no sweep");
+  }
   if (!call.sweep().empty()) {
     if (!call.suite().empty()) return Invalid("a suite fixes its configs, so it cannot be swept");
     XW_ASSIGN_OR_RETURN(plans, SweepPlans(plans[0], call.sweep()));

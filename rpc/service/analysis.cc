@@ -13,6 +13,7 @@
 #include "eval/report/tables.h"
 #include "eval/run/checks.h"
 #include "eval/run/plan.h"
+#include "eval/run/seating.h"
 #include "eval/run/sweep.h"
 #include "eval/stats/aggregate.h"
 #include "eval/stats/compare.h"
@@ -35,8 +36,11 @@ absl::Status PlanEvaluation(const v1::PlanEvaluationRequest& call, Host& host,
     part.set_json(ToJson(plan));
     part.set_name(PartName(plan));
     if (!call.sweep().empty() && evaluation.parts_size() > 1) continue;
-    const std::vector<uint64_t> seeds = EvaluationSeeds(plan.seed(), plan.episodes());
+    const std::vector<uint64_t> seeds = SeedsOf(plan);
     part.mutable_seeds()->Add(seeds.begin(), seeds.end());
+    if (!IsTournament(plan)) continue;
+    const std::vector<int32_t> seating = Seating(plan);
+    part.mutable_seating()->Add(seating.begin(), seating.end());
   }
   return absl::OkStatus();
 }
@@ -72,6 +76,15 @@ absl::Status BuildReport(const v1::BuildReportRequest& call, ThreadPool& pool, v
   return absl::OkStatus();
 }
 
+// At most.
+size_t NamesInCsv(const v1::SummariseTournamentRequest& call) {
+  size_t longest = 0;
+  for (const v1::Plan::Agent& agent : call.plan().agents()) {
+    longest = std::max(longest, agent.name().size());
+  }
+  return longest * call.records_size() * std::clamp(call.plan().config().players(), 0, kMaxPlayers);
+}
+
 absl::Status SummariseSweep(const v1::SummariseSweepRequest& call, v1::Overview& response) {
   XW_ASSIGN_OR_RETURN(Overview overview, SweepOverview(call.reports()));
   response.set_text(absl::StrCat(overview.text, kIntervalNote));
@@ -82,6 +95,17 @@ absl::Status SummariseSweep(const v1::SummariseSweepRequest& call, v1::Overview&
 absl::Status AggregateRuns(const v1::AggregateRunsRequest& call, v1::Overview& response) {
   XW_ASSIGN_OR_RETURN(*response.mutable_aggregate(), Aggregate(call.methods()));
   Overview overview = MethodsOverview(response.aggregate());
+  response.set_text(overview.text);
+  *response.mutable_files() = std::move(overview.files);
+  return absl::OkStatus();
+}
+
+absl::Status SummariseTournament(const v1::SummariseTournamentRequest& call,
+                                 v1::Overview& response) {
+  XW_RETURN_IF_ERROR(
+      CheckRange("the bytes of names in the CSV", NamesInCsv(call), 0, kMaxCsvNameBytes));
+  XW_ASSIGN_OR_RETURN(*response.mutable_standings(), MakeStandings(call.plan(), call.records()));
+  Overview overview = TournamentOverview(response.standings(), call.plan(), call.records());
   response.set_text(overview.text);
   *response.mutable_files() = std::move(overview.files);
   return absl::OkStatus();
@@ -118,7 +142,8 @@ int64_t BytesToAnalyse(const v1::Request& request) {
   };
   int64_t bytes = 0;
   if (request.has_plan_evaluation()) {
-    bytes = kPerSeed * std::clamp(request.plan_evaluation().plan().episodes(), 0, kMaxEpisodes);
+    bytes = (request.plan_evaluation().tournament() ? 4 * kPerSeed : kPerSeed) *
+            std::clamp(request.plan_evaluation().plan().episodes(), 0, kMaxEpisodes);
   }
   if (!request.plan_evaluation().sweep().empty()) {
     bytes += kMaxSweepPoints *
@@ -126,6 +151,12 @@ int64_t BytesToAnalyse(const v1::Request& request) {
   }
   bytes += kPerSeed *
            (request.summarise_sweep().ByteSizeLong() + request.aggregate_runs().ByteSizeLong());
+  if (const auto& call = request.summarise_tournament(); request.has_summarise_tournament()) {
+    constexpr int64_t kPerPairOfAgents = 16 << 10;  // Its resamples.
+    const int64_t agents = std::min(call.plan().agents_size(), kMaxAgents);
+    bytes += kPerPairOfAgents * agents * agents + kPerSeed * call.ByteSizeLong() +
+             2 * std::min(NamesInCsv(call), kMaxCsvNameBytes);
+  }
   for (const v1::Performance& performance : request.summarise().performances()) {
     bytes += kPerRecord * performance.records_size();
   }
@@ -162,6 +193,8 @@ absl::Status Analyse(const v1::Request& request, Host& host, v1::Response& respo
       return SummariseSweep(request.summarise_sweep(), *response.mutable_overview());
     case v1::Request::kAggregateRuns:
       return AggregateRuns(request.aggregate_runs(), *response.mutable_overview());
+    case v1::Request::kSummariseTournament:
+      return SummariseTournament(request.summarise_tournament(), *response.mutable_overview());
     case v1::Request::kVerifyReplay:
       return VerifyReplay(request.verify_replay(), *response.mutable_verified());
     case v1::Request::kSeekReplay:

@@ -1,8 +1,9 @@
-// A hosted batch's calls in which an agent advises or plays a rollout.
+// A hosted batch's calls in which an agent advises, plays a rollout or becomes an opponent.
 
 #include <algorithm>
 #include <utility>
 
+#include "agents/crew.h"
 #include "base/status.h"
 #include "base/vigil.h"
 #include "rpc/service/hosted_batch.h"
@@ -36,21 +37,26 @@ absl::Status HostedBatch::Apply(const v1::AdviseRequest& call, Answer& answer) {
   const int64_t at_once = std::min(std::ssize(games), kBytesAdvisedAtOnce / adviser.BytesToAct());
   XW_ASSIGN_OR_RETURN(const Quota::Share scratch,
                       host_.memory.Take(at_once * adviser.BytesToAct()));
-  Timestep seen(adviser.view);
+  Crew crew(*engine_);
+  const auto everywhere = [&](int32_t /*slot*/, int /*player*/) { return adviser.agent.get(); };
   std::string& all = *answer.response.mutable_advice()->mutable_actions();
   for (Moves moves; !games.empty(); all += moves.actions) {
     Vigil::Check();
     const Engine::Slots some = games.first(std::min(std::ssize(games), at_once));
     games = games.subspan(some.size());
-    XW_RETURN_IF_ERROR(engine_->Observe(some, seen));
-    XW_RETURN_IF_ERROR(adviser.agent->Peek(*engine_, some));
-    XW_RETURN_IF_ERROR(adviser.agent->Act(seen, /*temperature=*/0, moves));
+    XW_RETURN_IF_ERROR(crew.Act(some, PlayersShown(spec()), everywhere, /*temperature=*/0, moves));
   }
   if (next.agent != nullptr) {
     adviser_ = std::move(next);
     adviser_name_ = wanted.name();
   }
   return absl::OkStatus();
+}
+
+absl::Status HostedBatch::Apply(const v1::SetOpponentsRequest& call, Answer& answer) {
+  if (!opponents_) return absl::FailedPreconditionError("the batch was created without opponents");
+  answer.response.mutable_done();
+  return opponents_->Set(GamesOf(call), call.opponents());
 }
 
 absl::Status HostedBatch::Apply(const v1::RolloutRequest& call, Answer& answer) {

@@ -33,7 +33,8 @@ absl::StatusOr<std::unique_ptr<HostedBatch>> HostedBatch::Create(const v1::Creat
   if (!v1::Compression_IsValid(request.compression())) {
     return Invalid("compression ", request.compression(), " is unknown");
   }
-  const int64_t results = ResultBytesPerGame(MakeSpec(config, games, request.autoreset()));
+  const int64_t results =
+      ResultBytesPerGame(MakeSpec(config, games, request.autoreset(), request.all_players()));
   if (results * games > kMaxReplyBytes) {
     return Invalid("a step's reply could pass 2 GB; with this config a batch can have at most ",
                    kMaxReplyBytes / results, " games");
@@ -44,18 +45,29 @@ absl::StatusOr<std::unique_ptr<HostedBatch>> HostedBatch::Create(const v1::Creat
   Shares shares;
   XW_ASSIGN_OR_RETURN(shares.batch, host.batches.Take(1));
   XW_ASSIGN_OR_RETURN(shares.games, host.games.Take(games));
-  XW_ASSIGN_OR_RETURN(shares.memory,
-                      host.memory.Take(kBytesPerBatch + (gl ? kBytesPerGlCamera : 0) +
-                                       std::min(games, kGamesDrawnAtOnce) * kBytesPerGame +
-                                       games * (kBytesPerGame + kCopiesOfResults * results)));
-  EngineOptions options = {.config = config, .num_envs = games, .autoreset = request.autoreset()};
+  XW_ASSIGN_OR_RETURN(
+      shares.memory, host.memory.Take(kBytesPerBatch + (gl ? kBytesPerGlCamera : 0) +
+                                      std::min(games, kGamesDrawnAtOnce) * kBytesPerCopy +
+                                      games * (BytesPerGame(config) + kCopiesOfResults * results)));
+  EngineOptions options = {.config = config,
+                           .num_envs = games,
+                           .autoreset = request.autoreset(),
+                           .all_players = request.all_players(),
+                           .has_opponents = !request.opponents().empty()};
   if (request.has_info_keys()) {
     options.info.emplace(request.info_keys().names().begin(), request.info_keys().names().end());
   }
   XW_ASSIGN_OR_RETURN(std::unique_ptr<Engine> engine,
                       host.options.create_engine(options, host.pool));
-  return std::unique_ptr<HostedBatch>(new HostedBatch(host, std::move(shares), std::move(engine),
-                                                      request.compression() == v1::ZSTD));
+  std::unique_ptr<HostedBatch> batch(new HostedBatch(host, std::move(shares), std::move(engine),
+                                                     request.compression() == v1::ZSTD));
+  if (options.has_opponents) {
+    batch->opponents_ =
+        std::make_unique<HostedOpponents>(*batch->engine_, host, config.frame_skip());
+    XW_RETURN_IF_ERROR(batch->opponents_->Set(kAllGames, request.opponents()));
+    batch->engine_->set_opponents(batch->opponents_.get());
+  }
+  return batch;
 }
 
 HostedBatch::HostedBatch(Host& host, Shares shares, std::unique_ptr<Engine> engine, bool compress)
@@ -173,7 +185,8 @@ absl::Status HostedBatch::Apply(const v1::GetStateRequest& call, Answer& answer)
     return absl::ResourceExhaustedError(
         absl::StrCat("one call can get at most ", kMaxStatesPerCall, " states"));
   }
-  XW_ASSIGN_OR_RETURN(answer.memory, host_.memory.Take(Count(games) * kBytesPerState));
+  XW_ASSIGN_OR_RETURN(answer.memory,
+                      host_.memory.Take(Count(games) * BytesPerState(spec().config())));
   XW_ASSIGN_OR_RETURN(std::vector<v1::GameState> states, engine_->GetState(games));
   v1::GetStateResponse& reply = *answer.response.mutable_states();
   for (v1::GameState& state : states) *reply.add_states() = std::move(state);
@@ -182,7 +195,7 @@ absl::Status HostedBatch::Apply(const v1::GetStateRequest& call, Answer& answer)
 
 absl::Status HostedBatch::Apply(const v1::SetStateRequest& call, Answer& answer) {
   XW_ASSIGN_OR_RETURN(const Quota::Share copies,
-                      host_.memory.Take(call.states_size() * kBytesPerGame));
+                      host_.memory.Take(call.states_size() * kBytesPerCopy));
   answer.response.mutable_done();
   return engine_->SetState(GamesOf(call),
                            {call.states().data(), static_cast<size_t>(call.states_size())});
@@ -224,7 +237,7 @@ absl::Status HostedBatch::Apply(const v1::RenderRequest& call, Answer& answer) {
   v1::Pictures& pictures = *answer.response.mutable_pictures();
   *pictures.mutable_spec() = painter_->spec();
   pictures.mutable_pixels()->resize(Count(games) * bytes);
-  return engine_->Draw(games, *painter_,
+  return engine_->Draw(games, call.player(), *painter_,
                        reinterpret_cast<uint8_t*>(pictures.mutable_pixels()->data()), bytes);
 }
 
@@ -275,7 +288,8 @@ absl::Status HostedBatch::Apply(const v1::FetchReplaysRequest& call, Answer& ans
 }
 
 absl::Status HostedBatch::Apply(const v1::SaveCheckpointRequest& call, Answer& answer) {
-  XW_ASSIGN_OR_RETURN(answer.memory, host_.memory.Take(Count(GamesOf(call)) * kBytesPerSavedGame));
+  XW_ASSIGN_OR_RETURN(answer.memory, host_.memory.Take(Count(GamesOf(call)) * 2 *
+                                                       MaxSavedGameBytes(spec().config())));
   // One that this server could not take back would be no use.
   absl::StatusOr<std::string> file =
       SaveCheckpoint(*engine_, GamesOf(call), host_.options.max_request);
@@ -289,7 +303,8 @@ absl::Status HostedBatch::Apply(const v1::LoadCheckpointRequest& call, Answer& a
   std::optional<Upload> upload = std::exchange(upload_, std::nullopt);
   if (call.file_bytes() != 0) {
     if (call.offset() == 0) {
-      if (call.file_bytes() > static_cast<uint64_t>(spec().num_envs() + 1) * kMaxSavedGameBytes) {
+      if (call.file_bytes() >
+          static_cast<uint64_t>(spec().num_envs() + 1) * MaxSavedGameBytes(spec().config())) {
         return Invalid("the file is too large for a checkpoint of ", spec().num_envs(), " games");
       }
       upload = {.bytes = call.file_bytes()};
@@ -309,7 +324,7 @@ absl::Status HostedBatch::Apply(const v1::LoadCheckpointRequest& call, Answer& a
   }
   XW_ASSIGN_OR_RETURN(
       const Quota::Share copies,
-      host_.memory.Take(spec().num_envs() * kBytesPerGame + std::ssize(call.file())));
+      host_.memory.Take(spec().num_envs() * kBytesPerCopy + std::ssize(call.file())));
   return LoadCheckpoint(upload && call.file_bytes() != 0 ? upload->file : call.file(), *engine_);
 }
 

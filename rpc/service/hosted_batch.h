@@ -10,6 +10,7 @@
 #include <mutex>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
@@ -20,6 +21,7 @@
 #include "rpc/service.pb.h"
 #include "rpc/service/agents.h"
 #include "rpc/service/host.h"
+#include "rpc/service/opponents.h"
 #include "rpc/service/outlet.h"
 
 namespace xworld {
@@ -84,7 +86,8 @@ class HostedBatch {
 
   struct List {
     Quota::Share memory;
-    HostedAgent player;  // Empty if the client steps it.
+    std::vector<HostedAgent> agents;  // None if the client steps it.
+    std::vector<Agent*> seating;      // In a batch of all players.
     SeedList seeds;
     absl::Status failure;  // Of its agent, which the next call is told.
   };
@@ -111,6 +114,7 @@ class HostedBatch {
   // In hosted_agents.cc.
   absl::Status Apply(const v1::AdviseRequest& call, Answer& answer);
   absl::Status Apply(const v1::RolloutRequest& call, Answer& answer);
+  absl::Status Apply(const v1::SetOpponentsRequest& call, Answer& answer);
   // The agent that takes over from `last`. It is empty if none is wanted, and `last` goes on.
   absl::StatusOr<HostedAgent> Succeed(const HostedAgent& last, const v1::Agent& wanted);
 
@@ -139,6 +143,7 @@ class HostedBatch {
   Shares shares_;
   const std::unique_ptr<Engine> engine_;
   Outlet outlet_;
+  std::unique_ptr<HostedOpponents> opponents_;
   std::unique_ptr<Recorder> recorder_;
   std::unique_ptr<PixelSource> painter_;  // The last one used, and its camera.
   std::string painter_camera_;

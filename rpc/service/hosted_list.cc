@@ -1,5 +1,6 @@
 // A hosted batch's calls that play a list of seeds.
 
+#include <algorithm>
 #include <chrono>
 #include <cstring>
 #include <utility>
@@ -25,6 +26,23 @@ void Copy(const Timestep& from, Timestep& to) {
   }
 }
 
+absl::Status CheckSeating(const v1::StartListRequest& call, const v1::Spec& spec) {
+  if (!spec.all_players()) {
+    if (call.agents().empty() && call.seating().empty()) return absl::OkStatus();
+    return Invalid("a list of several agents needs a batch of all players");
+  }
+  if (call.has_agent()) return Invalid("a batch of all players takes `agents`, not `agent`");
+  XW_RETURN_IF_ERROR(CheckRange("the number of agents", call.agents_size(), 1, kMaxAgents));
+  const int seats = call.seeds_size() * PlayersShown(spec);
+  if (call.seating_size() != seats) {
+    return Invalid("the seating has ", call.seating_size(), " entries instead of ", seats);
+  }
+  for (const int32_t index : call.seating()) {
+    XW_RETURN_IF_ERROR(CheckRange("an entry of the seating", index, 0, call.agents_size() - 1));
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::Status HostedBatch::Apply(const v1::StartListRequest& call, Answer& answer) {
@@ -32,18 +50,33 @@ absl::Status HostedBatch::Apply(const v1::StartListRequest& call, Answer& answer
   if (spec().autoreset() == v1::SAME_STEP) {
     return Invalid("a list cannot be played in SAME_STEP mode");
   }
-  HostedAgent player;
+  XW_RETURN_IF_ERROR(CheckSeating(call, spec()));
+  std::vector<HostedAgent> agents;
   if (call.has_agent()) {
-    XW_ASSIGN_OR_RETURN(player, MakeAgent(call.agent(), spec(), host_));
+    XW_ASSIGN_OR_RETURN(agents.emplace_back(), MakeAgent(call.agent(), spec(), host_));
   }
-  const v1::Spec view = player.agent ? player.view : spec();
-  const int64_t per_game = 3 * ResultBytesPerGame(view) + (player.agent ? player.BytesToAct() : 0);
-  XW_ASSIGN_OR_RETURN(Quota::Share memory, host_.memory.Take(int64_t{8} * call.seeds_size() +
-                                                             spec().num_envs() * per_game));
+  for (const v1::Agent& agent : call.agents()) {
+    XW_ASSIGN_OR_RETURN(agents.emplace_back(), MakeAgent(agent, spec(), host_));
+  }
+  std::vector<Agent*> seating;
+  for (const int32_t index : call.seating()) seating.push_back(agents[index].agent.get());
+
+  v1::Spec view = call.has_agent() ? agents[0].view : spec();
+  // In a race each agent is shown its own players, and nothing else needs observations.
+  for (auto& results = *view.mutable_results();
+       spec().all_players() && results[0].name() != "reward";) {
+    results.erase(results.begin());
+  }
+  int64_t to_act = 0;
+  for (const HostedAgent& agent : agents) to_act = std::max(to_act, agent.BytesToAct());
+  XW_ASSIGN_OR_RETURN(
+      Quota::Share memory,
+      host_.memory.Take(int64_t{8} * (call.seeds_size() + call.seating_size()) +
+                        spec().num_envs() * (3 * ResultBytesPerGame(view) + to_act)));
   list_ =
-      std::make_unique<List>(std::move(memory), std::move(player),
+      std::make_unique<List>(std::move(memory), std::move(agents), std::move(seating),
                              SeedList(*engine_, view, {call.seeds().begin(), call.seeds().end()}));
-  if (!call.has_agent()) {
+  if (list_->agents.empty()) {
     try {
       XW_RETURN_IF_ERROR(list_->seeds.Start());
       Copy(list_->seeds.results(), **outlet_.Buffer(0));
@@ -57,7 +90,7 @@ absl::Status HostedBatch::Apply(const v1::StartListRequest& call, Answer& answer
 }
 
 absl::Status HostedBatch::Apply(const v1::PlayListRequest& /*call*/, Answer& answer) try {
-  if (!list_ || !list_->player.agent) {
+  if (!list_ || list_->agents.empty()) {
     return absl::FailedPreconditionError("the batch has no list with an agent");
   }
   XW_RETURN_IF_ERROR(list_->failure);
@@ -67,11 +100,12 @@ absl::Status HostedBatch::Apply(const v1::PlayListRequest& /*call*/, Answer& ans
   size_t replay_bytes = 0;
   do {
     const size_t before = ended.size();
-    list_->failure = list_->seeds.Step(*list_->player.agent);
+    list_->failure = spec().all_players() ? list_->seeds.Step(list_->seating)
+                                          : list_->seeds.Step(*list_->agents[0].agent);
     if (ended.size() > before) FetchFinished(results, replay_bytes);
-  } while (list_->failure.ok() && !list_->seeds.Done() &&
-           std::chrono::steady_clock::now() < until &&
-           replay_bytes + kBytesPerRecord * ended.size() < kMostReplyBytes);
+  } while (
+      list_->failure.ok() && !list_->seeds.Done() && std::chrono::steady_clock::now() < until &&
+      replay_bytes + kBytesPerRecord * Players(spec().config()) * ended.size() < kMostReplyBytes);
   results.set_draining(host_.draining);
   SendProgress(results);
   return absl::OkStatus();
@@ -80,7 +114,9 @@ absl::Status HostedBatch::Apply(const v1::PlayListRequest& /*call*/, Answer& ans
 }
 
 absl::Status HostedBatch::StepList(const v1::StepRequest& call, Timestep& results) {
-  if (list_->player.agent) return absl::FailedPreconditionError("an agent plays this batch's list");
+  if (!list_->agents.empty()) {
+    return absl::FailedPreconditionError("an agent plays this batch's list");
+  }
   if (call.has_games()) return Invalid("a step of a list takes all the games");
   XW_RETURN_IF_ERROR(list_->seeds.Step(call.actions()));
   Copy(list_->seeds.results(), results);

@@ -16,13 +16,22 @@ inline constexpr int64_t kMaxReplyBytes = 2'000'000'000;  // A message holds les
 
 // Upper estimates, for the quota.
 inline constexpr int64_t kBytesPerBatch = 1 << 18;
-inline constexpr int64_t kBytesPerGame = sizeof(Block) / kBlockGames + 200;
+inline constexpr int64_t kBytesPerCopy = sizeof(Game) + 200;  // Of a game, out of its block.
 inline constexpr int64_t kCopiesOfResults = 4;  // Two kept, one being written and one being sent.
 inline constexpr int64_t kBytesPerGlCamera = 16 << 20;
 inline constexpr int64_t kBytesPerCanvasPixel = 40;
 inline constexpr int64_t kBytesPerState = 12 << 10;
-inline constexpr int64_t kBytesPerRecord = 256;
-inline constexpr int64_t kBytesPerSavedGame = 2 * kMaxSavedGameBytes;
+inline constexpr int64_t kBytesPerRecord = 256;  // For each player.
+
+inline int64_t BytesPerGame(const Config& config) {
+  return static_cast<int64_t>(sizeof(Block) + (Players(config) - 1) * sizeof(PlayerRow)) /
+             kBlockGames +
+         200;
+}
+
+inline int64_t BytesPerState(const Config& config) {
+  return kBytesPerState + (Players(config) - 1) * 1500;
+}
 
 // In SAME_STEP mode every game may end at once, and then has two rows.
 inline int64_t ResultBytesPerGame(const v1::Spec& spec) {

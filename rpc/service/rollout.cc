@@ -19,8 +19,9 @@ bool IsObservation(std::string_view name) { return name == "state" || name == "p
 
 v1::Spec WithAllColumns(const v1::Spec& spec, const Agent& agent) {
   const Config::Observation sent = spec.config().observation();
-  return MakeSpec(ReadAs(spec.config(), sent == agent.Sees() ? sent : Config::BOTH),
-                  spec.num_envs(), spec.autoreset());
+  return MakeSpec(
+      ReadAs(spec.config(), spec.all_players() || sent == agent.Sees() ? sent : Config::BOTH),
+      spec.num_envs(), spec.autoreset(), spec.all_players());
 }
 
 std::string& AddTensor(std::string_view name, Tensors& tensors) {
@@ -41,16 +42,17 @@ absl::StatusOr<int64_t> CheckRollout(const v1::RolloutRequest& call, const v1::S
     return absl::FailedPreconditionError("a rollout needs autoreset, which is disabled");
   }
   // Any step may end its episode.
+  const int players = Players(spec.config());
   const int64_t per_step =
-      spec.num_envs() * (ResultBytesPerGame(spec) + kSentBytesPerRecord +
-                         static_cast<int64_t>(RowBytes(spec.action()) + sizeof(float)));
+      spec.num_envs() * (ResultBytesPerGame(spec) + players * kSentBytesPerRecord +
+                         static_cast<int64_t>(RowBytes(spec.action()) + players * sizeof(float)));
   if (call.steps() + 1 > kMaxReplyBytes / per_step) {
     return absl::ResourceExhaustedError(
         absl::StrCat("the rollout's reply could pass 2 GB; this batch can take at most ",
                      std::max<int64_t>(kMaxReplyBytes / per_step - 1, 0), " steps at once"));
   }
   return (call.steps() + 3) *
-         (per_step + spec.num_envs() * (kBytesPerRecord - kSentBytesPerRecord));
+         (per_step + int64_t{spec.num_envs()} * players * (kBytesPerRecord - kSentBytesPerRecord));
 }
 
 Rollout::Rollout(const v1::RolloutRequest& call, Engine& engine, Agent& agent, ThreadPool& pool,
@@ -62,7 +64,8 @@ Rollout::Rollout(const v1::RolloutRequest& call, Engine& engine, Agent& agent, T
       compress_pixels_(compress_pixels),
       results_(results),
       now_(WithAllColumns(engine.spec(), agent)),
-      finals_(now_) {}
+      finals_(now_),
+      crew_(engine) {}
 
 absl::Status Rollout::Start() {
   const v1::Spec& spec = engine_.spec();
@@ -74,14 +77,19 @@ absl::Status Rollout::Start() {
     data.reserve((rows + spec.num_envs()) * RowBytes(result));
   }
   AddTensor("action", tensors).reserve(rows * RowBytes(spec.action()));
-  AddTensor("log_prob", tensors).reserve(rows * sizeof(float));
+  AddTensor("log_prob", tensors).reserve(rows * now_.players() * sizeof(float));
   XW_RETURN_IF_ERROR(engine_.Observe(kAllGames, now_));
   Append(now_, tensors, /*only_observations=*/true);
   return Decide();
 }
 
 absl::Status Rollout::Decide() {
-  XW_RETURN_IF_ERROR(agent_.Peek(engine_, kAllGames));
+  XW_ASSIGN_OR_RETURN(const Engine::Slots all, engine_.Select(kAllGames));
+  if (engine_.spec().all_players()) {
+    const auto everywhere = [&](int32_t /*slot*/, int /*player*/) { return &agent_; };
+    return crew_.Act(all, now_.players(), everywhere, call_.temperature(), moves_);
+  }
+  agent_.Peek(engine_, all, kPlayer);
   return agent_.Act(now_, call_.temperature(), moves_);
 }
 

@@ -229,6 +229,8 @@ absl::StatusOr<Reply> Service::Caller::Dispatch(const v1::Request& request) {
       return Forward(request.fork());
     case v1::Request::kConfigure:
       return Forward(request.configure());
+    case v1::Request::kSetOpponents:
+      return Forward(request.set_opponents());
     case v1::Request::kRender:
       return Forward(request.render());
     case v1::Request::kRollout:

@@ -26,6 +26,7 @@ void StartGolden(Batch& batch, int index, int32_t slot, const char* preset) {
   config.set_max_frames(1001 + 100 * index);
   config.mutable_reward()->set_contact(-0.5);
   config.mutable_reward()->set_fall(-3);
+  if (batch.spec().all_players()) config.mutable_reward()->set_place(7);
   const std::span games(&slot, 1);
   Timestep results(batch.spec());
   CHECK_OK(batch.Configure(games, config, index));
@@ -40,32 +41,37 @@ void HashRow(const Timestep& results, int row, Hasher& hasher) {
   hasher.Add(results.reward()[row], results.terminated()[row], results.truncated()[row],
              results.score()[row], results.frame()[row], results.contacts()[row],
              results.ending()[row], results.tag()[row], results.episode_seed()[row]);
+  if (results.players() > 1) hasher.Add(results.running()[row], results.place()[row]);
 }
 
 // Plays the whole batch, and hashes the games in `slots`.
 void PlayRound(Batch& batch, std::span<const int32_t> slots, std::span<Hasher> hashers) {
   Timestep results(batch.spec());
-  std::vector<int32_t> actions(batch.spec().num_envs());
+  const int players = results.players();
+  const Config& config = batch.spec().config();
+  std::vector<int32_t> actions(size_t{1} * batch.spec().num_envs() * players);
   CHECK_OK(batch.Observe(kAllGames, results));
   for (int step = 1; step <= kSteps; ++step) {
-    for (int row = 0; row < results.rows(); ++row) actions[row] = GoldenAction(results, row);
+    for (int i = 0; i < std::ssize(actions); ++i) actions[i] = GoldenAction(results, i);
     CHECK_OK(batch.Step(kAllGames, AsBytes(actions), results, nullptr));
-    for (size_t i = 0; i < slots.size(); ++i) HashRow(results, slots[i], hashers[i]);
+    for (size_t i = 0; i < slots.size(); ++i) {
+      for (int p = 0; p < players; ++p) HashRow(results, slots[i] * players + p, hashers[i]);
+    }
     if (step % kStepsPerStateHash != 0) continue;
     const std::vector<v1::GameState> states = *batch.GetState(slots);
     for (size_t i = 0; i < slots.size(); ++i) {
-      hashers[i].Add(
-          HashGame(*ImportState(states[i], DefaultConfig(), RecipeOf(DefaultConfig()), 0)));
+      hashers[i].Add(HashGame(*ImportState(states[i], config, RecipeOf(config), 0)));
     }
   }
 }
 
 }  // namespace
 
-int32_t GoldenAction(const Timestep& seen, int row) {
-  const uint64_t dice = RandomBits(seen.episode_seed()[row], Purpose::kDriver, seen.frame()[row]);
+int32_t GoldenAction(const Timestep& seen, int seat) {
+  const uint64_t dice = RandomBits(seen.episode_seed()[seat] + seat % seen.players(),
+                                   Purpose::kDriver, seen.frame()[seat]);
   if (dice % 32 == 0) return static_cast<int32_t>(dice / 32 % kDiscreteActions);
-  const float* state = seen.state() + ptrdiff_t{row} * obs::kSize;
+  const float* state = seen.state() + ptrdiff_t{seat} * obs::kSize;
   const float error = 0.1f * state[obs::kX] + state[obs::kHeadingSin] + state[obs::kYawRate] / 16;
   return DiscreteAction(error > 0.05f ? -1 : error < -0.05f ? 1 : 0, 1);
 }

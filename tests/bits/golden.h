@@ -16,16 +16,21 @@ inline constexpr uint64_t kGoldenHash = 0x9B087BF4E6C40B98;
 // Likewise, with other physics.
 inline constexpr uint64_t kPhysicsHash = 0x80DC146CEE1B1C4D;
 
+// Likewise, of races of 2, 3 and 8 players.
+inline constexpr std::array<uint64_t, 3> kRaceHashes = {0xC779428E43987D34, 0x4F9A64B57ADC09D7,
+                                                        0xF2FB3332C483615C};
+
 inline constexpr std::array kGoldenPresets = {"normal", "extra", "normal",
                                               "rain",   "storm", "practice"};
 inline constexpr std::array kPhysicsPresets = {"varied", "ice",  "varied", "heavy", "narrow",
                                                "varied", "gale", "lag",    "turbo"};
 
-// Steers for the middle at full throttle, with a random action now and then. `row` is in `seen`.
-int32_t GoldenAction(const Timestep& seen, int row);
+// Steers for the middle at full throttle, with a random action now and then. `seat` counts
+// the players of `seen`.
+int32_t GoldenAction(const Timestep& seen, int seat);
 
-// Plays the golden games in `batch`, which has the default config and NEXT_STEP mode, from
-// `first_slot` on. Hashes their observations, rewards, flags, info and states.
+// Plays the golden games in `batch`, which has the default config but for its players, and
+// NEXT_STEP mode, from `first_slot` on. Hashes their observations, rewards, flags, info and states.
 uint64_t PlayGoldenGames(Batch& batch, int first_slot = 0,
                          std::span<const char* const> presets = kGoldenPresets);
 

@@ -43,6 +43,22 @@ TEST_P(GoldenTest, OtherPhysicsHasAHashOfItsOwn) {
   }
 }
 
+TEST_P(GoldenTest, RacesHaveHashesOfTheirOwn) {
+  ThreadPool pool(2);
+  for (int i = 0; i < 3; ++i) {
+    EngineOptions options = {.kernels = GetParam(), .all_players = true};
+    options.config.set_players(std::array{2, 3, 8}[i]);
+    for (const int games : {5, 37}) {
+      options.num_envs = games;
+      const auto engine = *Engine::Create(options, pool);
+      EXPECT_EQ(
+          i == 1 ? PlayGoldenGames(*engine, 30, kPhysicsPresets) : PlayGoldenGames(*engine, 30),
+          kRaceHashes[i])
+          << games << " games of " << options.config.players();
+    }
+  }
+}
+
 std::string Describe(const Game& game, const float* observation) {
   std::string text;
   const auto add_motion = [&](const char* kind, const auto& bodies, int i) {
@@ -74,7 +90,7 @@ std::string Playthrough() {
   CHECK_OK(engine->Reset(kAllGames, std::array{uint64_t{2001}}, results));
   std::string text;
   for (Game game = engine->game(0); !game.Ended();) {
-    const int contacts = game.contacts;
+    const int contacts = game.players[kPlayer].contacts;
     const int32_t action = GoldenAction(results, 0);
     CHECK_OK(engine->Step(kAllGames, AsBytes(std::array{action}), results, nullptr));
     game = engine->game(0);
@@ -82,8 +98,11 @@ std::string Playthrough() {
         &text,
         "frame %4d action %2d x %7.3f y %7.3f heading %7.4f score %8.3f contacts %d hash %016x\n",
         game.frame, action, game.cars.position.x[kPlayer], game.cars.position.y[kPlayer],
-        game.cars.heading[kPlayer], game.score, game.contacts, HashGame(game));
-    if (game.frame % 200 == 0 || game.contacts != contacts) text += Describe(game, results.state());
+        game.cars.heading[kPlayer], game.players[kPlayer].score, game.players[kPlayer].contacts,
+        HashGame(game));
+    if (game.frame % 200 == 0 || game.players[kPlayer].contacts != contacts) {
+      text += Describe(game, results.state());
+    }
   }
   return text + "ending " + v1::Ending_Name(results.ending()[0]) + "\n";
 }

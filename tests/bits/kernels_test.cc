@@ -38,8 +38,14 @@ class Dice {
   uint64_t n_ = 0;
 };
 
-Config RandomConfig(Dice& dice) {
+Config BatchOf(int players) {
   Config config = DefaultConfig();
+  config.set_players(players);
+  return *Resolve(config);
+}
+
+Config RandomConfig(Dice& dice, int players) {
+  Config config = BatchOf(players);
   config.set_rivals(dice.Below(3) > 0 ? 7 : dice.Below(8));
   config.set_meteor_interval(dice.Below(17));
   config.set_extra(dice.Below(2) == 1);
@@ -58,15 +64,15 @@ Config RandomConfig(Dice& dice) {
   return config;
 }
 
-Game FreshGame(Dice& dice) {
+Game FreshGame(Dice& dice, int players) {
   Game game;
   const uint64_t seed = dice.Below(1 << 30);
-  StartGame(game, RecipeOf(RandomConfig(dice)).For(seed), seed);
+  StartGame(game, RecipeOf(RandomConfig(dice, players)).For(seed), seed);
   return game;
 }
 
 // From a pile-up within a few fm to bodies at the limits of what a state may hold.
-Game StagedGame(Dice& dice) {
+Game StagedGame(Dice& dice, int players) {
   const float spread = std::array{3.0f, 20.0f, 400.0f, 4e5f}[dice.Below(4)];
   const float pace = std::array{0.05f, 1.0f, 5.0f, 100.0f}[dice.Below(4)];
   const auto scatter = [&](auto& body, float rest) {
@@ -81,7 +87,7 @@ Game StagedGame(Dice& dice) {
   };
   v1::GameState state;
   state.set_origin_z(dice.Within(dice.Below(2) == 0 ? 5e4f : 9e8f));
-  for (int i = dice.Below(kMaxCars); i >= 0; --i) {
+  for (int i = players + dice.Below(kMaxCars + 1 - players); i > 0; --i) {
     v1::Car& car = *state.add_cars();
     scatter(car, 0);
     car.set_heading(dice.Within(3.1415f));
@@ -90,29 +96,32 @@ Game StagedGame(Dice& dice) {
     car.set_lane(dice.Within(20));
     car.set_cruise(std::abs(dice.Within(4)));
   }
-  state.mutable_cars(0)->set_boost_cooldown(dice.Below(kBoostPeriod));
+  float leader_z = state.cars(0).position().z();
+  for (int p = 0; p < players; ++p) {
+    state.mutable_cars(p)->set_boost_cooldown(dice.Below(kBoostPeriod));
+    leader_z = std::max(leader_z, state.cars(p).position().z());
+  }
   for (int i = std::min(dice.Below(56), kMaxMeteors); i > 0; --i) scatter(*state.add_meteors(), 2);
-  const double player_z = state.origin_z() + state.cars(0).position().z();
   for (int offset = -22; offset < 22; offset += 1 + dice.Below(4)) {
     v1::Slab& slab = *state.add_slabs();
-    slab.set_index(static_cast<int>(std::floor(player_z / 16)) + offset);
+    slab.set_index(static_cast<int>(std::floor((state.origin_z() + leader_z) / 16)) + offset);
     slab.set_damage(std::abs(dice.Within(1500)));
     if (dice.Below(3) == 0) slab.set_broken_frames(dice.Below(300));
   }
-  const absl::StatusOr<Game> game =
-      ImportState(state, DefaultConfig(), RecipeOf(RandomConfig(dice)), dice.Below(1 << 30));
+  const absl::StatusOr<Game> game = ImportState(
+      state, BatchOf(players), RecipeOf(RandomConfig(dice, players)), dice.Below(1 << 30));
   EXPECT_THAT(game, IsOk());
-  return game.value_or(FreshGame(dice));
+  return game.value_or(FreshGame(dice, players));
 }
 
 // Mostly steers for the middle, so that games last.
-Controls RandomControls(Dice& dice, const Game& game) {
-  if (dice.Below(8) == 0) {
+Controls RandomControls(Dice& dice, const Game& game, int p) {
+  if (!game.IsPresent(p) || dice.Below(8) == 0) {
     const float action[] = {dice.Within(1.2f), dice.Within(1.2f), dice.Within(1) - 0.8f,
                             dice.Within(1)};
     return ContinuousControls(action);
   }
-  const float action[] = {-0.05f * game.cars.position.x[0] - 10 * game.cars.heading[0], 1, 0, 1};
+  const float action[] = {-0.05f * game.cars.position.x[p] - 10 * game.cars.heading[p], 1, 0, 1};
   return ContinuousControls(action);
 }
 
@@ -142,15 +151,16 @@ class EquivalenceTest : public testing::TestWithParam<Kernels> {
 
   // Plays blocks of games from `make` on the target, and each game alone by the reference. On some
   // steps only some games play, and now and then two change places. Returns the contacts seen.
-  static int Compare(Game (*make)(Dice&), int blocks, int steps) {
+  static int Compare(Game (*make)(Dice&, int), int blocks, int steps, bool races = false) {
     int contacts = 0;
     for (int seed = 0; seed < blocks && !HasFailure(); ++seed) {
       SCOPED_TRACE(testing::Message() << "seed " << seed);
       Dice dice(seed);
-      Block block;
+      const int players = races ? 2 + seed % 7 : 1;
+      Block block(players);
       std::vector<Game> games(1 + dice.Below(kBlockGames));
       const auto count = static_cast<int>(games.size());
-      for (int i = 0; i < count; ++i) block.Put(i, games[i] = make(dice));
+      for (int i = 0; i < count; ++i) block.Put(i, games[i] = make(dice, players));
       for (int step = 0; step < steps && !HasFailure(); ++step) {
         if (const int a = dice.Below(count), b = dice.Below(8 * count); b < count) {
           block.Swap(a, block, b);
@@ -162,8 +172,12 @@ class EquivalenceTest : public testing::TestWithParam<Kernels> {
         }
       }
       for (const Game& game : games) {
-        contacts += game.contacts;
-        EXPECT_TRUE(AllFinite(ExportState(game, DefaultConfig())));
+        for (int p = 0; p < players; ++p) contacts += game.players[p].contacts;
+        const v1::GameState state = ExportState(game, BatchOf(players));
+        EXPECT_TRUE(AllFinite(state));
+        const absl::StatusOr<Game> again = ImportState(state, BatchOf(players), {game.settings}, 0);
+        EXPECT_THAT(again, IsOk());
+        EXPECT_EQ(HashGame(again.value_or(Game{})), HashGame(game));
       }
     }
     return contacts;
@@ -174,6 +188,7 @@ class EquivalenceTest : public testing::TestWithParam<Kernels> {
     const int frames = 1 + dice.Below(4);
     const LaneSet all = (1U << games.size()) - 1;
     const LaneSet chosen = dice.Below(8) == 0 ? dice.Below(1 << kBlockGames) & all : all;
+    const int observer = dice.Below(block.players);
     Orders orders;
     Observations seen = {};
     Observations expected = {};
@@ -181,16 +196,17 @@ class EquivalenceTest : public testing::TestWithParam<Kernels> {
     ForEach(chosen, [&](int i) {
       Game& game = games[i];
       orders.playing |= LaneSet{!game.Ended()} << i;
-      orders.controls[i] = RandomControls(dice, game);
-      for (int n = 0; n < frames && !game.Ended(); ++n) {
-        reference::PlayFrame(game, orders.controls[i]);
+      AllControls controls;
+      for (int p = 0; p < block.players; ++p) {
+        orders.controls[p][i] = controls[p] = RandomControls(dice, game, p);
       }
-      reference::Observe(game, &expected[i * size_t{obs::kSize}]);
+      for (int n = 0; n < frames && !game.Ended(); ++n) reference::PlayFrame(game, controls);
+      reference::Observe(game, observer, &expected[i * size_t{obs::kSize}]);
       rows[i] = &seen[i * size_t{obs::kSize}];
     });
     orders.waiting = all & ~orders.playing;
     GetParam().play(block, orders, frames, block);
-    GetParam().observe(block, chosen, rows);
+    GetParam().observe(block, observer, chosen, rows);
     ExpectEqualAndBounded(seen, expected);
   }
 
@@ -211,6 +227,10 @@ INSTANTIATE_TEST_SUITE_P(, EquivalenceTest, testing::ValuesIn(SimdKernels()),
 TEST_P(EquivalenceTest, RandomPlay) { EXPECT_GT(Compare(FreshGame, 24, 600), 100); }
 
 TEST_P(EquivalenceTest, RandomStagedStates) { EXPECT_GT(Compare(StagedGame, 320, 40), 1000); }
+
+TEST_P(EquivalenceTest, RandomRaces) { EXPECT_GT(Compare(FreshGame, 14, 500, true), 100); }
+
+TEST_P(EquivalenceTest, RandomStagedRaces) { EXPECT_GT(Compare(StagedGame, 210, 40, true), 1000); }
 
 // Highway leaves targets out in silence, which would leave them untested.
 TEST(TargetsTest, EveryTargetOfThisCpuRuns) {

@@ -115,6 +115,27 @@ def test_a_person_drives_from_the_start_and_the_replay_is_saved(desktop, tmp_pat
     assert "exists" in run(XWORLD, "play", "--out", replay.path, ok=False).stderr
 
 
+def test_a_person_races_agents_and_watches_any_of_them(desktop, tmp_path):
+    out = tmp_path / "race.xwr"
+    with desktop.window("play", "--opponents=racer,trained", "--episode-seed=7", "--out", out):
+        desktop.xdotool("keydown", "Up", "keydown", "Right")
+        desktop.expect("the episode is over")
+        desktop.xdotool("keyup", "Up", "keyup", "Right")
+    replay = xworld.Replay(out)
+    assert [player.place for player in replay.players] == [3, 0, 0]
+    assert min(player.score for player in replay.players[1:]) > 50
+    held = replay.actions[: len(replay) // 4 * 4, 1:].reshape(-1, 4, 2)
+    assert (held == held[:, :1]).all()
+    assert "--opponents" in run(XWORLD, "play", "--replay", out, ok=False).stderr
+
+    run(XWORLD, "replay", out, "--frame=0", "--player=1", "--png", tmp_path / "frame.png")
+    expected = np.array(ImageGrab.Image.open(tmp_path / "frame.png"), float)
+    with desktop.window("replay", out, "--window"):
+        desktop.xdotool("key", "space", "Home", "n")
+        shown = lambda: np.array(ImageGrab.grab(xdisplay=desktop.display).convert("RGB"))  # noqa: E731
+        wait_until(lambda: np.abs(shown()[:360] - expected).mean() < 0.5)
+
+
 def test_a_person_takes_over_in_a_replay(desktop, tmp_path):
     with desktop.window("play", "--replay", SAMPLE, "--frame=4000", "--out", tmp_path / "on.xwr"):
         desktop.xdotool("key", "s")

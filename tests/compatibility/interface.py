@@ -87,7 +87,7 @@ def describe_class(name, kind):
         members = dict.fromkeys(field.name for field in dataclasses.fields(kind))
     else:
         members = {key: getattr(kind, key) for key in vars(kind)}
-    if "__init__" in members and kind not in (xworld.Report, xworld.Recording):
+    if "__init__" in members and kind not in (xworld.Report, xworld.Recording, xworld.Tournament):
         yield from describe_function(name, kind.__init__)
     if "__init__" in members:
         assigned = re.findall(r"self\.(\w+)(?::.*)? = ", inspect.getsource(kind.__init__))
@@ -104,6 +104,8 @@ def describe_class(name, kind):
 def python():
     names = {f"xworld.{name}": getattr(xworld, name) for name in xworld.__all__}
     names |= {
+        "xworld.pettingzoo.ParallelEnv": xworld.pettingzoo.ParallelEnv,
+        "xworld.pettingzoo.parallel_env": xworld.pettingzoo.parallel_env,
         "xworld.sb3.VecEnv": xworld.sb3.VecEnv,
         "xworld.tianshou.VectorEnv": xworld.tianshou.VectorEnv,
     }

@@ -1,5 +1,6 @@
 #include "tests/fuzz/targets.h"
 
+#include <algorithm>
 #include <array>
 #include <memory>
 #include <string>
@@ -27,8 +28,8 @@ constexpr int kMostFrames = 1000;  // A longer replay would only slow the search
 
 std::unique_ptr<Engine> NewEngine(const Config& config = {}) {
   static ThreadPool pool(1);
-  std::unique_ptr<Engine> engine =
-      *render::CreateEngine({.config = config, .num_envs = kGames}, pool);
+  std::unique_ptr<Engine> engine = *render::CreateEngine(
+      {.config = config, .num_envs = kGames, .all_players = Players(config) > 1}, pool);
   Timestep results(engine->spec());
   CHECK_OK(engine->Reset(kAllGames, std::array<uint64_t, kGames>{1, 2}, results));
   return engine;
@@ -65,6 +66,7 @@ bool TryState(std::string_view input) {
   if (!ParseBounded(input, 1 << 20, state).ok()) return false;
   Config config;
   config.set_observation(Config::BOTH);
+  config.set_players(std::clamp(state.config().players(), 1, kMaxPlayers));
   const std::unique_ptr<Engine> engine = NewEngine(config);
   if (!engine->SetState(std::array{0}, std::array<const v1::GameState*, 1>{&state}).ok()) {
     return false;

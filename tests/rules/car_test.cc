@@ -34,12 +34,12 @@ TEST_P(CarTest, OneBoostWithNoDragAddsItsWholeThrust) {
 
 TEST_P(CarTest, BoostFiresAgain304FramesLater) {
   Play(1, kBoost);
-  EXPECT_EQ(game.boost_cooldown, 303);
+  EXPECT_EQ(player.boost_cooldown, 303);
   Play(303, kBoost);
-  EXPECT_EQ(game.boost_cooldown, 0);
+  EXPECT_EQ(player.boost_cooldown, 0);
   const float before = Speed();
   Play(1, kBoost);
-  EXPECT_EQ(game.boost_cooldown, 303);
+  EXPECT_EQ(player.boost_cooldown, 303);
   EXPECT_NEAR(Speed(), 0.99 * before + 0.04, 1e-6);
 }
 
@@ -117,7 +117,7 @@ TEST_P(CarTest, OnlyTheSpinGoesOnInTheAir) {
 TEST_P(CarTest, SlidingLosesHalfWhenClearAndATenthInRain) {
   const auto kept = [this](Weather weather, double score) {
     Start({.weather = weather});
-    game.score = score;
+    player.score = score;
     Place(kPlayer, {}, {1, 0, 0});
     Play();
     return Velocity().x;

@@ -17,7 +17,7 @@ TEST_P(ContactTest, AJumpPeakingTwoShortOfAMeteorClearsIt) {
     const float dz = Position().z - meteors.position.z[0];
     if (contacts == 0) EXPECT_NEAR(dy * dy + dz * dz, 10.25, 1e-3);
     Play(20);
-    EXPECT_EQ(game.contacts, contacts);
+    EXPECT_EQ(player.contacts, contacts);
   }
 }
 
@@ -27,7 +27,7 @@ TEST_P(ContactTest, OnTheRoadAMeteorIsTouchedWithin2236) {
     Place(kPlayer, {}, {0, 0, 4});
     AddMeteor({0, 2, 4 + gap});
     Play(1, kFullThrottle);
-    EXPECT_EQ(game.contacts, contacts);
+    EXPECT_EQ(player.contacts, contacts);
   }
 }
 
@@ -37,7 +37,7 @@ TEST_P(ContactTest, AboveSpeed4472ACarCanPassThroughAMeteor) {
     Place(kPlayer, {}, {0, 0, speed / 0.99f});
     AddMeteor({0, 2, 2.2365f});
     Play();
-    EXPECT_EQ(game.contacts, contacts);
+    EXPECT_EQ(player.contacts, contacts);
   }
 }
 
@@ -53,8 +53,8 @@ TEST_P(ContactTest, CarsPushSpinExchangeAndLift) {
   EXPECT_FLOAT_EQ(Velocity(1).z, 3);
   EXPECT_FLOAT_EQ(Velocity().y, 0.16f);
   EXPECT_FLOAT_EQ(Velocity(1).y, 0.16f);
-  EXPECT_EQ(game.contacts, 1);
-  EXPECT_EQ(game.last_contact, Obstacle::kRival);
+  EXPECT_EQ(player.contacts, 1);
+  EXPECT_EQ(player.record.last_contact, Obstacle::kRival);
 }
 
 TEST_P(ContactTest, CarsTouchWithinTwo) {
@@ -63,7 +63,7 @@ TEST_P(ContactTest, CarsTouchWithinTwo) {
     Place(kPlayer, {}, {0, 0, 4});
     AddRival({gap, 0, 4});
     Play(1, kFullThrottle);
-    EXPECT_EQ(game.contacts, contacts);
+    EXPECT_EQ(player.contacts, contacts);
     EXPECT_EQ(cars.grounded[kPlayer], 1 - contacts);
     EXPECT_EQ(cars.grounded[1], 1 - contacts);
   }
@@ -84,7 +84,7 @@ TEST_P(ContactTest, AMeteorPushesAlongTheLineOfCentresAndTakesTheCarsVelocity) {
   EXPECT_FLOAT_EQ(Velocity().z, 0.5f);
   EXPECT_FLOAT_EQ(meteors.velocity.y[0], -0.01f);
   EXPECT_FLOAT_EQ(meteors.velocity.z[0], 4);
-  EXPECT_EQ(game.last_contact, Obstacle::kMeteor);
+  EXPECT_EQ(player.record.last_contact, Obstacle::kMeteor);
 }
 
 TEST_P(ContactTest, TheLiftIsCapped) {
@@ -98,7 +98,7 @@ TEST_P(ContactTest, BodiesThatAlreadyTouchedAreOnlyPushed) {
   AddRival({1, 0, 0});
   AddMeteor({0, 2, 1});
   Play();
-  EXPECT_EQ(game.contacts, 0);
+  EXPECT_EQ(player.contacts, 0);
   EXPECT_TRUE(cars.grounded[kPlayer]);
   EXPECT_LT(Position().x, -0.0099);
   EXPECT_LT(Position().y, 0);
@@ -132,7 +132,7 @@ TEST_P(ContactTest, CarsAreResolvedFirstThenMeteorsOldestFirst) {
   AddMeteor({0, 22, -1.5f}, {0, 0, 1.25f});
   AddMeteor({0, 18, -1.5f}, {0, 0, 1.75f});
   Play();
-  EXPECT_EQ(game.contacts, 4);
+  EXPECT_EQ(player.contacts, 4);
   EXPECT_FLOAT_EQ(Velocity(1).z, 10);
   EXPECT_FLOAT_EQ(Velocity(2).z, 1);
   EXPECT_FLOAT_EQ(meteors.velocity.z[0], 2);
@@ -158,7 +158,7 @@ TEST_P(ContactTest, EveryPairOfCarsCanTouchAndOnlyThePlayersContactsCount) {
       Place(b, {0, 9, -10});
       Play();
       EXPECT_EQ(Velocity(b).z, 2) << a << " " << b;
-      EXPECT_EQ(game.contacts, a == kPlayer ? 1 : 0);
+      EXPECT_EQ(player.contacts, a == kPlayer ? 1 : 0);
     }
   }
 }

@@ -12,18 +12,18 @@ TEST_P(EpisodeTest, ScoreIsTheGreatestZReached) {
   Play(3);
   cars.velocity.z[kPlayer] = -5;
   Play(3);
-  EXPECT_EQ(game.score, 7.5);
+  EXPECT_EQ(player.score, 7.5);
 }
 
 TEST_P(EpisodeTest, AFarOriginKeepsPositionsPrecise) {
   Play(17999, kFullThrottle);
-  EXPECT_NEAR(game.score, 4 * 17999 - 396, 1);
-  EXPECT_EQ(game.score, TrueZ(game.PlayerZ()));
-  EXPECT_LT(std::abs(game.PlayerZ()), 256);
+  EXPECT_NEAR(player.score, 4 * 17999 - 396, 1);
+  EXPECT_EQ(player.score, TrueZ(Position().z));
+  EXPECT_LT(std::abs(Position().z), 256);
   EXPECT_FALSE(game.Ended());
   Play(5, kFullThrottle);
   EXPECT_EQ(game.frame, 18000);
-  EXPECT_EQ(game.ending, Ending::kTimeLimit);
+  EXPECT_EQ(player.ending, Ending::kTimeLimit);
 }
 
 TEST_P(EpisodeTest, TerminatesOnTheFrameThatReachesTheSeaEvenAtTheLimit) {
@@ -31,9 +31,7 @@ TEST_P(EpisodeTest, TerminatesOnTheFrameThatReachesTheSeaEvenAtTheLimit) {
   Place(kPlayer, {17, 0, 0});
   Play(100);
   EXPECT_EQ(game.frame, 62);
-  EXPECT_EQ(game.ending, Ending::kEdge);
-  EXPECT_TRUE(game.Terminated());
-  EXPECT_FALSE(game.Truncated());
+  EXPECT_EQ(player.ending, Ending::kEdge);
 }
 
 TEST_P(EpisodeTest, EdgeOrHoleIsDecidedWhereTheCarSank) {
@@ -41,24 +39,24 @@ TEST_P(EpisodeTest, EdgeOrHoleIsDecidedWhereTheCarSank) {
   Place(kPlayer, {10, -0.1f, 8}, {0.2f, 0, 0});
   Play(100);
   EXPECT_GT(Position().x, 16);
-  EXPECT_EQ(game.ending, Ending::kHole);
+  EXPECT_EQ(player.ending, Ending::kHole);
 
   Start({});
   Place(kPlayer, {22, -0.1f, 8}, {-0.2f, 0, 0});
   Play(100);
   EXPECT_LT(Position().x, 16);
-  EXPECT_EQ(game.ending, Ending::kEdge);
+  EXPECT_EQ(player.ending, Ending::kEdge);
 }
 
 TEST_P(EpisodeTest, AContactIsBlamedFor240Frames) {
   const auto ending = [this](Obstacle obstacle, int frames_before) {
     Start({});
     game.frame = 1000;
-    game.last_contact = obstacle;
-    game.last_contact_frame = 1062 - frames_before;
+    player.record.last_contact = obstacle;
+    player.record.last_contact_frame = 1062 - frames_before;
     Place(kPlayer, {17, 0, 0});
     Play(100);
-    return game.ending;
+    return player.ending;
   };
   EXPECT_EQ(ending(Obstacle::kRival, 240), Ending::kRival);
   EXPECT_EQ(ending(Obstacle::kMeteor, 240), Ending::kMeteor);
@@ -120,7 +118,7 @@ TEST_P(RivalTest, ReappearAheadOfAFasterPlayerAndBehindASlowerOne) {
       cars.heading[car] = cars.yaw_rate[car] = 1;
       MakeGap(-24, -1);
       Play();
-      EXPECT_NEAR(Position(car).z - game.PlayerZ(), offset, 1e-3);
+      EXPECT_NEAR(Position(car).z - Position().z, offset, 1e-3);
       EXPECT_EQ(Position(car).x, cars.lane[car]);
       EXPECT_NEAR(Velocity(car).z, 2.6, 0.6);
       EXPECT_EQ(cars.heading[car], 0);

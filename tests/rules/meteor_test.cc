@@ -33,7 +33,7 @@ class FlightTest : public RulesTest {
   double DistanceAheadAtFullSpeed(float descent) {
     Release(4, descent);
     const double frames = FramesUntilHeight(0, kFullThrottle);
-    return meteors.position.z[0] - game.PlayerZ() + 4 * (std::ceil(frames) - frames);
+    return meteors.position.z[0] - Position().z + 4 * (std::ceil(frames) - frames);
   }
 };
 INSTANTIATE_TEST_SUITE_P(, FlightTest, testing::ValuesIn(AllKernels()),
@@ -67,8 +67,7 @@ TEST_P(FlightTest, SpawnWhileStoppedThenAveragingTwo) {
   Release(0, 0.5f);
   Place(kPlayer, {0, 100, 0}, {0, 0, 2});  // In the air the speed holds.
   const double frames = FramesUntilHeight(0);
-  EXPECT_NEAR(meteors.position.z[0] - game.PlayerZ() + 2 * (std::ceil(frames) - frames), 14.8,
-              0.02);
+  EXPECT_NEAR(meteors.position.z[0] - Position().z + 2 * (std::ceil(frames) - frames), 14.8, 0.02);
 }
 
 XW_RULES_SUITE(MeteorTest);
@@ -80,7 +79,7 @@ TEST_P(MeteorTest, SpawnsFillTheirRanges) {
     Play(1, kFullThrottle);
     const int newest = game.meteor_count - 1;
     ASSERT_EQ(meteors.position.y[newest], 107);
-    ASSERT_NEAR(meteors.position.z[newest], game.PlayerZ() + 138.5 * Velocity().z + 224, 1e-3);
+    ASSERT_NEAR(meteors.position.z[newest], Position().z + 138.5 * Velocity().z + 224, 1e-3);
     draws[0].push_back(meteors.position.x[newest] / 24);
     draws[1].push_back(meteors.velocity.x[newest] / 0.1f);
     draws[2].push_back(meteors.velocity.y[newest] * 2 + 1);
@@ -100,10 +99,10 @@ TEST_P(MeteorTest, TheFirstSpawnsOnFrame1AndTheWaitShrinksWithTheScore) {
   for (const auto& [score, wait] :
        {std::pair{0, 16}, {4999, 16}, {5000, 15}, {39999, 9}, {40000, 8}, {90000, 8}}) {
     Start(kWithMeteors);
-    game.score = score;
+    player.score = score;
     Play();
     EXPECT_EQ(game.meteor_count, 1);
-    game.score = 0;  // The wait is already fixed.
+    player.score = 0;  // The wait is already fixed.
     Play(wait - 1);
     EXPECT_EQ(game.meteor_count, 1) << score;
     Play();
@@ -113,7 +112,7 @@ TEST_P(MeteorTest, TheFirstSpawnsOnFrame1AndTheWaitShrinksWithTheScore) {
 
 TEST_P(MeteorTest, TheFloorNeverRaisesTheIntervalAndZeroMeansNone) {
   Start({.meteor_interval = 6, .min_meteor_interval = 8});
-  game.score = 30000;
+  player.score = 30000;
   Play(13);
   EXPECT_EQ(game.meteors_spawned, 3);
   Start({.meteor_interval = 0, .min_meteor_interval = 8});
@@ -124,7 +123,7 @@ TEST_P(MeteorTest, TheFloorNeverRaisesTheIntervalAndZeroMeansNone) {
 TEST_P(MeteorTest, TheNthMeteorsDrawsDoNotDependOnThePlayer) {
   const auto third = [this](uint64_t seed, double score, Controls controls) {
     Start(kWithMeteors, seed);
-    game.score = score;
+    player.score = score;
     while (game.meteor_count < 3) Play(1, controls);
     return std::vector{meteors.position.x[2], meteors.velocity.x[2], meteors.velocity.y[2],
                        meteors.velocity.z[2]};

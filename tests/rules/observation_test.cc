@@ -28,8 +28,8 @@ INSTANTIATE_TEST_SUITE_P(, ObservationTest, testing::ValuesIn(AllKernels()),
 TEST_P(ObservationTest, OwnCarAndWeather) {
   Start({.meteor_interval = 16, .min_meteor_interval = 8, .extra = true});
   Place(kPlayer, {-5, 1, 20}, {0.25f, -0.125f, 3});
-  game.score = 12500;
-  game.boost_cooldown = 152;
+  player.score = 12500;
+  player.boost_cooldown = 152;
   cars.heading[kPlayer] = 0.5f;
   cars.yaw_rate[kPlayer] = 100;
   cars.wobble[kPlayer] = -0.25f;

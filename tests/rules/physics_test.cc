@@ -67,7 +67,7 @@ TEST_P(PhysicsTest, ANarrowRoadEndsSooner) {
                   200 / obs::kBody[obs::kBodyZ].unit);
   Place(kPlayer, {8.1f, 0, 0});
   Play(100);
-  EXPECT_EQ(game.ending, Ending::kEdge);
+  EXPECT_EQ(player.ending, Ending::kEdge);
 }
 
 TEST_P(PhysicsTest, LanesAndSpawnsFollowTheWidth) {

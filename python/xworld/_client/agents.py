@@ -1,6 +1,7 @@
 """Agents, which the server runs."""
 
 import os
+from collections.abc import Iterable
 from typing import TypeAlias
 
 from xworld import _messages as pb
@@ -11,11 +12,19 @@ from xworld._errors import RequestError
 AgentLike: TypeAlias = PathLike | bytes | bytearray | memoryview
 """A built-in agent's name, the path of an .xww or .onnx file, or such a file's bytes."""
 
-_MAX_MEBIBYTES = 256
+MAX_MEBIBYTES = 256
 
 
 def is_agent(value: object) -> bool:
     return isinstance(value, str | os.PathLike | bytes | bytearray | memoryview)
+
+
+def as_agents(agents: AgentLike | Iterable[AgentLike], name: str) -> list[pb.Agent]:
+    if not isinstance(listed := [agents] if is_agent(agents) else agents, Iterable) or not (
+        found := [as_agent(each) for each in listed]  # type: ignore[arg-type]
+    ):
+        raise RequestError(f"{name} must be a list of one or more agents, not {agents!r:.100}")
+    return found
 
 
 def as_agent(agent: AgentLike) -> pb.Agent:
@@ -29,9 +38,9 @@ def as_agent(agent: AgentLike) -> pb.Agent:
     if isinstance(agent, str) and not {".", "/", os.sep} & set(agent):
         return pb.Agent(name=agent)
     try:
-        file = files.read(agent, _MAX_MEBIBYTES)
+        file = files.read(agent, MAX_MEBIBYTES)
         if onnx.is_model(file):
-            file = onnx.with_its_data(file, agent, _MAX_MEBIBYTES)
+            file = onnx.with_its_data(file, agent, MAX_MEBIBYTES)
     except OSError as error:
         raise RequestError(f"cannot read the agent {agent}: {error}") from None
     if not file:

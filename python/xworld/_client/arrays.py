@@ -9,12 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from xworld import _messages as pb
-from xworld._client.shared import Columns
+from xworld._client.shared import OBSERVATION_KEYS, Columns
 from xworld._errors import RequestError
 
 GamesLike: TypeAlias = Iterable[SupportsIndex] | ArrayLike | None
 
-OBSERVATION_KEYS = ("pixels", "state")
 _INT32 = np.iinfo(np.int32)
 
 
@@ -84,8 +83,8 @@ def check_int32(value: Any, name: str) -> int:
     raise RequestError(f"{name} must be an integer of at most 32 bits, not {value!r}")
 
 
-def encode_actions(array: NDArray[Any]) -> bytes:
-    if array.ndim == 2:
+def encode_actions(array: NDArray[Any], continuous: bool) -> bytes:
+    if continuous:
         if array.dtype.kind not in "fiub":
             raise RequestError(f"continuous actions must be numbers, not {array.dtype}")
         return array.astype("<f4", copy=False).tobytes()
@@ -95,6 +94,6 @@ def encode_actions(array: NDArray[Any]) -> bytes:
         return int.to_bytes(action, 4, "little")
     narrowed = array.astype("<i4", copy=False)
     if narrowed is not array and np.count_nonzero(wrapped := narrowed != array):
-        game = wrapped.argmax()
-        raise RequestError(f"game {game}: action {array[game]} is out of range")
+        game = wrapped.nonzero()[0][0]
+        raise RequestError(f"game {game}: action {array[wrapped][0]} is out of range")
     return narrowed.tobytes()

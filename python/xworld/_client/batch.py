@@ -59,12 +59,17 @@ class Batch:
         options: ServerOptions,
         kept_server: bool = False,
         info_keys: Sequence[str] | None = None,
+        all_players: bool = False,
+        opponents: Sequence[pb.Agent] = (),
     ) -> None:
         """`kept_server` is as for a Connection."""
+        seats = {"players": len(opponents) + 1} if opponents else None
         create = pb.CreateRequest(
             num_envs=check_int32(num_envs, "num_envs"),
             autoreset=autoreset,
-            config_texts=config_texts(*configs),
+            config_texts=config_texts(seats, *configs),
+            all_players=all_players,
+            opponents=opponents,
             compression=pb.ZSTD if options.compress else pb.UNCOMPRESSED,
         )
         if info_keys is not None:
@@ -81,6 +86,10 @@ class Batch:
         self._call = self.session.call
         self._inbox = self.session.inbox
         self._last = LastResults()
+        # Each game's, from its next race on.
+        self.opponents = [tuple(opponents)] * self.size if opponents else []
+        continuous = self.spec.config.action == pb.Config.CONTINUOUS
+        self._encode = functools.partial(encode_actions, continuous=continuous)
         self._action_shape = (self.size, *self.spec.action.shape)
 
     def __del__(self) -> None:
@@ -135,7 +144,7 @@ class Batch:
     def step(self, actions: ArrayLike, games: list[int] | None = None) -> Played:
         """With `games`, each of those has an action and a row, and the others stand still."""
         array = self.check_actions(actions, None if games is None else len(games))
-        played = self.session.step(encode_actions(array), games)
+        played = self.session.step(self._encode(array), games)
         if games is None:
             self._last.after_step(played[0], self.session.last_sent)
         return played
@@ -144,11 +153,11 @@ class Batch:
     def step_one(self, action: NDArray[Any]) -> Columns:
         """For a batch of one. Only the observations are sure to outlast the next call."""
         row = action.reshape(self._action_shape)
-        return self.session.step(encode_actions(row), None, peek=True)[0]
+        return self.session.step(self._encode(row), None, peek=True)[0]
 
     @_alone
     def send_step(self, actions: ArrayLike) -> None:
-        self.session.send_step(encode_actions(self.check_actions(actions)))
+        self.session.send_step(self._encode(self.check_actions(actions)))
 
     @_alone
     def rollout(self, agent: AgentLike, steps: int, temperature: float) -> Played:
@@ -227,15 +236,22 @@ class Batch:
         self._call(pb.Request(configure=configure))
 
     @_alone
-    def render(self, games: Sequence[int], width: int, height: int, view: Any) -> pb.Pictures:
-        render = pb.RenderRequest(games={"indices": games}, width=width, height=height, view=view)
+    def set_opponents(self, opponents: Sequence[pb.Agent], games: GamesLike) -> None:
+        chosen = select(games, self.size)
+        self._call(pb.Request(set_opponents={"games": chosen, "opponents": opponents}))
+        agents = tuple(opponents)
+        for game in range(self.size) if chosen is None else chosen.indices:
+            self.opponents[game] = agents
+
+    @_alone
+    def render(self, render: pb.RenderRequest) -> pb.Pictures:
         return self._call(pb.Request(render=render)).response.pictures
 
     @_alone
     def advise(self, agent: AgentLike) -> NDArray[Any]:
         actions = self.session.advise(as_agent(agent))
         array = np.frombuffer(actions, self.spec.action.dtype).reshape(self._action_shape)
-        return array.astype(np.int64 if array.ndim == 1 else np.float32)
+        return array.astype(np.int64 if array.dtype.kind == "i" else np.float32)
 
     @_alone
     def save(self) -> bytes:
@@ -270,12 +286,12 @@ class Batch:
         return recording
 
     @_alone
-    def start_list(self, seeds: Sequence[int], agent: pb.Agent | None, record: bool) -> Columns:
+    def start_list(self, start: pb.StartListRequest, record: bool) -> Columns:
         """Without an agent, it returns the first results. What happens waits for take_news()."""
         if record:
             self._start_recording(None, None)
         self.session.progress = []
-        reply = self._call(pb.Request(start_list=pb.StartListRequest(seeds=seeds, agent=agent)))
+        reply = self._call(pb.Request(start_list=start))
         self.started = True
         return self.session.decoder.results(reply, self.size)
 

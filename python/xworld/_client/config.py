@@ -21,14 +21,19 @@ of those, to be applied in order."""
 _MAX_BYTES = 1 << 20
 
 
-def config_texts(*configs: ConfigLike | None) -> list[pb.ConfigText]:
+def layers(*configs: ConfigLike | None) -> list[_Layer]:
+    """As one list."""
     given: Any = (
         config if hasattr(config, "keys") else plain(config, "config")
         for config in configs
         if config is not None
     )
     lists = (each if isinstance(each, list) else [each] for each in given)
-    return [_text(layer) for layers in lists for layer in layers]
+    return [layer for each in lists for layer in each]
+
+
+def config_texts(*configs: ConfigLike | None) -> list[pb.ConfigText]:
+    return [_text(layer) for layer in layers(*configs)]
 
 
 def sweep_texts(sweep: Mapping[str, Any]) -> list[str]:

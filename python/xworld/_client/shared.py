@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from xworld import _messages as pb
 
 Columns: TypeAlias = dict[str, NDArray[Any]]
+OBSERVATION_KEYS = ("pixels", "state")
 
 _COPIED_BUFFERS = 2  # One for each call that may be in flight.
 _WORTH_LENDING = 1 << 17  # bytes
@@ -50,7 +51,7 @@ class SharedBuffers:
             number: {name: self._view(*place) for name, *place in places}
             for number, places in self._places.items()
         }
-        self._observations = [t.name for t in spec.results if t.shape]
+        self._observations = [t.name for t in spec.results if t.name in OBSERVATION_KEYS]
         self._lendable = {
             name for name in self._observations if self._views[1][name].nbytes >= _WORTH_LENDING
         }

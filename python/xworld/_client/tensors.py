@@ -8,8 +8,7 @@ import numpy as np
 import zstandard
 
 from xworld import _messages as pb
-from xworld._client.arrays import OBSERVATION_KEYS
-from xworld._client.shared import Columns, SharedBuffers
+from xworld._client.shared import OBSERVATION_KEYS, Columns, SharedBuffers
 from xworld._client.wire import Reply
 from xworld._errors import ServerError
 
@@ -20,7 +19,7 @@ class Decoder:
         spec = created.spec
         self._layout = {t.name: (np.dtype(t.dtype), tuple(t.shape)) for t in spec.results}
         self._layout["action"] = (np.dtype(spec.action.dtype), tuple(spec.action.shape))
-        self._layout["log_prob"] = (np.dtype(np.float32), ())
+        self._layout["log_prob"] = (np.dtype(np.float32), self._layout["reward"][1])
         self._size = spec.num_envs
         self.shared = None
         if shared_memory is not None and created.HasField("shared"):

@@ -10,7 +10,7 @@ from gymnasium.envs.registration import EnvSpec
 
 from xworld import _messages as pb
 from xworld._client import arrays
-from xworld._client.agents import AgentLike
+from xworld._client.agents import AgentLike, as_agents
 from xworld._client.arrays import observations
 from xworld._client.batch import Batch
 from xworld._client.config import ConfigLike
@@ -32,6 +32,8 @@ class Ending(enum.IntEnum):
     METEOR = pb.METEOR
     EDGE = pb.EDGE
     HOLE = pb.HOLE
+    PLAYER = pb.PLAYER
+    LEFT_BEHIND = pb.LEFT_BEHIND
 
 
 class Env(gymnasium.Env[Any, Any]):
@@ -56,6 +58,7 @@ class Env(gymnasium.Env[Any, Any]):
         render_size: tuple[int, int] = (640, 360),
         render_view: str = "chase",
         info_keys: Sequence[str] | None = None,
+        opponents: Sequence[AgentLike] | None = None,
         _base_config: ConfigLike | None = None,
     ) -> None:
         self._painter = Painter(render_mode, render_size, render_view)
@@ -63,7 +66,14 @@ class Env(gymnasium.Env[Any, Any]):
         if address is None and threads is None:
             threads = 1
         server = ServerOptions(address, threads, token_file, tls_ca, reconnect_seconds, compress)
-        self._batch = Batch(1, pb.DISABLED, (_base_config, config), server, info_keys=info_keys)
+        self._batch = Batch(
+            1,
+            pb.DISABLED,
+            (_base_config, config),
+            server,
+            info_keys=info_keys,
+            opponents=() if opponents is None else as_agents(opponents, "opponents"),
+        )
         self._info = Info(self._batch.spec)
         self.metadata = Painter.metadata(self._batch)
         self.batch_spec = self._batch.spec
@@ -121,6 +131,10 @@ class Env(gymnasium.Env[Any, Any]):
     def configure(self, config: ConfigLike | None = None, *, tag: int | None = None) -> None:
         """Changes the given keys from the next episode on."""
         self._batch.configure(config, None, tag)
+
+    def set_opponents(self, opponents: Sequence[AgentLike]) -> None:
+        """Replaces them from the next race on."""
+        self._batch.set_opponents(as_agents(opponents, "opponents"), None)
 
     def record(self, folder: PathLike, *, buffer_bytes: int | None = None) -> Recording:
         """Saves a replay of each episode, until `stop_recording()` or `close()`."""

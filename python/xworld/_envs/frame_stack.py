@@ -29,6 +29,7 @@ _PASSED_ON = {
     "record",
     "render_games",
     "save_checkpoint",
+    "set_opponents",
     "stop_recording",
 }
 _Parts = dict[str | None, NDArray[Any]]  # A dict's arrays, or else the one under None.
@@ -47,6 +48,8 @@ class FrameStack(gymnasium.vector.VectorWrapper):
         self.k = check_int32(k, "k")
         if self.k < 1:
             raise RequestError(f"k must be at least 1, not {k}")
+        if getattr(envs.unwrapped, "_all_players", False):
+            raise RequestError("FrameStack takes one player in each game, and so no RaceEnv")
         super().__init__(envs)
         self.autoreset_mode = envs.metadata.get("autoreset_mode", AutoresetMode.NEXT_STEP)
         self.single_observation_space = repeated(envs.single_observation_space, self.k)

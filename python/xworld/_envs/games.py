@@ -73,12 +73,18 @@ def _configure(envs: "VectorEnv", games: list[int], config: Any = None, *, tag: 
     return [None] * len(games)
 
 
+def _set_opponents(envs: "VectorEnv", games: list[int], opponents: Any) -> Any:
+    envs.set_opponents(opponents, games)
+    return [None] * len(games)
+
+
 _METHODS: dict[str, Any] = {
     "reset": _reset,
     "render": _render,
     "get_state": lambda envs, games: envs.get_state(games),
     "set_state": _set_state,
     "configure": _configure,
+    "set_opponents": _set_opponents,
     "advise": lambda envs, games, agent="scripted": list(envs.advise(agent)[games]),
     "get_wrapper_attr": lambda envs, games, name: attribute(envs, name, games),
 }

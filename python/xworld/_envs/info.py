@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xworld import _messages as pb
-from xworld._client.arrays import OBSERVATION_KEYS, observations
-from xworld._client.shared import Columns
+from xworld._client.arrays import observations
+from xworld._client.shared import OBSERVATION_KEYS, Columns
 
 Step: TypeAlias = tuple[
     Any, NDArray[np.float32], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]
@@ -43,7 +43,7 @@ class Info:
         """Spreads `rows`, one for each game in `mask`, over the batch."""
         info = {}
         for key, mask_key in self._mask_keys.items():
-            info[key] = np.zeros(len(mask), rows[key].dtype)
+            info[key] = np.zeros((len(mask), *rows[key].shape[1:]), rows[key].dtype)
             info[key][mask] = rows[key]
             info[mask_key] = mask.copy()
         return info

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xworld import _messages as pb
-from xworld._client.arrays import GamesLike, indices
+from xworld._client.arrays import GamesLike, check_int32, indices
 from xworld._client.batch import Batch
 from xworld._errors import RequestError, warn
 
@@ -31,7 +31,7 @@ class Painter:
         if str(view).lower() not in views:
             raise RequestError(f"render_view must be one of {list(views)}, not {view!r}")
         self._mode = mode
-        self._view = views[view.lower()]
+        self._view: Any = views[view.lower()]
         self._renderer = ""
         self.arguments = (mode, (self._width, self._height), view)
 
@@ -48,13 +48,21 @@ class Painter:
         warn('render() returns None, because the env was made without render_mode="rgb_array"')
         return None
 
-    def paint(self, batch: Batch, games: GamesLike) -> NDArray[np.uint8]:
+    def paint(self, batch: Batch, games: GamesLike, player: int = 0) -> NDArray[np.uint8]:
         chosen = indices(games, batch.size)
         pictures = np.empty((len(chosen), self._height, self._width, 3), np.uint8)
         at_once = max(_BYTES_PER_CALL // (3 * self._width * self._height), 1)
         for first in range(0, len(chosen), at_once):
             part = slice(first, first + at_once)
-            reply = batch.render(chosen[part], self._width, self._height, self._view)
+            reply = batch.render(
+                pb.RenderRequest(
+                    games={"indices": chosen[part]},
+                    width=self._width,
+                    height=self._height,
+                    view=self._view,
+                    player=check_int32(player, "player"),
+                )
+            )
             if reply.spec.renderer != self._renderer:
                 self._renderer = reply.spec.renderer
                 logging.getLogger("xworld").info("pictures are drawn by %s", self._renderer)

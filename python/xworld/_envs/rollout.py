@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xworld import _messages as pb
-from xworld._client.arrays import OBSERVATION_KEYS, observations
-from xworld._client.shared import Columns
+from xworld._client.arrays import observations
+from xworld._client.shared import OBSERVATION_KEYS, Columns
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
@@ -22,7 +22,7 @@ class Rollout:
         rewards: With `terminated` and `truncated`, as `step` returns them.
         info: An array for each of the env's info keys.
         episodes: A record for each episode that ended, in the order of
-            `np.nonzero(terminated | truncated)`.
+            `np.nonzero(terminated | truncated)`. A `RaceEnv` has one for each whole race.
         final_observations: In SAME_STEP mode, the last observation of each of those. Else None.
         final_info: Likewise, their last info.
     """
@@ -39,7 +39,7 @@ class Rollout:
     final_info: dict[str, NDArray[Any]] | None
 
     def __repr__(self) -> str:
-        steps, games = self.rewards.shape
+        steps, games, *_ = self.rewards.shape
         return f"<Rollout of {steps} steps of {games} games; {len(self.episodes)} episodes ended>"
 
 
@@ -57,7 +57,7 @@ def make_rollout(
     actions = results["action"]
     return Rollout(
         observations(results),
-        actions.astype(np.int64) if actions.ndim == 2 else actions,
+        actions.astype(np.int64) if actions.dtype.kind == "i" else actions,
         results["log_prob"],
         results["reward"],
         results["terminated"],

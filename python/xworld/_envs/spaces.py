@@ -8,16 +8,31 @@ import numpy as np
 from gymnasium.vector.utils import batch_space
 
 from xworld import _messages as pb
-from xworld._client.arrays import OBSERVATION_KEYS
+from xworld._client.shared import OBSERVATION_KEYS
 
 
 def observation_space(spec: pb.Spec) -> gymnasium.Space[Any]:
-    spaces = {t.name: _space(t) for t in spec.results if t.name in OBSERVATION_KEYS}
+    spaces = {t.name: _box(t) for t in spec.results if t.name in OBSERVATION_KEYS}
     return gymnasium.spaces.Dict(spaces) if len(spaces) > 1 else spaces.popitem()[1]
 
 
 def action_space(spec: pb.Spec) -> gymnasium.Space[Any]:
-    return _space(spec.action)
+    action = spec.action
+    if np.dtype(action.dtype).kind == "f":
+        return _box(action)
+    count = int(action.high[0]) + 1
+    if spec.all_players:
+        return gymnasium.spaces.MultiDiscrete([count] * action.shape[0])
+    return gymnasium.spaces.Discrete(count)
+
+
+def of_one_player(spec: pb.Spec) -> pb.Spec:
+    """A spec of all players without their axis."""
+    one = copy.deepcopy(spec)
+    one.all_players = False
+    for tensor in (one.action, *one.results) if spec.all_players else ():
+        del tensor.shape[0]
+    return one
 
 
 def repeated(space: gymnasium.Space[Any], count: int) -> gymnasium.Space[Any]:
@@ -34,9 +49,7 @@ def repeated(space: gymnasium.Space[Any], count: int) -> gymnasium.Space[Any]:
     return box
 
 
-def _space(tensor: pb.TensorSpec) -> gymnasium.Space[Any]:
-    if not tensor.shape:
-        return gymnasium.spaces.Discrete(int(tensor.high[0]) + 1)
+def _box(tensor: pb.TensorSpec) -> gymnasium.Space[Any]:
     shape, dtype = tuple(tensor.shape), np.dtype(tensor.dtype)
     low, high = (
         np.broadcast_to(np.array(bound, dtype), shape) for bound in (tensor.low, tensor.high)

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from xworld import _messages as pb
 from xworld._client import arrays, files
-from xworld._client.agents import AgentLike
+from xworld._client.agents import AgentLike, as_agents
 from xworld._client.arrays import GamesLike, observations
 from xworld._client.batch import Batch, States
 from xworld._client.config import ConfigLike
@@ -50,6 +50,8 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         render_size: The (width, height) of those pictures, each from 16 to 4096.
         render_view: "chase", "driver" or "top".
         info_keys: The info that is sent and returned. Default: all.
+        opponents: Up to seven agents, which the server drives. They make each episode a race, which
+            ends when the learner is out.
 
     Attributes:
         batch_spec: The server's description of the batch, with its whole config.
@@ -59,6 +61,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
     """
 
     metadata = {"render_modes": RENDER_MODES, "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
+    _all_players = False
 
     def __init__(
         self,
@@ -77,6 +80,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         render_size: tuple[int, int] = (640, 360),
         render_view: str = "chase",
         info_keys: Sequence[str] | None = None,
+        opponents: Sequence[AgentLike] | None = None,
         _base_config: ConfigLike | None = None,
     ) -> None:
         self._painter = Painter(render_mode, render_size, render_view)
@@ -92,7 +96,13 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         autoreset: Any = pb.Autoreset.Value(mode.name)
         server = ServerOptions(address, threads, token_file, tls_ca, reconnect_seconds, compress)
         self._batch = Batch(
-            num_envs, autoreset, (_base_config, config), server, info_keys=info_keys
+            num_envs,
+            autoreset,
+            (_base_config, config),
+            server,
+            info_keys=info_keys,
+            all_players=self._all_players,
+            opponents=() if opponents is None else as_agents(opponents, "opponents"),
         )
         self._info = Info(self._batch.spec)
         self.autoreset_mode = mode
@@ -222,6 +232,10 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         """
         self._batch.configure(config, games, tag)
 
+    def set_opponents(self, opponents: Sequence[AgentLike], games: GamesLike = None) -> None:
+        """Replaces those of `games`, or all, from each game's next race on."""
+        self._batch.set_opponents(as_agents(opponents, "opponents"), games)
+
     def record(
         self, folder: PathLike, games: GamesLike = None, *, buffer_bytes: int | None = None
     ) -> Recording:
@@ -244,7 +258,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         """Goes on from a checkpoint, bit for bit. Returns the observations and info, like `reset`.
 
         The saved env must have had the same number of games, autoreset mode, rules version, frame
-        skip and action space.
+        skip, action space and players. It holds no opponents: the last ones set take over.
         """
         results = self._batch.load_checkpoint(path)
         return observations(results), self._info.of_all(results)
@@ -263,9 +277,12 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         pictures = self._painter.render(self._batch)
         return None if pictures is None else tuple(pictures)
 
-    def render_games(self, games: GamesLike = None) -> NDArray[np.uint8]:
-        """Pictures for people, as an array of games x height x width x RGB."""
-        return self._painter.paint(self._batch, games)
+    def render_games(self, games: GamesLike = None, *, player: int = 0) -> NDArray[np.uint8]:
+        """Pictures for people, as an array of games x height x width x RGB.
+
+        In a race they follow `player` while it is in, and then the leader.
+        """
+        return self._painter.paint(self._batch, games, player)
 
     def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
         """Gives a single env's attribute, or its method's result, for each game."""

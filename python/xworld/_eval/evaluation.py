@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack  # Type checkers bring it; `typing` has it from 3.11.
 
 _EPISODES = 4096
-_NUM_ENVS = 1024
+NUM_ENVS = 1024
 
 
 class _Arguments(TypedDict, total=False):
@@ -138,8 +138,8 @@ def evaluate(
         player = lambda job, seeds: play_on_ray(job, seeds, ray_workers)  # noqa: E731
 
     plan = pb.Plan(
-        agents=[{"name": _own_name(policy) if name is None else name}],
-        config_name=_config_name(config),
+        agents=[{"name": own_name(policy) if name is None else name}],
+        config_name=config_name(config),
         seed=check_seed(seed or 0),
         episodes=_EPISODES if episodes is None else check_int32(episodes, "episodes"),
         trained_steps=_check_steps(trained_steps),
@@ -163,7 +163,7 @@ def evaluate(
     reports = {}
     for part in parts:
         seeds = part.seeds or parts[0].seeds
-        games = num_envs or min(_NUM_ENVS, -(-part.plan.episodes // (ray_workers or 1)))
+        games = num_envs or min(NUM_ENVS, -(-part.plan.episodes // (ray_workers or 1)))
         job = Job(driver, tuple(wrappers), part.plan.config, games, options, root is not None)
         folder = (
             run_folder.RunFolder(root / part.name, part, seeds, resume, options) if root else None
@@ -190,14 +190,14 @@ def _check_steps(given: int | None) -> int | None:
     return None if steps is None else int(steps)
 
 
-def _own_name(policy: Policy | AgentLike) -> str:
+def own_name(policy: Policy | AgentLike) -> str:
     if isinstance(policy, str | os.PathLike):
         return files.as_text(policy)
     name = str(getattr(policy, "__name__", ""))
     return name if name.isidentifier() else "policy"
 
 
-def _config_name(config: ConfigLike | None) -> str:
+def config_name(config: ConfigLike | None) -> str:
     if isinstance(config, str | os.PathLike):
         return files.as_text(config)
     return "normal" if config is None else ""

@@ -41,13 +41,16 @@ class Episode(NamedTuple):
 def play(job: Job, seeds: Sequence[int]) -> Iterator[Episode]:
     """Yields the episodes as they end."""
     if isinstance(job.policy, pb.Agent):
-        return _play_agent(job, job.policy, seeds)
+        return play_in_server(job, pb.StartListRequest(seeds=seeds, agent=job.policy))
     return _play_policy(job, job.policy, seeds)
 
 
-def _play_agent(job: Job, agent: pb.Agent, seeds: Sequence[int]) -> Iterator[Episode]:
-    with contextlib.closing(Batch(job.num_envs, pb.DISABLED, [job.config], job.server)) as batch:
-        batch.start_list(seeds, agent, job.record)
+def play_in_server(job: Job, start: pb.StartListRequest) -> Iterator[Episode]:
+    """With the agents of `start`, in place of the job's policy."""
+    race = len(start.agents) > 0
+    batch = Batch(job.num_envs, pb.DISABLED, [job.config], job.server, all_players=race)
+    with contextlib.closing(batch):
+        batch.start_list(start, job.record)
         while not (news := _take_news(batch)).done:
             yield from news.ended
             batch.play_list()
@@ -82,7 +85,7 @@ class _SeedListEnv(VectorEnv):
     def reset(self, **_: Any) -> tuple[Any, dict[str, Any]]:
         if self._batch.started:
             raise RequestError("a wrapper may not reset the games during an evaluation")
-        results = self._batch.start_list(self._seeds, None, self._record)
+        results = self._batch.start_list(pb.StartListRequest(seeds=self._seeds), self._record)
         return observations(results), self._info.of_all(results)
 
 

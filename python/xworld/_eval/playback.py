@@ -46,7 +46,14 @@ def read(path: Path) -> pb.Replay:
     return parse(files.read(path, MAX_MEBIBYTES), path)
 
 
+def check_solo(config: pb.Config) -> None:
+    if config.players > 1:
+        raise RequestError("transitions are of one player, and cannot be made of a race")
+
+
 def actions_of(replay: pb.Replay) -> NDArray[Any]:
+    """Of a solo game."""
+    check_solo(replay.config)
     if replay.config.action == pb.Config.DISCRETE:
         return np.frombuffer(replay.actions, np.uint8).astype(np.int64)
     steer, pedal, buttons = (
@@ -63,6 +70,7 @@ def play(
     server: ServerOptions,
 ) -> Iterator[tuple[pb.Replay, Transitions]]:
     """In order. They share the keys of `config` that are fixed for a batch, before `changes`."""
+    check_solo(config)
     with _open(1, config, changes, server) as batch:
         step_bytes = sum(column.nbytes for column in batch.observe().values())
     wave: list[tuple[Path, pb.Replay, NDArray[Any]]] = []

@@ -3,6 +3,9 @@
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from xworld import _messages as pb
 from xworld._client import analysis, files
 from xworld._client.arrays import check_int32
@@ -27,8 +30,9 @@ class Replay:
         staged: Whether it starts from a state that was set, forked or under way.
         score: Where it got to.
         ending: An `Ending`, which is `RUNNING` if the recording stopped first.
-        actions: One for each step.
-        timeline: The events, each with a `kind`, a `frame` and a `score`.
+        players: In a race, how each one did. `score` and `ending` are then the first's.
+        actions: One for each step, and in a race for each player.
+        timeline: The events, each with a `kind`, a `frame` and a `score`, and in a race a `player`.
     """
 
     def __init__(
@@ -55,7 +59,13 @@ class Replay:
         self.ending = Ending(verdict.outcome.ending)
         self.timeline = list(verdict.timeline)
         self._frames = (verdict.first_frame, verdict.outcome.last_frame)
-        self.actions = playback.actions_of(playback.parse(self._file, self.path))
+        self.players = list(verdict.outcome.players)
+        shape = (verdict.steps, len(self.players)) if self.players else (verdict.steps,)
+        self.actions: NDArray[Any] = (
+            np.frombuffer(verified.actions, "<i4").reshape(shape).astype(np.int64)
+            if self.config.action == pb.Config.DISCRETE
+            else np.frombuffer(verified.actions, "<f4").reshape(*shape, -1).copy()
+        )
 
     def __len__(self) -> int:
         return len(self.actions)

@@ -56,6 +56,8 @@ def read_report(folder: PathLike) -> pb.Report:
         report = json_format.ParseDict(json.loads(data), pb.Report(), ignore_unknown_fields=True)
     except (ValueError, TypeError, RecursionError, json_format.ParseError) as error:
         raise RequestError(f"{path}: it is damaged: {error}") from None
+    if report.config.players > 1:
+        raise RequestError(f"{folder} holds a tournament, not an evaluation")
     if report.format_version > 0:
         raise RequestError(f"{path}: its format is newer than this release's; upgrade XWorld")
     if not report.agents:
@@ -64,7 +66,7 @@ def read_report(folder: PathLike) -> pb.Report:
 
 
 class RunFolder:
-    """The folder of a plan with one agent.
+    """The folder of a plan with one agent, or of a tournament.
 
     As a context, it keeps other runs out, and frees a new folder again if the play fails before any
     episode has ended.
@@ -133,7 +135,8 @@ class RunFolder:
         """How an episode went, if its replay is here and whole."""
         payload = files.unwrap("replay", 0, self._read(episode))
         outcome = pb.Replay.FromString(payload or b"").outcome
-        whole = outcome.episode_seed == self._seeds[episode] and outcome.ending != pb.RUNNING
+        endings = [outcome.ending, *(player.ending for player in outcome.players)]
+        whole = outcome.episode_seed == self._seeds[episode] and pb.RUNNING not in endings
         return outcome if whole else None
 
     def store(self, episode: int, replay: bytes) -> None:

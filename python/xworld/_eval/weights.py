@@ -1,13 +1,16 @@
-"""Exports a policy for the C++ agent."""
+"""The weights of a policy that the server can run."""
 
+import contextlib
 import os
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import ArrayLike
+from google.protobuf.message import DecodeError
+from numpy.typing import ArrayLike, NDArray
 
 from xworld import _messages as pb
 from xworld._client import files
+from xworld._client.agents import MAX_MEBIBYTES
 from xworld._client.arrays import as_array, observation_names
 from xworld._errors import RequestError
 
@@ -23,6 +26,23 @@ def save_weights(
 ) -> None:
     """Writes the result of `pack_weights` to an .xww file, which is replaced atomically."""
     files.write_atomically(path, pack_weights(layers, spec, activation=activation))
+
+
+def load_weights(
+    path: str | os.PathLike[str],
+) -> list[tuple[NDArray[np.float32], NDArray[np.float32]]]:
+    """The layers of an .xww file, as `save_weights` took them."""
+    payload = files.unwrap("weights", _FORMAT_VERSION, files.read(path, MAX_MEBIBYTES))
+    with contextlib.suppress(DecodeError, ValueError):
+        if layers := pb.Weights.FromString(payload or b"").layers:
+            return [
+                (
+                    np.frombuffer(layer.weight, "<f4").reshape(layer.outputs, layer.inputs).copy(),
+                    np.frombuffer(layer.bias, "<f4").reshape(layer.outputs).copy(),
+                )
+                for layer in layers
+            ]
+    raise RequestError(f"{path} is no whole weights file of this release")
 
 
 def pack_weights(
@@ -42,6 +62,8 @@ def pack_weights(
     if activation not in {"relu", "tanh"}:
         raise RequestError(f'activation must be "relu" or "tanh", not {activation!r}')
     weights = pb.Weights(config=spec.config, activation=activation.upper())
+    weights.config.ClearField("players")  # They can drive in any game.
+    weights.config.reward.ClearField("place")
     width = len(observation_names(spec))
     if width == 0:
         raise RequestError("weights take the state observation, which this env does not have")
@@ -58,7 +80,7 @@ def pack_weights(
             inputs=width, outputs=bias.size, weight=weight.tobytes(), bias=bias.tobytes()
         )
         width = bias.size
-    outputs = spec.action.shape[0] if spec.action.shape else int(spec.action.high[0]) + 1
+    outputs = len(spec.action.elements) or int(spec.action.high[0]) + 1
     if width != outputs:
         raise RequestError(f"the last layer must have {outputs} outputs, not {width}")
     return files.wrap("weights", _FORMAT_VERSION, weights.SerializeToString())

@@ -1,0 +1,46 @@
+// Lets agents drive the players of an engine's games.
+
+#ifndef XWORLD_AGENTS_CREW_H_
+#define XWORLD_AGENTS_CREW_H_
+
+#include <cstdint>
+#include <map>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "agents/agent.h"
+#include "env/batch/engine.h"
+
+namespace xworld {
+
+class Crew {
+ public:
+  // Who drives a player in a slot, if anyone does.
+  using Seating = absl::FunctionRef<Agent*(int32_t slot, int player)>;
+
+  // `engine` must outlive this.
+  explicit Crew(Engine& engine) : engine_(engine) {}
+
+  // Makes a move for the first `players` of each of `slots`, as the engine takes them. Those that
+  // have no agent, or no car any more, coast. A discrete agent can drive in a continuous batch.
+  absl::Status Act(Engine::Slots slots, int players, Seating seating, float temperature,
+                   Moves& moves);
+
+ private:
+  // Those games in which one agent drives one player.
+  struct Group {
+    Agent* agent;
+    std::vector<int32_t> slots;
+    std::vector<size_t> seats;  // Among the moves.
+  };
+
+  absl::Status Act(const Group& group, int player, float temperature, Moves& moves);
+
+  Engine& engine_;
+  std::map<v1::Config::Observation, Timestep> seen_;
+  Moves own_;
+};
+
+}  // namespace xworld
+
+#endif  // XWORLD_AGENTS_CREW_H_

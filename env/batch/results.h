@@ -1,0 +1,52 @@
+// What a squad's games are given in a step, and what they give. Each row of actions or results
+// holds one or more players, one after another.
+
+#ifndef XWORLD_ENV_BATCH_RESULTS_H_
+#define XWORLD_ENV_BATCH_RESULTS_H_
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "env/batch/fleet.h"
+#include "env/batch/timestep.h"
+#include "env/simd/kernels.h"
+
+namespace xworld {
+
+// Refuses actions for `slots` that are too few, too many or out of range.
+absl::Status CheckActions(const v1::Spec& spec, std::span<const int32_t> slots,
+                          std::string_view actions);
+
+// `actions` have been checked, and have `players` in each row.
+void ReadControls(const Squad& squad, v1::Config::Action kind, std::string_view actions,
+                  int players, int player, Row<Controls>& controls);
+
+// Writes all results but the reward and the pixels, for the players from `first_player` on.
+void Describe(const Squad& squad, const Kernels& kernels, v1::Config::Dtype dtype, int first_player,
+              Timestep& results);
+
+// How the players stood before a step.
+class Ledger {
+ public:
+  Ledger(const Block& block, int players);
+
+  // After Describe(): writes the rewards, and leaves the flags set only for those that have ended
+  // in this step.
+  void Settle(const Squad& squad, Timestep& results) const;
+
+ private:
+  struct Entry {
+    std::array<double, kBlockGames> score;
+    std::array<int32_t, kBlockGames> contacts;
+    LaneSet ended;
+  };
+
+  std::array<Entry, kMaxPlayers> entries_;
+};
+
+}  // namespace xworld
+
+#endif  // XWORLD_ENV_BATCH_RESULTS_H_

@@ -1,0 +1,86 @@
+#include "rpc/service/opponents.h"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/hash/hash.h"
+#include "base/status.h"
+
+namespace xworld {
+
+HostedOpponents::HostedOpponents(Engine& engine, Host& host, int frame_skip)
+    : engine_(engine),
+      host_(host),
+      frame_skip_(frame_skip),
+      count_(Players(engine.spec().config()) - 1),
+      now_(count_ * engine.spec().num_envs()),
+      next_(now_),
+      crew_(engine) {}
+
+absl::StatusOr<Agent*> HostedOpponents::Load(const v1::Agent& wanted) {
+  const size_t digest = absl::HashOf(wanted.name(), wanted.file());
+  if (const auto found = loaded_.find(digest); found != loaded_.end()) {
+    return found->second.agent.get();
+  }
+  v1::Spec spec = engine_.spec();
+  spec.mutable_config()->set_frame_skip(frame_skip_);
+  absl::StatusOr<HostedAgent> made = MakeAgent(wanted, spec, host_);
+  if (absl::IsInvalidArgument(made.status()) && spec.config().action() == Config::CONTINUOUS) {
+    spec.mutable_config()->set_action(Config::DISCRETE);  // It need not act as the learner does.
+    if (absl::StatusOr<HostedAgent> discrete = MakeAgent(wanted, spec, host_); discrete.ok()) {
+      made = std::move(discrete);
+    }
+  }
+  XW_RETURN_IF_ERROR(made.status());
+  // All the agents share the room to act in, so a pool of them takes it only once.
+  const int64_t room = spec.num_envs() * made->BytesToAct();
+  if (room > room_bytes_) {
+    XW_ASSIGN_OR_RETURN(room_, host_.memory.Take(room));
+    room_bytes_ = room;
+  }
+  return (loaded_[digest] = *std::move(made)).agent.get();
+}
+
+void HostedOpponents::DropUnused() {
+  std::set<const Agent*> used(now_.begin(), now_.end());
+  used.insert(next_.begin(), next_.end());
+  std::erase_if(loaded_, [&](const auto& item) { return !used.contains(item.second.agent.get()); });
+}
+
+absl::Status HostedOpponents::Set(Games games,
+                                  const google::protobuf::RepeatedPtrField<v1::Agent>& wanted) {
+  if (std::cmp_not_equal(wanted.size(), count_)) {
+    return Invalid("with players ", count_ + 1, " there must be ", count_, " opponents, not ",
+                   wanted.size());
+  }
+  XW_ASSIGN_OR_RETURN(const Engine::Slots slots, engine_.Select(games));
+  const absl::Cleanup tidy = [this] { DropUnused(); };
+  std::vector<Agent*> agents;
+  for (const v1::Agent& each : wanted) {
+    const absl::StatusOr<Agent*> agent = Load(each);
+    XW_RETURN_IF_ERROR(Within(absl::StrCat("opponent ", agents.size()), agent.status()));
+    agents.push_back(*agent);
+  }
+  for (const int32_t slot : slots) {
+    std::ranges::copy(agents, &next_[slot * count_]);
+    if (now_[slot * count_] == nullptr) Started(slot);
+  }
+  return absl::OkStatus();
+}
+
+void HostedOpponents::Started(int32_t slot) {
+  std::copy_n(&next_[slot * count_], count_, &now_[slot * count_]);
+}
+
+absl::StatusOr<std::string_view> HostedOpponents::Drive(std::span<const int32_t> slots) {
+  const auto agent_of = [&](int32_t slot, int p) {
+    return p == 0 ? nullptr : now_[slot * count_ + p - 1];
+  };
+  XW_RETURN_IF_ERROR(Within("an opponent", crew_.Act(slots, static_cast<int>(count_) + 1, agent_of,
+                                                     /*temperature=*/0, moves_)));
+  return moves_.actions;
+}
+
+}  // namespace xworld
