@@ -170,5 +170,7 @@ def test_what_is_no_tournament_is_refused_by_name(here):
     ]:
         assert cause in run(XWORLD, *words.split(), ok=False).stderr
     assert not (here / "new").exists()
+    with pytest.raises(xworld.RequestError, match="an agent is"):
+        xworld.race(len)
     with pytest.raises(xworld.RequestError, match="holds a tournament"):
         xworld.Report.load("run")

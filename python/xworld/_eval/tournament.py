@@ -1,7 +1,7 @@
 """Lets agents race each other in the server, which also computes every statistic."""
 
 import contextlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -75,7 +75,7 @@ def race(
     """
     options = ServerOptions(address, threads, token_file, tls_ca, reconnect_seconds)
     given: Any = agents.values() if isinstance(agents, Mapping) else agents
-    given = [given] if is_agent(given) else list(given)
+    given = list(given) if isinstance(given, Iterable) and not is_agent(given) else [given]
     drivers = as_agents(given, "agents")
     names = agents if isinstance(agents, Mapping) else map(own_name, given)
     if resume and out is None:
