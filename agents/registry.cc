@@ -122,15 +122,19 @@ absl::StatusOr<std::unique_ptr<Agent>> MakeBuiltInAgent(const std::string& name,
                                                  "'; the built-in ones are ", AgentNames()));
 }
 
+absl::StatusOr<std::string> ReadWithItsData(const std::string& path) {
+  absl::StatusOr<std::string> file = ReadFile(path, kMaxAgentMebibytes);
+  if (file.ok() && IsOnnx(*file)) file = WithItsData(*std::move(file), path, kMaxAgentMebibytes);
+  XW_RETURN_IF_ERROR(Within(path, file.status()));
+  return file;
+}
+
 absl::StatusOr<std::optional<std::string>> ReadAgentFile(const std::string& name) {
   std::error_code ignored;
   const bool is_path = name.find_first_of("./") != std::string::npos ||
                        std::filesystem::is_regular_file(name, ignored);
   if (!is_path || IsBuiltInAgent(name)) return std::nullopt;
-  absl::StatusOr<std::string> file = ReadFile(name, kMaxAgentMebibytes);
-  if (file.ok() && IsOnnx(*file)) file = WithItsData(*std::move(file), name, kMaxAgentMebibytes);
-  XW_RETURN_IF_ERROR(Within(name, file.status()));
-  return *std::move(file);
+  return ReadWithItsData(name);
 }
 
 }  // namespace xworld

@@ -22,6 +22,9 @@ bool IsBuiltInAgent(const std::string& name);
 absl::StatusOr<std::unique_ptr<Agent>> MakeBuiltInAgent(const std::string& name,
                                                         const v1::Spec& spec, ThreadPool& pool);
 
+// A file's bytes. Those of an ONNX model get the data of the files that it names.
+absl::StatusOr<std::string> ReadWithItsData(const std::string& path);
+
 // The bytes of the file that a user means by `name`, or none if that is a built-in's name.
 absl::StatusOr<std::optional<std::string>> ReadAgentFile(const std::string& name);
 

@@ -21,6 +21,9 @@ uint32_t Checksum(std::string_view bytes);
 
 std::string Wrap(FileFormat format, std::string_view payload);
 
+// Whether `file` begins as one of this format does.
+bool IsOfKind(FileFormat format, std::string_view file);
+
 // The payload, if `file` is of this format and whole.
 absl::StatusOr<std::string_view> Unwrap(FileFormat format, std::string_view file);
 

@@ -54,9 +54,12 @@ Run DefineDoctor(Flags& flags);
 Run DefineEval(Flags& flags);
 Run DefinePlay(Flags& flags);
 Run DefineRace(Flags& flags);
+Run DefineRanking(Flags& flags);
 Run DefineReplay(Flags& flags);
 Run DefineServe(Flags& flags);
 Run DefineStatus(Flags& flags);
+Run DefineSubmit(Flags& flags);
+Run DefineView(Flags& flags);
 
 }  // namespace xworld::cli
 

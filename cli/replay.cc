@@ -1,5 +1,6 @@
 // xworld replay
 
+#include <filesystem>
 #include <iostream>
 #include <memory>
 #include <string>
@@ -14,12 +15,12 @@
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/replay_text.h"
-#include "env/simd/dispatch.h"
 #include "eval/report/audit.h"
 #include "eval/run/replay_finder.h"
 #include "render/picture/png.h"
 #include "replay/playback.h"
 #include "replay/verify.h"
+#include "viewer/html.h"
 #include "viewer/video.h"
 #include "viewer/watch.h"
 
@@ -32,6 +33,7 @@ struct Options {
   ReplayQuery query;
   std::string png;
   std::string video;
+  std::string html;
   bool window = false;
   int player = 0;
   int frame = kNotGiven;
@@ -71,7 +73,7 @@ absl::StatusOr<int> ChooseFrame(const Replay& replay, std::string_view flag, int
 }
 
 absl::Status Show(const Replay& replay, const v1::Verdict& verdict, const Options& options,
-                  Kernels kernels, ThreadPool& pool) {
+                  ThreadPool& pool) {
   const int first = replay.first_frame();
   const int last = replay.last_frame();
   XW_RETURN_IF_ERROR(CheckRange("--player", options.player, 0, replay.players() - 1));
@@ -85,31 +87,76 @@ absl::Status Show(const Replay& replay, const v1::Verdict& verdict, const Option
   if (const std::string& cause = photographer.spec().fallback(); !cause.empty()) {
     std::cerr << "xworld: drawing plain pictures on the CPU, because " << cause << "\n";
   }
-  Playback playback(replay, kernels);
-  const auto shoot = [&](int at) { return photographer.Shoot(playback.Seek(at), options.player); };
+  Playback playback(replay.reel());
   if (!options.video.empty()) {
+    const auto shoot = [&](int at) {
+      const AllControls pressed = playback.reel().ActionsBefore(at);
+      return photographer.Shoot(playback.Seek(at), options.player, &pressed);
+    };
     XW_RETURN_IF_ERROR(viewer::WriteVideo(options.video, camera, from, to, shoot));
     if (!options.json) {
       std::cout << "wrote frames " << from << " to " << to << " to " << options.video << "\n";
     }
   }
   if (!options.png.empty()) {
-    XW_ASSIGN_OR_RETURN(const render::Image image, shoot(frame));
+    XW_ASSIGN_OR_RETURN(const render::Image image,
+                        photographer.Shoot(playback.Seek(frame), options.player));
     XW_ASSIGN_OR_RETURN(const std::string png, render::EncodePng(image));
     XW_RETURN_IF_ERROR(WriteFile(options.png, png, {.replace = true}));
     if (!options.json) std::cout << "wrote frame " << frame << " to " << options.png << "\n";
   }
   if (!options.window) return absl::OkStatus();
-  return viewer::Watch(replay, playback, options.frame == kNotGiven ? first : frame, options.player,
-                       camera, pool);
+  return viewer::Watch(playback, options.frame == kNotGiven ? first : frame, options.player, camera,
+                       pool);
+}
+
+// Of one replay, or of two side by side.
+absl::Status WritePage(const std::vector<std::string>& files, const Options& options) {
+  if (files.size() > 2)
+    return Invalid("there are ", files.size(), " replays; choose one with --episode");
+  page::Showing showing;
+  v1::Verdicts verdicts;
+  for (const std::string& path : files) {
+    const absl::StatusOr<std::string> file = ReadFile(path, kMaxReplayMebibytes);
+    const absl::StatusOr<Replay> replay = file.ok() ? Replay::Parse(*file) : file.status();
+    v1::Verdict& verdict = *verdicts.add_replays() = Verify(replay);
+    verdict.set_path(AsUtf8(path));
+    if (!verdict.verified()) return Invalid(path, ": ", verdict.problem());
+    XW_RETURN_IF_ERROR(CheckRange("--player", options.player, 0, replay->players() - 1));
+    if (options.frame != kNotGiven && showing.replays().empty()) {
+      XW_RETURN_IF_ERROR(ChooseFrame(*replay, "--frame", options.frame, 0).status());
+      showing.set_frame(options.frame);
+    }
+    // The page may be mailed, so it names no more of the user's folders than tells two apart.
+    const std::filesystem::path whole = path;
+    const std::string title =
+        files.size() == 1 ? whole.filename() : whole.parent_path().filename() / whole.filename();
+    XW_RETURN_IF_ERROR(viewer::AddReplay(title, *file, showing));
+  }
+  XW_ASSIGN_OR_RETURN(const Config::Camera camera, options.camera.Camera());
+  showing.set_view(camera.view());
+  showing.set_player(options.player);
+  XW_ASSIGN_OR_RETURN(const std::string player, viewer::ReadPage("player"));
+  XW_RETURN_IF_ERROR(
+      WriteFile(options.html, viewer::PlayerPage(player, std::move(showing)), {.replace = true}));
+  std::cout << (options.json ? ToJson(verdicts) : "wrote " + options.html + "\n");
+  return absl::OkStatus();
 }
 
 absl::Status CheckFlags(const Options& options) {
+  if (!options.html.empty() && !absl::EndsWithIgnoreCase(options.html, ".html") &&
+      !absl::EndsWithIgnoreCase(options.html, ".htm")) {
+    return Invalid("--html must end in .html, but is ", options.html);
+  }
+  if (!options.html.empty() && (!options.png.empty() || !options.video.empty() || options.window)) {
+    return Invalid("--html cannot go with --png, --video or --window");
+  }
   if (!options.png.empty() && !absl::EndsWithIgnoreCase(options.png, ".png")) {
     return Invalid("--png must end in .png, but is ", options.png);
   }
-  if (options.frame != kNotGiven && options.png.empty() && !options.window) {
-    return Invalid("--frame needs --png or --window");
+  if (options.frame != kNotGiven && options.png.empty() && options.html.empty() &&
+      !options.window) {
+    return Invalid("--frame needs --png, --html or --window");
   }
   if ((options.from != kNotGiven || options.to != kNotGiven) && options.video.empty()) {
     return Invalid("--from and --to need --video");
@@ -119,13 +166,13 @@ absl::Status CheckFlags(const Options& options) {
 
 absl::Status PlayAgain(const Options& options) {
   XW_RETURN_IF_ERROR(CheckFlags(options));
-  XW_ASSIGN_OR_RETURN(const Kernels kernels, ChosenKernels());
   XW_ASSIGN_OR_RETURN(const std::vector<std::string> files, FindReplays(options.query));
+  if (!options.html.empty()) return WritePage(files, options);
   ThreadPool pool(options.threads);
   const bool shows = !options.png.empty() || !options.video.empty() || options.window;
   if (files.size() > 1) {
     if (shows) return Invalid("there are ", files.size(), " replays; choose one with --episode");
-    v1::Verdicts verdicts = VerifyFiles(files, kernels, pool);
+    v1::Verdicts verdicts = VerifyFiles(files, pool);
     Audit(options.query, verdicts);
     std::cout << (options.json ? ToJson(verdicts) : Describe(verdicts) + DescribeRuns(verdicts))
               << std::flush;
@@ -133,12 +180,12 @@ absl::Status PlayAgain(const Options& options) {
   }
   const absl::StatusOr<Replay> replay = Replay::Read(files[0]);
   v1::Verdicts verdicts;
-  v1::Verdict& verdict = *verdicts.add_replays() = Verify(replay, kernels, /*with_timeline=*/true);
+  v1::Verdict& verdict = *verdicts.add_replays() = Verify(replay, /*with_timeline=*/true);
   verdict.set_path(AsUtf8(files[0]));
   if (!shows) Audit(options.query, verdicts);
   if (options.json) PrintJson(verdicts);
   if (!verdict.verified()) return Invalid(files[0], ": ", verdict.problem());
-  if (shows) return Show(*replay, verdict, options, kernels, pool);
+  if (shows) return Show(*replay, verdict, options, pool);
   if (!options.json) std::cout << Describe(verdict) << DescribeRuns(verdicts);
   return Problems(verdicts);
 }
@@ -153,11 +200,12 @@ Run DefineReplay(Flags& flags) {
   flags.Add({"--agent", "NAME", "Whose episodes, in a run of several agents"},
             options->query.agent);
   flags.Add({"--png", "FILE", "Write a picture of --frame"}, options->png);
-  flags.Add({"--frame", "N", "Default: the fall or the last for --png, and the first for --window"},
+  flags.Add({"--frame", "N", "Default: the fall or the last for --png, and otherwise the first"},
             options->frame, 0, kMaxFramesLimit);
   flags.Add({"--video", "FILE", "Write an .mp4 or a .gif, through ffmpeg"}, options->video);
   flags.Add({"--from", "N", "The frame where the video starts"}, options->from, 0, kMaxFramesLimit);
   flags.Add({"--to", "N", "The frame where it ends"}, options->to, 0, kMaxFramesLimit);
+  flags.Add({"--html", "FILE", "Write a page that plays it, or two side by side"}, options->html);
   flags.Add({"--window", "", "Watch it, with pause, single step, seek, speed and view"},
             options->window);
   flags.Add({"--player", "N", "Whom the pictures follow in a race, counted from 0"},

@@ -1,7 +1,6 @@
 // xworld serve
 
 #include <chrono>
-#include <iostream>
 #include <memory>
 #include <string>
 
@@ -10,6 +9,7 @@
 #include "base/status.h"
 #include "base/version.h"
 #include "cli/command.h"
+#include "cli/output.h"
 #include "env/simd/dispatch.h"
 #include "rpc/transport/credentials.h"
 #include "rpc/transport/lifetime.h"
@@ -95,7 +95,7 @@ absl::Status Serve(const Options& options) {
     LOG(WARNING) << "Python's gRPC cannot connect to a certificate with this key (" << kind
                  << "); make one with RSA, or with ECDSA on P-256 or P-384";
   }
-  std::cout << "listening on " << server->address() << "\n" << std::flush;
+  PrintListening(server->address());
 
   lifetime.Run(std::move(server), Seconds(is_private ? kLongestSeconds : options.drain));
   return absl::OkStatus();

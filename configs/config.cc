@@ -128,11 +128,14 @@ absl::StatusOr<Config> Preset(std::string_view name) {
   return Invalid("unknown preset '", name.substr(0, 200), "'; the presets are ", PresetNames());
 }
 
-std::string PresetNames() {
-  return absl::StrJoin(kPresets, ", ", [](std::string* out, const NamedPreset& preset) {
-    out->append(preset.name);
-  });
+std::vector<std::string_view> AllPresets() {
+  std::vector<std::string_view> names;
+  names.reserve(kPresets.size());
+  for (const NamedPreset& preset : kPresets) names.push_back(preset.name);
+  return names;
 }
+
+std::string PresetNames() { return absl::StrJoin(AllPresets(), ", "); }
 
 void Merge(const Config& changes, Config& config) {
   if (!changes.camera().channels().empty()) config.mutable_camera()->clear_channels();

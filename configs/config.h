@@ -5,6 +5,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "configs/config.pb.h"
@@ -30,7 +31,9 @@ const Config& DefaultConfig();
 // the world and no others, so one preset wholly replaces another in a live batch.
 absl::StatusOr<Config> Preset(std::string_view name);
 
-// The presets' names, for help texts and errors.
+std::vector<std::string_view> AllPresets();
+
+// Their names, for help texts and errors.
 std::string PresetNames();
 
 // Sets the keys that `changes` sets.

@@ -3,13 +3,10 @@
 #ifndef XWORLD_RENDER_LENS_H_
 #define XWORLD_RENDER_LENS_H_
 
-#include "configs/config.pb.h"
-#include "render/scene.h"
+#include "env/rules/arithmetic.h"
 #include "render/vector.h"
 
 namespace xworld::render {
-
-using Camera = v1::Config::Camera;
 
 // A pinhole that never rolls, so the horizon is a row. A point at (x, y, depth) in the lens's own
 // axes lands at column width / 2 + focal_x * x / depth and row height / 2 - focal_y * y / depth.
@@ -40,9 +37,6 @@ struct Lens {
   Vec3 up;
   Vec3 forward;
 };
-
-// The lens of pixel observations, which is part of their version (docs/pixels.md).
-Lens ObservationLens(const Camera& camera, const Scene& scene);
 
 }  // namespace xworld::render
 

@@ -12,7 +12,7 @@ bool Scene::RoadAt(float z) const {
   return slab >= 0 && slab < kWindowSlabs && slabs[slab].Carries();
 }
 
-Scene MakeScene(const Game& game, int player) {
+Scene MakeScene(const Game& game, int player, const AllControls* pressed) {
   if (!game.IsPresent(player)) player = game.Leader();
   const Vec3 origin = {0, 0, game.cars.position.z[player]};
   const auto slab_start = [&](int32_t slab) {
@@ -65,6 +65,7 @@ Scene MakeScene(const Game& game, int player) {
                                  : 1 + static_cast<int>(std::ranges::count_if(scene.cars, leads));
   scene.frames_since_contact =
       record.last_contact == Obstacle::kNone ? -1 : game.frame - record.last_contact_frame;
+  if (pressed != nullptr) scene.pressed = (*pressed)[player];
   return scene;
 }
 

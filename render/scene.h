@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 
 #include "absl/container/inlined_vector.h"
 #include "env/rules/arithmetic.h"
@@ -79,10 +80,11 @@ struct Scene {
   float boost_charge;        // From 0 when it fires to 1 when it is ready.
   int place;                 // Its final one, or else by where the cars are now.
   int frames_since_contact;  // The player's; -1 if it has had none.
+  std::optional<Controls> pressed;
 };
 
 // In place of a player that has been removed, it follows the leader.
-Scene MakeScene(const Game& game, int player);
+Scene MakeScene(const Game& game, int player, const AllControls* pressed = nullptr);
 
 }  // namespace xworld::render
 

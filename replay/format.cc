@@ -1,5 +1,6 @@
 #include "replay/format.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/bounded_parse.h"
@@ -96,36 +97,32 @@ absl::Status Replay::CheckCounts() const {
     return Invalid("its outcome is impossible");
   }
   const int needed = (last_frame() - first_frame() - 1) / config().frame_skip() + 1;
-  if (steps() != needed) return Invalid("its frames need ", needed, " actions, not ", steps());
+  const int steps = reel().steps();
+  if (steps != needed) return Invalid("its frames need ", needed, " actions, not ", steps);
   XW_RETURN_IF_ERROR(CheckRange("hash_period", message_.hash_period(), 1, kMaxFramesLimit));
-  const int hashes = (steps() - 1) / message_.hash_period() + 2;
+  const int hashes = (steps - 1) / message_.hash_period() + 2;
   if (message_.hashes_size() != hashes) {
     return Invalid("its actions need ", hashes, " hashes, not ", message_.hashes_size());
   }
   return absl::OkStatus();
 }
 
-int Replay::steps() const {
-  return static_cast<int>(message_.actions().size() / BytesPerAction(continuous()) / players());
-}
-
-int Replay::FrameAfter(int step) const {
-  return std::min(first_frame() + step * config().frame_skip(), last_frame());
-}
-
-Controls Replay::Action(int step, int player) const {
-  const char* bytes = message_.actions().data() +
-                      (ptrdiff_t{step} * players() + player) * BytesPerAction(continuous());
-  if (!continuous()) return DiscreteControls(bytes[0]);
-  return {static_cast<int8_t>(bytes[0]), static_cast<int8_t>(bytes[1]), (bytes[2] & 1) != 0,
-          (bytes[2] & 2) != 0};
+Reel Replay::reel() const {
+  return {.start = &start_,
+          .frame_skip = config().frame_skip(),
+          .continuous = continuous(),
+          .last_frame = last_frame(),
+          .hash_period = message_.hash_period(),
+          .actions = message_.actions(),
+          .hashes = {message_.hashes().data(), static_cast<size_t>(message_.hashes_size())}};
 }
 
 std::string Replay::StepActions() const {
+  const Reel all = reel();
   std::string actions;
-  for (int i = 0; i < steps() * players(); ++i) {
+  for (int i = 0; i < all.steps() * players(); ++i) {
     if (continuous()) {
-      actions += AsBytes(ContinuousAction(Action(i / players(), i % players())));
+      actions += AsBytes(ContinuousAction(all.Action(i / players(), i % players())));
     } else {
       actions += AsBytes(std::array{int32_t{static_cast<uint8_t>(message_.actions()[i])}});
     }

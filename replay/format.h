@@ -3,7 +3,6 @@
 #ifndef XWORLD_REPLAY_FORMAT_H_
 #define XWORLD_REPLAY_FORMAT_H_
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -14,8 +13,8 @@
 #include "base/envelope.h"
 #include "configs/config.h"
 #include "env/batch/state.h"
-#include "env/rules/controls.h"
 #include "env/rules/game.h"
+#include "replay/reel.h"
 #include "replay/replay.pb.h"
 
 namespace xworld {
@@ -23,22 +22,6 @@ namespace xworld {
 inline constexpr FileFormat kReplayFormat = {"replay", "replay", 0};
 inline constexpr std::string_view kReplayExtension = ".xwr";
 inline constexpr size_t kMaxReplayMebibytes = 64;  // The longest episode takes half of that.
-
-// Steps between hashes: about five seconds.
-constexpr int HashPeriod(int frame_skip) { return std::max(5 * kFramesPerSecond / frame_skip, 1); }
-
-constexpr int BytesPerAction(bool continuous) { return continuous ? 3 : 1; }
-
-// Only the first BytesPerAction() count.
-constexpr std::array<char, 3> EncodeAction(Controls controls, bool continuous) {
-  if (continuous) {
-    return {static_cast<char>(controls.steer), static_cast<char>(controls.pedal),
-            static_cast<char>(int{controls.jump} + 2 * int{controls.boost})};
-  }
-  const auto sign = [](int8_t value) { return int{value > 0} - int{value < 0}; };
-  return {static_cast<char>(
-      DiscreteAction(sign(controls.steer), sign(controls.pedal), controls.jump, controls.boost))};
-}
 
 // What an EpisodeRecord holds, without allocating.
 struct Outcome {
@@ -66,14 +49,11 @@ class Replay {
   const Config& config() const { return message_.config(); }
   const Game& start() const { return start_; }
   int players() const { return start_.PlayerCount(); }
-  int steps() const;
   int first_frame() const { return start_.frame; }
   int last_frame() const { return message_.outcome().last_frame(); }
 
-  // The frame that `step` steps lead to.
-  int FrameAfter(int step) const;
-
-  Controls Action(int step, int player) const;
+  // It holds while this stays where it is.
+  Reel reel() const;
 
   // All the actions, one after another, as a Batch::Step of all players takes them.
   std::string StepActions() const;

@@ -1,38 +1,31 @@
 #include "replay/playback.h"
 
 #include <algorithm>
+
 #include "base/vigil.h"
+#include "env/rules/hash.h"
+#include "env/rules/reference.h"
 
 namespace xworld {
 
-Playback::Playback(const Replay& replay, Kernels kernels)
-    : replay_(replay), kernels_(kernels), keys_{replay.start()}, block_(replay.players()) {
-  block_.Put(0, replay.start());
-}
-
 const Game& Playback::Seek(int frame) {
-  const int first = replay_.first_frame();
-  const int frame_skip = replay_.config().frame_skip();
-  frame = std::clamp(frame, first, replay_.last_frame());
-  const Lane game = block_[0];
+  const int first = reel_.first_frame();
+  frame = std::clamp(frame, first, reel_.last_frame);
   const Game& key = keys_[std::min<size_t>((frame - first) / kKeyPeriod, keys_.size() - 1)];
-  if (game.frame > frame || game.frame < key.frame) block_.Put(0, key);
+  if (game_.frame > frame || game_.frame < key.frame) game_ = key;
 
-  Orders orders = {.playing = 1};
-  while (game.frame < frame && !game.Ended()) {
-    const int played = game.frame - first;
-    const int frames = std::min(
-        {frame - game.frame, frame_skip - played % frame_skip, kKeyPeriod - played % kKeyPeriod});
-    for (int p = 0; p < replay_.players(); ++p) {
-      orders.controls[p][0] = replay_.Action(played / frame_skip, p);
-    }
-    kernels_.play(block_, orders, frames, block_);
-    if (game.frame - first == std::ssize(keys_) * kKeyPeriod) {
-      keys_.push_back(block_.Get(0));
+  while (game_.frame < frame && !game_.Ended()) {
+    reference::PlayFrame(game_, reel_.ActionsBefore(game_.frame + 1));
+    if (game_.frame - first == std::ssize(keys_) * kKeyPeriod) {
+      keys_.push_back(game_);
       Vigil::Check();
     }
   }
-  return game_ = block_.Get(0);
+  return game_;
+}
+
+bool Playback::Matches(int hash) {
+  return HashGame(Seek(reel_.FrameAfter(reel_.StepOfHash(hash)))) == reel_.hashes[hash];
 }
 
 }  // namespace xworld

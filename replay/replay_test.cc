@@ -7,7 +7,6 @@
 #include "base/envelope.h"
 #include "base/status_testing.h"
 #include "env/rules/hash.h"
-#include "env/simd/dispatch.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "replay/playback.h"
@@ -60,8 +59,8 @@ struct Studio {
   Timestep results;
 };
 
-v1::Verdict VerdictOn(std::string_view file, Kernels kernels = ReferenceKernels()) {
-  return Verify(Replay::Parse(file), kernels, /*with_timeline=*/true);
+v1::Verdict VerdictOn(std::string_view file) {
+  return Verify(Replay::Parse(file), /*with_timeline=*/true);
 }
 
 // Five minutes of standing on an empty road.
@@ -84,7 +83,7 @@ TEST(RecorderTest, EveryEpisodeVerifiesInEachModeAndActionSpace) {
       ASSERT_EQ(recordings.files_size(), ended);
       ASSERT_GE(ended, 300);
       for (const v1::Recordings::File& file : recordings.files()) {
-        const v1::Verdict verdict = VerdictOn(file.data(), *ChosenKernels());
+        const v1::Verdict verdict = VerdictOn(file.data());
         ASSERT_TRUE(verdict.verified()) << verdict.problem();
         EXPECT_FALSE(verdict.staged());
         EXPECT_EQ(verdict.timeline().rbegin()->kind(), v1::Event::END);
@@ -172,11 +171,11 @@ TEST(PlaybackTest, SeekingInAnyOrderGivesTheSameGames) {
   Studio studio(1, config);
   studio.Play(1000, DiscreteAction(0, 0));
   const Replay replay = *Replay::Parse(studio.Finish().files(0).data());
-  Playback forward(replay, ReferenceKernels());
+  Playback forward(replay.reel());
   std::vector<uint64_t> hashes;
   for (int frame = 0; frame <= 4000; ++frame) hashes.push_back(HashGame(forward.Seek(frame)));
   EXPECT_EQ(hashes.back(), HashGame(studio.engine->game(0)));
-  Playback leaping(replay, *ChosenKernels());
+  Playback leaping(replay.reel());
   for (const int frame : {3001, 2, 1200, 1199, 4000, 0, 2403, 2402}) {
     EXPECT_EQ(HashGame(leaping.Seek(frame)), hashes[frame]) << frame;
   }

@@ -3,14 +3,12 @@
 #include <utility>
 #include <vector>
 
-#include "replay/playback.h"
-
 namespace xworld {
 namespace {
 
 constexpr size_t kMaxEvents = 10'000;
 
-using v1::Event;
+using enum Event::Kind;
 
 // What a player's event is a change in.
 struct Glance {
@@ -27,49 +25,42 @@ struct Glance {
 };
 
 Event::Kind ContactWith(Obstacle obstacle) {
-  if (obstacle == Obstacle::kPlayer) return Event::PLAYER_CONTACT;
-  return obstacle == Obstacle::kRival ? Event::RIVAL_CONTACT : Event::METEOR_CONTACT;
+  if (obstacle == Obstacle::kPlayer) return kPlayerContact;
+  return obstacle == Obstacle::kRival ? kRivalContact : kMeteorContact;
 }
 
 }  // namespace
 
-std::deque<v1::Event> Timeline(const Replay& replay, Kernels kernels, int until) {
-  std::deque<Event> events;
-  Playback playback(replay, kernels);
+void AddEvents(Playback& playback, int from, int until, std::deque<Event>& events) {
+  const Game& start = playback.Seek(from);
+  const int players = start.PlayerCount();
   std::vector<Glance> glances;
-  glances.reserve(replay.players());
-  for (int p = 0; p < replay.players(); ++p) glances.emplace_back(replay.start(), p);
-  bool raining = replay.start().Raining();
-  for (int frame = replay.first_frame() + 1; frame <= until; ++frame) {
+  glances.reserve(players);
+  for (int p = 0; p < players; ++p) glances.emplace_back(start, p);
+  bool raining = start.Raining();
+  for (int frame = from + 1; frame <= until; ++frame) {
     const Game& game = playback.Seek(frame);
     const auto note = [&](int p, bool happened, Event::Kind kind) {
       if (!happened) return;
       if (events.size() == kMaxEvents) events.pop_front();
-      Event& event = events.emplace_back();
-      event.set_kind(kind);
-      event.set_frame(frame);
-      event.set_score(game.players[p].score);
-      if (replay.players() > 1 && kind != Event::RAIN_STARTS && kind != Event::RAIN_STOPS) {
-        event.set_player(p);
-      }
+      events.push_back({kind, frame, p, game.players[p].score});
     };
-    const int step = (frame - 1 - replay.first_frame()) / replay.config().frame_skip();
-    for (int p = 0; p < replay.players(); ++p) {
+    const AllControls pressed = playback.reel().ActionsBefore(frame);
+    for (int p = 0; p < players; ++p) {
       const Player& player = game.players[p];
       const Glance now(game, p);
       const Glance before = std::exchange(glances[p], now);
       if (!before.running) continue;
-      note(p, game.IsPresent(p) && player.boost_cooldown == kBoostPeriod - 1, Event::BOOST);
-      note(p, before.grounded && replay.Action(step, p).jump, Event::JUMP);
+      note(p, game.IsPresent(p) && player.boost_cooldown == kBoostPeriod - 1, kBoost);
+      note(p, before.grounded && pressed[p].jump, kJump);
       note(p, now.contacts > before.contacts, ContactWith(player.record.last_contact));
       note(game.Leader(), std::exchange(raining, game.Raining()) != game.Raining(),
-           game.Raining() ? Event::RAIN_STARTS : Event::RAIN_STOPS);
-      note(p, now.sunk && !before.sunk, Event::SINK);
-      note(p, !now.running, Event::END);
+           game.Raining() ? kRainStarts : kRainStops);
+      note(p, now.sunk && !before.sunk, kSink);
+      note(p, !now.running, kEnd);
     }
     if (game.Ended()) break;
   }
-  return events;
 }
 
 }  // namespace xworld

@@ -8,19 +8,17 @@
 
 #include "absl/status/statusor.h"
 #include "base/thread_pool.h"
-#include "env/simd/kernels.h"
 #include "replay/format.h"
 
 namespace xworld {
 
-v1::Verdict Verify(const Replay& replay, Kernels kernels, bool with_timeline = false);
+v1::Verdict Verify(const Replay& replay, bool with_timeline = false);
 
 // The same, or the verdict on a file that was refused.
-v1::Verdict Verify(const absl::StatusOr<Replay>& replay, Kernels kernels,
-                   bool with_timeline = false);
+v1::Verdict Verify(const absl::StatusOr<Replay>& replay, bool with_timeline = false);
 
 // Without timelines. A terminal shows the progress.
-v1::Verdicts VerifyFiles(std::span<const std::string> files, Kernels kernels, ThreadPool& pool);
+v1::Verdicts VerifyFiles(std::span<const std::string> files, ThreadPool& pool);
 
 // The frame that best shows how a player ended: after a fall, the last one shows only the sea.
 int TellingFrame(const v1::Verdict& verdict, int player);

@@ -1,4 +1,4 @@
-"""Hatch's build hook: puts the compiled program, and the libraries it needs, in the wheel.
+"""Hatch's build hook: puts the compiled program, its libraries and its pages in the wheel.
 
 With XWORLD_CLIENT_ONLY=1, or away from Linux, the wheel is pure Python and needs no toolchain.
 """
@@ -17,6 +17,7 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 _GLIBC = "2_28"  # The toolchain's sysroot.
+_HEADERS_ONLY = {"cli11", "cpp-httplib", "indicators"}
 
 
 class BundleProgram(BuildHookInterface):  # type: ignore[type-arg]
@@ -35,6 +36,7 @@ class BundleProgram(BuildHookInterface):  # type: ignore[type-arg]
             (root / ".build/xworld.toolchain").resolve(),
             Path(self.scratch.name),
         )
+        shutil.copytree(root / ".build/pages", Path(self.scratch.name, "pages"))
         build_data["force_include"][self.scratch.name] = "xworld/_bin"
         build_data["pure_python"] = False
         build_data["tag"] = f"py3-none-manylinux_{_GLIBC}_{platform.machine()}"
@@ -43,10 +45,11 @@ class BundleProgram(BuildHookInterface):  # type: ignore[type-arg]
 def build(root: Path) -> None:
     used_before = (root / "bazel-bin").exists()
     environment = {"XWORLD_PYTHON": sys.executable, **os.environ}  # It may not be on PATH.
-    if subprocess.run(
-        [root / "xworld", "--help"], stdout=subprocess.DEVNULL, env=environment, check=False
-    ).returncode:
-        sys.exit("xworld: the build failed. XWORLD_CLIENT_ONLY=1 installs the client without it.")
+    for command in ([f"{root}/xworld", "--help"], [f"{root}/tools/build_pages"]):
+        if subprocess.run(
+            command, stdout=subprocess.DEVNULL, env=environment, check=False
+        ).returncode:
+            sys.exit("xworld: the build failed. XWORLD_CLIENT_ONLY=1 installs the client alone.")
     if not used_before:  # pip's own clone goes away, and must not leave Bazel's server and outputs.
         subprocess.run([root / "tools/bazel", "clean", "--expunge"], check=True)
 
@@ -72,7 +75,7 @@ def copy_licences(toolchain: Path, files: set[str], out: Path) -> None:
     lines = []
     for record in sorted((toolchain / "conda-meta").glob("*.json")):
         package = json.loads(record.read_text())
-        if files.isdisjoint(package["files"]) and package["name"] not in {"cli11", "indicators"}:
+        if files.isdisjoint(package["files"]) and package["name"] not in _HEADERS_ONLY:
             continue
         info = Path(package.get("extracted_package_dir", toolchain)) / "info"
         if "license" not in package:  # A lock does not have it, so py-rattler records none.
@@ -80,4 +83,5 @@ def copy_licences(toolchain: Path, files: set[str], out: Path) -> None:
         lines.append(f"{package['name']} {package['version']}: {package.get('license')}\n")
         if (info / "licenses").is_dir():
             shutil.copytree(info / "licenses", out / "licences" / package["name"])
+    lines.append("In pages/player.html: Emscripten and musl (MIT), and libc++ (Apache-2.0).\n")
     (out / "THIRD_PARTY.txt").write_text("".join(lines))

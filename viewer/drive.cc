@@ -13,7 +13,6 @@
 #include "configs/loader.h"
 #include "env/batch/engine.h"
 #include "env/batch/state.h"
-#include "env/simd/dispatch.h"
 #include "replay/playback.h"
 #include "replay/recorder.h"
 #include "replay/verify.h"
@@ -54,9 +53,8 @@ class PacedOpponents final : public Opponents {
 };
 
 absl::StatusOr<v1::GameState> StateInReplay(const std::string& path, int frame, int players) {
-  XW_ASSIGN_OR_RETURN(const Kernels kernels, ChosenKernels());
   XW_ASSIGN_OR_RETURN(const Replay replay, Replay::Read(path));
-  if (const v1::Verdict verdict = Verify(replay, kernels); !verdict.verified()) {
+  if (const v1::Verdict verdict = Verify(replay); !verdict.verified()) {
     return Invalid(verdict.problem());
   }
   if (replay.players() != players) {
@@ -68,7 +66,7 @@ absl::StatusOr<v1::GameState> StateInReplay(const std::string& path, int frame, 
   const bool ended = outcome.ending() != v1::RUNNING;
   const int last = ended && players > 1 ? outcome.players(0).last_frame() : replay.last_frame();
   XW_RETURN_IF_ERROR(CheckRange("--frame", frame, replay.first_frame(), last - int{ended}));
-  return ExportState(Playback(replay, kernels).Seek(frame), replay.config());
+  return ExportState(Playback(replay.reel()).Seek(frame), replay.config());
 }
 
 absl::StatusOr<std::unique_ptr<Engine>> MakeEngine(const Start& start, ThreadPool& pool) {

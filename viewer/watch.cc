@@ -47,11 +47,12 @@ struct Position {
 
 }  // namespace
 
-absl::Status Watch(const Replay& replay, Playback& playback, int frame, int player,
-                   const Config::Camera& camera, ThreadPool& pool) {
+absl::Status Watch(Playback& playback, int frame, int player, const Config::Camera& camera,
+                   ThreadPool& pool) {
   Screen screen(camera, pool);
   XW_RETURN_IF_ERROR(screen.Open());
-  Position at = {.first = replay.first_frame(), .last = replay.last_frame(), .frame = frame};
+  const Reel& reel = playback.reel();
+  Position at = {.first = reel.first_frame(), .last = reel.last_frame, .frame = frame};
   while (true) {
     const std::string state = absl::StrFormat("speed %g, %s, ends on %d", at.speed,
                                               at.paused ? "paused" : "playing", at.last);
@@ -64,7 +65,7 @@ absl::Status Watch(const Replay& replay, Playback& playback, int frame, int play
       at.Press(key);
       if (key != 'n') continue;
       do {
-        player = (player + 1) % replay.players();
+        player = (player + 1) % reel.players();
       } while (!game.IsPresent(player));
     }
   }

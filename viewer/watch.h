@@ -11,8 +11,8 @@
 namespace xworld::viewer {
 
 // Plays from `frame`, following `player`, and returns when the user quits.
-absl::Status Watch(const Replay& replay, Playback& playback, int frame, int player,
-                   const Config::Camera& camera, ThreadPool& pool);
+absl::Status Watch(Playback& playback, int frame, int player, const Config::Camera& camera,
+                   ThreadPool& pool);
 
 }  // namespace xworld::viewer
 

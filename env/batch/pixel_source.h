@@ -17,6 +17,7 @@ struct Shot {
   const Game* game;
   uint8_t* pixels;
   int player = 0;  // Whom it follows. In place of one that has been removed, it follows the leader.
+  const AllControls* pressed = nullptr;  // For a picture for people to show.
 };
 
 class PixelSource {
@@ -25,7 +26,7 @@ class PixelSource {
 
   virtual const v1::PixelSpec& spec() const = 0;
 
-  // A picture depends on its game and player alone. Fails only if the graphics driver does.
+  // A picture depends on its shot alone. Fails only if the graphics driver does.
   virtual absl::Status Draw(std::span<const Shot> shots) = 0;
 };
 

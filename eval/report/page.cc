@@ -7,7 +7,6 @@
 #include "absl/strings/str_format.h"
 #include "base/json.h"
 #include "base/status.h"
-#include "env/simd/dispatch.h"
 #include "eval/report/markup.h"
 #include "eval/report/plots.h"
 #include "eval/report/tables.h"
@@ -15,7 +14,7 @@
 #include "render/picture/photographer.h"
 #include "render/picture/png.h"
 #include "replay/playback.h"
-#include "replay/timeline.h"
+#include "replay/verify.h"
 
 namespace xworld {
 namespace {
@@ -29,17 +28,14 @@ struct Moment {
 };
 
 // The lead-up to whatever ended the episode, and what followed.
-std::array<Moment, 4> LastMoments(const Replay& replay, Kernels kernels) {
+std::array<Moment, 4> LastMoments(const Replay& replay) {
   const v1::EpisodeRecord& outcome = replay.message().outcome();
   const int end = replay.last_frame();
   if (outcome.ending() == v1::TIME_LIMIT) {
     return {
         {{end - 90, "before"}, {end - 60, "before"}, {end - 30, "before"}, {end, "time is up"}}};
   }
-  int fall = end;
-  for (const v1::Event& event : Timeline(replay, kernels, end)) {
-    if (event.kind() == v1::Event::SINK) fall = event.frame();
-  }
+  const int fall = TellingFrame(Verify(replay, /*with_timeline=*/true), kPlayer);
   if (outcome.ending() == v1::RIVAL || outcome.ending() == v1::METEOR) {
     const int hit = outcome.last_contact().frame();
     return {{{hit - 10, "before"}, {hit, "the last contact"}, {fall, "falling"}, {end, "the end"}}};
@@ -48,10 +44,9 @@ std::array<Moment, 4> LastMoments(const Replay& replay, Kernels kernels) {
 }
 
 absl::StatusOr<std::string> MomentsHtml(const Replay& replay, render::Photographer& photographer) {
-  XW_ASSIGN_OR_RETURN(const Kernels kernels, ChosenKernels());
-  Playback playback(replay, kernels);
+  Playback playback(replay.reel());
   std::string html = R"(<div class="moments">)";
-  for (const Moment& moment : LastMoments(replay, kernels)) {
+  for (const Moment& moment : LastMoments(replay)) {
     const Game& game = playback.Seek(moment.frame);
     XW_ASSIGN_OR_RETURN(const render::Image image, photographer.Shoot(game));
     XW_ASSIGN_OR_RETURN(const std::string png, render::EncodePng(image));
@@ -64,8 +59,23 @@ absl::StatusOr<std::string> MomentsHtml(const Replay& replay, render::Photograph
   return html + "</div>\n";
 }
 
-absl::StatusOr<std::string> WorstEpisodesHtml(const v1::Report& report, const ReplaysOfRun& replays,
-                                              ThreadPool& pool) {
+// Without a `replay` or a `photographer` it has no pictures.
+absl::StatusOr<std::string> EpisodeHtml(const v1::AgentSummary& agent, int episode,
+                                        std::string_view lead, const Replay* replay,
+                                        render::Photographer* photographer) {
+  const v1::EpisodeRecord& record = agent.records(episode);
+  const std::string html =
+      absl::StrFormat("<p>%s<b>Episode %d</b> scored %s in %s. Ending: %s. Seed: %d.", lead,
+                      episode, Grouped(record.score()), Clock(record.last_frame()),
+                      EndingName(record.ending()), record.episode_seed());
+  if (replay == nullptr || photographer == nullptr) return html;
+  XW_ASSIGN_OR_RETURN(const std::string moments, MomentsHtml(*replay, *photographer));
+  return absl::StrFormat("%s<br><code>xworld replay %s --window</code></p>\n%s", html,
+                         EscapeHtml(ReplayFile(agent.replay_folder(), episode)), moments);
+}
+
+absl::StatusOr<std::string> EpisodesHtml(const v1::Report& report, const ReplaysOfRun& replays,
+                                         ThreadPool& pool) {
   Config::Camera camera = DefaultConfig().camera();
   camera.set_width(kPictureWidth);
   camera.set_height(kPictureHeight);
@@ -77,18 +87,27 @@ absl::StatusOr<std::string> WorstEpisodesHtml(const v1::Report& report, const Re
   }
   for (int index = 0; index < report.agents_size(); ++index) {
     const v1::AgentSummary& agent = report.agents(index);
-    absl::StrAppendFormat(&html, "<h2>The worst episodes of %s</h2>\n", EscapeHtml(agent.name()));
-    for (const int episode : agent.worst_episodes()) {
-      const v1::EpisodeRecord& record = agent.records(episode);
-      absl::StrAppendFormat(&html, "<p><b>Episode %d</b> scored %s in %s. Ending: %s. Seed: %d.",
-                            episode, Grouped(record.score()), Clock(record.last_frame()),
-                            EndingName(record.ending()), record.episode_seed());
+    const auto add = [&](int episode, std::string_view lead) -> absl::Status {
       const auto replay = replays.find({index, episode});
-      if (replay == replays.end() || !photographer.ok()) continue;
-      XW_ASSIGN_OR_RETURN(const std::string moments, MomentsHtml(replay->second, *photographer));
-      absl::StrAppendFormat(&html, "<br><code>xworld replay %s --window</code></p>\n%s",
-                            EscapeHtml(ReplayFile(agent.replay_folder(), episode)), moments);
+      XW_ASSIGN_OR_RETURN(
+          const std::string part,
+          EpisodeHtml(agent, episode, lead, replay == replays.end() ? nullptr : &replay->second,
+                      photographer.ok() ? &*photographer : nullptr));
+      html += part;
+      return absl::OkStatus();
+    };
+    if (!agent.typical_episodes().empty()) {
+      absl::StrAppendFormat(&html, "<h2>A typical episode of %s for each ending</h2>\n",
+                            EscapeHtml(agent.name()));
     }
+    for (const int episode : agent.typical_episodes()) {
+      const v1::Ending ending = agent.records(episode).ending();
+      const int64_t alike = std::ranges::count(agent.records(), ending, &v1::EpisodeRecord::ending);
+      XW_RETURN_IF_ERROR(add(episode, absl::StrFormat("The median of the %d that end by %s: ",
+                                                      alike, EndingName(ending))));
+    }
+    absl::StrAppendFormat(&html, "<h2>The worst episodes of %s</h2>\n", EscapeHtml(agent.name()));
+    for (const int episode : agent.worst_episodes()) XW_RETURN_IF_ERROR(add(episode, ""));
   }
   return html;
 }
@@ -99,10 +118,10 @@ absl::StatusOr<std::string> ReportPage(const v1::Report& report, const ReplaysOf
                                        ThreadPool& pool) {
   std::string html = absl::StrCat("<p>", EscapeHtml(Headline(report)), "</p>\n");
   for (const Table& table : ReportTables(report)) html += AsHtml(table);
-  XW_ASSIGN_OR_RETURN(const std::string worst, WorstEpisodesHtml(report, replays, pool));
+  XW_ASSIGN_OR_RETURN(const std::string episodes, EpisodesHtml(report, replays, pool));
   absl::StrAppend(&html, R"(<p class="note">)", kIntervalNote, R"(</p><div class="plots">)",
                   HtmlFigure(SurvivalPlot(report)), HtmlFigure(EndingsPlot(report)), "</div>\n",
-                  worst, "<h2>Config</h2><details><summary>Every key</summary><pre>",
+                  episodes, "<h2>Config</h2><details><summary>Every key</summary><pre>",
                   EscapeHtml(ToJson(report.config())), "</pre></details>\n");
   return HtmlPage("XWorld evaluation", html);
 }

@@ -18,7 +18,7 @@ namespace xworld {
 // By the numbers of the agent and of its episode.
 using ReplaysOfRun = std::map<std::pair<int, int>, Replay>;
 
-// Shows the last moments of those of each agent's worst episodes that `replays` has.
+// Shows the last moments of those of each agent's typical and worst episodes that `replays` has.
 absl::StatusOr<std::string> ReportPage(const v1::Report& report, const ReplaysOfRun& replays,
                                        ThreadPool& pool);
 

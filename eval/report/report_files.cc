@@ -66,14 +66,17 @@ absl::StatusOr<v1::Files> ReportFiles(const v1::Report& report, const ReplaysOfR
 }
 
 absl::Status FinishRun(const RunFolder& folder, const v1::Report& report, ThreadPool& pool) {
-  ReplaysOfRun worst;
+  ReplaysOfRun shown;
   for (int agent = 0; agent < report.agents_size(); ++agent) {
-    for (const int episode : report.agents(agent).worst_episodes()) {
-      absl::StatusOr<Replay> replay = Replay::Read(folder.ReplayPath(agent, episode));
-      if (replay.ok()) worst.emplace(std::pair{agent, episode}, *std::move(replay));
+    const v1::AgentSummary& summary = report.agents(agent);
+    for (const auto* episodes : {&summary.typical_episodes(), &summary.worst_episodes()}) {
+      for (const int episode : *episodes) {
+        absl::StatusOr<Replay> replay = Replay::Read(folder.ReplayPath(agent, episode));
+        if (replay.ok()) shown.emplace(std::pair{agent, episode}, *std::move(replay));
+      }
     }
   }
-  XW_ASSIGN_OR_RETURN(const v1::Files files, ReportFiles(report, worst, pool));
+  XW_ASSIGN_OR_RETURN(const v1::Files files, ReportFiles(report, shown, pool));
   return WriteFiles(folder.path(), files);
 }
 

@@ -21,7 +21,7 @@ std::string EpisodesCsv(const v1::Report& report);
 absl::StatusOr<v1::Files> ReportFiles(const v1::Report& report, const ReplaysOfRun& replays,
                                       ThreadPool& pool);
 
-// Writes them, with pictures of the worst episodes that the folder has.
+// Writes them, with pictures of the typical and worst episodes that the folder has.
 absl::Status FinishRun(const RunFolder& folder, const v1::Report& report, ThreadPool& pool);
 
 absl::Status WriteFiles(const std::filesystem::path& folder, const v1::Files& files);

@@ -34,6 +34,11 @@ absl::Status CheckReport(const v1::Report& report) {
     for (const int episode : agent.worst_episodes()) {
       XW_RETURN_IF_ERROR(CheckRange("a worst episode", episode, 0, agent.episodes() - 1));
     }
+    XW_RETURN_IF_ERROR(CheckRange("the number of typical episodes", agent.typical_episodes_size(),
+                                  0, kTypicalEpisodes));
+    for (const int episode : agent.typical_episodes()) {
+      XW_RETURN_IF_ERROR(CheckRange("a typical episode", episode, 0, agent.episodes() - 1));
+    }
   }
   return absl::OkStatus();
 }

@@ -8,7 +8,8 @@
 
 namespace xworld {
 
-inline constexpr int kWorstEpisodes = 3;  // That a summary lists.
+inline constexpr int kWorstEpisodes = 3;    // That a summary lists.
+inline constexpr int kTypicalEpisodes = 5;  // One for each ending of a solo game.
 
 absl::Status CheckRecords(const google::protobuf::RepeatedPtrField<v1::EpisodeRecord>& records,
                           int episodes);

@@ -1,6 +1,8 @@
 #include "eval/stats/summary.h"
 
 #include <algorithm>
+#include <array>
+#include <functional>
 #include <numeric>
 #include <vector>
 
@@ -54,12 +56,19 @@ v1::EndingCounts CountEndings(std::span<const v1::EpisodeRecord> episodes) {
   return endings;
 }
 
-std::vector<int> WorstEpisodes(std::span<const v1::EpisodeRecord> episodes) {
+void PickEpisodes(std::span<const v1::EpisodeRecord> episodes, v1::AgentSummary& summary) {
   std::vector<int> order(episodes.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](int episode) { return episodes[episode].score(); });
-  order.resize(std::min<size_t>(order.size(), kWorstEpisodes));
-  return order;
+  std::array<std::vector<int>, v1::Ending_ARRAYSIZE> by_ending;
+  for (const int episode : order) {
+    if (summary.worst_episodes_size() < kWorstEpisodes) summary.add_worst_episodes(episode);
+    by_ending[episodes[episode].ending()].push_back(episode);
+  }
+  std::ranges::stable_sort(by_ending, std::greater(), &std::vector<int>::size);
+  for (const std::vector<int>& alike : std::span(by_ending).first(kTypicalEpisodes)) {
+    if (!alike.empty()) summary.add_typical_episodes(alike[(alike.size() - 1) / 2]);
+  }
 }
 
 }  // namespace
@@ -77,7 +86,7 @@ v1::AgentSummary Summarise(std::span<const v1::EpisodeRecord> episodes) {
   summary.set_episodes(static_cast<int32_t>(episodes.size()));
   *summary.mutable_score() = SummariseScores(scores);
   *summary.mutable_endings() = CountEndings(episodes);
-  for (const int episode : WorstEpisodes(episodes)) summary.add_worst_episodes(episode);
+  PickEpisodes(episodes, summary);
   summary.set_worst_episode_seed(episodes[summary.worst_episodes(0)].episode_seed());
   summary.set_contacts_per_episode(Mean(contacts));
   for (const double distance : {1e3, 2e3, 5e3, 1e4, 2e4, 3e4, 4e4, 5e4, 6e4, 7e4}) {

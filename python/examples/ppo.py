@@ -6,7 +6,7 @@
 It needs torch, tensorboard and tqdm. The server plays the next rollouts while this process learns
 from the last. The same flags repeat a run on one machine, wherever the server is. Stop it at any
 time: the run's folder always holds a whole checkpoint and policy, and checkpoints/ the earlier
-ones. Watch it with `tensorboard --logdir runs`.
+ones. Watch it with `tensorboard --logdir runs`, and a few of its games with `xworld view runs`.
 """
 
 import argparse
@@ -50,6 +50,7 @@ class Settings:
     seed: int = 0
     num_envs: int = 1024
     horizon: int = 16  # Steps of each game in a rollout.
+    ahead: int = 2  # Rollouts under way in each half of the games.
     minibatch: int = 4096
     epochs: int = 1
     hidden: int = 64
@@ -297,9 +298,11 @@ def train(
     seeds = iter(xworld.seeds(run, settings.num_envs))
     for envs in halves:
         envs.reset(seed=list(itertools.islice(seeds, envs.num_envs)))
+    if args.record:
+        halves[0].record(args.out / "replays", games=range(min(args.record, halves[0].num_envs)))
     # Four short rollouts are always under way. That hides a long line, and yet the policy that
     # played one is only three updates old.
-    for envs in 2 * halves:
+    for envs in settings.ahead * halves:
         envs.send_rollout(policy.agent(spec), settings.horizon, temperature=1)
     turns = itertools.cycle(halves)
     with (
@@ -347,6 +350,9 @@ def main() -> None:
     length.add_argument("--steps", type=int, help=f"in all, with earlier parts; default: {STEPS}")
     length.add_argument("--minutes", type=float, help="instead; such a run does not repeat")
     parser.add_argument("--save-every", type=int, default=2_000_000, help="steps; default: 2000000")
+    parser.add_argument(
+        "--record", type=int, default=4, help="games to keep replays of; default: 4"
+    )
     parser.add_argument("--device", default="cpu", help="the learner's, such as cuda")
     parser.add_argument("--threads", type=int, default=1, help="the learner's; default: 1")
     parser.add_argument("--resume", action="store_true", help="go on from the folder's checkpoint")
@@ -361,9 +367,11 @@ def main() -> None:
         if value is not None and hasattr(Settings, name)
     }
     sizes = ("steps", "minutes", "save_every", "threads", "num_envs", "horizon", "minibatch")
-    for name in (*sizes, "epochs", "hidden", "layers"):
+    for name in (*sizes, "ahead", "epochs", "hidden", "layers"):
         if getattr(args, name) is not None and not getattr(args, name) > 0:
             parser.error(f"--{name.replace('_', '-')} must be above 0")
+    if args.record < 0:
+        parser.error("--record must not be below 0")
     if not 0 < given.get("share", 1) <= 1:
         parser.error("--share must be above 0, and at most 1")
     try:

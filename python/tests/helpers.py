@@ -6,9 +6,15 @@ import subprocess
 import sys
 import textwrap
 import time
+import urllib.error
+import urllib.parse
+import urllib.request
 from pathlib import Path
 
 import numpy as np
+
+from xworld import _messages as pb
+from xworld._client import files
 
 ROOT = Path(__file__).resolve().parents[2]
 XWORLD = ROOT / "xworld"
@@ -17,8 +23,10 @@ TOKEN = "a-token-for-tests-0123456789"
 
 
 @contextlib.contextmanager
-def running_server(*flags, listen="127.0.0.1:0", program=XWORLD, stderr=subprocess.DEVNULL):
-    command = [program, "serve", f"--listen={listen}", *flags]
+def running_server(
+    *flags, listen="127.0.0.1:0", program=XWORLD, stderr=subprocess.DEVNULL, kind="serve"
+):
+    command = [program, kind, f"--listen={listen}", *flags]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=stderr, text=True) as server:
         try:
             line = server.stdout.readline()
@@ -27,6 +35,26 @@ def running_server(*flags, listen="127.0.0.1:0", program=XWORLD, stderr=subproce
             yield server
         finally:
             server.kill()
+
+
+def fetch(server, path, /, body=None, headers=(), **query):
+    """The status and the body, parsed if it is JSON, from a server of pages."""
+    url = f"{server.address}{path}?{urllib.parse.urlencode(query)}"
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    try:
+        response = direct.open(urllib.request.Request(url, body, dict(headers)), timeout=60)
+    except urllib.error.HTTPError as refusal:
+        response = refusal
+    with response:
+        is_json = response.headers["Content-Type"] == "application/json"
+        return response.status, json.load(response) if is_json else response.read()
+
+
+def altered(replay, change):
+    """A whole file again, after `change` has had its message."""
+    message = pb.Replay.FromString(replay[32:])
+    change(message)
+    return files.wrap("replay", 0, message.SerializeToString())
 
 
 def run(*command, ok=True, **kwargs):

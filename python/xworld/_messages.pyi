@@ -758,7 +758,7 @@ class Survival(_message.Message):
     def __init__(self, distance: _Optional[float] = ..., share: _Optional[float] = ...) -> None: ...
 
 class AgentSummary(_message.Message):
-    __slots__ = ("name", "episodes", "score", "endings", "steps_per_second", "worst_episode_seed", "survival", "contacts_per_episode", "records", "sees_true_state", "worst_episodes", "replay_folder")
+    __slots__ = ("name", "episodes", "score", "endings", "steps_per_second", "worst_episode_seed", "survival", "contacts_per_episode", "records", "sees_true_state", "worst_episodes", "replay_folder", "typical_episodes")
     NAME_FIELD_NUMBER: _ClassVar[int]
     EPISODES_FIELD_NUMBER: _ClassVar[int]
     SCORE_FIELD_NUMBER: _ClassVar[int]
@@ -771,6 +771,7 @@ class AgentSummary(_message.Message):
     SEES_TRUE_STATE_FIELD_NUMBER: _ClassVar[int]
     WORST_EPISODES_FIELD_NUMBER: _ClassVar[int]
     REPLAY_FOLDER_FIELD_NUMBER: _ClassVar[int]
+    TYPICAL_EPISODES_FIELD_NUMBER: _ClassVar[int]
     name: str
     episodes: int
     score: ScoreSummary
@@ -783,7 +784,8 @@ class AgentSummary(_message.Message):
     sees_true_state: bool
     worst_episodes: _containers.RepeatedScalarFieldContainer[int]
     replay_folder: str
-    def __init__(self, name: _Optional[str] = ..., episodes: _Optional[int] = ..., score: _Optional[_Union[ScoreSummary, _Mapping]] = ..., endings: _Optional[_Union[EndingCounts, _Mapping]] = ..., steps_per_second: _Optional[float] = ..., worst_episode_seed: _Optional[int] = ..., survival: _Optional[_Iterable[_Union[Survival, _Mapping]]] = ..., contacts_per_episode: _Optional[float] = ..., records: _Optional[_Iterable[_Union[EpisodeRecord, _Mapping]]] = ..., sees_true_state: _Optional[bool] = ..., worst_episodes: _Optional[_Iterable[int]] = ..., replay_folder: _Optional[str] = ...) -> None: ...
+    typical_episodes: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, name: _Optional[str] = ..., episodes: _Optional[int] = ..., score: _Optional[_Union[ScoreSummary, _Mapping]] = ..., endings: _Optional[_Union[EndingCounts, _Mapping]] = ..., steps_per_second: _Optional[float] = ..., worst_episode_seed: _Optional[int] = ..., survival: _Optional[_Iterable[_Union[Survival, _Mapping]]] = ..., contacts_per_episode: _Optional[float] = ..., records: _Optional[_Iterable[_Union[EpisodeRecord, _Mapping]]] = ..., sees_true_state: _Optional[bool] = ..., worst_episodes: _Optional[_Iterable[int]] = ..., replay_folder: _Optional[str] = ..., typical_episodes: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class Comparison(_message.Message):
     __slots__ = ("agent", "baseline", "difference", "difference_interval", "probability_of_improvement", "probability_interval", "run", "baseline_run", "episodes")

@@ -1,6 +1,5 @@
 #include "render/gl/device.h"
 
-#include <array>
 #include <memory>
 #include <new>
 #include <thread>
@@ -8,6 +7,7 @@
 
 #include "absl/strings/str_format.h"
 #include "base/status.h"
+#include "render/gl/program.h"
 
 namespace xworld::render {
 
@@ -64,28 +64,11 @@ absl::Status Device::Run(absl::FunctionRef<absl::Status(const Gl&)> job) try {
 absl::StatusOr<GLuint> Device::Program(const char* common, const char* vertex,
                                        const char* fragment) {
   if (programs_.contains(fragment)) return programs_[fragment];
-  const Gl& gl = context_.gl;
-  const GLuint program = gl.CreateProgram();
   std::string log;
-  std::array<char, 2048> part = {};
-  for (const auto& [stage, source] :
-       {std::pair{GL_VERTEX_SHADER, vertex}, {GL_FRAGMENT_SHADER, fragment}}) {
-    const GLuint shader = gl.CreateShader(stage);
-    const char* const parts[] = {"#version 330 core\n", common, source};
-    gl.ShaderSource(shader, 3, parts, nullptr);
-    gl.CompileShader(shader);
-    gl.GetShaderInfoLog(shader, part.size(), nullptr, part.data());
-    log += part.data();
-    gl.AttachShader(program, shader);
-    gl.DeleteShader(shader);
-  }
-  gl.LinkProgram(program);
-  GLint linked = 0;
-  gl.GetProgramiv(program, GL_LINK_STATUS, &linked);
-  if (linked != 0) return programs_[fragment] = program;
-  gl.GetProgramInfoLog(program, part.size(), nullptr, part.data());
-  return absl::InternalError(
-      absl::StrFormat("%s refuses a shader: %s%s", name(), log, part.data()));
+  const GLuint program =
+      LinkProgram(context_.gl, "#version 330 core\n", common, vertex, fragment, log);
+  if (program != 0) return programs_[fragment] = program;
+  return absl::InternalError(absl::StrFormat("%s refuses a shader: %s", name(), log));
 }
 
 }  // namespace xworld::render

@@ -10,8 +10,8 @@
 #include "base/status.h"
 #include "base/vigil.h"
 #include "env/batch/pixel_source.h"
+#include "render/camera.h"
 #include "render/gl/device.h"
-#include "render/lens.h"
 
 namespace xworld::render {
 

@@ -8,7 +8,7 @@
 
 #include "base/thread_pool.h"
 #include "env/batch/pixel_source.h"
-#include "render/lens.h"
+#include "render/camera.h"
 
 namespace xworld::render {
 

@@ -6,7 +6,7 @@
 #include <cstdint>
 
 #include "env/spec.pb.h"
-#include "render/lens.h"
+#include "render/camera.h"
 
 namespace xworld::render {
 

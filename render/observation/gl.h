@@ -9,7 +9,7 @@
 #include "absl/status/statusor.h"
 #include "base/thread_pool.h"
 #include "env/batch/pixel_source.h"
-#include "render/lens.h"
+#include "render/camera.h"
 
 namespace xworld::render {
 

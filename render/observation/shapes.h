@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "render/lens.h"
+#include "render/camera.h"
 #include "render/observation/materials.h"
 
 namespace xworld::render {

@@ -1,12 +1,11 @@
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <span>
 #include <string>
 #include <string_view>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
 #include "render/picture/picture.h"
 
 namespace xworld::render {
@@ -15,7 +14,7 @@ namespace {
 // Strokes through the points of a grid 4 wide and 6 high, each point two digits from the bottom
 // left.
 std::string_view Strokes(char letter) {
-  constexpr std::string_view kLetters = "0123456789SCOREBTmf/PLA";
+  constexpr std::string_view kLetters = "0123456789SCOREBTmf/PLAJUM";
   constexpr std::string_view kStrokes[] = {"103041453616050110",
                                            "152620 1030",
                                            "05163645440100 0040",
@@ -38,7 +37,10 @@ std::string_view Strokes(char letter) {
                                            "1036",
                                            "00063645443303",
                                            "060040",
-                                           "002640 1232"};
+                                           "002640 1232",
+                                           "4641301001",
+                                           "060110304146",
+                                           "0006234640"};
   return kStrokes[kLetters.find(letter)];
 }
 
@@ -82,7 +84,7 @@ class Pane {
     const float unit = height / 6;
     x -= anchor * unit * static_cast<float>(6 * text.size() - 2);
     for (const char letter : text) {
-      for (const std::string_view stroke : absl::StrSplit(Strokes(letter), ' ')) {
+      for (const auto stroke : std::views::split(Strokes(letter), ' ')) {
         const auto digit = [&](size_t i) { return unit * static_cast<float>(stroke[i] - '0'); };
         for (size_t i = 0; i + 3 < stroke.size(); i += 2) {
           Line(x + digit(i), y + digit(i + 1), x + digit(i + 2), y + digit(i + 3), 0.5f * unit,
@@ -125,6 +127,29 @@ void AddSpeedometer(Pane& pane, float speed) {
   pane.Text("mfm/f", x, y - 6.5f, 2.4f, 0.5f, kDim);
 }
 
+// Arrows that light as far as the wheel and the pedal go, and lamps for the jump and the boost.
+void AddControls(Pane& pane, Controls pressed) {
+  constexpr Colour kLit = {1, 0.8f, 0.3f, 1};
+  const Colour unlit = kDim.Faded(0.3f);
+  const float x = 13.5f - pane.right();
+  const float y = 24 - pane.top();
+  pane.Line(x, y, x + 13, y, 8.5f, kShade);
+  const auto arrow = [&](float dx, float dy, float share) {
+    for (const Colour colour : {unlit, kLit.Faded(std::max(share, 0.0f))}) {
+      for (const float side : {-1.7f, 1.7f}) {
+        pane.Line(x + 5.6f * dx, y + 5.6f * dy, x + 3.6f * dx + side * dy,
+                  y + 3.6f * dy + side * dx, 0.6f, colour);
+      }
+    }
+  };
+  arrow(-1, 0, -pressed.Steer());
+  arrow(1, 0, pressed.Steer());
+  arrow(0, 1, pressed.Pedal());
+  arrow(0, -1, -pressed.Pedal());
+  pane.Text("JUMP", x + 8.5f, y + 1.2f, 2.2f, 0, pressed.jump ? kLit : unlit);
+  pane.Text("BOOST", x + 8.5f, y - 3.4f, 2.2f, 0, pressed.boost ? kLit : unlit);
+}
+
 void AddBadge(Pane& pane, const Scene& scene, const Scene::Car& car, float x, float y,
               float radius) {
   Colour paint = PaintOf(scene, car);
@@ -148,7 +173,8 @@ void AddRace(Pane& pane, const Scene& scene, const Lens& lens) {
   pane.Line(right - 22, y, right - 3.5f, y, 6.5f, kShade);
   AddBadge(pane, scene, scene.player(), right - 22, y, 4);
   pane.Text("PLACE", right - 15, y + 2.2f, 2.2f, 0, kDim);
-  pane.Text(absl::StrCat(scene.place, "/", scene.players), right - 15, y - 4, 4.6f, 0, kWhite);
+  pane.Text(std::to_string(scene.place) + "/" + std::to_string(scene.players), right - 15, y - 4,
+            4.6f, 0, kWhite);
 }
 
 }  // namespace
@@ -172,6 +198,7 @@ void AddDisplay(const Scene& scene, const Lens& lens, Mesh& mesh) {
   pane.Line(left + 1.5f, y, left + 1.5f + 22 * scene.boost_charge, y, 0.9f, charge);
 
   AddSpeedometer(pane, scene.speed);
+  if (scene.pressed) AddControls(pane, *scene.pressed);
   if (scene.players > 1) AddRace(pane, scene, lens);
 }
 

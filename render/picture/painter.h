@@ -8,7 +8,7 @@
 
 #include "absl/status/statusor.h"
 #include "env/batch/pixel_source.h"
-#include "render/lens.h"
+#include "render/camera.h"
 
 namespace xworld::render {
 

@@ -33,8 +33,9 @@ absl::StatusOr<Photographer> Photographer::Create(const Config::Camera& camera, 
   return photographer;
 }
 
-absl::StatusOr<Image> Photographer::Shoot(const Game& game, int player) {
-  const Shot shot = {&game, pixels_.data(), player};
+absl::StatusOr<Image> Photographer::Shoot(const Game& game, int player,
+                                          const AllControls* pressed) {
+  const Shot shot = {&game, pixels_.data(), player, pressed};
   XW_RETURN_IF_ERROR(source_->Draw({&shot, 1}));
   return Image{width_, height_, pixels_};
 }

@@ -38,7 +38,8 @@ class Photographer {
   const v1::PixelSpec& spec() const { return source_->spec(); }
 
   // The image holds until the next call.
-  absl::StatusOr<Image> Shoot(const Game& game, int player = 0);
+  absl::StatusOr<Image> Shoot(const Game& game, int player = 0,
+                              const AllControls* pressed = nullptr);
 
  private:
   int width_ = 0;

@@ -3,11 +3,23 @@
 #ifndef XWORLD_RENDER_PICTURE_PICTURE_H_
 #define XWORLD_RENDER_PICTURE_PICTURE_H_
 
+#include <cstdint>
+
 #include "render/picture/mesh.h"
+#include "render/scene.h"
 
 namespace xworld::render {
 
-Lens PictureLens(const Camera& camera, const Scene& scene);
+// The numbers are those of the config's camera.
+enum class View : uint8_t { kChase, kDriver, kTop };
+
+struct Framing {
+  int width;
+  int height;
+  View view;
+};
+
+Lens PictureLens(const Framing& framing, const Scene& scene);
 
 // The road, with its lamps, and the meteors.
 void AddWorld(const Scene& scene, const Lens& lens, Mesh& mesh);
@@ -21,7 +33,8 @@ void AddCars(const Scene& scene, const Lens& lens, bool with_player, Mesh& mesh)
 // Sparks, spray and rain.
 void AddEffects(const Scene& scene, const Lens& lens, Mesh& mesh);
 
-// The score, the boost and the speedometer, and in a race the place and the players' numbers.
+// The score, the boost, the speedometer and any controls, and in a race the place and the players'
+// numbers.
 void AddDisplay(const Scene& scene, const Lens& lens, Mesh& mesh);
 
 // A disc of shadow or light on the road, cut off at its edges and gaps. For the parts above.

@@ -1,5 +1,5 @@
 // The shaders of the picture for people. Layers and their vertices are described in picture/mesh.h.
-// Built-in functions get float literals, because some drivers find a call with ints ambiguous.
+// They are also GLSL ES, which takes no int for a float outside a constructor.
 
 #ifndef XWORLD_RENDER_PICTURE_SHADERS_H_
 #define XWORLD_RENDER_PICTURE_SHADERS_H_
@@ -9,7 +9,7 @@ namespace xworld::render::shaders {
 inline constexpr char kCommon[] = R"(
 uniform vec4 eye;      // w: 1 in rain
 uniform vec4 right;    // w: the focal length in half widths
-uniform vec4 up;       // w: the focal length in half heights
+uniform vec4 up;       // w: the focal length in half heights, negative to paint upside down
 uniform vec4 forward;
 uniform vec4 drift;    // x: the player's z, y: the frame, both modulo a period of the sea; z: sea level
 
@@ -24,26 +24,25 @@ float Hash(vec2 p) {
 // Smooth, from 0 to 1, and repeating every 256.
 float Noise(vec2 p) {
   vec2 cell = floor(p), f = smoothstep(0.0, 1.0, p - cell);
-  return mix(mix(Hash(cell), Hash(cell + vec2(1, 0)), f.x), mix(Hash(cell + vec2(0, 1)), Hash(cell + 1), f.x), f.y);
+  return mix(mix(Hash(cell), Hash(cell + vec2(1, 0)), f.x), mix(Hash(cell + vec2(0, 1)), Hash(cell + 1.0), f.x), f.y);
 }
 
 // Dusk, or an overcast, without the clouds.
 vec3 Sky(vec3 ray) {
   float height = max(ray.y, 0.0), sunward = max(dot(ray, kSun), 0.0);
   vec3 low = mix(vec3(0.72, 0.5, 0.56), vec3(1, 0.66, 0.38), sunward * sunward * sunward * sunward);
-  vec3 dusk = mix(low, vec3(0.2, 0.3, 0.58), 1 - exp(-5.5 * height));
+  vec3 dusk = mix(low, vec3(0.2, 0.3, 0.58), 1.0 - exp(-5.5 * height));
   dusk = mix(dusk, vec3(0.05, 0.1, 0.3), smoothstep(0.2, 0.9, height)) + vec3(0.5, 0.3, 0.1) * pow(sunward, 90.0);
-  return mix(dusk, mix(vec3(0.4, 0.44, 0.5), vec3(0.13, 0.15, 0.21), 1 - exp(-5 * height)), eye.w);
+  return mix(dusk, mix(vec3(0.4, 0.44, 0.5), vec3(0.13, 0.15, 0.21), 1.0 - exp(-5.0 * height)), eye.w);
 }
 
 vec3 Hazed(vec3 colour, vec3 place) {
   vec3 sight = place - eye.xyz;
-  float far = length(sight.xz) * mix(1.0 / 620, 1.0 / 400, eye.w);
-  return mix(Sky(normalize(vec3(sight.x, 0, sight.z + 1e-3))), colour, exp(-far * far));
+  float far = length(sight.xz) * mix(1.0 / 620.0, 1.0 / 400.0, eye.w);
+  return mix(Sky(normalize(vec3(sight.x, 0.0, sight.z + 1e-3))), colour, exp(-far * far));
 }
 )";
 
-// Pictures are drawn upside down, so that they are read back with the top row first.
 inline constexpr char kVertex[] = R"(
 layout(location = 0) in vec3 in_place;
 layout(location = 1) in vec4 in_detail;
@@ -57,15 +56,15 @@ void main() {
   colour = in_colour;
   vec3 sight = place - eye.xyz;
   float depth = dot(sight, forward.xyz);
-  gl_Position = vec4(dot(sight, right.xyz) * right.w, -dot(sight, up.xyz) * up.w, depth - 1.6, depth);
+  gl_Position = vec4(dot(sight, right.xyz) * right.w, dot(sight, up.xyz) * up.w, depth - 1.6, depth);
 })";
 
 inline constexpr char kBackdropVertex[] = R"(
 out vec3 sight;
 void main() {
-  vec2 corner = vec2(gl_VertexID & 1, gl_VertexID >> 1) * 4 - 1;
-  sight = forward.xyz + right.xyz * corner.x / right.w - up.xyz * corner.y / up.w;
-  gl_Position = vec4(corner, 1, 1);
+  vec2 corner = vec2(gl_VertexID & 1, gl_VertexID >> 1) * 4.0 - 1.0;
+  sight = forward.xyz + right.xyz * corner.x / right.w + up.xyz * corner.y / up.w;
+  gl_Position = vec4(corner, 1.0, 1.0);
 })";
 
 inline constexpr char kBackdrop[] = R"(
@@ -73,33 +72,33 @@ in vec3 sight;
 out vec4 pixel;
 
 vec3 Heavens(vec3 ray) {
-  vec2 p = ray.xz / (ray.y + 0.12) * vec2(1.1, 2) + 7;
+  vec2 p = ray.xz / (ray.y + 0.12) * vec2(1.1, 2) + 7.0;
   float cloud = 0.55 * Noise(p) + 0.3 * Noise(p * 2.3) + 0.15 * Noise(p * 5.1);
   vec3 lit = mix(mix(vec3(1, 0.62, 0.48), vec3(0.42, 0.33, 0.5), smoothstep(0.02, 0.35, ray.y)), vec3(0.1, 0.11, 0.15), eye.w);
-  vec3 sky = Sky(ray) + (1 - eye.w) * vec3(1, 0.85, 0.55) * smoothstep(0.9993, 0.9996, dot(ray, kSun));
+  vec3 sky = Sky(ray) + (1.0 - eye.w) * vec3(1, 0.85, 0.55) * smoothstep(0.9993, 0.9996, dot(ray, kSun));
   return mix(sky, lit, 0.8 * smoothstep(0.5 - 0.2 * eye.w, 0.8, cloud) * smoothstep(0.0, 0.08, ray.y));
 }
 
 vec3 Sea(vec3 ray) {
   float reach = max(eye.y - drift.z, 0.3) / max(-ray.y, 1e-4);
-  vec2 p = eye.xz + ray.xz * reach + vec2(0, drift.x);
-  vec2 swell = p / 16 + drift.y / 128, chop = p / vec2(4, 2) - drift.y / 32;
-  vec2 slope = (vec2(Noise(swell), Noise(swell + 91.5)) - 0.5) * 0.26 / (1 + reach / 900) +
-               (vec2(Noise(chop), Noise(chop + 37.5)) - 0.5) * 0.22 / (1 + reach * reach / 40000);
-  vec3 normal = normalize(vec3(slope.x, 1, slope.y)), mirrored = reflect(ray, normal);
+  vec2 p = eye.xz + ray.xz * reach + vec2(0.0, drift.x);
+  vec2 swell = p / 16.0 + drift.y / 128.0, chop = p / vec2(4, 2) - drift.y / 32.0;
+  vec2 slope = (vec2(Noise(swell), Noise(swell + 91.5)) - 0.5) * 0.26 / (1.0 + reach / 900.0) +
+               (vec2(Noise(chop), Noise(chop + 37.5)) - 0.5) * 0.22 / (1.0 + reach * reach / 40000.0);
+  vec3 normal = normalize(vec3(slope.x, 1.0, slope.y)), mirrored = reflect(ray, normal);
   mirrored.y = abs(mirrored.y);
-  float fresnel = 0.05 + 0.85 * pow(1 - clamp(dot(-ray, normal), 0.0, 1.0), 5.0);
-  vec3 deep = mix(vec3(0.02, 0.14, 0.26), vec3(0.03, 0.09, 0.12), eye.w) * (1 - 2 * slope.y);
-  vec3 water = mix(deep, Sky(mirrored), fresnel) + (1 - eye.w) * vec3(1, 0.7, 0.35) * pow(max(dot(mirrored, kSun), 0.0), 260.0);
+  float fresnel = 0.05 + 0.85 * pow(1.0 - clamp(dot(-ray, normal), 0.0, 1.0), 5.0);
+  vec3 deep = mix(vec3(0.02, 0.14, 0.26), vec3(0.03, 0.09, 0.12), eye.w) * (1.0 - 2.0 * slope.y);
+  vec3 water = mix(deep, Sky(mirrored), fresnel) + (1.0 - eye.w) * vec3(1, 0.7, 0.35) * pow(max(dot(mirrored, kSun), 0.0), 260.0);
   return mix(Sky(ray), water, exp(-reach / mix(4000.0, 900.0, eye.w)));
 }
 
 void main() {
   vec3 ray = normalize(sight);
-  if (ray.y > 0) {
-    pixel = vec4(Heavens(ray), 1);
+  if (ray.y > 0.0) {
+    pixel = vec4(Heavens(ray), 1.0);
   } else {
-    pixel = vec4(Sea(ray), 1);
+    pixel = vec4(Sea(ray), 1.0);
   }
 })";
 
@@ -112,28 +111,28 @@ out vec4 pixel;
 // How much of a pixel lies within `half_width` of a line, at `offset` from it.
 float Stripe(float offset, float half_width) {
   float blur = max(fwidth(offset), 1e-4);
-  return (clamp(offset + blur / 2, -half_width, half_width) - clamp(offset - blur / 2, -half_width, half_width)) / blur;
+  return (clamp(offset + blur / 2.0, -half_width, half_width) - clamp(offset - blur / 2.0, -half_width, half_width)) / blur;
 }
 
 void main() {
   vec2 p = detail.xy, grain = p + round(detail.z) * vec2(37, 16);
   float wear = detail.w;
-  vec3 surface = colour.rgb * (0.88 + 0.14 * Noise(grain * vec2(1.3, 0.12)) + 0.1 * Noise(grain * 5) / (1 + 30 * fwidth(p.y)));
-  float dashes = max(Stripe(p.x, 0.11), Stripe(abs(p.x) - 8, 0.11)) * Stripe(p.y, 3.5);
+  vec3 surface = colour.rgb * (0.88 + 0.14 * Noise(grain * vec2(1.3, 0.12)) + 0.1 * Noise(grain * 5.0) / (1.0 + 30.0 * fwidth(p.y)));
+  float dashes = max(Stripe(p.x, 0.11), Stripe(abs(p.x) - 8.0, 0.11)) * Stripe(p.y, 3.5);
   surface = mix(surface, vec3(0.85), max(0.8 * dashes, Stripe(abs(p.x) - 14.9, 0.14)));
-  surface = mix(surface, mix(vec3(0.8, 0.16, 0.1), vec3(0.9), Stripe(p.y, 4)), Stripe(abs(p.x) - 16, 0.65));
-  surface *= 1 - 0.5 * Stripe(abs(p.y) - 8, 0.1);
+  surface = mix(surface, mix(vec3(0.8, 0.16, 0.1), vec3(0.9), Stripe(p.y, 4.0)), Stripe(abs(p.x) - 16.0, 0.65));
+  surface *= 1.0 - 0.5 * Stripe(abs(p.y) - 8.0, 0.1);
 
   // Cracks follow contours of noise, and spread with wear.
   float jag = 0.09 * Noise(grain * 1.7);
-  float cracks = max(Stripe(Noise(grain * 0.21) + jag - 0.54, 0.022 * wear), Stripe(Noise(grain * 0.33 + 50) + jag - 0.54, 0.02 * wear * wear));
-  cracks *= smoothstep(0.0, 0.2, 1.2 * wear - Noise(grain * 0.15 + 20)) * step(0.01, wear);
-  surface *= (1 - 0.3 * wear * Noise(grain * 0.4)) * mix(vec3(1.08, 0.98, 0.98), vec3(0.62, 0.68, 0.76), eye.w);
+  float cracks = max(Stripe(Noise(grain * 0.21) + jag - 0.54, 0.022 * wear), Stripe(Noise(grain * 0.33 + 50.0) + jag - 0.54, 0.02 * wear * wear));
+  cracks *= smoothstep(0.0, 0.2, 1.2 * wear - Noise(grain * 0.15 + 20.0)) * step(0.01, wear);
+  surface *= (1.0 - 0.3 * wear * Noise(grain * 0.4)) * mix(vec3(1.08, 0.98, 0.98), vec3(0.62, 0.68, 0.76), eye.w);
   surface = mix(surface + colour.a * vec3(0.2, 0.05, 0), mix(vec3(0.02), vec3(1.6, 0.6, 0.1), colour.a), cracks);
 
   vec3 ray = normalize(place - eye.xyz);
-  float sheen = mix(0.22, 0.5 + 0.35 * Noise(grain * vec2(0.3, 0.1)), eye.w) * pow(max(1 - abs(ray.y), 0.0), 9.0);
-  pixel = vec4(Hazed(mix(surface, Sky(vec3(ray.x, abs(ray.y), ray.z)), sheen * (1 - colour.a)), place), 1);
+  float sheen = mix(0.22, 0.5 + 0.35 * Noise(grain * vec2(0.3, 0.1)), eye.w) * pow(max(1.0 - abs(ray.y), 0.0), 9.0);
+  pixel = vec4(Hazed(mix(surface, Sky(vec3(ray.x, abs(ray.y), ray.z)), sheen * (1.0 - colour.a)), place), 1.0);
 })";
 
 inline constexpr char kSolid[] = R"(
@@ -144,11 +143,11 @@ out vec4 pixel;
 void main() {
   if (place.y < drift.z) discard;
   vec3 ray = normalize(place - eye.xyz), normal = faceforward(detail.xyz, ray, detail.xyz);
-  vec3 light = mix(vec3(0.42, 0.4, 0.46), vec3(0.9, 0.9, 1), 0.5 + 0.5 * normal.y) * (1 - 0.25 * eye.w) +
-               (1 - eye.w) * vec3(1, 0.7, 0.4) * max(dot(normal, kSun), 0.0);
-  float mirror = detail.w * (0.06 + 0.4 * pow(max(1 - abs(dot(ray, normal)), 0.0), 4.0));
+  vec3 light = mix(vec3(0.42, 0.4, 0.46), vec3(0.9, 0.9, 1), 0.5 + 0.5 * normal.y) * (1.0 - 0.25 * eye.w) +
+               (1.0 - eye.w) * vec3(1, 0.7, 0.4) * max(dot(normal, kSun), 0.0);
+  float mirror = detail.w * (0.06 + 0.4 * pow(max(1.0 - abs(dot(ray, normal)), 0.0), 4.0));
   vec3 lit = mix(colour.rgb * light, Sky(reflect(ray, normal)), mirror);
-  pixel = vec4(Hazed(mix(lit, colour.rgb, colour.a), place), 1);
+  pixel = vec4(Hazed(mix(lit, colour.rgb, colour.a), place), 1.0);
 })";
 
 // A dark crust with molten veins. It rolls as it drifts across.
@@ -156,16 +155,16 @@ inline constexpr char kMeteor[] = R"(
 in vec3 place;
 centroid in vec4 detail;
 out vec4 pixel;
-float Rock(vec3 p) { return (Noise(p.xy + 9) + Noise(p.yz + 31) + Noise(p.zx + 57)) / 3; }
+float Rock(vec3 p) { return (Noise(p.xy + 9.0) + Noise(p.yz + 31.0) + Noise(p.zx + 57.0)) / 3.0; }
 void main() {
   if (place.y < drift.z) discard;
   vec3 normal = normalize(detail.xyz), p = normal;
   p.xy = mat2(cos(detail.w), sin(detail.w), -sin(detail.w), cos(detail.w)) * p.xy;
-  float rough = Rock(p * 8), vein = 1 - smoothstep(0.0, 0.075, abs(Rock(p * 2.6) + 0.16 * rough - 0.58));
-  float rim = pow(max(1 - abs(dot(normal, normalize(place - eye.xyz))), 0.0), 2.0);
+  float rough = Rock(p * 8.0), vein = 1.0 - smoothstep(0.0, 0.075, abs(Rock(p * 2.6) + 0.16 * rough - 0.58));
+  float rim = pow(max(1.0 - abs(dot(normal, normalize(place - eye.xyz))), 0.0), 2.0);
   vec3 crust = vec3(0.26, 0.12, 0.08) * (0.3 + 1.2 * rough) * (0.8 + 0.4 * normal.y);
   vec3 hot = crust + vein * vec3(1.3, 0.7 * vein, 0.15 * vein * vein) + rim * vec3(1, 0.36, 0.05);
-  pixel = vec4(mix(hot, Hazed(hot, place), 0.35), 1);
+  pixel = vec4(mix(hot, Hazed(hot, place), 0.35), 1.0);
 })";
 
 inline constexpr char kSprite[] = R"(
@@ -174,10 +173,10 @@ centroid in vec4 detail;
 in vec4 colour;
 out vec4 pixel;
 void main() {
-  float radius = length(detail.xy), soft = max(1 - radius, 0.0);
-  float sharp = clamp((1 - radius) / max(length(fwidth(detail.xy)) * 0.6, 1e-4), 0.0, 1.0);
-  float far = length(place.xz - eye.xz) / 900;
-  pixel = colour * mix(soft * soft * (3 - 2 * soft) * sqrt(soft), sharp, detail.w) * exp(-far * far);
+  float radius = length(detail.xy), soft = max(1.0 - radius, 0.0);
+  float sharp = clamp((1.0 - radius) / max(length(fwidth(detail.xy)) * 0.6, 1e-4), 0.0, 1.0);
+  float far = length(place.xz - eye.xz) / 900.0;
+  pixel = colour * mix(soft * soft * (3.0 - 2.0 * soft) * sqrt(soft), sharp, detail.w) * exp(-far * far);
 })";
 
 }  // namespace xworld::render::shaders

@@ -113,15 +113,15 @@ void AddMeteor(const Scene& scene, const Lens& lens, const Scene::Meteor& meteor
 
 }  // namespace
 
-Lens PictureLens(const Camera& camera, const Scene& scene) {
+Lens PictureLens(const Framing& framing, const Scene& scene) {
   const Scene::Car& car = scene.player();
-  const float focal = static_cast<float>(std::min(camera.width(), camera.height())) * 1.05f;
+  const float focal = static_cast<float>(std::min(framing.width, framing.height)) * 1.05f;
   Lens lens = {
-      .width = camera.width(), .height = camera.height(), .focal_x = focal, .focal_y = focal};
-  if (camera.view() == Camera::DRIVER) {
+      .width = framing.width, .height = framing.height, .focal_x = focal, .focal_y = focal};
+  if (framing.view == View::kDriver) {
     lens.eye = car.position + Vec3{0, 1.4f, 0};
     lens.Aim(car.heading, SinCos(0));
-  } else if (camera.view() == Camera::TOP) {
+  } else if (framing.view == View::kTop) {
     lens.eye = {0, 120, 42};
     lens.Aim(SinCos(0), {.sin = 1, .cos = 0});
   } else {

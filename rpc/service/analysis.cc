@@ -7,7 +7,6 @@
 #include "base/json.h"
 #include "base/status.h"
 #include "env/batch/state.h"
-#include "env/simd/dispatch.h"
 #include "eval/report/overview.h"
 #include "eval/report/report_files.h"
 #include "eval/report/tables.h"
@@ -60,8 +59,8 @@ absl::Status CompareRuns(const v1::CompareRequest& call, v1::CompareResponse& re
 }
 
 absl::Status BuildReport(const v1::BuildReportRequest& call, ThreadPool& pool, v1::Files& files) {
-  XW_RETURN_IF_ERROR(
-      CheckRange("the number of replays", call.replays_size(), 0, kMaxAgents * kWorstEpisodes));
+  XW_RETURN_IF_ERROR(CheckRange("the number of replays", call.replays_size(), 0,
+                                kMaxAgents * (kWorstEpisodes + kTypicalEpisodes)));
   size_t names = 0;  // The CSV has one on each row.
   for (const v1::AgentSummary& agent : call.report().agents()) {
     names += agent.name().size() * agent.records_size();
@@ -112,18 +111,16 @@ absl::Status SummariseTournament(const v1::SummariseTournamentRequest& call,
 }
 
 absl::Status VerifyReplay(const v1::VerifyReplayRequest& call, v1::VerifyReplayResponse& response) {
-  XW_ASSIGN_OR_RETURN(const Kernels kernels, ChosenKernels());
   const absl::StatusOr<Replay> replay = Replay::Parse(call.file());
-  *response.mutable_verdict() = Verify(replay, kernels, /*with_timeline=*/true);
+  *response.mutable_verdict() = Verify(replay, /*with_timeline=*/true);
   if (replay.ok()) response.set_actions(replay->StepActions());
   return absl::OkStatus();
 }
 
 absl::Status SeekReplay(const v1::SeekReplayRequest& call, v1::GameState& state) {
-  XW_ASSIGN_OR_RETURN(const Kernels kernels, ChosenKernels());
   XW_ASSIGN_OR_RETURN(const Replay replay, Replay::Parse(call.file()));
   XW_RETURN_IF_ERROR(CheckRange("frame", call.frame(), replay.first_frame(), replay.last_frame()));
-  state = ExportState(Playback(replay, kernels).Seek(call.frame()), replay.config());
+  state = ExportState(Playback(replay.reel()).Seek(call.frame()), replay.config());
   return absl::OkStatus();
 }
 

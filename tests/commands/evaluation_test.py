@@ -4,6 +4,7 @@ import csv
 import json
 import os
 import shutil
+import statistics
 import subprocess
 
 import numpy as np
@@ -215,3 +216,20 @@ def test_a_run_keeps_its_results_when_its_pictures_cannot_be_drawn(tmp_path):
     run(XWORLD, "eval", "--agent=random", "--episodes=2", "--out", tmp_path, env=env)
     assert "There are no pictures: XWORLD_EGL_DEVICE" in (tmp_path / "report.html").read_text()
     assert (tmp_path / "report.json").exists()
+
+
+def test_the_report_shows_the_median_episode_of_each_ending(tmp_path):
+    evaluate("--agent=throttle", "--episodes=64", "--config=storm", "--out", tmp_path)
+    (agent,) = json.loads((tmp_path / "report.json").read_text())["agents"]
+    by_ending = {}
+    for record in agent["records"]:
+        by_ending.setdefault(record["ending"], []).append(record["score"])
+    typical = [agent["records"][episode] for episode in agent["typical_episodes"]]
+    assert len(by_ending) > 2
+    assert {each["ending"]: each["score"] for each in typical} == {
+        ending: statistics.median_low(scores) for ending, scores in by_ending.items()
+    }
+    counts = [len(by_ending[each["ending"]]) for each in typical]
+    assert counts == sorted(counts, reverse=True)
+    page = (tmp_path / "report.html").read_text()
+    assert (page.count("<img"), "<script" in page) == (4 * (len(typical) + 3), False)

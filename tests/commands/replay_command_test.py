@@ -8,7 +8,7 @@ import sys
 import matplotlib.image
 import numpy as np
 import pytest
-from helpers import ROOT, XWORLD, environment, run
+from helpers import ROOT, XWORLD, altered, environment, run
 
 import xworld
 from xworld import _messages as pb
@@ -41,12 +41,11 @@ def test_the_stored_snapshot_and_checkpoint_go_on_as_they_did(make):
     assert envs.get_state() == [replay.state(-1)] * 2
 
 
-def test_10_000_episodes_verify_on_another_target_and_thread_count(tmp_path):
+def test_10_000_episodes_of_the_kernels_verify_in_the_reference(tmp_path):
     run(XWORLD, "eval", "--agent=random", "--episodes=10000", "--config=storm", "--out", tmp_path)
-    found = verdicts(tmp_path, "--threads=3", env=os.environ | {"XWORLD_SIMD": "sse4"})
+    found = verdicts(tmp_path, "--threads=3")
     assert [each["verified"] for each in found] == [True] * 10_000
     stored = json.loads((tmp_path / "report.json").read_text())
-    assert stored["simd_target"] != "SSE4"
     assert [each["outcome"] for each in found] == stored["agents"][0]["records"]
 
 
@@ -117,6 +116,10 @@ def test_a_png_shows_the_fall_by_default(tmp_path):
         ("--video a.gif", "choose some with --from and --to"),
         ("--video a.mp4 --to 60", "ffmpeg failed"),
         ("--window", "no display"),
+        ("--html a.xwr", "must end in .html"),
+        ("--html a.html --png a.png", "cannot go with"),
+        ("--html a.html --player 1", "--player must be"),
+        ("--html a.html --frame 18001", "--frame must be"),
     ],
 )
 def test_mistakes_leave_no_file(tmp_path, flags, cause):
@@ -145,6 +148,40 @@ def test_a_video_that_ffmpeg_leaves_unfinished_replaces_nothing(tmp_path, name, 
     flags = ["--video", tmp_path / name, "--to=3", "--size=16x16"]
     assert "could not finish" in run(XWORLD, "replay", SAMPLE, *flags, env=env, ok=False).stderr
     assert (tmp_path / name).read_text() == "the earlier video"
+
+
+def test_a_video_shows_the_controls_and_a_picture_does_not(tmp_path):
+    ffmpeg = tmp_path / "ffmpeg"
+    ffmpeg.write_text(f"#!/bin/sh\ncat > {tmp_path}/raw")
+    ffmpeg.chmod(0o755)
+    env = os.environ | {"XWORLD_FFMPEG": str(ffmpeg)}
+    steers = xworld.Replay(SAMPLE).actions % 3
+    for steer, arrow in [(0, slice(24, 38)), (2, slice(60, 74))]:
+        frame = 4 * steers.tolist().index(steer, 10) + 1
+        flags = ["--video=a.mp4", f"--from={frame - 1}", f"--to={frame}"]
+        run(XWORLD, "replay", SAMPLE, *flags, env=env, cwd=tmp_path, ok=False)
+        shown = np.fromfile(tmp_path / "raw", np.uint8).reshape(360, 640, 3)
+        rows, _ = np.nonzero(np.abs(shown - picture(tmp_path / "a.png", frame)).max(-1) > 2)
+        assert (rows.min() > 235, rows.max() < 312) == (True, True)
+        lit = (shown[265:282, :75] == [255, 204, 77]).all(-1) | (
+            shown[265:282, :75] == [255, 204, 76]
+        ).all(-1)
+        assert lit[:, arrow].sum() == lit.sum() > 0
+
+
+def test_a_page_is_one_small_file_of_a_replay_that_verifies(tmp_path):
+    run(XWORLD, "replay", SAMPLE, "--html=a.html", cwd=tmp_path)
+    page = (tmp_path / "a.html").read_text()
+    assert len(page) < 1_500_000
+    assert "default-src 'none'" in page
+    assert str(ROOT) not in page
+    changed = altered(SAMPLE.read_bytes(), lambda replay: setattr(replay, "episode_seed", 1))
+    (tmp_path / "changed.xwr").write_bytes(changed)
+    for given, cause in [(["changed.xwr"], "diverges"), ([FIXTURES], "choose one")]:
+        assert (
+            cause in run(XWORLD, "replay", *given, "--html=a.html", cwd=tmp_path, ok=False).stderr
+        )
+    assert (tmp_path / "a.html").read_text() == page
 
 
 def test_a_write_past_a_limit_replaces_nothing_and_only_dead_writers_files_go(tmp_path):

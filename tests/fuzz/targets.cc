@@ -15,7 +15,6 @@
 #include "env/batch/engine.h"
 #include "env/batch/state.h"
 #include "env/rules/hash.h"
-#include "env/simd/dispatch.h"
 #include "render/observation/renderer.h"
 #include "replay/verify.h"
 #include "rpc/service/service.h"
@@ -95,7 +94,7 @@ bool TryReplay(std::string_view input) {
   if (!replay.ok()) replay = Replay::Parse(Wrap(kReplayFormat, input));
   if (!replay.ok() || replay->last_frame() - replay->first_frame() > kMostFrames) return false;
   CHECK(!replay->StepActions().empty());
-  const v1::Verdict verdict = Verify(*replay, *ChosenKernels(), /*with_timeline=*/true);
+  const v1::Verdict verdict = Verify(*replay, /*with_timeline=*/true);
   CHECK_EQ(verdict.verified(), verdict.problem().empty());
   return verdict.verified();
 }

@@ -7,7 +7,7 @@ import zipfile
 
 import onnx
 import pytest
-from helpers import ROOT, TOKEN, environment, evaluate, make_certificate, run, running_server
+from helpers import ROOT, TOKEN, environment, evaluate, fetch, make_certificate, run, running_server
 
 PLAY = """
 import sys, gymnasium as gym, pickle, xworld
@@ -41,6 +41,17 @@ def check_whole_install(venv):
         played = run(venv / "bin/python", "-c", PLAY, server.address, env=env, cwd=venv)
         assert played.stdout == "[4 4 4]\n"
         run(venv / "bin/xworld", "doctor", "--address", server.address, env=env, cwd=venv)
+    run(
+        venv / "bin/xworld",
+        "replay",
+        ROOT / "tests/fixtures/scripted.xwr",
+        "--html=a.html",
+        env=BARE,
+        cwd=venv,
+    )
+    assert "createRules" in (venv / "a.html").read_text()
+    with running_server("--db", venv / "db", program=venv / "bin/xworld", kind="ranking") as server:
+        assert b"XWorld ranking" in fetch(server, "/")[1]
     # Every library is the wheel's own or the system's, so the toolchain can go.
     (program,) = venv.glob("lib/*/site-packages/xworld/_bin/xworld")
     for line in run("ldd", program, env=BARE).stdout.splitlines():

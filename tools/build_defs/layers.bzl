@@ -27,7 +27,11 @@ LAYERS = [
     "rpc/service",
     "rpc/transport",
     "rpc/client",
+    "viewer/page",
     "viewer",
+    "web",
+    "web/view",
+    "web/ranking",
     "bench",
     "cli",
 ]

@@ -22,6 +22,11 @@ _PACKAGES = {
     "highway": ["libhwy"],
     "png": ["libpng"],
     "protobuf": ["protobuf"],
+    "sqlite": ["sqlite3"],
+    "ssl": [
+        "libssl",
+        "libcrypto",
+    ],
     "zlib": ["zlib"],
     "zstd": ["libzstd"],
 }

@@ -144,11 +144,12 @@ class RunFolder:
         files.write_atomically(self._replay_path(episode), replay, sync=False)
 
     def finish(self, report: pb.Report) -> None:
-        worst = [
+        agent = report.agents[0]
+        shown = [
             pb.BuildReportRequest.Replay(episode=episode, file=self._read(episode))
-            for episode in report.agents[0].worst_episodes
+            for episode in {*agent.typical_episodes, *agent.worst_episodes}
         ]
-        request = pb.Request(build_report=pb.BuildReportRequest(report=report, replays=worst))
+        request = pb.Request(build_report=pb.BuildReportRequest(report=report, replays=shown))
         store_files(self._path, analysis.call_after_play(self._server, request).files)
 
     def _replay_path(self, episode: int) -> Path:

@@ -1,4 +1,4 @@
-#include "render/lens.h"
+#include "render/camera.h"
 
 #include <algorithm>
 #include <numbers>

@@ -1,0 +1,28 @@
+// The pages that tools/build_pages makes, and what goes into the player's.
+
+#ifndef XWORLD_VIEWER_HTML_H_
+#define XWORLD_VIEWER_HTML_H_
+
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "viewer/page/showing.pb.h"
+
+namespace xworld::viewer {
+
+// From the folder pages/ beside the program.
+absl::StatusOr<std::string> ReadPage(std::string_view name);
+
+// Refuses a `file` that is no replay. Whether it verifies is for the page to find.
+absl::Status AddReplay(std::string_view title, std::string file, page::Showing& showing);
+
+// A new game can be of any of them.
+void AddPresets(page::Showing& showing);
+
+// One page that needs no other file and no network. `player` is the page of that name.
+std::string PlayerPage(std::string_view player, page::Showing showing);
+
+}  // namespace xworld::viewer
+
+#endif  // XWORLD_VIEWER_HTML_H_

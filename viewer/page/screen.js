@@ -1,0 +1,135 @@
+// One replay on one canvas, with an instance of the rules of its own.
+
+import { ENDINGS, endingWords, find, grouped, make, part } from "./dom.js";
+
+const CHECKING = 0;
+const VERIFIED = 1;
+const DIVERGES = 2;
+
+/** Without a graphics card, each pixel and sample counts. */
+function isSoftware() {
+  const gl = make("canvas").getContext("webgl2");
+  if (!gl) throw new Error("This browser has no WebGL 2, or has it switched off.");
+  const about = gl.getExtension("WEBGL_debug_renderer_info");
+  const name = about ? gl.getParameter(about.UNMASKED_RENDERER_WEBGL) : "";
+  return /swiftshader|llvmpipe|software|basic render/i.test(name);
+}
+
+/** @param {string} base64 */
+export const decode = (base64) => Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
+
+export class Screen {
+  static async create() {
+    return new Screen(await createRules());
+  }
+
+  /** @param {Rules} rules */
+  constructor(rules) {
+    this.rules = rules;
+    const template = find("#screen", HTMLTemplateElement);
+    this.figure = find("figure", HTMLElement, document.importNode(template.content, true));
+    this.canvas = find("canvas", HTMLCanvasElement, this.figure);
+    this.software = isSoftware();
+    this.title = "";
+    /** @type {string[]} */
+    this.drivers = [];
+    /** @type {Description} */
+    this.about = { seed: "", frames: [0, 0, 0], verdict: CHECKING, players: [], events: [] };
+    this.painted = "";
+    this.prepare();
+    this.canvas.addEventListener("webglcontextlost", () => {
+      part("problem").textContent = "The browser has taken its graphics away. Reload the page.";
+    });
+    part("screens").append(this.figure);
+  }
+
+  prepare() {
+    const options = { majorVersion: 2, alpha: false, depth: true, antialias: !this.software };
+    this.rules.GL.makeContextCurrent(this.rules.GL.createContext(this.canvas, options));
+    const problem = new TextDecoder().decode(this.take(this.rules._Prepare()));
+    if (problem) throw new Error(problem);
+  }
+
+  /** @param {number} size Of the bytes that the rules have sent. */
+  take(size) {
+    const at = this.rules._Buffer(size);
+    return this.rules.HEAPU8.slice(at, at + size);
+  }
+
+  /**
+   * @param {Uint8Array} cassette
+   * @param {string} title
+   * @param {string[]} drivers
+   */
+  load(cassette, title, drivers) {
+    const at = this.rules._Buffer(cassette.length);
+    this.rules.HEAPU8.set(cassette, at);
+    this.rules._Load();
+    this.title = title;
+    this.drivers = drivers;
+    this.painted = "";
+    this.describe();
+  }
+
+  describe() {
+    this.about = JSON.parse(new TextDecoder().decode(this.take(this.rules._Describe())));
+  }
+
+  /** Checks on for a moment. False if there was nothing left to check. */
+  check() {
+    if (this.about.verdict !== CHECKING) return false;
+    const until = performance.now() + 100;
+    while (this.rules._Check() && performance.now() < until);
+    this.describe();
+    return true;
+  }
+
+  /** @param {number} player */
+  outcome(player) {
+    const [score, ending, place] = this.about.players[player] ?? this.about.players[0];
+    const placed = this.about.players.length > 1 && place > 0 ? `, place ${place}` : "";
+    return `Score ${grouped(score)}, ending: ${endingWords(ENDINGS[ending])}${placed}`;
+  }
+
+  /**
+   * @param {number} player
+   * @param {boolean} driven
+   */
+  caption(player, driven) {
+    const { verdict, frames, seed } = this.about;
+    const [first, checked, last] = frames;
+    const mark = find(".verdict", HTMLElement, this.figure);
+    mark.className = `verdict ${["dim", "good", "bad", "bad"][verdict]}`;
+    mark.textContent = "It does not have the outcome that it claims";
+    if (verdict === DIVERGES) mark.textContent = `It diverges after frame ${checked}`;
+    if (verdict === VERIFIED) mark.textContent = "Verified";
+    if (verdict === CHECKING) {
+      mark.textContent = `Checking ${Math.floor((100 * (checked - first)) / (last - first))}%`;
+    }
+    mark.hidden = driven;
+    const outcome = verdict === VERIFIED && !driven ? `${this.outcome(player)}. ` : "";
+    find(".driver", HTMLElement, this.figure).textContent = driven ? "You" : this.drivers[player];
+    find(".title", HTMLElement, this.figure).textContent = this.title;
+    find(".outcome", HTMLElement, this.figure).textContent = `${outcome}Seed ${seed}.`;
+  }
+
+  /**
+   * @param {number} frame
+   * @param {number} player
+   * @param {number} view
+   */
+  paint(frame, player, view) {
+    const sharp = 16 * Math.ceil((this.canvas.clientWidth * devicePixelRatio) / 16);
+    const width = Math.max(Math.min(sharp, this.software ? 640 : 1920), 16);
+    const height = (width / 16) * 9;
+    const wanted = [frame, player, view, width].join();
+    if (wanted === this.painted) return;
+    this.painted = wanted;
+    if (this.canvas.width !== width) Object.assign(this.canvas, { width, height });
+    this.rules._Paint(frame, player, view, width, height);
+  }
+
+  file() {
+    return new Blob([this.take(this.rules._File())], { type: "application/octet-stream" });
+  }
+}

@@ -1,0 +1,46 @@
+// What the scripts get from the C++ side.
+
+/** Emscripten's module, with the functions of exports.cc. */
+interface Rules {
+  HEAPU8: Uint8Array<ArrayBuffer>;
+  GL: {
+    createContext(canvas: HTMLCanvasElement, options: object): number;
+    makeContextCurrent(context: number): void;
+  };
+  _Buffer(size: number): number;
+  _Prepare(): number;
+  _Paint(frame: number, player: number, view: number, width: number, height: number): void;
+  _Load(): void;
+  _Check(): number;
+  _Describe(): number;
+  _File(): number;
+  _TakeOver(frame: number, player: number): number;
+  _Start(seed: bigint): void;
+  _Drive(steer: number, pedal: number, jump: number, boost: number): number;
+  _Keep(): number;
+}
+
+declare function createRules(): Promise<Rules>;
+
+/** From Deck::Describe(). */
+interface Description {
+  seed: string;
+  frames: [first: number, checked: number, last: number];
+  verdict: number;
+  players: [score: number, ending: number, place: number][];
+  events: [kind: number, frame: number, player: number][];
+}
+
+/** As showing.proto. */
+interface Showing {
+  replays: { title: string; drivers: string[]; cassette: string }[];
+  presets: { name: string; cassette: string }[];
+  frame?: number;
+  player: number;
+  view: number;
+  home: string;
+  takes_submissions: boolean;
+  needs_token: boolean;
+}
+
+type Action = [steer: number, pedal: number, jump: number, boost: number];

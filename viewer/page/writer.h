@@ -1,0 +1,20 @@
+// Writes a replay's file without Protobuf. The fields are those of replay/replay.proto.
+
+#ifndef XWORLD_VIEWER_PAGE_WRITER_H_
+#define XWORLD_VIEWER_PAGE_WRITER_H_
+
+#include <string>
+
+#include "viewer/page/cassette.h"
+
+namespace xworld::page {
+
+// The EpisodeRecord of a game, byte for byte as Protobuf writes it.
+std::string WriteOutcome(const Game& game);
+
+// Of a drive, from all its other parts.
+std::string WriteFile(const Cassette& drive);
+
+}  // namespace xworld::page
+
+#endif  // XWORLD_VIEWER_PAGE_WRITER_H_

@@ -1,0 +1,225 @@
+#include "web/http.h"
+
+#include <csignal>
+#include <regex>
+#include <thread>
+#include <utility>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/strip.h"
+#include "base/json.h"
+#include "base/status.h"
+#include "base/utf8.h"
+#include "rpc/transport/address.h"
+#include "web/ranking.pb.h"
+
+#define CPPHTTPLIB_OPENSSL_SUPPORT
+#define CPPHTTPLIB_LISTEN_BACKLOG 128
+#include "httplib.h"
+
+namespace xworld::web {
+namespace {
+
+constexpr size_t kMaxBodyBytes = size_t{257} << 20;  // Each handler has a lower limit of its own.
+constexpr int kPatienceSeconds = 60;
+
+int HttpStatus(const absl::Status& status) {
+  switch (status.code()) {
+    case absl::StatusCode::kInvalidArgument:
+      return 400;
+    case absl::StatusCode::kUnauthenticated:
+      return 401;
+    case absl::StatusCode::kPermissionDenied:
+      return 403;
+    case absl::StatusCode::kNotFound:
+      return 404;
+    case absl::StatusCode::kOutOfRange:
+      return 413;
+    case absl::StatusCode::kResourceExhausted:
+      return 429;
+    case absl::StatusCode::kUnavailable:
+      return 503;
+    default:
+      return 500;
+  }
+}
+
+Reply Refusal(const httplib::Request& request, int status, std::string_view cause) {
+  if (!request.path.starts_with("/api/")) {
+    return {.status = status, .type = "text/plain; charset=utf-8", .body = AsUtf8(cause) + "\n"};
+  }
+  ranking::Refusal refusal;
+  refusal.set_error(AsUtf8(cause));
+  return Reply::Json(refusal, status);
+}
+
+void Send(const httplib::Request& request, absl::StatusOr<Reply> reply, httplib::Response& out) {
+  if (!reply.ok()) reply = Refusal(request, HttpStatus(reply.status()), reply.status().message());
+  out.status = reply->status;
+  out.set_header("Content-Security-Policy",
+                 reply->foreign
+                     ? "sandbox; default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+                     : "frame-ancestors 'none'");
+  out.set_content(std::move(reply->body), reply->type);
+}
+
+Request Translate(const httplib::Request& in) {
+  return {.rest = in.matches.size() > 1 ? in.matches.str(1) : "",
+          .query = {in.params.begin(), in.params.end()},
+          .peer = in.remote_addr,
+          .token = std::string(absl::StripPrefix(in.get_header_value("Authorization"), "Bearer "))};
+}
+
+absl::Status CheckSender(const httplib::Request& request, bool any_host) {
+  // A forwarded port may have any number.
+  static const std::regex kThisMachine(R"((localhost|127(\.\d{1,3}){3}|\[::1\])(:\d{1,5})?)",
+                                       std::regex::icase);
+  const std::string host = request.get_header_value("Host");
+  if (!any_host && !std::regex_match(host, kThisMachine)) {
+    return absl::PermissionDeniedError("this server answers only to localhost and its addresses");
+  }
+  const std::string origin = request.get_header_value("Origin");
+  if (origin.empty() || origin == "http://" + host || origin == "https://" + host) {
+    return absl::OkStatus();
+  }
+  return absl::PermissionDeniedError("this server answers no page of another site");
+}
+
+}  // namespace
+
+std::string Request::Parameter(const std::string& name) const {
+  const auto found = query.find(name);
+  return found == query.end() ? "" : found->second;
+}
+
+absl::StatusOr<int64_t> Request::Number(const std::string& name, int64_t otherwise) const {
+  const std::string text = Parameter(name);
+  int64_t number = otherwise;
+  if (text.empty() || (absl::SimpleAtoi(text, &number) && number >= 0)) return number;
+  return Invalid(name, " must be a whole number from 0, but is ", text);
+}
+
+Reply Reply::Json(const google::protobuf::Message& message, int status) {
+  return {.status = status, .type = "application/json", .body = ToJson(message)};
+}
+
+struct Server::Parts {
+  httplib::Server server;
+  sigset_t stop_signals;
+};
+
+Server::Server() : parts_(std::make_unique<Parts>()) {
+  sigemptyset(&parts_->stop_signals);
+  sigaddset(&parts_->stop_signals, SIGINT);
+  sigaddset(&parts_->stop_signals, SIGTERM);
+  pthread_sigmask(SIG_BLOCK, &parts_->stop_signals, nullptr);
+
+  httplib::Server& server = parts_->server;
+  server.set_payload_max_length(kMaxBodyBytes);
+  server.set_tcp_nodelay(true);
+  // By default a second server could share the port.
+  server.set_socket_options(
+      [](int socket) { httplib::set_socket_opt(socket, SOL_SOCKET, SO_REUSEADDR, 1); });
+  server.set_default_headers({{"X-Content-Type-Options", "nosniff"},
+                              {"Cross-Origin-Resource-Policy", "same-origin"},
+                              {"Cache-Control", "no-store"}});
+  server.set_error_handler([](const httplib::Request& request, httplib::Response& out) {
+    if (!out.body.empty()) return;
+    Send(request, Refusal(request, out.status, httplib::status_message(out.status)), out);
+  });
+}
+
+Server::~Server() = default;
+
+void Server::Get(const std::string& pattern, const Handler& handler) {
+  parts_->server.Get(pattern, [handler](const httplib::Request& in, httplib::Response& out) {
+    Send(in, handler(Translate(in)), out);
+  });
+}
+
+void Server::Post(const std::string& pattern, const Handler& handler) {
+  // With a reader the library takes no body for a form, which curl says that each one is.
+  parts_->server.Post(pattern, [handler](const httplib::Request& in, httplib::Response& out,
+                                         const httplib::ContentReader& read) {
+    Request request = Translate(in);
+    request.body = [&](size_t max_mebibytes) -> absl::StatusOr<std::string> {
+      if (in.is_multipart_form_data()) return Invalid("the body must be the file, not a form");
+      std::string body;
+      bool fits = in.get_header_value_u64("Content-Length") <= max_mebibytes << 20;
+      // The rest is read too, or the sender might never see the answer.
+      const bool whole = read([&](const char* bytes, size_t size) {
+        fits &= body.size() + size <= max_mebibytes << 20;
+        if (fits) body.append(bytes, size);
+        return true;
+      });
+      if (fits && whole) return body;
+      if (fits) return Invalid("the body is cut off");
+      return absl::OutOfRangeError(
+          absl::StrCat("the file is over the ", max_mebibytes, " MiB limit"));
+    };
+    Send(in, handler(request), out);
+  });
+}
+
+absl::StatusOr<bool> IsLoopback(const std::string& address) {
+  const absl::StatusOr<Reach> reach =
+      address.starts_with("unix:") ? Invalid("it must be HOST:PORT") : CheckCanListen(address);
+  XW_RETURN_IF_ERROR(Within("cannot listen on " + address, reach.status()));
+  return *reach == Reach::kThisMachine;
+}
+
+absl::StatusOr<std::string> Server::Listen(const std::string& address, bool any_host) {
+  XW_RETURN_IF_ERROR(IsLoopback(address).status());
+  httplib::Server& server = parts_->server;
+  server.set_pre_routing_handler([any_host](const httplib::Request& in, httplib::Response& out) {
+    const absl::Status allowed = CheckSender(in, any_host);
+    if (allowed.ok()) return httplib::Server::HandlerResponse::Unhandled;
+    Send(in, allowed, out);
+    return httplib::Server::HandlerResponse::Handled;
+  });
+  const std::string name = address.substr(0, address.rfind(':'));
+  const std::string host(absl::StripSuffix(absl::StripPrefix(name, "["), "]"));
+  int port = std::stoi(address.substr(name.size() + 1));
+  if (port == 0 ? (port = server.bind_to_any_port(host)) < 0 : !server.bind_to_port(host, port)) {
+    return absl::ErrnoToStatus(errno, "cannot listen on " + address);
+  }
+  return absl::StrCat("http://", name, ":", port);
+}
+
+void Server::Run() {
+  const std::jthread listener([this] { parts_->server.listen_after_bind(); });
+  parts_->server.wait_until_ready();
+  int signal = 0;
+  sigwait(&parts_->stop_signals, &signal);
+  parts_->server.stop();
+}
+
+std::string EscapeForQuery(std::string_view text) {
+  return httplib::encode_uri_component(std::string(text));
+}
+
+absl::StatusOr<Reply> Post(const Posting& posting, const std::string& body) {
+  static const std::regex kUrl(
+      R"((https?://(?:[\w.-]+|\[[\da-fA-F:]+\])(?::\d{1,5})?)([\w/.~-]*))");
+  std::smatch parts;
+  if (posting.url.size() > 2048 || !std::regex_match(posting.url, parts, kUrl)) {
+    return Invalid("the URL must be like http://HOST:PORT, but is ", posting.url);
+  }
+  std::signal(SIGPIPE, SIG_IGN);
+  httplib::Client client(parts.str(1));
+  if (!client.is_valid()) return Invalid("the URL's port is out of range: ", posting.url);
+  client.set_ca_cert_path(posting.tls_ca, posting.tls_ca.empty() ? "/etc/ssl/certs" : "");
+  client.set_connection_timeout(10);
+  client.set_read_timeout(kPatienceSeconds);
+  client.set_write_timeout(kPatienceSeconds);
+  client.set_path_encode(false);
+  if (!posting.token.empty()) client.set_bearer_token_auth(posting.token);
+  const httplib::Result result =
+      client.Post(absl::StrCat(absl::StripSuffix(parts.str(2), "/"), posting.path), body,
+                  "application/octet-stream");
+  if (result) return Reply{.status = result->status, .body = result->body};
+  return absl::UnavailableError(
+      absl::StrCat("cannot reach ", posting.url, ": ", httplib::to_string(result.error())));
+}
+
+}  // namespace xworld::web

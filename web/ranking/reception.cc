@@ -1,0 +1,95 @@
+#include "web/ranking/reception.h"
+
+#include <algorithm>
+
+#include "absl/log/log.h"
+#include "absl/strings/ascii.h"
+#include "absl/time/clock.h"
+#include "agents/network.h"
+#include "agents/onnx/model.h"
+#include "base/secret.h"
+#include "base/status.h"
+#include "base/utf8.h"
+
+#include "web/ranking/drivers.h"
+
+namespace xworld::web {
+namespace {
+
+constexpr int kMaxNameLetters = 64;
+
+absl::StatusOr<std::string> NameOf(const Request& request) {
+  const std::string name(absl::StripAsciiWhitespace(request.Parameter("name")));
+  const auto begins_letter = [](char byte) { return (byte & 0xC0) != 0x80; };
+  const int64_t letters = std::ranges::count_if(name, begins_letter);
+  XW_RETURN_IF_ERROR(CheckRange("the name's length", letters, 1, kMaxNameLetters));
+  // A terminal obeys those from U+0080 to U+009F too.
+  const auto is_high_control = [](char first, char second) {
+    return first == '\xC2' && (second & 0xE0) == 0x80;
+  };
+  if (AsUtf8(name) != name || std::ranges::any_of(name, absl::ascii_iscntrl) ||
+      std::ranges::adjacent_find(name, is_high_control) != name.end()) {
+    return Invalid("the name must be UTF-8 without control characters");
+  }
+  return name;
+}
+
+}  // namespace
+
+absl::Status Reception::CheckRate(const std::string& peer) {
+  const std::scoped_lock lock(rate_mutex_);
+  const absl::Time now = absl::Now();
+  while (!recent_.empty() && now - recent_.front().first > absl::Minutes(1)) recent_.pop_front();
+  if (std::ranges::count(recent_, peer, &decltype(recent_)::value_type::second) >= limits_.rate) {
+    return absl::ResourceExhaustedError(
+        absl::StrCat("the ranking takes ", limits_.rate,
+                     " submissions a minute from one address; wait a little"));
+  }
+  recent_.emplace_back(now, peer);
+  return absl::OkStatus();
+}
+
+absl::Status Reception::CheckRoom(bool for_agent) {
+  XW_ASSIGN_OR_RETURN(const int64_t entries, store_.Count(std::nullopt));
+  if (entries >= limits_.entries) {
+    return absl::UnavailableError(absl::StrCat("the ranking is full, with ", entries, " entries"));
+  }
+  XW_ASSIGN_OR_RETURN(const int64_t queued, store_.Count(ranking::Entry::QUEUED));
+  if (!for_agent || queued < limits_.queue) return absl::OkStatus();
+  return absl::UnavailableError(
+      absl::StrCat("the queue is full, with ", queued, " agents; try again later"));
+}
+
+absl::StatusOr<ranking::Entry> Reception::Take(const Request& request) {
+  XW_RETURN_IF_ERROR(CheckRate(request.peer));
+  if (!limits_.token.empty() && !SameSecret(request.token, limits_.token)) {
+    return absl::UnauthenticatedError(request.token.empty() ? "submitting needs the ranking's token"
+                                                            : "the token is wrong");
+  }
+  XW_ASSIGN_OR_RETURN(const std::string name, NameOf(request));
+  Submission submission;
+  XW_ASSIGN_OR_RETURN(submission.file, request.body(limits_.file_mebibytes));
+
+  const std::scoped_lock lock(turn_);
+  absl::StatusOr<ranking::Entry> entry = store_.FindFile(submission.file);
+  if (entry.ok()) entry->set_duplicate(true);
+  if (!absl::IsNotFound(entry.status())) return entry;
+  const bool is_agent = IsOnnx(submission.file) || IsOfKind(kWeightsFormat, submission.file);
+  XW_RETURN_IF_ERROR(CheckRoom(is_agent));
+  if (is_agent) {
+    XW_ASSIGN_OR_RETURN(submission,
+                        examiner_.Admit(std::move(submission.file), request.Parameter("config")));
+    entry.emplace().set_board(kAgentsBoard);
+    entry->set_state(ranking::Entry::QUEUED);
+  } else {
+    XW_RETURN_IF_ERROR((entry = JudgeDrive(submission.file)).status());
+  }
+  entry->set_name(name);
+  entry->set_submitted(absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", absl::Now(), absl::UTCTimeZone()));
+  XW_RETURN_IF_ERROR((entry = store_.Add(*entry, submission)).status());
+  LOG(INFO) << "entry " << entry->id() << " on " << entry->board() << " from " << request.peer;
+  examiner_.Wake();
+  return entry;
+}
+
+}  // namespace xworld::web

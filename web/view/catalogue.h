@@ -1,0 +1,92 @@
+// The replays below a folder, with the outcomes that they claim. It follows the folder for as long
+// as someone asks, and reads each file once.
+
+#ifndef XWORLD_WEB_VIEW_CATALOGUE_H_
+#define XWORLD_WEB_VIEW_CATALOGUE_H_
+
+#include <condition_variable>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <thread>
+#include <vector>
+
+#include "absl/container/inlined_vector.h"
+#include "absl/time/time.h"
+#include "env/state.pb.h"
+#include "web/view/place.h"
+
+namespace xworld::web {
+
+// A run's folder.
+struct Run {
+  std::string path;
+  absl::Time planned;
+  std::vector<std::string> agents;
+  std::map<std::string, int> folders;  // By its path, whose replays each has.
+  std::vector<int32_t> seating;        // Of a tournament.
+};
+
+// One folder's replays.
+struct Shelf {
+  struct File {
+    struct Player {
+      double score;
+      int32_t frames;
+      v1::Ending ending;
+      int32_t place;
+      int32_t agent;  // In the run, or -1.
+    };
+
+    std::string name;
+    absl::Time written;
+    int64_t size;
+    uint64_t seed;
+    absl::InlinedVector<Player, 1> players;
+    std::string problem;  // If it has no players.
+  };
+
+  std::string PathOf(std::string_view name) const;
+  // Where they are no run's, the folder stands for both the run and its agent.
+  const std::string& RunPath() const { return run ? run->path : path; }
+  const std::string& Agent(int agent) const { return agent < 0 ? path : run->agents[agent]; }
+
+  std::string path;                    // "." for the root.
+  std::shared_ptr<const Run> run;      // That has its replays here, if any.
+  std::shared_ptr<const Run> own_run;  // That has its plan here, if any.
+  bool has_report = false;
+  std::vector<File> files;  // Sorted by name.
+  std::vector<std::string> folders;
+  absl::Time changed;    // The folder's time, as of its listing.
+  bool settled = false;  // It need not be listed again until that changes.
+};
+
+struct Shelves {
+  std::map<std::string, std::shared_ptr<const Shelf>> by_path;
+  bool whole = false;
+};
+
+class Catalogue {
+ public:
+  explicit Catalogue(Place root);
+
+  // As of a moment ago. It waits a little for a new look at the folder.
+  std::shared_ptr<const Shelves> Get();
+
+ private:
+  void Follow(const std::stop_token& stop);
+
+  const Place root_;
+  std::mutex mutex_;
+  std::condition_variable_any changed_;
+  std::shared_ptr<const Shelves> shelves_ = std::make_shared<Shelves>();
+  bool wanted_ = true;
+  std::jthread follower_;
+};
+
+}  // namespace xworld::web
+
+#endif  // XWORLD_WEB_VIEW_CATALOGUE_H_
