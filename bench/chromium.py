@@ -13,7 +13,7 @@ def start(downloads: Path) -> webdriver.Chrome:
         raise FileNotFoundError("this needs Debian's chromium and chromium-driver")
     options = webdriver.ChromeOptions()
     options.binary_location = program
-    flags = "--headless --use-angle=swiftshader --enable-unsafe-swiftshader --no-proxy-server"
+    flags = "--headless --enable-unsafe-swiftshader --no-proxy-server"
     for flag in flags.split() + ["--no-sandbox"] * (os.geteuid() == 0):
         options.add_argument(flag)
     options.add_argument("--window-size=1280,900")

@@ -103,8 +103,7 @@ absl::StatusOr<std::string> EpisodesHtml(const v1::Report& report, const Replays
     for (const int episode : agent.typical_episodes()) {
       const v1::Ending ending = agent.records(episode).ending();
       const int64_t alike = std::ranges::count(agent.records(), ending, &v1::EpisodeRecord::ending);
-      XW_RETURN_IF_ERROR(add(episode, absl::StrFormat("The median of the %d that end by %s: ",
-                                                      alike, EndingName(ending))));
+      XW_RETURN_IF_ERROR(add(episode, absl::StrFormat("%d of %d end like this one. ", alike, agent.episodes())));
     }
     absl::StrAppendFormat(&html, "<h2>The worst episodes of %s</h2>\n", EscapeHtml(agent.name()));
     for (const int episode : agent.worst_episodes()) XW_RETURN_IF_ERROR(add(episode, ""));

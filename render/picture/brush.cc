@@ -1,5 +1,6 @@
 #include "render/picture/brush.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "render/picture/shaders.h"
@@ -10,6 +11,19 @@ namespace {
 // The sea's pattern repeats over these, so that the shader's floats stay small.
 constexpr double kSeaPeriod = 4096;  // fm
 constexpr int kSeaFrames = 32768;
+
+// The first stretch of whole road from the player on, less a margin: where it begins and ends, and
+// its half width.
+Vec3 Cover(const Scene& scene) {
+  constexpr float kMargin = 0.5f;
+  constexpr float kFurthest = 40;  // Beyond, the margin is under a pixel.
+  int first = std::clamp(SlabAt(-scene.road_start) - 1, 0, kWindowSlabs);
+  while (first < kWindowSlabs && scene.slabs[first].Broken()) ++first;
+  int end = first;
+  while (end < kWindowSlabs && !scene.slabs[end].Broken()) ++end;
+  return {scene.SlabStart(first) + kMargin, std::min(scene.SlabStart(end) - kMargin, kFurthest),
+          scene.physics.RoadHalfWidth() - kMargin};
+}
 
 }  // namespace
 
@@ -62,6 +76,7 @@ void Brush::Take(GLuint program, const Scene& scene, const Lens& lens) const {
   set("right", lens.right, 2 * lens.focal_x / static_cast<float>(lens.width));
   set("up", lens.up, upward * 2 * lens.focal_y / static_cast<float>(lens.height));
   set("forward", lens.forward, 0);
+  set("cover", Cover(scene), 0);
   set("drift",
       {static_cast<float>(std::fmod(scene.true_z, kSeaPeriod)),
        static_cast<float>(scene.frame % kSeaFrames), kSeaLevel},

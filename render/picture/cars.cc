@@ -109,13 +109,13 @@ class CarBuilder {
   }
 
   void Wheel(float side, float z) {
-    constexpr int kFacets = 12;
+    const int facets = lens_.See(car_.position).z < 0.1f * lens_.focal_y ? 12 : 4;
     constexpr float kRadius = 0.28f;
     const auto at = [&](float x, int facet, float radius) {
-      const float angle = kTwoPi * static_cast<float>(facet) / kFacets;
+      const float angle = kTwoPi * static_cast<float>(facet) / static_cast<float>(facets);
       return At({side * x, kRadius + radius * std::sin(angle), z + radius * std::cos(angle)});
     };
-    for (int i = 0; i < kFacets; ++i) {
+    for (int i = 0; i < facets; ++i) {
       const auto band = [&](float x0, float r0, float x1, float r1, Colour colour) {
         AddFacet(mesh_.solids, {at(x0, i, r0), at(x0, i + 1, r0), at(x1, i + 1, r1), at(x1, i, r1)},
                  colour);

@@ -70,8 +70,9 @@ void AddRain(const Scene& scene, const Lens& lens, Mesh& mesh) {
                                   wrap(kBox * Scatter(drop, 2) - 0.3 * scene.true_z)};
     const float depth = lens.See(at).z;
     if (depth < 3) continue;
-    AddStreak(mesh.sprites, lens, at, at + streak, std::max(0.025f, depth / lens.focal_y),
-              {0.3f, 0.34f, 0.4f, 0.25f});
+    const Vec3 side = Normalised(Cross(streak, at - lens.eye));
+    AddDisc(mesh.sprites, at, streak * 0.9f, side * std::max(0.025f, depth / lens.focal_y),
+            {0.36f, 0.41f, 0.48f, 0.3f});
   }
 }
 

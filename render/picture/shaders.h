@@ -1,5 +1,6 @@
 // The shaders of the picture for people. Layers and their vertices are described in picture/mesh.h.
 // They are also GLSL ES, which takes no int for a float outside a constructor.
+// A software renderer must keep up with play, so they avoid pow() and integers where they can.
 
 #ifndef XWORLD_RENDER_PICTURE_SHADERS_H_
 #define XWORLD_RENDER_PICTURE_SHADERS_H_
@@ -11,35 +12,44 @@ uniform vec4 eye;      // w: 1 in rain
 uniform vec4 right;    // w: the focal length in half widths
 uniform vec4 up;       // w: the focal length in half heights, negative to paint upside down
 uniform vec4 forward;
+uniform vec4 cover;    // Whole road lies from z = x to z = y. z: its half width
 uniform vec4 drift;    // x: the player's z, y: the frame, both modulo a period of the sea; z: sea level
 
 const vec3 kSun = vec3(-0.4729, 0.1245, 0.8722);
 
-float Hash(vec2 p) {
-  uvec2 q = uvec2(ivec2(p) & 255) * uvec2(1597334677u, 3812015801u);
-  uint n = (q.x ^ q.y) * 2246822519u;
-  return float((n ^ n >> 15) * 3266489917u >> 8) / 16777216.0;
+float Fourth(float x) { return x * x * (x * x); }
+
+// Two fields that are smooth, from 0 to 1, and repeat every 256.
+vec2 Noises(vec2 p) {
+  vec2 cell = floor(p), f = p - cell;
+  f *= f * (3.0 - 2.0 * f);
+  vec4 lines = fract((cell.xxyy + vec4(0, 1, 0, 1)) * (vec4(159, 159, 97, 97) / 256.0));
+  lines = lines * (lines * 83.7 + 19.3) + 31.9;
+  vec4 corners = fract(lines.xyxy * lines.zzww), others = fract(corners * 37.0);
+  vec4 sides = mix(vec4(corners.xy, others.xy), vec4(corners.zw, others.zw), f.y);
+  return mix(sides.xz, sides.yw, f.x);
 }
 
-// Smooth, from 0 to 1, and repeating every 256.
-float Noise(vec2 p) {
-  vec2 cell = floor(p), f = smoothstep(0.0, 1.0, p - cell);
-  return mix(mix(Hash(cell), Hash(cell + vec2(1, 0)), f.x), mix(Hash(cell + vec2(0, 1)), Hash(cell + 1.0), f.x), f.y);
+float Noise(vec2 p) { return Noises(p).x; }
+
+// Dusk, or an overcast, without the clouds. `rise` goes from 0 at the horizon towards 1.
+vec3 Air(vec3 ray, float rise, float overhead) {
+  float sunward = Fourth(max(dot(ray, kSun), 0.0)), near = Fourth(sunward);
+  vec3 dusk = mix(mix(vec3(0.72, 0.5, 0.56), vec3(1, 0.66, 0.38), sunward), vec3(0.2, 0.3, 0.58), rise);
+  dusk = mix(dusk, vec3(0.05, 0.1, 0.3), overhead) + vec3(0.5, 0.3, 0.1) * (Fourth(near) * near * near);
+  return mix(dusk, mix(vec3(0.4, 0.44, 0.5), vec3(0.13, 0.15, 0.21), rise), eye.w);
 }
 
-// Dusk, or an overcast, without the clouds.
 vec3 Sky(vec3 ray) {
-  float height = max(ray.y, 0.0), sunward = max(dot(ray, kSun), 0.0);
-  vec3 low = mix(vec3(0.72, 0.5, 0.56), vec3(1, 0.66, 0.38), sunward * sunward * sunward * sunward);
-  vec3 dusk = mix(low, vec3(0.2, 0.3, 0.58), 1.0 - exp(-5.5 * height));
-  dusk = mix(dusk, vec3(0.05, 0.1, 0.3), smoothstep(0.2, 0.9, height)) + vec3(0.5, 0.3, 0.1) * pow(sunward, 90.0);
-  return mix(dusk, mix(vec3(0.4, 0.44, 0.5), vec3(0.13, 0.15, 0.21), 1.0 - exp(-5.0 * height)), eye.w);
+  float height = max(ray.y, 0.0);
+  return Air(ray, 1.0 - Fourth(1.0 / (1.0 + height * (1.35 + 1.1 * height))), smoothstep(0.2, 0.9, height));
 }
 
 vec3 Hazed(vec3 colour, vec3 place) {
-  vec3 sight = place - eye.xyz;
-  float far = length(sight.xz) * mix(1.0 / 620.0, 1.0 / 400.0, eye.w);
-  return mix(Sky(normalize(vec3(sight.x, 0.0, sight.z + 1e-3))), colour, exp(-far * far));
+  vec2 sight = place.xz - eye.xz + vec2(0, 1e-3);
+  float square = dot(sight, sight);
+  vec3 haze = Air(vec3(sight.x, 0, sight.y) * inversesqrt(square), 0.0, 0.0);
+  return mix(haze, colour, exp(-square * mix(1.0 / 384400.0, 1.0 / 160000.0, eye.w)));
 }
 )";
 
@@ -83,22 +93,24 @@ vec3 Sea(vec3 ray) {
   float reach = max(eye.y - drift.z, 0.3) / max(-ray.y, 1e-4);
   vec2 p = eye.xz + ray.xz * reach + vec2(0.0, drift.x);
   vec2 swell = p / 16.0 + drift.y / 128.0, chop = p / vec2(4, 2) - drift.y / 32.0;
-  vec2 slope = (vec2(Noise(swell), Noise(swell + 91.5)) - 0.5) * 0.26 / (1.0 + reach / 900.0) +
-               (vec2(Noise(chop), Noise(chop + 37.5)) - 0.5) * 0.22 / (1.0 + reach * reach / 40000.0);
+  vec2 slope = (Noises(swell) - 0.5) * 0.26 / (1.0 + reach / 900.0) +
+               (Noises(chop) - 0.5) * 0.22 / (1.0 + reach * reach / 40000.0);
   vec3 normal = normalize(vec3(slope.x, 1.0, slope.y)), mirrored = reflect(ray, normal);
   mirrored.y = abs(mirrored.y);
-  float fresnel = 0.05 + 0.85 * pow(1.0 - clamp(dot(-ray, normal), 0.0, 1.0), 5.0);
+  float grazing = 1.0 - clamp(dot(-ray, normal), 0.0, 1.0), fresnel = 0.05 + 0.85 * Fourth(grazing) * grazing;
   vec3 deep = mix(vec3(0.02, 0.14, 0.26), vec3(0.03, 0.09, 0.12), eye.w) * (1.0 - 2.0 * slope.y);
-  vec3 water = mix(deep, Sky(mirrored), fresnel) + (1.0 - eye.w) * vec3(1, 0.7, 0.35) * pow(max(dot(mirrored, kSun), 0.0), 260.0);
-  return mix(Sky(ray), water, exp(-reach / mix(4000.0, 900.0, eye.w)));
+  vec3 water = mix(deep, Sky(mirrored), fresnel) + (1.0 - eye.w) * vec3(1, 0.7, 0.35) * Fourth(Fourth(Fourth(Fourth(max(dot(mirrored, kSun), 0.0)))));
+  return mix(Air(ray, 0.0, 0.0), water, exp(-reach / mix(4000.0, 900.0, eye.w)));
 }
 
 void main() {
-  vec3 ray = normalize(sight);
-  if (ray.y > 0.0) {
-    pixel = vec4(Heavens(ray), 1.0);
-  } else {
-    pixel = vec4(Sea(ray), 1.0);
+  // Some software renderers shade what is hidden too.
+  vec2 ground = eye.xz - sight.xz * (eye.y / sight.y);
+  pixel = vec4(0, 0, 0, 1);
+  if (sight.y > 0.0) {
+    pixel.rgb = Heavens(normalize(sight));
+  } else if (eye.y < 1.0 || abs(ground.x) > cover.z || ground.y < cover.x || ground.y > cover.y) {
+    pixel.rgb = Sea(normalize(sight));
   }
 })";
 
@@ -109,29 +121,37 @@ in vec4 colour;
 out vec4 pixel;
 
 // How much of a pixel lies within `half_width` of a line, at `offset` from it.
-float Stripe(float offset, float half_width) {
-  float blur = max(fwidth(offset), 1e-4);
-  return (clamp(offset + blur / 2.0, -half_width, half_width) - clamp(offset - blur / 2.0, -half_width, half_width)) / blur;
+float Stripe(float offset, float half_width, float blur) {
+  return clamp((half_width - abs(offset)) / blur + 0.5, 0.0, min(2.0 * half_width / blur, 1.0));
 }
+
+float Crack(float offset, float half_width) { return Stripe(offset, half_width, max(fwidth(offset), 1e-4)); }
 
 void main() {
   vec2 p = detail.xy, grain = p + round(detail.z) * vec2(37, 16);
+  vec2 blur = max(fwidth(p), 1e-4);
+  vec2 streaks = Noises(grain * vec2(1.3, 0.12));
   float wear = detail.w;
-  vec3 surface = colour.rgb * (0.88 + 0.14 * Noise(grain * vec2(1.3, 0.12)) + 0.1 * Noise(grain * 5.0) / (1.0 + 30.0 * fwidth(p.y)));
-  float dashes = max(Stripe(p.x, 0.11), Stripe(abs(p.x) - 8.0, 0.11)) * Stripe(p.y, 3.5);
-  surface = mix(surface, vec3(0.85), max(0.8 * dashes, Stripe(abs(p.x) - 14.9, 0.14)));
-  surface = mix(surface, mix(vec3(0.8, 0.16, 0.1), vec3(0.9), Stripe(p.y, 4.0)), Stripe(abs(p.x) - 16.0, 0.65));
-  surface *= 1.0 - 0.5 * Stripe(abs(p.y) - 8.0, 0.1);
+  vec3 surface = colour.rgb * (0.88 + 0.14 * streaks.x + 0.1 * Noise(grain * 5.0) / (1.0 + 30.0 * blur.y));
+  float dashes = Stripe(p.x - 8.0 * round(clamp(p.x / 8.0, -1.0, 1.0)), 0.11, blur.x) * Stripe(p.y, 3.5, blur.y);
+  surface = mix(surface, vec3(0.85), max(0.8 * dashes, Stripe(abs(p.x) - 14.9, 0.14, blur.x)));
+  surface = mix(surface, mix(vec3(0.8, 0.16, 0.1), vec3(0.9), Stripe(p.y, 4.0, blur.y)), Stripe(abs(p.x) - 16.0, 0.65, blur.x));
+  surface *= 1.0 - 0.5 * Stripe(abs(p.y) - 8.0, 0.1, blur.y);
 
   // Cracks follow contours of noise, and spread with wear.
-  float jag = 0.09 * Noise(grain * 1.7);
-  float cracks = max(Stripe(Noise(grain * 0.21) + jag - 0.54, 0.022 * wear), Stripe(Noise(grain * 0.33 + 50.0) + jag - 0.54, 0.02 * wear * wear));
-  cracks *= smoothstep(0.0, 0.2, 1.2 * wear - Noise(grain * 0.15 + 20.0)) * step(0.01, wear);
-  surface *= (1.0 - 0.3 * wear * Noise(grain * 0.4)) * mix(vec3(1.08, 0.98, 0.98), vec3(0.62, 0.68, 0.76), eye.w);
+  float cracks = 0.0;
+  if (wear > 0.01) {
+    float jag = 0.09 * Noise(grain * 1.7);
+    cracks = max(Crack(Noise(grain * 0.21) + jag - 0.54, 0.022 * wear), Crack(Noise(grain * 0.33 + 50.0) + jag - 0.54, 0.02 * wear * wear));
+    cracks *= smoothstep(0.0, 0.2, 1.2 * wear - Noise(grain * 0.15 + 20.0));
+    surface *= 1.0 - 0.3 * wear * Noise(grain * 0.4);
+  }
+  surface *= mix(vec3(1.08, 0.98, 0.98), vec3(0.62, 0.68, 0.76), eye.w);
   surface = mix(surface + colour.a * vec3(0.2, 0.05, 0), mix(vec3(0.02), vec3(1.6, 0.6, 0.1), colour.a), cracks);
 
   vec3 ray = normalize(place - eye.xyz);
-  float sheen = mix(0.22, 0.5 + 0.35 * Noise(grain * vec2(0.3, 0.1)), eye.w) * pow(max(1.0 - abs(ray.y), 0.0), 9.0);
+  float grazing = max(1.0 - abs(ray.y), 0.0);
+  float sheen = mix(0.22, 0.5 + 0.35 * streaks.y, eye.w) * Fourth(grazing * grazing) * grazing;
   pixel = vec4(Hazed(mix(surface, Sky(vec3(ray.x, abs(ray.y), ray.z)), sheen * (1.0 - colour.a)), place), 1.0);
 })";
 
@@ -145,7 +165,7 @@ void main() {
   vec3 ray = normalize(place - eye.xyz), normal = faceforward(detail.xyz, ray, detail.xyz);
   vec3 light = mix(vec3(0.42, 0.4, 0.46), vec3(0.9, 0.9, 1), 0.5 + 0.5 * normal.y) * (1.0 - 0.25 * eye.w) +
                (1.0 - eye.w) * vec3(1, 0.7, 0.4) * max(dot(normal, kSun), 0.0);
-  float mirror = detail.w * (0.06 + 0.4 * pow(max(1.0 - abs(dot(ray, normal)), 0.0), 4.0));
+  float mirror = detail.w * (0.06 + 0.4 * Fourth(1.0 - abs(dot(ray, normal))));
   vec3 lit = mix(colour.rgb * light, Sky(reflect(ray, normal)), mirror);
   pixel = vec4(Hazed(mix(lit, colour.rgb, colour.a), place), 1.0);
 })";
@@ -175,8 +195,8 @@ out vec4 pixel;
 void main() {
   float radius = length(detail.xy), soft = max(1.0 - radius, 0.0);
   float sharp = clamp((1.0 - radius) / max(length(fwidth(detail.xy)) * 0.6, 1e-4), 0.0, 1.0);
-  float far = length(place.xz - eye.xz) / 900.0;
-  pixel = colour * mix(soft * soft * (3.0 - 2.0 * soft) * sqrt(soft), sharp, detail.w) * exp(-far * far);
+  vec2 far = (place.xz - eye.xz) / 1700.0;
+  pixel = colour * mix(soft * soft * (3.0 - 2.0 * soft) * sqrt(soft), sharp, detail.w) * Fourth(1.0 / (1.0 + dot(far, far)));
 })";
 
 }  // namespace xworld::render::shaders

@@ -76,7 +76,8 @@ void AddSlab(const Scene& scene, const Lens& lens, int i, Mesh& mesh) {
 
 void AddMeteor(const Scene& scene, const Lens& lens, const Scene::Meteor& meteor, Mesh& mesh) {
   const Vec3 centre = meteor.position;
-  const int rings = lens.See(centre).z < 80 ? 14 : 6;
+  const float depth = lens.See(centre).z;
+  const int rings = depth < -kMeteorRadius ? 0 : depth < 80 ? 14 : depth < 200 ? 6 : 4;
   const auto at = [&](int ring, int step) {
     const float latitude = kPi * static_cast<float>(ring) / static_cast<float>(rings);
     const float longitude = kPi * static_cast<float>(step) / static_cast<float>(rings);

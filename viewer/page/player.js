@@ -9,6 +9,8 @@ import { Wheel } from "./wheel.js";
 const FRAMES_PER_SECOND = 60;
 /** In seconds. Beyond this the game slows down instead of leaping. */
 const LONGEST_TICK = 0.25;
+/** In seconds. To show the position with each picture would slow a software renderer. */
+const TELL_PERIOD = 0.2;
 
 /** @type {Showing} */
 const showing = JSON.parse(part("showing").textContent);
@@ -27,6 +29,7 @@ let mode = "watching";
 let playing = false;
 let frame = 0;
 let framesDue = 0;
+let sinceTold = 0;
 let ownDrive = false;
 /** Of the drive under way. */
 let framesDriven = 0;
@@ -140,7 +143,7 @@ function endDrive() {
     const drivers = screen.about.players.map((_, p) =>
       p === player.selectedIndex ? "You" : "scripted",
     );
-    watched = [cassette, "your drive", drivers];
+    watched = [cassette, "this drive", drivers];
     ownDrive = true;
   }
   watch();
@@ -169,8 +172,12 @@ function tick(seconds) {
   else if (playing) seek(frame + frames);
 
   for (const screen of screens) screen.paint(frame, player.selectedIndex, view.selectedIndex);
-  seeker.valueAsNumber = frame;
-  setText("position", `${clock(frame)}, frame ${frame}`);
+  sinceTold += seconds;
+  if (!playing || sinceTold > TELL_PERIOD) {
+    sinceTold = 0;
+    seeker.valueAsNumber = frame;
+    setText("position", `${clock(frame)}, frame ${frame}`);
+  }
   setText("play", playing ? "Pause" : "Play");
   setText("hint", playing ? "Driving." : "Press a control to go.");
 }

@@ -5,6 +5,7 @@ import { ENDINGS, endingWords, find, grouped, make, part } from "./dom.js";
 const CHECKING = 0;
 const VERIFIED = 1;
 const DIVERGES = 2;
+const SOFTWARE_WIDTH = 640;
 
 /** Without a graphics card, each pixel and sample counts. */
 function isSoftware() {
@@ -30,6 +31,7 @@ export class Screen {
     this.figure = find("figure", HTMLElement, document.importNode(template.content, true));
     this.canvas = find("canvas", HTMLCanvasElement, this.figure);
     this.software = isSoftware();
+    if (this.software) this.figure.style.maxWidth = `${SOFTWARE_WIDTH}px`;
     this.title = "";
     /** @type {string[]} */
     this.drivers = [];
@@ -120,7 +122,7 @@ export class Screen {
    */
   paint(frame, player, view) {
     const sharp = 16 * Math.ceil((this.canvas.clientWidth * devicePixelRatio) / 16);
-    const width = Math.max(Math.min(sharp, this.software ? 640 : 1920), 16);
+    const width = Math.max(Math.min(sharp, this.software ? SOFTWARE_WIDTH : 1920), 16);
     const height = (width / 16) * 9;
     const wanted = [frame, player, view, width].join();
     if (wanted === this.painted) return;
