@@ -48,9 +48,8 @@ class Settings:
     config: str = "normal"
     mix: str = ""  # Presets, such as storm,extra, that each take an equal share of the games.
     seed: int = 0
-    num_envs: int = 1024
+    num_envs: int = 2048
     horizon: int = 16  # Steps of each game in a rollout.
-    ahead: int = 2  # Rollouts under way in each half of the games.
     minibatch: int = 4096
     epochs: int = 1
     hidden: int = 64
@@ -302,7 +301,7 @@ def train(
         halves[0].record(args.out / "replays", games=range(min(args.record, halves[0].num_envs)))
     # Four short rollouts are always under way. That hides a long line, and yet the policy that
     # played one is only three updates old.
-    for envs in settings.ahead * halves:
+    for envs in 2 * halves:
         envs.send_rollout(policy.agent(spec), settings.horizon, temperature=1)
     turns = itertools.cycle(halves)
     with (
@@ -367,7 +366,7 @@ def main() -> None:
         if value is not None and hasattr(Settings, name)
     }
     sizes = ("steps", "minutes", "save_every", "threads", "num_envs", "horizon", "minibatch")
-    for name in (*sizes, "ahead", "epochs", "hidden", "layers"):
+    for name in (*sizes, "epochs", "hidden", "layers"):
         if getattr(args, name) is not None and not getattr(args, name) > 0:
             parser.error(f"--{name.replace('_', '-')} must be above 0")
     if args.record < 0:
