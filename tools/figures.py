@@ -1,7 +1,9 @@
 """Makes the pictures in docs/images. Run it with tools/python."""
 
 import subprocess
+import sys
 import tempfile
+import time
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -41,6 +43,22 @@ def draw_episode() -> None:
         )
 
 
+def draw_player() -> None:
+    sys.path.append(str(IMAGES.parent.parent / "bench"))
+    import chromium
+
+    command = [str(IMAGES.parent.parent / "xworld")]
+    with tempfile.TemporaryDirectory() as run, chromium.start(Path(run)) as browser:
+        play = ["eval", "--agent=scripted,trained", "--config=extra", "--episodes=1", "--out", run]
+        subprocess.run(command + play, check=True)
+        page = Path(run, "page.html")
+        subprocess.run([*command, "replay", run, "--frame=1500", "--html", page], check=True)
+        browser.set_window_size(900, 900)
+        browser.get(page.as_uri())
+        time.sleep(3)
+        browser.find_element("tag name", "body").screenshot(str(IMAGES / "player.png"))
+
+
 def draw_views() -> None:
     channels = ["rgb", "grey", "depth", "segmentation"]
     views = ["chase", "driver", "top"]
@@ -61,4 +79,5 @@ def draw_views() -> None:
 
 if __name__ == "__main__":
     draw_episode()
+    draw_player()
     draw_views()

@@ -59,7 +59,8 @@ class Session:
     def call(self, request: pb.Request) -> Reply:
         if self._steps_owed:
             raise RequestError("a step is in flight; call recv() first")
-        self._drop_pending()
+        if self.connection.pending:
+            self._drop_pending()
         self._send(request)
         return self._receive()
 
