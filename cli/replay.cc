@@ -112,8 +112,9 @@ absl::Status Show(const Replay& replay, const v1::Verdict& verdict, const Option
 
 // Of one replay, or of two side by side.
 absl::Status WritePage(const std::vector<std::string>& files, const Options& options) {
-  if (files.size() > 2)
+  if (files.size() > 2) {
     return Invalid("there are ", files.size(), " replays; choose one with --episode");
+  }
   page::Showing showing;
   v1::Verdicts verdicts;
   for (const std::string& path : files) {
@@ -131,11 +132,10 @@ absl::Status WritePage(const std::vector<std::string>& files, const Options& opt
     const std::filesystem::path whole = path;
     const std::string title =
         files.size() == 1 ? whole.filename() : whole.parent_path().filename() / whole.filename();
-    XW_RETURN_IF_ERROR(viewer::AddReplay(title, *file, showing));
+    XW_RETURN_IF_ERROR(viewer::AddReplay(title, *file, options.player, showing));
   }
   XW_ASSIGN_OR_RETURN(const Config::Camera camera, options.camera.Camera());
   showing.set_view(camera.view());
-  showing.set_player(options.player);
   XW_ASSIGN_OR_RETURN(const std::string player, viewer::ReadPage("player"));
   XW_RETURN_IF_ERROR(
       WriteFile(options.html, viewer::PlayerPage(player, std::move(showing)), {.replace = true}));

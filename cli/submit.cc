@@ -29,10 +29,9 @@ struct Options {
 std::string Describe(const ranking::Entry& entry) {
   const std::string start =
       absl::StrCat("entry ", entry.id(), entry.duplicate() ? ", submitted before," : "");
-  if (entry.state() == ranking::Entry::QUEUED)
+  if (entry.state() == ranking::Entry::QUEUED) {
     return start + " is queued; its score will be on the board";
-  if (entry.state() == ranking::Entry::FAILED)
-    return absl::StrCat(start, " failed: ", entry.problem());
+  }
   return absl::StrCat(start, " scores ", Grouped(entry.score()), ", and has rank ", entry.rank(),
                       " on ", entry.board());
 }

@@ -130,7 +130,11 @@ absl::Status ReadObject(const pb::Struct& object, pb::Message& message) {
       XW_RETURN_IF_ERROR(ReadValue(value, *field, message));
       continue;
     }
-    if (value.list_value().values().empty()) return Invalid(field->name(), " must not be empty");
+    // A report's JSON has an empty list for each key of the physics that is at its default.
+    if (value.list_value().values().empty() &&
+        message.GetDescriptor() != Config::Physics::descriptor()) {
+      return Invalid(field->name(), " must not be empty");
+    }
     for (const pb::Value& item : value.list_value().values()) {
       XW_RETURN_IF_ERROR(ReadValue(item, *field, message));
     }

@@ -37,8 +37,10 @@ absl::StatusOr<std::string> ReadPage(std::string_view name) {
   return page;
 }
 
-absl::Status AddReplay(std::string_view title, std::string file, page::Showing& showing) {
+absl::Status AddReplay(std::string_view title, std::string file, int64_t player,
+                       page::Showing& showing) {
   XW_ASSIGN_OR_RETURN(const Replay replay, Replay::Parse(file));
+  XW_RETURN_IF_ERROR(CheckRange("the player", player, 0, replay.players() - 1));
   const Reel reel = replay.reel();
   const page::Cassette cassette = {.label = {.start = replay.start(),
                                              .frame_skip = reel.frame_skip,
@@ -53,6 +55,7 @@ absl::Status AddReplay(std::string_view title, std::string file, page::Showing& 
                                    .opening = Opening(replay.message())};
   page::Showing::Replay& shown = *showing.add_replays();
   shown.set_title(AsUtf8(title));
+  shown.set_player(static_cast<int>(player));
   shown.set_cassette(cassette.Pack());
   return absl::OkStatus();
 }

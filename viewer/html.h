@@ -3,6 +3,7 @@
 #ifndef XWORLD_VIEWER_HTML_H_
 #define XWORLD_VIEWER_HTML_H_
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -15,7 +16,8 @@ namespace xworld::viewer {
 absl::StatusOr<std::string> ReadPage(std::string_view name);
 
 // Refuses a `file` that is no replay. Whether it verifies is for the page to find.
-absl::Status AddReplay(std::string_view title, std::string file, page::Showing& showing);
+absl::Status AddReplay(std::string_view title, std::string file, int64_t player,
+                       page::Showing& showing);
 
 // A new game can be of any of them.
 void AddPresets(page::Showing& showing);

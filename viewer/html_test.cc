@@ -56,7 +56,7 @@ std::vector<std::string> Replays(const std::vector<std::string>& settings, bool 
 
 Cassette CassetteOf(const std::string& file) {
   page::Showing showing;
-  EXPECT_THAT(AddReplay("title", file, showing), IsOk());
+  EXPECT_THAT(AddReplay("title", file, 0, showing), IsOk());
   return Cassette::Unpack(showing.replays(0).cassette());
 }
 
@@ -126,7 +126,7 @@ TEST(DeckTest, AnAlteredReplayIsNotVerified) {
 
 TEST(PlayerPageTest, ATitleCannotEndItsScript) {
   page::Showing showing;
-  ASSERT_THAT(AddReplay("</script><!--\xFF", Replays({})[0], showing), IsOk());
+  ASSERT_THAT(AddReplay("</script><!--\xFF", Replays({})[0], 0, showing), IsOk());
   const std::string page = PlayerPage(R"(["SHOWING"])", showing);
   EXPECT_THAT(page, HasSubstr("script"));
   EXPECT_THAT(page, testing::Not(HasSubstr("<")));

@@ -180,9 +180,12 @@ absl::StatusOr<std::string> Server::Listen(const std::string& address, bool any_
   const std::string name = address.substr(0, address.rfind(':'));
   const std::string host(absl::StripSuffix(absl::StripPrefix(name, "["), "]"));
   int port = std::stoi(address.substr(name.size() + 1));
-  if (port == 0 ? (port = server.bind_to_any_port(host)) < 0 : !server.bind_to_port(host, port)) {
-    return absl::ErrnoToStatus(errno, "cannot listen on " + address);
+  if (port == 0) {
+    port = server.bind_to_any_port(host);
+  } else if (!server.bind_to_port(host, port)) {
+    port = -1;
   }
+  if (port < 0) return absl::ErrnoToStatus(errno, "cannot listen on " + address);
   return absl::StrCat("http://", name, ":", port);
 }
 

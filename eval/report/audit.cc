@@ -127,8 +127,9 @@ absl::Status CheckStatistics(const v1::Report& stored, const v1::Plan& plan,
   for (int i = 0; i < std::min(made.agents_size(), stored.agents_size()); ++i) {
     made.mutable_agents(i)->set_steps_per_second(stored.agents(i).steps_per_second());
     // The first release lists none.
-    if (stored.agents(i).typical_episodes().empty())
+    if (stored.agents(i).typical_episodes().empty()) {
       made.mutable_agents(i)->clear_typical_episodes();
+    }
   }
   return CheckSame(stored, kReportFile, made, "what the plan and the replays give");
 }

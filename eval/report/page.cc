@@ -64,7 +64,7 @@ absl::StatusOr<std::string> EpisodeHtml(const v1::AgentSummary& agent, int episo
                                         std::string_view lead, const Replay* replay,
                                         render::Photographer* photographer) {
   const v1::EpisodeRecord& record = agent.records(episode);
-  const std::string html =
+  std::string html =
       absl::StrFormat("<p>%s<b>Episode %d</b> scored %s in %s. Ending: %s. Seed: %d.", lead,
                       episode, Grouped(record.score()), Clock(record.last_frame()),
                       EndingName(record.ending()), record.episode_seed());
@@ -103,7 +103,8 @@ absl::StatusOr<std::string> EpisodesHtml(const v1::Report& report, const Replays
     for (const int episode : agent.typical_episodes()) {
       const v1::Ending ending = agent.records(episode).ending();
       const int64_t alike = std::ranges::count(agent.records(), ending, &v1::EpisodeRecord::ending);
-      XW_RETURN_IF_ERROR(add(episode, absl::StrFormat("%d of %d end like this one. ", alike, agent.episodes())));
+      XW_RETURN_IF_ERROR(
+          add(episode, absl::StrFormat("%d of %d end like this one. ", alike, agent.episodes())));
     }
     absl::StrAppendFormat(&html, "<h2>The worst episodes of %s</h2>\n", EscapeHtml(agent.name()));
     for (const int episode : agent.worst_episodes()) XW_RETURN_IF_ERROR(add(episode, ""));

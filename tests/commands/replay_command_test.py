@@ -108,7 +108,7 @@ def test_a_png_shows_the_fall_by_default(tmp_path):
         ("--png absent/a.png", "cannot write absent/a.png"),
         ("--png a.png --size 640", "like 640x360"),
         ("--png a.png --view side", "chase, driver or top"),
-        ("--frame 3", "needs --png or --window"),
+        ("--frame 3", "needs --png, --html or --window"),
         ("--episode 1", "from 0 to 0"),
         ("--video a.avi", ".mp4 or .gif"),
         ("--video a.mp4 --from 9 --to 9", "--to must be after --from"),

@@ -1,6 +1,7 @@
 """--set and --sweep, from the command and from Python."""
 
 import csv
+import json
 import shutil
 from xml.etree import ElementTree as ET
 
@@ -114,3 +115,10 @@ def test_the_transfer_suite(tmp_path):
     } == {("2001", 1024, "10000000")}
     shutil.rmtree(tmp_path / "gale")
     assert "it lacks gale" in run(XWORLD, "replay", tmp_path).stdout
+
+
+def test_the_config_that_a_report_shows_can_be_given_again(tmp_path):
+    flags = ["--agent=throttle", "--episodes=2"]
+    report = evaluate(*flags, "--config=ice")
+    (tmp_path / "again.json").write_text(json.dumps(report["config"]))
+    assert evaluate(*flags, "--config", tmp_path / "again.json")["config"] == report["config"]

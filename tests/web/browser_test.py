@@ -169,6 +169,21 @@ def test_a_person_takes_the_wheel_and_the_drive_verifies_in_the_command(page):
         page.expect("has ended by now")
         page["#original"].click()
         page.expect(file.name)
+        page["#original"].click()
+        page.expect("You:? this drive")
+
+
+def test_a_drive_pauses_with_the_throttle_held(page):
+    page.open(SAMPLE, "--frame=100")
+    ActionChains(page.browser).send_keys("t").key_down("w").perform()
+    wait_until(lambda: page.frame() > 110)
+    page.press("p")
+    page.expect("Press a control")
+    paused = page.frame()
+    page.browser.execute_async_script("setTimeout(arguments[0], 500)")
+    assert page.frame() == paused
+    ActionChains(page.browser).key_up("w").pause(0.5).perform()
+    page.hold("w", frames=10)
 
 
 def test_a_gamepad_drives_a_new_varied_game(page):
@@ -246,7 +261,10 @@ def test_view_sorts_filters_follows_compares_and_opens(page, tmp_path):
         assert np.array_equal(*page.pictures())
         page.press(Keys.RIGHT)
         page.expect("frame 300$", "#position")
-        assert not np.array_equal(*page.pictures())
+        left, right = page.pictures()
+        assert not np.array_equal(left, right)
+        page["#swap"].click()
+        assert np.array_equal(page.pictures()[1], left)
 
 
 def test_the_games_page_submits_with_a_click_and_anyone_watches(page, tmp_path):

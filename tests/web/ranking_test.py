@@ -111,8 +111,8 @@ def test_what_proves_nothing_is_refused_with_its_cause(ranking, make, tmp_path):
         (drive(make, tmp_path / "b", {"max_frames": 36000}), "max_frames is 36000"),
         (drive(make, tmp_path / "c", {"physics": {"road_width": 2}}), "road_width"),
         (SAMPLE[:-1], "truncated"),
-        (b"", "empty"),
-        (b"a=b&" * 9000, "not an XWorld replay"),
+        (b"", "no replay (.xwr)"),
+        (b"a=b&" * 9000, "no replay (.xwr)"),
         (TRAINED[:-1], "truncated"),
         (steady(make, [0] * 36, {"frame_skip": 1}), "frame_skip"),
     ]
@@ -183,7 +183,7 @@ def test_each_limit_holds_and_is_named(ranking, make):
     with ranking("--max-file=1", "--max-queue=1", "--max-entries=2", "--max-rate=5") as server:
         answers = [
             post(server, file)
-            for file in (bytes(9 << 20), TRAINED, steady(make, [0] * 36), SAMPLE, b"x", b"x")
+            for file in (bytes(9 << 20), TRAINED, steady(make, [0] * 36), SAMPLE, SAMPLE[:-1], b"x")
         ]
     assert [status for status, _ in answers] == [413, 202, 503, 201, 503, 429]
     errors = [answer["error"] for status, answer in answers if status >= 400]
@@ -191,6 +191,7 @@ def test_each_limit_holds_and_is_named(ranking, make):
         assert cause in error
     with ranking("--max-seconds=0.05") as server:
         assert "longer than" in scored(server, answers[1][1])["problem"]
+        assert post(server, TRAINED)[0] == 202
         assert post(server, SAMPLE + bytes(1 << 20))[0] == 413
 
 
@@ -221,6 +222,7 @@ def test_entries_and_the_queue_survive_a_kill_and_the_operator_removes_one(ranki
         assert board(server)["entries"] == [driver]
         assert scored(server, agent)["score"] > 20_000
         assert post(server, TRAINED)[1]["duplicate"]
+        assert TRAINED[99_000:99_064] not in (tmp_path / "ranking.db").read_bytes()
         run(*remove, agent["id"])
         assert board(server, "agents")["total"] == 0
         assert "no such entry" in run(*remove, agent["id"], ok=False).stderr

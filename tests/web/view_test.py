@@ -63,7 +63,9 @@ def test_episodes_are_filtered_sorted_and_paged_as_their_report_has_them(server,
     (summed,) = pages[0]["runs"]
     assert summed["mean_score"] == pytest.approx(throttle["score"]["mean"])
     assert pages[0]["endings"] == {k.upper(): n for k, n in throttle["endings"].items() if n}
-    assert (pages[0]["total"], pages[0]["agents"]) == (272, ["random", "scripted", "throttle"])
+    assert (pages[0]["total"], pages[0]["agents"]) == (272, ["random", "throttle"])
+    in_order = [record["score"] for record in throttle["records"]]
+    assert [point["mean_score"] for point in pages[0]["curve"][:3]] == in_order[:3]
 
     rows = listing(server, **query, ending="rival", least=500, most=2000)["episodes"]
     wanted = [
@@ -83,6 +85,7 @@ def test_a_race_has_a_row_for_each_player_with_its_agent(server, runs):
         (cells[3].strip('"'), int(cells[5])) for cells in lines
     ]
     shown = showing(server, path=rows[0]["path"], beside=rows[2]["path"])["replays"]
+    assert fetch(server, "/play", path=rows[0]["path"], player=2)[0] == 400
     assert [name for each in shown for name in each["drivers"]] == [r["agent"] for r in rows[:4]]
 
 
@@ -134,7 +137,8 @@ def test_it_follows_a_recording_and_files_that_come_change_and_go(tmp_path, make
         wait_until(lambda: "truncated" in "".join(listing(server)["problems"]))
         (tmp_path / "Copied.XWR").write_bytes(SAMPLE.read_bytes())
         wait_until(lambda: listing(server)["episodes"][0]["path"] == "Copied.XWR")
-        assert listing(server)["curve"][-1]["mean_score"] == xworld.Replay(SAMPLE).score
+        assert listing(server)["curve"] == []
+        assert listing(server, run=".")["curve"][0]["mean_score"] == xworld.Replay(SAMPLE).score
         shutil.rmtree(tmp_path / "new")
         wait_until(lambda: listing(server)["total"] == 1)
         server.send_signal(signal.SIGINT)
@@ -156,6 +160,7 @@ def test_it_reads_only_below_its_folder_and_writes_nothing(tmp_path):
     before = {path: path.lstat().st_mtime_ns for path in [inside, *inside.iterdir()]}
     with viewing(tmp_path / "given") as server:
         assert [row["path"] for row in listing(server)["episodes"]] == ["a.xwr"]
+        assert listing(server)["links"] == 4
         for path in ("link.xwr", "door/a.xwr", "../outside/a.xwr", outside / "a.xwr", "pipe.xwr"):
             assert fetch(server, "/play", path=path)[0] == 404
         for folder in (".", "door", "../outside", outside, "a.xwr\0"):

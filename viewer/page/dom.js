@@ -56,7 +56,7 @@ export const grouped = (value) => Math.round(value).toLocaleString("en-US");
 
 /** @param {number} frames */
 export function clock(frames) {
-  return `${Math.floor(frames / 3600)}:${((frames % 3600) / 60).toFixed(2).padStart(5, "0")}`;
+  return `${Math.floor(frames / 3600)}:${(Math.floor(((frames % 3600) * 100) / 60) / 100).toFixed(2).padStart(5, "0")}`;
 }
 
 /** @param {unknown} error */

@@ -11,6 +11,8 @@ const FRAMES_PER_SECOND = 60;
 const LONGEST_TICK = 0.25;
 /** In seconds. To show the position with each picture would slow a software renderer. */
 const TELL_PERIOD = 0.2;
+/** In milliseconds. Keys that come so soon after a drive's end were still meant for the car. */
+const LAST_KEYS = 700;
 
 /** @type {Showing} */
 const showing = JSON.parse(part("showing").textContent);
@@ -30,16 +32,25 @@ let playing = false;
 let frame = 0;
 let framesDue = 0;
 let sinceTold = 0;
-let ownDrive = false;
 /** Of the drive under way. */
 let framesDriven = 0;
-/** What the first screen shows between drives. @type {Parameters<Screen["load"]> | undefined} */
-let watched;
+/** After a pause, the controls must be let go before they set the game going. */
+let letGo = true;
+let driveEnded = -Infinity;
+/** @typedef {{cassette: Uint8Array, shown: Shown}} Loaded */
+/** @type {Loaded[]} */
+const originals = showing.replays.map((shown) => ({ cassette: decode(shown.cassette), shown }));
+/** The last one. @type {Loaded | undefined} */
+let ownDrive;
+/** What the first screen shows between drives. @type {Loaded | undefined} */
+let watched = originals[0];
+
+const inUse = () => screens.filter(({ figure }) => !figure.hidden);
 
 function span() {
   return {
-    min: Math.min(...screens.map(({ about }) => about.frames[0])),
-    max: Math.max(...screens.map(({ about }) => about.frames[2])),
+    min: Math.min(...inUse().map(({ about }) => about.frames[0])),
+    max: Math.max(...inUse().map(({ about }) => about.frames[2])),
   };
 }
 
@@ -48,6 +59,7 @@ function seek(wanted) {
   const { min, max } = span();
   frame = Math.max(min, Math.min(wanted, max));
   if (frame === max) playing = false;
+  if (!playing) setText("problem", "");
 }
 
 /** @param {number} wanted */
@@ -64,47 +76,45 @@ function togglePlay() {
 /** Shows all that changes less often than the frame. */
 function showState() {
   const driving = mode === "driving";
-  const { about, drivers } = screens[0];
-  const followed = Math.min(Math.max(player.selectedIndex, 0), about.players.length - 1);
+  const { about, shown } = screens[0];
   player.replaceChildren(
-    ...about.players.map((_, p) => make("option", {}, `Player ${p} ${drivers[p] ?? ""}`)),
+    ...about.players.map((_, p) => make("option", {}, `Player ${p} ${shown.drivers[p] ?? ""}`)),
   );
-  player.selectedIndex = followed;
+  player.selectedIndex = shown.player;
   player.hidden = about.players.length === 1;
-  for (const screen of screens) screen.caption(followed, driving && screen === screens[0]);
+  for (const screen of inUse()) screen.caption(driving && screen === screens[0]);
   Object.assign(seeker, span());
-  showMarks(about, followed, span(), (frames) => {
+  showMarks(about, shown.player, span(), (frames) => {
     stopAt(frames.find((marked) => marked > frame) ?? frames[0]);
   });
+  const own = watched === ownDrive;
   part("watching").hidden = driving;
   part("driving").hidden = !driving;
   part("others").hidden = player.hidden;
-  part("original").hidden = !ownDrive || showing.replays.length === 0;
-  part("submission").hidden = driving || !ownDrive || !showing.takes_submissions;
+  part("swap").hidden = own || originals.length < 2;
+  part("original").hidden = !ownDrive || originals.length === 0;
+  part("original").textContent = own ? "Back to the original" : "Back to your drive";
+  part("submission").hidden = driving || !own || !showing.takes_submissions;
   part("submitted").textContent = "";
-  document.title = `XWorld: ${screens[0].title}`;
+  document.title = `XWorld: ${shown.title}`;
 }
 
-function watch() {
-  if (!watched) return;
-  screens[0].load(...watched);
+/** @param {Loaded | undefined} wanted */
+function watch(wanted) {
+  if (!wanted) return;
+  watched = wanted;
+  screens[0].load(wanted.cassette, wanted.shown);
+  if (wanted !== ownDrive) screens[1]?.load(originals[1].cassette, originals[1].shown);
   mode = "watching";
-  part("problem").textContent = "";
   stopAt(frame);
   showState();
-}
-
-function showOriginal() {
-  const { cassette, title, drivers } = showing.replays[0];
-  watched = [decode(cassette), title, drivers];
-  ownDrive = false;
-  watch();
 }
 
 function beginDrive() {
   mode = "driving";
   playing = false;
   framesDriven = 0;
+  letGo = true;
   wheel.tapped.clear();
   part("problem").textContent = "";
   if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
@@ -129,7 +139,8 @@ function startGame() {
   }
   const { name, cassette } = showing.presets[preset.selectedIndex];
   const [random] = crypto.getRandomValues(new BigUint64Array(1));
-  screens[0].load(decode(cassette), name, []);
+  screens[0].load(decode(cassette), { title: name, drivers: [], player: 0 });
+  for (const { figure } of screens.slice(1)) figure.hidden = true;
   screens[0].rules._Start(given ? BigInt(given) : random);
   screens[0].describe();
   frame = 0;
@@ -140,19 +151,21 @@ function endDrive() {
   if (framesDriven > 0) {
     const [screen] = screens;
     const cassette = screen.take(screen.rules._Keep());
-    const drivers = screen.about.players.map((_, p) =>
-      p === player.selectedIndex ? "You" : "scripted",
-    );
-    watched = [cassette, "this drive", drivers];
-    ownDrive = true;
+    const driver = screen.shown.player;
+    const drivers = screen.about.players.map((_, p) => (p === driver ? "You" : "scripted"));
+    watched = ownDrive = { cassette, shown: { title: "this drive", drivers, player: driver } };
   }
-  watch();
+  driveEnded = performance.now();
+  watch(watched);
 }
 
 /** @param {number} frames */
 function drive(frames) {
   const action = wheel.read();
-  playing ||= document.hasFocus() && action.some((value) => value !== 0);
+  const pressed = action.some((value) => value !== 0);
+  playing ||= pressed && letGo && document.hasFocus();
+  letGo ||= !pressed;
+  if (!playing && !letGo) wheel.tapped.clear();
   for (let i = 0; i < frames && playing; ++i) {
     wheel.tapped.clear();
     ++frame;
@@ -171,7 +184,8 @@ function tick(seconds) {
   if (mode === "driving") drive(frames);
   else if (playing) seek(frame + frames);
 
-  for (const screen of screens) screen.paint(frame, player.selectedIndex, view.selectedIndex);
+  for (const screen of inUse()) screen.paint(frame, view.selectedIndex);
+  part("stop").hidden = !watched && framesDriven === 0;
   sinceTold += seconds;
   if (!playing || sinceTold > TELL_PERIOD) {
     sinceTold = 0;
@@ -222,7 +236,7 @@ const COMMANDS = {
 };
 
 function pause() {
-  if (mode === "driving") playing = false;
+  if (mode === "driving") playing = letGo = false;
 }
 
 /** @param {KeyboardEvent} event */
@@ -231,8 +245,8 @@ function onKey(event) {
   const choosing = event.target instanceof HTMLSelectElement;
   if (typing || choosing || event.ctrlKey || event.metaKey || event.altKey) return;
   const command = COMMANDS[mode][event.key.toLowerCase()];
-  // A control that is still held when a drive ends must not work the replay.
-  if (mode === "driving" ? wheel.press(event.code) : wheel.held.has(event.code)) {
+  const late = wheel.held.has(event.code) || performance.now() - driveEnded < LAST_KEYS;
+  if ((mode === "driving" || late) && wheel.press(event.code)) {
     event.preventDefault();
   } else if (command) {
     event.preventDefault();
@@ -246,16 +260,22 @@ function connect() {
   seeker.oninput = () => seek(seeker.valueAsNumber);
   for (const select of [speed, view, player])
     select.addEventListener("change", () => select.blur());
-  player.onchange = showState;
+  part("game").addEventListener("focusin", pause);
+  player.onchange = () => {
+    screens[0].shown.player = player.selectedIndex;
+    showState();
+  };
+  part("swap").onclick = () => watch(originals.reverse()[0]);
   part("play").onclick = togglePlay;
   part("back").onclick = COMMANDS.watching[","];
   part("forward").onclick = COMMANDS.watching["."];
   part("take").onclick = takeWheel;
   part("stop").onclick = endDrive;
-  part("original").onclick = showOriginal;
+  part("original").onclick = () => watch(watched === ownDrive ? originals[0] : ownDrive);
   part("download").onclick = () => {
-    const { title, about } = screens[0];
-    const name = ownDrive ? `drive-${about.seed}` : title.replace(/.*\/|\.xwr$/gi, "");
+    const { shown, about } = screens[0];
+    const name =
+      watched === ownDrive ? `drive-${about.seed}` : shown.title.replace(/.*\/|\.xwr$/gi, "");
     download(screens[0].file(), `${name}.xwr`);
   };
   part("game").onsubmit = (event) => {
@@ -278,13 +298,9 @@ async function begin() {
   do screens.push(await Screen.create());
   while (screens.length < showing.replays.length);
   connect();
-  for (const [index, { cassette, title, drivers }] of showing.replays.entries()) {
-    screens[index].load(decode(cassette), title, drivers);
-  }
-  if (showing.replays.length > 0) {
+  if (watched) {
     frame = showing.frame ?? 0;
-    showOriginal();
-    player.selectedIndex = showing.player;
+    watch(watched);
     playing = showing.frame === undefined;
   } else {
     startGame();

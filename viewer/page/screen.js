@@ -32,9 +32,8 @@ export class Screen {
     this.canvas = find("canvas", HTMLCanvasElement, this.figure);
     this.software = isSoftware();
     if (this.software) this.figure.style.maxWidth = `${SOFTWARE_WIDTH}px`;
-    this.title = "";
-    /** @type {string[]} */
-    this.drivers = [];
+    /** @type {Shown} */
+    this.shown = { title: "", drivers: [], player: 0 };
     /** @type {Description} */
     this.about = { seed: "", frames: [0, 0, 0], verdict: CHECKING, players: [], events: [] };
     this.painted = "";
@@ -60,15 +59,14 @@ export class Screen {
 
   /**
    * @param {Uint8Array} cassette
-   * @param {string} title
-   * @param {string[]} drivers
+   * @param {Shown} shown
    */
-  load(cassette, title, drivers) {
+  load(cassette, shown) {
     const at = this.rules._Buffer(cassette.length);
     this.rules.HEAPU8.set(cassette, at);
     this.rules._Load();
-    this.title = title;
-    this.drivers = drivers;
+    this.shown = shown;
+    this.figure.hidden = false;
     this.painted = "";
     this.describe();
   }
@@ -86,18 +84,15 @@ export class Screen {
     return true;
   }
 
-  /** @param {number} player */
-  outcome(player) {
-    const [score, ending, place] = this.about.players[player] ?? this.about.players[0];
+  outcome() {
+    const [score, ending, place] = this.about.players[this.shown.player];
     const placed = this.about.players.length > 1 && place > 0 ? `, place ${place}` : "";
     return `Score ${grouped(score)}, ending: ${endingWords(ENDINGS[ending])}${placed}`;
   }
 
-  /**
-   * @param {number} player
-   * @param {boolean} driven
-   */
-  caption(player, driven) {
+  /** @param {boolean} driven */
+  caption(driven) {
+    const { title, drivers, player } = this.shown;
     const { verdict, frames, seed } = this.about;
     const [first, checked, last] = frames;
     const mark = find(".verdict", HTMLElement, this.figure);
@@ -109,18 +104,18 @@ export class Screen {
       mark.textContent = `Checking ${Math.floor((100 * (checked - first)) / (last - first))}%`;
     }
     mark.hidden = driven;
-    const outcome = verdict === VERIFIED && !driven ? `${this.outcome(player)}. ` : "";
-    find(".driver", HTMLElement, this.figure).textContent = driven ? "You" : this.drivers[player];
-    find(".title", HTMLElement, this.figure).textContent = this.title;
+    const outcome = verdict === VERIFIED && !driven ? `${this.outcome()}. ` : "";
+    find(".driver", HTMLElement, this.figure).textContent = driven ? "You" : drivers[player];
+    find(".title", HTMLElement, this.figure).textContent = title;
     find(".outcome", HTMLElement, this.figure).textContent = `${outcome}Seed ${seed}.`;
   }
 
   /**
    * @param {number} frame
-   * @param {number} player
    * @param {number} view
    */
-  paint(frame, player, view) {
+  paint(frame, view) {
+    const { player } = this.shown;
     const sharp = 16 * Math.ceil((this.canvas.clientWidth * devicePixelRatio) / 16);
     const width = Math.max(Math.min(sharp, this.software ? SOFTWARE_WIDTH : 1920), 16);
     const height = (width / 16) * 9;

@@ -31,12 +31,17 @@ interface Description {
   events: [kind: number, frame: number, player: number][];
 }
 
+interface Shown {
+  title: string;
+  drivers: string[];
+  player: number;
+}
+
 /** As showing.proto. */
 interface Showing {
-  replays: { title: string; drivers: string[]; cassette: string }[];
+  replays: (Shown & { cassette: string })[];
   presets: { name: string; cassette: string }[];
   frame?: number;
-  player: number;
   view: number;
   home: string;
   takes_submissions: boolean;

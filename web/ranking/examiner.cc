@@ -49,11 +49,11 @@ absl::StatusOr<Submission> Examiner::Admit(std::string file, const std::string& 
   v1::ConfigText text;
   text.set_json(config.empty() ? "{}" : config);
   absl::StatusOr<Config> keys = ParseConfig(text);
-  XW_RETURN_IF_ERROR(Within("config", keys.status()));
+  XW_RETURN_IF_ERROR(keys.status());
   keys->mutable_camera()->set_renderer(Config::Camera::CPU);  // The same bytes everywhere.
   v1::Agent agent;
   agent.set_file(std::move(file));
-  if (const absl::Status fits = Plans(agent, *keys).status(); !fits.ok()) {
+  if (absl::Status fits = Plans(agent, *keys).status(); !fits.ok()) {
     keys->set_action(Config::CONTINUOUS);
     if (!Plans(agent, *keys).ok()) return fits;
   }

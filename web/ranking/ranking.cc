@@ -29,7 +29,7 @@ absl::Status AddEntries(Store& store, const Request& request, page::Showing& sho
     XW_ASSIGN_OR_RETURN(const ranking::Entry entry, store.Find(id));
     XW_ASSIGN_OR_RETURN(Submission drive, Drive(store, entry));
     XW_RETURN_IF_ERROR(viewer::AddReplay(absl::StrCat("entry ", id, " on ", entry.board()),
-                                         std::move(drive.file), showing));
+                                         std::move(drive.file), 0, showing));
     showing.mutable_replays()->rbegin()->add_drivers(entry.name());
   }
   return absl::OkStatus();

@@ -36,6 +36,8 @@ function scoreCell({ score, score_interval: interval }) {
 /** @param {Entry} entry */
 function entryRow(entry) {
   const name = make("bdi", {}, entry.name);
+  const watch = (/** @type {Node | string} */ text) =>
+    ofAgents ? text : make("a", { href: `play?entry=${entry.id}`, title: "Watch" }, text);
   const details = ofAgents
     ? entry.tasks.map(scoreCell)
     : [numberCell(endingWords(entry.ending)), numberCell(clock(entry.frames))];
@@ -43,11 +45,11 @@ function entryRow(entry) {
     "tr",
     {},
     cell(`${entry.rank}`),
-    cell(ofAgents ? name : make("a", { href: `play?entry=${entry.id}`, title: "Watch" }, name)),
+    cell(watch(name)),
     scoreCell(entry),
     ...details,
     numberCell(entry.submitted.slice(0, 10)),
-    numberCell(`${entry.id}`),
+    numberCell(watch(`${entry.id}`)),
   );
 }
 

@@ -11,6 +11,7 @@
 #include "base/status.h"
 #include "base/utf8.h"
 
+#include "replay/format.h"
 #include "web/ranking/drivers.h"
 
 namespace xworld::web {
@@ -19,7 +20,7 @@ namespace {
 constexpr int kMaxNameLetters = 64;
 
 absl::StatusOr<std::string> NameOf(const Request& request) {
-  const std::string name(absl::StripAsciiWhitespace(request.Parameter("name")));
+  std::string name(absl::StripAsciiWhitespace(request.Parameter("name")));
   const auto begins_letter = [](char byte) { return (byte & 0xC0) != 0x80; };
   const int64_t letters = std::ranges::count_if(name, begins_letter);
   XW_RETURN_IF_ERROR(CheckRange("the name's length", letters, 1, kMaxNameLetters));
@@ -72,9 +73,14 @@ absl::StatusOr<ranking::Entry> Reception::Take(const Request& request) {
 
   const std::scoped_lock lock(turn_);
   absl::StatusOr<ranking::Entry> entry = store_.FindFile(submission.file);
+  // One that has failed may have done so for a cause that has passed.
+  const int failed = entry.ok() && entry->state() == ranking::Entry::FAILED ? entry->id() : 0;
   if (entry.ok()) entry->set_duplicate(true);
-  if (!absl::IsNotFound(entry.status())) return entry;
+  if (failed == 0 && !absl::IsNotFound(entry.status())) return entry;
   const bool is_agent = IsOnnx(submission.file) || IsOfKind(kWeightsFormat, submission.file);
+  if (!is_agent && !IsOfKind(kReplayFormat, submission.file)) {
+    return Invalid("the file is no replay (.xwr), weights file (.xww) or ONNX model");
+  }
   XW_RETURN_IF_ERROR(CheckRoom(is_agent));
   if (is_agent) {
     XW_ASSIGN_OR_RETURN(submission,
@@ -84,6 +90,7 @@ absl::StatusOr<ranking::Entry> Reception::Take(const Request& request) {
   } else {
     XW_RETURN_IF_ERROR((entry = JudgeDrive(submission.file)).status());
   }
+  if (failed != 0) XW_RETURN_IF_ERROR(store_.Remove(failed));
   entry->set_name(name);
   entry->set_submitted(absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", absl::Now(), absl::UTCTimeZone()));
   XW_RETURN_IF_ERROR((entry = store_.Add(*entry, submission)).status());

@@ -60,6 +60,7 @@ absl::Status Store::Prepare(std::optional<int> episodes) {
   sqlite3_open_v2(path_.c_str(), &database_, SQLITE_OPEN_READWRITE, nullptr);
   sqlite3_busy_timeout(database_, kBusyMilliseconds);
   XW_RETURN_IF_ERROR(Run("PRAGMA synchronous = EXTRA").status());
+  XW_RETURN_IF_ERROR(Run("PRAGMA secure_delete = ON").status());
   XW_RETURN_IF_ERROR(Run("BEGIN IMMEDIATE").status());
   XW_ASSIGN_OR_RETURN(const int64_t tables, Number("SELECT count(*) FROM sqlite_schema"));
   if (tables == 0 && episodes) {
@@ -95,8 +96,8 @@ absl::StatusOr<Store::Rows> Store::Run(const std::string& sql, const std::vector
         absl::Overload{[&](int64_t number) { return sqlite3_bind_int64(statement, i, number); },
                        [&](double number) { return sqlite3_bind_double(statement, i, number); },
                        [&](std::string_view text) {
-                         return sqlite3_bind_text(statement, i, text.data(), std::ssize(text),
-                                                  nullptr);
+                         return sqlite3_bind_text64(statement, i, text.data(), text.size(), nullptr,
+                                                    SQLITE_UTF8);
                        },
                        [&](Blob blob) {
                          return sqlite3_bind_blob64(statement, i, blob.bytes.data(),
@@ -131,8 +132,9 @@ absl::StatusOr<std::vector<ranking::Entry>> Store::Select(std::string_view claus
   std::vector<ranking::Entry> entries;
   for (const std::vector<std::string>& row : rows) {
     ranking::Entry& entry = entries.emplace_back();
-    if (!ParseJson(row[1], entry).ok())
+    if (!ParseJson(row[1], entry).ok()) {
       return absl::DataLossError("entry " + row[0] + " is damaged");
+    }
     entry.set_id(std::stoi(row[0]));
     entry.set_rank(entry.state() == ranking::Entry::RANKED ? std::stoi(row[2]) : 0);
   }

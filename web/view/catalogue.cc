@@ -104,7 +104,9 @@ class Survey {
     shelf.settled = absl::Now() - shelf.changed > kTimeToSettle;
     for (Place::Item& item : folder.List()) {
       struct stat status = {};
-      if (item.is_folder) {
+      if (item.is_link) {
+        ++shelf.links;
+      } else if (item.is_folder) {
         shelf.folders.push_back(std::move(item.name));
       } else if (item.name == "report.html") {
         shelf.has_report = true;

@@ -58,6 +58,7 @@ struct Shelf {
   std::shared_ptr<const Run> run;      // That has its replays here, if any.
   std::shared_ptr<const Run> own_run;  // That has its plan here, if any.
   bool has_report = false;
+  int links = 0;
   std::vector<File> files;  // Sorted by name.
   std::vector<std::string> folders;
   absl::Time changed;    // The folder's time, as of its listing.

@@ -32,12 +32,11 @@ struct Row {
 };
 
 struct Filter {
-  // But for the ending, whose counts are wanted too.
+  // But for the run and the ending.
   bool Passes(const Row& row) const {
     const double score = std::round(row.player->score);
     return score >= least && score <= most && (!seed || *seed == row.file->seed) &&
-           (agent.empty() || agent == AsUtf8(row.agent())) &&
-           (run.empty() || run == row.shelf->RunPath());
+           (agent.empty() || agent == AsUtf8(row.agent()));
   }
 
   std::string run;
@@ -71,10 +70,8 @@ std::partial_ordering By(const Row& a, const Row& b) {
   return kKey(a) <=> kKey(b);
 }
 
-constexpr Order kByTime = By<[](const Row& row) { return row.file->written; }>;
-
 absl::StatusOr<Order> OrderOf(const std::string& sort) {
-  if (sort.empty() || sort == "time") return kByTime;
+  if (sort.empty() || sort == "time") return By<[](const Row& row) { return row.file->written; }>;
   if (sort == "path") return By<[](const Row& row) { return row.index; }>;
   if (sort == "agent") return By<[](const Row& row) { return std::string_view(row.agent()); }>;
   if (sort == "score") return By<[](const Row& row) { return row.player->score; }>;
@@ -91,7 +88,7 @@ absl::StatusOr<Order> OrderOf(const std::string& sort) {
 void SplitAt(std::span<Row> rows, size_t at, Order order, bool rising) {
   std::ranges::nth_element(rows, rows.begin() + at, [&](const Row& a, const Row& b) {
     const std::partial_ordering found = order(a, b);
-    return (found == 0 ? a.index <=> b.index : found) ==
+    return (std::is_eq(found) ? a.index <=> b.index : found) ==
            (rising ? std::partial_ordering::less : std::partial_ordering::greater);
   });
 }
@@ -101,6 +98,8 @@ std::vector<Row> Match(const Shelves& shelves, const Filter& filter, Listing& li
   std::set<std::string_view> agents;
   std::map<v1::Ending, int> endings;
   for (const auto& [path, shelf] : shelves.by_path) {
+    listing.set_links(listing.links() + shelf->links);
+    const bool in_run = filter.run.empty() || filter.run == shelf->RunPath();
     for (const Shelf::File& file : shelf->files) {
       listing.set_total(listing.total() + static_cast<int>(file.players.size()));
       listing.set_unreadable(listing.unreadable() + int{file.players.empty()});
@@ -109,8 +108,8 @@ std::vector<Row> Match(const Shelves& shelves, const Filter& filter, Listing& li
       }
       for (const Shelf::File::Player& player : file.players) {
         const Row row = {shelf.get(), &file, &player, rows.size()};
-        if (agents.size() < kMaxNames) agents.insert(row.agent());
-        if (!filter.Passes(row)) continue;
+        if (in_run && agents.size() < kMaxNames) agents.insert(row.agent());
+        if (!in_run || !filter.Passes(row)) continue;
         ++endings[player.ending];
         if (filter.ending.value_or(player.ending) == player.ending) rows.push_back(row);
       }
@@ -143,19 +142,17 @@ void AddRuns(const Shelves& shelves, std::span<const Row> rows, Listing& listing
   }
 }
 
-// Halves the rows by their times until each part is one point.
-void AddCurve(std::span<Row> rows, size_t points, int before, Listing& listing) {
-  if (points > 1) {
-    const size_t half = rows.size() * (points / 2) / points;
-    SplitAt(rows, half, kByTime, /*rising=*/true);
-    AddCurve(rows.first(half), points / 2, before, listing);
-    AddCurve(rows.subspan(half), points - points / 2, before + static_cast<int>(half), listing);
-  } else if (!rows.empty()) {
+// A run's files are named after their episodes' numbers, and a recording's sort as they ended.
+void AddCurve(std::span<const Row> rows, Listing& listing) {
+  const size_t points = std::min(kPoints, rows.size());
+  for (size_t i = 0, begin = 0; i < points; ++i) {
+    const size_t end = rows.size() * (i + 1) / points;
     double sum = 0;
-    for (const Row& row : rows) sum += row.player->score;
+    for (const Row& row : rows.subspan(begin, end - begin)) sum += row.player->score;
     Listing::Point& point = *listing.add_curve();
-    point.set_episodes(before + static_cast<int>(rows.size()));
-    point.set_mean_score(sum / static_cast<double>(rows.size()));
+    point.set_episodes(static_cast<int>(end));
+    point.set_mean_score(sum / static_cast<double>(end - begin));
+    begin = end;
   }
 }
 
@@ -185,7 +182,7 @@ absl::StatusOr<Listing> List(const Shelves& shelves, const Request& request) {
   listing.set_reading(!shelves.whole);
   std::vector<Row> rows = Match(shelves, filter, listing);
   AddRuns(shelves, rows, listing);
-  AddCurve(rows, std::min(kPoints, rows.size()), 0, listing);
+  if (listing.runs_size() == 1) AddCurve(rows, listing);
 
   std::span<Row> page = rows;
   const auto skipped = static_cast<size_t>(std::min(offset, std::ssize(page)));

@@ -47,9 +47,9 @@ std::vector<Place::Item> Place::List() const {
   std::error_code error;
   for (std::filesystem::directory_iterator entry(Name(), error), end; !error && entry != end;
        entry.increment(error)) {
-    if (std::error_code ignored; !entry->is_symlink(ignored)) {
-      items.push_back({entry->path().filename(), entry->is_directory(ignored)});
-    }
+    std::error_code ignored;
+    const bool is_link = entry->is_symlink(ignored);
+    items.push_back({entry->path().filename(), is_link, !is_link && entry->is_directory(ignored)});
   }
   std::ranges::sort(items, {}, &Item::name);
   return items;

@@ -29,6 +29,7 @@ class Place {
 
   struct Item {
     std::string name;
+    bool is_link;
     bool is_folder;
   };
 

@@ -29,24 +29,25 @@ void NameDrivers(const Shelves& shelves, const std::filesystem::path& path,
   }
 }
 
-absl::Status Show(const Place& root, const std::string& path, page::Showing& showing) {
-  if (!absl::EndsWithIgnoreCase(path, kReplayExtension))
+absl::Status Show(const Place& root, const std::string& path, int64_t player,
+                  page::Showing& showing) {
+  if (!absl::EndsWithIgnoreCase(path, kReplayExtension)) {
     return absl::NotFoundError("it is no replay");
+  }
   XW_ASSIGN_OR_RETURN(std::string file, root.Read(path, kMaxReplayMebibytes));
-  return viewer::AddReplay(path, std::move(file), showing);
+  return viewer::AddReplay(path, std::move(file), player, showing);
 }
 
 absl::StatusOr<page::Showing> ShowingFor(const Request& request, const Place& root,
                                          Catalogue& catalogue) {
   page::Showing showing;
   showing.set_home("All episodes");
-  XW_ASSIGN_OR_RETURN(const int64_t player, request.Number("player", 0));
-  XW_RETURN_IF_ERROR(CheckRange("player", player, 0, kMaxPlayers - 1));
-  showing.set_player(static_cast<int>(player));
-  for (const char* key : {"path", "beside"}) {
+  for (const auto& [key, players_key] :
+       {std::pair{"path", "player"}, {"beside", "beside_player"}}) {
     const std::string path = request.Parameter(key);
     if (path.empty()) continue;
-    XW_RETURN_IF_ERROR(Within(path, Show(root, path, showing)));
+    XW_ASSIGN_OR_RETURN(const int64_t player, request.Number(players_key, 0));
+    XW_RETURN_IF_ERROR(Within(path, Show(root, path, player, showing)));
     NameDrivers(*catalogue.Get(), path, *showing.mutable_replays()->rbegin());
   }
   return showing;

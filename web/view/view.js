@@ -21,7 +21,7 @@ import {
  * @typedef {{episodes: number, mean_score: number}} Point
  * @typedef {{folder: string, reading: boolean, total: number, matching: number,
  *   episodes: Episode[], runs: Run[], agents: string[], endings: Record<string, number>,
- *   curve: Point[], unreadable: number, problems: string[]}} Listing
+ *   curve: Point[], unreadable: number, problems: string[], links: number}} Listing
  */
 
 const ROWS = 100;
@@ -41,7 +41,8 @@ function change(changes) {
 
 /** @param {Episode} episode */
 function tickBox(episode) {
-  const same = (/** @type {Episode} */ other) => other.link === episode.link;
+  const same = (/** @type {Episode} */ other) =>
+    other.link === episode.link && other.player === episode.player;
   const box = make("input", { type: "checkbox", checked: ticked.some(same), ariaLabel: "Compare" });
   box.onchange = () => {
     ticked = [...ticked.filter((other) => !same(other)), ...(box.checked ? [episode] : [])];
@@ -77,7 +78,7 @@ function runRow(run) {
   return make(
     "tr",
     {},
-    cell(make("a", { href: `?run=${run.link}` }, run.path)),
+    cell(make("a", { href: `?run=${run.link}&agent=${encodeURIComponent(run.agent)}` }, run.path)),
     cell(run.agent === run.path ? "" : run.agent),
     numberCell(grouped(run.episodes)),
     numberCell(grouped(run.mean_score)),
@@ -87,6 +88,8 @@ function runRow(run) {
 
 /** @param {Point[]} curve */
 function showCurve(curve) {
+  part("plot").hidden = curve.length === 0;
+  part("no-plot").hidden = curve.length > 0;
   const highest = Math.max(1, ...curve.map((point) => point.mean_score));
   const last = Math.max(curve.length - 1, 1);
   const points = curve.map((point, i) => `${i / last},${1 - point.mean_score / highest}`);
@@ -150,6 +153,7 @@ function show(listing) {
     (episodes.length > 0 ? range : none) + (listing.reading ? ", and still reading" : "");
   find("#earlier", HTMLButtonElement).disabled = offset === 0;
   find("#later", HTMLButtonElement).disabled = offset + ROWS >= matching;
+  part("links").textContent = listing.links ? `Links that are not followed: ${listing.links}` : "";
   part("unreadable").textContent = unreadable
     ? [`Files that cannot be read: ${grouped(unreadable)}`, ...listing.problems].join("\n")
     : "";
@@ -173,5 +177,6 @@ for (const [id, by] of Object.entries({ earlier: -ROWS, later: ROWS })) {
   part(id).onclick = () => change({ offset: `${Math.max(Number(query().get("offset")) + by, 0)}` });
 }
 part("compare").onclick = () => {
-  location.href = `play?path=${ticked[0].link}&beside=${ticked[1].link}&player=${ticked[0].player}`;
+  const [one, other] = ticked;
+  location.href = `play?path=${one.link}&player=${one.player}&beside=${other.link}&beside_player=${other.player}`;
 };
