@@ -71,7 +71,8 @@ def test_a_bad_network_changes_neither_the_trajectory_nor_the_replays(address, t
 
 
 @pytest.mark.parametrize("faults", [60, pytest.param(1000, marks=pytest.mark.slow)])
-def test_a_bad_network_does_not_change_the_commands_report(address, tmp_path, faults):
+def test_a_bad_network_does_not_change_the_commands_report(address, tmp_path, faults, monkeypatch):
+    monkeypatch.setenv("XWORLD_EGL", "/absent")  # The report's plain pictures take far less time.
     # Each agent takes a few calls of a few kilobytes.
     flags = ["--agent", ",".join(["random"] * 40), "--episodes=10", "--num-envs=4"]
     expected = [agent["score"] for agent in evaluate(*flags)["agents"]]
