@@ -7,10 +7,10 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/strip.h"
+#include "base/address.h"
 #include "base/json.h"
 #include "base/status.h"
 #include "base/utf8.h"
-#include "rpc/transport/address.h"
 #include "web/ranking.pb.h"
 
 #define CPPHTTPLIB_OPENSSL_SUPPORT

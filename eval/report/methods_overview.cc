@@ -36,8 +36,8 @@ constexpr Figure kFigures[] = {
 
 std::string Share(double value) { return absl::StrFormat("%.3f", value); }
 
-std::string Pair(const v1::Aggregate::Improvement& improvement) {
-  return improvement.method() + " over " + improvement.baseline();
+std::string Pair(const v1::Aggregate::Comparison& comparison) {
+  return comparison.method() + " over " + comparison.baseline();
 }
 
 std::vector<Table> Tables(const v1::Aggregate& aggregate) {
@@ -59,13 +59,13 @@ std::vector<Table> Tables(const v1::Aggregate& aggregate) {
       tasks[task + 1].push_back(Grouped(kPerfectScore * method.task_means(task)));
     }
   }
-  if (aggregate.improvements().empty()) return {figures, tasks};
-  Table improvements = {{"one run against another", "probability of improvement"}};
-  for (const v1::Aggregate::Improvement& each : aggregate.improvements()) {
-    improvements.push_back(
-        {Pair(each), WithInterval(each.probability(), each.interval(), Percent)});
+  if (aggregate.comparisons().empty()) return {figures, tasks};
+  Table comparisons = {{"one run against another", "probability of improvement"}};
+  for (const v1::Aggregate::Comparison& each : aggregate.comparisons()) {
+    comparisons.push_back({Pair(each), WithInterval(each.probability_of_improvement(),
+                                                    each.probability_interval(), Percent)});
   }
-  return {figures, improvements, tasks};
+  return {figures, comparisons, tasks};
 }
 
 std::string Note(const v1::Aggregate& aggregate) {
@@ -117,8 +117,9 @@ v1::Files Plots(const v1::Aggregate& aggregate) {
                       {.title = "IQM of " + score}, Lines(aggregate, &Method::learning_curve)));
   }
   std::vector<Series> pairs;
-  for (const v1::Aggregate::Improvement& each : aggregate.improvements()) {
-    pairs.push_back({Pair(each), {MarkOf(0, each.probability(), each.interval())}});
+  for (const v1::Aggregate::Comparison& each : aggregate.comparisons()) {
+    pairs.push_back(
+        {Pair(each), {MarkOf(0, each.probability_of_improvement(), each.probability_interval())}});
   }
   if (!pairs.empty()) {
     AddFile(plots, "improvement.svg",

@@ -160,11 +160,11 @@ absl::StatusOr<v1::Aggregate> Aggregate(
     for (const RunScores::Method& earlier :
          std::span(scores.methods).first(aggregate.methods_size())) {
       const Estimate chance = Bootstrap({Last(method), Last(earlier)}, ProbabilityOfImprovement)[0];
-      v1::Aggregate::Improvement& improvement = *aggregate.add_improvements();
-      improvement.set_method(method.name);
-      improvement.set_baseline(earlier.name);
-      improvement.set_probability(chance.value);
-      if (chance.interval) *improvement.mutable_interval() = *chance.interval;
+      v1::Aggregate::Comparison& comparison = *aggregate.add_comparisons();
+      comparison.set_method(method.name);
+      comparison.set_baseline(earlier.name);
+      comparison.set_probability_of_improvement(chance.value);
+      if (chance.interval) *comparison.mutable_probability_interval() = *chance.interval;
     }
     *aggregate.add_methods() = Describe(method, top);
   }

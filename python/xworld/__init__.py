@@ -37,7 +37,7 @@ from xworld._messages import (
     Vec3,
 )
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "Aggregate",

@@ -846,7 +846,7 @@ class SuiteReport(_message.Message):
     def __init__(self, suite: _Optional[str] = ..., reports: _Optional[_Iterable[_Union[Report, _Mapping]]] = ...) -> None: ...
 
 class Aggregate(_message.Message):
-    __slots__ = ("methods", "tasks", "improvements")
+    __slots__ = ("methods", "tasks", "comparisons")
     class Point(_message.Message):
         __slots__ = ("x", "y", "interval")
         X_FIELD_NUMBER: _ClassVar[int]
@@ -887,24 +887,24 @@ class Aggregate(_message.Message):
         profile: _containers.RepeatedCompositeFieldContainer[Aggregate.Point]
         learning_curve: _containers.RepeatedCompositeFieldContainer[Aggregate.Point]
         def __init__(self, name: _Optional[str] = ..., runs: _Optional[int] = ..., trained_steps: _Optional[int] = ..., iqm: _Optional[float] = ..., iqm_interval: _Optional[_Union[Interval, _Mapping]] = ..., mean: _Optional[float] = ..., mean_interval: _Optional[_Union[Interval, _Mapping]] = ..., median: _Optional[float] = ..., median_interval: _Optional[_Union[Interval, _Mapping]] = ..., optimality_gap: _Optional[float] = ..., optimality_gap_interval: _Optional[_Union[Interval, _Mapping]] = ..., task_means: _Optional[_Iterable[float]] = ..., profile: _Optional[_Iterable[_Union[Aggregate.Point, _Mapping]]] = ..., learning_curve: _Optional[_Iterable[_Union[Aggregate.Point, _Mapping]]] = ...) -> None: ...
-    class Improvement(_message.Message):
-        __slots__ = ("method", "baseline", "probability", "interval")
+    class Comparison(_message.Message):
+        __slots__ = ("method", "baseline", "probability_of_improvement", "probability_interval")
         METHOD_FIELD_NUMBER: _ClassVar[int]
         BASELINE_FIELD_NUMBER: _ClassVar[int]
-        PROBABILITY_FIELD_NUMBER: _ClassVar[int]
-        INTERVAL_FIELD_NUMBER: _ClassVar[int]
+        PROBABILITY_OF_IMPROVEMENT_FIELD_NUMBER: _ClassVar[int]
+        PROBABILITY_INTERVAL_FIELD_NUMBER: _ClassVar[int]
         method: str
         baseline: str
-        probability: float
-        interval: Interval
-        def __init__(self, method: _Optional[str] = ..., baseline: _Optional[str] = ..., probability: _Optional[float] = ..., interval: _Optional[_Union[Interval, _Mapping]] = ...) -> None: ...
+        probability_of_improvement: float
+        probability_interval: Interval
+        def __init__(self, method: _Optional[str] = ..., baseline: _Optional[str] = ..., probability_of_improvement: _Optional[float] = ..., probability_interval: _Optional[_Union[Interval, _Mapping]] = ...) -> None: ...
     METHODS_FIELD_NUMBER: _ClassVar[int]
     TASKS_FIELD_NUMBER: _ClassVar[int]
-    IMPROVEMENTS_FIELD_NUMBER: _ClassVar[int]
+    COMPARISONS_FIELD_NUMBER: _ClassVar[int]
     methods: _containers.RepeatedCompositeFieldContainer[Aggregate.Method]
     tasks: _containers.RepeatedScalarFieldContainer[str]
-    improvements: _containers.RepeatedCompositeFieldContainer[Aggregate.Improvement]
-    def __init__(self, methods: _Optional[_Iterable[_Union[Aggregate.Method, _Mapping]]] = ..., tasks: _Optional[_Iterable[str]] = ..., improvements: _Optional[_Iterable[_Union[Aggregate.Improvement, _Mapping]]] = ...) -> None: ...
+    comparisons: _containers.RepeatedCompositeFieldContainer[Aggregate.Comparison]
+    def __init__(self, methods: _Optional[_Iterable[_Union[Aggregate.Method, _Mapping]]] = ..., tasks: _Optional[_Iterable[str]] = ..., comparisons: _Optional[_Iterable[_Union[Aggregate.Comparison, _Mapping]]] = ...) -> None: ...
 
 class MethodRuns(_message.Message):
     __slots__ = ("name", "runs")
@@ -1322,20 +1322,18 @@ class Results(_message.Message):
     def __init__(self, tensors: _Optional[_Iterable[_Union[Tensor, _Mapping]]] = ..., finals: _Optional[_Iterable[_Union[Tensor, _Mapping]]] = ..., shared_buffer: _Optional[int] = ..., recordings: _Optional[_Union[Recordings, _Mapping]] = ..., draining: _Optional[bool] = ..., progress: _Optional[_Union[Progress, _Mapping]] = ..., rollout_steps: _Optional[int] = ...) -> None: ...
 
 class StartListRequest(_message.Message):
-    __slots__ = ("batch", "sequence", "seeds", "agent", "agents", "seating")
+    __slots__ = ("batch", "sequence", "seeds", "agents", "seating")
     BATCH_FIELD_NUMBER: _ClassVar[int]
     SEQUENCE_FIELD_NUMBER: _ClassVar[int]
     SEEDS_FIELD_NUMBER: _ClassVar[int]
-    AGENT_FIELD_NUMBER: _ClassVar[int]
     AGENTS_FIELD_NUMBER: _ClassVar[int]
     SEATING_FIELD_NUMBER: _ClassVar[int]
     batch: str
     sequence: int
     seeds: _containers.RepeatedScalarFieldContainer[int]
-    agent: Agent
     agents: _containers.RepeatedCompositeFieldContainer[Agent]
     seating: _containers.RepeatedScalarFieldContainer[int]
-    def __init__(self, batch: _Optional[str] = ..., sequence: _Optional[int] = ..., seeds: _Optional[_Iterable[int]] = ..., agent: _Optional[_Union[Agent, _Mapping]] = ..., agents: _Optional[_Iterable[_Union[Agent, _Mapping]]] = ..., seating: _Optional[_Iterable[int]] = ...) -> None: ...
+    def __init__(self, batch: _Optional[str] = ..., sequence: _Optional[int] = ..., seeds: _Optional[_Iterable[int]] = ..., agents: _Optional[_Iterable[_Union[Agent, _Mapping]]] = ..., seating: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class PlayListRequest(_message.Message):
     __slots__ = ("batch", "sequence")

@@ -25,12 +25,12 @@ class ParallelEnv(pettingzoo.ParallelEnv):  # type: ignore[misc]
     """
 
     def __init__(
-        self, config: ConfigLike | None = None, *, players: int | None = None, **arguments: Any
+        self, config: ConfigLike | None = None, *, players: int | None = None, **kwargs: Any
     ) -> None:
-        if arguments.get("address") is None:
-            arguments.setdefault("threads", 1)
+        if kwargs.get("address") is None:
+            kwargs.setdefault("threads", 1)
         disabled = gymnasium.vector.AutoresetMode.DISABLED
-        self.race_env = RaceEnv(1, config, players=players, autoreset_mode=disabled, **arguments)
+        self.race_env = RaceEnv(1, config, players=players, autoreset_mode=disabled, **kwargs)
         self.possible_agents = [f"player_{p}" for p in range(self.race_env.players)]
         self.agents: list[str] = []
         self.render_mode = self.race_env.render_mode

@@ -10,10 +10,10 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "base/address.h"
 #include "grpcpp/generic/generic_stub.h"
 #include "grpcpp/grpcpp.h"
 #include "rpc/service.grpc.pb.h"
-#include "rpc/transport/address.h"
 #include "rpc/transport/methods.h"
 
 namespace xworld {

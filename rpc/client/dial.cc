@@ -2,9 +2,9 @@
 
 #include <cstdlib>
 
+#include "base/address.h"
 #include "base/secret.h"
 #include "base/status.h"
-#include "rpc/transport/address.h"
 #include "rpc/transport/credentials.h"
 
 namespace xworld {

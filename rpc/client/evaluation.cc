@@ -125,7 +125,7 @@ absl::StatusOr<v1::Report> CarryOut(const v1::Plan& plan, const Agents& agents,
   google::protobuf::RepeatedPtrField<v1::Performance> performances;
   for (int i = 0; i < agents.size(); ++i) {
     v1::StartListRequest list;
-    *list.mutable_agent() = agents[i];
+    *list.add_agents() = agents[i];
     Performer performer(plan, i, *batch, folder);
     XW_RETURN_IF_ERROR(performer.Play(0, 1, std::move(list)));
     *performances.Add() = std::move(performer.performance());

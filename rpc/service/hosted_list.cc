@@ -28,10 +28,9 @@ void Copy(const Timestep& from, Timestep& to) {
 
 absl::Status CheckSeating(const v1::StartListRequest& call, const v1::Spec& spec) {
   if (!spec.all_players()) {
-    if (call.agents().empty() && call.seating().empty()) return absl::OkStatus();
+    if (call.agents_size() <= 1 && call.seating().empty()) return absl::OkStatus();
     return Invalid("a list of several agents needs a batch of all players");
   }
-  if (call.has_agent()) return Invalid("a batch of all players takes `agents`, not `agent`");
   XW_RETURN_IF_ERROR(CheckRange("the number of agents", call.agents_size(), 1, kMaxAgents));
   const int seats = call.seeds_size() * PlayersShown(spec);
   if (call.seating_size() != seats) {
@@ -52,16 +51,13 @@ absl::Status HostedBatch::Apply(const v1::StartListRequest& call, Answer& answer
   }
   XW_RETURN_IF_ERROR(CheckSeating(call, spec()));
   std::vector<HostedAgent> agents;
-  if (call.has_agent()) {
-    XW_ASSIGN_OR_RETURN(agents.emplace_back(), MakeAgent(call.agent(), spec(), host_));
-  }
   for (const v1::Agent& agent : call.agents()) {
     XW_ASSIGN_OR_RETURN(agents.emplace_back(), MakeAgent(agent, spec(), host_));
   }
   std::vector<Agent*> seating;
   for (const int32_t index : call.seating()) seating.push_back(agents[index].agent.get());
 
-  v1::Spec view = call.has_agent() ? agents[0].view : spec();
+  v1::Spec view = agents.empty() || spec().all_players() ? spec() : agents[0].view;
   // In a race each agent is shown its own players, and nothing else needs observations.
   for (auto& results = *view.mutable_results();
        spec().all_players() && results[0].name() != "reward";) {

@@ -246,9 +246,9 @@ TEST(ServiceTest, AListRefusesWhatWouldUpsetItAndThenGoesOn) {
   };
   EXPECT_THAT(call("play_list"), Refused("no list with an agent"));
   EXPECT_THAT(call("start_list"), Refused("the number of seeds"));
-  EXPECT_THAT(call("start_list", "seeds: 1 agent { file: 'x' }"),
+  EXPECT_THAT(call("start_list", "seeds: 1 agents { file: 'x' }"),
               Refused("not an XWorld weights file"));
-  EXPECT_THAT(call("start_list", "seeds: [5, 6, 7] agent { name: 'throttle' }"), IsOk());
+  EXPECT_THAT(call("start_list", "seeds: [5, 6, 7] agents { name: 'throttle' }"), IsOk());
   EXPECT_THAT(call("reset"), Refused("while a list is played"));
   EXPECT_THAT(Call(caller, StepOf(batch, 2, 0)), Refused("an agent plays"));
   int ended = 0;
@@ -265,7 +265,7 @@ TEST(ServiceTest, AListRefusesWhatWouldUpsetItAndThenGoesOn) {
 
   const auto start_in = [&](const char* kind) {
     const std::string other = Create(caller, absl::StrCat("num_envs: 1 ", kind));
-    return Call(caller, Parse("start_list {" + other + " seeds: 1 agent { name: 'scripted' } }"));
+    return Call(caller, Parse("start_list {" + other + " seeds: 1 agents { name: 'scripted' } }"));
   };
   EXPECT_THAT(start_in("autoreset: SAME_STEP"), Refused("cannot be played in SAME_STEP mode"));
   // An agent sees what it needs, whatever the client is sent.

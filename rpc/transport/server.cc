@@ -11,6 +11,7 @@
 
 #include "absl/log/log.h"
 #include "absl/strings/match.h"
+#include "base/address.h"
 #include "base/secret.h"
 #include "base/status.h"
 #include "grpcpp/ext/proto_server_reflection_plugin.h"
@@ -18,7 +19,6 @@
 #include "grpcpp/health_check_service_interface.h"
 #include "rpc/service.grpc.pb.h"
 #include "rpc/service/service.h"
-#include "rpc/transport/address.h"
 #include "rpc/transport/call.h"
 #include "rpc/transport/methods.h"
 #include "rpc/transport/shortcut.h"

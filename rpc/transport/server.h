@@ -7,9 +7,9 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "base/address.h"
 #include "rpc/service.pb.h"
 #include "rpc/service/host.h"
-#include "rpc/transport/address.h"
 
 namespace xworld {
 

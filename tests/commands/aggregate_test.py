@@ -70,7 +70,8 @@ def test_point_estimates_equal_rliables(found):
     )
     for method, expected in zip(found["methods"], figures, strict=True):
         assert {name: method[name] for name in expected} == pytest.approx(expected, rel=1e-12)
-    assert found["improvements"][0]["probability"] == pytest.approx(improvement, rel=1e-12)
+    (compared,) = found["comparisons"]
+    assert compared["probability_of_improvement"] == pytest.approx(improvement, rel=1e-12)
     assert [(method["name"], method["runs"]) for method in found["methods"]] == [
         (name, len(matrix)) for name, matrix in MATRICES.items()
     ]

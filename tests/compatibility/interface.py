@@ -3,9 +3,12 @@
 import dataclasses
 import inspect
 import re
+import runpy
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
+from unittest import mock
 
 import gymnasium
 from google.protobuf import descriptor_pb2
@@ -19,6 +22,7 @@ Field = descriptor_pb2.FieldDescriptorProto
 
 # The project's own tools use these among themselves.
 INTERNAL = re.compile(r"\bWorkload\b|\bSharedLayout\b|\.shared(_memory|_buffer)? ")
+MADE_BY_XWORLD = (xworld.Aggregate, xworld.Recording, xworld.Report, xworld.Tournament)
 
 
 def output(*command):
@@ -87,7 +91,7 @@ def describe_class(name, kind):
         members = dict.fromkeys(field.name for field in dataclasses.fields(kind))
     else:
         members = {key: getattr(kind, key) for key in vars(kind)}
-    if "__init__" in members and kind not in (xworld.Report, xworld.Recording, xworld.Tournament):
+    if "__init__" in members and kind not in MADE_BY_XWORLD:
         yield from describe_function(name, kind.__init__)
     if "__init__" in members:
         assigned = re.findall(r"self\.(\w+)(?::.*)? = ", inspect.getsource(kind.__init__))
@@ -101,9 +105,17 @@ def describe_class(name, kind):
             yield f"python {name}.{key}"
 
 
+def minari_adapter():
+    """Its names. Minari itself is in another environment."""
+    absent = dict.fromkeys(["minari", "minari.data_collector", "minari.storage"], mock.Mock())
+    with mock.patch.dict(sys.modules, absent):
+        return runpy.run_module("xworld.minari")
+
+
 def python():
     names = {f"xworld.{name}": getattr(xworld, name) for name in xworld.__all__}
     names |= {
+        "xworld.minari.export": minari_adapter()["export"],
         "xworld.pettingzoo.ParallelEnv": xworld.pettingzoo.ParallelEnv,
         "xworld.pettingzoo.parallel_env": xworld.pettingzoo.parallel_env,
         "xworld.sb3.VecEnv": xworld.sb3.VecEnv,

@@ -54,7 +54,7 @@ absl::StatusOr<ranking::Entry> JudgeDrive(std::string_view file) {
   entry.set_board(absl::StrCat(kDriversBoards, preset));
   entry.set_score(verdict.outcome().score());
   entry.set_ending(verdict.outcome().ending());
-  entry.set_frames(replay.last_frame());
+  entry.set_last_frame(replay.last_frame());
   entry.set_episode_seed(replay.start().seed);
   return entry;
 }

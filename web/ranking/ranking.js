@@ -40,7 +40,7 @@ function entryRow(entry) {
     ofAgents ? text : make("a", { href: `play?entry=${entry.id}`, title: "Watch" }, text);
   const details = ofAgents
     ? entry.tasks.map(scoreCell)
-    : [numberCell(endingWords(entry.ending)), numberCell(clock(entry.frames))];
+    : [numberCell(endingWords(entry.ending)), numberCell(clock(entry.last_frame))];
   return make(
     "tr",
     {},

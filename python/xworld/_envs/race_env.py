@@ -34,10 +34,10 @@ class RaceEnv(VectorEnv):
         config: ConfigLike | None = None,
         *,
         players: int | None = None,
-        **arguments: Any,
+        **kwargs: Any,
     ) -> None:
         chosen = None if players is None else {"players": players}
-        super().__init__(num_envs, layers({"players": 2}, config, chosen), **arguments)
+        super().__init__(num_envs, layers({"players": 2}, config, chosen), **kwargs)
         self.players = self.batch_spec.action.shape[0]
         one = spaces.of_one_player(self.batch_spec)
         self.player_observation_space = spaces.observation_space(one)

@@ -21,7 +21,7 @@ class Aggregate:
     Attributes:
         methods: By name, each with the figures of `xworld aggregate --json`: `methods["ppo"].iqm`.
         tasks: The names of the configs.
-        improvements: Each method against each earlier one, with a `probability` and its `interval`.
+        comparisons: Each method against each earlier one, with a `probability_of_improvement`.
     """
 
     def __init__(self, overview: pb.Overview) -> None:
@@ -29,7 +29,7 @@ class Aggregate:
         self._text = overview.text
         self.methods = {method.name: method for method in overview.aggregate.methods}
         self.tasks = list(overview.aggregate.tasks)
-        self.improvements = list(overview.aggregate.improvements)
+        self.comparisons = list(overview.aggregate.comparisons)
 
     def __str__(self) -> str:
         return self._text

@@ -149,10 +149,6 @@ def evaluate(
     request.agents.extend([driver] if isinstance(driver, pb.Agent) else [])
     parts = analysis.call(options, pb.Request(plan_evaluation=request)).evaluation.parts
     root = None if out is None else Path(out).expanduser()
-    for part in parts:
-        part.name = part.name or (
-            part.plan.config_name if suite else ""
-        )  # As an older server leaves it.
     if (
         root
         and parts[0].name

@@ -41,13 +41,13 @@ class Episode(NamedTuple):
 def play(job: Job, seeds: Sequence[int]) -> Iterator[Episode]:
     """Yields the episodes as they end."""
     if isinstance(job.policy, pb.Agent):
-        return play_in_server(job, pb.StartListRequest(seeds=seeds, agent=job.policy))
+        return play_in_server(job, pb.StartListRequest(seeds=seeds, agents=[job.policy]))
     return _play_policy(job, job.policy, seeds)
 
 
 def play_in_server(job: Job, start: pb.StartListRequest) -> Iterator[Episode]:
     """With the agents of `start`, in place of the job's policy."""
-    race = len(start.agents) > 0
+    race = len(start.seating) > 0
     batch = Batch(job.num_envs, pb.DISABLED, [job.config], job.server, all_players=race)
     with contextlib.closing(batch):
         batch.start_list(start, job.record)

@@ -1,4 +1,4 @@
-#include "rpc/transport/address.h"
+#include "base/address.h"
 
 #include <netdb.h>
 #include <netinet/in.h>

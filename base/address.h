@@ -1,7 +1,7 @@
 // Addresses to listen on and connect to: HOST:PORT, [IPV6]:PORT or unix:PATH.
 
-#ifndef XWORLD_RPC_TRANSPORT_ADDRESS_H_
-#define XWORLD_RPC_TRANSPORT_ADDRESS_H_
+#ifndef XWORLD_BASE_ADDRESS_H_
+#define XWORLD_BASE_ADDRESS_H_
 
 #include <cstdint>
 #include <string>
@@ -29,4 +29,4 @@ absl::StatusOr<Reach> CheckCanListen(const std::string& address);
 
 }  // namespace xworld
 
-#endif  // XWORLD_RPC_TRANSPORT_ADDRESS_H_
+#endif  // XWORLD_BASE_ADDRESS_H_
