@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import subprocess
 import sys
 import textwrap
@@ -87,6 +88,20 @@ def environment(name):
     """The folder of tools/envs/NAME.lock, which is installed on first use."""
     script = f"source tools/toolchain.sh && environment {name}"
     return Path(run("bash", "-c", script, cwd=ROOT).stdout.strip())
+
+
+@contextlib.contextmanager
+def virtual_screen():
+    """The DISPLAY of an X server of its own."""
+    programs = environment("desktop") / "bin"
+    flags = "-displayfd 1 -nolisten tcp -screen 0 640x400x24 -noreset"
+    env = os.environ | {"PATH": f"{programs}:{os.environ['PATH']}"}
+    command = [programs / "Xvfb", *flags.split()]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=env) as screen:
+        try:
+            yield ":" + screen.stdout.readline().strip()
+        finally:
+            screen.terminate()
 
 
 def shared_library(source, folder):

@@ -8,7 +8,7 @@ import subprocess
 
 import numpy as np
 import pytest
-from helpers import ROOT, XWORLD, environment, run, wait_until
+from helpers import ROOT, XWORLD, environment, run, virtual_screen, wait_until
 from PIL import ImageGrab
 from selenium import webdriver
 
@@ -60,24 +60,8 @@ class Desktop:
 
 @pytest.fixture
 def desktop(programs):
-    command = [
-        programs / "Xvfb",
-        "-displayfd",
-        "1",
-        "-nolisten",
-        "tcp",
-        "-screen",
-        "0",
-        "640x400x24",
-    ]
-    env = os.environ | {"PATH": f"{programs}:{os.environ['PATH']}"}
-    with subprocess.Popen(
-        [*command, "-noreset"], stdout=subprocess.PIPE, text=True, env=env
-    ) as screen:
-        try:
-            yield Desktop(programs, ":" + screen.stdout.readline().strip())
-        finally:
-            screen.terminate()
+    with virtual_screen() as display:
+        yield Desktop(programs, display)
 
 
 def test_the_viewer_pauses_steps_seeks_and_changes_speed_and_view(desktop, tmp_path):
