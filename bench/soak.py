@@ -1,10 +1,11 @@
-"""Has 32 clients step, roll out, render, record and abandon batches on one server, on loopback.
+"""Has 32 clients step, roll out, race, evaluate, render, record and hang up on a loopback server.
 
 It fails unless the server's memory, threads and descriptors are flat between the second and the
 last quarter of the run, and everything has been given back at the end.
 """
 
 import argparse
+import functools
 import json
 import os
 import random
@@ -13,9 +14,12 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 from clients import XWORLD, tcp_server
 from tqdm import tqdm
 
@@ -26,40 +30,67 @@ LEASE = 3
 CONFIGS: list[xworld.ConfigLike] = [
     "normal",
     "storm",
+    ["varied", {"observation_dtype": "float16"}],
     {"observation": "pixels"},
     {"observation": "both", "camera": {"renderer": "gl", "width": 32, "height": 32}},
 ]
+SHORT = {"max_frames": 400}
 # How far each may rise, as a share. Clients come and go, so none is constant.
 TOLERANCES = {"memory (MiB)": 0.1, "threads": 0.2, "descriptors": 0.2}
+
+
+def use_a_batch(address: str, dice: random.Random) -> None:
+    kinds: list[Callable[..., xworld.VectorEnv]] = [
+        xworld.VectorEnv,
+        xworld.VectorEnv,
+        functools.partial(xworld.VectorEnv, opponents=["racer", "scripted"]),
+        functools.partial(xworld.RaceEnv, players=dice.randint(2, 4)),
+    ]
+    envs = dice.choice(kinds)(
+        dice.randint(1, 64),
+        dice.choice(CONFIGS),
+        address=address,
+        compress=dice.random() < 0.5,
+        render_size=(96, 54),
+    )
+    envs.reset()
+    with tempfile.TemporaryDirectory() as folder:
+        if dice.random() < 0.3:
+            envs.record(folder, [0])
+        for _ in range(dice.randint(1, 40)):
+            envs.step(envs.action_space.sample())
+        if dice.random() < 0.3:
+            envs.rollout("trained", dice.randint(1, 8), temperature=1)
+        if dice.random() < 0.3:
+            envs.render_games([0])
+        if dice.random() < 0.5:
+            envs.close()
+        elif dice.random() < 0.5:
+            envs.send(envs.action_space.sample())
+        else:
+            envs.send_rollout("trained", 8)
+        del envs  # Unless it was closed, it hangs up in mid-call and is left to its lease.
+
+
+def evaluate(address: str, dice: random.Random) -> None:
+    policies: list[Any] = ["trained", "scripted", lambda seen: np.full(len(seen), 7)]
+    with tempfile.TemporaryDirectory() as folder:
+        out = dice.choice([None, folder])
+        xworld.evaluate(dice.choice(policies), episodes=16, config=SHORT, out=out, address=address)
+
+
+def hold_a_tournament(address: str, dice: random.Random) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        out = dice.choice([None, folder])
+        xworld.race(["racer", "random"], races=16, config=SHORT, out=out, address=address)
 
 
 def client(address: str, seed: int, deadline: float) -> int:
     dice = random.Random(seed)
     batches = 0
     while time.monotonic() < deadline:
-        envs = xworld.VectorEnv(
-            dice.randint(1, 64),
-            dice.choice(CONFIGS),
-            address=address,
-            compress=dice.random() < 0.5,
-            render_size=(96, 54),
-        )
-        envs.reset()
-        with tempfile.TemporaryDirectory() as folder:
-            if dice.random() < 0.3:
-                envs.record(folder, [0])
-            for _ in range(dice.randint(1, 40)):
-                envs.step(envs.action_space.sample())
-            if dice.random() < 0.3:
-                envs.send_rollout("trained", dice.randint(1, 8), temperature=1)
-                envs.recv()
-            if dice.random() < 0.3:
-                envs.render_games([0])
-            if dice.random() < 0.5:
-                envs.close()
-            else:
-                envs.send(envs.action_space.sample())
-            del envs  # Unless it was closed, it hangs up in mid-step and is left to its lease.
+        (job,) = dice.choices([use_a_batch, evaluate, hold_a_tournament], [4, 1, 1])
+        job(address, dice)
         batches += 1
     return batches
 

@@ -8,6 +8,7 @@
 
 #include "absl/log/check.h"
 #include "agents/network.h"
+#include "agents/onnx/model.h"
 #include "base/bounded_parse.h"
 #include "base/envelope.h"
 #include "configs/loader.h"
@@ -18,12 +19,12 @@
 #include "render/observation/renderer.h"
 #include "replay/verify.h"
 #include "rpc/service/service.h"
+#include "tests/fuzz/page_targets.h"
 
 namespace xworld {
 namespace {
 
 constexpr int kGames = 2;
-constexpr int kMostFrames = 1000;  // A longer replay would only slow the search.
 
 std::unique_ptr<Engine> NewEngine(const Config& config = {}) {
   static ThreadPool pool(1);
@@ -46,9 +47,10 @@ void PlayOn(Engine& engine) {
 }
 
 bool TryConfig(std::string_view input) {
-  std::array<v1::ConfigText, 2> texts;
+  std::array<v1::ConfigText, 3> texts;
   texts[0].set_json(input);
   texts[1].set_textproto(input);
+  texts[2].set_setting(input);
   for (const v1::ConfigText& text : texts) {
     absl::StatusOr<Config> config = ParseConfig(text);
     if (config.ok()) config = Resolve(*config);
@@ -92,7 +94,8 @@ bool TryCheckpoint(std::string_view input) {
 bool TryReplay(std::string_view input) {
   absl::StatusOr<Replay> replay = Replay::Parse(input);
   if (!replay.ok()) replay = Replay::Parse(Wrap(kReplayFormat, input));
-  if (!replay.ok() || replay->last_frame() - replay->first_frame() > kMostFrames) return false;
+  if (!replay.ok() || replay->last_frame() - replay->first_frame() > kMostFuzzedFrames)
+    return false;
   CHECK(!replay->StepActions().empty());
   const v1::Verdict verdict = Verify(*replay, /*with_timeline=*/true);
   CHECK_EQ(verdict.verified(), verdict.problem().empty());
@@ -111,6 +114,15 @@ bool TryWeights(std::string_view input) {
   if (!(*agent)->Act(results, /*temperature=*/1, moves).ok()) return false;
   CHECK_OK(engine->Step(kAllGames, moves.actions, results, nullptr));
   return true;
+}
+
+// As far as our own code reads one. Its data may lie in the corpus's other files.
+bool TryOnnx(std::string_view input) {
+  const absl::StatusOr<std::string> whole =
+      WithItsData(std::string(input), "tests/fuzz/corpus/onnx/good-whole", 1);
+  CHECK_EQ(CheckHoldsItsData(input).ok(), whole.ok() && *whole == input);
+  if (whole.ok()) CHECK_OK(CheckHoldsItsData(*whole));
+  return whole.ok();
 }
 
 // Sends the request twice to a batch of its own, whose id a search would not guess either.
@@ -158,8 +170,16 @@ bool TryRequest(std::string_view input) {
 
 std::span<const FuzzTarget> FuzzTargets() {
   static constexpr FuzzTarget kTargets[] = {
-      {"checkpoint", TryCheckpoint}, {"config", TryConfig}, {"replay", TryReplay},
-      {"request", TryRequest},       {"state", TryState},   {"weights", TryWeights},
+      {"checkpoint", TryCheckpoint},
+      {"config", TryConfig},
+      {"folder", TryFolder},
+      {"onnx", TryOnnx},
+      {"page", TryPage},
+      {"replay", TryReplay},
+      {"request", TryRequest},
+      {"state", TryState},
+      {"submission", TrySubmission},
+      {"weights", TryWeights},
   };
   return kTargets;
 }
