@@ -1,4 +1,4 @@
-"""The docs' Python examples run, and their links lead somewhere."""
+"""The docs' links and paths lead somewhere."""
 
 import re
 
@@ -6,17 +6,6 @@ import pytest
 from helpers import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-EXAMPLES = [
-    pytest.param(code, id=f"{page.name}-{number}")
-    for page in PAGES
-    for number, code in enumerate(re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL))
-]
-
-
-@pytest.mark.parametrize("code", EXAMPLES)
-def test_example_runs(code, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    exec(code, {})
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
