@@ -95,7 +95,7 @@ def given_files(tmp_path_factory):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("page", filter(shell_script, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(shell_script, PAGES)), ids=lambda page: page.name)
 def test_a_pages_commands(page, given_files, tmp_path):
     folder = shutil.copytree(given_files, tmp_path / "here", symlinks=True)
     if "--out runs/ppo " in shell_script(page):

@@ -1,7 +1,7 @@
 """The folders in their order, and the targets that each has."""
 
-load("@rules_cc//cc:defs.bzl", "cc_library", "cc_test")
 load(":highway.bzl", "HIGHWAY_DEFINES")
+load(":precompiled.bzl", "cc_library", "cc_test")
 
 # A folder may use only those before it. env, eval and rpc themselves hold just their protos.
 LAYERS = [

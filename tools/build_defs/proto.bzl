@@ -1,7 +1,7 @@
 """C++ code from .proto files, through the pinned protoc."""
 
-load("@rules_cc//cc:defs.bzl", "cc_library")
 load(":layers.bzl", "later_layers")
+load(":precompiled.bzl", "cc_library")
 
 def cc_messages(name, deps = [], **kwargs):
     """The messages of one file.
