@@ -94,8 +94,9 @@ bool TryCheckpoint(std::string_view input) {
 bool TryReplay(std::string_view input) {
   absl::StatusOr<Replay> replay = Replay::Parse(input);
   if (!replay.ok()) replay = Replay::Parse(Wrap(kReplayFormat, input));
-  if (!replay.ok() || replay->last_frame() - replay->first_frame() > kMostFuzzedFrames)
+  if (!replay.ok() || replay->last_frame() - replay->first_frame() > kMostFuzzedFrames) {
     return false;
+  }
   CHECK(!replay->StepActions().empty());
   const v1::Verdict verdict = Verify(*replay, /*with_timeline=*/true);
   CHECK_EQ(verdict.verified(), verdict.problem().empty());

@@ -17,7 +17,7 @@ import {
  * These are as in ranking.proto.
  * @typedef {{score: number, score_interval?: {low: number, high: number}}} Scored
  * @typedef {Scored & {id: number, rank: number, name: string, state: string, submitted: string,
- *   ending: string, frames: number, tasks: (Scored & {preset: string})[], problem: string}} Entry
+ *   ending: string, last_frame: number, tasks: (Scored & {preset: string})[], problem: string}} Entry
  * @typedef {{entries: Entry[], total: number, unranked: Entry[]}} Board
  */
 
