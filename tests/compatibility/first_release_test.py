@@ -4,7 +4,7 @@ import os
 import sys
 
 import pytest
-from helpers import ROOT, XWORLD, environment, evaluate, run
+from helpers import ROOT, environment, evaluate, run
 
 pytestmark = pytest.mark.slow
 
@@ -13,12 +13,13 @@ FIRST_RELEASE = "2d9091d"
 
 @pytest.fixture(scope="module")
 def old(tmp_path_factory):
-    """Its checkout, with today's program."""
+    """Its checkout, with today's program and the weights that are built into that."""
     folder = tmp_path_factory.mktemp("first")
     run("git", "archive", FIRST_RELEASE, "-o", folder / "all.tar", cwd=ROOT)
     run("tar", "xf", "all.tar", cwd=folder)
-    (folder / "xworld").unlink()
-    (folder / "xworld").symlink_to(XWORLD)
+    for name in ("xworld", "agents/trained.xww"):
+        (folder / name).unlink()
+        (folder / name).symlink_to(ROOT / name)
     (folder / ".build").symlink_to(ROOT / ".build")
     return folder
 
