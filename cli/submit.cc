@@ -26,11 +26,11 @@ struct Options {
   bool json = false;
 };
 
-std::string Describe(const ranking::Entry& entry) {
+std::string Describe(const ranking::Entry& entry, const std::string& url) {
   const std::string start =
       absl::StrCat("entry ", entry.id(), entry.duplicate() ? ", submitted before," : "");
   if (entry.state() == ranking::Entry::QUEUED) {
-    return start + " is queued; its score will be on the board";
+    return absl::StrCat(start, " is queued; its score will be at ", url, "?board=", entry.board());
   }
   return absl::StrCat(start, " scores ", Grouped(entry.score()), ", and has rank ", entry.rank(),
                       " on ", entry.board());
@@ -52,7 +52,7 @@ absl::Status Submit(Options options) {
   }
   XW_ASSIGN_OR_RETURN(const ranking::Entry entry,
                       web::Submit(options.posting, file, options.name, config));
-  std::cout << (options.json ? ToJson(entry) : Describe(entry) + "\n");
+  std::cout << (options.json ? ToJson(entry) : Describe(entry, options.posting.url) + "\n");
   return absl::OkStatus();
 }
 

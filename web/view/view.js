@@ -55,6 +55,7 @@ function tickBox(episode) {
 function episodeRow(episode) {
   const href = `play?path=${episode.link}&player=${episode.player}`;
   const place = episode.place ? ` (player ${episode.player}, place ${episode.place})` : "";
+  const brief = episode.path.replace(/(^|\/)replays\/[^/]+\//, "$1…/"); // The agent has a column.
   const row = make(
     "tr",
     {},
@@ -63,7 +64,7 @@ function episodeRow(episode) {
     cell(endingWords(episode.ending)),
     cell(make("bdi", {}, episode.agent), place),
     numberCell(clock(episode.frames)),
-    cell(make("a", { href }, episode.path)),
+    cell(make("a", { href, title: episode.path }, brief)),
     numberCell(make("a", { href: `?seed=${episode.seed}` }, episode.seed)),
     cell(new Date(1000 * episode.time).toLocaleString("sv")),
   );
@@ -79,10 +80,10 @@ function runRow(run) {
     "tr",
     {},
     cell(make("a", { href: `?run=${run.link}&agent=${encodeURIComponent(run.agent)}` }, run.path)),
-    cell(run.agent === run.path ? "" : run.agent),
-    numberCell(grouped(run.episodes)),
     numberCell(grouped(run.mean_score)),
+    numberCell(grouped(run.episodes)),
     cell(run.has_report ? make("a", { href: `report?run=${run.link}` }, "report") : ""),
+    cell(run.agent === run.path ? "" : run.agent),
   );
 }
 
