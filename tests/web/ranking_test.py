@@ -177,6 +177,7 @@ def test_a_model_is_played_only_if_allowed_and_one_that_fails_says_why(ranking, 
         assert scored(server, entry)["rank"] == 1
         (failed,) = board(server, "agents")["unranked"]
         assert (failed["state"], "action" in failed["problem"]) == ("FAILED", True)
+        assert f"{server.address}?board=agents" in submit(server, wild).stdout
 
 
 def test_each_limit_holds_and_is_named(ranking, make):
