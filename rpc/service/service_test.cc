@@ -185,9 +185,8 @@ TEST(ServiceTest, ALookThatNobodyWaitsForEndsAndAStepPauses) {
   Service::Caller stays(service, "stays");
   Service::Caller leaves(service, "leaves", gone);
   const std::string batch =
-      Create(stays, "num_envs: 20000 config { frame_skip: 1000 meteor_interval: 0 rivals: 0 }");
-  const std::string planned = Create(stays, "num_envs: 20000");
-  EXPECT_THAT(Call(leaves, Parse("advise {" + planned + " agent: 'planner' }")),
+      Create(stays, "num_envs: 20000 config { frame_skip: 1000 meteor_interval: 0 }");
+  EXPECT_THAT(Call(leaves, Parse("advise {" + batch + " agent: 'planner' }")),
               Refused("CANCELLED"));
 
   const auto pause = [&](int sequence, absl::Status& outcome) {

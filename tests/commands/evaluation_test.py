@@ -128,7 +128,7 @@ def test_an_earlier_run_is_never_overwritten(folder):
 def test_a_killed_run_resumes_with_the_same_weights_only(tmp_path):
     weights = tmp_path / "policy.xww"
     shutil.copy(ROOT / "agents/trained.xww", weights)
-    flags = ["--agent", weights, "--config=storm", "--episodes=40"]
+    flags = ["--agent", weights, "--config=storm", "--episodes=200"]
     out = ["--out", tmp_path / "run"]
     with subprocess.Popen([XWORLD, "eval", *flags, *out, "--num-envs=1"]) as first:
         wait_until(lambda: len(list(tmp_path.rglob("*.xwr"))) >= 3)
@@ -146,7 +146,7 @@ def test_a_killed_run_resumes_with_the_same_weights_only(tmp_path):
     resumed = evaluate(*flags, *out, "--resume")
     assert resumed["agents"][0]["score"] == evaluate(*flags)["agents"][0]["score"]
     assert kept == {file: file.stat().st_ino for file in kept}
-    assert len(list(tmp_path.rglob("*.xwr"))) == 40
+    assert len(list(tmp_path.rglob("*.xwr"))) == 200
 
 
 def test_the_planner_is_labelled_and_plays_the_same_at_any_batch_size(tmp_path):

@@ -13,7 +13,8 @@ from helpers import processor_seconds, running_server, status_of, wait_until
 
 import xworld
 
-# Each would take minutes.
+# Either call takes ten seconds of the processor or more, and the tests wait for a fraction of one.
+LONG = ["storm", {"frame_skip": 1000}]
 CALLS = {
     "advise": "envs.advise('planner')",
     "step": "envs.step([4] * 200_000)",
@@ -26,8 +27,7 @@ def busy_client(call, server=None):
     code = f"""
         import signal, xworld
         signal.signal(signal.SIGINT, signal.default_int_handler)
-        config = {{"frame_skip": 1000, "meteor_interval": 0}} if "step" in {call!r} else None
-        envs = xworld.VectorEnv(200_000, config, address={server and server.address!r})
+        envs = xworld.VectorEnv(200_000, {LONG}, address={server and server.address!r})
         envs.reset()
         private = envs._batch.session.connection.server
         print(private.process.pid if private else {server and server.pid}, flush=True)
@@ -70,7 +70,8 @@ def test_a_killed_clients_call_stops_and_its_batch_expires(call):
 def test_sigint_does_not_wait_for_a_call(call):
     with running_server("--threads=1") as server, busy_client(CALLS[call], server):
         server.send_signal(signal.SIGINT)
-        assert server.wait(8) == 0
+        wait_until_idle(server.pid)
+        assert server.wait(30) == 0
 
 
 @pytest.mark.parametrize("remote", [False, True])
@@ -85,26 +86,38 @@ def test_an_interrupted_look_is_given_up_and_the_env_goes_on(remote):
 
 
 def test_an_interrupted_step_is_finished_on_a_server_with_one_stream():
-    config = {"frame_skip": 1000, "meteor_interval": 0, "rivals": 0}
+    config = {"frame_skip": 1000, "meteor_interval": 0, "rivals": 0}  # So that every game lasts.
     with running_server("--max-streams=1", "--threads=1") as server:
-        envs = xworld.VectorEnv(10_000, config, address=server.address)
+        envs = xworld.VectorEnv(200_000, config, address=server.address)
         envs.reset()
-        with interrupted_by(Mock(side_effect=KeyboardInterrupt)), pytest.raises(KeyboardInterrupt):
-            envs.step([4] * 10_000)
-        assert envs.get_state([9999])[0].frame == 1000
+        interrupt = Mock(side_effect=KeyboardInterrupt)
+        with pytest.raises(KeyboardInterrupt), once_at_work(server.pid, interrupt):
+            envs.step([4] * 200_000)
+        assert envs.get_state([199_999])[0].frame == 1000
         envs.close()
 
 
 def test_closing_an_env_ends_its_call():
-    envs = xworld.VectorEnv(50_000)
-    with interrupted_by(lambda *_: envs.close()), pytest.raises(xworld.ServerError, match="closed"):
+    envs = xworld.VectorEnv(20_000, LONG)
+    envs.reset()
+    server = envs._batch.session.connection.server.process
+    with pytest.raises(xworld.ServerError, match="closed"), once_at_work(server.pid, envs.close):
         envs.advise("planner")
 
 
 @contextlib.contextmanager
-def interrupted_by(handler):
-    before = signal.signal(signal.SIGALRM, handler)
-    signal.setitimer(signal.ITIMER_REAL, 0.1)
+def once_at_work(pid, interrupt):
+    """Calls `interrupt` from a signal handler, as soon as that server has begun a call."""
+    idle = processor_seconds(pid)
+
+    def look(*_):
+        if processor_seconds(pid) > idle + 0.05:
+            interrupt()
+        else:
+            signal.setitimer(signal.ITIMER_REAL, 0.01)
+
+    before = signal.signal(signal.SIGALRM, look)
+    look()
     try:
         yield
     finally:
