@@ -38,6 +38,12 @@ def running_server(
             server.kill()
 
 
+def private_server(envs):
+    """Its process, and the folder of its socket."""
+    server = envs._batch.session.connection.server
+    return server.process, Path(server.address.removeprefix("unix:")).parent
+
+
 def fetch(server, path, /, body=None, headers=(), **query):
     """The status and the body, parsed if it is JSON, from a server of pages."""
     url = f"{server.address}{path}?{urllib.parse.urlencode(query)}"

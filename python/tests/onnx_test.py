@@ -9,7 +9,16 @@ import onnx
 import onnxruntime
 import pytest
 import torch
-from helpers import XWORLD, assert_same, evaluate, run, running_server, status_of, wait_until
+from helpers import (
+    XWORLD,
+    assert_same,
+    evaluate,
+    private_server,
+    run,
+    running_server,
+    status_of,
+    wait_until,
+)
 from torch import nn
 
 import xworld
@@ -193,7 +202,7 @@ def test_the_command_and_python_evaluate_models_alike(models, server, tmp_path):
 def test_a_private_server_uses_the_installed_runtime_and_says_if_there_is_none(models, monkeypatch):
     with contextlib.closing(xworld.VectorEnv(1)) as envs:
         envs.advise(models / "mlp.onnx")
-        (worker,) = workers(envs._batch.session.connection.server.process)
+        (worker,) = workers(private_server(envs)[0])
         assert str(Path(onnxruntime.__file__).parent) in Path(f"/proc/{worker}/maps").read_text()
     wait_until(lambda: not Path(f"/proc/{worker}/fd/0").exists())
     monkeypatch.setenv("XWORLD_ONNXRUNTIME", "absent.so")

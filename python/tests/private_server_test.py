@@ -13,6 +13,7 @@ import pytest
 from helpers import (
     ROOT,
     THROTTLE,
+    private_server,
     processor_seconds,
     run,
     run_python,
@@ -28,11 +29,6 @@ def alive(pid):
         return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
     except (FileNotFoundError, ProcessLookupError):
         return False
-
-
-def private_server(envs):
-    server = envs._batch.session.connection.server
-    return server.process, Path(server.address.removeprefix("unix:")).parent
 
 
 def test_a_private_server_is_only_this_users_and_goes_with_its_env():

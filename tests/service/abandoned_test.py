@@ -9,7 +9,7 @@ import time
 from unittest.mock import Mock
 
 import pytest
-from helpers import processor_seconds, running_server, status_of, wait_until
+from helpers import private_server, processor_seconds, running_server, status_of, wait_until
 
 import xworld
 
@@ -71,7 +71,7 @@ def test_sigint_does_not_wait_for_a_call(call):
     with running_server("--threads=1") as server, busy_client(CALLS[call], server):
         server.send_signal(signal.SIGINT)
         wait_until_idle(server.pid)
-        assert server.wait(30) == 0
+        assert server.wait(8) == 0
 
 
 @pytest.mark.parametrize("remote", [False, True])
@@ -100,7 +100,7 @@ def test_an_interrupted_step_is_finished_on_a_server_with_one_stream():
 def test_closing_an_env_ends_its_call():
     envs = xworld.VectorEnv(20_000, LONG)
     envs.reset()
-    server = envs._batch.session.connection.server.process
+    server, _ = private_server(envs)
     with pytest.raises(xworld.ServerError, match="closed"), once_at_work(server.pid, envs.close):
         envs.advise("planner")
 
