@@ -14,11 +14,11 @@
 
 namespace xworld {
 
-inline constexpr size_t kMaxAgentMebibytes = 256;  // Of its file.
+inline constexpr size_t kMaxAgentMebibytes = 256;  // An agent's file may be this large.
 
 // What an agent does, with a row for each game.
 struct Moves {
-  std::string actions;  // As Batch::Step takes them.
+  std::string actions;  // They are laid out for Batch::Step.
   std::vector<float> log_probs;
 };
 

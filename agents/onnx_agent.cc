@@ -159,7 +159,7 @@ class OnnxAgent final : public Agent {
   const onnx::Signature signature_;
   std::unique_ptr<onnx::Worker> worker_;
   Memories memories_;
-  std::vector<int32_t> slots_;  // Of the rows' memories.
+  std::vector<int32_t> slots_;  // Each row's memory is kept under this slot.
 };
 
 }  // namespace

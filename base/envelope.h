@@ -13,7 +13,7 @@ namespace xworld {
 
 struct FileFormat {
   std::string_view name;
-  std::string_view kind;  // As the file has it, in at most 8 letters.
+  std::string_view kind;  // The file holds this word, which has at most 8 letters.
   uint32_t version;       // The newest that this release reads, and the one that it writes.
 };
 

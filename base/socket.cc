@@ -4,7 +4,7 @@
 
 #include <cerrno>
 
-#include "base/vigil.h"
+#include "base/cancel_scope.h"
 
 namespace xworld {
 namespace {
@@ -14,7 +14,7 @@ bool Transfer(size_t size, const auto& from) {
     const ssize_t count = from(done);
     if (count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR)) return false;
     if (count > 0) done += count;
-    if (done < size) Vigil::Check();
+    if (done < size) CancelScope::Check();
   }
   return true;
 }

@@ -1,5 +1,5 @@
 // Whole runs of bytes over a connected socket. Both return false if the other side has gone, and
-// heed the caller's Vigil whenever a timeout of the socket passes.
+// heed the caller's CancelScope whenever a timeout of the socket passes.
 
 #ifndef XWORLD_BASE_SOCKET_H_
 #define XWORLD_BASE_SOCKET_H_

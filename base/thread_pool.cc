@@ -8,7 +8,7 @@
 #include <system_error>
 #include <utility>
 
-#include "base/vigil.h"
+#include "base/cancel_scope.h"
 
 namespace xworld {
 
@@ -74,13 +74,14 @@ void ThreadPool::For(int count, int grain, absl::FunctionRef<void(int, int)> bod
   const int helpers = std::min(threads(), count / (2 * grain)) - 1;
   if (helpers <= 0) {
     for (int begin = 0; begin < count; begin += grain) {
-      if (begin > 0) Vigil::Check();
+      if (begin > 0) CancelScope::Check();
       body(begin, std::min(begin + grain, count));
     }
     return;
   }
   Loop loop = {.body = body, .count = count, .grain = grain};
-  for (Share(loop, helpers); loop.halted.exchange(false); Share(loop, helpers)) Vigil::Check();
+  for (Share(loop, helpers); loop.halted.exchange(false); Share(loop, helpers))
+    CancelScope::Check();
   if (loop.out_of_memory) throw std::bad_alloc();
 }
 
@@ -92,7 +93,7 @@ void ThreadPool::Share(Loop& loop, int helpers) {
   }
   for (int i = 0; i < helpers; ++i) loop_listed_.notify_one();
   while (loop.RunPiece()) {
-    if (Vigil::Due()) loop.halted = true;
+    if (CancelScope::Due()) loop.halted = true;
   }
 
   std::unique_lock lock(mutex_);

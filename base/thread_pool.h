@@ -25,8 +25,8 @@ class ThreadPool {
   int threads() const { return static_cast<int>(workers_.size()) + 1; }
 
   // Calls body(begin, end) on pieces of [0, count) that start at multiples of `grain`, and returns
-  // when all are done. Allocates nothing. Between pieces it heeds the caller's Vigil, which the
-  // body must not. Loops that run at once share the threads evenly.
+  // when all are done. Allocates nothing. Between pieces it heeds the caller's CancelScope, which
+  // the body must not. Loops that run at once share the threads evenly.
   void For(int count, int grain, absl::FunctionRef<void(int, int)> body);
 
  private:

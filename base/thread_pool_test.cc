@@ -5,7 +5,7 @@
 #include <thread>
 #include <vector>
 
-#include "base/vigil.h"
+#include "base/cancel_scope.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
@@ -80,7 +80,7 @@ TEST(ThreadPoolTest, ALoopThatNobodyWaitsForPausesOrEnds) {
     ThreadPool pool(threads);
     std::atomic<int> done = 0;
     const auto run = [&](absl::FunctionRef<Demand(Demand)> ask) {
-      const Vigil vigil(ask);
+      const CancelScope scope(ask);
       done = 0;
       pool.For(300, 1, [&](int, int) {
         std::this_thread::sleep_for(std::chrono::milliseconds(1));

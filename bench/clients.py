@@ -152,7 +152,7 @@ def random_halves() -> Figures:
             games = np.sort(dice.permutation(envs.num_envs)[:half]).tolist()
             actions = envs.advise()[games]
             start = time.perf_counter()
-            envs._batch.step(actions, games)  # As the adapter for Tianshou does.
+            envs._batch.step(actions, games)  # The adapter for Tianshou steps this way.
             seconds += time.perf_counter() - start
     return {"steps": 100 * half / seconds}
 

@@ -14,7 +14,7 @@ namespace {
 
 constexpr int kProbeGames = 2048;
 
-// Of as many calls as fit in a quarter of a second, and at least five: a line gains speed with use.
+// Times as many calls as fit in a quarter second, and at least five: a line gains speed with use.
 absl::StatusOr<double> LeastSeconds(absl::FunctionRef<absl::Status()> call) {
   double least = INFINITY;
   double total = 0;

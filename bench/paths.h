@@ -23,7 +23,7 @@ struct Trial {
 struct PathSpeed {
   double frames_per_second;
   double steps_per_second;
-  std::string renderer;  // Of pixel observations.
+  std::string renderer;  // This names what drew any pixel observations.
 };
 
 absl::StatusOr<Workload> WorkloadOf(const Trial& trial, const Config& config);

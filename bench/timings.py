@@ -20,7 +20,8 @@ from measures import BENCH, MEASURES, SHARED, is_long, yardstick
 from tqdm import tqdm
 
 ROOT = BENCH.parent
-TURNS = 3  # Of a short measurement. Other load can only slow one down, so the fastest counts.
+# A short measurement is made this often. Other load can only slow one down, so the fastest counts.
+TURNS = 3
 
 
 def check_out(commit: str) -> Path:

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "agents/crew.h"
+#include "agents/joint_policy.h"
 #include "agents/registry.h"
 #include "base/status.h"
 
@@ -42,11 +42,12 @@ absl::StatusOr<Workload> RecordWorkload(Engine& batch, int frames_each) {
   for (int i = 0; i < games; ++i) workload.add_seeds(i);
   Timestep results(batch.spec());
   const int players = results.players();
-  Crew crew(batch);
+  JointPolicy joint_policy(batch);
   Moves moves;
   const auto act = [&] {
     const auto everywhere = [&](int32_t /*slot*/, int /*player*/) { return agent.get(); };
-    return crew.Act(*batch.Select(kAllGames), players, everywhere, /*temperature=*/0, moves);
+    return joint_policy.Act(*batch.Select(kAllGames), players, everywhere, /*temperature=*/0,
+                            moves);
   };
   XW_RETURN_IF_ERROR(batch.Reset(kAllGames, workload.seeds(), results));
   for (int frame = 0; frame < kWarmUpFrames; frame += frame_skip) {

@@ -87,10 +87,10 @@ absl::Status Show(const Replay& replay, const v1::Verdict& verdict, const Option
   if (const std::string& cause = photographer.spec().fallback(); !cause.empty()) {
     std::cerr << "xworld: drawing plain pictures on the CPU, because " << cause << "\n";
   }
-  Playback playback(replay.reel());
+  Playback playback(replay.replay_view());
   if (!options.video.empty()) {
     const auto shoot = [&](int at) {
-      const AllControls pressed = playback.reel().ActionsBefore(at);
+      const AllControls pressed = playback.replay_view().ActionsBefore(at);
       return photographer.Shoot(playback.Seek(at), options.player, &pressed);
     };
     XW_RETURN_IF_ERROR(viewer::WriteVideo(options.video, camera, from, to, shoot));
@@ -110,7 +110,7 @@ absl::Status Show(const Replay& replay, const v1::Verdict& verdict, const Option
                        pool);
 }
 
-// Of one replay, or of two side by side.
+// Writes a page that plays one replay, or two side by side.
 absl::Status WritePage(const std::vector<std::string>& files, const Options& options) {
   if (files.size() > 2) {
     return Invalid("there are ", files.size(), " replays; choose one with --episode");

@@ -22,7 +22,7 @@ inline constexpr int kMeteorIntervalLimit = 10'000;
 
 inline constexpr int kMinPictureSide = 16;
 inline constexpr int kMaxCameraSide = 512;
-inline constexpr int kMaxPictureSide = 4096;  // Of pictures for people.
+inline constexpr int kMaxPictureSide = 4096;  // This limits pictures for people.
 
 // Every key at its default, but for those that Resolve() then leaves out.
 const Config& DefaultConfig();

@@ -270,7 +270,7 @@ absl::StatusOr<Config> LoadFile(const std::string& path, const std::string& exte
   } else {
     return Invalid("a config is a .json or .textproto file, or a preset: ", PresetNames());
   }
-  // As a failed export leaves it. It would be a valid textproto, of all the defaults.
+  // A failed export leaves an empty file, which would be a valid textproto of all the defaults.
   if (text.json().empty() && text.textproto().empty()) return Invalid("the file is empty");
   XW_ASSIGN_OR_RETURN(const Config changes, ParseConfig(text));
   return Resolve(changes);

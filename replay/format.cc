@@ -97,7 +97,7 @@ absl::Status Replay::CheckCounts() const {
     return Invalid("its outcome is impossible");
   }
   const int needed = (last_frame() - first_frame() - 1) / config().frame_skip() + 1;
-  const int steps = reel().steps();
+  const int steps = replay_view().steps();
   if (steps != needed) return Invalid("its frames need ", needed, " actions, not ", steps);
   XW_RETURN_IF_ERROR(CheckRange("hash_period", message_.hash_period(), 1, kMaxFramesLimit));
   const int hashes = (steps - 1) / message_.hash_period() + 2;
@@ -107,7 +107,7 @@ absl::Status Replay::CheckCounts() const {
   return absl::OkStatus();
 }
 
-Reel Replay::reel() const {
+ReplayView Replay::replay_view() const {
   return {.start = &start_,
           .frame_skip = config().frame_skip(),
           .continuous = continuous(),
@@ -118,7 +118,7 @@ Reel Replay::reel() const {
 }
 
 std::string Replay::StepActions() const {
-  const Reel all = reel();
+  const ReplayView all = replay_view();
   std::string actions;
   for (int i = 0; i < all.steps() * players(); ++i) {
     if (continuous()) {

@@ -14,8 +14,8 @@
 #include "configs/config.h"
 #include "env/batch/state.h"
 #include "env/rules/game.h"
-#include "replay/reel.h"
 #include "replay/replay.pb.h"
+#include "replay/replay_view.h"
 
 namespace xworld {
 
@@ -53,7 +53,7 @@ class Replay {
   int last_frame() const { return message_.outcome().last_frame(); }
 
   // It holds while this stays where it is.
-  Reel reel() const;
+  ReplayView replay_view() const;
 
   // All the actions, one after another, as a Batch::Step of all players takes them.
   std::string StepActions() const;

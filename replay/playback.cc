@@ -2,30 +2,31 @@
 
 #include <algorithm>
 
-#include "base/vigil.h"
+#include "base/cancel_scope.h"
 #include "env/rules/hash.h"
 #include "env/rules/reference.h"
 
 namespace xworld {
 
 const Game& Playback::Seek(int frame) {
-  const int first = reel_.first_frame();
-  frame = std::clamp(frame, first, reel_.last_frame);
+  const int first = replay_view_.first_frame();
+  frame = std::clamp(frame, first, replay_view_.last_frame);
   const Game& key = keys_[std::min<size_t>((frame - first) / kKeyPeriod, keys_.size() - 1)];
   if (game_.frame > frame || game_.frame < key.frame) game_ = key;
 
   while (game_.frame < frame && !game_.Ended()) {
-    reference::PlayFrame(game_, reel_.ActionsBefore(game_.frame + 1));
+    reference::PlayFrame(game_, replay_view_.ActionsBefore(game_.frame + 1));
     if (game_.frame - first == std::ssize(keys_) * kKeyPeriod) {
       keys_.push_back(game_);
-      Vigil::Check();
+      CancelScope::Check();
     }
   }
   return game_;
 }
 
 bool Playback::Matches(int hash) {
-  return HashGame(Seek(reel_.FrameAfter(reel_.StepOfHash(hash)))) == reel_.hashes[hash];
+  return HashGame(Seek(replay_view_.FrameAfter(replay_view_.StepOfHash(hash)))) ==
+         replay_view_.hashes[hash];
 }
 
 }  // namespace xworld

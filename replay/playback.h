@@ -6,22 +6,23 @@
 #include <vector>
 
 #include "env/rules/game.h"
-#include "replay/reel.h"
+#include "replay/replay_view.h"
 
 namespace xworld {
 
 class Playback {
  public:
-  // The reel's parts must outlive this.
-  explicit Playback(const Reel& reel) : reel_(reel), keys_{*reel.start}, game_(*reel.start) {}
+  // What the view points to must outlive this.
+  explicit Playback(const ReplayView& replay_view)
+      : replay_view_(replay_view), keys_{*replay_view.start}, game_(*replay_view.start) {}
 
-  const Reel& reel() const { return reel_; }
+  const ReplayView& replay_view() const { return replay_view_; }
 
   // The game on `frame`, which is brought within the replay's. A replay that diverges may end
   // sooner. The reference holds until the next call.
   const Game& Seek(int frame);
 
-  // Whether the game gives the reel's hash of this number.
+  // Whether the game gives the replay's hash of this number.
   bool Matches(int hash);
 
   // The most memory that one takes.
@@ -32,7 +33,7 @@ class Playback {
  private:
   static constexpr int kKeyPeriod = 20 * kFramesPerSecond;
 
-  Reel reel_;
+  ReplayView replay_view_;
   std::vector<Game> keys_;  // The game every kKeyPeriod frames, as far as it has been played.
   Game game_;
 };

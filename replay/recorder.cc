@@ -64,7 +64,7 @@ absl::StatusOr<std::unique_ptr<Recorder>> Recorder::Start(Engine& engine, Games 
     recorder->tracks_[slot].chosen = true;
     recorder->Entered(slot, engine.game(slot), /*staged=*/true);
   }
-  engine.set_witness(recorder.get());
+  engine.set_listener(recorder.get());
   return recorder;
 }
 
@@ -77,13 +77,13 @@ Recorder::Recorder(Engine& engine, size_t buffer_bytes)
       tracks_(engine.spec().num_envs()) {}
 
 Recorder::~Recorder() {
-  if (!stopped_) engine_.set_witness(nullptr);
+  if (!stopped_) engine_.set_listener(nullptr);
 }
 
 void Recorder::Stop() {
   if (stopped_) return;
   stopped_ = true;
-  engine_.set_witness(nullptr);
+  engine_.set_listener(nullptr);
   for (int32_t slot = 0; slot < std::ssize(tracks_); ++slot) Leaving(slot);
 }
 
@@ -129,7 +129,7 @@ void Recorder::Leaving(int32_t slot) {
   if (track.steps > 0) {
     const Game game = engine_.game(slot);
     Write(track, BytesOf(Foot{Outcome::Of(game), HashGame(game), slot, track.steps}));
-    if (track.lost || !store_.Shelve(track.tape)) ++dropped_;
+    if (track.lost || !store_.Enqueue(track.tape)) ++dropped_;
   }
   store_.Erase(track.tape);
   track.steps = 0;
@@ -174,15 +174,15 @@ v1::Recordings::File Recorder::Develop(std::string_view tape) const {
 
 v1::Recordings Recorder::Fetch(size_t max_bytes) {
   v1::Recordings recordings;
-  for (size_t bytes = 0; bytes <= max_bytes && store_.HasShelved();) {
-    bytes += (*recordings.add_files() = Develop(store_.Unshelve())).data().size();
+  for (size_t bytes = 0; bytes <= max_bytes && store_.HasQueued();) {
+    bytes += (*recordings.add_files() = Develop(store_.Dequeue())).data().size();
   }
-  // Threads shelve a step's tapes in any order.
+  // Threads queue a step's tapes in any order.
   auto& files = *recordings.mutable_files();
   std::stable_sort(files.pointer_begin(), files.pointer_end(),
                    [](const auto* a, const auto* b) { return a->game() < b->game(); });
   recordings.set_dropped(dropped_.exchange(0));
-  recordings.set_more(store_.HasShelved());
+  recordings.set_more(store_.HasQueued());
   return recordings;
 }
 

@@ -12,7 +12,7 @@
 
 #include "absl/status/statusor.h"
 #include "env/batch/engine.h"
-#include "env/batch/witness.h"
+#include "env/batch/step_listener.h"
 #include "replay/replay.pb.h"
 #include "replay/tape_store.h"
 
@@ -27,7 +27,7 @@ size_t DefaultRecordingBytes(const Config& config, size_t games);
 // A replay ends with its episode, or when its game is reset or set. A game that is under way when
 // it is first seen gets a staged start. When the buffer is full, the episode that needs more of it
 // is dropped whole.
-class Recorder final : private Witness {
+class Recorder final : private StepListener {
  public:
   // Starts recording `games`. `engine` must outlive this, and have no other recorder.
   static absl::StatusOr<std::unique_ptr<Recorder>> Start(Engine& engine, Games games,
@@ -41,7 +41,7 @@ class Recorder final : private Witness {
   v1::Recordings Fetch(size_t max_bytes);
 
   // It has stopped, and everything has been fetched.
-  bool Exhausted() const { return stopped_ && !store_.HasShelved() && dropped_ == 0; }
+  bool Exhausted() const { return stopped_ && !store_.HasQueued() && dropped_ == 0; }
 
  private:
   // A tape holds a Head, a Game if that is staged, the actions with a hash after each period, and a

@@ -171,11 +171,11 @@ TEST(PlaybackTest, SeekingInAnyOrderGivesTheSameGames) {
   Studio studio(1, config);
   studio.Play(1000, DiscreteAction(0, 0));
   const Replay replay = *Replay::Parse(studio.Finish().files(0).data());
-  Playback forward(replay.reel());
+  Playback forward(replay.replay_view());
   std::vector<uint64_t> hashes;
   for (int frame = 0; frame <= 4000; ++frame) hashes.push_back(HashGame(forward.Seek(frame)));
   EXPECT_EQ(hashes.back(), HashGame(studio.engine->game(0)));
-  Playback leaping(replay.reel());
+  Playback leaping(replay.replay_view());
   for (const int frame : {3001, 2, 1200, 1199, 4000, 0, 2403, 2402}) {
     EXPECT_EQ(HashGame(leaping.Seek(frame)), hashes[frame]) << frame;
   }

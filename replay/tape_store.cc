@@ -30,7 +30,7 @@ void TapeStore::Erase(Tape& tape) {
   tape = {};
 }
 
-bool TapeStore::Shelve(Tape& tape) {
+bool TapeStore::Enqueue(Tape& tape) {
   const std::scoped_lock lock(mutex_);
   const uint32_t label = TakeBlock();
   if (label == 0) return false;
@@ -42,7 +42,7 @@ bool TapeStore::Shelve(Tape& tape) {
   return true;
 }
 
-std::string TapeStore::Unshelve() {
+std::string TapeStore::Dequeue() {
   Tape tape;
   std::memcpy(&tape, blocks_[oldest_].bytes, sizeof(tape));
   std::string bytes;

@@ -22,7 +22,7 @@ class TapeStore {
   struct Tape {
     uint32_t first = 0;  // 0 while it is empty.
     uint32_t last = 0;
-    uint32_t used = kUsableBytes;  // Of the last block.
+    uint32_t used = kUsableBytes;  // The last block holds this many bytes.
   };
 
   // The memory is touched only as it is needed.
@@ -44,11 +44,11 @@ class TapeStore {
   void Erase(Tape& tape);
 
   // Moves the tape to the end of a queue, and leaves it empty. False if the store is full.
-  bool Shelve(Tape& tape);
+  bool Enqueue(Tape& tape);
 
   // Takes the oldest tape off the queue. No thread may be writing meanwhile.
-  std::string Unshelve();
-  bool HasShelved() const { return oldest_ != 0; }
+  std::string Dequeue();
+  bool HasQueued() const { return oldest_ != 0; }
 
  private:
   struct Block {

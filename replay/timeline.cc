@@ -45,7 +45,7 @@ void AddEvents(Playback& playback, int from, int until, std::deque<Event>& event
       if (events.size() == kMaxEvents) events.pop_front();
       events.push_back({kind, frame, p, game.players[p].score});
     };
-    const AllControls pressed = playback.reel().ActionsBefore(frame);
+    const AllControls pressed = playback.replay_view().ActionsBefore(frame);
     for (int p = 0; p < players; ++p) {
       const Player& player = game.players[p];
       const Glance now(game, p);

@@ -13,12 +13,13 @@ namespace {
 
 static_assert(static_cast<int>(Event::Kind::kPlayerContact) == v1::Event::PLAYER_CONTACT);
 
-void NoteDivergence(const Reel& reel, int first_step, int last_step, v1::Verdict& verdict) {
+void NoteDivergence(const ReplayView& replay_view, int first_step, int last_step,
+                    v1::Verdict& verdict) {
   v1::Verdict::Divergence& at = *verdict.mutable_divergence();
   at.set_first_step(first_step);
   at.set_last_step(last_step);
-  at.set_first_frame(reel.FrameAfter(first_step));
-  at.set_last_frame(reel.FrameAfter(last_step));
+  at.set_first_frame(replay_view.FrameAfter(first_step));
+  at.set_last_frame(replay_view.FrameAfter(last_step));
   verdict.set_problem(
       last_step == 0 ? "it diverges at its start: the seed, state or config is not the recorded one"
                      : absl::StrFormat("it diverges between steps %d and %d (frames %d to %d)",
@@ -27,29 +28,30 @@ void NoteDivergence(const Reel& reel, int first_step, int last_step, v1::Verdict
 
 void CheckHashes(const Replay& replay, v1::Verdict& verdict) {
   const v1::Replay& recorded = replay.message();
-  const Reel reel = replay.reel();
-  Playback playback(reel);
+  const ReplayView replay_view = replay.replay_view();
+  Playback playback(replay_view);
   for (int i = 0; i < recorded.hashes_size(); ++i) {
     if (playback.Matches(i)) continue;
-    return NoteDivergence(reel, reel.StepOfHash(std::max(i - 1, 0)), reel.StepOfHash(i), verdict);
+    return NoteDivergence(replay_view, replay_view.StepOfHash(std::max(i - 1, 0)),
+                          replay_view.StepOfHash(i), verdict);
   }
   const v1::EpisodeRecord outcome = Outcome::Of(playback.Seek(replay.last_frame())).ToRecord();
   verdict.set_verified(outcome.SerializeAsString() == recorded.outcome().SerializeAsString());
   if (!verdict.verified()) verdict.set_problem("it does not have the outcome that it claims");
 }
 
-void AddTimeline(const Reel& reel, v1::Verdict& verdict) {
-  Playback playback(reel);
+void AddTimeline(const ReplayView& replay_view, v1::Verdict& verdict) {
+  Playback playback(replay_view);
   std::deque<Event> events;
-  AddEvents(playback, reel.first_frame(),
-            verdict.has_divergence() ? verdict.divergence().first_frame() : reel.last_frame,
+  AddEvents(playback, replay_view.first_frame(),
+            verdict.has_divergence() ? verdict.divergence().first_frame() : replay_view.last_frame,
             events);
   for (const Event& event : events) {
     v1::Event& told = *verdict.add_timeline();
     told.set_kind(static_cast<v1::Event::Kind>(event.kind));
     told.set_frame(event.frame);
     told.set_score(event.score);
-    if (reel.players() > 1 && !event.OfWeather()) told.set_player(event.player);
+    if (replay_view.players() > 1 && !event.OfWeather()) told.set_player(event.player);
   }
 }
 
@@ -61,10 +63,10 @@ v1::Verdict Verify(const Replay& replay, bool with_timeline) {
   verdict.set_tag(replay.message().tag());
   verdict.set_staged(replay.message().has_state());
   verdict.set_first_frame(replay.first_frame());
-  verdict.set_steps(replay.reel().steps());
+  verdict.set_steps(replay.replay_view().steps());
   *verdict.mutable_outcome() = replay.message().outcome();
   CheckHashes(replay, verdict);
-  if (with_timeline) AddTimeline(replay.reel(), verdict);
+  if (with_timeline) AddTimeline(replay.replay_view(), verdict);
   return verdict;
 }
 

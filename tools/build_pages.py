@@ -16,7 +16,7 @@ from pathlib import Path
 PAGES = ["viewer/page/player", "web/view/view", "web/ranking/ranking"]
 SOURCES = [
     "agents/scripted.cc",
-    "base/vigil.cc",
+    "base/cancel_scope.cc",
     "env/observation/reference.cc",
     *(f"env/rules/{name}.cc" for name in ("events", "hash", "reference")),
     "render/scene.cc",
@@ -24,9 +24,9 @@ SOURCES = [
     "render/picture/world.cc",
     "replay/playback.cc",
     "replay/timeline.cc",
-    *(f"viewer/page/{name}.cc" for name in ("cassette", "deck", "exports", "writer")),
+    *(f"viewer/page/{name}.cc" for name in ("packed", "replay_player", "exports", "writer")),
 ]
-# As in .bazelrc, for equal bits.
+# Equal bits need the same flags as .bazelrc has.
 COMPILE = ["-std=c++20", "-O2", "-ffp-contract=off", "-fno-math-errno", "-DNDEBUG", "-I."]
 LINK = [
     "-O1",  # At -O2 the package's binaryen is given an option that it does not know.

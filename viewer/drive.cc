@@ -66,7 +66,7 @@ absl::StatusOr<v1::GameState> StateInReplay(const std::string& path, int frame, 
   const bool ended = outcome.ending() != v1::RUNNING;
   const int last = ended && players > 1 ? outcome.players(0).last_frame() : replay.last_frame();
   XW_RETURN_IF_ERROR(CheckRange("--frame", frame, replay.first_frame(), last - int{ended}));
-  return ExportState(Playback(replay.reel()).Seek(frame), replay.config());
+  return ExportState(Playback(replay.replay_view()).Seek(frame), replay.config());
 }
 
 absl::StatusOr<std::unique_ptr<Engine>> MakeEngine(const Start& start, ThreadPool& pool) {

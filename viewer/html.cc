@@ -9,7 +9,7 @@
 #include "base/status.h"
 #include "base/utf8.h"
 #include "replay/format.h"
-#include "viewer/page/cassette.h"
+#include "viewer/page/packed_replay.h"
 
 namespace xworld::viewer {
 namespace {
@@ -41,22 +41,23 @@ absl::Status AddReplay(std::string_view title, std::string file, int64_t player,
                        page::Showing& showing) {
   XW_ASSIGN_OR_RETURN(const Replay replay, Replay::Parse(file));
   XW_RETURN_IF_ERROR(CheckRange("the player", player, 0, replay.players() - 1));
-  const Reel reel = replay.reel();
-  const page::Cassette cassette = {.label = {.start = replay.start(),
-                                             .frame_skip = reel.frame_skip,
-                                             .last_frame = reel.last_frame,
-                                             .hash_period = reel.hash_period,
-                                             .continuous = reel.continuous,
-                                             .seeded = replay.message().has_episode_seed()},
-                                   .file = std::move(file),
-                                   .actions = std::string(reel.actions),
-                                   .hashes = {reel.hashes.begin(), reel.hashes.end()},
-                                   .outcome = replay.message().outcome().SerializeAsString(),
-                                   .opening = Opening(replay.message())};
+  const ReplayView replay_view = replay.replay_view();
+  const page::PackedReplay packed = {
+      .label = {.start = replay.start(),
+                .frame_skip = replay_view.frame_skip,
+                .last_frame = replay_view.last_frame,
+                .hash_period = replay_view.hash_period,
+                .continuous = replay_view.continuous,
+                .seeded = replay.message().has_episode_seed()},
+      .file = std::move(file),
+      .actions = std::string(replay_view.actions),
+      .hashes = {replay_view.hashes.begin(), replay_view.hashes.end()},
+      .outcome = replay.message().outcome().SerializeAsString(),
+      .opening = Opening(replay.message())};
   page::Showing::Replay& shown = *showing.add_replays();
   shown.set_title(AsUtf8(title));
   shown.set_player(static_cast<int>(player));
-  shown.set_cassette(cassette.Pack());
+  shown.set_packed(packed.Pack());
   return absl::OkStatus();
 }
 
@@ -65,12 +66,12 @@ void AddPresets(page::Showing& showing) {
     v1::Replay blank;
     *blank.mutable_config() = *Resolve(*Preset(name));
     const Recipe recipe = RecipeOf(blank.config());
-    const page::Cassette cassette = {
+    const page::PackedReplay packed = {
         .label = {.start = {.settings = recipe.lowest}, .highest = recipe.highest, .seeded = true},
         .opening = Opening(blank)};
     page::Showing::Preset& preset = *showing.add_presets();
     preset.set_name(name);
-    preset.set_cassette(cassette.Pack());
+    preset.set_packed(packed.Pack());
   }
 }
 

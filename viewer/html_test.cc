@@ -13,18 +13,18 @@
 #include "gtest/gtest.h"
 #include "replay/recorder.h"
 #include "replay/verify.h"
-#include "viewer/page/deck.h"
+#include "viewer/page/replay_player.h"
 
 namespace xworld::viewer {
 namespace {
 
-using page::Cassette;
-using page::Deck;
+using page::PackedReplay;
+using page::ReplayPlayer;
 using testing::HasSubstr;
 
 constexpr char kVerified[] = R"("verdict":1)";
 
-// Of random play. Those of a recording that begins `late` are staged.
+// Records random play. The replays of a recording that begins `late` are staged.
 std::vector<std::string> Replays(const std::vector<std::string>& settings, bool late = false) {
   constexpr int kGames = 4;
   Config config = *Preset("varied");
@@ -54,58 +54,58 @@ std::vector<std::string> Replays(const std::vector<std::string>& settings, bool 
   return files;
 }
 
-Cassette CassetteOf(const std::string& file) {
+PackedReplay PackedReplayOf(const std::string& file) {
   page::Showing showing;
   EXPECT_THAT(AddReplay("title", file, 0, showing), IsOk());
-  return Cassette::Unpack(showing.replays(0).cassette());
+  return PackedReplay::Unpack(showing.replays(0).packed());
 }
 
-std::string Checked(Cassette cassette) {
-  Deck deck(std::move(cassette));
-  while (deck.Check()) {
+std::string Checked(PackedReplay packed) {
+  ReplayPlayer replay_player(std::move(packed));
+  while (replay_player.Check()) {
   }
-  return deck.Describe();
+  return replay_player.Describe();
 }
 
 // Returns the replay of the drive, which both sides must verify.
-Replay DriveOn(Deck& deck, Controls controls) {
-  for (int frame = 0; frame < 700 && deck.Drive(controls);) ++frame;
-  const Cassette drive = Cassette::Unpack(deck.Keep().Pack());
+Replay DriveOn(ReplayPlayer& replay_player, Controls controls) {
+  for (int frame = 0; frame < 700 && replay_player.Drive(controls);) ++frame;
+  const PackedReplay drive = PackedReplay::Unpack(replay_player.Keep().Pack());
   EXPECT_THAT(Checked(drive), HasSubstr(kVerified));
   EXPECT_EQ(Verify(Replay::Parse(drive.file)).problem(), "");
   return *Replay::Parse(drive.file);
 }
 
-TEST(DeckTest, AnyReplayVerifiesAndCanBeDrivenOnFromItsMiddle) {
+TEST(ReplayPlayerTest, AnyReplayVerifiesAndCanBeDrivenOnFromItsMiddle) {
   for (const auto& files : {Replays({}), Replays({"action=continuous", "frame_skip=7"}),
                             Replays({"players=3"}), Replays({"players=8"}, /*late=*/true)}) {
     ASSERT_GE(files.size(), 4);
     for (const std::string& file : files) {
-      EXPECT_THAT(Checked(CassetteOf(file)), HasSubstr(kVerified));
+      EXPECT_THAT(Checked(PackedReplayOf(file)), HasSubstr(kVerified));
       const Replay original = *Replay::Parse(file);
       const int middle = (original.first_frame() + original.last_frame()) / 2;
-      const Game there = Playback(original.reel()).Seek(middle);
+      const Game there = Playback(original.replay_view()).Seek(middle);
       const int driver = original.players() - 1;
-      Deck deck(CassetteOf(file));
-      EXPECT_EQ(deck.file(), file);
-      ASSERT_EQ(deck.TakeOver(middle, driver), there.players[driver].Running());
+      ReplayPlayer replay_player(PackedReplayOf(file));
+      EXPECT_EQ(replay_player.file(), file);
+      ASSERT_EQ(replay_player.TakeOver(middle, driver), there.players[driver].Running());
       if (!there.players[driver].Running()) continue;
-      const Replay drive = DriveOn(deck, {.steer = 127, .pedal = 127});
-      EXPECT_EQ(HashGame(Playback(drive.reel()).Seek(middle)), HashGame(there));
-      EXPECT_EQ(drive.reel().ActionsBefore(middle + 1)[driver].steer, 127);
+      const Replay drive = DriveOn(replay_player, {.steer = 127, .pedal = 127});
+      EXPECT_EQ(HashGame(Playback(drive.replay_view()).Seek(middle)), HashGame(there));
+      EXPECT_EQ(drive.replay_view().ActionsBefore(middle + 1)[driver].steer, 127);
     }
   }
 }
 
-TEST(DeckTest, ANewGameIsThePresetsAndOnlyAStickMakesItContinuous) {
+TEST(ReplayPlayerTest, ANewGameIsThePresetsAndOnlyAStickMakesItContinuous) {
   page::Showing showing;
   AddPresets(showing);
   ASSERT_EQ(showing.presets_size(), AllPresets().size());
   for (const page::Showing::Preset& preset : showing.presets()) {
     for (const int8_t pedal : {127, 90}) {
-      Deck deck(Cassette::Unpack(preset.cassette()));
-      deck.Start(pedal == 90 ? 0 : 12);
-      const Replay drive = DriveOn(deck, {.pedal = pedal});
+      ReplayPlayer replay_player(PackedReplay::Unpack(preset.packed()));
+      replay_player.Start(pedal == 90 ? 0 : 12);
+      const Replay drive = DriveOn(replay_player, {.pedal = pedal});
       const Config config = *Resolve(*Preset(preset.name()));
       EXPECT_EQ(drive.start().physics(), RecipeOf(config).For(drive.start().seed).physics);
       EXPECT_EQ(drive.config().meteor_interval(), config.meteor_interval());
@@ -114,9 +114,9 @@ TEST(DeckTest, ANewGameIsThePresetsAndOnlyAStickMakesItContinuous) {
   }
 }
 
-TEST(DeckTest, AnAlteredReplayIsNotVerified) {
-  const Cassette honest = CassetteOf(Replays({})[0]);
-  Cassette altered = honest;
+TEST(ReplayPlayerTest, AnAlteredReplayIsNotVerified) {
+  const PackedReplay honest = PackedReplayOf(Replays({})[0]);
+  PackedReplay altered = honest;
   altered.actions.assign(altered.actions.size(), 0);
   EXPECT_THAT(Checked(altered), HasSubstr(R"("verdict":2)"));
   altered = honest;

@@ -51,8 +51,9 @@ absl::Status Watch(Playback& playback, int frame, int player, const Config::Came
                    ThreadPool& pool) {
   Screen screen(camera, pool);
   XW_RETURN_IF_ERROR(screen.Open());
-  const Reel& reel = playback.reel();
-  Position at = {.first = reel.first_frame(), .last = reel.last_frame, .frame = frame};
+  const ReplayView& replay_view = playback.replay_view();
+  Position at = {
+      .first = replay_view.first_frame(), .last = replay_view.last_frame, .frame = frame};
   while (true) {
     const std::string state = absl::StrFormat("speed %g, %s, ends on %d", at.speed,
                                               at.paused ? "paused" : "playing", at.last);
@@ -65,7 +66,7 @@ absl::Status Watch(Playback& playback, int frame, int player, const Config::Came
       at.Press(key);
       if (key != 'n') continue;
       do {
-        player = (player + 1) % reel.players();
+        player = (player + 1) % replay_view.players();
       } while (!game.IsPresent(player));
     }
   }

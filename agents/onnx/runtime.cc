@@ -12,7 +12,8 @@
 namespace xworld::onnx {
 namespace {
 
-constexpr uint32_t kApiVersion = 20;  // Of ONNX Runtime 1.20. Later functions must not be called.
+// This is the version of ONNX Runtime 1.20, so later functions must not be called.
+constexpr uint32_t kApiVersion = 20;
 
 const OrtApi* api = nullptr;
 OrtEnv* environment = nullptr;

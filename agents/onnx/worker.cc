@@ -19,10 +19,10 @@
 #include "absl/strings/match.h"
 #include "agents/onnx/binding.h"
 #include "agents/onnx/model.h"
+#include "base/cancel_scope.h"
 #include "base/socket.h"
 #include "base/status.h"
 #include "base/thread_pool.h"
-#include "base/vigil.h"
 
 namespace xworld::onnx {
 namespace {

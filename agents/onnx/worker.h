@@ -28,7 +28,7 @@ class Worker {
 
   const Signature& signature() const { return signature_; }
 
-  // Heeds the Vigil. After a failure or an exception, the worker is of no more use.
+  // Heeds the CancelScope. After a failure or an exception, the worker is of no more use.
   absl::StatusOr<Reply> Call(const Run& run);
 
  private:

@@ -3,9 +3,9 @@
 #include <vector>
 
 #include "base/bounded_parse.h"
+#include "base/cancel_scope.h"
 #include "base/envelope.h"
 #include "base/status.h"
-#include "base/vigil.h"
 #include "env/batch/state.h"
 #include "env/checkpoint.pb.h"
 #include "google/protobuf/io/coded_stream.h"
@@ -82,7 +82,7 @@ absl::StatusOr<std::string> SaveCheckpoint(Engine& engine, Games games, size_t m
   checkpoint.set_autoreset(spec.autoreset());
   size_t bytes = 1024;  // For the envelope, the config and the request around them.
   for (const int32_t index : chosen) {
-    Vigil::Check();
+    CancelScope::Check();
     const Engine::Slot& slot = engine.slot(index);
     v1::Checkpoint::Slot saved;
     *saved.mutable_game() = ExportState(engine.game(index), spec.config());
@@ -111,7 +111,7 @@ absl::Status LoadCheckpoint(std::string_view file, Engine& engine) {
   std::vector<Game> games(spec.num_envs());
   std::vector<Engine::Slot> slots(spec.num_envs());
   for (int i = 0; i < spec.num_envs(); ++i) {
-    Vigil::Check();
+    CancelScope::Check();
     XW_RETURN_IF_ERROR(
         Within(absl::StrCat("game ", i), ReadSlot(saved[i], spec.config(), games[i], slots[i])));
   }

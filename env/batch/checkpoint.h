@@ -18,7 +18,7 @@ inline constexpr FileFormat kCheckpointFormat = {"checkpoint", "batch", 0};
 // No game takes more in a file.
 inline int64_t MaxSavedGameBytes(const Config& config) { return 3600 + 400 * Players(config); }
 
-// As of a batch that has only `games`. Refuses to make a file of more than `max_bytes`.
+// Saves `games` as if the batch had no others. Refuses to make a file of more than `max_bytes`.
 absl::StatusOr<std::string> SaveCheckpoint(Engine& engine, Games games, size_t max_bytes);
 
 // Refuses a damaged file, and one of a batch that plays otherwise than `engine`. What the two

@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "absl/log/check.h"
+#include "base/cancel_scope.h"
 #include "base/status.h"
-#include "base/vigil.h"
 #include "env/batch/results.h"
 #include "env/batch/state.h"
 #include "env/rules/events.h"
@@ -58,7 +58,7 @@ Engine::Engine(v1::Spec spec, Kernels kernels, ThreadPool& pool,
       pool_(pool),
       camera_(std::move(camera)),
       shown_(PlayersShown(spec_)),
-      fleet_(spec_.num_envs(), Players(spec_.config())),
+      blocks_(spec_.num_envs(), Players(spec_.config())),
       slots_(spec_.num_envs(), Slot{.recipe = RecipeOf(spec_.config())}),
       all_slots_(slots_.size()) {
   spec_.set_simd_target(kernels_.name);
@@ -70,13 +70,13 @@ Engine::Engine(v1::Spec spec, Kernels kernels, ThreadPool& pool,
 }
 
 absl::StatusOr<Engine::Slots> Engine::Select(Games games) {
-  XW_RETURN_IF_ERROR(fleet_.Choose(games));
+  XW_RETURN_IF_ERROR(blocks_.Choose(games));
   return games.value_or(all_slots_);
 }
 
 bool Engine::Over(int32_t slot) const {
   for (int p = 0; p < shown_; ++p) {
-    if (!fleet_.Ended(slot, p)) return false;
+    if (!blocks_.Ended(slot, p)) return false;
   }
   return true;
 }
@@ -97,9 +97,9 @@ void Engine::StartEpisode(int32_t slot, uint64_t seed) {
 }
 
 void Engine::Put(int32_t slot, const Game& game, bool staged) {
-  if (witness_ != nullptr) witness_->Leaving(slot);
-  fleet_.Put(slot, game);
-  if (witness_ != nullptr) witness_->Entered(slot, game, staged);
+  if (listener_ != nullptr) listener_->Leaving(slot);
+  blocks_.Put(slot, game);
+  if (listener_ != nullptr) listener_->Entered(slot, game, staged);
 }
 
 void Engine::Restore(std::span<const Game> games, std::span<const Slot> slots) {
@@ -114,8 +114,8 @@ void Engine::StartNextEpisode(int32_t slot) {
   StartEpisode(slot, NextSeed(slots_[slot].last_seed));
 }
 
-void Engine::Describe(const Squad& squad, Timestep& results, int first_player) const {
-  xworld::Describe(squad, kernels_, spec_.config().observation_dtype(), first_player, results);
+void Engine::Describe(const BlockSelection& selection, Timestep& results, int first_player) const {
+  xworld::Describe(selection, kernels_, spec_.config().observation_dtype(), first_player, results);
 }
 
 absl::Status Engine::Draw(Slots slots, PixelSource& source, absl::FunctionRef<bool(size_t)> wanted,
@@ -127,7 +127,7 @@ absl::Status Engine::Draw(Slots slots, PixelSource& source, absl::FunctionRef<bo
       if (wanted(row)) subjects_rows_.push_back(row);
     }
     pool_.For(static_cast<int>(subjects_rows_.size()), 256, [&](int begin, int end) {
-      for (int i = begin; i < end; ++i) subjects_[i] = fleet_.Get(slots[subjects_rows_[i]]);
+      for (int i = begin; i < end; ++i) subjects_[i] = blocks_.Get(slots[subjects_rows_[i]]);
     });
     shots_.clear();
     for (size_t i = 0; i < subjects_rows_.size(); ++i) aim(subjects_rows_[i], subjects_[i]);
@@ -167,34 +167,35 @@ absl::Status Engine::Draw(Games games, int player, PixelSource& source, uint8_t*
   return Draw(slots, source, [](size_t /*row*/) { return true; }, aim);
 }
 
-void Engine::Play(const Squad& squad, std::string_view actions, std::string_view others,
-                  Timestep& results) {
-  Block& block = squad.block;
+void Engine::Play(const BlockSelection& selection, std::string_view actions,
+                  std::string_view others, Timestep& results) {
+  Block& block = selection.block;
   const Config& config = spec_.config();
   Orders orders;
   for (int p = 0; p < block.players; ++p) {
-    p < shown_ ? ReadControls(squad, config.action(), actions, shown_, p, orders.controls[p])
-               : ReadControls(squad, config.action(), others, block.players, p, orders.controls[p]);
+    p < shown_
+        ? ReadControls(selection, config.action(), actions, shown_, p, orders.controls[p])
+        : ReadControls(selection, config.action(), others, block.players, p, orders.controls[p]);
     // So a replay does not depend on the actions that were ignored.
     ForEach(block.Ended(p), [&](int lane) { orders.controls[p][lane] = {}; });
   }
-  orders.playing = squad.chosen & ~Over(block);
-  const LaneSet restarting = squad.chosen & ~orders.playing;
-  ForEach(restarting, [&](int lane) { StartNextEpisode(squad.slots[lane]); });
-  orders.waiting = squad.others | restarting;
+  orders.playing = selection.chosen & ~Over(block);
+  const LaneSet restarting = selection.chosen & ~orders.playing;
+  ForEach(restarting, [&](int lane) { StartNextEpisode(selection.slots[lane]); });
+  orders.waiting = selection.others | restarting;
 
-  const Ledger ledger(block, results.players());
-  kernels_.play(block, orders, config.frame_skip(), squad.upcoming);
-  if (witness_ != nullptr) {
+  const RewardBaseline baseline(block, results.players());
+  kernels_.play(block, orders, config.frame_skip(), selection.upcoming);
+  if (listener_ != nullptr) {
     const LaneSet over = Over(block);
     AllControls controls;
     ForEach(orders.playing, [&](int lane) {
       for (int p = 0; p < block.players; ++p) controls[p] = orders.controls[p][lane];
-      witness_->Played(squad.slots[lane], controls, (over >> lane & 1) != 0);
+      listener_->Played(selection.slots[lane], controls, (over >> lane & 1) != 0);
     });
   }
-  Describe(squad, results);
-  ledger.Settle(squad, results);
+  Describe(selection, results);
+  baseline.WriteRewards(selection, results);
 }
 
 absl::Status Engine::RestartEnded(Slots slots, Timestep& results, Timestep* finals) {
@@ -206,20 +207,20 @@ absl::Status Engine::RestartEnded(Slots slots, Timestep& results, Timestep* fina
       if (terminated[row] || truncated[row]) finals->CopyRow(final_row++, results, row);
     }
   }
-  fleet_.ForSquads(pool_, [&](Squad squad) {
+  blocks_.ForEachSelection(pool_, [&](BlockSelection selection) {
     Row<std::pair<bool, bool>> flags;
     LaneSet ended = 0;
-    ForEach(squad.chosen, [&](int lane) {
-      flags[lane] = {terminated[squad.rows[lane]], truncated[squad.rows[lane]]};
+    ForEach(selection.chosen, [&](int lane) {
+      flags[lane] = {terminated[selection.rows[lane]], truncated[selection.rows[lane]]};
       ended |= LaneSet{flags[lane].first || flags[lane].second} << lane;
     });
     if (ended == 0) return;
-    ForEach(ended, [&](int lane) { StartNextEpisode(squad.slots[lane]); });
-    squad.chosen = ended;
-    squad.in_order = false;
-    Describe(squad, results);
+    ForEach(ended, [&](int lane) { StartNextEpisode(selection.slots[lane]); });
+    selection.chosen = ended;
+    selection.in_order = false;
+    Describe(selection, results);
     ForEach(ended, [&](int lane) {
-      std::tie(terminated[squad.rows[lane]], truncated[squad.rows[lane]]) = flags[lane];
+      std::tie(terminated[selection.rows[lane]], truncated[selection.rows[lane]]) = flags[lane];
     });
   });
   return DrawRows(slots, results, 0, /*only_ended=*/true);
@@ -232,12 +233,12 @@ absl::Status Engine::Reset(Games games, std::span<const uint64_t> seeds, Timeste
   }
   results.Resize(static_cast<int>(slots.size()));  // If memory runs out, nothing has changed yet.
   std::fill_n(results.reward(), slots.size() * results.players(), 0.0f);
-  fleet_.ForSquads(pool_, [&](const Squad& squad) {
-    ForEach(squad.chosen, [&](int lane) {
-      const int32_t slot = squad.slots[lane];
-      seeds.empty() ? StartNextEpisode(slot) : StartEpisode(slot, seeds[squad.rows[lane]]);
+  blocks_.ForEachSelection(pool_, [&](const BlockSelection& selection) {
+    ForEach(selection.chosen, [&](int lane) {
+      const int32_t slot = selection.slots[lane];
+      seeds.empty() ? StartNextEpisode(slot) : StartEpisode(slot, seeds[selection.rows[lane]]);
     });
-    Describe(squad, results);
+    Describe(selection, results);
   });
   return DrawRows(slots, results);
 }
@@ -264,10 +265,11 @@ absl::Status Engine::Step(Games games, std::string_view actions, Timestep& resul
     XW_RETURN_IF_ERROR(Select(games).status());  // They have chosen other games, to observe them.
   }
   results.Resize(static_cast<int>(slots.size()));
-  fleet_.Gather(pool_);
+  blocks_.Gather(pool_);
   const bool* terminated = results.terminated();
   const bool* truncated = results.truncated();
-  fleet_.ForSquads(pool_, [&](const Squad& squad) { Play(squad, actions, others, results); });
+  blocks_.ForEachSelection(
+      pool_, [&](const BlockSelection& selection) { Play(selection, actions, others, results); });
   absl::Status drawn = DrawRows(slots, results);  // The step is completed whatever this says.
   for (size_t seat = 0, seats = slots.size() * shown_; seat < seats; ++seat) {
     if (!terminated[seat] && !truncated[seat]) continue;
@@ -286,9 +288,9 @@ absl::Status Engine::Observe(Games games, int first_player, Timestep& results) {
   XW_ASSIGN_OR_RETURN(const Slots slots, Select(games));
   results.Resize(static_cast<int>(slots.size()));
   std::fill_n(results.reward(), slots.size() * results.players(), 0.0f);
-  fleet_.ForSquads(pool_, [&](const Squad& squad) {
-    if (squad.others == 0) squad.upcoming.Fetch();
-    Describe(squad, results, first_player);
+  blocks_.ForEachSelection(pool_, [&](const BlockSelection& selection) {
+    if (selection.others == 0) selection.upcoming.Fetch();
+    Describe(selection, results, first_player);
   });
   return DrawRows(slots, results, first_player);
 }
@@ -298,7 +300,7 @@ absl::StatusOr<std::vector<v1::GameState>> Engine::GetState(Games games) {
   std::vector<v1::GameState> states;
   states.reserve(slots.size());
   for (const int32_t slot : slots) {
-    Vigil::Check();
+    CancelScope::Check();
     states.push_back(ExportState(game(slot), spec_.config()));
   }
   return states;
@@ -312,7 +314,7 @@ absl::Status Engine::SetState(Games games, std::span<const v1::GameState* const>
   std::vector<Game> imported;
   imported.reserve(slots.size());
   for (size_t row = 0; row < slots.size(); ++row) {
-    Vigil::Check();
+    CancelScope::Check();
     const int32_t slot = slots[row];
     const absl::StatusOr<Game> staged =
         ImportState(*states[row], spec_.config(), slots_[slot].recipe, game(slot).seed);
@@ -345,7 +347,7 @@ absl::Status Engine::Configure(Games games, const Config& changes, std::optional
   std::vector<Recipe> recipes;
   recipes.reserve(slots.size());
   for (const int32_t slot : slots) {
-    Vigil::Check();
+    CancelScope::Check();
     const Recipe& current = slots_[slot].recipe;
     const absl::StatusOr<Config> config = Resolve(changes, ConfigOf(current, spec_.config()));
     XW_RETURN_IF_ERROR(Within(GameName(slot), config.status()));

@@ -16,10 +16,10 @@
 #include "base/thread_pool.h"
 #include "configs/config.h"
 #include "env/batch/batch.h"
-#include "env/batch/fleet.h"
+#include "env/batch/game_blocks.h"
 #include "env/batch/opponents.h"
 #include "env/batch/pixel_source.h"
-#include "env/batch/witness.h"
+#include "env/batch/step_listener.h"
 #include "env/rules/game.h"
 #include "env/simd/kernels.h"
 
@@ -55,7 +55,7 @@ class Engine final : public Batch {
   absl::Status Step(Games games, std::string_view actions, Timestep& results, Timestep* finals,
                     absl::FunctionRef<void(int32_t)> ended);
   absl::Status Observe(Games games, Timestep& results) override;
-  // As the players from `first_player` on have them, for as many as a row of `results` holds.
+  // Observes for the players from `first_player` on, as many as a row of `results` holds.
   absl::Status Observe(Games games, int first_player, Timestep& results);
   absl::StatusOr<std::vector<v1::GameState>> GetState(Games games) override;
   absl::Status SetState(Games games, std::span<const v1::GameState* const> states) override;
@@ -68,15 +68,15 @@ class Engine final : public Batch {
 
   // What outlasts an episode.
   struct Slot {
-    Recipe recipe;       // Of its next episodes.
+    Recipe recipe;       // Its next episodes are made from this.
     uint64_t last_seed;  // The last one that started an episode here.
     uint64_t redraws;    // Since then.
   };
 
   // A copy, which later steps leave as it is.
-  Game game(int32_t slot) const { return fleet_.Get(slot); }
+  Game game(int32_t slot) const { return blocks_.Get(slot); }
   const Slot& slot(int32_t slot) const { return slots_[slot]; }
-  CarSet Present(int32_t slot) const { return fleet_.Present(slot); }
+  CarSet Present(int32_t slot) const { return blocks_.Present(slot); }
 
   // Whether the episodes of all the players that the spec shows have ended.
   bool Over(int32_t slot) const;
@@ -89,7 +89,7 @@ class Engine final : public Batch {
   absl::StatusOr<Slots> Select(Games games);
 
   // May be null.
-  void set_witness(Witness* witness) { witness_ = witness; }
+  void set_listener(StepListener* listener) { listener_ = listener; }
   void set_opponents(Opponents* opponents) { opponents_ = opponents; }
 
  private:
@@ -100,9 +100,9 @@ class Engine final : public Batch {
   void Put(int32_t slot, const Game& game, bool staged);
   LaneSet Over(const Block& block) const;
   // `others` is what the opponents do, if there are any.
-  void Play(const Squad& squad, std::string_view actions, std::string_view others,
+  void Play(const BlockSelection& selection, std::string_view actions, std::string_view others,
             Timestep& results);
-  void Describe(const Squad& squad, Timestep& results, int first_player = 0) const;
+  void Describe(const BlockSelection& selection, Timestep& results, int first_player = 0) const;
   absl::Status RestartEnded(Slots slots, Timestep& results, Timestep* finals);
   // Draws the pixel observations, if `results` has any, of all its rows or only the ended ones.
   absl::Status DrawRows(Slots slots, Timestep& results, int first_player = 0,
@@ -116,9 +116,9 @@ class Engine final : public Batch {
   ThreadPool& pool_;
   std::unique_ptr<PixelSource> camera_;
   const int shown_;  // Players in a row.
-  Witness* witness_ = nullptr;
+  StepListener* listener_ = nullptr;
   Opponents* opponents_ = nullptr;
-  Fleet fleet_;
+  GameBlocks blocks_;
   std::vector<Slot> slots_;
   std::vector<int32_t> all_slots_;
 

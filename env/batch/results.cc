@@ -33,7 +33,8 @@ using Continuous = std::array<float, kContinuousActionSize>;
 struct Seats {
   // Calls body(lane, index of the seat).
   [[gnu::always_inline]] void Visit(const auto& body) const {
-    if (!squad.in_order) return ForEach(squad.chosen, [&](int lane) { body(lane, Index(lane)); });
+    if (!selection.in_order)
+      return ForEach(selection.chosen, [&](int lane) { body(lane, Index(lane)); });
     const size_t first = Index(0);
     const size_t stride = seats;
 #pragma GCC unroll 16
@@ -46,22 +47,22 @@ struct Seats {
     if (column == nullptr) return;
     Row<T> values;  // Nothing else can be in it, so this runs in vectors.
     for (int lane = 0; lane < kBlockGames; ++lane) values[lane] = value_of(lane);
-    if (squad.in_order && seats == 1) {
-      std::memcpy(column + squad.rows[0], values, sizeof(values));
+    if (selection.in_order && seats == 1) {
+      std::memcpy(column + selection.rows[0], values, sizeof(values));
     } else {
       Visit([&values, column](int lane, size_t index) { column[index] = values[lane]; });
     }
   }
 
-  size_t Index(int lane) const { return size_t{1} * squad.rows[lane] * seats + seat; }
+  size_t Index(int lane) const { return size_t{1} * selection.rows[lane] * seats + seat; }
 
-  const Squad& squad;
+  const BlockSelection& selection;
   int seats;
   int seat;
 };
 
 void DescribeInfo(const Seats& seats, const PlayerRow& player, Timestep& results) {
-  const Block& block = seats.squad.block;
+  const Block& block = seats.selection.block;
   seats.Fill(results.terminated(), [&](int i) { return player.ending[i] > Ending::kTimeLimit; });
   seats.Fill(results.truncated(), [&](int i) { return player.ending[i] == Ending::kTimeLimit; });
   seats.Fill(results.score(), [&](int i) { return player.score[i]; });
@@ -84,7 +85,7 @@ void DescribeState(const Seats& seats, const Kernels& kernels, v1::Config::Dtype
   seats.Visit([&](int lane, size_t index) {
     floats[lane] = halves ? scratch[lane].data() : reinterpret_cast<float*>(state + index * bytes);
   });
-  kernels.observe(seats.squad.block, player, seats.squad.chosen, floats);
+  kernels.observe(seats.selection.block, player, seats.selection.chosen, floats);
   if (dtype != v1::Config::FLOAT16) return;
   seats.Visit([&](int lane, size_t index) {
     halves ? ToHalves(scratch[lane], state + index * bytes)
@@ -126,9 +127,9 @@ absl::Status CheckActions(const v1::Spec& spec, std::span<const int32_t> slots,
   return Invalid(owner(*value / kContinuousActionSize), ": the action holds a NaN");
 }
 
-void ReadControls(const Squad& squad, v1::Config::Action kind, std::string_view actions,
-                  int players, int player, Row<Controls>& controls) {
-  const Seats seats = {squad, players, player};
+void ReadControls(const BlockSelection& selection, v1::Config::Action kind,
+                  std::string_view actions, int players, int player, Row<Controls>& controls) {
+  const Seats seats = {selection, players, player};
   if (kind == v1::Config::DISCRETE) {
     seats.Visit([&controls, actions](int lane, size_t index) {
       controls[lane] = kDiscreteControls[ActionOf<int32_t>(actions, index)];
@@ -140,28 +141,28 @@ void ReadControls(const Squad& squad, v1::Config::Action kind, std::string_view 
   }
 }
 
-void Describe(const Squad& squad, const Kernels& kernels, v1::Config::Dtype dtype, int first_player,
-              Timestep& results) {
+void Describe(const BlockSelection& selection, const Kernels& kernels, v1::Config::Dtype dtype,
+              int first_player, Timestep& results) {
   for (int seat = 0; seat < results.players(); ++seat) {
-    const Seats seats = {squad, results.players(), seat};
-    DescribeInfo(seats, squad.block.player(first_player + seat), results);
+    const Seats seats = {selection, results.players(), seat};
+    DescribeInfo(seats, selection.block.player(first_player + seat), results);
     if (results.Has(Timestep::Id::state)) {
       DescribeState(seats, kernels, dtype, first_player + seat, results);
     }
   }
 }
 
-Ledger::Ledger(const Block& block, int players) {
+RewardBaseline::RewardBaseline(const Block& block, int players) {
   for (int p = 0; p < players; ++p) {
     const PlayerRow& player = block.player(p);
     entries_[p] = {std::to_array(player.score), std::to_array(player.contacts), block.Ended(p)};
   }
 }
 
-void Ledger::Settle(const Squad& squad, Timestep& results) const {
-  const Block& block = squad.block;
+void RewardBaseline::WriteRewards(const BlockSelection& selection, Timestep& results) const {
+  const Block& block = selection.block;
   for (int p = 0; p < results.players(); ++p) {
-    const Seats seats = {squad, results.players(), p};
+    const Seats seats = {selection, results.players(), p};
     const PlayerRow& player = block.player(p);
     const Entry& before = entries_[p];
     const auto earned = [&](int i) {
@@ -174,12 +175,12 @@ void Ledger::Settle(const Squad& squad, Timestep& results) const {
     float* const rewards = results.reward();
     bool* const terminated = results.terminated();
     bool* const truncated = results.truncated();
-    ForEach(squad.chosen & block.Ended(p) & ~before.ended, [&](int i) {
+    ForEach(selection.chosen & block.Ended(p) & ~before.ended, [&](int i) {
       const double worth = PlaceWorth(player.record[i].place, block.players);
       rewards[seats.Index(i)] =
           static_cast<float>(earned(i) + block.settings[i].reward_place * worth);
     });
-    ForEach(squad.chosen & before.ended, [&](int i) {
+    ForEach(selection.chosen & before.ended, [&](int i) {
       const size_t index = seats.Index(i);
       rewards[index] = 0;
       terminated[index] = truncated[index] = false;

@@ -1,5 +1,5 @@
-// What a squad's games are given in a step, and what they give. Each row of actions or results
-// holds one or more players, one after another.
+// What a block's chosen games are given in a step, and what they give. Each row of actions or
+// results holds one or more players, one after another.
 
 #ifndef XWORLD_ENV_BATCH_RESULTS_H_
 #define XWORLD_ENV_BATCH_RESULTS_H_
@@ -10,7 +10,7 @@
 #include <string_view>
 
 #include "absl/status/status.h"
-#include "env/batch/fleet.h"
+#include "env/batch/game_blocks.h"
 #include "env/batch/timestep.h"
 #include "env/simd/kernels.h"
 
@@ -21,21 +21,21 @@ absl::Status CheckActions(const v1::Spec& spec, std::span<const int32_t> slots,
                           std::string_view actions);
 
 // `actions` have been checked, and have `players` in each row.
-void ReadControls(const Squad& squad, v1::Config::Action kind, std::string_view actions,
-                  int players, int player, Row<Controls>& controls);
+void ReadControls(const BlockSelection& selection, v1::Config::Action kind,
+                  std::string_view actions, int players, int player, Row<Controls>& controls);
 
 // Writes all results but the reward and the pixels, for the players from `first_player` on.
-void Describe(const Squad& squad, const Kernels& kernels, v1::Config::Dtype dtype, int first_player,
-              Timestep& results);
+void Describe(const BlockSelection& selection, const Kernels& kernels, v1::Config::Dtype dtype,
+              int first_player, Timestep& results);
 
 // How the players stood before a step.
-class Ledger {
+class RewardBaseline {
  public:
-  Ledger(const Block& block, int players);
+  RewardBaseline(const Block& block, int players);
 
   // After Describe(): writes the rewards, and leaves the flags set only for those that have ended
   // in this step.
-  void Settle(const Squad& squad, Timestep& results) const;
+  void WriteRewards(const BlockSelection& selection, Timestep& results) const;
 
  private:
   struct Entry {

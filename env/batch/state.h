@@ -43,7 +43,7 @@ struct Standing {
 
 v1::GameState ExportState(const Game& game, const Config& batch);
 
-// Of a state. The engine's own may lie beyond the limits for staging.
+// Says who made a state. The engine's own may lie beyond the limits for staging.
 enum class Source : uint8_t { kUser, kEngine };
 
 // Checks a state and makes a game of it. `recipe` and `seed` stand in where it has none.

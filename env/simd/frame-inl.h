@@ -17,7 +17,7 @@
 #include "env/simd/cars-inl.h"
 #include "env/simd/meteors-inl.h"
 #include "env/simd/road-inl.h"
-#include "env/simd/sideline-inl.h"
+#include "env/simd/saved_lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace xworld::HWY_NAMESPACE {
@@ -94,7 +94,7 @@ HWY_INLINE LaneSet EndFrame(Block& block, Part in, Work& work) {
   return ended;
 }
 
-// Likewise.
+// Returns the games that the frame has ended.
 HWY_INLINE LaneSet PlayFrame(Block& block, Part in, Work& work) {
   in.Write(block.frame, in(block.frame) + hn::Min(work.present, All(1)));
   TurnCars(block, in, work);
@@ -164,7 +164,7 @@ HWY_INLINE void ChooseLanes(const Block& block, Part in, LaneSet playing, Work& 
   for (int i = work.most_cars; i < kMaxCars; ++i) work.spots[i] = NoSpots(i);
 }
 
-// Of the games in which a player has just ended, returns those that have ended too.
+// Takes the games in which a player has just ended, and returns those that have ended too.
 HWY_INLINE LaneSet TakeOut(Block& block, Part in, LaneSet games, Work& work) {
   LaneSet ended = 0;
   ForEach(games, [&](int lane) HWY_ATTR {
@@ -192,7 +192,7 @@ HWY_INLINE Fetcher PlanFetching(const Block& block, int frames, const Block& upc
                                              int frames, const Block& upcoming) {
   Work work;
   work.upcoming = PlanFetching(block, frames, upcoming);
-  Sideline sideline;
+  SavedLanes saved;
   for (Part in = {0, players}; in.at < kBlockGames; in.at += kLanes) {
     if ((orders.playing & in.lanes()) == 0) continue;
     const auto given = [&](int p) HWY_ATTR { return LoadControls(orders.controls[p], in); };
@@ -202,8 +202,8 @@ HWY_INLINE Fetcher PlanFetching(const Block& block, int frames, const Block& upc
     LaneSet left = 0;
     for (int frame = 0; frame < frames && work.playing != 0; ++frame) {
       if (HWY_UNLIKELY(leaving != 0)) {
-        left == 0 ? CopyGames<false>(block, in, leaving, block, sideline)
-                  : CopyGames<true>(block, in, leaving, block, sideline);
+        left == 0 ? CopyGames<false>(block, in, leaving, block, saved)
+                  : CopyGames<true>(block, in, leaving, block, saved);
         left |= leaving;
       }
       for (int p = 0; (block.cached.delayed & work.playing) != 0 && p < in.players; ++p) {
@@ -212,7 +212,7 @@ HWY_INLINE Fetcher PlanFetching(const Block& block, int frames, const Block& upc
       leaving = PlayFrame(block, in, work);
       if (HWY_UNLIKELY(leaving != 0)) leaving = TakeOut(block, in, leaving, work);
     }
-    if (HWY_UNLIKELY(left != 0)) CopyGames<true>(block, in, left, sideline, block);
+    if (HWY_UNLIKELY(left != 0)) CopyGames<true>(block, in, left, saved, block);
   }
 }
 

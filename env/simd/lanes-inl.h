@@ -75,7 +75,7 @@ HWY_INLINE Mask Where(hn::Mask<IntTag> mask) { return hn::RebindMask(kFloat, mas
 HWY_INLINE hn::Mask<IntTag> ForInts(Mask mask) { return hn::RebindMask(kInt, mask); }
 HWY_INLINE bool Any(Mask mask) { return !hn::AllFalse(kFloat, mask); }
 
-// Of a CarSet in each lane.
+// Whether each lane's CarSet holds `car`.
 HWY_INLINE Mask Has(Ints cars, int car) { return Where(hn::TestBit(cars, All(1 << car))); }
 
 template <typename... Masks>

@@ -58,7 +58,7 @@ struct Work {
 
   alignas(kCacheLine) Row<int32_t> leader = {};
   Vec3Row car_starts[kMaxCars];
-  Vec3Row meteor_starts[kMaxMeteors];  // Of the suspects.
+  Vec3Row meteor_starts[kMaxMeteors];  // Only the suspects' starts are filled in.
   Row<uint64_t> fallen;                // A bit for each cell of the road.
 
   // Bit i stands for the meteors i and i + 32.

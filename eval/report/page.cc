@@ -44,7 +44,7 @@ std::array<Moment, 4> LastMoments(const Replay& replay) {
 }
 
 absl::StatusOr<std::string> MomentsHtml(const Replay& replay, render::Photographer& photographer) {
-  Playback playback(replay.reel());
+  Playback playback(replay.replay_view());
   std::string html = R"(<div class="moments">)";
   for (const Moment& moment : LastMoments(replay)) {
     const Game& game = playback.Seek(moment.frame);

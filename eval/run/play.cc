@@ -17,7 +17,7 @@ SeedList::SeedList(Engine& engine, const v1::Spec& view, std::vector<uint64_t> s
       seen_(view),
       fresh_(view),
       all_(view),
-      crew_(engine) {
+      joint_policy_(engine) {
   std::iota(idle_.begin(), idle_.end(), 0);
 }
 
@@ -36,7 +36,7 @@ absl::Status SeedList::Step(std::span<Agent* const> seating) {
   news_.started.clear();
   const int players = seen_.players();
   const auto agent_of = [&](int32_t slot, int p) { return seating[playing_[slot] * players + p]; };
-  XW_RETURN_IF_ERROR(crew_.Act(busy_, players, agent_of, /*temperature=*/0, moves_));
+  XW_RETURN_IF_ERROR(joint_policy_.Act(busy_, players, agent_of, /*temperature=*/0, moves_));
   XW_RETURN_IF_ERROR(Play(moves_.actions));
   Retire();
   return absl::OkStatus();

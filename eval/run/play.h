@@ -12,7 +12,7 @@
 
 #include "absl/status/status.h"
 #include "agents/agent.h"
-#include "agents/crew.h"
+#include "agents/joint_policy.h"
 #include "env/batch/engine.h"
 #include "replay/replay.pb.h"
 
@@ -64,7 +64,7 @@ class SeedList {
   Timestep seen_;  // A row for each of `busy_`.
   Timestep fresh_;
   Timestep all_;
-  Crew crew_;
+  JointPolicy joint_policy_;
   Moves moves_;
   News news_;
 };

@@ -4,7 +4,7 @@
 #include <ranges>
 #include <tuple>
 
-#include "base/vigil.h"
+#include "base/cancel_scope.h"
 #include "env/rules/random.h"
 #include "eval/run/plan.h"
 
@@ -17,7 +17,7 @@ std::vector<int32_t> Seating(const v1::Plan& plan) {
   std::vector meetings(agents, std::vector<int>(agents));
   std::vector<int32_t> seating;
   for (int race = 0; race < plan.episodes(); race += players) {
-    Vigil::Check();
+    CancelScope::Check();
     const uint64_t dice = RandomBits(SeedOf(plan, race), Purpose::kField, 0);
     std::vector<int32_t> field;
     const auto turn = [&](int agent) {

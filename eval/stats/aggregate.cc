@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "base/cancel_scope.h"
 #include "base/status.h"
-#include "base/vigil.h"
 #include "eval/stats/intervals.h"
 #include "eval/stats/run_scores.h"
 #include "eval/stats/statistics.h"
@@ -35,7 +35,7 @@ std::vector<Estimate> Bootstrap(const std::vector<Matrix>& matrices, const auto&
   std::vector<Matrix> drawn = matrices;
   Resampler resampler;
   for (int round = 0; round < kResamples; ++round) {
-    Vigil::Check();
+    CancelScope::Check();
     for (size_t i = 0; i < matrices.size(); ++i) {
       for (size_t task = 0; task < matrices[i].size(); ++task) {
         resampler.Draw(matrices[i][task], drawn[i][task]);
@@ -145,7 +145,7 @@ v1::Aggregate::Method Describe(const RunScores::Method& scores, double top) {
 absl::StatusOr<v1::Aggregate> Aggregate(
     const google::protobuf::RepeatedPtrField<v1::MethodRuns>& methods) {
   XW_ASSIGN_OR_RETURN(RunScores scores, SortRuns(methods));
-  double top = 1;  // Of the profiles. More power can score more.
+  double top = 1;  // The profiles end here. More power can score more than 1.
   for (RunScores::Method& method : scores.methods) {
     for (auto& [steps, matrix] : method.by_trained_steps) {
       for (Values& runs : matrix) {

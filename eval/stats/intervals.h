@@ -21,7 +21,7 @@ v1::Interval Middle(std::vector<double>& values);
 // For the mean and, with `also_iqm`, the interquartile mean.
 std::vector<Interval> MeanIntervals(std::span<const double> sorted, bool also_iqm);
 
-// Of scores, which are never below 0.
+// The values must be scores, which are never below 0.
 Interval QuantileInterval(std::span<const double> sorted, double share);
 
 v1::Interval ShareInterval(double share, int count);

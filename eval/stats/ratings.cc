@@ -4,7 +4,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include "base/vigil.h"
+#include "base/cancel_scope.h"
 #include "env/rules/random.h"
 #include "eval/stats/intervals.h"
 #include "eval/stats/statistics.h"
@@ -81,7 +81,7 @@ Ratings Rate(int agents, std::span<const std::vector<Win>> rounds) {
   Matrix ratings(agents);
   std::vector<Matrix> shares(agents, Matrix(agents));
   for (int resample = 0; resample < kResamples; ++resample) {
-    Vigil::Check();
+    CancelScope::Check();
     Matrix wins = none;
     for (size_t i = 0; i < rounds.size(); ++i) Add(rounds[draw() * rounds.size() >> 32], wins);
     wins = WithPrior(wins, exponential);

@@ -24,7 +24,7 @@ struct Estimate {
 
 struct Ratings {
   std::vector<Estimate> ratings;  // With a mean of 0, and 400 for odds of 10 to 1.
-  // Of an agent's meetings with a later one, that it won. NaN if there were none.
+  // The share of its meetings with a later agent that an agent won. It is NaN if they never met.
   std::vector<std::vector<Estimate>> shares;
 };
 

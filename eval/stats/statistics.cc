@@ -5,7 +5,7 @@
 #include <numeric>
 #include <vector>
 
-#include "base/vigil.h"
+#include "base/cancel_scope.h"
 #include "env/rules/random.h"
 
 namespace xworld {
@@ -46,7 +46,7 @@ void Resample(std::span<const double> sorted,
   Resampler resampler;
   std::vector<double> resample(sorted.size());
   for (int round = 0; round < kResamples; ++round) {
-    Vigil::Check();
+    CancelScope::Check();
     resampler.Draw(sorted, resample);
     show(resample);
   }

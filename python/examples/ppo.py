@@ -64,7 +64,8 @@ class Settings:
     entropy: float = 0.01
     value_weight: float = 1.0
     mirror: int = 0  # 1 makes the network treat left and right alike, so each step teaches both.
-    share: float = 1.0  # Of the steps, to learn from. The surprising ones are drawn more often.
+    # It learns from this share of the steps. The surprising ones are drawn more often.
+    share: float = 1.0
 
 
 def mlp(*widths: int) -> nn.Sequential:

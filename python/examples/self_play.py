@@ -21,8 +21,8 @@ import xworld
 
 GAMES = 1024
 POOL = 8  # The versions that are kept, beside the first.
-FIRST_SHARE = 0.5  # Of the opponents.
-WARM_UP = 0.03  # Of the steps, in which the new critic learns alone.
+FIRST_SHARE = 0.5  # The first policy drives this share of the opponents.
+WARM_UP = 0.03  # The new critic learns alone for this share of the steps.
 # Whoever is out first loses, and a slower car is left behind.
 REWARD = {"progress": 0.01, "contact": -3.0, "fall": -6.0, "place": 1.0}
 # A duel is often lost by a few lengths. What steering and lifting cost in speed is too slight to be
@@ -33,7 +33,7 @@ SETTINGS = Settings(minibatch=8192, entropy=0.003, value_weight=1, mirror=1, sha
 
 
 def policy_from(path: Path) -> Policy:
-    """Of a file that ppo.py wrote."""
+    """Loads the network from a file that ppo.py wrote."""
     layers = [tuple(map(torch.from_numpy, layer)) for layer in xworld.load_weights(path)]
     hidden, inputs = layers[0][0].shape
     policy = Policy(inputs, hidden, layers=len(layers) - 1)

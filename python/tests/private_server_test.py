@@ -44,7 +44,7 @@ def test_a_private_server_is_only_this_users_and_goes_with_its_env():
 
 @pytest.mark.parametrize("shutdown_wakes_accept", [True, False])
 def test_a_private_server_dies_with_a_killed_owner(tmp_path, monkeypatch, shutdown_wakes_accept):
-    if not shutdown_wakes_accept:  # As under gVisor.
+    if not shutdown_wakes_accept:  # That is how gVisor behaves.
         source = """
             #include <sys/socket.h>
             #include <sys/syscall.h>
@@ -121,7 +121,8 @@ def test_an_idle_server_takes_no_processor_time():
     server, _ = private_server(envs)
     before = processor_seconds(server.pid)
     time.sleep(1)
-    assert processor_seconds(server.pid) - before <= 0.035  # Of 1 for each thread that spins.
+    # A thread that spins would add a whole second.
+    assert processor_seconds(server.pid) - before <= 0.035
     envs.close()
 
 

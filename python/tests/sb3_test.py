@@ -37,7 +37,7 @@ def test_it_equals_dummy_vec_env_over_monitored_envs(address):
                 assert episode["t"] > 0
                 truncations.append(info["TimeLimit.truncated"])
             assert_same(info, expected)
-        arrays[1] += 100  # As its PPO does at a truncation.
+        arrays[1] += 100  # Its PPO changes the rewards in place at a truncation.
     assert set(truncations) == {False, True}
     ours.close()
     theirs.close()

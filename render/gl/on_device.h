@@ -7,8 +7,8 @@
 #include <memory>
 #include <utility>
 
+#include "base/cancel_scope.h"
 #include "base/status.h"
-#include "base/vigil.h"
 #include "env/batch/pixel_source.h"
 #include "render/camera.h"
 #include "render/gl/device.h"
@@ -54,7 +54,7 @@ class OnDevice final : public PixelSource {
       const std::span<const Shot> some = shots.first(std::min(shots.size(), shots_per_turn_));
       XW_RETURN_IF_ERROR(device_.Run([&](const Gl& /*gl*/) { return drawer_->Draw(some); }));
       shots = shots.subspan(some.size());
-      Vigil::Check();
+      CancelScope::Check();
     }
     return absl::OkStatus();
   }

@@ -53,7 +53,7 @@ class Projector {
   }
 
  private:
-  // Of rays.
+  // The range that some rays' directions span.
   struct Bounds {
     void Include(Vec3 point) {
       const float inverse = 1 / point.z;
@@ -83,7 +83,7 @@ class Projector {
   }
 
   void SeenWalls(Vec3 p, Vec3 x, Vec3 y, Vec3 z, Material material) {
-    // Of two opposite faces at most one shows, and none if the lens is between them.
+    // At most one of two opposite faces shows, and none if the lens is between them.
     if (Dot(p, z) > 0) SeenFace(p, x, y, material, Shape::kParallelogram);
     if (Dot(p + z, z) < 0) SeenFace(p + z, y, x, material, Shape::kParallelogram);
     if (Dot(p, x) > 0) SeenFace(p, y, z, material, Shape::kParallelogram);

@@ -32,7 +32,7 @@ struct Image {
 
 class Photographer {
  public:
-  // As MakePictureRenderer().
+  // Chooses its renderer the way MakePictureRenderer() does.
   static absl::StatusOr<Photographer> Create(const Config::Camera& camera, ThreadPool& pool);
 
   const v1::PixelSpec& spec() const { return source_->spec(); }

@@ -120,7 +120,7 @@ absl::Status VerifyReplay(const v1::VerifyReplayRequest& call, v1::VerifyReplayR
 absl::Status SeekReplay(const v1::SeekReplayRequest& call, v1::GameState& state) {
   XW_ASSIGN_OR_RETURN(const Replay replay, Replay::Parse(call.file()));
   XW_RETURN_IF_ERROR(CheckRange("frame", call.frame(), replay.first_frame(), replay.last_frame()));
-  state = ExportState(Playback(replay.reel()).Seek(call.frame()), replay.config());
+  state = ExportState(Playback(replay.replay_view()).Seek(call.frame()), replay.config());
   return absl::OkStatus();
 }
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "agents/crew.h"
+#include "agents/joint_policy.h"
+#include "base/cancel_scope.h"
 #include "base/status.h"
-#include "base/vigil.h"
 #include "rpc/service/hosted_batch.h"
 #include "rpc/service/memory.h"
 #include "rpc/service/rollout.h"
@@ -37,14 +37,15 @@ absl::Status HostedBatch::Apply(const v1::AdviseRequest& call, Answer& answer) {
   const int64_t at_once = std::min(std::ssize(games), kBytesAdvisedAtOnce / adviser.BytesToAct());
   XW_ASSIGN_OR_RETURN(const Quota::Share scratch,
                       host_.memory.Take(at_once * adviser.BytesToAct()));
-  Crew crew(*engine_);
+  JointPolicy joint_policy(*engine_);
   const auto everywhere = [&](int32_t /*slot*/, int /*player*/) { return adviser.agent.get(); };
   std::string& all = *answer.response.mutable_advice()->mutable_actions();
   for (Moves moves; !games.empty(); all += moves.actions) {
-    Vigil::Check();
+    CancelScope::Check();
     const Engine::Slots some = games.first(std::min(std::ssize(games), at_once));
     games = games.subspan(some.size());
-    XW_RETURN_IF_ERROR(crew.Act(some, PlayersShown(spec()), everywhere, /*temperature=*/0, moves));
+    XW_RETURN_IF_ERROR(
+        joint_policy.Act(some, PlayersShown(spec()), everywhere, /*temperature=*/0, moves));
   }
   if (next.agent != nullptr) {
     adviser_ = std::move(next);
@@ -68,14 +69,14 @@ absl::Status HostedBatch::Apply(const v1::RolloutRequest& call, Answer& answer) 
   XW_ASSIGN_OR_RETURN(const Quota::Share scratch,
                       host_.memory.Take(spec().num_envs() * driver.BytesToAct()));
   v1::Results& results = *answer.response.mutable_results();
-  Rollout rollout(call, *engine_, *driver.agent, host_.pool, outlet_.compresses(), results);
+  Rollout rollout(call, *engine_, *driver.agent, host_.pool, buffers_.compresses(), results);
   XW_RETURN_IF_ERROR(rollout.Start());
   if (next.agent != nullptr) driver_ = std::move(next);
 
   try {
     size_t replay_bytes = 0;
     for (int step = 0; step < call.steps(); ++step) {
-      Vigil::Check();
+      CancelScope::Check();
       const int ended = results.progress().ended_size();
       if (const absl::Status failure = rollout.Step(); !failure.ok()) {
         return absl::InternalError(absl::StrCat("the rollout failed after the games had moved ",

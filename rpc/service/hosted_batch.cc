@@ -9,8 +9,8 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/hash/hash.h"
 #include "absl/log/log.h"
+#include "base/cancel_scope.h"
 #include "base/status.h"
-#include "base/vigil.h"
 #include "configs/loader.h"
 #include "env/batch/checkpoint.h"
 #include "render/picture/photographer.h"
@@ -74,7 +74,7 @@ HostedBatch::HostedBatch(Host& host, Shares shares, std::unique_ptr<Engine> engi
     : host_(host),
       shares_(std::move(shares)),
       engine_(std::move(engine)),
-      outlet_(spec(), compress ? &host.pool : nullptr) {}
+      buffers_(spec(), compress ? &host.pool : nullptr) {}
 
 std::unique_lock<std::timed_mutex> HostedBatch::AwaitTurn() {
   std::unique_lock turn(mutex_, std::try_to_lock);
@@ -83,7 +83,7 @@ std::unique_lock<std::timed_mutex> HostedBatch::AwaitTurn() {
   const absl::Cleanup leave = [this] { --waiting_; };
   // By the system's clock, since ThreadSanitizer does not know the other way to wait.
   while (!turn.try_lock_until(std::chrono::system_clock::now() + std::chrono::milliseconds(50))) {
-    Vigil::Check();
+    CancelScope::Check();
   }
   return turn;
 }
@@ -101,7 +101,7 @@ absl::StatusOr<Reply> HostedBatch::Change(const google::protobuf::Message& call,
     if (of_client == Demand::kNow || waiting_ > 0) return Demand::kNow;
     return retired_ || host_.stopping ? Demand::kNever : Demand::kLater;
   };
-  const Vigil vigil(ask);
+  const CancelScope scope(ask);
   auto answer = std::make_shared<Answer>();
   answer->digest = digest;
   answer->failure = apply(*answer);
@@ -130,12 +130,12 @@ void HostedBatch::Keep(std::shared_ptr<Answer> answer) {
   if (dropped.use_count() != 1 || !dropped->response.has_results() || dropped->memory) return;
   // Dropping a copy of the pointer orders what follows after whoever last read the reply.
   std::shared_ptr<Answer>(dropped).reset();
-  outlet_.Reclaim(*dropped->response.mutable_results());
+  buffers_.Reclaim(*dropped->response.mutable_results());
 }
 
 v1::Results& HostedBatch::SendResults(int32_t buffer, Answer& answer) {
   v1::Results& results = *answer.response.mutable_results();
-  outlet_.Send(buffer, results);
+  buffers_.Send(buffer, results);
   results.set_draining(host_.draining);
   return results;
 }
@@ -144,7 +144,7 @@ absl::Status HostedBatch::Apply(const v1::ResetRequest& call, Answer& answer) tr
   if (list_) {
     return absl::FailedPreconditionError("the games cannot be reset while a list is played");
   }
-  XW_ASSIGN_OR_RETURN(Timestep * results, outlet_.Buffer(call.shared_buffer()));
+  XW_ASSIGN_OR_RETURN(Timestep * results, buffers_.Buffer(call.shared_buffer()));
   XW_RETURN_IF_ERROR(engine_->Reset(GamesOf(call), call.seeds(), *results));
   SendResults(call.shared_buffer(), answer);
   return absl::OkStatus();
@@ -153,10 +153,10 @@ absl::Status HostedBatch::Apply(const v1::ResetRequest& call, Answer& answer) tr
 }
 
 absl::Status HostedBatch::Apply(const v1::StepRequest& call, Answer& answer) try {
-  XW_ASSIGN_OR_RETURN(Timestep * results, outlet_.Buffer(call.shared_buffer()));
+  XW_ASSIGN_OR_RETURN(Timestep * results, buffers_.Buffer(call.shared_buffer()));
   XW_RETURN_IF_ERROR(
       list_ ? StepList(call, *results)
-            : engine_->Step(GamesOf(call), call.actions(), *results, &outlet_.finals()));
+            : engine_->Step(GamesOf(call), call.actions(), *results, &buffers_.finals()));
   if (!list_) host_.steps += results->rows();
   v1::Results& sent = SendResults(call.shared_buffer(), answer);
   if (list_) SendProgress(sent);
@@ -167,7 +167,7 @@ absl::Status HostedBatch::Apply(const v1::StepRequest& call, Answer& answer) try
 }
 
 absl::Status HostedBatch::Apply(const v1::ObserveRequest& call, Answer& answer) {
-  XW_ASSIGN_OR_RETURN(Timestep * results, outlet_.Buffer(call.shared_buffer()));
+  XW_ASSIGN_OR_RETURN(Timestep * results, buffers_.Buffer(call.shared_buffer()));
   if (room_to_observe_.use_count() == 1) {
     answer.room = room_to_observe_;
   } else {

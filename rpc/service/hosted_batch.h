@@ -22,7 +22,7 @@
 #include "rpc/service/agents.h"
 #include "rpc/service/host.h"
 #include "rpc/service/opponents.h"
-#include "rpc/service/outlet.h"
+#include "rpc/service/result_buffers.h"
 
 namespace xworld {
 
@@ -46,7 +46,7 @@ class HostedBatch {
   const v1::Spec& spec() const { return engine_->spec(); }
 
   // Before any call.
-  absl::StatusOr<v1::SharedLayout> Share(int descriptor) { return outlet_.Share(descriptor); }
+  absl::StatusOr<v1::SharedLayout> Share(int descriptor) { return buffers_.Share(descriptor); }
 
   // `Call` is the request of any call on an existing batch but Close.
   template <typename Call>
@@ -142,7 +142,7 @@ class HostedBatch {
   Host& host_;
   Shares shares_;
   const std::unique_ptr<Engine> engine_;
-  Outlet outlet_;
+  ResultBuffers buffers_;
   std::unique_ptr<HostedOpponents> opponents_;
   std::unique_ptr<Recorder> recorder_;
   std::unique_ptr<PixelSource> painter_;  // The last one used, and its camera.

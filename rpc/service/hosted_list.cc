@@ -75,7 +75,7 @@ absl::Status HostedBatch::Apply(const v1::StartListRequest& call, Answer& answer
   if (list_->agents.empty()) {
     try {
       XW_RETURN_IF_ERROR(list_->seeds.Start());
-      Copy(list_->seeds.results(), **outlet_.Buffer(0));
+      Copy(list_->seeds.results(), **buffers_.Buffer(0));
     } catch (const std::bad_alloc&) {
       return OutOfMemoryInMidCall();
     }

@@ -17,7 +17,7 @@ HostedOpponents::HostedOpponents(Engine& engine, Host& host, int frame_skip)
       count_(Players(engine.spec().config()) - 1),
       now_(count_ * engine.spec().num_envs()),
       next_(now_),
-      crew_(engine) {}
+      joint_policy_(engine) {}
 
 absl::StatusOr<Agent*> HostedOpponents::Load(const v1::Agent& wanted) {
   const size_t digest = absl::HashOf(wanted.name(), wanted.file());
@@ -78,8 +78,9 @@ absl::StatusOr<std::string_view> HostedOpponents::Drive(std::span<const int32_t>
   const auto agent_of = [&](int32_t slot, int p) {
     return p == 0 ? nullptr : now_[slot * count_ + p - 1];
   };
-  XW_RETURN_IF_ERROR(Within("an opponent", crew_.Act(slots, static_cast<int>(count_) + 1, agent_of,
-                                                     /*temperature=*/0, moves_)));
+  XW_RETURN_IF_ERROR(
+      Within("an opponent", joint_policy_.Act(slots, static_cast<int>(count_) + 1, agent_of,
+                                              /*temperature=*/0, moves_)));
   return moves_.actions;
 }
 

@@ -8,7 +8,7 @@
 #include <map>
 #include <vector>
 
-#include "agents/crew.h"
+#include "agents/joint_policy.h"
 #include "env/batch/engine.h"
 #include "rpc/service/agents.h"
 
@@ -38,7 +38,7 @@ class HostedOpponents final : public Opponents {
   std::vector<Agent*> next_;              // as is this.
   Quota::Share room_;
   int64_t room_bytes_ = 0;
-  Crew crew_;
+  JointPolicy joint_policy_;
   Moves moves_;
 };
 

@@ -65,7 +65,7 @@ Rollout::Rollout(const v1::RolloutRequest& call, Engine& engine, Agent& agent, T
       results_(results),
       now_(WithAllColumns(engine.spec(), agent)),
       finals_(now_),
-      crew_(engine) {}
+      joint_policy_(engine) {}
 
 absl::Status Rollout::Start() {
   const v1::Spec& spec = engine_.spec();
@@ -87,7 +87,7 @@ absl::Status Rollout::Decide() {
   XW_ASSIGN_OR_RETURN(const Engine::Slots all, engine_.Select(kAllGames));
   if (engine_.spec().all_players()) {
     const auto everywhere = [&](int32_t /*slot*/, int /*player*/) { return &agent_; };
-    return crew_.Act(all, now_.players(), everywhere, call_.temperature(), moves_);
+    return joint_policy_.Act(all, now_.players(), everywhere, call_.temperature(), moves_);
   }
   agent_.Peek(engine_, all, kPlayer);
   return agent_.Act(now_, call_.temperature(), moves_);

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "agents/crew.h"
+#include "agents/joint_policy.h"
 #include "env/batch/engine.h"
 #include "rpc/service.pb.h"
 #include "rpc/service/agents.h"
@@ -47,7 +47,7 @@ class Rollout {
   v1::Results& results_;
   Timestep now_;  // With all that the agent or the reply needs.
   Timestep finals_;
-  Crew crew_;
+  JointPolicy joint_policy_;
   Moves moves_;
 };
 

@@ -9,11 +9,11 @@
 
 #include "absl/log/log.h"
 #include "base/bounded_parse.h"
+#include "base/cancel_scope.h"
 #include "base/secret.h"
 #include "base/status.h"
 #include "base/utf8.h"
 #include "base/version.h"
-#include "base/vigil.h"
 #include "env/simd/dispatch.h"
 #include "rpc/service/analysis.h"
 
@@ -198,7 +198,7 @@ absl::StatusOr<Reply> Service::Caller::Call(std::string_view bytes,
     Release();
     return Demand::kNever;
   };
-  const Vigil vigil(ask);
+  const CancelScope scope(ask);
   return Dispatch(request);
 } catch (const Abandoned&) {
   return absl::CancelledError("nobody waits for the call any more");

@@ -15,8 +15,8 @@ inline constexpr char kServiceName[] = "xworld.v1.Environment";
 
 struct UnaryMethod {
   std::string path;
-  const google::protobuf::FieldDescriptor* call;   // Of a Request.
-  const google::protobuf::FieldDescriptor* reply;  // Of a Response.
+  const google::protobuf::FieldDescriptor* call;   // This is a field of Request.
+  const google::protobuf::FieldDescriptor* reply;  // This is a field of Response.
 };
 
 const std::vector<UnaryMethod>& UnaryMethods();

@@ -16,7 +16,7 @@
 namespace xworld {
 namespace {
 
-// Of rules version 0 and observation version 0, so it never changes.
+// This hashes rules version 0 and observation version 0, so it never changes.
 constexpr uint64_t kCoreHash = 0xEAC2D8F92DBD3761;
 
 constexpr uint64_t kPhysicsHash = 0x94F39E7BF809FDAF;  // The same games with other physics.

@@ -13,10 +13,10 @@ namespace xworld {
 
 // Once released these versions never change, and so neither does this.
 inline constexpr uint64_t kGoldenHash = 0x9B087BF4E6C40B98;
-// Likewise, with other physics.
+// This hashes the same play with other physics.
 inline constexpr uint64_t kPhysicsHash = 0x80DC146CEE1B1C4D;
 
-// Likewise, of races of 2, 3 and 8 players.
+// These hash races of 2, 3 and 8 players.
 inline constexpr std::array<uint64_t, 3> kRaceHashes = {0xC779428E43987D34, 0x4F9A64B57ADC09D7,
                                                         0xF2FB3332C483615C};
 

@@ -19,8 +19,8 @@
 #include "eval/stats/aggregate.h"
 #include "replay/verify.h"
 #include "viewer/html.h"
-#include "viewer/page/deck.h"
-#include "web/ranking/reception.h"
+#include "viewer/page/replay_player.h"
+#include "web/ranking/submission_intake.h"
 #include "web/view/listing.h"
 
 namespace xworld {
@@ -56,10 +56,10 @@ bool ListsAll(const std::string& folder, std::string_view query) {
   for (const std::string_view line : absl::StrSplit(query, '\n')) {
     request.query.insert(SplitOnce(line, '='));
   }
-  web::Catalogue catalogue(*web::Place::Root(folder));
-  std::shared_ptr<const web::Shelves> shelves = catalogue.Get();
-  while (!shelves->whole) shelves = catalogue.Get();
-  const absl::StatusOr<web::Listing> listing = web::List(*shelves, request);
+  web::Catalogue catalogue(*web::ConfinedPath::Root(folder));
+  std::shared_ptr<const web::FolderIndex> folder_index = catalogue.Get();
+  while (!folder_index->whole) folder_index = catalogue.Get();
+  const absl::StatusOr<web::Listing> listing = web::List(*folder_index, request);
   if (!listing.ok()) return false;
   CHECK_LE(listing->matching(), listing->total());
   CHECK(!ToJson(*listing).empty());
@@ -76,16 +76,16 @@ bool TryPage(std::string_view input) {
   const Replay replay = *Replay::Parse(file);
   if (replay.last_frame() - replay.first_frame() > kMostFuzzedFrames) return false;
 
-  page::Deck deck(page::Cassette::Unpack(showing.replays(0).cassette()));
-  while (deck.Check()) {
+  page::ReplayPlayer replay_player(page::PackedReplay::Unpack(showing.replays(0).packed()));
+  while (replay_player.Check()) {
   }
-  const bool verified = absl::StrContains(deck.Describe(), R"("verdict":1)");
+  const bool verified = absl::StrContains(replay_player.Describe(), R"("verdict":1)");
   CHECK_EQ(verified, Verify(replay).verified());
   const int middle = (replay.first_frame() + replay.last_frame()) / 2;
-  deck.SceneAt(middle, 0);
-  if (deck.TakeOver(middle, 0)) {
-    deck.Drive({.pedal = Controls::kFull});
-    CHECK_EQ(Verify(Replay::Parse(deck.Keep().file)).problem(), "");
+  replay_player.SceneAt(middle, 0);
+  if (replay_player.TakeOver(middle, 0)) {
+    replay_player.Drive({.pedal = Controls::kFull});
+    CHECK_EQ(Verify(Replay::Parse(replay_player.Keep().file)).problem(), "");
   }
   return verified;
 }
@@ -126,7 +126,8 @@ bool TrySubmission(std::string_view input) {
     const web::Request request = {
         .query = {{"name", std::string(name)}, {"config", std::string(config)}},
         .body = [&file](size_t) { return file; }};
-    const absl::StatusOr<ranking::Entry> entry = web::Reception({}, *store, examiner).Take(request);
+    const absl::StatusOr<ranking::Entry> entry =
+        web::SubmissionIntake({}, *store, examiner).Take(request);
     CHECK_EQ(*store->Count(std::nullopt), int{entry.ok()});
     if (!entry.ok()) continue;
     CHECK_OK(store->Board(entry->board(), 0));

@@ -7,7 +7,7 @@
 
 namespace xworld {
 
-// Of a replay. Longer ones would only slow the search.
+// Longer replays than this would only slow the search.
 inline constexpr int kMostFuzzedFrames = 1000;
 
 // A replay, or its payload.

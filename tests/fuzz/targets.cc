@@ -117,7 +117,7 @@ bool TryWeights(std::string_view input) {
   return true;
 }
 
-// As far as our own code reads one. Its data may lie in the corpus's other files.
+// Reads a model as far as our own code does. Its data may lie in the corpus's other files.
 bool TryOnnx(std::string_view input) {
   const absl::StatusOr<std::string> whole =
       WithItsData(std::string(input), "tests/fuzz/corpus/onnx/good-whole", 1);

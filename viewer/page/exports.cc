@@ -1,4 +1,4 @@
-// The WebAssembly module's functions, which deck.js calls. An instance has one deck and one canvas.
+// The WebAssembly module's functions, which screen.js calls. An instance has one replay and canvas.
 
 #include <memory>
 #include <string>
@@ -6,7 +6,7 @@
 
 #include "render/gl/program.h"
 #include "render/picture/brush.h"
-#include "viewer/page/deck.h"
+#include "viewer/page/replay_player.h"
 
 extern "C" void* emscripten_webgl_get_proc_address(const char* name);
 
@@ -19,7 +19,7 @@ constexpr char kDialect[] = "#version 300 es\nprecision highp float;\nprecision 
 
 render::Gl gl;
 std::unique_ptr<render::Brush> brush;
-std::unique_ptr<Deck> deck;
+std::unique_ptr<ReplayPlayer> replay_player;
 std::string buffer;  // Bytes on their way in or out.
 
 size_t Send(std::string bytes) { return (buffer = std::move(bytes)).size(); }
@@ -50,22 +50,24 @@ XW_EXPORT size_t Prepare() {
 }
 
 XW_EXPORT void Paint(int frame, int player, render::View view, int width, int height) {
-  brush->Paint(deck->SceneAt(frame, player), {width, height, view});
+  brush->Paint(replay_player->SceneAt(frame, player), {width, height, view});
 }
 
-XW_EXPORT void Load() { deck = std::make_unique<Deck>(Cassette::Unpack(buffer)); }
-XW_EXPORT bool Check() { return deck->Check(); }
-XW_EXPORT size_t Describe() { return Send(deck->Describe()); }
-XW_EXPORT size_t File() { return Send(deck->file()); }
-XW_EXPORT bool TakeOver(int frame, int player) { return deck->TakeOver(frame, player); }
-XW_EXPORT void Start(uint64_t seed) { deck->Start(seed); }
+XW_EXPORT void Load() {
+  replay_player = std::make_unique<ReplayPlayer>(PackedReplay::Unpack(buffer));
+}
+XW_EXPORT bool Check() { return replay_player->Check(); }
+XW_EXPORT size_t Describe() { return Send(replay_player->Describe()); }
+XW_EXPORT size_t File() { return Send(replay_player->file()); }
+XW_EXPORT bool TakeOver(int frame, int player) { return replay_player->TakeOver(frame, player); }
+XW_EXPORT void Start(uint64_t seed) { replay_player->Start(seed); }
 
-// As a continuous action.
+// The arguments are those of a continuous action.
 XW_EXPORT bool Drive(float steer, float pedal, float jump, float boost) {
   const float action[] = {steer, pedal, jump, boost};
-  return deck->Drive(ContinuousControls(action));
+  return replay_player->Drive(ContinuousControls(action));
 }
 
-XW_EXPORT size_t Keep() { return Send(deck->Keep().Pack()); }
+XW_EXPORT size_t Keep() { return Send(replay_player->Keep().Pack()); }
 
 }  // namespace xworld::page

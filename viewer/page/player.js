@@ -37,9 +37,9 @@ let framesDriven = 0;
 /** After a pause, the controls must be let go before they set the game going. */
 let letGo = true;
 let driveEnded = -Infinity;
-/** @typedef {{cassette: Uint8Array, shown: Shown}} Loaded */
+/** @typedef {{packed: Uint8Array, shown: Shown}} Loaded */
 /** @type {Loaded[]} */
-const originals = showing.replays.map((shown) => ({ cassette: decode(shown.cassette), shown }));
+const originals = showing.replays.map((shown) => ({ packed: decode(shown.packed), shown }));
 /** The last one. @type {Loaded | undefined} */
 let ownDrive;
 /** What the first screen shows between drives. @type {Loaded | undefined} */
@@ -103,8 +103,8 @@ function showState() {
 function watch(wanted) {
   if (!wanted) return;
   watched = wanted;
-  screens[0].load(wanted.cassette, wanted.shown);
-  if (wanted !== ownDrive) screens[1]?.load(originals[1].cassette, originals[1].shown);
+  screens[0].load(wanted.packed, wanted.shown);
+  if (wanted !== ownDrive) screens[1]?.load(originals[1].packed, originals[1].shown);
   mode = "watching";
   stopAt(frame);
   showState();
@@ -137,9 +137,9 @@ function startGame() {
     part("problem").textContent = "A seed is a whole number below 2⁶⁴.";
     return;
   }
-  const { name, cassette } = showing.presets[preset.selectedIndex];
+  const { name, packed } = showing.presets[preset.selectedIndex];
   const [random] = crypto.getRandomValues(new BigUint64Array(1));
-  screens[0].load(decode(cassette), { title: name, drivers: [], player: 0 });
+  screens[0].load(decode(packed), { title: name, drivers: [], player: 0 });
   for (const { figure } of screens.slice(1)) figure.hidden = true;
   screens[0].rules._Start(given ? BigInt(given) : random);
   screens[0].describe();
@@ -150,10 +150,10 @@ function startGame() {
 function endDrive() {
   if (framesDriven > 0) {
     const [screen] = screens;
-    const cassette = screen.take(screen.rules._Keep());
+    const packed = screen.take(screen.rules._Keep());
     const driver = screen.shown.player;
     const drivers = screen.about.players.map((_, p) => (p === driver ? "You" : "scripted"));
-    watched = ownDrive = { cassette, shown: { title: "this drive", drivers, player: driver } };
+    watched = ownDrive = { packed, shown: { title: "this drive", drivers, player: driver } };
   }
   driveEnded = performance.now();
   watch(watched);

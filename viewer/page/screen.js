@@ -58,12 +58,12 @@ export class Screen {
   }
 
   /**
-   * @param {Uint8Array} cassette
+   * @param {Uint8Array} packed
    * @param {Shown} shown
    */
-  load(cassette, shown) {
-    const at = this.rules._Buffer(cassette.length);
-    this.rules.HEAPU8.set(cassette, at);
+  load(packed, shown) {
+    const at = this.rules._Buffer(packed.length);
+    this.rules.HEAPU8.set(packed, at);
     this.rules._Load();
     this.shown = shown;
     this.figure.hidden = false;

@@ -22,7 +22,7 @@ interface Rules {
 
 declare function createRules(): Promise<Rules>;
 
-/** From Deck::Describe(). */
+/** From ReplayPlayer::Describe(). */
 interface Description {
   seed: string;
   frames: [first: number, checked: number, last: number];
@@ -39,8 +39,8 @@ interface Shown {
 
 /** As showing.proto. */
 interface Showing {
-  replays: (Shown & { cassette: string })[];
-  presets: { name: string; cassette: string }[];
+  replays: (Shown & { packed: string })[];
+  presets: { name: string; packed: string }[];
   frame?: number;
   view: number;
   home: string;

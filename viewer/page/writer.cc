@@ -82,8 +82,8 @@ std::string WriteOutcome(const Game& game) {
   return bytes;
 }
 
-std::string WriteFile(const Cassette& drive) {
-  const Cassette::Label& label = drive.label;
+std::string WriteFile(const PackedReplay& drive) {
+  const PackedReplay::Label& label = drive.label;
   std::string hashes;
   for (const uint64_t hash : drive.hashes) hashes += BytesOf(hash);
   // A reader merges this config into the opening's.

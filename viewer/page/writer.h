@@ -5,15 +5,15 @@
 
 #include <string>
 
-#include "viewer/page/cassette.h"
+#include "viewer/page/packed_replay.h"
 
 namespace xworld::page {
 
 // The EpisodeRecord of a game, byte for byte as Protobuf writes it.
 std::string WriteOutcome(const Game& game);
 
-// Of a drive, from all its other parts.
-std::string WriteFile(const Cassette& drive);
+// Makes a drive's replay file from all its other parts.
+std::string WriteFile(const PackedReplay& drive);
 
 }  // namespace xworld::page
 

@@ -35,7 +35,7 @@ absl::Status AddEntries(Store& store, const Request& request, page::Showing& sho
   return absl::OkStatus();
 }
 
-void AddApi(const ranking::Info& info, Store& store, Reception& reception, Server& server) {
+void AddApi(const ranking::Info& info, Store& store, SubmissionIntake& intake, Server& server) {
   server.Get("/api/ranking", [&](const Request&) { return Reply::Json(info); });
   server.Get("/api/boards/agents", [&](const Request& request) -> absl::StatusOr<Reply> {
     XW_ASSIGN_OR_RETURN(const int64_t offset, request.Number("offset", 0));
@@ -59,7 +59,7 @@ void AddApi(const ranking::Info& info, Store& store, Reception& reception, Serve
                return Reply{.type = "application/octet-stream", .body = std::move(drive.file)};
              });
   server.Post("/api/submissions", [&](const Request& request) -> absl::StatusOr<Reply> {
-    XW_ASSIGN_OR_RETURN(const ranking::Entry entry, reception.Take(request));
+    XW_ASSIGN_OR_RETURN(const ranking::Entry entry, intake.Take(request));
     const int status = entry.state() == ranking::Entry::QUEUED ? 202 : 201;
     return Reply::Json(entry, entry.duplicate() ? 200 : status);
   });
@@ -92,8 +92,8 @@ absl::Status ServeRanking(const RankingOptions& options,
   Server server;
   Examiner examiner(*store, {.threads = options.threads, .allow_onnx = options.allow_onnx},
                     std::chrono::duration<double>(options.max_seconds));
-  Reception reception(options.limits, *store, examiner);
-  AddApi(info, *store, reception, server);
+  SubmissionIntake intake(options.limits, *store, examiner);
+  AddApi(info, *store, intake, server);
   server.Get("/", [&](const Request&) { return Reply::Html(index); });
   server.Get("/play", [&](const Request& request) -> absl::StatusOr<Reply> {
     page::Showing showing;

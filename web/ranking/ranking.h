@@ -9,7 +9,7 @@
 #include "absl/status/statusor.h"
 #include "web/http.h"
 #include "web/ranking.pb.h"
-#include "web/ranking/reception.h"
+#include "web/ranking/submission_intake.h"
 
 namespace xworld::web {
 
@@ -19,7 +19,8 @@ struct RankingOptions {
   std::string database;
   std::string address = "127.0.0.1:7426";
   Limits limits;
-  int episodes = 0;  // Of each task. 0 for the database's, or else the default.
+  // Each task has this many episodes. With 0 the database decides, or else the default.
+  int episodes = 0;
   double max_seconds = 1800;
   int threads = AvailableCores();
   bool allow_onnx = false;

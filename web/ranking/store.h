@@ -24,7 +24,7 @@ inline constexpr std::string_view kAgentsBoard = "agents";
 
 struct Submission {
   std::string file;
-  std::string config;  // Of an agent: the Config message that it is played with.
+  std::string config;  // An agent is played with this Config message.
 };
 
 class Store {
@@ -51,7 +51,7 @@ class Store {
 
   // Returns it with its id and rank.
   absl::StatusOr<ranking::Entry> Add(const ranking::Entry& entry, const Submission& submission);
-  // Of an agent that has been played, whose file is then let go.
+  // Stores the result of an agent that has been played, and lets its file go.
   absl::Status Finish(const ranking::Entry& entry);
   absl::Status Remove(int64_t id);
 

@@ -17,7 +17,7 @@
 #include "absl/container/inlined_vector.h"
 #include "absl/time/time.h"
 #include "env/state.pb.h"
-#include "web/view/place.h"
+#include "web/view/confined_path.h"
 
 namespace xworld::web {
 
@@ -27,11 +27,11 @@ struct Run {
   absl::Time planned;
   std::vector<std::string> agents;
   std::map<std::string, int> folders;  // By its path, whose replays each has.
-  std::vector<int32_t> seating;        // Of a tournament.
+  std::vector<int32_t> seating;        // Only a tournament has one.
 };
 
 // One folder's replays.
-struct Shelf {
+struct IndexedFolder {
   struct File {
     struct Player {
       double score;
@@ -65,25 +65,25 @@ struct Shelf {
   bool settled = false;  // It need not be listed again until that changes.
 };
 
-struct Shelves {
-  std::map<std::string, std::shared_ptr<const Shelf>> by_path;
+struct FolderIndex {
+  std::map<std::string, std::shared_ptr<const IndexedFolder>> by_path;
   bool whole = false;
 };
 
 class Catalogue {
  public:
-  explicit Catalogue(Place root);
+  explicit Catalogue(ConfinedPath root);
 
-  // As of a moment ago. It waits a little for a new look at the folder.
-  std::shared_ptr<const Shelves> Get();
+  // Returns what the folder held a moment ago. It waits a little for a new look at it.
+  std::shared_ptr<const FolderIndex> Get();
 
  private:
   void Follow(const std::stop_token& stop);
 
-  const Place root_;
+  const ConfinedPath root_;
   std::mutex mutex_;
   std::condition_variable_any changed_;
-  std::shared_ptr<const Shelves> shelves_ = std::make_shared<Shelves>();
+  std::shared_ptr<const FolderIndex> folder_index_ = std::make_shared<FolderIndex>();
   bool wanted_ = true;
   std::jthread follower_;
 };

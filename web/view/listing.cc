@@ -23,11 +23,11 @@ constexpr int kMaxNames = 1000;
 constexpr int kMaxProblems = 10;
 
 struct Row {
-  const std::string& agent() const { return shelf->Agent(player->agent); }
+  const std::string& agent() const { return indexed->Agent(player->agent); }
 
-  const Shelf* shelf;
-  const Shelf::File* file;
-  const Shelf::File::Player* player;
+  const IndexedFolder* indexed;
+  const IndexedFolder::File* file;
+  const IndexedFolder::File::Player* player;
   size_t index;  // In the order of the paths.
 };
 
@@ -93,21 +93,21 @@ void SplitAt(std::span<Row> rows, size_t at, Order order, bool rising) {
   });
 }
 
-std::vector<Row> Match(const Shelves& shelves, const Filter& filter, Listing& listing) {
+std::vector<Row> Match(const FolderIndex& folder_index, const Filter& filter, Listing& listing) {
   std::vector<Row> rows;
   std::set<std::string_view> agents;
   std::map<v1::Ending, int> endings;
-  for (const auto& [path, shelf] : shelves.by_path) {
-    listing.set_links(listing.links() + shelf->links);
-    const bool in_run = filter.run.empty() || filter.run == shelf->RunPath();
-    for (const Shelf::File& file : shelf->files) {
+  for (const auto& [path, indexed] : folder_index.by_path) {
+    listing.set_links(listing.links() + indexed->links);
+    const bool in_run = filter.run.empty() || filter.run == indexed->RunPath();
+    for (const IndexedFolder::File& file : indexed->files) {
       listing.set_total(listing.total() + static_cast<int>(file.players.size()));
       listing.set_unreadable(listing.unreadable() + int{file.players.empty()});
       if (file.players.empty() && listing.problems_size() < kMaxProblems) {
-        listing.add_problems(AsUtf8(absl::StrCat(shelf->PathOf(file.name), ": ", file.problem)));
+        listing.add_problems(AsUtf8(absl::StrCat(indexed->PathOf(file.name), ": ", file.problem)));
       }
-      for (const Shelf::File::Player& player : file.players) {
-        const Row row = {shelf.get(), &file, &player, rows.size()};
+      for (const IndexedFolder::File::Player& player : file.players) {
+        const Row row = {indexed.get(), &file, &player, rows.size()};
         if (in_run && agents.size() < kMaxNames) agents.insert(row.agent());
         if (!in_run || !filter.Passes(row)) continue;
         ++endings[player.ending];
@@ -124,17 +124,17 @@ std::vector<Row> Match(const Shelves& shelves, const Filter& filter, Listing& li
 }
 
 // The rows are in the order of their paths.
-void AddRuns(const Shelves& shelves, std::span<const Row> rows, Listing& listing) {
-  std::map<std::pair<const Shelf*, int>, Listing::Run*> runs;
+void AddRuns(const FolderIndex& folder_index, std::span<const Row> rows, Listing& listing) {
+  std::map<std::pair<const IndexedFolder*, int>, Listing::Run*> runs;
   for (const Row& row : rows) {
-    Listing::Run*& run = runs[{row.shelf, row.player->agent}];
+    Listing::Run*& run = runs[{row.indexed, row.player->agent}];
     if (run == nullptr) {
       if (listing.runs_size() == kMaxNames) continue;
       run = listing.add_runs();
-      run->set_path(AsUtf8(row.shelf->RunPath()));
-      run->set_link(EscapeForQuery(row.shelf->RunPath()));
+      run->set_path(AsUtf8(row.indexed->RunPath()));
+      run->set_link(EscapeForQuery(row.indexed->RunPath()));
       run->set_agent(AsUtf8(row.agent()));
-      run->set_has_report(shelves.by_path.at(row.shelf->RunPath())->has_report);
+      run->set_has_report(folder_index.by_path.at(row.indexed->RunPath())->has_report);
     }
     run->set_episodes(run->episodes() + 1);
     run->set_mean_score(run->mean_score() +
@@ -157,7 +157,7 @@ void AddCurve(std::span<const Row> rows, Listing& listing) {
 }
 
 void AddEpisode(const Row& row, Listing::Episode& episode) {
-  const std::string path = row.shelf->PathOf(row.file->name);
+  const std::string path = row.indexed->PathOf(row.file->name);
   episode.set_path(AsUtf8(path));
   episode.set_link(EscapeForQuery(path));
   episode.set_agent(AsUtf8(row.agent()));
@@ -172,16 +172,16 @@ void AddEpisode(const Row& row, Listing::Episode& episode) {
 
 }  // namespace
 
-absl::StatusOr<Listing> List(const Shelves& shelves, const Request& request) {
+absl::StatusOr<Listing> List(const FolderIndex& folder_index, const Request& request) {
   XW_ASSIGN_OR_RETURN(const Filter filter, FilterOf(request));
   XW_ASSIGN_OR_RETURN(const Order order, OrderOf(request.Parameter("sort")));
   XW_ASSIGN_OR_RETURN(const int64_t offset, request.Number("offset", 0));
   const bool rising = request.Parameter("order") == "rising";
 
   Listing listing;
-  listing.set_reading(!shelves.whole);
-  std::vector<Row> rows = Match(shelves, filter, listing);
-  AddRuns(shelves, rows, listing);
+  listing.set_reading(!folder_index.whole);
+  std::vector<Row> rows = Match(folder_index, filter, listing);
+  AddRuns(folder_index, rows, listing);
   if (listing.runs_size() == 1) AddCurve(rows, listing);
 
   std::span<Row> page = rows;

@@ -12,7 +12,7 @@ namespace xworld::web {
 
 // The query may have `run`, `agent`, `ending`, `seed`, `least` and `most` of the score, `sort`,
 // `order` and `offset`.
-absl::StatusOr<Listing> List(const Shelves& shelves, const Request& request);
+absl::StatusOr<Listing> List(const FolderIndex& folder_index, const Request& request);
 
 }  // namespace xworld::web
 

@@ -18,18 +18,18 @@ namespace {
 
 constexpr size_t kMaxReportMebibytes = 256;
 
-void NameDrivers(const Shelves& shelves, const std::filesystem::path& path,
+void NameDrivers(const FolderIndex& folder_index, const std::filesystem::path& path,
                  page::Showing::Replay& shown) {
-  const auto found = shelves.by_path.find(path.has_parent_path() ? path.parent_path() : ".");
-  if (found == shelves.by_path.end() || !found->second->run) return;
-  const Shelf& shelf = *found->second;
-  for (const Shelf::File& file :
-       std::ranges::equal_range(shelf.files, path.filename().string(), {}, &Shelf::File::name)) {
-    for (const auto& player : file.players) shown.add_drivers(AsUtf8(shelf.Agent(player.agent)));
+  const auto found = folder_index.by_path.find(path.has_parent_path() ? path.parent_path() : ".");
+  if (found == folder_index.by_path.end() || !found->second->run) return;
+  const IndexedFolder& indexed = *found->second;
+  for (const IndexedFolder::File& file : std::ranges::equal_range(
+           indexed.files, path.filename().string(), {}, &IndexedFolder::File::name)) {
+    for (const auto& player : file.players) shown.add_drivers(AsUtf8(indexed.Agent(player.agent)));
   }
 }
 
-absl::Status Show(const Place& root, const std::string& path, int64_t player,
+absl::Status Show(const ConfinedPath& root, const std::string& path, int64_t player,
                   page::Showing& showing) {
   if (!absl::EndsWithIgnoreCase(path, kReplayExtension)) {
     return absl::NotFoundError("it is no replay");
@@ -38,7 +38,7 @@ absl::Status Show(const Place& root, const std::string& path, int64_t player,
   return viewer::AddReplay(path, std::move(file), player, showing);
 }
 
-absl::StatusOr<page::Showing> ShowingFor(const Request& request, const Place& root,
+absl::StatusOr<page::Showing> ShowingFor(const Request& request, const ConfinedPath& root,
                                          Catalogue& catalogue) {
   page::Showing showing;
   showing.set_home("All episodes");
@@ -57,7 +57,7 @@ absl::StatusOr<page::Showing> ShowingFor(const Request& request, const Place& ro
 
 absl::Status ServeView(const std::string& folder, const std::string& address,
                        absl::FunctionRef<void(const std::string&)> ready) {
-  XW_ASSIGN_OR_RETURN(const Place root, Place::Root(folder));
+  XW_ASSIGN_OR_RETURN(const ConfinedPath root, ConfinedPath::Root(folder));
   XW_ASSIGN_OR_RETURN(const bool loopback, IsLoopback(address));
   if (!loopback) {
     return Invalid("view has no token, so it listens only on loopback, which ", address,

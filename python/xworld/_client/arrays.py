@@ -50,7 +50,7 @@ def plain(value: Any, name: str) -> Any:
 
 
 def flat(value: Any, name: str) -> Any:
-    """As `plain`, but a column becomes a row."""
+    """Does what `plain` does, and also turns a column into a row."""
     listed = plain(value, name)
     if not isinstance(listed, list):
         return listed

@@ -330,7 +330,7 @@ class Batch:
         """Without `wait` a remote batch is left to its lease, and unfinished replays are lost."""
         if self.session.closed:
             return
-        busy = bool(self._busy)  # As in a signal handler.
+        busy = bool(self._busy)  # A signal handler may close it during a call.
         self.session.begin_closing()
         try:
             self._inbox.save()

@@ -22,7 +22,7 @@ _MAX_BYTES = 1 << 20
 
 
 def layers(*configs: ConfigLike | None) -> list[_Layer]:
-    """As one list."""
+    """Joins configs, and lists of them, into one list."""
     given: Any = (
         config if hasattr(config, "keys") else plain(config, "config")
         for config in configs
@@ -37,7 +37,7 @@ def config_texts(*configs: ConfigLike | None) -> list[pb.ConfigText]:
 
 
 def sweep_texts(sweep: Mapping[str, Any]) -> list[str]:
-    """As the command line's --sweep has them."""
+    """Writes each key and its values in the form that the command line's --sweep takes."""
 
     def words(value: Any) -> str:
         if isinstance(value, list):
@@ -81,7 +81,7 @@ def _text(config: _Layer) -> pb.ConfigText:
 
 def _as_json(value: Any, key: str) -> object:
     """`value` in the types that JSON has."""
-    if hasattr(value, "keys"):  # As for dict().
+    if hasattr(value, "keys"):  # dict() knows a mapping by this too.
         return {str(name): _as_json(value[name], f"{key}: {name}") for name in value.keys()}  # noqa: SIM118
     value = plain(value, key)
     if isinstance(value, list):

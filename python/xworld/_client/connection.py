@@ -60,7 +60,7 @@ class Connection:
         self.address = self.server.address if self.server else str(options.address)
         self.endpoint = Endpoint(self.address, options)
         self.pending: collections.deque[tuple[bytes, int]] = collections.deque()
-        self.last_sequence = 0  # Of the calls that the server has carried out.
+        self.last_sequence = 0  # This numbers the last call that the server has carried out.
         self.closing = False  # A lost server is then not waited for.
         self.reads_ahead = False  # See GrpcStream.
         self._closed = False

@@ -60,7 +60,7 @@ def write_atomically(path: PathLike, data: bytes, sync: bool = True, replace: bo
                     file.flush()
                     os.fsync(file.fileno())
             if not replace:
-                open(path, "x").close()  # Of two writers, only one gets past this.
+                open(path, "x").close()  # If two write at once, only one gets past this.
             os.replace(partial, path)
     except OSError as error:
         raise OSError(error.errno, error.strerror, path) from None

@@ -11,7 +11,7 @@ _PATIENCE = 3  # To observe a batch again costs about as much as this many copie
 class LastResults:
     def __init__(self) -> None:
         self._copy: Columns | None = None
-        self._sequence = 0  # Of the call that gave those results.
+        self._sequence = 0  # This numbers the call that gave those results.
         self._steps = _PATIENCE + 1  # Since the last masked reset,
         self._gap = self._steps  # and between the last two.
 

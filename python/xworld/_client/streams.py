@@ -90,7 +90,7 @@ class Shortcut:
         self._close = weakref.finalize(self, self._socket.close)
         # For each request without a response yet: what the socket has not taken of it.
         self._unsent: collections.deque[memoryview] = collections.deque()
-        with contextlib.suppress(OSError):  # As with gRPC, receive() reports it.
+        with contextlib.suppress(OSError):  # receive() reports a failure, as it does with gRPC.
             self._socket.connect(path)
 
     def send(self, request: bytes) -> None:

@@ -36,7 +36,7 @@ def of_one_player(spec: pb.Spec) -> pb.Spec:
 
 
 def repeated(space: gymnasium.Space[Any], count: int) -> gymnasium.Space[Any]:
-    """As `batch_space`, whose bounds for pixels would take four times their memory."""
+    """Replaces `batch_space`, whose bounds for pixels would take four times their memory."""
     if isinstance(space, gymnasium.spaces.Dict):
         parts = {key: repeated(part, count) for key, part in space.items()}
         return gymnasium.spaces.Dict(parts, seed=copy.deepcopy(space.np_random))

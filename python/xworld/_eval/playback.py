@@ -18,7 +18,7 @@ from xworld._client.endpoint import ServerOptions
 from xworld._client.shared import Columns
 from xworld._errors import RequestError
 
-MAX_MEBIBYTES = 64  # Of a replay file.
+MAX_MEBIBYTES = 64  # A replay file may be this large.
 _WAVE_BYTES = 256 << 20
 _WAVE_GAMES = 512
 _INFO = ("score", "frame", "contacts")
@@ -52,7 +52,7 @@ def check_solo(config: pb.Config) -> None:
 
 
 def actions_of(replay: pb.Replay) -> NDArray[Any]:
-    """Of a solo game."""
+    """Decodes the actions of a solo game."""
     check_solo(replay.config)
     if replay.config.action == pb.Config.DISCRETE:
         return np.frombuffer(replay.actions, np.uint8).astype(np.int64)

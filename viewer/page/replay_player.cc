@@ -1,4 +1,4 @@
-#include "viewer/page/deck.h"
+#include "viewer/page/replay_player.h"
 
 #include <algorithm>
 #include <array>
@@ -30,16 +30,16 @@ std::string List(const auto& items, const auto& describe) {
 
 }  // namespace
 
-Deck::Deck(Cassette cassette)
-    : cassette_(std::move(cassette)),
-      playback_(cassette_.reel()),
-      checked_(cassette_.label.start.frame),
-      reached_(cassette_.label.start) {}
+ReplayPlayer::ReplayPlayer(PackedReplay packed)
+    : packed_(std::move(packed)),
+      playback_(packed_.replay_view()),
+      checked_(packed_.label.start.frame),
+      reached_(packed_.label.start) {}
 
-bool Deck::Check() {
+bool ReplayPlayer::Check() {
   if (verdict_ != Verdict::kChecking) return false;
-  const Reel& reel = playback_.reel();
-  const int frame = reel.FrameAfter(reel.StepOfHash(matched_));
+  const ReplayView& replay_view = playback_.replay_view();
+  const int frame = replay_view.FrameAfter(replay_view.StepOfHash(matched_));
   AddEvents(playback_, checked_, frame, events_);
   if (!playback_.Matches(matched_)) {
     verdict_ = Verdict::kDiverges;
@@ -47,29 +47,29 @@ bool Deck::Check() {
   }
   checked_ = frame;
   reached_ = playback_.Seek(frame);
-  if (++matched_ < std::ssize(reel.hashes)) return true;
-  const bool same = WriteOutcome(reached_) == cassette_.outcome;
+  if (++matched_ < std::ssize(replay_view.hashes)) return true;
+  const bool same = WriteOutcome(reached_) == packed_.outcome;
   verdict_ = same ? Verdict::kVerified : Verdict::kOtherOutcome;
   return false;
 }
 
-std::string Deck::Describe() const {
-  const Reel& reel = playback_.reel();
+std::string ReplayPlayer::Describe() const {
+  const ReplayView& replay_view = playback_.replay_view();
   const auto standing = [](const Player& p) {
     return Numbers(std::llround(p.score), p.ending, p.record.place);
   };
   const auto event = [](const Event& e) { return Numbers(e.kind, e.frame, e.player); };
-  return R"({"seed":")" + std::to_string(reel.start->seed) + R"(","frames":)" +
-         Numbers(reel.first_frame(), checked_, reel.last_frame) + R"(,"verdict":)" +
+  return R"({"seed":")" + std::to_string(replay_view.start->seed) + R"(","frames":)" +
+         Numbers(replay_view.first_frame(), checked_, replay_view.last_frame) + R"(,"verdict":)" +
          std::to_string(static_cast<int>(verdict_)) + R"(,"players":)" +
-         List(std::span(reached_.players).first(reel.players()), standing) + R"(,"events":)" +
-         List(events_, event) + "}";
+         List(std::span(reached_.players).first(replay_view.players()), standing) +
+         R"(,"events":)" + List(events_, event) + "}";
 }
 
-render::Scene Deck::SceneAt(int frame, int player) {
+render::Scene ReplayPlayer::SceneAt(int frame, int player) {
   if (!driven_) {
     const Game& game = playback_.Seek(frame);
-    const AllControls pressed = playback_.reel().ActionsBefore(game.frame);
+    const AllControls pressed = playback_.replay_view().ActionsBefore(game.frame);
     return render::MakeScene(game, player, &pressed);
   }
   AllControls pressed;
@@ -78,26 +78,26 @@ render::Scene Deck::SceneAt(int frame, int player) {
   return render::MakeScene(*driven_, driver_, &pressed);
 }
 
-bool Deck::TakeOver(int frame, int player) {
+bool ReplayPlayer::TakeOver(int frame, int player) {
   const Game& game = playback_.Seek(frame);
   if (!game.players[player].Running()) return false;
   driven_ = game;
   driver_ = player;
   pressed_.clear();
-  for (int at = playback_.reel().first_frame() + 1; at <= game.frame; ++at) {
-    const AllControls recorded = playback_.reel().ActionsBefore(at);
+  for (int at = playback_.replay_view().first_frame() + 1; at <= game.frame; ++at) {
+    const AllControls recorded = playback_.replay_view().ActionsBefore(at);
     pressed_.insert(pressed_.end(), recorded.begin(), recorded.begin() + game.PlayerCount());
   }
   return true;
 }
 
-void Deck::Start(uint64_t seed) {
-  Cassette::Label& label = cassette_.label;
+void ReplayPlayer::Start(uint64_t seed) {
+  PackedReplay::Label& label = packed_.label;
   StartGame(label.start, Recipe{label.start.settings, label.highest}.For(seed), seed);
   driven_ = label.start;
 }
 
-bool Deck::Drive(Controls controls) {
+bool ReplayPlayer::Drive(Controls controls) {
   if (!driven_ || !driven_->players[driver_].Running()) return false;
   AllControls all;
   all[driver_] = controls;
@@ -111,11 +111,11 @@ bool Deck::Drive(Controls controls) {
   return driven_->players[driver_].Running();
 }
 
-Cassette Deck::Keep() const {
-  const Game& game = driven_.value_or(cassette_.label.start);
-  Cassette drive = {
-      .label = cassette_.label, .outcome = WriteOutcome(game), .opening = cassette_.opening};
-  Cassette::Label& label = drive.label;
+PackedReplay ReplayPlayer::Keep() const {
+  const Game& game = driven_.value_or(packed_.label.start);
+  PackedReplay drive = {
+      .label = packed_.label, .outcome = WriteOutcome(game), .opening = packed_.opening};
+  PackedReplay::Label& label = drive.label;
   label.frame_skip = 1;
   label.hash_period = HashPeriod(1);
   label.last_frame = game.frame;
@@ -126,10 +126,10 @@ Cassette Deck::Keep() const {
     drive.actions.append(EncodeAction(controls, label.continuous).data(),
                          BytesPerAction(label.continuous));
   }
-  const Reel reel = drive.reel();
-  Playback again(reel);
-  for (int step = 0; step < reel.steps(); step += reel.hash_period) {
-    drive.hashes.push_back(HashGame(again.Seek(reel.FrameAfter(step))));
+  const ReplayView replay_view = drive.replay_view();
+  Playback again(replay_view);
+  for (int step = 0; step < replay_view.steps(); step += replay_view.hash_period) {
+    drive.hashes.push_back(HashGame(again.Seek(replay_view.FrameAfter(step))));
   }
   drive.hashes.push_back(HashGame(game));
   drive.file = WriteFile(drive);

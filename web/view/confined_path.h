@@ -1,8 +1,8 @@
 // A folder, below which alone files are read. No link is followed: whatever one may rightly lead to
 // is found in its own place.
 
-#ifndef XWORLD_WEB_VIEW_PLACE_H_
-#define XWORLD_WEB_VIEW_PLACE_H_
+#ifndef XWORLD_WEB_VIEW_CONFINED_PATH_H_
+#define XWORLD_WEB_VIEW_CONFINED_PATH_H_
 
 #include <sys/stat.h>
 
@@ -16,13 +16,13 @@
 namespace xworld::web {
 
 // A file or a folder that is open, so that nothing can be put in its place.
-class Place {
+class ConfinedPath {
  public:
   // The user's own path, which may be a link.
-  static absl::StatusOr<Place> Root(const std::string& path);
+  static absl::StatusOr<ConfinedPath> Root(const std::string& path);
 
   // NotFound for a path that is absolute or has "..", and for anything but a file or a folder.
-  absl::StatusOr<Place> Below(std::string_view path) const;
+  absl::StatusOr<ConfinedPath> Below(std::string_view path) const;
 
   const struct stat& status() const { return status_; }
   bool IsFolder() const { return S_ISDIR(status_.st_mode); }
@@ -33,16 +33,16 @@ class Place {
     bool is_folder;
   };
 
-  // Of a folder, sorted. One that cannot be read has none.
+  // Lists a folder's items, sorted. One that cannot be read has none.
   std::vector<Item> List() const;
 
-  // Of an item.
+  // Gets the status of one of a folder's items.
   bool Stat(const std::string& name, struct stat& status) const;
 
   absl::StatusOr<std::string> Read(std::string_view path, size_t max_mebibytes) const;
 
  private:
-  explicit Place(int descriptor);
+  explicit ConfinedPath(int descriptor);
 
   std::string Name() const;
 
@@ -53,4 +53,4 @@ class Place {
 
 }  // namespace xworld::web
 
-#endif  // XWORLD_WEB_VIEW_PLACE_H_
+#endif  // XWORLD_WEB_VIEW_CONFINED_PATH_H_

@@ -1,23 +1,23 @@
 // A replay as the page has it. The page has no Protobuf, so the program reads the file for it, and
 // hands over plain bytes. Both are built from one source, and these bytes are no stored format.
 
-#ifndef XWORLD_VIEWER_PAGE_CASSETTE_H_
-#define XWORLD_VIEWER_PAGE_CASSETTE_H_
+#ifndef XWORLD_VIEWER_PAGE_PACKED_REPLAY_H_
+#define XWORLD_VIEWER_PAGE_PACKED_REPLAY_H_
 
 #include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "replay/reel.h"
+#include "replay/replay_view.h"
 
 namespace xworld::page {
 
-struct Cassette {
+struct PackedReplay {
   // WebAssembly lays it out as x86-64 does.
   struct Label {
     Game start;       // If it is `seeded`, Unpack() makes it from its settings and seed.
-    Physics highest;  // Of a preset, whose settings are the lowest.
+    Physics highest;  // Only a preset has this, and its settings are then the lowest.
     int32_t frame_skip;
     int32_t last_frame;
     int32_t hash_period;
@@ -25,10 +25,10 @@ struct Cassette {
     bool seeded;
   };
 
-  static Cassette Unpack(std::string_view bytes);
+  static PackedReplay Unpack(std::string_view bytes);
   std::string Pack() const;
 
-  Reel reel() const;
+  ReplayView replay_view() const;
 
   Label label = {};
   std::string file;     // A preset has none.
@@ -42,4 +42,4 @@ struct Cassette {
 
 }  // namespace xworld::page
 
-#endif  // XWORLD_VIEWER_PAGE_CASSETTE_H_
+#endif  // XWORLD_VIEWER_PAGE_PACKED_REPLAY_H_

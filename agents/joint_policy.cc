@@ -1,4 +1,4 @@
-#include "agents/crew.h"
+#include "agents/joint_policy.h"
 
 #include <array>
 #include <cstring>
@@ -18,8 +18,8 @@ std::string AsAction(int32_t discrete, const Config& config) {
 
 }  // namespace
 
-absl::Status Crew::Act(Engine::Slots slots, int players, Seating seating, float temperature,
-                       Moves& moves) {
+absl::Status JointPolicy::Act(Engine::Slots slots, int players, Seating seating, float temperature,
+                              Moves& moves) {
   const std::string coast = AsAction(DiscreteAction(0, 0), engine_.spec().config());
   moves.log_probs.assign(slots.size() * players, 0);
   moves.actions.clear();
@@ -40,7 +40,7 @@ absl::Status Crew::Act(Engine::Slots slots, int players, Seating seating, float 
   return absl::OkStatus();
 }
 
-absl::Status Crew::Act(const Group& group, int player, float temperature, Moves& moves) {
+absl::Status JointPolicy::Act(const Group& group, int player, float temperature, Moves& moves) {
   const v1::Spec& spec = engine_.spec();
   const Config::Observation sees = group.agent->Sees();
   if (!seen_.contains(sees)) {

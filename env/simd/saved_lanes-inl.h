@@ -1,11 +1,11 @@
 // A game that is not to play is copied out of its block and back, so that no vector of a frame
 // needs a mask for it.
 
-#if defined(XWORLD_ENV_SIMD_SIDELINE_INL_H_) == defined(HWY_TARGET_TOGGLE)
-#ifdef XWORLD_ENV_SIMD_SIDELINE_INL_H_
-#undef XWORLD_ENV_SIMD_SIDELINE_INL_H_
+#if defined(XWORLD_ENV_SIMD_SAVED_LANES_INL_H_) == defined(HWY_TARGET_TOGGLE)
+#ifdef XWORLD_ENV_SIMD_SAVED_LANES_INL_H_
+#undef XWORLD_ENV_SIMD_SAVED_LANES_INL_H_
 #else
-#define XWORLD_ENV_SIMD_SIDELINE_INL_H_
+#define XWORLD_ENV_SIMD_SAVED_LANES_INL_H_
 #endif
 
 #include <cstdint>
@@ -16,7 +16,7 @@ HWY_BEFORE_NAMESPACE();
 namespace xworld::HWY_NAMESPACE {
 
 // The fields of a Block that a frame changes in every lane.
-struct alignas(kCacheLine) Sideline {
+struct alignas(kCacheLine) SavedLanes {
   struct Player {
     Row<double> score;
     Row<int32_t> boost_cooldown;
@@ -31,8 +31,8 @@ struct alignas(kCacheLine) Sideline {
   MeteorRow meteors[kMaxMeteors];
 };
 
-// Copies the games in `lanes` from `block` to its Sideline, or back. Without `kKeepOthers`, it also
-// overwrites the other lanes.
+// Copies the games in `lanes` from `block` to its SavedLanes, or back. Without `kKeepOthers`, it
+// also overwrites the other lanes.
 template <bool kKeepOthers>
 HWY_NOINLINE void CopyGames(const Block& block, Part in, LaneSet lanes, const auto& from,
                             auto& to) {
@@ -64,4 +64,4 @@ HWY_NOINLINE void CopyGames(const Block& block, Part in, LaneSet lanes, const au
 }  // namespace xworld::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
-#endif  // XWORLD_ENV_SIMD_SIDELINE_INL_H_
+#endif  // XWORLD_ENV_SIMD_SAVED_LANES_INL_H_

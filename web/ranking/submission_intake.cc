@@ -1,4 +1,4 @@
-#include "web/ranking/reception.h"
+#include "web/ranking/submission_intake.h"
 
 #include <algorithm>
 
@@ -37,7 +37,7 @@ absl::StatusOr<std::string> NameOf(const Request& request) {
 
 }  // namespace
 
-absl::Status Reception::CheckRate(const std::string& peer) {
+absl::Status SubmissionIntake::CheckRate(const std::string& peer) {
   const std::scoped_lock lock(rate_mutex_);
   const absl::Time now = absl::Now();
   while (!recent_.empty() && now - recent_.front().first > absl::Minutes(1)) recent_.pop_front();
@@ -50,7 +50,7 @@ absl::Status Reception::CheckRate(const std::string& peer) {
   return absl::OkStatus();
 }
 
-absl::Status Reception::CheckRoom(bool for_agent) {
+absl::Status SubmissionIntake::CheckRoom(bool for_agent) {
   XW_ASSIGN_OR_RETURN(const int64_t entries, store_.Count(std::nullopt));
   if (entries >= limits_.entries) {
     return absl::UnavailableError(absl::StrCat("the ranking is full, with ", entries, " entries"));
@@ -61,7 +61,7 @@ absl::Status Reception::CheckRoom(bool for_agent) {
       absl::StrCat("the queue is full, with ", queued, " agents; try again later"));
 }
 
-absl::StatusOr<ranking::Entry> Reception::Take(const Request& request) {
+absl::StatusOr<ranking::Entry> SubmissionIntake::Take(const Request& request) {
   XW_RETURN_IF_ERROR(CheckRate(request.peer));
   if (!limits_.token.empty() && !SameSecret(request.token, limits_.token)) {
     return absl::UnauthenticatedError(request.token.empty() ? "submitting needs the ranking's token"

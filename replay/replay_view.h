@@ -1,8 +1,8 @@
 // All that it takes to play a replay. This, playback.h and timeline.h need no library, so that they
 // also run in a browser.
 
-#ifndef XWORLD_REPLAY_REEL_H_
-#define XWORLD_REPLAY_REEL_H_
+#ifndef XWORLD_REPLAY_REPLAY_VIEW_H_
+#define XWORLD_REPLAY_REPLAY_VIEW_H_
 
 #include <algorithm>
 #include <array>
@@ -33,7 +33,7 @@ constexpr std::array<char, 3> EncodeAction(Controls controls, bool continuous) {
 }
 
 // It only points to its parts.
-struct Reel {
+struct ReplayView {
   int players() const { return start->PlayerCount(); }
   int first_frame() const { return start->frame; }
   int steps() const {
@@ -74,4 +74,4 @@ struct Reel {
 
 }  // namespace xworld
 
-#endif  // XWORLD_REPLAY_REEL_H_
+#endif  // XWORLD_REPLAY_REPLAY_VIEW_H_

@@ -1,4 +1,4 @@
-#include "base/vigil.h"
+#include "base/cancel_scope.h"
 
 #include <thread>
 #include <utility>
@@ -8,16 +8,16 @@ namespace {
 
 constexpr auto kPeriod = std::chrono::milliseconds(20);
 
-thread_local Vigil* current = nullptr;
+thread_local CancelScope* current = nullptr;
 
 }  // namespace
 
-Vigil::Vigil(absl::FunctionRef<Demand(Demand)> ask)
+CancelScope::CancelScope(absl::FunctionRef<Demand(Demand)> ask)
     : ask_(ask), outer_(std::exchange(current, this)) {}
 
-Vigil::~Vigil() { current = outer_; }
+CancelScope::~CancelScope() { current = outer_; }
 
-bool Vigil::Due() {
+bool CancelScope::Due() {
   if (current == nullptr) return false;
   const auto now = std::chrono::steady_clock::now();
   if (now - current->wanted_ < kPeriod) return false;
@@ -26,7 +26,7 @@ bool Vigil::Due() {
   return false;
 }
 
-void Vigil::Check() {
+void CancelScope::Check() {
   while (Due()) {
     if (current->Ask() == Demand::kNever) throw Abandoned();
     std::this_thread::sleep_for(kPeriod);

@@ -1,7 +1,7 @@
 // Lets agents drive the players of an engine's games.
 
-#ifndef XWORLD_AGENTS_CREW_H_
-#define XWORLD_AGENTS_CREW_H_
+#ifndef XWORLD_AGENTS_JOINT_POLICY_H_
+#define XWORLD_AGENTS_JOINT_POLICY_H_
 
 #include <cstdint>
 #include <map>
@@ -13,13 +13,13 @@
 
 namespace xworld {
 
-class Crew {
+class JointPolicy {
  public:
   // Who drives a player in a slot, if anyone does.
   using Seating = absl::FunctionRef<Agent*(int32_t slot, int player)>;
 
   // `engine` must outlive this.
-  explicit Crew(Engine& engine) : engine_(engine) {}
+  explicit JointPolicy(Engine& engine) : engine_(engine) {}
 
   // Makes a move for the first `players` of each of `slots`, as the engine takes them. Those that
   // have no agent, or no car any more, coast. A discrete agent can drive in a continuous batch.
@@ -43,4 +43,4 @@ class Crew {
 
 }  // namespace xworld
 
-#endif  // XWORLD_AGENTS_CREW_H_
+#endif  // XWORLD_AGENTS_JOINT_POLICY_H_

@@ -1,7 +1,7 @@
 // What the engine tells a recorder.
 
-#ifndef XWORLD_ENV_BATCH_WITNESS_H_
-#define XWORLD_ENV_BATCH_WITNESS_H_
+#ifndef XWORLD_ENV_BATCH_STEP_LISTENER_H_
+#define XWORLD_ENV_BATCH_STEP_LISTENER_H_
 
 #include <cstdint>
 
@@ -12,9 +12,9 @@ namespace xworld {
 
 // Calls for different slots may come from several threads at once. None may allocate. Each may
 // ask the engine for its slot's game.
-class Witness {
+class StepListener {
  public:
-  virtual ~Witness() = default;
+  virtual ~StepListener() = default;
 
   // The slot's game has played one step.
   virtual void Played(int32_t slot, const AllControls& controls, bool ended) = 0;
@@ -28,4 +28,4 @@ class Witness {
 
 }  // namespace xworld
 
-#endif  // XWORLD_ENV_BATCH_WITNESS_H_
+#endif  // XWORLD_ENV_BATCH_STEP_LISTENER_H_

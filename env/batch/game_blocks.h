@@ -1,8 +1,8 @@
 // A batch's games in their blocks. A block costs nearly the same however few of its games play, so
 // games that keep playing without the others are moved together.
 
-#ifndef XWORLD_ENV_BATCH_FLEET_H_
-#define XWORLD_ENV_BATCH_FLEET_H_
+#ifndef XWORLD_ENV_BATCH_GAME_BLOCKS_H_
+#define XWORLD_ENV_BATCH_GAME_BLOCKS_H_
 
 #include <algorithm>
 #include <cstdint>
@@ -17,7 +17,7 @@
 namespace xworld {
 
 // The chosen games of one block.
-struct Squad {
+struct BlockSelection {
   Block& block;
   const Block& upcoming;
   LaneSet chosen;
@@ -27,9 +27,9 @@ struct Squad {
   bool in_order;         // All the lanes are chosen, and have rows that follow each other.
 };
 
-class Fleet {
+class GameBlocks {
  public:
-  Fleet(int games, int players);
+  GameBlocks(int games, int players);
 
   Game Get(int32_t slot) const { return blocks_[BlockOf(slot)].Get(LaneOf(slot)); }
   void Put(int32_t slot, const Game& game) { blocks_[BlockOf(slot)].Put(LaneOf(slot), game); }
@@ -46,14 +46,14 @@ class Fleet {
   // chosen, they go back into their order.
   void Gather(ThreadPool& pool);
 
-  // Calls body(squad) on the pool, for each block that has a chosen game.
-  void ForSquads(ThreadPool& pool, const auto& body) {
+  // Calls body(selection) on the pool, for each block that has a chosen game.
+  void ForEachSelection(ThreadPool& pool, const auto& body) {
     // Nothing fetches a piece's first block ahead of time, so large batches get large pieces.
     const auto count = static_cast<int>(visited_.size());
     pool.For(count, 4 * std::clamp(count / (32 * pool.threads()), 1, 8), [&](int begin, int end) {
       for (int i = begin; i < end; ++i) {
         const int32_t block = visited_[i];
-        body(MakeSquad(block, visited_[std::min(i + 1, count - 1)], chosen_[block]));
+        body(MakeSelection(block, visited_[std::min(i + 1, count - 1)], chosen_[block]));
       }
     });
   }
@@ -62,7 +62,7 @@ class Fleet {
   int32_t BlockOf(int32_t slot) const { return places_[slot] / kBlockGames; }
   int LaneOf(int32_t slot) const { return places_[slot] % kBlockGames; }
   LaneSet Occupied(int32_t block) const;
-  Squad MakeSquad(int32_t block, int32_t upcoming, LaneSet chosen);
+  BlockSelection MakeSelection(int32_t block, int32_t upcoming, LaneSet chosen);
   void ListVisited();
   void Swap(int32_t place, int32_t other);
   void Pack(int32_t first_block, int32_t end_block);
@@ -82,4 +82,4 @@ class Fleet {
 
 }  // namespace xworld
 
-#endif  // XWORLD_ENV_BATCH_FLEET_H_
+#endif  // XWORLD_ENV_BATCH_GAME_BLOCKS_H_

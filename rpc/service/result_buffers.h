@@ -1,7 +1,7 @@
 // Where the engine writes a batch's results: into what becomes the reply, or into shared memory.
 
-#ifndef XWORLD_RPC_SERVICE_OUTLET_H_
-#define XWORLD_RPC_SERVICE_OUTLET_H_
+#ifndef XWORLD_RPC_SERVICE_RESULT_BUFFERS_H_
+#define XWORLD_RPC_SERVICE_RESULT_BUFFERS_H_
 
 #include <cstdint>
 #include <vector>
@@ -14,10 +14,10 @@
 
 namespace xworld {
 
-class Outlet {
+class ResultBuffers {
  public:
   // With a `compressor`, pixels in replies are compressed.
-  Outlet(const v1::Spec& spec, ThreadPool* compressor);
+  ResultBuffers(const v1::Spec& spec, ThreadPool* compressor);
 
   // Puts the shared buffers in the open file, and says how they lie there.
   absl::StatusOr<v1::SharedLayout> Share(int descriptor);
@@ -43,4 +43,4 @@ class Outlet {
 
 }  // namespace xworld
 
-#endif  // XWORLD_RPC_SERVICE_OUTLET_H_
+#endif  // XWORLD_RPC_SERVICE_RESULT_BUFFERS_H_

@@ -1,7 +1,7 @@
 // What the page does with one replay: checks it, shows any frame of it, and lets a person drive on.
 
-#ifndef XWORLD_VIEWER_PAGE_DECK_H_
-#define XWORLD_VIEWER_PAGE_DECK_H_
+#ifndef XWORLD_VIEWER_PAGE_REPLAY_PLAYER_H_
+#define XWORLD_VIEWER_PAGE_REPLAY_PLAYER_H_
 
 #include <cstdint>
 #include <deque>
@@ -11,22 +11,22 @@
 
 #include "render/scene.h"
 #include "replay/timeline.h"
-#include "viewer/page/cassette.h"
+#include "viewer/page/packed_replay.h"
 
 namespace xworld::page {
 
-class Deck {
+class ReplayPlayer {
  public:
-  explicit Deck(Cassette cassette);
-  Deck(const Deck&) = delete;
-  Deck& operator=(const Deck&) = delete;
+  explicit ReplayPlayer(PackedReplay packed);
+  ReplayPlayer(const ReplayPlayer&) = delete;
+  ReplayPlayer& operator=(const ReplayPlayer&) = delete;
 
-  const std::string& file() const { return cassette_.file; }
+  const std::string& file() const { return packed_.file; }
 
   // Plays on to the next recorded hash. False once there is a verdict.
   bool Check();
 
-  // As JSON: the replay, and what the check has found so far.
+  // Returns JSON that describes the replay, and what the check has found so far.
   std::string Describe() const;
 
   // In a drive, of its latest frame.
@@ -43,12 +43,12 @@ class Deck {
   bool Drive(Controls controls);
 
   // The drive so far, which must have a frame.
-  Cassette Keep() const;
+  PackedReplay Keep() const;
 
  private:
   enum class Verdict : uint8_t { kChecking, kVerified, kDiverges, kOtherOutcome };
 
-  Cassette cassette_;
+  PackedReplay packed_;
   Playback playback_;
   Verdict verdict_ = Verdict::kChecking;
   int matched_ = 0;  // Hashes.
@@ -63,4 +63,4 @@ class Deck {
 
 }  // namespace xworld::page
 
-#endif  // XWORLD_VIEWER_PAGE_DECK_H_
+#endif  // XWORLD_VIEWER_PAGE_REPLAY_PLAYER_H_

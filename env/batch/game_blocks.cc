@@ -1,4 +1,4 @@
-#include "env/batch/fleet.h"
+#include "env/batch/game_blocks.h"
 
 #include <array>
 #include <bit>
@@ -16,7 +16,7 @@ constexpr LaneSet kWholeBlock = (1U << kBlockGames) - 1;
 
 }  // namespace
 
-Fleet::Fleet(int games, int players)
+GameBlocks::GameBlocks(int games, int players)
     : places_(games),
       slots_(games),
       rows_(games),
@@ -29,12 +29,12 @@ Fleet::Fleet(int games, int players)
   visited_.reserve(blocks_.size());
 }
 
-LaneSet Fleet::Occupied(int32_t block) const {
+LaneSet GameBlocks::Occupied(int32_t block) const {
   return (1U << std::min<int64_t>(std::ssize(slots_) - int64_t{kBlockGames} * block, kBlockGames)) -
          1;
 }
 
-Squad Fleet::MakeSquad(int32_t block, int32_t upcoming, LaneSet chosen) {
+BlockSelection GameBlocks::MakeSelection(int32_t block, int32_t upcoming, LaneSet chosen) {
   const size_t first = size_t{kBlockGames} * block;
   return {.block = blocks_[block],
           .upcoming = blocks_[upcoming],
@@ -45,7 +45,7 @@ Squad Fleet::MakeSquad(int32_t block, int32_t upcoming, LaneSet chosen) {
           .in_order = all_chosen_ && in_order_ && chosen == kWholeBlock};
 }
 
-absl::Status Fleet::Choose(Games games) {
+absl::Status GameBlocks::Choose(Games games) {
   if (std::exchange(all_chosen_, !games) && !games) return absl::OkStatus();
   for (int32_t block = 0; block < std::ssize(blocks_); ++block) {
     chosen_[block] = games ? 0 : Occupied(block);
@@ -64,14 +64,14 @@ absl::Status Fleet::Choose(Games games) {
   return absl::OkStatus();
 }
 
-void Fleet::ListVisited() {
+void GameBlocks::ListVisited() {
   visited_.clear();
   for (int32_t block = 0; block < std::ssize(blocks_); ++block) {
     if (chosen_[block] != 0) visited_.push_back(block);
   }
 }
 
-void Fleet::Swap(int32_t place, int32_t other) {
+void GameBlocks::Swap(int32_t place, int32_t other) {
   blocks_[place / kBlockGames].Swap(place % kBlockGames, blocks_[other / kBlockGames],
                                     other % kBlockGames);
   std::swap(slots_[place], slots_[other]);
@@ -81,7 +81,7 @@ void Fleet::Swap(int32_t place, int32_t other) {
 }
 
 // Empties the blocks with the fewest chosen games into those with the most.
-void Fleet::Pack(int32_t first_block, int32_t end_block) {
+void GameBlocks::Pack(int32_t first_block, int32_t end_block) {
   std::array<int32_t, kGroupBlocks> room;
   const std::span order(room.data(), end_block - first_block);
   std::iota(order.begin(), order.end(), first_block);
@@ -102,14 +102,14 @@ void Fleet::Pack(int32_t first_block, int32_t end_block) {
   }
 }
 
-void Fleet::Sort(int32_t first_block, int32_t end_block) {
+void GameBlocks::Sort(int32_t first_block, int32_t end_block) {
   const int32_t end = std::min(kBlockGames * end_block, static_cast<int32_t>(slots_.size()));
   for (int32_t place = kBlockGames * first_block; place < end; ++place) {
     if (slots_[place] != place) Swap(place, places_[place]);
   }
 }
 
-void Fleet::Gather(ThreadPool& pool) {
+void GameBlocks::Gather(ThreadPool& pool) {
   const bool after_all = std::exchange(all_played_, all_chosen_);
   if (all_chosen_ && in_order_) return;
   const auto played_too = [](LaneSet chosen, LaneSet played) { return (chosen & ~played) == 0; };

@@ -1,4 +1,4 @@
-#include "viewer/page/cassette.h"
+#include "viewer/page/packed_replay.h"
 
 #include "env/rules/events.h"
 
@@ -6,7 +6,7 @@ namespace xworld::page {
 namespace {
 
 struct Header {
-  Cassette::Label label;
+  PackedReplay::Label label;
   uint32_t file;
   uint32_t outcome;
   uint32_t opening;
@@ -19,7 +19,7 @@ static_assert(sizeof(Header) == 2888, "its layout must be the same in both build
 
 }  // namespace
 
-std::string Cassette::Pack() const {
+std::string PackedReplay::Pack() const {
   const auto size = [](const auto& part) { return static_cast<uint32_t>(part.size()); };
   const Header header = {label,         size(file),   size(outcome),
                          size(opening), size(hashes), static_cast<uint32_t>(file.find(actions)),
@@ -29,7 +29,7 @@ std::string Cassette::Pack() const {
   return bytes.append(reinterpret_cast<const char*>(hashes.data()), std::span(hashes).size_bytes());
 }
 
-Cassette Cassette::Unpack(std::string_view bytes) {
+PackedReplay PackedReplay::Unpack(std::string_view bytes) {
   const auto take = [&bytes](size_t size) {
     const std::string_view part = bytes.substr(0, size);
     bytes.remove_prefix(part.size());
@@ -37,20 +37,20 @@ Cassette Cassette::Unpack(std::string_view bytes) {
   };
   Header header = {};
   take(sizeof(header)).copy(reinterpret_cast<char*>(&header), sizeof(header));
-  Cassette cassette = {.label = header.label};
-  cassette.file = take(header.file);
-  cassette.outcome = take(header.outcome);
-  cassette.opening = take(header.opening);
-  cassette.actions = cassette.file.substr(header.actions_at, header.actions);
-  cassette.hashes.resize(header.hashes);
-  bytes.copy(reinterpret_cast<char*>(cassette.hashes.data()), header.hashes * sizeof(uint64_t));
+  PackedReplay packed = {.label = header.label};
+  packed.file = take(header.file);
+  packed.outcome = take(header.outcome);
+  packed.opening = take(header.opening);
+  packed.actions = packed.file.substr(header.actions_at, header.actions);
+  packed.hashes.resize(header.hashes);
+  bytes.copy(reinterpret_cast<char*>(packed.hashes.data()), header.hashes * sizeof(uint64_t));
   if (const Game& given = header.label.start; header.label.seeded) {
-    StartGame(cassette.label.start, given.settings, given.seed);
+    StartGame(packed.label.start, given.settings, given.seed);
   }
-  return cassette;
+  return packed;
 }
 
-Reel Cassette::reel() const {
+ReplayView PackedReplay::replay_view() const {
   return {.start = &label.start,
           .frame_skip = label.frame_skip,
           .continuous = label.continuous,

@@ -1,7 +1,7 @@
 // Lets long work notice that nobody waits for it any more.
 
-#ifndef XWORLD_BASE_VIGIL_H_
-#define XWORLD_BASE_VIGIL_H_
+#ifndef XWORLD_BASE_CANCEL_SCOPE_H_
+#define XWORLD_BASE_CANCEL_SCOPE_H_
 
 #include <chrono>
 #include <cstdint>
@@ -20,13 +20,13 @@ enum class Demand : uint8_t {
 struct Abandoned : std::exception {};
 
 // While one exists, it decides for the work on its thread. Without one, all work is wanted.
-class Vigil {
+class CancelScope {
  public:
-  // `ask` is given the answer of the thread's previous vigil, and must outlive this one.
-  explicit Vigil(absl::FunctionRef<Demand(Demand)> ask);
-  Vigil(const Vigil&) = delete;
-  Vigil& operator=(const Vigil&) = delete;
-  ~Vigil();
+  // `ask` is given the answer of the thread's previous scope, and must outlive this one.
+  explicit CancelScope(absl::FunctionRef<Demand(Demand)> ask);
+  CancelScope(const CancelScope&) = delete;
+  CancelScope& operator=(const CancelScope&) = delete;
+  ~CancelScope();
 
   // Long work calls this wherever it can pause or end. It asks only every so often.
   static void Check();
@@ -38,10 +38,10 @@ class Vigil {
   Demand Ask() const { return ask_(outer_ != nullptr ? outer_->Ask() : Demand::kNow); }
 
   const absl::FunctionRef<Demand(Demand)> ask_;
-  Vigil* const outer_;
+  CancelScope* const outer_;
   std::chrono::steady_clock::time_point wanted_ = std::chrono::steady_clock::now();
 };
 
 }  // namespace xworld
 
-#endif  // XWORLD_BASE_VIGIL_H_
+#endif  // XWORLD_BASE_CANCEL_SCOPE_H_

@@ -1,7 +1,7 @@
 // Takes submissions, within the ranking's limits.
 
-#ifndef XWORLD_WEB_RANKING_RECEPTION_H_
-#define XWORLD_WEB_RANKING_RECEPTION_H_
+#ifndef XWORLD_WEB_RANKING_SUBMISSION_INTAKE_H_
+#define XWORLD_WEB_RANKING_SUBMISSION_INTAKE_H_
 
 #include <deque>
 #include <mutex>
@@ -24,9 +24,9 @@ struct Limits {
   int entries = 100'000;
 };
 
-class Reception {
+class SubmissionIntake {
  public:
-  Reception(Limits limits, Store& store, Examiner& examiner)
+  SubmissionIntake(Limits limits, Store& store, Examiner& examiner)
       : limits_(std::move(limits)), store_(store), examiner_(examiner) {}
 
   absl::StatusOr<ranking::Entry> Take(const Request& request);
@@ -45,4 +45,4 @@ class Reception {
 
 }  // namespace xworld::web
 
-#endif  // XWORLD_WEB_RANKING_RECEPTION_H_
+#endif  // XWORLD_WEB_RANKING_SUBMISSION_INTAKE_H_

@@ -1,6 +1,6 @@
 // Games move between blocks when only some of them play. Nobody may be able to tell.
 
-#include "env/batch/fleet.h"
+#include "env/batch/game_blocks.h"
 
 #include <algorithm>
 #include <numeric>
@@ -31,29 +31,29 @@ std::vector<int32_t> Draw(std::mt19937& dice, int count) {
   return slots;
 }
 
-TEST(FleetTest, ScatteredGamesThatPlayAgainAreGatheredIntoFewBlocks) {
+TEST(GameBlocksTest, ScatteredGamesThatPlayAgainAreGatheredIntoFewBlocks) {
   std::mt19937 dice(0);  // NOLINT(bugprone-random-generator-seed): tests repeat.
   ThreadPool pool(1);
-  Fleet fleet(kGames, 1);
+  GameBlocks blocks(kGames, 1);
   const auto count_blocks = [&] {
     int blocks = 0;
-    fleet.ForSquads(pool, [&](const Squad& /*squad*/) { ++blocks; });
+    blocks.ForEachSelection(pool, [&](const BlockSelection& /*selection*/) { ++blocks; });
     return blocks;
   };
   std::vector<int32_t> slots;
   for (int step = 0; step < 2; ++step) {
     slots = Draw(dice, 321);
-    ASSERT_THAT(fleet.Choose(slots), IsOk());
-    fleet.Gather(pool);
+    ASSERT_THAT(blocks.Choose(slots), IsOk());
+    blocks.Gather(pool);
     EXPECT_GT(count_blocks(), 100);
   }
   slots.pop_back();
-  ASSERT_THAT(fleet.Choose(slots), IsOk());
-  fleet.Gather(pool);
+  ASSERT_THAT(blocks.Choose(slots), IsOk());
+  blocks.Gather(pool);
   EXPECT_LE(count_blocks(), 25);
 }
 
-TEST(FleetTest, AnySubsetsPlayAsEachGameWouldAlone) {
+TEST(GameBlocksTest, AnySubsetsPlayAsEachGameWouldAlone) {
   std::mt19937 dice(0);  // NOLINT(bugprone-random-generator-seed): tests repeat.
   ThreadPool pool(2);
   EngineOptions options = {.num_envs = kGames};

@@ -1,4 +1,4 @@
-#include "rpc/service/outlet.h"
+#include "rpc/service/result_buffers.h"
 
 #include "base/status.h"
 #include "rpc/service/tensors.h"
@@ -12,10 +12,10 @@ constexpr int kSharedBuffers = 6;
 
 }  // namespace
 
-Outlet::Outlet(const v1::Spec& spec, ThreadPool* compressor)
+ResultBuffers::ResultBuffers(const v1::Spec& spec, ThreadPool* compressor)
     : spec_(spec), compressor_(compressor), buffers_{Timestep(spec)}, finals_(spec) {}
 
-absl::StatusOr<v1::SharedLayout> Outlet::Share(int descriptor) {
+absl::StatusOr<v1::SharedLayout> ResultBuffers::Share(int descriptor) {
   const size_t bytes = buffers_[0].Borrow(nullptr, spec_.num_envs());
   XW_ASSIGN_OR_RETURN(shared_, MapSharedMemory(descriptor, kSharedBuffers * bytes));
   for (int i = 0; i < kSharedBuffers; ++i) {
@@ -30,20 +30,20 @@ absl::StatusOr<v1::SharedLayout> Outlet::Share(int descriptor) {
   return layout;
 }
 
-absl::StatusOr<Timestep*> Outlet::Buffer(int32_t number) {
+absl::StatusOr<Timestep*> ResultBuffers::Buffer(int32_t number) {
   XW_RETURN_IF_ERROR(CheckRange("shared_buffer", number, 0, static_cast<int>(buffers_.size()) - 1));
   finals_.Resize(0);  // A step that failed may have left some.
   return &buffers_[number];
 }
 
-void Outlet::Send(int32_t number, v1::Results& results) {
+void ResultBuffers::Send(int32_t number, v1::Results& results) {
   results.set_shared_buffer(number);
   if (number == 0) MoveToTensors(buffers_[0], *results.mutable_tensors(), compressor_);
   if (finals_.rows() == 0) return;
   MoveToTensors(finals_, *results.mutable_finals(), compressor_);
 }
 
-void Outlet::Reclaim(v1::Results& results) {
+void ResultBuffers::Reclaim(v1::Results& results) {
   xworld::Reclaim(*results.mutable_tensors(), buffers_[0]);
   xworld::Reclaim(*results.mutable_finals(), finals_);
 }
