@@ -2,7 +2,6 @@
 
 #include "absl/log/check.h"
 #include "absl/strings/ascii.h"
-#include "absl/strings/str_replace.h"
 #include "base/status.h"
 #include "base/utf8.h"
 #include "google/protobuf/util/json_util.h"
@@ -25,18 +24,10 @@ absl::Status ParseJson(std::string_view json, google::protobuf::Message& message
   absl::Status parsed =
       google::protobuf::util::JsonStringToMessage(WithoutBom(json), &message, options);
   if (parsed.ok()) return parsed;
-  // The library says "invalid JSON in TYPE @ PATH, near LINE:COLUMN (offset N): CAUSE".
+  // The message ends with the place and the cause, after a path that can be very long.
   std::string said(parsed.message());
   absl::RemoveExtraAsciiWhitespace(&said);
-  const size_t near = said.find("near ");
-  const size_t end = said.find("): ", near);
-  if (end == std::string::npos) return Invalid("it is not valid JSON");
-  const std::string cause = absl::StrReplaceAll(
-      said.substr(end + 3, 200),
-      {{"got unexpectedly-repeated repeated map key:", "a key is given twice:"},
-       {R"(unexpected character: '"')", "a comma or a colon is missing before the quote"},
-       {"unexpected EOF", "the text ends too soon"}});
-  return Invalid("line ", said.substr(near + 5, said.find(':', near) - near - 5), ": ", cause);
+  return Invalid(said.size() > 300 ? "..." + said.substr(said.size() - 300) : said);
 }
 
 absl::Status ParseStoredJson(std::string_view json, google::protobuf::Message& message) {

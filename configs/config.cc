@@ -19,7 +19,8 @@ constexpr std::string_view kDefaultWorld =
     "extra: false weather: CYCLE rivals: 7 meteor_interval: 16 min_meteor_interval: 8 shake: 1";
 constexpr std::string_view kOtherDefaults =
     "rules_version: 0 observation_version: 0 frame_skip: 4 max_frames: 18000 action: DISCRETE "
-    "observation: STATE reward { progress: 0.01 contact: 0 fall: 0 } "
+    "observation: STATE observation_dtype: FLOAT32 players: 1 "
+    "reward { progress: 0.01 contact: 0 fall: 0 place: 0 } "
     "camera { width: 64 height: 64 view: CHASE channels: RGB renderer: CPU }";
 
 struct NamedPreset {
@@ -152,14 +153,7 @@ absl::StatusOr<Config> Resolve(const Config& changes, const Config& base) {
   Config config = base;
   Merge(changes, config);
   XW_RETURN_IF_ERROR(Within("config", Validate(config)));
-  // Specs and files that do not use these keys stay as the first release has them.
-  if (config.observation_dtype() == Config::FLOAT32) config.clear_observation_dtype();
   ShortenPhysics(config);
-  config.mutable_reward()->set_place(config.reward().place());
-  if (Players(config) == 1) {
-    config.clear_players();
-    if (config.reward().place() == 0) config.mutable_reward()->clear_place();
-  }
   return config;
 }
 

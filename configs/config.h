@@ -24,7 +24,7 @@ inline constexpr int kMinPictureSide = 16;
 inline constexpr int kMaxCameraSide = 512;
 inline constexpr int kMaxPictureSide = 4096;  // This limits pictures for people.
 
-// Every key at its default, but for those that Resolve() then leaves out.
+// Every key at its default. The physics has only what differs from the default, so here nothing.
 const Config& DefaultConfig();
 
 // The keys of the named preset, in any letter case. Every preset sets all the keys that describe
@@ -42,12 +42,13 @@ void Merge(const Config& changes, Config& config);
 // `base`, which has every key, with the keys that `changes` sets. Refuses values out of range.
 absl::StatusOr<Config> Resolve(const Config& changes, const Config& base = DefaultConfig());
 
+// A stored config may lack the key.
 inline int Players(const Config& config) { return config.has_players() ? config.players() : 1; }
 
 // `config` for an agent or a tool that reads `observation`, and takes the state as floats.
 inline Config ReadAs(Config config, Config::Observation observation = Config::STATE) {
   config.set_observation(observation);
-  config.clear_observation_dtype();
+  config.set_observation_dtype(Config::FLOAT32);
   return config;
 }
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <filesystem>
+#include <map>
 #include <set>
 #include <string>
 #include <string_view>
@@ -14,13 +15,11 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
-#include "absl/strings/strip.h"
 #include "base/file.h"
 #include "base/json.h"
 #include "base/status.h"
 #include "base/utf8.h"
 #include "google/protobuf/io/tokenizer.h"
-#include "google/protobuf/io/zero_copy_stream_impl_lite.h"
 #include "google/protobuf/struct.pb.h"
 #include "google/protobuf/text_format.h"
 #include "google/protobuf/util/json_util.h"
@@ -31,22 +30,6 @@ namespace {
 namespace pb = google::protobuf;
 
 constexpr size_t kMaxQuoted = 100;  // Characters of the user's text that an error repeats.
-
-// Drops a byte order mark. UTF-16, which Windows tools write, is narrowed: a config is ASCII
-// outside its comments.
-std::string Decode(std::string_view bytes) {
-  const bool little_endian = absl::ConsumePrefix(&bytes, "\xFF\xFE");
-  if (!little_endian && !absl::ConsumePrefix(&bytes, "\xFE\xFF")) {
-    return std::string(WithoutBom(bytes));
-  }
-  std::string text;
-  for (size_t i = 0; i + 1 < bytes.size(); i += 2) {
-    const char low = bytes[little_endian ? i : i + 1];
-    const char high = bytes[little_endian ? i + 1 : i];
-    text += high == 0 && absl::ascii_isascii(low) ? low : '?';
-  }
-  return text;
-}
 
 // Finds `key` in any letter case, written as frame_skip or as JSON's frameSkip.
 absl::StatusOr<const pb::FieldDescriptor*> FindKey(const pb::Descriptor& type,
@@ -202,66 +185,36 @@ class FirstError : public pb::io::ErrorCollector {
   absl::Status status;
 };
 
-// Rewrites a textproto with keys and enum words as the schema spells them, on their own lines.
-absl::StatusOr<std::string> Respell(const std::string& text) {
-  pb::io::ArrayInputStream input(text.data(), static_cast<int>(text.size()));
-  FirstError errors;
-  pb::io::Tokenizer tokens(&input, &errors);
-  tokens.set_comment_style(pb::io::Tokenizer::SH_COMMENT_STYLE);
-  tokens.set_allow_f_after_float(true);
-
-  std::string out;
-  int line = 0;
-  std::vector<const pb::Descriptor*> scopes = {Config::descriptor()};
-  const pb::FieldDescriptor* key = nullptr;  // The key whose value comes next.
-  bool in_list = false;
-  const auto respell = [&](const pb::io::Tokenizer::Token& token) -> absl::StatusOr<std::string> {
-    if (token.type == pb::io::Tokenizer::TYPE_SYMBOL) {
-      if ((token.text == "{" || token.text == "<") && key && key->message_type()) {
-        scopes.push_back(std::exchange(key, nullptr)->message_type());
-      } else if ((token.text == "}" || token.text == ">") && scopes.size() > 1) {
-        scopes.pop_back();
-      } else if (token.text == "[" || token.text == "]") {
-        in_list = token.text == "[";
-        if (!in_list) key = nullptr;
-      }
-      return token.text;
+// Lists how the schema spells each camelCase key and each enum word, by its lower case.
+void ListSpellings(const pb::Descriptor& type, std::map<std::string, std::string>& spellings) {
+  for (int i = 0; i < type.field_count(); ++i) {
+    const pb::FieldDescriptor& field = *type.field(i);
+    spellings[absl::AsciiStrToLower(field.json_name())] = field.name();
+    if (field.message_type() != nullptr) ListSpellings(*field.message_type(), spellings);
+    for (int j = 0; field.enum_type() != nullptr && j < field.enum_type()->value_count(); ++j) {
+      const std::string_view word = field.enum_type()->value(j)->name();
+      spellings[absl::AsciiStrToLower(word)] = word;
     }
-    if (key == nullptr) {
-      XW_ASSIGN_OR_RETURN(key, FindKey(*scopes.back(), token.text));
-      return std::string(key->name());
-    }
-    const pb::FieldDescriptor& field = *key;
-    if (!in_list) key = nullptr;
-    if (field.enum_type() == nullptr) return absl::AsciiStrToLower(token.text);
-    XW_ASSIGN_OR_RETURN(const auto* word,
-                        FindWord(field, absl::StrReplaceAll(token.text, {{"\"", ""}, {"'", ""}})));
-    return std::string(word->name());
-  };
-  while (tokens.Next() && errors.status.ok()) {
-    out.append(tokens.current().line - line, '\n');
-    line = tokens.current().line;
-    const absl::StatusOr<std::string> spelt = respell(tokens.current());
-    XW_RETURN_IF_ERROR(Within(absl::StrCat("line ", line + 1), spelt.status()));
-    absl::StrAppend(&out, *spelt, " ");
   }
-  XW_RETURN_IF_ERROR(errors.status);
-  return out;
 }
 
 absl::StatusOr<Config> ParseTextproto(const std::string& text) {
-  XW_ASSIGN_OR_RETURN(const std::string spelt,
-                      Respell(absl::StrReplaceAll(text, {{"\r\n", "\n"}, {"\r", "\n"}})));
+  // A config has no strings, so quotes can only stand around an enum's word.
+  std::map<std::string, std::string> spellings = {
+      {"\r\n", "\n"}, {"\r", "\n"}, {"\"", " "}, {"'", " "}};
+  ListSpellings(*Config::descriptor(), spellings);
+  const std::string spelt = absl::StrReplaceAll(absl::AsciiStrToLower(text), spellings);
   FirstError errors;
   pb::TextFormat::Parser parser;
   parser.RecordErrorsTo(&errors);
+  parser.AllowCaseInsensitiveField(true);
   Config config;
   if (parser.ParseFromString(spelt, &config)) return config;
   errors.status.Update(Invalid("not a textproto"));
   return errors.status;
 }
 
-absl::StatusOr<Config> LoadFile(const std::string& path, const std::string& extension) {
+absl::StatusOr<Config> ReadConfigFile(const std::string& path, const std::string& extension) {
   v1::ConfigText text;
   if (extension == ".json") {
     XW_ASSIGN_OR_RETURN(*text.mutable_json(), ReadFile(path, kMaxConfigBytes >> 20));
@@ -273,7 +226,8 @@ absl::StatusOr<Config> LoadFile(const std::string& path, const std::string& exte
   // A failed export leaves an empty file, which would be a valid textproto of all the defaults.
   if (text.json().empty() && text.textproto().empty()) return Invalid("the file is empty");
   XW_ASSIGN_OR_RETURN(const Config changes, ParseConfig(text));
-  return Resolve(changes);
+  XW_RETURN_IF_ERROR(Resolve(changes).status());
+  return changes;
 }
 
 }  // namespace
@@ -288,7 +242,7 @@ absl::StatusOr<Config> ParseConfig(const v1::ConfigText& text) {
   const std::string& bytes = text.has_json() ? text.json() : text.textproto();
   if (bytes.size() > kMaxConfigBytes) return Invalid("config: the text is over the 1 MiB limit");
   absl::StatusOr<Config> config =
-      text.has_json() ? ParseJsonConfig(Decode(bytes)) : ParseTextproto(Decode(bytes));
+      text.has_json() ? ParseJsonConfig(DecodeText(bytes)) : ParseTextproto(DecodeText(bytes));
   XW_RETURN_IF_ERROR(Within("config", config.status()));
   return config;
 }
@@ -314,16 +268,18 @@ absl::Status ApplySetting(const std::string& setting, Config& config) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<Config> LoadConfig(const std::string& preset_or_path) {
+absl::StatusOr<Config> ReadConfig(const std::string& preset_or_path) {
   const std::string extension =
       absl::AsciiStrToLower(std::filesystem::path(preset_or_path).extension().string());
-  if (extension.empty() && !absl::StrContains(preset_or_path, '/')) {
-    XW_ASSIGN_OR_RETURN(const Config preset, Preset(preset_or_path));
-    return Resolve(preset);
-  }
-  absl::StatusOr<Config> config = LoadFile(preset_or_path, extension);
+  if (extension.empty() && !absl::StrContains(preset_or_path, '/')) return Preset(preset_or_path);
+  absl::StatusOr<Config> config = ReadConfigFile(preset_or_path, extension);
   XW_RETURN_IF_ERROR(Within(preset_or_path, config.status()));
   return config;
+}
+
+absl::StatusOr<Config> LoadConfig(const std::string& preset_or_path) {
+  XW_ASSIGN_OR_RETURN(const Config changes, ReadConfig(preset_or_path));
+  return Resolve(changes);
 }
 
 }  // namespace xworld

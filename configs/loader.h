@@ -23,7 +23,10 @@ absl::StatusOr<Config> MergeConfigs(const google::protobuf::RepeatedPtrField<v1:
 // Applies `setting`, such as "physics.grip=0.5", to `config`.
 absl::Status ApplySetting(const std::string& setting, Config& config);
 
-// The resolved config of a preset's name, or of a .json, .textproto, .txtpb or .pbtxt file.
+// The keys that a preset's name sets, or a .json, .textproto, .txtpb or .pbtxt file.
+absl::StatusOr<Config> ReadConfig(const std::string& preset_or_path);
+
+// The whole config that those keys make.
 absl::StatusOr<Config> LoadConfig(const std::string& preset_or_path);
 
 }  // namespace xworld

@@ -19,7 +19,7 @@ void MergePhysics(const v1::Config::Physics& changes, v1::Config::Physics& physi
 absl::Status CheckPhysics(const v1::Config::Physics& physics);
 
 // Drops the keys that are at their defaults, and the second end of a range of one value. Equal
-// worlds then have equal configs, and the first release can read those that it could play.
+// worlds then have equal configs.
 void ShortenPhysics(v1::Config& config);
 
 }  // namespace xworld

@@ -36,9 +36,9 @@ TEST(GameBlocksTest, ScatteredGamesThatPlayAgainAreGatheredIntoFewBlocks) {
   ThreadPool pool(1);
   GameBlocks blocks(kGames, 1);
   const auto count_blocks = [&] {
-    int blocks = 0;
-    blocks.ForEachSelection(pool, [&](const BlockSelection& /*selection*/) { ++blocks; });
-    return blocks;
+    int count = 0;
+    blocks.ForEachSelection(pool, [&](const BlockSelection& /*selection*/) { ++count; });
+    return count;
   };
   std::vector<int32_t> slots;
   for (int step = 0; step < 2; ++step) {

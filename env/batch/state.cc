@@ -366,7 +366,6 @@ Config ConfigOf(const Recipe& recipe, const Config& batch) {
   config.mutable_reward()->set_contact(settings.reward_contact);
   config.mutable_reward()->set_fall(settings.reward_fall);
   config.mutable_reward()->set_place(settings.reward_place);
-  if (settings.players == 1 && settings.reward_place == 0) config.mutable_reward()->clear_place();
   config.clear_physics();
   if (settings.physics == Physics{} && recipe.highest == Physics{}) return config;
   PairPhysics(*config.mutable_physics(), [&](auto& list, auto key) {

@@ -129,7 +129,6 @@ def test_continuous_actions_get_gaussian_noise(make):
 def test_halves_are_the_floats_rounded_and_agents_see_those(make):
     halves, floats = started(make, 300, HALF), started(make, 300)
     assert halves.single_observation_space.dtype == np.float16
-    assert not floats.batch_spec.config.HasField("observation_dtype")
     for _ in range(60):
         actions = floats.advise()
         seen, exact = halves.step(actions)[0], floats.step(actions)[0]

@@ -372,6 +372,29 @@ class Contact(_message.Message):
     kind: Contact.Kind
     def __init__(self, frame: _Optional[int] = ..., kind: _Optional[_Union[Contact.Kind, str]] = ...) -> None: ...
 
+class Checkpoint(_message.Message):
+    __slots__ = ("config", "autoreset", "slots")
+    class Slot(_message.Message):
+        __slots__ = ("game", "next_config", "next_tag", "last_seed", "redraws")
+        GAME_FIELD_NUMBER: _ClassVar[int]
+        NEXT_CONFIG_FIELD_NUMBER: _ClassVar[int]
+        NEXT_TAG_FIELD_NUMBER: _ClassVar[int]
+        LAST_SEED_FIELD_NUMBER: _ClassVar[int]
+        REDRAWS_FIELD_NUMBER: _ClassVar[int]
+        game: GameState
+        next_config: Config
+        next_tag: int
+        last_seed: int
+        redraws: int
+        def __init__(self, game: _Optional[_Union[GameState, _Mapping]] = ..., next_config: _Optional[_Union[Config, _Mapping]] = ..., next_tag: _Optional[int] = ..., last_seed: _Optional[int] = ..., redraws: _Optional[int] = ...) -> None: ...
+    CONFIG_FIELD_NUMBER: _ClassVar[int]
+    AUTORESET_FIELD_NUMBER: _ClassVar[int]
+    SLOTS_FIELD_NUMBER: _ClassVar[int]
+    config: Config
+    autoreset: Autoreset
+    slots: _containers.RepeatedScalarFieldContainer[bytes]
+    def __init__(self, config: _Optional[_Union[Config, _Mapping]] = ..., autoreset: _Optional[_Union[Autoreset, str]] = ..., slots: _Optional[_Iterable[bytes]] = ...) -> None: ...
+
 class Weights(_message.Message):
     __slots__ = ("config", "layers", "activation")
     class Activation(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):

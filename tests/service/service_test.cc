@@ -108,8 +108,7 @@ TEST_P(ProtocolTest, ConfigTextsAreLayeredInOrder) {
   EXPECT_EQ(config.rivals(), 2);
 
   create.add_config_texts()->set_textproto("weather: '\xFF'");
-  EXPECT_THAT(connection->Call(request),
-              Refused("INVALID_ARGUMENT: config: line 1: weather must be"));
+  EXPECT_THAT(connection->Call(request), Refused("INVALID_ARGUMENT: config: line 1: "));
 }
 
 TEST(ServerTest, BatchesAtOnceDoNotAffectEachOther) {

@@ -35,6 +35,7 @@ _OTHER_FLAGS = {
     "grpc_reflection": ["-Wl,--push-state,--no-as-needed,-lgrpc++_reflection,--pop-state"],
     "gtest": ["-lgmock", "-lgtest"],
     "gtest_main": ["-lgmock_main", "-lgmock", "-lgtest"],
+    "iconv": ["-Wl,--push-state,--as-needed,-liconv,--pop-state"],
 }
 
 _PROGRAMS = ["grpc_cpp_plugin", "grpcurl", "protoc"]

@@ -4,11 +4,10 @@ from collections.abc import Callable
 
 from xworld import _messages as pb
 from xworld._client import files
-from xworld._client.wire import Reply, fields
+from xworld._client.wire import Reply
 
 MAX_MEBIBYTES = 4096
 _GAMES_PER_PART = 1 << 16  # They fit a server's default --max-request.
-_SLOTS_FIELD = 3  # Of env/checkpoint.proto.
 
 
 def fetch(call: Callable[[pb.Request], Reply], size: int) -> bytes:
@@ -18,11 +17,9 @@ def fetch(call: Callable[[pb.Request], Reply], size: int) -> bytes:
     for first in range(0, size, _GAMES_PER_PART):
         games = {"indices": range(first, min(first + _GAMES_PER_PART, size))}
         file = call(pb.Request(save_checkpoint={"games": games})).response.checkpoint.file
-        part = memoryview(file)[files.HEADER_BYTES :]
-        # Only the first part's config is kept.
-        while first > 0 and (field := next(fields(part)))[0] != _SLOTS_FIELD:
-            part = part[len(field[1]) :]
-        payload += part
+        part = pb.Checkpoint.FromString(file[files.HEADER_BYTES :])
+        # Messages that follow each other read as one, and this one may pass a message's 2 GiB.
+        payload += (pb.Checkpoint(slots=part.slots) if first else part).SerializeToString()
     return files.wrap("batch", 0, payload)
 
 

@@ -62,8 +62,6 @@ def pack_weights(
     if activation not in {"relu", "tanh"}:
         raise RequestError(f'activation must be "relu" or "tanh", not {activation!r}')
     weights = pb.Weights(config=spec.config, activation=activation.upper())
-    weights.config.ClearField("players")  # They can drive in any game.
-    weights.config.reward.ClearField("place")
     width = len(observation_names(spec))
     if width == 0:
         raise RequestError("weights take the state observation, which this env does not have")
