@@ -24,7 +24,8 @@ absl::Status Malformed(const Descriptor& type) {
 
 // Takes the fields up to the stream's limit off `room`, and stops when that is used up. None of our
 // messages holds one of its own type, so the depth is bounded.
-absl::Status Measure(CodedInputStream& in, const Descriptor& type, int64_t& room) {
+absl::Status Measure(CodedInputStream& in, const Descriptor& type, std::string_view reader,
+                     int64_t& room) {
   while (room >= 0 && in.BytesUntilLimit() > 0) {
     const uint32_t tag = in.ReadTag();
     const int number = Wire::GetTagFieldNumber(tag);
@@ -35,9 +36,13 @@ absl::Status Measure(CodedInputStream& in, const Descriptor& type, int64_t& room
                            ? in.ReadVarintSizeAsInt(&size) && size <= in.BytesUntilLimit()
                            : wire != Wire::WIRETYPE_START_GROUP && Wire::SkipField(&in, tag);
     if (number == 0 || !whole) return Malformed(type);
+    if (field == nullptr && type.IsReservedNumber(number)) {
+      return Invalid("the client is older than the server, which no longer has ", type.name(),
+                     " field number ", number, "; upgrade the client");
+    }
     if (field == nullptr) {  // What a newer release wrote must not be dropped in silence.
-      return Invalid(type.name(), " field number ", number,
-                     " is unknown to this release; upgrade XWorld");
+      return Invalid(type.name(), " field number ", number, " is unknown to this release; upgrade ",
+                     reader);
     }
     const bool packed = field->is_packable() && wire == Wire::WIRETYPE_LENGTH_DELIMITED;
     if (!packed &&
@@ -58,7 +63,7 @@ absl::Status Measure(CodedInputStream& in, const Descriptor& type, int64_t& room
     }
     room -= kBytesPerField * field->message_type()->field_count();
     const CodedInputStream::Limit outer = in.PushLimit(size);
-    XW_RETURN_IF_ERROR(Measure(in, *field->message_type(), room));
+    XW_RETURN_IF_ERROR(Measure(in, *field->message_type(), reader, room));
     in.PopLimit(outer);
   }
   return absl::OkStatus();
@@ -66,14 +71,14 @@ absl::Status Measure(CodedInputStream& in, const Descriptor& type, int64_t& room
 
 }  // namespace
 
-absl::StatusOr<size_t> ParsedSize(std::string_view bytes, const Descriptor& type,
-                                  size_t max_memory) {
+absl::StatusOr<size_t> ParsedSize(std::string_view bytes, const Descriptor& type, size_t max_memory,
+                                  std::string_view reader) {
   auto room = static_cast<int64_t>(max_memory);
   if (bytes.size() >= INT_MAX) return Malformed(type);
   // The stream's own limit is the end of the bytes.
   CodedInputStream in(reinterpret_cast<const uint8_t*>(bytes.data()),
                       static_cast<int>(bytes.size()));
-  XW_RETURN_IF_ERROR(Measure(in, type, room));
+  XW_RETURN_IF_ERROR(Measure(in, type, reader, room));
   if (room >= 0) return max_memory - room;
   return absl::ResourceExhaustedError(absl::StrCat("the ", type.name(),
                                                    " has too many parts: they would take over ",

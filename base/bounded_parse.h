@@ -13,9 +13,10 @@
 namespace xworld {
 
 // About how much memory `bytes` would take as a `type`. Refuses malformed bytes and unknown fields,
-// and stops as soon as the figure passes `max_memory`.
+// and stops as soon as the figure passes `max_memory`. An unknown field's error asks to upgrade
+// the `reader`.
 absl::StatusOr<size_t> ParsedSize(std::string_view bytes, const google::protobuf::Descriptor& type,
-                                  size_t max_memory);
+                                  size_t max_memory, std::string_view reader = "XWorld");
 
 absl::Status ParseBounded(std::string_view bytes, size_t max_memory,
                           google::protobuf::Message& message);

@@ -72,4 +72,11 @@ std::string Differences(const Message& first, std::string_view first_name, const
                        });
 }
 
+absl::Status CheckSame(const google::protobuf::Message& first, std::string_view first_name,
+                       const google::protobuf::Message& second, std::string_view second_name) {
+  const std::string lines = Differences(first, first_name, second, second_name);
+  if (lines.empty()) return absl::OkStatus();
+  return absl::InvalidArgumentError(lines.substr(0, lines.find('\n')));
+}
+
 }  // namespace xworld

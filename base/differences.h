@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "google/protobuf/message.h"
 
 namespace xworld {
@@ -25,6 +26,10 @@ std::vector<Difference> Differences(const google::protobuf::Message& first,
 // is none.
 std::string Differences(const google::protobuf::Message& first, std::string_view first_name,
                         const google::protobuf::Message& second, std::string_view second_name);
+
+// Refuses messages that differ, with the first of those lines.
+absl::Status CheckSame(const google::protobuf::Message& first, std::string_view first_name,
+                       const google::protobuf::Message& second, std::string_view second_name);
 
 }  // namespace xworld
 

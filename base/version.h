@@ -9,6 +9,9 @@ namespace xworld {
 
 inline constexpr std::string_view kVersion = "0.2.0";
 
+// It rises when the calls of the service change. The Python package has the same number.
+inline constexpr int kProtocolVersion = 1;
+
 }  // namespace xworld
 
 #endif  // XWORLD_BASE_VERSION_H_

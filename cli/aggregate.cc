@@ -10,11 +10,10 @@
 
 #include "base/file.h"
 #include "base/status.h"
+#include "base/utf8.h"
 #include "cli/command.h"
 #include "cli/output.h"
-#include "eval/report/overview.h"
-#include "eval/report/report_files.h"
-#include "eval/run/run_folder.h"
+#include "eval/report/reports.h"
 
 namespace xworld::cli {
 namespace {
@@ -25,21 +24,37 @@ struct Options {
   bool json = false;
 };
 
+std::string LastName(const std::string& folder) {
+  if (folder.empty()) return "";
+  return (std::filesystem::absolute(folder) / "").lexically_normal().parent_path().filename();
+}
+
 absl::Status AggregateFolders(const Options& options) {
   if (options.folders.empty()) return Invalid("aggregate needs a folder of runs for each method");
-  XW_ASSIGN_OR_RETURN(const auto methods, ReadMethods(options.folders));
-  XW_ASSIGN_OR_RETURN(const v1::Aggregate aggregate, Aggregate(methods));
-  const Overview overview = MethodsOverview(aggregate);
+  google::protobuf::RepeatedPtrField<v1::MethodRuns> methods;
+  for (const std::string& folder : options.folders) {
+    if (folder.empty()) return Invalid("a method's folder has no name");
+    if (std::ranges::count(options.folders, folder) > 1) return Invalid(folder, " is given twice");
+    // A method is named after its folder, or by its whole path if another has the same name.
+    const bool alone = std::ranges::count(options.folders, LastName(folder), LastName) == 1;
+    v1::MethodRuns& method = *methods.Add();
+    method.set_name(AsUtf8(alone ? LastName(folder) : folder));
+    method.add_runs()->set_folder(folder);
+  }
+  XW_ASSIGN_OR_RETURN(const v1::Aggregate aggregate, Aggregate(methods, Disk()));
+  const Document document = AggregateReport(aggregate);
   const std::filesystem::path out = options.out;
   if (!out.empty()) {
     XW_RETURN_IF_ERROR(MakeFolders(out));
-    XW_RETURN_IF_ERROR(WriteFiles(out, overview.files));
+    for (const Document::File& file : document.files()) {
+      XW_RETURN_IF_ERROR(WriteFile(out / file.name, file.data, {.replace = true}));
+    }
   }
   if (options.json) {
     PrintJson(aggregate);
     return absl::OkStatus();
   }
-  std::cout << overview.text << "\n";
+  std::cout << document.text() << "\n";
   if (!out.empty()) std::cout << "See " << (out / "aggregate.html").string() << " for plots.\n";
   return absl::OkStatus();
 }

@@ -8,7 +8,7 @@
 #include "base/utf8.h"
 #include "cli/command.h"
 #include "cli/output.h"
-#include "eval/report/tables.h"
+#include "eval/report/reports.h"
 #include "eval/run/run_folder.h"
 #include "eval/stats/compare.h"
 
@@ -23,14 +23,14 @@ struct Options {
 
 absl::Status CompareRuns(const Options& options) {
   if (options.baseline.empty()) return Invalid("compare needs two folders that `eval --out` wrote");
-  XW_ASSIGN_OR_RETURN(const v1::Report run, ReadReport(options.run));
-  XW_ASSIGN_OR_RETURN(const v1::Report baseline, ReadReport(options.baseline));
+  XW_ASSIGN_OR_RETURN(const v1::Report run, ReadReport(Disk(), options.run));
+  XW_ASSIGN_OR_RETURN(const v1::Report baseline, ReadReport(Disk(), options.baseline));
   XW_ASSIGN_OR_RETURN(const v1::Comparisons comparisons,
                       Compare(run, baseline, AsUtf8(options.run), AsUtf8(options.baseline)));
   if (options.json) {
     PrintJson(comparisons);
   } else {
-    std::cout << AsText(comparisons) << kIntervalNote << "\n";
+    std::cout << ComparisonReport(comparisons).text() << "\n";
   }
   return absl::OkStatus();
 }

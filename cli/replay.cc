@@ -112,7 +112,7 @@ absl::Status Show(const Replay& replay, const v1::Verdict& verdict, const Option
 
 // Writes a page that plays one replay, or two side by side.
 absl::Status WritePage(const std::vector<std::string>& files, const Options& options) {
-  if (files.size() > 2) {
+  if (files.empty() || files.size() > 2) {
     return Invalid("there are ", files.size(), " replays; choose one with --episode");
   }
   page::Showing showing;
@@ -170,7 +170,7 @@ absl::Status PlayAgain(const Options& options) {
   if (!options.html.empty()) return WritePage(files, options);
   ThreadPool pool(options.threads);
   const bool shows = !options.png.empty() || !options.video.empty() || options.window;
-  if (files.size() > 1) {
+  if (files.size() != 1) {
     if (shows) return Invalid("there are ", files.size(), " replays; choose one with --episode");
     v1::Verdicts verdicts = VerifyFiles(files, pool);
     Audit(options.query, verdicts);

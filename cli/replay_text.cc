@@ -7,7 +7,7 @@
 #include "absl/strings/str_format.h"
 #include "base/differences.h"
 #include "configs/config.h"
-#include "eval/report/tables.h"
+#include "eval/report/cells.h"
 
 namespace xworld::cli {
 namespace {

@@ -1,34 +1,37 @@
-// The flags that `eval` and `race` have in common.
+// The flags that `eval` and `race` have in common, and the job that they describe.
 
 #ifndef XWORLD_CLI_RUN_FLAGS_H_
 #define XWORLD_CLI_RUN_FLAGS_H_
 
-#include "agents/registry.h"
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
 #include "cli/command.h"
-#include "cli/server_flags.h"
-#include "env/batch/batch.h"
-#include "rpc/client/evaluation.h"
+#include "rpc/client/dial.h"
+#include "rpc/job.pb.h"
 
 namespace xworld::cli {
 
-inline void AddWhatToPlay(Flags& flags, EvaluationOptions& options) {
-  flags.Add({"--agent", "NAME[,NAME]", ".xww or .onnx files, or the agents " + AgentNames()},
-            options.agents);
-  flags.AddConfig(options.config);
-  flags.AddRepeatable(
-      {"--set", "KEY=VALUE", "Change a key of the config, such as physics.grip=0.5"},
-      options.settings);
-  flags.Add({"--seed", "S", "Chooses the list of episodes"}, options.seed);
-}
+struct RunFlags {
+  void AddWhatToPlay(Flags& flags);
+  void AddWhereToPlay(Flags& flags);
 
-inline void AddWhereToPlay(Flags& flags, EvaluationOptions& options) {
-  flags.Add({"--num-envs", "N", "Games at a time; the results do not depend on it"},
-            options.num_envs, 1, kMaxStatesPerCall);
-  flags.Add({"--out", "DIR", "Store the report and every episode's replay in this new folder"},
-            options.out);
-  flags.Add({"--resume", "", "Go on with the interrupted run in --out"}, options.resume);
-  AddServerFlags(flags, options.server, "Use this running server instead of starting one");
-}
+  // It reads the config's and the agents' files.
+  absl::StatusOr<v1::EvaluationJob> MakeJob() const;
+
+  std::vector<std::string> agents;
+  int episodes = 0;
+  std::string config = "normal";
+  std::vector<std::string> settings;  // Each is KEY=VALUE, on top of the config.
+  uint64_t seed = 0;
+  int num_envs = 1024;
+  std::string out;
+  std::string replays = "all";
+  bool resume = false;
+  ServerChoice server;
+  bool json = false;
+};
 
 }  // namespace xworld::cli
 

@@ -38,6 +38,10 @@ struct Outcome {
 // Whether every player has an ending.
 bool IsFinished(const v1::EpisodeRecord& record);
 
+inline bool SameOutcome(const v1::EpisodeRecord& one, const v1::EpisodeRecord& other) {
+  return one.SerializeAsString() == other.SerializeAsString();
+}
+
 // A replay whose parts agree with each other. Whether it plays as recorded is for Verify() to say.
 class Replay {
  public:

@@ -27,6 +27,16 @@ Value Take(std::string_view& bytes) {
   return value;
 }
 
+constexpr size_t kLargestDefaultBytes = 1 << 30;
+
+// Two of its longest episodes fit in this.
+size_t RoomForGame(const Config& config) {
+  const size_t steps = config.max_frames() / config.frame_skip() + 1;
+  return 2 * (steps * Players(config) * BytesPerAction(config.action() == Config::CONTINUOUS) +
+              steps / HashPeriod(config.frame_skip()) * sizeof(uint64_t) + sizeof(Game) +
+              4 * TapeStore::kBlockBytes);
+}
+
 }  // namespace
 
 struct Recorder::Head {
@@ -47,12 +57,11 @@ absl::Status CheckRecordingBytes(size_t bytes) {
 }
 
 size_t DefaultRecordingBytes(const Config& config, size_t games) {
-  const size_t steps = config.max_frames() / config.frame_skip() + 1;
-  const size_t episode =
-      steps * Players(config) * BytesPerAction(config.action() == Config::CONTINUOUS) +
-      steps / HashPeriod(config.frame_skip()) * sizeof(uint64_t) + sizeof(Game) +
-      4 * TapeStore::kBlockBytes;
-  return std::clamp<size_t>(2 * episode * games, 16 << 20, 1 << 30);
+  return std::clamp<size_t>(RoomForGame(config) * games, 16 << 20, kLargestDefaultBytes);
+}
+
+size_t MostRecordedGames(const Config& config) {
+  return kLargestDefaultBytes / RoomForGame(config);
 }
 
 absl::StatusOr<std::unique_ptr<Recorder>> Recorder::Start(Engine& engine, Games games,

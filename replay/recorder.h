@@ -24,6 +24,9 @@ absl::Status CheckRecordingBytes(size_t bytes);
 // Room for two of the longest episodes of each of `games`, but from 16 MiB to 1 GiB.
 size_t DefaultRecordingBytes(const Config& config, size_t games);
 
+// How many games can be sure of that room.
+size_t MostRecordedGames(const Config& config);
+
 // A replay ends with its episode, or when its game is reset or set. A game that is under way when
 // it is first seen gets a staged start. When the buffer is full, the episode that needs more of it
 // is dropped whole.

@@ -36,7 +36,7 @@ void CheckHashes(const Replay& replay, v1::Verdict& verdict) {
                           replay_view.StepOfHash(i), verdict);
   }
   const v1::EpisodeRecord outcome = Outcome::Of(playback.Seek(replay.last_frame())).ToRecord();
-  verdict.set_verified(outcome.SerializeAsString() == recorded.outcome().SerializeAsString());
+  verdict.set_verified(SameOutcome(outcome, recorded.outcome()));
   if (!verdict.verified()) verdict.set_problem("it does not have the outcome that it claims");
 }
 

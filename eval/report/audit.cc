@@ -17,66 +17,30 @@
 #include "base/status.h"
 #include "base/table.h"
 #include "base/utf8.h"
-#include "env/batch/state.h"
-#include "eval/report/overview.h"
-#include "eval/report/report_files.h"
+#include "eval/report/reports.h"
 #include "eval/run/plan.h"
 #include "eval/run/run_folder.h"
+#include "eval/run/stored_episodes.h"
 #include "eval/run/suite.h"
+#include "eval/stats/standings.h"
 #include "eval/stats/summary.h"
+#include "replay/format.h"
 
 namespace xworld {
 namespace {
 
 namespace fs = std::filesystem;
-using Performances = google::protobuf::RepeatedPtrField<v1::Performance>;
 
 constexpr size_t kMaxCsvMebibytes = 2000;
-constexpr size_t kMaxStandingsMebibytes = 64;
 
 bool Exists(const fs::path& path) {
   std::error_code ignored;
   return fs::exists(path, ignored);
 }
 
-absl::Status CheckSame(const google::protobuf::Message& first, std::string_view first_name,
-                       const google::protobuf::Message& second, std::string_view second_name) {
-  const std::string lines = Differences(first, first_name, second, second_name);
-  return lines.empty() ? absl::OkStatus() : Invalid(lines.substr(0, lines.find('\n')));
-}
-
-// It must be one that planning makes, which for a suite fixes the world and the seeds.
-absl::Status CheckPlan(const v1::Plan& plan) {
-  if (IsTournament(plan)) {
-    const absl::StatusOr<v1::Plan> valid = MakeTournament(plan);
-    XW_RETURN_IF_ERROR(Within(kPlanFile, valid.status()));
-    return CheckSame(plan, kPlanFile, *valid, "a valid plan");
-  }
-  v1::Plan wanted = plan;
-  if (!plan.suite().empty()) Merge(WorldOf(DefaultConfig()), *wanted.mutable_config());
-  const absl::StatusOr<std::vector<v1::Plan>> made = MakePlans(wanted, plan.suite());
-  XW_RETURN_IF_ERROR(Within(kPlanFile, made.status()));
-  const auto part = std::ranges::find(*made, plan.config_name(), &v1::Plan::config_name);
-  return CheckSame(plan, kPlanFile, part != made->end() ? *part : made->front(),
-                   plan.suite().empty() ? "a valid plan" : plan.suite());
-}
-
-absl::Status CheckEpisode(const v1::Verdict& verdict, const v1::Plan& plan, int episode) {
-  if (!verdict.verified()) return Invalid(verdict.problem());
-  if (verdict.staged()) return Invalid("it starts from a staged state");
-  const uint64_t seed = SeedOf(plan, episode);
-  if (verdict.outcome().episode_seed() != seed) {
-    return Invalid("it is of seed ", verdict.outcome().episode_seed(), ", but the plan's episode ",
-                   episode, " has ", seed);
-  }
-  if (!IsFinished(verdict.outcome())) return Invalid("its episode has no ending");
-  const Config drawn = ConfigOf({RecipeOf(plan.config()).For(seed)}, plan.config());
-  return CheckSame(verdict.config(), "its config", drawn, kPlanFile);
-}
-
-// The outcomes of the plan's episodes, by their replays. Only an unfinished run may lack some.
-absl::StatusOr<Performances> Gather(const fs::path& folder, const v1::Plan& plan,
-                                    const v1::Verdicts& verdicts, bool finished) {
+// The outcomes of the plan's episodes by their replays, and an empty record for each that has none.
+absl::StatusOr<std::vector<Records>> Gather(const fs::path& folder, const v1::Plan& plan,
+                                            const v1::Verdicts& verdicts) {
   const std::string start = AsUtf8((folder / "").string());
   std::map<std::string, const v1::Verdict*> found;  // By the name within the folder.
   for (const v1::Verdict& verdict : verdicts.replays()) {
@@ -84,21 +48,40 @@ absl::StatusOr<Performances> Gather(const fs::path& folder, const v1::Plan& plan
       found[verdict.path().substr(start.size())] = &verdict;
     }
   }
-  Performances played;
-  for (const v1::Plan::Agent& agent : plan.agents()) {
-    if (IsTournament(plan) && !played.empty()) break;
-    v1::Performance& performance = *played.Add();
+  std::vector<Records> played(ListCount(plan));
+  for (int list = 0; list < ListCount(plan); ++list) {
     for (int episode = 0; episode < plan.episodes(); ++episode) {
-      const std::string name = ReplayFile(agent.replay_folder(), episode);
-      const auto replay = found.extract(name);
-      if (!replay && finished) return Invalid(name, " is missing");
+      v1::EpisodeRecord& record = *played[list].Add();
+      const auto replay = found.extract(ReplayFile(plan.agents(list).replay_folder(), episode));
       if (!replay) continue;
-      XW_RETURN_IF_ERROR(Within(name, CheckEpisode(*replay.mapped(), plan, episode)));
-      *performance.add_records() = replay.mapped()->outcome();
+      const v1::Verdict& verdict = *replay.mapped();
+      record = verdict.outcome();
+      if (!verdict.verified()) return Invalid(replay.key(), ": ", verdict.problem());
+      XW_RETURN_IF_ERROR(Within(
+          replay.key(), CheckReplay(verdict.config(), verdict.staged(), record, plan, episode)));
     }
   }
   if (!found.empty()) return Invalid(found.begin()->first, " is not one of the plan's episodes");
   return played;
+}
+
+// Checks that a list has the replays that it is to keep, and that they agree with its `records`.
+absl::Status CheckReplays(const Records& played, const Records& records, const v1::Plan& plan,
+                          int list) {
+  const auto name = [&](int episode) {
+    return ReplayFile(plan.agents(list).replay_folder(), episode);
+  };
+  for (const int episode : WorstEpisodes(records, KeptReplays(plan))) {
+    if (!IsFinished(played[episode])) return Invalid(name(episode), " is missing");
+  }
+  for (int episode = 0; episode < plan.episodes(); ++episode) {
+    if (IsFinished(played[episode])) {
+      XW_RETURN_IF_ERROR(CheckSame(records[episode], kReportFile, played[episode], name(episode)));
+    } else if (!IsFinished(records[episode])) {
+      return Invalid(name(episode), " is missing");
+    }
+  }
+  return absl::OkStatus();
 }
 
 // A config's file may have moved before the run was resumed.
@@ -108,17 +91,8 @@ void ForgiveMovedConfig(const auto& stored, auto& made) {
   }
 }
 
-absl::Status CheckStatistics(const v1::Report& stored, const v1::Plan& plan,
-                             const Performances& played) {
-  // Records first, since one of them says more than the statistics that it upsets.
-  for (int i = 0; i < std::min(played.size(), stored.agents_size()); ++i) {
-    const auto& records = stored.agents(i).records();
-    for (int episode = 0; episode < std::min(plan.episodes(), records.size()); ++episode) {
-      XW_RETURN_IF_ERROR(CheckSame(records[episode], kReportFile, played[i].records(episode),
-                                   ReplayFile(plan.agents(i).replay_folder(), episode)));
-    }
-  }
-  XW_ASSIGN_OR_RETURN(v1::Report made, MakeReport(plan, played));
+absl::Status CheckStatistics(const fs::path& folder, v1::Report made) {
+  XW_ASSIGN_OR_RETURN(const v1::Report stored, ReadReport(Disk(), folder));
   if (stored.interval_method() == 0) UsePercentileIntervals(made);
   // Nothing else tells these.
   made.set_xworld_version(stored.xworld_version());
@@ -126,7 +100,7 @@ absl::Status CheckStatistics(const v1::Report& stored, const v1::Plan& plan,
   ForgiveMovedConfig(stored, made);
   for (int i = 0; i < std::min(made.agents_size(), stored.agents_size()); ++i) {
     made.mutable_agents(i)->set_steps_per_second(stored.agents(i).steps_per_second());
-    // The first release lists none.
+    // A stored report may list none.
     if (stored.agents(i).typical_episodes().empty()) {
       made.mutable_agents(i)->clear_typical_episodes();
     }
@@ -165,66 +139,54 @@ absl::Status CheckCsv(const fs::path& path, std::string_view expected) {
   return Invalid("it has ", stored.size(), " rows, but the replays give ", made.size());
 }
 
-absl::Status CheckStandings(const fs::path& folder, const v1::Plan& plan, const Records& races) {
-  XW_ASSIGN_OR_RETURN(v1::Standings made, MakeStandings(plan, races));
-  const absl::StatusOr<std::string> json = ReadFile(folder / kReportFile, kMaxStandingsMebibytes);
-  v1::Standings stored;
-  XW_RETURN_IF_ERROR(Within(kReportFile, json.ok() ? ParseJson(*json, stored) : json.status()));
+absl::Status CheckStandings(const fs::path& folder, v1::Standings made) {
+  XW_ASSIGN_OR_RETURN(v1::Standings stored, ReadStandings(Disk(), folder));
+  stored.clear_records();
   ForgiveMovedConfig(stored, made);
   return CheckSame(stored, kReportFile, made, "what the plan and the replays give");
 }
 
 // Says what it has checked, or fails with the first mismatch.
 absl::StatusOr<std::string> AuditRun(const fs::path& folder, const v1::Verdicts& verdicts) {
-  XW_ASSIGN_OR_RETURN(const v1::Plan plan, ReadPlan(folder));
-  XW_RETURN_IF_ERROR(CheckPlan(plan));
+  XW_ASSIGN_OR_RETURN(const v1::Plan plan, ReadPlan(Disk(), folder));
   const std::string name = folder.filename();
   if (const Suite* suite = FindSuite(plan.suite()); suite != nullptr &&
                                                     name != plan.config_name() &&
                                                     std::ranges::count(suite->presets, name) > 0) {
     return Invalid("it is the suite's ", plan.config_name(), ", not its ", name);
   }
+  XW_ASSIGN_OR_RETURN(const std::vector<Records> played, Gather(folder, plan, verdicts));
   const bool reported = Exists(folder / kReportFile);
-  const std::string_view csv = IsTournament(plan) ? kRacesCsvFile : kCsvFile;
-  const bool finished = reported || Exists(folder / csv);
-  XW_ASSIGN_OR_RETURN(const Performances played, Gather(folder, plan, verdicts, finished));
-  if (!finished) {
-    int count = 0;
-    for (const v1::Performance& performance : played) count += performance.records_size();
+  const std::string_view csv = CsvFile(IsTournament(plan));
+  if (!reported && !(Exists(folder / csv) && KeptReplays(plan) == plan.episodes())) {
+    XW_ASSIGN_OR_RETURN(const StoredEpisodes stored, StoredEpisodes::Read(Disk(), folder, plan));
+    double count = 0;
+    for (const auto& list : stored.lists) count += std::ranges::count_if(list.records, IsFinished);
     return absl::StrCat("the run is not finished: it has ", Grouped(count), " of ",
-                        Grouped(played.size() * plan.episodes()), " episodes, and no report");
+                        Grouped(ListCount(plan) * plan.episodes()), " episodes, and no report");
+  }
+  std::vector<Records> records;
+  if (reported) {
+    XW_ASSIGN_OR_RETURN(records, ReadReportedRecords(Disk(), folder, plan));
+  }
+  if (records.empty()) records = played;
+  // Records come first, since one of them says more than the statistics that it upsets.
+  for (int list = 0; list < ListCount(plan); ++list) {
+    XW_RETURN_IF_ERROR(CheckReplays(played[list], records[list], plan, list));
   }
   std::string rows;
   if (IsTournament(plan)) {
-    if (reported) XW_RETURN_IF_ERROR(CheckStandings(folder, plan, played[0].records()));
-    rows = RacesCsv(plan, played[0].records());
+    if (reported) XW_RETURN_IF_ERROR(CheckStandings(folder, MakeStandings(plan, records[0])));
+    rows = RacesCsv(plan, records[0]);
   } else {
-    XW_ASSIGN_OR_RETURN(const v1::Report report,
-                        reported ? ReadReport(folder) : MakeReport(plan, played));
-    if (reported) XW_RETURN_IF_ERROR(CheckStatistics(report, plan, played));
+    XW_ASSIGN_OR_RETURN(v1::Report report, MakeReport(plan, std::move(records)));
     rows = EpisodesCsv(report);
+    if (reported) XW_RETURN_IF_ERROR(CheckStatistics(folder, std::move(report)));
   }
   XW_RETURN_IF_ERROR(Within(csv, CheckCsv(folder / csv, rows)));
   if (!reported) return "the run is not finished: it has every episode, but no report";
+  if (KeptReplays(plan) == 0) return "the plan, the report and the CSV agree; it keeps no replays";
   return "the plan, the report, its statistics and the CSV agree with the replays";
-}
-
-// Of a folder that holds parts of a suite. Empty if it holds none, or all with the same agents.
-absl::StatusOr<std::string> AuditSuite(const fs::path& folder, const Suite& suite) {
-  std::optional<v1::Plan> first;
-  std::string lacking;
-  for (const std::string_view preset : suite.presets) {
-    const absl::StatusOr<v1::Plan> plan = ReadPlan(folder / preset);
-    if (!plan.ok() || plan->suite().empty()) {
-      absl::StrAppend(&lacking, lacking.empty() ? "" : ", ", preset);
-      continue;
-    }
-    v1::Plan agents;
-    *agents.mutable_agents() = plan->agents();
-    if (!first) first = agents;
-    XW_RETURN_IF_ERROR(CheckSame(agents, preset, *first, "the suite's first part"));
-  }
-  return first && !lacking.empty() ? "the suite is not finished: it lacks " + lacking : "";
 }
 
 }  // namespace
@@ -238,13 +200,18 @@ void AuditRuns(const std::vector<std::string>& paths, v1::Verdicts& verdicts) {
     run.set_finding(finding.ok() ? *finding : AsUtf8(finding.status().message()));
   };
   for (const std::string& path : paths) {
+    const absl::StatusOr<Findings> found = FindRuns(Disk(), path);
+    if (!found.ok()) return add(path, found.status());
     std::set<fs::path> parents;
-    for (const fs::path& folder : FindRuns(path)) {
+    for (const fs::path& folder : found->runs) {
       add(folder, AuditRun(folder, verdicts));
       if (folder != path) parents.insert(folder.parent_path());
     }
     for (const fs::path& folder : parents) {
-      for (const Suite& suite : kSuites) add(folder, AuditSuite(folder, suite));
+      const absl::StatusOr<std::string> lacking = LackingPresets(Disk(), folder, found->runs);
+      add(folder, !lacking.ok() || lacking->empty()
+                      ? lacking
+                      : "the suite is not finished: it lacks " + *lacking);
     }
   }
 }

@@ -8,7 +8,7 @@
 
 #include "absl/strings/str_format.h"
 #include "base/table.h"
-#include "eval/report/markup.h"
+#include "eval/report/escape.h"
 
 namespace xworld {
 namespace {

@@ -1,23 +1,61 @@
 #include "eval/run/checks.h"
 
+#include "base/differences.h"
 #include "base/status.h"
+#include "configs/config.h"
+#include "env/batch/state.h"
 #include "eval/run/plan.h"
 
 namespace xworld {
+namespace {
 
-absl::Status CheckRecords(const google::protobuf::RepeatedPtrField<v1::EpisodeRecord>& records,
-                          int episodes) {
-  XW_RETURN_IF_ERROR(CheckRange("episodes", episodes, 1, kMaxEpisodes));
-  if (records.size() != episodes) {
-    return Invalid("there are ", records.size(), " records of ", episodes, " episodes");
+// `outcome` is a record, or one of its players.
+absl::Status CheckEnded(const auto& outcome) {
+  XW_RETURN_IF_ERROR(CheckRange("a score", outcome.score(), 0, 1e12));
+  const bool ended = outcome.ending() != v1::RUNNING && v1::Ending_IsValid(outcome.ending());
+  return ended ? absl::OkStatus() : Invalid("its episode has no ending");
+}
+
+absl::Status CheckPlaces(const v1::EpisodeRecord& race, int players) {
+  if (race.players_size() != players) return Invalid("it has ", race.players_size(), " players");
+  uint32_t places = 0;
+  for (const v1::Player& player : race.players()) {
+    XW_RETURN_IF_ERROR(CheckEnded(player));
+    XW_RETURN_IF_ERROR(CheckRange("a place", player.place(), 1, players));
+    places |= 1U << (player.place() - 1);
   }
-  for (const v1::EpisodeRecord& record : records) {
-    XW_RETURN_IF_ERROR(CheckRange("a score", record.score(), 0, 1e12));
-    if (record.ending() == v1::RUNNING || !v1::Ending_IsValid(record.ending())) {
-      return Invalid("an episode has no ending");
-    }
+  return places + 1 == 1U << players ? absl::OkStatus() : Invalid("two players share a place");
+}
+
+}  // namespace
+
+absl::Status CheckRecord(const v1::EpisodeRecord& record, const v1::Plan& plan, int episode) {
+  if (const uint64_t seed = SeedOf(plan, episode); record.episode_seed() != seed) {
+    return Invalid("it is of seed ", record.episode_seed(), ", but the plan's episode ", episode,
+                   " has ", seed);
+  }
+  XW_RETURN_IF_ERROR(CheckEnded(record));
+  return IsTournament(plan) ? CheckPlaces(record, plan.config().players()) : absl::OkStatus();
+}
+
+absl::Status CheckRecords(const Records& records, const v1::Plan& plan) {
+  XW_RETURN_IF_ERROR(CheckRange("episodes", plan.episodes(), 1, kMaxEpisodes));
+  if (records.size() != plan.episodes()) {
+    return Invalid("there are ", records.size(), " records of ", plan.episodes(), " episodes");
+  }
+  for (int episode = 0; episode < records.size(); ++episode) {
+    XW_RETURN_IF_ERROR(Within("a record", CheckRecord(records[episode], plan, episode)));
   }
   return absl::OkStatus();
+}
+
+absl::Status CheckReplay(const Config& config, bool staged, const v1::EpisodeRecord& outcome,
+                         const v1::Plan& plan, int episode) {
+  if (staged) return Invalid("it starts from a staged state");
+  XW_RETURN_IF_ERROR(CheckRecord(outcome, plan, episode));
+  const Config drawn =
+      ConfigOf({RecipeOf(plan.config()).For(outcome.episode_seed())}, plan.config());
+  return CheckSame(config, "its config", drawn, "plan.json");
 }
 
 absl::Status CheckReport(const v1::Report& report) {
@@ -26,19 +64,13 @@ absl::Status CheckReport(const v1::Report& report) {
   }
   if (report.agents().empty()) return Invalid("it is not a run's report");
   XW_RETURN_IF_ERROR(CheckRange("the number of agents", report.agents_size(), 1, kMaxAgents));
+  v1::Plan plan;
+  plan.set_seed(report.seed());
+  plan.set_episodes(report.agents(0).episodes());
   for (const v1::AgentSummary& agent : report.agents()) {
     XW_RETURN_IF_ERROR(CheckName(agent.name()));
-    XW_RETURN_IF_ERROR(Within(agent.name(), CheckRecords(agent.records(), agent.episodes())));
-    XW_RETURN_IF_ERROR(
-        CheckRange("the number of worst episodes", agent.worst_episodes_size(), 0, kWorstEpisodes));
-    for (const int episode : agent.worst_episodes()) {
-      XW_RETURN_IF_ERROR(CheckRange("a worst episode", episode, 0, agent.episodes() - 1));
-    }
-    XW_RETURN_IF_ERROR(CheckRange("the number of typical episodes", agent.typical_episodes_size(),
-                                  0, kTypicalEpisodes));
-    for (const int episode : agent.typical_episodes()) {
-      XW_RETURN_IF_ERROR(CheckRange("a typical episode", episode, 0, agent.episodes() - 1));
-    }
+    XW_RETURN_IF_ERROR(Within(agent.name(), CheckRecords(agent.records(), plan)));
+    if (!agent.score().has_mean()) return Invalid(agent.name(), " has no mean score");
   }
   return absl::OkStatus();
 }

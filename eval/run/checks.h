@@ -8,13 +8,23 @@
 
 namespace xworld {
 
-inline constexpr int kWorstEpisodes = 3;    // That a summary lists.
-inline constexpr int kTypicalEpisodes = 5;  // One for each ending of a solo game.
+// A summary lists this many of the worst episodes, and a typical one for each solo ending.
+inline constexpr int kWorstEpisodes = 3;
+inline constexpr int kTypicalEpisodes = 5;
 
-absl::Status CheckRecords(const google::protobuf::RepeatedPtrField<v1::EpisodeRecord>& records,
-                          int episodes);
+using Records = google::protobuf::RepeatedPtrField<v1::EpisodeRecord>;
 
-// Refuses a report from outside that is newer than this release, or lacks its episodes.
+// Refuses a record that is not that of this episode of the plan, played to its end.
+absl::Status CheckRecord(const v1::EpisodeRecord& record, const v1::Plan& plan, int episode);
+
+// Refuses records that are not those of all the plan's episodes.
+absl::Status CheckRecords(const Records& records, const v1::Plan& plan);
+
+// Refuses a replay with these properties as this episode of the plan.
+absl::Status CheckReplay(const v1::Config& config, bool staged, const v1::EpisodeRecord& outcome,
+                         const v1::Plan& plan, int episode);
+
+// Refuses a report that is newer than this release, or lacks any of its episodes or its means.
 absl::Status CheckReport(const v1::Report& report);
 
 }  // namespace xworld

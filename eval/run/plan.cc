@@ -5,20 +5,21 @@
 #include <string>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/str_format.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/strip.h"
 #include "base/differences.h"
-#include "base/json.h"
 #include "base/status.h"
 #include "configs/config.h"
+#include "env/rules/game.h"
 #include "env/rules/random.h"
 #include "eval/run/suite.h"
 #include "eval/run/sweep.h"
-#include "replay/format.h"
 
 namespace xworld {
 namespace {
 
 constexpr size_t kMaxNameBytes = 4096;
+constexpr std::string_view kWorst = "worst:";
 
 // The end of the name, in characters that need no quoting in any shell or file system.
 std::string PlainName(std::string_view name) {
@@ -40,6 +41,22 @@ absl::Status NameFolders(v1::Plan& plan) {
       folder = absl::StrCat(PlainName(agent.name()), "-", copy);
     }
     agent.set_replay_folder("replays/" + folder);
+  }
+  return absl::OkStatus();
+}
+
+// Checks the choice of replays, and gives it its one spelling.
+absl::Status SpellReplays(v1::Plan& plan) {
+  const std::string choice = absl::AsciiStrToLower(plan.replays().empty() ? "all" : plan.replays());
+  int count = 0;
+  if (choice == "all" || choice == "none") {
+    plan.set_replays(choice);
+  } else if (choice.starts_with(kWorst) && absl::SimpleAtoi(choice.substr(kWorst.size()), &count) &&
+             count > 0) {
+    plan.set_replays(absl::StrCat(kWorst, count));
+  } else {
+    return Invalid("replays must be all, none or worst:N, such as worst:10, but is '",
+                   choice.substr(0, 100), "'");
   }
   return absl::OkStatus();
 }
@@ -70,16 +87,13 @@ v1::Config WorldOf(v1::Config config) {
   return config;
 }
 
-std::string ReplayFile(std::string_view replay_folder, int episode) {
-  return absl::StrFormat("%s/%06d%s", replay_folder, episode, kReplayExtension);
-}
-
 absl::Status CheckName(std::string_view name) {
   return CheckRange("the length of a name", name.size(), 1, kMaxNameBytes);
 }
 
 absl::StatusOr<std::vector<v1::Plan>> MakePlans(v1::Plan wanted, std::string_view suite) {
   XW_RETURN_IF_ERROR(NameFolders(wanted));
+  XW_RETURN_IF_ERROR(SpellReplays(wanted));
   XW_RETURN_IF_ERROR(CheckRange("trained_steps", wanted.trained_steps(), 0, kMaxTrainedSteps));
   XW_ASSIGN_OR_RETURN(*wanted.mutable_config(), Resolve(wanted.config()));
   XW_RETURN_IF_ERROR(CheckSolo(wanted.config()));
@@ -107,6 +121,7 @@ absl::StatusOr<std::vector<v1::Plan>> MakePlans(v1::Plan wanted, std::string_vie
 absl::StatusOr<v1::Plan> MakeTournament(v1::Plan wanted) {
   const int agents = wanted.agents_size();
   XW_RETURN_IF_ERROR(CheckRange("the number of agents", agents, 2, kMaxAgents));
+  XW_RETURN_IF_ERROR(SpellReplays(wanted));
   std::set<std::string> names;
   for (v1::Plan::Agent& agent : *wanted.mutable_agents()) {
     XW_RETURN_IF_ERROR(CheckName(agent.name()));
@@ -128,28 +143,26 @@ absl::StatusOr<v1::Plan> MakeTournament(v1::Plan wanted) {
   return wanted;
 }
 
+int64_t LongestName(const v1::Plan& plan) {
+  int64_t longest = 0;
+  for (const auto& agent : plan.agents()) longest = std::max(longest, std::ssize(agent.name()));
+  return longest;
+}
+
+int KeptReplays(const v1::Plan& plan) {
+  if (plan.replays() == "none") return 0;
+  int count = 0;
+  return absl::SimpleAtoi(absl::StripPrefix(plan.replays(), kWorst), &count)
+             ? std::clamp(count, 0, plan.episodes())
+             : plan.episodes();
+}
+
 std::string PartName(const v1::Plan& plan) {
   return plan.suite().empty() ? PointName(plan.point()) : plan.config_name();
 }
 
 uint64_t SeedOf(const v1::Plan& plan, int episode) {
   return EvaluationSeed(plan.seed(), episode / Players(plan.config()));
-}
-
-std::vector<uint64_t> SeedsOf(const v1::Plan& plan) {
-  std::vector<uint64_t> seeds(plan.episodes());
-  for (int i = 0; i < plan.episodes(); ++i) seeds[i] = SeedOf(plan, i);
-  return seeds;
-}
-
-absl::Status CheckCanResume(std::string_view stored, const v1::Plan& plan) {
-  if (stored.size() > kMaxPlanMebibytes << 20) return Invalid("plan.json is over the 1 MiB limit");
-  v1::Plan earlier;
-  XW_RETURN_IF_ERROR(Within("plan.json", ParseStoredJson(stored, earlier)));
-  earlier.set_config_name(plan.config_name());  // A file may have moved.
-  const std::string changes = Differences(earlier, "plan.json", plan, "this one");
-  if (changes.empty()) return absl::OkStatus();
-  return absl::FailedPreconditionError("cannot resume, because this is another run:\n" + changes);
 }
 
 }  // namespace xworld

@@ -1,6 +1,7 @@
 #include "eval/run/play.h"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <utility>
 
@@ -9,9 +10,11 @@
 
 namespace xworld {
 
-SeedList::SeedList(Engine& engine, const v1::Spec& view, std::vector<uint64_t> seeds)
+SeedList::SeedList(Engine& engine, const v1::Spec& view, std::vector<uint64_t> seeds,
+                   std::unique_ptr<Recorder> recorder)
     : engine_(engine),
       seeds_(std::move(seeds)),
+      recorder_(std::move(recorder)),
       playing_(engine.spec().num_envs()),
       idle_(engine.spec().num_envs()),
       seen_(view),
@@ -27,8 +30,7 @@ absl::Status SeedList::Step(Agent& agent) {
   agent.Peek(engine_, busy_, kPlayer);
   XW_RETURN_IF_ERROR(agent.Act(seen_, /*temperature=*/0, moves_));
   XW_RETURN_IF_ERROR(Play(moves_.actions));
-  Retire();
-  return absl::OkStatus();
+  return Retire();
 }
 
 absl::Status SeedList::Step(std::span<Agent* const> seating) {
@@ -38,8 +40,7 @@ absl::Status SeedList::Step(std::span<Agent* const> seating) {
   const auto agent_of = [&](int32_t slot, int p) { return seating[playing_[slot] * players + p]; };
   XW_RETURN_IF_ERROR(joint_policy_.Act(busy_, players, agent_of, /*temperature=*/0, moves_));
   XW_RETURN_IF_ERROR(Play(moves_.actions));
-  Retire();
-  return absl::OkStatus();
+  return Retire();
 }
 
 absl::Status SeedList::Start() {
@@ -65,8 +66,7 @@ absl::Status SeedList::Step(std::string_view actions) {
   }
   XW_RETURN_IF_ERROR(Refill());
   ShowAll();
-  Retire();
-  return absl::OkStatus();
+  return Retire();
 }
 
 absl::Status SeedList::Play(std::string_view actions) {
@@ -92,16 +92,29 @@ absl::Status SeedList::Refill() {
   return absl::OkStatus();
 }
 
-void SeedList::Retire() {
+absl::Status SeedList::Retire() {
+  std::map<int32_t, std::string> replays;  // By slot.
+  if (recorder_ != nullptr) {
+    v1::Recordings finished = recorder_->Fetch(SIZE_MAX);
+    for (auto& file : *finished.mutable_files()) replays[file.game()].swap(*file.mutable_data());
+    if (finished.dropped() > 0) {
+      return absl::InternalError(
+          "the replays under way do not fit the server's buffer; resume with a lower num_envs");
+    }
+  }
   for (int row = seen_.rows() - 1; row >= 0; --row) {
     if (!engine_.Over(busy_[row])) continue;
-    news_.ended.push_back(Outcome::Of(engine_.game(busy_[row])).ToRecord());
+    v1::Episode& episode = news_.ended.emplace_back();
+    episode.set_index(static_cast<int32_t>(playing_[busy_[row]]));
+    *episode.mutable_record() = Outcome::Of(engine_.game(busy_[row])).ToRecord();
+    if (recorder_ != nullptr) episode.set_replay(std::move(replays[busy_[row]]));
     idle_.push_back(busy_[row]);
     busy_[row] = busy_.back();
     busy_.pop_back();
     if (row != std::ssize(busy_)) seen_.CopyRow(row, seen_, static_cast<int>(busy_.size()));
   }
   seen_.Resize(static_cast<int>(busy_.size()));
+  return absl::OkStatus();
 }
 
 void SeedList::ShowAll() {

@@ -14,6 +14,7 @@
 #include "agents/agent.h"
 #include "agents/joint_policy.h"
 #include "env/batch/engine.h"
+#include "replay/recorder.h"
 #include "replay/replay.pb.h"
 
 namespace xworld {
@@ -22,26 +23,28 @@ class SeedList {
  public:
   // What has happened since it was last cleared.
   struct News {
-    std::vector<v1::EpisodeRecord> ended;
+    std::vector<v1::Episode> ended;
     std::vector<int32_t> started;  // The slots that a policy has yet to act in.
     int64_t steps = 0;
   };
 
   // `engine` must outlive this, and not be in SAME_STEP mode. `view` is what its player is shown.
-  SeedList(Engine& engine, const v1::Spec& view, std::vector<uint64_t> seeds);
+  // With a `recorder` of all its games, each episode comes with its replay.
+  SeedList(Engine& engine, const v1::Spec& view, std::vector<uint64_t> seeds,
+           std::unique_ptr<Recorder> recorder = nullptr);
 
   bool Done() const { return busy_.empty() && next_ == seeds_.size(); }
   News& news() { return news_; }
 
-  // A list is played either by an agent, whose slots take the next seed at once,
+  // An agent plays a step, and each slot whose episode ends takes the next seed at once.
   absl::Status Step(Agent& agent);
 
-  // or likewise by several, of which `seating` has one for each player of each seed,
+  // Several agents do that. `seating` has one for each player of each seed.
   absl::Status Step(std::span<Agent* const> seating);
 
-  // or by a policy, which has a row for every slot. A slot whose episode has ended ignores its next
-  // action and takes the next seed. If there is none, it keeps its last results, without their
-  // reward and flags.
+  // A policy plays with these three instead, and has a row for every slot. A slot whose episode has
+  // ended ignores its next action and takes the next seed. If there is none, it keeps its last
+  // results, without their reward and flags.
   absl::Status Start();
   absl::Status Step(std::string_view actions);
   const Timestep& results() const { return all_; }
@@ -52,11 +55,12 @@ class SeedList {
   // Idle slots take the next seeds, the lowest slot first.
   absl::Status Refill();
   // Slots whose episode has ended become idle.
-  void Retire();
+  absl::Status Retire();
   void ShowAll();
 
   Engine& engine_;
   const std::vector<uint64_t> seeds_;
+  const std::unique_ptr<Recorder> recorder_;
   size_t next_ = 0;
   std::vector<size_t> playing_;  // By slot, the index of its seed.
   std::vector<int32_t> idle_;

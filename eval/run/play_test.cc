@@ -8,7 +8,6 @@
 #include "agents/registry.h"
 #include "env/batch/engine.h"
 #include "env/rules/random.h"
-#include "eval/run/plan.h"
 #include "gtest/gtest.h"
 
 namespace xworld {
@@ -19,16 +18,13 @@ std::vector<v1::EpisodeRecord> Play(const std::string& agent, int episodes, int 
   ThreadPool pool(2);
   const auto engine =
       *Engine::Create({.config = config, .num_envs = games, .autoreset = v1::DISABLED}, pool);
-  v1::Plan plan;
-  plan.set_episodes(episodes);
-  const std::vector<uint64_t> seeds = SeedsOf(plan);
+  std::vector<uint64_t> seeds(episodes);
+  for (int i = 0; i < episodes; ++i) seeds[i] = EvaluationSeed(0, i);
   const auto driver = *MakeBuiltInAgent(agent, engine->spec(), pool);
   SeedList list(*engine, engine->spec(), seeds);
   while (!list.Done()) CHECK_OK(list.Step(*driver));
-  std::vector<v1::EpisodeRecord> records = list.news().ended;
-  std::ranges::sort(records, {}, [&](const v1::EpisodeRecord& record) {
-    return std::ranges::find(seeds, record.episode_seed());
-  });
+  std::vector<v1::EpisodeRecord> records(episodes);
+  for (const v1::Episode& episode : list.news().ended) records[episode.index()] = episode.record();
   return records;
 }
 

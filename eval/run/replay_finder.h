@@ -3,10 +3,13 @@
 #ifndef XWORLD_EVAL_RUN_REPLAY_FINDER_H_
 #define XWORLD_EVAL_RUN_REPLAY_FINDER_H_
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "configs/config.pb.h"
+#include "eval/run/file_source.h"
 
 namespace xworld {
 
@@ -19,8 +22,19 @@ struct ReplayQuery {
   std::string episode;
 };
 
-// Finding none is an error.
+// Finding none is an error, unless the query has nothing but paths that hold runs.
 absl::StatusOr<std::vector<std::string>> FindReplays(const ReplayQuery& query);
+
+struct WholeReplays {
+  std::vector<std::string> paths;
+  // If they are all one run's, this is its config.
+  std::optional<v1::Config> config;
+};
+
+// The replays at or below `path`, for a dataset. Refuses a run that lacks any of its own. If `path`
+// is a run of several agents, `agent` must name one.
+absl::StatusOr<WholeReplays> FindWholeReplays(FileSource& files, const std::string& path,
+                                              const std::string& agent);
 
 }  // namespace xworld
 

@@ -1,159 +1,220 @@
 #include "eval/run/run_folder.h"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <string>
-#include <system_error>
-#include <utility>
+#include <optional>
+#include <set>
 
-#include "base/file.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "base/differences.h"
 #include "base/json.h"
 #include "base/status.h"
-#include "base/utf8.h"
-#include "eval/run/checks.h"
+#include "configs/config.h"
 #include "eval/run/plan.h"
+#include "eval/run/suite.h"
+#include "google/protobuf/struct.pb.h"
 #include "replay/format.h"
 
 namespace xworld {
 namespace {
 
-constexpr size_t kMaxReportMebibytes = 2000;
+namespace fs = std::filesystem;
+using Entries = std::vector<FileSource::Entry>;
 
-bool Exists(const std::filesystem::path& path) { return access(path.c_str(), F_OK) == 0; }
+constexpr int kMaxDepth = 256;
 
-absl::Status ReadStored(const std::string& path, size_t max_mebibytes,
-                        google::protobuf::Message& message) {
-  const absl::StatusOr<std::string> json = ReadFile(path, max_mebibytes);
-  return Within(path, json.ok() ? ParseStoredJson(*json, message) : json.status());
+absl::Status ResolveConfig(auto& stored) {
+  XW_ASSIGN_OR_RETURN(*stored.mutable_config(), Resolve(stored.config()));
+  return absl::OkStatus();
 }
 
-// Other tools write files of these names too.
-bool IsRun(const std::filesystem::path& folder) {
-  const absl::StatusOr<v1::Plan> plan = ReadPlan(folder);
-  return (plan.ok() && plan->has_config() && !plan->agents().empty()) ||
-         (Exists(folder / kReportFile) && ReadReport(folder).ok());
+absl::StatusOr<v1::Report> ParseReport(std::string_view json) {
+  v1::Report report;
+  XW_RETURN_IF_ERROR(ParseStoredJson(json, report));
+  XW_RETURN_IF_ERROR(CheckReport(report));
+  XW_RETURN_IF_ERROR(ResolveConfig(report));
+  return report;
+}
+
+absl::StatusOr<v1::Standings> ParseStandings(std::string_view json) {
+  v1::Standings standings;
+  XW_RETURN_IF_ERROR(Within("it is damaged", ParseJson(json, standings)));
+  XW_RETURN_IF_ERROR(ResolveConfig(standings));
+  return standings;
+}
+
+template <typename Message>
+absl::StatusOr<Message> Read(FileSource& files, const std::string& path, size_t max_mebibytes,
+                             absl::StatusOr<Message> (*parse)(std::string_view)) {
+  const absl::StatusOr<std::string> json = files.Read(path, max_mebibytes);
+  absl::StatusOr<Message> message = json.ok() ? parse(*json) : json.status();
+  XW_RETURN_IF_ERROR(Within(path, message.status()));
+  return message;
+}
+
+bool Has(const Entries& entries, std::string_view name) {
+  return std::ranges::count(entries, name, &FileSource::Entry::name) > 0;
+}
+
+// Other tools write files of these names too. Theirs are whole JSON, without our keys.
+bool IsForeign(FileSource& files, const std::string& path) {
+  const absl::StatusOr<std::string> json = files.Read(path, kMaxReportMebibytes);
+  v1::Plan ours;
+  if (!json.ok() || (ParseJson(*json, ours).ok() && ours.has_config() && ours.agents_size() > 0)) {
+    return false;
+  }
+  google::protobuf::Value any;
+  const bool whole = ParseJson(*json, any).ok();
+  const auto& keys = any.struct_value().fields();
+  return whole && !keys.contains("xworld_version") && !keys.contains("config_name");
+}
+
+bool IsRun(FileSource& files, const fs::path& folder, const Entries& entries) {
+  const int signs = int{Has(entries, kPlanFile) || Has(entries, kReportFile)} +
+                    int{Has(entries, CsvFile(false)) || Has(entries, CsvFile(true))} +
+                    int{Has(entries, "replays") && Has(entries, kPageFile)};
+  return signs > 1 || (Has(entries, kPlanFile) && !IsForeign(files, folder / kPlanFile)) ||
+         (Has(entries, kReportFile) && !IsForeign(files, folder / kReportFile));
+}
+
+absl::Status Search(FileSource& files, const fs::path& folder, int depth, Findings& found) {
+  XW_RETURN_IF_ERROR(CheckRange("the depth of folders", depth, 0, kMaxDepth));
+  absl::StatusOr<Entries> entries = files.List(folder);
+  if (absl::IsNotFound(entries.status())) return absl::OkStatus();
+  XW_RETURN_IF_ERROR(Within(folder.string(), entries.status()));
+  std::ranges::sort(*entries, {}, &FileSource::Entry::name);
+  const bool is_run = IsRun(files, folder, *entries);
+  if (is_run) found.runs.push_back(folder);
+  for (const auto& [name, is_folder] : *entries) {
+    if (is_folder && !(is_run && name == "replays")) {
+      XW_RETURN_IF_ERROR(Search(files, folder / name, depth + 1, found));
+    } else if (!is_run && absl::EndsWithIgnoreCase(name, kReplayExtension)) {
+      found.other_replays.push_back(folder / name);
+    }
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace
 
-std::vector<std::filesystem::path> FindRuns(const std::filesystem::path& path) {
-  namespace fs = std::filesystem;
-  std::vector<fs::path> runs;
-  std::error_code error;
-  if (IsRun(path)) runs.push_back(path);
-  for (fs::recursive_directory_iterator entry(path, error), end; !error && entry != end;
-       entry.increment(error)) {
-    if (std::error_code ignored;
-        fs::is_directory(entry->symlink_status(ignored)) && IsRun(*entry)) {
-      runs.push_back(*entry);
-    }
+std::string ReplayFile(std::string_view replay_folder, int episode) {
+  return absl::StrFormat("%s/%06d%s", replay_folder, episode, kReplayExtension);
+}
+
+absl::StatusOr<v1::Plan> ParsePlan(std::string_view json) {
+  v1::Plan plan;
+  XW_RETURN_IF_ERROR(ParseStoredJson(json, plan));
+  XW_RETURN_IF_ERROR(ResolveConfig(plan));
+  if (plan.replays().empty()) plan.set_replays("all");
+  if (IsTournament(plan)) {
+    XW_ASSIGN_OR_RETURN(const v1::Plan valid, MakeTournament(plan));
+    XW_RETURN_IF_ERROR(CheckSame(plan, kPlanFile, valid, "a valid plan"));
+    return plan;
   }
-  std::ranges::sort(runs);
-  return runs;
+  // A suite fixes the world and the seeds.
+  v1::Plan wanted = plan;
+  if (!plan.suite().empty()) Merge(WorldOf(DefaultConfig()), *wanted.mutable_config());
+  XW_ASSIGN_OR_RETURN(const std::vector<v1::Plan> valid, MakePlans(wanted, plan.suite()));
+  const auto part = std::ranges::find(valid, plan.config_name(), &v1::Plan::config_name);
+  XW_RETURN_IF_ERROR(CheckSame(plan, kPlanFile, part != valid.end() ? *part : valid.front(),
+                               plan.suite().empty() ? "a valid plan" : plan.suite()));
+  return plan;
 }
 
-absl::Status CheckUnused(const std::filesystem::path& folder) {
-  SweepPartialFiles(folder);
-  if (std::error_code error; !Exists(folder) || std::filesystem::is_empty(folder, error)) {
-    return absl::OkStatus();
-  }
-  return absl::AlreadyExistsError(
-      folder.string() +
-      " is not empty; choose another --out, or add --resume to go on with its run");
+absl::StatusOr<v1::Plan> ReadPlan(FileSource& files, const fs::path& folder) {
+  return Read(files, folder / kPlanFile, kMaxPlanMebibytes, ParsePlan);
 }
 
-absl::StatusOr<RunFolder> RunFolder::Open(const std::filesystem::path& path, const v1::Plan& plan,
-                                          bool resume) {
-  XW_RETURN_IF_ERROR(MakeFolders(path));
-  XW_ASSIGN_OR_RETURN(FolderLock lock, LockFolder(path));
-  if (resume && Exists(path / kPlanFile)) {
-    const absl::StatusOr<std::string> stored = ReadFile(path / kPlanFile, kMaxPlanMebibytes);
-    XW_RETURN_IF_ERROR(
-        Within(path.string(), stored.ok() ? CheckCanResume(*stored, plan) : stored.status()));
-  } else {
-    const absl::Status unused = CheckUnused(path);
-    if (!unused.ok()) return resume ? Invalid(path.string(), " holds no run to resume") : unused;
-    XW_RETURN_IF_ERROR(WriteFile(path / kPlanFile, ToJson(plan)));
-  }
-  for (const v1::Plan::Agent& agent : plan.agents()) {
-    XW_RETURN_IF_ERROR(MakeFolders(path / agent.replay_folder()));
-    SweepPartialFiles(path / agent.replay_folder());
-  }
-  return RunFolder(path, plan, std::move(lock));
-}
-
-RunFolder::RunFolder(std::filesystem::path path, v1::Plan plan, FolderLock lock)
-    : path_(std::move(path)), plan_(std::move(plan)), lock_(std::move(lock)) {}
-
-bool RunFolder::Finished() const { return Exists(path_ / kReportFile); }
-
-std::filesystem::path RunFolder::ReplayPath(int agent, int episode) const {
-  return path_ / ReplayFile(plan_.agents(agent).replay_folder(), episode);
-}
-
-std::optional<v1::EpisodeRecord> RunFolder::Stored(int agent, int episode) const {
-  const absl::StatusOr<Replay> replay = Replay::Read(ReplayPath(agent, episode));
-  if (!replay.ok()) return std::nullopt;
-  const v1::EpisodeRecord& outcome = replay->message().outcome();
-  const bool whole = outcome.episode_seed() == SeedOf(plan_, episode) && IsFinished(outcome);
-  return whole ? std::optional(outcome) : std::nullopt;
-}
-
-absl::Status RunFolder::Store(int agent, int episode, std::string_view replay) const {
-  // One that a power cut damages fails its checksum, and is played again.
-  return WriteFile(ReplayPath(agent, episode), replay, {.replace = true, .sync = false});
-}
-
-absl::StatusOr<v1::Report> ReadReport(const std::filesystem::path& folder) {
-  const std::string path = folder / kReportFile;
-  if (const absl::StatusOr<v1::Plan> plan = ReadPlan(folder); plan.ok() && IsTournament(*plan)) {
+absl::StatusOr<v1::Report> ReadReport(FileSource& files, const fs::path& folder) {
+  files.Expect(std::array<std::string, 2>{folder / kPlanFile, folder / kReportFile});
+  const absl::StatusOr<v1::Plan> plan = ReadPlan(files, folder);
+  if (!absl::IsNotFound(plan.status())) XW_RETURN_IF_ERROR(plan.status());
+  if (plan.ok() && IsTournament(*plan)) {
     return Invalid(folder.string(), " holds a tournament, not an evaluation");
   }
-  if (!Exists(path) && Exists(folder / kPlanFile)) {
+  absl::StatusOr<v1::Report> report =
+      Read(files, folder / kReportFile, kMaxReportMebibytes, ParseReport);
+  if (plan.ok() && absl::IsNotFound(report.status())) {
     return Invalid("the run in ", folder.string(), " is not finished; resume it first");
   }
-  v1::Report report;
-  XW_RETURN_IF_ERROR(ReadStored(path, kMaxReportMebibytes, report));
-  XW_RETURN_IF_ERROR(Within(path, CheckReport(report)));
+  if (!plan.ok() || !report.ok()) return report;
+  if (report->agents_size() != plan->agents_size() || report->seed() != plan->seed() ||
+      report->agents(0).episodes() != plan->episodes()) {
+    return Invalid("the report in ", folder.string(), " is not that of its plan");
+  }
+  for (int i = 0; i < plan->agents_size(); ++i) {
+    // The reports of releases before 0.3 lack it.
+    v1::AgentSummary& agent = *report->mutable_agents(i);
+    if (agent.fingerprint().empty()) agent.set_fingerprint(plan->agents(i).fingerprint());
+  }
   return report;
 }
 
-absl::StatusOr<google::protobuf::RepeatedPtrField<v1::MethodRuns>> ReadMethods(
-    const std::vector<std::string>& folders) {
-  const auto name_of = [](const std::string& folder) {
-    return (std::filesystem::absolute(folder) / "")
-        .lexically_normal()
-        .parent_path()
-        .filename()
-        .string();
-  };
-  google::protobuf::RepeatedPtrField<v1::MethodRuns> methods;
-  for (const std::string& folder : folders) {
-    const std::vector<std::filesystem::path> runs =
-        folder.empty() ? std::vector<std::filesystem::path>() : FindRuns(folder);
-    if (runs.empty()) return Invalid("'", folder, "' holds no run that `eval --out` wrote");
-    if (std::ranges::count(folders, folder) > 1) return Invalid(folder, " is given twice");
-    v1::MethodRuns& method = *methods.Add();
-    const auto alike = [&](const std::string& other) {
-      return !other.empty() && name_of(other) == name_of(folder);
-    };
-    method.set_name(AsUtf8(std::ranges::count_if(folders, alike) > 1 ? folder : name_of(folder)));
-    for (const std::filesystem::path& path : runs) {
-      v1::MethodRuns::Run& run = *method.add_runs();
-      run.set_source(AsUtf8(path.string()));
-      XW_ASSIGN_OR_RETURN(v1::Report report, ReadReport(path));
-      for (v1::AgentSummary& agent : *report.mutable_agents()) agent.clear_records();
-      *run.mutable_report() = report;  // A copy keeps no room for them.
-    }
-  }
-  return methods;
+absl::StatusOr<v1::Standings> ReadStandings(FileSource& files, const fs::path& folder) {
+  return Read(files, folder / kReportFile, kMaxReportMebibytes, ParseStandings);
 }
 
-absl::StatusOr<v1::Plan> ReadPlan(const std::filesystem::path& folder) {
-  v1::Plan plan;
-  XW_RETURN_IF_ERROR(ReadStored(folder / kPlanFile, kMaxPlanMebibytes, plan));
-  return plan;
+absl::StatusOr<std::vector<Records>> ReadReportedRecords(FileSource& files, const fs::path& folder,
+                                                         const v1::Plan& plan) {
+  std::vector<Records> lists;
+  if (!IsTournament(plan)) {
+    XW_ASSIGN_OR_RETURN(v1::Report report, ReadReport(files, folder));
+    for (auto& agent : *report.mutable_agents())
+      lists.push_back(std::move(*agent.mutable_records()));
+    return lists;
+  }
+  XW_ASSIGN_OR_RETURN(v1::Standings standings, ReadStandings(files, folder));
+  if (standings.races() != plan.episodes()) return Invalid("the report is not that of its plan");
+  if (KeptReplays(plan) == plan.episodes()) return lists;
+  XW_RETURN_IF_ERROR(Within(kReportFile, CheckRecords(standings.records(), plan)));
+  lists.push_back(std::move(*standings.mutable_records()));
+  return lists;
+}
+
+absl::StatusOr<Findings> FindRuns(FileSource& files, const fs::path& path) {
+  Findings found;
+  XW_RETURN_IF_ERROR(Search(files, path, 0, found));
+  return found;
+}
+
+absl::StatusOr<Findings> FindWholeSuites(FileSource& files, const fs::path& path) {
+  XW_ASSIGN_OR_RETURN(Findings found, FindRuns(files, path));
+  std::set<fs::path> parents;
+  for (const fs::path& run : found.runs) {
+    if (run == path || !parents.insert(run.parent_path()).second) continue;
+    const absl::StatusOr<std::string> lacking =
+        LackingPresets(files, run.parent_path(), found.runs);
+    XW_RETURN_IF_ERROR(Within(run.parent_path().string(), lacking.status()));
+    if (lacking->empty()) continue;
+    return Invalid("the suite in ", run.parent_path().string(), " is not finished: it lacks ",
+                   *lacking);
+  }
+  return found;
+}
+
+absl::StatusOr<std::string> LackingPresets(FileSource& files, const fs::path& folder,
+                                           std::span<const fs::path> runs) {
+  std::vector<std::string_view> all;
+  for (const Suite& suite : kSuites) {
+    std::optional<v1::Plan> first;
+    std::vector<std::string_view> lacking;
+    for (const std::string_view preset : suite.presets) {
+      const absl::StatusOr<v1::Plan> plan = std::ranges::binary_search(runs, folder / preset)
+                                                ? ReadPlan(files, folder / preset)
+                                                : absl::NotFoundError("");
+      if (!plan.ok() || plan->suite().empty()) {
+        lacking.push_back(preset);
+        continue;
+      }
+      v1::Plan agents;
+      *agents.mutable_agents() = plan->agents();
+      if (!first) first = agents;
+      XW_RETURN_IF_ERROR(CheckSame(agents, preset, *first, "the suite's first part"));
+    }
+    if (first) all.insert(all.end(), lacking.begin(), lacking.end());
+  }
+  return absl::StrJoin(all, ", ");
 }
 
 }  // namespace xworld

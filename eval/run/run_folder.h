@@ -1,64 +1,69 @@
-// The folder that `xworld eval --out` writes (docs/formats.md). Each episode's replay is stored as
-// it finishes, and holds its outcome, so the replays are also what an interrupted run resumes from.
+// The one reader of run folders (docs/formats.md). It never takes a part of a run for the whole.
 
 #ifndef XWORLD_EVAL_RUN_RUN_FOLDER_H_
 #define XWORLD_EVAL_RUN_RUN_FOLDER_H_
 
 #include <filesystem>
-#include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "base/file.h"
-#include "eval/report.pb.h"
+#include "base/envelope.h"
+#include "eval/run/checks.h"
+#include "eval/run/file_source.h"
+#include "eval/tournament.pb.h"
 
 namespace xworld {
 
 inline constexpr std::string_view kPlanFile = "plan.json";
 inline constexpr std::string_view kReportFile = "report.json";
+inline constexpr std::string_view kPageFile = "report.html";
+inline constexpr std::string_view kUnfinishedFolder = "unfinished";
+inline constexpr FileFormat kPlayedFormat = {"played episodes", "played", 0};
+inline constexpr size_t kMaxPlanMebibytes = 1;
+inline constexpr size_t kMaxReportMebibytes = 2000;
 
-// The run folders at or below `path`, in order.
-std::vector<std::filesystem::path> FindRuns(const std::filesystem::path& path);
+inline std::string_view CsvFile(bool tournament) {
+  return tournament ? "races.csv" : "episodes.csv";
+}
 
-// Refuses a folder that holds anything.
-absl::Status CheckUnused(const std::filesystem::path& folder);
+// Where an episode's replay lies, within its run's folder.
+std::string ReplayFile(std::string_view replay_folder, int episode);
 
-class RunFolder {
- public:
-  // Makes the folder. One that holds anything is refused, unless `resume` is set and its plan is
-  // `plan`. So is one that another run has open.
-  static absl::StatusOr<RunFolder> Open(const std::filesystem::path& path, const v1::Plan& plan,
-                                        bool resume);
+// Refuses a plan that planning could not have made, and gives it the keys that it lacks.
+absl::StatusOr<v1::Plan> ParsePlan(std::string_view json);
 
-  const std::filesystem::path& path() const { return path_; }
-  std::filesystem::path ReplayPath(int agent, int episode) const;
+// It is NotFound if the folder has none.
+absl::StatusOr<v1::Plan> ReadPlan(FileSource& files, const std::filesystem::path& folder);
 
-  bool Finished() const;
+// Refuses a run that is not finished, a tournament, and a report that is not whole.
+absl::StatusOr<v1::Report> ReadReport(FileSource& files, const std::filesystem::path& folder);
 
-  // How an episode went, if its replay is here and whole.
-  std::optional<v1::EpisodeRecord> Stored(int agent, int episode) const;
+absl::StatusOr<v1::Standings> ReadStandings(FileSource& files, const std::filesystem::path& folder);
 
-  absl::Status Store(int agent, int episode, std::string_view replay) const;
+// The records that a finished run's report has for each of the plan's lists. A tournament that
+// keeps all its replays has none there.
+absl::StatusOr<std::vector<Records>> ReadReportedRecords(FileSource& files,
+                                                         const std::filesystem::path& folder,
+                                                         const v1::Plan& plan);
 
- private:
-  RunFolder(std::filesystem::path path, v1::Plan plan, FolderLock lock);
-
-  std::filesystem::path path_;
-  v1::Plan plan_;
-  FolderLock lock_;
+// What lies at or below a path, in the order of the paths. No link to a folder is followed.
+struct Findings {
+  // Damaged and unfinished runs are among these.
+  std::vector<std::filesystem::path> runs;
+  // Those that lie in no run's folder.
+  std::vector<std::string> other_replays;
 };
 
-absl::StatusOr<v1::Report> ReadReport(const std::filesystem::path& folder);
+absl::StatusOr<Findings> FindRuns(FileSource& files, const std::filesystem::path& path);
 
-// The reports below each folder, without their records. A method is named after its folder, or by
-// its whole path if another has the same name.
-absl::StatusOr<google::protobuf::RepeatedPtrField<v1::MethodRuns>> ReadMethods(
-    const std::vector<std::string>& folders);
+// Does the same, but refuses a suite that lacks any of its presets.
+absl::StatusOr<Findings> FindWholeSuites(FileSource& files, const std::filesystem::path& path);
 
-// NotFound if the folder is not a run's.
-absl::StatusOr<v1::Plan> ReadPlan(const std::filesystem::path& folder);
+// Names the presets that a suite in `folder` lacks, if it is one of the folders that hold `runs`.
+// Refuses parts that have other agents.
+absl::StatusOr<std::string> LackingPresets(FileSource& files, const std::filesystem::path& folder,
+                                           std::span<const std::filesystem::path> runs);
 
 }  // namespace xworld
 

@@ -6,6 +6,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 #include "base/status.h"
 #include "configs/loader.h"
 #include "eval/run/plan.h"
@@ -17,9 +18,13 @@ constexpr size_t kMaxFolderNameBytes = 255;
 
 absl::StatusOr<std::vector<v1::Setting>> ListValues(std::string_view given) {
   std::string text(given);
-  std::erase_if(text, [](char letter) {
-    return absl::ascii_isspace(letter) || letter == '"' || letter == '\'';
-  });
+  std::erase_if(text, [](char letter) { return letter == '"' || letter == '\''; });
+  // Blanks may stand beside the punctuation. Any others stay, and the value is then refused.
+  absl::RemoveExtraAsciiWhitespace(&text);
+  for (const std::string mark : {"=", ",", "[", "]"}) {
+    absl::StrReplaceAll({{" " + mark, mark}}, &text);
+    absl::StrReplaceAll({{mark + " ", mark}}, &text);
+  }
   const size_t equals = text.find('=');
   if (equals == std::string::npos) {
     return Invalid("a sweep is KEY=VALUE,VALUE..., such as physics.grip=0.5,1, not '",

@@ -143,8 +143,8 @@ v1::Aggregate::Method Describe(const RunScores::Method& scores, double top) {
 }  // namespace
 
 absl::StatusOr<v1::Aggregate> Aggregate(
-    const google::protobuf::RepeatedPtrField<v1::MethodRuns>& methods) {
-  XW_ASSIGN_OR_RETURN(RunScores scores, SortRuns(methods));
+    const google::protobuf::RepeatedPtrField<v1::MethodRuns>& methods, FileSource& files) {
+  XW_ASSIGN_OR_RETURN(RunScores scores, SortRuns(methods, files));
   double top = 1;  // The profiles end here. More power can score more than 1.
   for (RunScores::Method& method : scores.methods) {
     for (auto& [steps, matrix] : method.by_trained_steps) {
@@ -156,6 +156,7 @@ absl::StatusOr<v1::Aggregate> Aggregate(
   }
   v1::Aggregate aggregate;
   aggregate.mutable_tasks()->Add(scores.tasks.begin(), scores.tasks.end());
+  aggregate.mutable_notes()->Add(scores.notes.begin(), scores.notes.end());
   for (const RunScores::Method& method : scores.methods) {
     for (const RunScores::Method& earlier :
          std::span(scores.methods).first(aggregate.methods_size())) {

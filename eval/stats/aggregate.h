@@ -6,14 +6,16 @@
 
 #include "absl/status/statusor.h"
 #include "eval/report.pb.h"
+#include "eval/run/file_source.h"
 
 namespace xworld {
 
 // That of full throttle and every boost on the empty default road.
 inline constexpr double kPerfectScore = 77'700;
 
+// The methods' folders are read from `files`.
 absl::StatusOr<v1::Aggregate> Aggregate(
-    const google::protobuf::RepeatedPtrField<v1::MethodRuns>& methods);
+    const google::protobuf::RepeatedPtrField<v1::MethodRuns>& methods, FileSource& files);
 
 }  // namespace xworld
 

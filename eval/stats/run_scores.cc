@@ -6,67 +6,124 @@
 #include "agents/registry.h"
 #include "base/status.h"
 #include "base/table.h"
+#include "base/utf8.h"
 #include "configs/config.h"
 #include "eval/run/plan.h"
+#include "eval/run/run_folder.h"
 #include "eval/run/sweep.h"
 
 namespace xworld {
 namespace {
 
+using Steps = std::optional<int64_t>;
+
+// Runs stop at the end of a rollout, so counts of steps that are this close stand for one length.
+constexpr double kSameLength = 1.01;
+
+// One policy's result on one task.
+struct Score {
+  size_t task;
+  double mean;
+  std::string policy;
+  std::string source;
+};
+
+// Tells policies apart. One that ran in the client has no fingerprint, so only a copy of its
+// evaluation can be told: that has the same name and the same statistics.
+std::string PolicyOf(const v1::AgentSummary& agent) {
+  if (!agent.fingerprint().empty()) return agent.fingerprint();
+  if (IsBuiltInAgent(agent.name())) return agent.name();
+  return absl::StrCat(agent.name(), "\n", agent.score().mean(), "\n", agent.score().iqm(), "\n",
+                      agent.score().min(), "\n", agent.score().max(), "\n",
+                      agent.contacts_per_episode());
+}
+
+// Joins each chain of counts that are close to their neighbours, under its lowest. A chain that is
+// wider than that is a run's own dense checkpoints, and stays apart.
+std::map<Steps, std::vector<Score>> JoinLengths(const std::map<Steps, std::vector<Score>>& exact) {
+  const auto close = [](auto low, auto high) {
+    return static_cast<double>(*high->first) <= kSameLength * static_cast<double>(*low->first);
+  };
+  std::map<Steps, std::vector<Score>> joined;
+  for (auto first = exact.begin(); first != exact.end();) {
+    auto last = first;
+    while (std::next(last) != exact.end() && close(last, std::next(last))) ++last;
+    const bool one_length = first == last || close(first, last);
+    const Steps lowest = first->first;
+    for (++last; first != last; ++first) {
+      std::vector<Score>& scores = joined[one_length ? lowest : first->first];
+      scores.insert(scores.end(), first->second.begin(), first->second.end());
+    }
+  }
+  return joined;
+}
+
 class Sorter {
  public:
-  absl::Status Add(const v1::MethodRuns& method) {
+  absl::Status Add(const v1::MethodRuns& method, FileSource& files) {
     XW_RETURN_IF_ERROR(CheckName(method.name()));
     if (std::ranges::count(sorted_.methods, method.name(), &RunScores::Method::name) > 0) {
       return Invalid("two methods are called ", method.name());
     }
     if (method.runs().empty()) return Invalid(method.name(), " has no runs");
     sorted_.methods.push_back({.name = method.name()});
+    scores_.emplace_back();
     for (const v1::MethodRuns::Run& run : method.runs()) {
-      XW_RETURN_IF_ERROR(CheckName(run.source()));
-      XW_RETURN_IF_ERROR(Within(run.source(), AddRun(run.report(), run.source())));
+      XW_RETURN_IF_ERROR(run.has_report() ? AddRun(run.report(), run.source())
+                                          : AddFolder(files, run.folder()));
     }
     return absl::OkStatus();
   }
 
   absl::StatusOr<RunScores> Finish() {
-    for (RunScores::Method& method : sorted_.methods) {
-      if (method.by_trained_steps.size() > 1 && method.by_trained_steps.contains(std::nullopt)) {
+    for (size_t i = 0; i < scores_.size(); ++i) {
+      RunScores::Method& method = sorted_.methods[i];
+      if (scores_[i].size() > 1 && scores_[i].contains(std::nullopt)) {
         return Invalid("only some runs of ", method.name,
                        " say how many steps they were trained for");
       }
-      for (auto& [steps, matrix] : method.by_trained_steps) {
-        const std::string when =
-            steps ? " after " + Grouped(static_cast<double>(*steps)) + " steps" : "";
-        XW_RETURN_IF_ERROR(Complete(method.name + when, matrix));
+      for (const auto& [steps, scores] : JoinLengths(scores_[i])) {
+        XW_ASSIGN_OR_RETURN(method.by_trained_steps[steps], Tabulate(method.name, steps, scores));
       }
+      KeepLengthsOfAllRuns(method);
     }
     return sorted_;
   }
 
  private:
+  static std::string After(Steps steps) {
+    return steps ? " after " + Grouped(static_cast<double>(*steps)) + " steps" : "";
+  }
+
+  absl::Status AddFolder(FileSource& files, const std::string& folder) {
+    XW_ASSIGN_OR_RETURN(const Findings found, FindWholeSuites(files, folder));
+    if (found.runs.empty()) return Invalid("'", folder, "' holds no run that an evaluation wrote");
+    for (const std::filesystem::path& path : found.runs) {
+      XW_ASSIGN_OR_RETURN(const v1::Report report, ReadReport(files, path));
+      XW_RETURN_IF_ERROR(AddRun(report, AsUtf8(path.string())));
+    }
+    return absl::OkStatus();
+  }
+
   absl::Status AddRun(const v1::Report& report, const std::string& source) {
+    XW_RETURN_IF_ERROR(CheckName(source));
+    return Within(source, AddScores(report, source));
+  }
+
+  absl::Status AddScores(const v1::Report& report, const std::string& source) {
     XW_RETURN_IF_ERROR(CheckRange("the number of agents", report.agents_size(), 1, kMaxAgents));
     XW_RETURN_IF_ERROR(CheckRange("trained_steps", report.trained_steps(), 0, kMaxTrainedSteps));
     XW_ASSIGN_OR_RETURN(const size_t task, TaskOf(report));
-    const auto steps =
-        report.has_trained_steps() ? std::optional(report.trained_steps()) : std::nullopt;
-    Matrix& matrix = sorted_.methods.back().by_trained_steps[steps];
-    matrix.resize(std::max(matrix.size(), task + 1));
+    const Steps steps = report.has_trained_steps() ? Steps(report.trained_steps()) : std::nullopt;
     for (const v1::AgentSummary& agent : report.agents()) {
       if (report.agents_size() > 1 && IsBuiltInAgent(agent.name())) {
         return Invalid("each of its agents would count as a training run, but ", agent.name(),
                        " is built in; evaluate that apart");
       }
       XW_RETURN_IF_ERROR(CheckRange("a mean score", agent.score().mean(), 0, 1e12));
-      // Copies are found too, since agents that differ do not have the same mean.
-      const auto [first, is_new] =
-          sources_.emplace(std::tuple{task, steps, agent.name(), agent.score().mean()}, source);
-      if (!is_new) return Invalid("this run is given twice: it is the same as ", first->second);
-      if (sources_.size() > kMaxRunScores) {
+      if (++count_ > kMaxRunScores)
         return Invalid("there are more than ", kMaxRunScores, " scores");
-      }
-      matrix[task].push_back(agent.score().mean());
+      scores_.back()[steps].push_back({task, agent.score().mean(), PolicyOf(agent), source});
     }
     return absl::OkStatus();
   }
@@ -84,34 +141,62 @@ class Sorter {
     return task->second;
   }
 
-  absl::Status Complete(const std::string& whose, Matrix& matrix) const {
+  absl::StatusOr<Matrix> Tabulate(const std::string& method, Steps steps,
+                                  const std::vector<Score>& scores) {
     const std::vector<std::string>& tasks = sorted_.tasks;
-    matrix.resize(tasks.size());
+    Matrix matrix(tasks.size());
+    for (const Score& score : scores) {
+      const auto [first, is_new] =
+          sources_.emplace(std::tuple{score.task, steps, score.policy}, score.source);
+      if (!is_new) {
+        return Invalid(score.source, ": this run is given twice: its policy is the same as ",
+                       first->second, "'s, and one policy is one training run");
+      }
+      matrix[score.task].push_back(score.mean);
+    }
     for (size_t task = 0; task < tasks.size(); ++task) {
       if (matrix[task].empty()) {
-        return Invalid("the tasks differ: ", whose, " has no run on ", tasks[task]);
+        return Invalid("the tasks differ: ", method, After(steps), " has no run on ", tasks[task]);
       }
       if (matrix[task].size() != matrix[0].size()) {
-        return Invalid(whose, " has ", matrix[0].size(), " runs on ", tasks[0], ", but ",
-                       matrix[task].size(), " on ", tasks[task]);
+        return Invalid(method, After(steps), " has ", matrix[0].size(), " runs on ", tasks[0],
+                       ", but ", matrix[task].size(), " on ", tasks[task]);
       }
       std::ranges::sort(matrix[task]);
     }
-    return absl::OkStatus();
+    return matrix;
+  }
+
+  // A few of a method's runs, such as those that went on for longer, must not stand for all.
+  void KeepLengthsOfAllRuns(RunScores::Method& method) {
+    size_t runs = 0;
+    for (const auto& [steps, matrix] : method.by_trained_steps) {
+      runs = std::max(runs, matrix[0].size());
+    }
+    std::erase_if(method.by_trained_steps, [&](const auto& length) {
+      const size_t some = length.second[0].size();
+      if (some == runs) return false;
+      sorted_.notes.push_back(absl::StrCat(method.name, After(length.first),
+                                           " is left out: it has only ", some, " of ", runs,
+                                           " runs."));
+      return true;
+    });
   }
 
   RunScores sorted_;
+  std::vector<std::map<Steps, std::vector<Score>>> scores_;  // By method.
+  int count_ = 0;
   std::map<std::string, size_t> tasks_;  // By config.
-  std::map<std::tuple<size_t, std::optional<int64_t>, std::string, double>, std::string> sources_;
+  std::map<std::tuple<size_t, Steps, std::string>, std::string> sources_;
 };
 
 }  // namespace
 
 absl::StatusOr<RunScores> SortRuns(
-    const google::protobuf::RepeatedPtrField<v1::MethodRuns>& methods) {
+    const google::protobuf::RepeatedPtrField<v1::MethodRuns>& methods, FileSource& files) {
   XW_RETURN_IF_ERROR(CheckRange("the number of methods", methods.size(), 1, kMaxMethods));
   Sorter sorter;
-  for (const v1::MethodRuns& method : methods) XW_RETURN_IF_ERROR(sorter.Add(method));
+  for (const v1::MethodRuns& method : methods) XW_RETURN_IF_ERROR(sorter.Add(method, files));
   return sorter.Finish();
 }
 

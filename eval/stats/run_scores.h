@@ -3,7 +3,6 @@
 #ifndef XWORLD_EVAL_STATS_RUN_SCORES_H_
 #define XWORLD_EVAL_STATS_RUN_SCORES_H_
 
-#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -11,6 +10,7 @@
 
 #include "absl/status/statusor.h"
 #include "eval/report.pb.h"
+#include "eval/run/file_source.h"
 
 namespace xworld {
 
@@ -23,16 +23,20 @@ using Matrix = std::vector<std::vector<double>>;
 struct RunScores {
   struct Method {
     std::string name;
+    // Each of these has all the method's runs.
     std::map<std::optional<int64_t>, Matrix> by_trained_steps;
   };
 
   std::vector<std::string> tasks;
   std::vector<Method> methods;
+  // They say which evaluations were left out.
+  std::vector<std::string> notes;
 };
 
-// Refuses methods whose tasks differ, and a run that is given twice.
+// Reads the methods' folders from `files`. Refuses a run that is not whole, methods whose tasks
+// differ, and a policy that would count twice.
 absl::StatusOr<RunScores> SortRuns(
-    const google::protobuf::RepeatedPtrField<v1::MethodRuns>& methods);
+    const google::protobuf::RepeatedPtrField<v1::MethodRuns>& methods, FileSource& files);
 
 }  // namespace xworld
 

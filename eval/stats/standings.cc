@@ -4,43 +4,11 @@
 #include <span>
 #include <vector>
 
-#include "base/status.h"
-#include "eval/run/plan.h"
 #include "eval/run/seating.h"
 #include "eval/stats/ratings.h"
 
 namespace xworld {
 namespace {
-
-absl::Status CheckRace(const v1::EpisodeRecord& race, uint64_t seed, int players) {
-  if (race.episode_seed() != seed) return Invalid("it was not played from the plan's seed");
-  if (race.players_size() != players) return Invalid("it has ", race.players_size(), " players");
-  uint32_t places = 0;
-  for (const v1::Player& player : race.players()) {
-    XW_RETURN_IF_ERROR(CheckRange("a score", player.score(), 0, 1e12));
-    XW_RETURN_IF_ERROR(CheckRange("a place", player.place(), 1, players));
-    if (player.ending() == v1::RUNNING || !v1::Ending_IsValid(player.ending())) {
-      return Invalid("a player has no ending");
-    }
-    places |= 1U << (player.place() - 1);
-  }
-  return places + 1 == 1U << players ? absl::OkStatus() : Invalid("two players share a place");
-}
-
-absl::Status Check(const v1::Plan& plan, const Records& races) {
-  XW_ASSIGN_OR_RETURN(const v1::Plan valid, MakeTournament(plan));
-  if (!IsTournament(plan) || valid.episodes() != plan.episodes()) {
-    return Invalid("the plan is no tournament's");
-  }
-  if (races.size() != plan.episodes()) {
-    return Invalid("there are ", races.size(), " records of ", plan.episodes(), " races");
-  }
-  for (int i = 0; i < races.size(); ++i) {
-    XW_RETURN_IF_ERROR(Within(absl::StrCat("race ", i),
-                              CheckRace(races[i], SeedOf(plan, i), plan.config().players())));
-  }
-  return absl::OkStatus();
-}
 
 // The means are sums until all are counted.
 void Count(const v1::Player& player, v1::Standings::Agent& agent) {
@@ -69,8 +37,7 @@ void AddWins(const v1::EpisodeRecord& race, std::span<const int32_t> field,
 
 }  // namespace
 
-absl::StatusOr<v1::Standings> MakeStandings(const v1::Plan& plan, const Records& races) {
-  XW_RETURN_IF_ERROR(Check(plan, races));
+v1::Standings MakeStandings(const v1::Plan& plan, const Records& races) {
   const int players = plan.config().players();
   const int agents = plan.agents_size();
   v1::Standings standings;

@@ -3,15 +3,13 @@
 #ifndef XWORLD_EVAL_STATS_STANDINGS_H_
 #define XWORLD_EVAL_STATS_STANDINGS_H_
 
-#include "absl/status/statusor.h"
+#include "eval/run/checks.h"
 #include "eval/tournament.pb.h"
 
 namespace xworld {
 
-using Records = google::protobuf::RepeatedPtrField<v1::EpisodeRecord>;
-
-// Refuses a plan that is no tournament's, and records that are not of its races.
-absl::StatusOr<v1::Standings> MakeStandings(const v1::Plan& plan, const Records& races);
+// `races` are records that CheckRecords() accepts for the tournament's `plan`.
+v1::Standings MakeStandings(const v1::Plan& plan, const Records& races);
 
 }  // namespace xworld
 

@@ -8,9 +8,7 @@
 
 #include "base/status.h"
 #include "base/version.h"
-#include "env/rules/random.h"
 #include "eval/run/checks.h"
-#include "eval/run/plan.h"
 #include "eval/stats/compare.h"
 #include "eval/stats/intervals.h"
 #include "eval/stats/statistics.h"
@@ -43,7 +41,7 @@ v1::ScoreSummary SummariseScores(std::span<const double> sorted) {
   return score;
 }
 
-v1::EndingCounts CountEndings(std::span<const v1::EpisodeRecord> episodes) {
+v1::EndingCounts CountEndings(const Records& episodes) {
   const auto count = [&](v1::Ending ending) {
     return static_cast<int32_t>(std::ranges::count(episodes, ending, &v1::EpisodeRecord::ending));
   };
@@ -56,7 +54,7 @@ v1::EndingCounts CountEndings(std::span<const v1::EpisodeRecord> episodes) {
   return endings;
 }
 
-void PickEpisodes(std::span<const v1::EpisodeRecord> episodes, v1::AgentSummary& summary) {
+void PickEpisodes(const Records& episodes, v1::AgentSummary& summary) {
   std::vector<int> order(episodes.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](int episode) { return episodes[episode].score(); });
@@ -73,7 +71,8 @@ void PickEpisodes(std::span<const v1::EpisodeRecord> episodes, v1::AgentSummary&
 
 }  // namespace
 
-v1::AgentSummary Summarise(std::span<const v1::EpisodeRecord> episodes) {
+void Summarise(v1::AgentSummary& summary) {
+  const Records& episodes = summary.records();
   std::vector<double> scores;
   std::vector<double> contacts;
   for (const v1::EpisodeRecord& episode : episodes) {
@@ -82,12 +81,13 @@ v1::AgentSummary Summarise(std::span<const v1::EpisodeRecord> episodes) {
   }
   std::ranges::sort(scores);
 
-  v1::AgentSummary summary;
-  summary.set_episodes(static_cast<int32_t>(episodes.size()));
+  summary.clear_survival();
+  summary.clear_worst_episodes();
+  summary.clear_typical_episodes();
+  summary.set_episodes(episodes.size());
   *summary.mutable_score() = SummariseScores(scores);
   *summary.mutable_endings() = CountEndings(episodes);
   PickEpisodes(episodes, summary);
-  summary.set_worst_episode_seed(episodes[summary.worst_episodes(0)].episode_seed());
   summary.set_contacts_per_episode(Mean(contacts));
   for (const double distance : {1e3, 2e3, 5e3, 1e4, 2e4, 3e4, 4e4, 5e4, 6e4, 7e4}) {
     v1::Survival& survival = *summary.add_survival();
@@ -95,14 +95,9 @@ v1::AgentSummary Summarise(std::span<const v1::EpisodeRecord> episodes) {
     const auto reached = scores.end() - std::ranges::lower_bound(scores, distance);
     survival.set_share(static_cast<double>(reached) / static_cast<double>(scores.size()));
   }
-  summary.mutable_records()->Add(episodes.begin(), episodes.end());
-  return summary;
 }
 
-absl::StatusOr<v1::Report> MakeReport(
-    const v1::Plan& plan, const google::protobuf::RepeatedPtrField<v1::Performance>& performances) {
-  XW_RETURN_IF_ERROR(CheckRange("the number of agents", plan.agents_size(), 1, kMaxAgents));
-  if (performances.size() != plan.agents_size()) return Invalid("each agent needs a performance");
+absl::StatusOr<v1::Report> MakeReport(const v1::Plan& plan, std::vector<Records> records) {
   v1::Report report;
   *report.mutable_config() = plan.config();
   report.set_config_name(plan.config_name());
@@ -111,21 +106,15 @@ absl::StatusOr<v1::Report> MakeReport(
   *report.mutable_point() = plan.point();
   if (plan.has_trained_steps()) report.set_trained_steps(plan.trained_steps());
   report.set_xworld_version(kVersion);
-  report.set_interval_method(1);
+  report.set_interval_method(kIntervalMethod);
   for (int i = 0; i < plan.agents_size(); ++i) {
-    const auto& records = performances[i].records();
-    XW_RETURN_IF_ERROR(CheckName(plan.agents(i).name()));
-    XW_RETURN_IF_ERROR(CheckRecords(records, plan.episodes()));
-    for (int episode = 0; episode < records.size(); ++episode) {
-      if (records[episode].episode_seed() == EvaluationSeed(plan.seed(), episode)) continue;
-      return Invalid("episode ", episode, " was not played from the plan's seed");
-    }
     v1::AgentSummary& summary = *report.add_agents();
-    summary = Summarise(std::vector<v1::EpisodeRecord>(records.begin(), records.end()));
+    summary.mutable_records()->Swap(&records[i]);
+    Summarise(summary);
     summary.set_name(plan.agents(i).name());
     summary.set_sees_true_state(plan.agents(i).sees_true_state());
     summary.set_replay_folder(plan.agents(i).replay_folder());
-    summary.set_steps_per_second(performances[i].steps_per_second());
+    summary.set_fingerprint(plan.agents(i).fingerprint());
     for (int earlier = 0; earlier < i; ++earlier) {
       XW_ASSIGN_OR_RETURN(*report.add_comparisons(), Compare(summary, report.agents(earlier)));
     }

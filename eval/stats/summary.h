@@ -3,19 +3,21 @@
 #ifndef XWORLD_EVAL_STATS_SUMMARY_H_
 #define XWORLD_EVAL_STATS_SUMMARY_H_
 
-#include <span>
+#include <vector>
 
 #include "absl/status/statusor.h"
-#include "eval/report.pb.h"
+#include "eval/run/checks.h"
 
 namespace xworld {
 
-// There must be at least one episode. The summary holds their records.
-v1::AgentSummary Summarise(std::span<const v1::EpisodeRecord> episodes);
+// A report says by this number how its intervals were made.
+inline constexpr int kIntervalMethod = 1;
 
-// The report on `plan`, given one performance for each of its agents.
-absl::StatusOr<v1::Report> MakeReport(
-    const v1::Plan& plan, const google::protobuf::RepeatedPtrField<v1::Performance>& performances);
+// Works out all the statistics from the summary's records, of which it must have at least one.
+void Summarise(v1::AgentSummary& summary);
+
+// The report on `plan`, given the records of each of its agents, which CheckRecords() accepts.
+absl::StatusOr<v1::Report> MakeReport(const v1::Plan& plan, std::vector<Records> records);
 
 // Gives a report from MakeReport() the intervals of `interval_method` 0, to check a stored one by.
 void UsePercentileIntervals(v1::Report& report);

@@ -1,19 +1,18 @@
 #include "eval/stats/summary.h"
 
-#include <vector>
-
 #include "gtest/gtest.h"
 
 namespace xworld {
 namespace {
 
 TEST(SummaryTest, Statistics) {
-  std::vector<v1::EpisodeRecord> episodes;
+  v1::AgentSummary summary;
   for (const double score : {100, 1, 8, 2, 4, 16}) {
-    episodes.emplace_back().set_score(score);
-    episodes.back().set_ending(score > 5 ? v1::HOLE : v1::RIVAL);
+    v1::EpisodeRecord& record = *summary.add_records();
+    record.set_score(score);
+    record.set_ending(score > 5 ? v1::HOLE : v1::RIVAL);
   }
-  const v1::AgentSummary summary = Summarise(episodes);
+  Summarise(summary);
   EXPECT_DOUBLE_EQ(summary.score().mean(), 131.0 / 6);
   EXPECT_EQ(summary.score().iqm(), 7.5);
   EXPECT_EQ(summary.score().median(), 6);

@@ -388,11 +388,9 @@ def main() -> None:
             else f"{path} exists; pass --resume, or another --out"
         )
     checkpoint = torch.load(path, map_location="cpu") if args.resume else {}
-    # What a checkpoint means if it does not say.
-    unsaid = {"separate_critic": 1, "muon_rate": 0.0}
-    kept = Settings(**unsaid | checkpoint["settings"]) if checkpoint else Settings()
-    settings = dataclasses.replace(kept, **given)
-    if checkpoint and settings != kept:
+    kept = checkpoint.get("settings", {})
+    settings = Settings(**kept | given)
+    if any(getattr(settings, name) != value for name, value in kept.items()):
         parser.error(f"a resumed run keeps its settings: {kept}")
 
     # A config file's own keys win over ours.

@@ -13,7 +13,6 @@ from helpers import (
     THROTTLE,
     XWORLD,
     assert_same,
-    evaluate,
     run,
     run_python,
     shared_library,
@@ -165,14 +164,14 @@ def test_without_egl_gl_is_refused_and_everything_else_works():
 def test_following_advice_plays_the_drivers_own_episode(make, tmp_path, action):
     config = tmp_path / "config.json"
     config.write_text(f'{{"observation": "pixels", "action": "{action}", "max_frames": 900}}')
-    (agent,) = evaluate("--agent=scripted", "--episodes=1", "--config", config)["agents"]
+    agent = xworld.evaluate("scripted", episodes=1, config=config)
     envs = make(1, config)
-    _, info = envs.reset(seed=int(agent["worst_episode_seed"]))
+    _, info = envs.reset(seed=int(agent.episode_seeds[0]))
     while not info["ending"][0]:
         advice = envs.advise()
         assert advice in envs.action_space
         info = envs.step(advice)[4]
-    assert info["score"][0] == agent["score"]["mean"]
+    assert info["score"][0] == agent.scores[0]
     with pytest.raises(xworld.RequestError, match="unknown agent"):
         envs.advise("nobody")
 

@@ -153,7 +153,8 @@ def test_a_seed_repeats_a_run_wherever_the_server_is(address, tmp_path):
 def test_a_run_of_the_first_release_resumes(tmp_path):
     shutil.copy(ROOT / "tests/fixtures/ppo.pt", tmp_path / "checkpoint.pt")
     before = torch.load(tmp_path / "checkpoint.pt")
-    run(*TRAIN, "--out", tmp_path, "--resume", f"--minutes={before['seconds'] / 60 + 0.002}")
+    flags = ["--resume", "--separate-critic=1", "--muon-rate=0"]
+    run(*TRAIN, "--out", tmp_path, *flags, f"--minutes={before['seconds'] / 60 + 0.002}")
     after = torch.load(tmp_path / "checkpoint.pt")
     assert after["steps"] > before["steps"]
     assert after["optimizer"]["state"][0]["step"] > before["optimizer"]["state"][0]["step"]
@@ -170,9 +171,10 @@ def test_the_cpp_driver_picks_the_same_actions_as_pytorch(make, tmp_path):
     (tmp_path / "policy.xww").write_bytes(policy.agent(envs.batch_spec))
     compared, actions = 0, set()
     for seed in range(10):
-        flags = ["--agent=policy.xww", "--config=short.json", "--episodes=1", f"--seed={seed}"]
-        (agent,) = evaluate(*flags, cwd=tmp_path)["agents"]
-        observations, info = envs.reset(seed=int(agent["worst_episode_seed"]))
+        agent = xworld.evaluate(
+            tmp_path / "policy.xww", config=tmp_path / "short.json", episodes=1, seed=seed
+        )
+        observations, info = envs.reset(seed=int(agent.episode_seeds[0]))
         margin = np.inf
         while not info["ending"][0]:
             best = policy(torch.from_numpy(observations))[0][0].topk(2)
@@ -180,7 +182,7 @@ def test_the_cpp_driver_picks_the_same_actions_as_pytorch(make, tmp_path):
             actions.add(best.indices[0].item())
             observations, *_, info = envs.step(best.indices[:1].numpy())
         if margin > 1e-4:
-            assert info["score"][0] == agent["score"]["mean"]
+            assert info["score"][0] == agent.scores[0]
             compared += info["score"][0] > 0
     assert compared >= 5
     assert len(actions) >= 4

@@ -1,12 +1,11 @@
 """XWorld: thousands of driving games in lockstep. Importing this registers the Gymnasium ids."""
 
 import inspect
-import sys
 
 import gymnasium
 
+from xworld import _stored_pickles
 from xworld._client.config import ConfigLike
-from xworld._client.endpoint import ServerOptions as _ServerOptions
 from xworld._client.recording import Recording
 from xworld._envs.env import Ending, Env
 from xworld._envs.frame_stack import FrameStack
@@ -84,20 +83,7 @@ __all__ = [
 for _name in __all__:
     if inspect.isclass(_public := globals()[_name]) or inspect.isfunction(_public):
         _public.__module__ = __name__
-# Stored pickles also name these.
-for _name in (
-    "env",
-    "evaluation",
-    "recording",
-    "replay",
-    "report",
-    "seeds",
-    "vector_env",
-    "weights",
-):
-    sys.modules[f"xworld._{_name}"] = sys.modules[__name__]
-sys.modules["xworld._endpoint"] = sys.modules[_ServerOptions.__module__]
-_ServerOptions.__module__ = "xworld._endpoint"
+_stored_pickles.register()
 
 # The engine truncates episodes itself, so no id has a max_episode_steps.
 _BASE_CONFIGS = {

@@ -555,6 +555,16 @@ class EpisodeRecord(_message.Message):
     players: _containers.RepeatedCompositeFieldContainer[Player]
     def __init__(self, episode_seed: _Optional[int] = ..., score: _Optional[float] = ..., ending: _Optional[_Union[Ending, str]] = ..., last_frame: _Optional[int] = ..., contacts: _Optional[int] = ..., last_contact: _Optional[_Union[Contact, _Mapping]] = ..., physics: _Optional[_Union[EpisodeRecord.Physics, _Mapping]] = ..., players: _Optional[_Iterable[_Union[Player, _Mapping]]] = ...) -> None: ...
 
+class Episode(_message.Message):
+    __slots__ = ("index", "record", "replay")
+    INDEX_FIELD_NUMBER: _ClassVar[int]
+    RECORD_FIELD_NUMBER: _ClassVar[int]
+    REPLAY_FIELD_NUMBER: _ClassVar[int]
+    index: int
+    record: EpisodeRecord
+    replay: bytes
+    def __init__(self, index: _Optional[int] = ..., record: _Optional[_Union[EpisodeRecord, _Mapping]] = ..., replay: _Optional[bytes] = ...) -> None: ...
+
 class Event(_message.Message):
     __slots__ = ("kind", "frame", "score", "player")
     class Kind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
@@ -661,7 +671,7 @@ class Recordings(_message.Message):
     def __init__(self, files: _Optional[_Iterable[_Union[Recordings.File, _Mapping]]] = ..., dropped: _Optional[int] = ..., more: _Optional[bool] = ...) -> None: ...
 
 class Plan(_message.Message):
-    __slots__ = ("agents", "config", "config_name", "seed", "episodes", "format_version", "suite", "point", "trained_steps")
+    __slots__ = ("agents", "config", "config_name", "seed", "episodes", "format_version", "suite", "point", "trained_steps", "replays")
     class Agent(_message.Message):
         __slots__ = ("name", "fingerprint", "sees_true_state", "replay_folder")
         NAME_FIELD_NUMBER: _ClassVar[int]
@@ -682,6 +692,7 @@ class Plan(_message.Message):
     SUITE_FIELD_NUMBER: _ClassVar[int]
     POINT_FIELD_NUMBER: _ClassVar[int]
     TRAINED_STEPS_FIELD_NUMBER: _ClassVar[int]
+    REPLAYS_FIELD_NUMBER: _ClassVar[int]
     agents: _containers.RepeatedCompositeFieldContainer[Plan.Agent]
     config: Config
     config_name: str
@@ -691,7 +702,8 @@ class Plan(_message.Message):
     suite: str
     point: _containers.RepeatedCompositeFieldContainer[Setting]
     trained_steps: int
-    def __init__(self, agents: _Optional[_Iterable[_Union[Plan.Agent, _Mapping]]] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., config_name: _Optional[str] = ..., seed: _Optional[int] = ..., episodes: _Optional[int] = ..., format_version: _Optional[int] = ..., suite: _Optional[str] = ..., point: _Optional[_Iterable[_Union[Setting, _Mapping]]] = ..., trained_steps: _Optional[int] = ...) -> None: ...
+    replays: str
+    def __init__(self, agents: _Optional[_Iterable[_Union[Plan.Agent, _Mapping]]] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., config_name: _Optional[str] = ..., seed: _Optional[int] = ..., episodes: _Optional[int] = ..., format_version: _Optional[int] = ..., suite: _Optional[str] = ..., point: _Optional[_Iterable[_Union[Setting, _Mapping]]] = ..., trained_steps: _Optional[int] = ..., replays: _Optional[str] = ...) -> None: ...
 
 class Setting(_message.Message):
     __slots__ = ("key", "value")
@@ -701,26 +713,15 @@ class Setting(_message.Message):
     value: str
     def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
 
-class Performance(_message.Message):
-    __slots__ = ("records", "steps_per_second")
+class PlayedEpisodes(_message.Message):
+    __slots__ = ("agent", "episodes", "records")
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    EPISODES_FIELD_NUMBER: _ClassVar[int]
     RECORDS_FIELD_NUMBER: _ClassVar[int]
-    STEPS_PER_SECOND_FIELD_NUMBER: _ClassVar[int]
+    agent: int
+    episodes: _containers.RepeatedScalarFieldContainer[int]
     records: _containers.RepeatedCompositeFieldContainer[EpisodeRecord]
-    steps_per_second: float
-    def __init__(self, records: _Optional[_Iterable[_Union[EpisodeRecord, _Mapping]]] = ..., steps_per_second: _Optional[float] = ...) -> None: ...
-
-class Files(_message.Message):
-    __slots__ = ("files",)
-    class File(_message.Message):
-        __slots__ = ("name", "data")
-        NAME_FIELD_NUMBER: _ClassVar[int]
-        DATA_FIELD_NUMBER: _ClassVar[int]
-        name: str
-        data: bytes
-        def __init__(self, name: _Optional[str] = ..., data: _Optional[bytes] = ...) -> None: ...
-    FILES_FIELD_NUMBER: _ClassVar[int]
-    files: _containers.RepeatedCompositeFieldContainer[Files.File]
-    def __init__(self, files: _Optional[_Iterable[_Union[Files.File, _Mapping]]] = ...) -> None: ...
+    def __init__(self, agent: _Optional[int] = ..., episodes: _Optional[_Iterable[int]] = ..., records: _Optional[_Iterable[_Union[EpisodeRecord, _Mapping]]] = ...) -> None: ...
 
 class Interval(_message.Message):
     __slots__ = ("low", "high")
@@ -781,34 +782,34 @@ class Survival(_message.Message):
     def __init__(self, distance: _Optional[float] = ..., share: _Optional[float] = ...) -> None: ...
 
 class AgentSummary(_message.Message):
-    __slots__ = ("name", "episodes", "score", "endings", "steps_per_second", "worst_episode_seed", "survival", "contacts_per_episode", "records", "sees_true_state", "worst_episodes", "replay_folder", "typical_episodes")
+    __slots__ = ("name", "episodes", "score", "endings", "steps_per_second", "survival", "contacts_per_episode", "records", "sees_true_state", "worst_episodes", "replay_folder", "fingerprint", "typical_episodes")
     NAME_FIELD_NUMBER: _ClassVar[int]
     EPISODES_FIELD_NUMBER: _ClassVar[int]
     SCORE_FIELD_NUMBER: _ClassVar[int]
     ENDINGS_FIELD_NUMBER: _ClassVar[int]
     STEPS_PER_SECOND_FIELD_NUMBER: _ClassVar[int]
-    WORST_EPISODE_SEED_FIELD_NUMBER: _ClassVar[int]
     SURVIVAL_FIELD_NUMBER: _ClassVar[int]
     CONTACTS_PER_EPISODE_FIELD_NUMBER: _ClassVar[int]
     RECORDS_FIELD_NUMBER: _ClassVar[int]
     SEES_TRUE_STATE_FIELD_NUMBER: _ClassVar[int]
     WORST_EPISODES_FIELD_NUMBER: _ClassVar[int]
     REPLAY_FOLDER_FIELD_NUMBER: _ClassVar[int]
+    FINGERPRINT_FIELD_NUMBER: _ClassVar[int]
     TYPICAL_EPISODES_FIELD_NUMBER: _ClassVar[int]
     name: str
     episodes: int
     score: ScoreSummary
     endings: EndingCounts
     steps_per_second: float
-    worst_episode_seed: int
     survival: _containers.RepeatedCompositeFieldContainer[Survival]
     contacts_per_episode: float
     records: _containers.RepeatedCompositeFieldContainer[EpisodeRecord]
     sees_true_state: bool
     worst_episodes: _containers.RepeatedScalarFieldContainer[int]
     replay_folder: str
+    fingerprint: str
     typical_episodes: _containers.RepeatedScalarFieldContainer[int]
-    def __init__(self, name: _Optional[str] = ..., episodes: _Optional[int] = ..., score: _Optional[_Union[ScoreSummary, _Mapping]] = ..., endings: _Optional[_Union[EndingCounts, _Mapping]] = ..., steps_per_second: _Optional[float] = ..., worst_episode_seed: _Optional[int] = ..., survival: _Optional[_Iterable[_Union[Survival, _Mapping]]] = ..., contacts_per_episode: _Optional[float] = ..., records: _Optional[_Iterable[_Union[EpisodeRecord, _Mapping]]] = ..., sees_true_state: _Optional[bool] = ..., worst_episodes: _Optional[_Iterable[int]] = ..., replay_folder: _Optional[str] = ..., typical_episodes: _Optional[_Iterable[int]] = ...) -> None: ...
+    def __init__(self, name: _Optional[str] = ..., episodes: _Optional[int] = ..., score: _Optional[_Union[ScoreSummary, _Mapping]] = ..., endings: _Optional[_Union[EndingCounts, _Mapping]] = ..., steps_per_second: _Optional[float] = ..., survival: _Optional[_Iterable[_Union[Survival, _Mapping]]] = ..., contacts_per_episode: _Optional[float] = ..., records: _Optional[_Iterable[_Union[EpisodeRecord, _Mapping]]] = ..., sees_true_state: _Optional[bool] = ..., worst_episodes: _Optional[_Iterable[int]] = ..., replay_folder: _Optional[str] = ..., fingerprint: _Optional[str] = ..., typical_episodes: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class Comparison(_message.Message):
     __slots__ = ("agent", "baseline", "difference", "difference_interval", "probability_of_improvement", "probability_interval", "run", "baseline_run", "episodes")
@@ -869,7 +870,7 @@ class SuiteReport(_message.Message):
     def __init__(self, suite: _Optional[str] = ..., reports: _Optional[_Iterable[_Union[Report, _Mapping]]] = ...) -> None: ...
 
 class Aggregate(_message.Message):
-    __slots__ = ("methods", "tasks", "comparisons")
+    __slots__ = ("methods", "tasks", "comparisons", "notes")
     class Point(_message.Message):
         __slots__ = ("x", "y", "interval")
         X_FIELD_NUMBER: _ClassVar[int]
@@ -924,20 +925,24 @@ class Aggregate(_message.Message):
     METHODS_FIELD_NUMBER: _ClassVar[int]
     TASKS_FIELD_NUMBER: _ClassVar[int]
     COMPARISONS_FIELD_NUMBER: _ClassVar[int]
+    NOTES_FIELD_NUMBER: _ClassVar[int]
     methods: _containers.RepeatedCompositeFieldContainer[Aggregate.Method]
     tasks: _containers.RepeatedScalarFieldContainer[str]
     comparisons: _containers.RepeatedCompositeFieldContainer[Aggregate.Comparison]
-    def __init__(self, methods: _Optional[_Iterable[_Union[Aggregate.Method, _Mapping]]] = ..., tasks: _Optional[_Iterable[str]] = ..., comparisons: _Optional[_Iterable[_Union[Aggregate.Comparison, _Mapping]]] = ...) -> None: ...
+    notes: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, methods: _Optional[_Iterable[_Union[Aggregate.Method, _Mapping]]] = ..., tasks: _Optional[_Iterable[str]] = ..., comparisons: _Optional[_Iterable[_Union[Aggregate.Comparison, _Mapping]]] = ..., notes: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class MethodRuns(_message.Message):
     __slots__ = ("name", "runs")
     class Run(_message.Message):
-        __slots__ = ("source", "report")
+        __slots__ = ("source", "report", "folder")
         SOURCE_FIELD_NUMBER: _ClassVar[int]
         REPORT_FIELD_NUMBER: _ClassVar[int]
+        FOLDER_FIELD_NUMBER: _ClassVar[int]
         source: str
         report: Report
-        def __init__(self, source: _Optional[str] = ..., report: _Optional[_Union[Report, _Mapping]] = ...) -> None: ...
+        folder: bytes
+        def __init__(self, source: _Optional[str] = ..., report: _Optional[_Union[Report, _Mapping]] = ..., folder: _Optional[bytes] = ...) -> None: ...
     NAME_FIELD_NUMBER: _ClassVar[int]
     RUNS_FIELD_NUMBER: _ClassVar[int]
     name: str
@@ -953,7 +958,7 @@ class Comparisons(_message.Message):
     def __init__(self, comparisons: _Optional[_Iterable[_Union[Comparison, _Mapping]]] = ..., note: _Optional[str] = ...) -> None: ...
 
 class Standings(_message.Message):
-    __slots__ = ("agents", "head_to_head", "races", "config", "config_name", "seed", "format_version")
+    __slots__ = ("agents", "head_to_head", "races", "config", "config_name", "seed", "format_version", "records")
     class Endings(_message.Message):
         __slots__ = ("time_limit", "rival", "meteor", "edge", "hole", "player", "left_behind")
         TIME_LIMIT_FIELD_NUMBER: _ClassVar[int]
@@ -1014,6 +1019,7 @@ class Standings(_message.Message):
     CONFIG_NAME_FIELD_NUMBER: _ClassVar[int]
     SEED_FIELD_NUMBER: _ClassVar[int]
     FORMAT_VERSION_FIELD_NUMBER: _ClassVar[int]
+    RECORDS_FIELD_NUMBER: _ClassVar[int]
     agents: _containers.RepeatedCompositeFieldContainer[Standings.Agent]
     head_to_head: _containers.RepeatedCompositeFieldContainer[Standings.HeadToHead]
     races: int
@@ -1021,7 +1027,8 @@ class Standings(_message.Message):
     config_name: str
     seed: int
     format_version: int
-    def __init__(self, agents: _Optional[_Iterable[_Union[Standings.Agent, _Mapping]]] = ..., head_to_head: _Optional[_Iterable[_Union[Standings.HeadToHead, _Mapping]]] = ..., races: _Optional[int] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., config_name: _Optional[str] = ..., seed: _Optional[int] = ..., format_version: _Optional[int] = ...) -> None: ...
+    records: _containers.RepeatedCompositeFieldContainer[EpisodeRecord]
+    def __init__(self, agents: _Optional[_Iterable[_Union[Standings.Agent, _Mapping]]] = ..., head_to_head: _Optional[_Iterable[_Union[Standings.HeadToHead, _Mapping]]] = ..., races: _Optional[int] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., config_name: _Optional[str] = ..., seed: _Optional[int] = ..., format_version: _Optional[int] = ..., records: _Optional[_Iterable[_Union[EpisodeRecord, _Mapping]]] = ...) -> None: ...
 
 class Workload(_message.Message):
     __slots__ = ("seeds", "start", "actions", "frames", "final_scores", "steps")
@@ -1047,65 +1054,6 @@ class Agent(_message.Message):
     file: bytes
     def __init__(self, name: _Optional[str] = ..., file: _Optional[bytes] = ...) -> None: ...
 
-class PlanEvaluationRequest(_message.Message):
-    __slots__ = ("plan", "config_texts", "suite", "agents", "sweep", "tournament")
-    PLAN_FIELD_NUMBER: _ClassVar[int]
-    CONFIG_TEXTS_FIELD_NUMBER: _ClassVar[int]
-    SUITE_FIELD_NUMBER: _ClassVar[int]
-    AGENTS_FIELD_NUMBER: _ClassVar[int]
-    SWEEP_FIELD_NUMBER: _ClassVar[int]
-    TOURNAMENT_FIELD_NUMBER: _ClassVar[int]
-    plan: Plan
-    config_texts: _containers.RepeatedCompositeFieldContainer[ConfigText]
-    suite: str
-    agents: _containers.RepeatedCompositeFieldContainer[Agent]
-    sweep: _containers.RepeatedScalarFieldContainer[str]
-    tournament: bool
-    def __init__(self, plan: _Optional[_Union[Plan, _Mapping]] = ..., config_texts: _Optional[_Iterable[_Union[ConfigText, _Mapping]]] = ..., suite: _Optional[str] = ..., agents: _Optional[_Iterable[_Union[Agent, _Mapping]]] = ..., sweep: _Optional[_Iterable[str]] = ..., tournament: _Optional[bool] = ...) -> None: ...
-
-class Evaluation(_message.Message):
-    __slots__ = ("parts",)
-    class Part(_message.Message):
-        __slots__ = ("plan", "seeds", "json", "name", "seating")
-        PLAN_FIELD_NUMBER: _ClassVar[int]
-        SEEDS_FIELD_NUMBER: _ClassVar[int]
-        JSON_FIELD_NUMBER: _ClassVar[int]
-        NAME_FIELD_NUMBER: _ClassVar[int]
-        SEATING_FIELD_NUMBER: _ClassVar[int]
-        plan: Plan
-        seeds: _containers.RepeatedScalarFieldContainer[int]
-        json: bytes
-        name: str
-        seating: _containers.RepeatedScalarFieldContainer[int]
-        def __init__(self, plan: _Optional[_Union[Plan, _Mapping]] = ..., seeds: _Optional[_Iterable[int]] = ..., json: _Optional[bytes] = ..., name: _Optional[str] = ..., seating: _Optional[_Iterable[int]] = ...) -> None: ...
-    PARTS_FIELD_NUMBER: _ClassVar[int]
-    parts: _containers.RepeatedCompositeFieldContainer[Evaluation.Part]
-    def __init__(self, parts: _Optional[_Iterable[_Union[Evaluation.Part, _Mapping]]] = ...) -> None: ...
-
-class CheckResumeRequest(_message.Message):
-    __slots__ = ("plan", "stored_json")
-    PLAN_FIELD_NUMBER: _ClassVar[int]
-    STORED_JSON_FIELD_NUMBER: _ClassVar[int]
-    plan: Plan
-    stored_json: bytes
-    def __init__(self, plan: _Optional[_Union[Plan, _Mapping]] = ..., stored_json: _Optional[bytes] = ...) -> None: ...
-
-class SummariseRequest(_message.Message):
-    __slots__ = ("plan", "performances")
-    PLAN_FIELD_NUMBER: _ClassVar[int]
-    PERFORMANCES_FIELD_NUMBER: _ClassVar[int]
-    plan: Plan
-    performances: _containers.RepeatedCompositeFieldContainer[Performance]
-    def __init__(self, plan: _Optional[_Union[Plan, _Mapping]] = ..., performances: _Optional[_Iterable[_Union[Performance, _Mapping]]] = ...) -> None: ...
-
-class Summary(_message.Message):
-    __slots__ = ("report", "text")
-    REPORT_FIELD_NUMBER: _ClassVar[int]
-    TEXT_FIELD_NUMBER: _ClassVar[int]
-    report: Report
-    text: str
-    def __init__(self, report: _Optional[_Union[Report, _Mapping]] = ..., text: _Optional[str] = ...) -> None: ...
-
 class CompareRequest(_message.Message):
     __slots__ = ("run", "baseline", "run_name", "baseline_name")
     RUN_FIELD_NUMBER: _ClassVar[int]
@@ -1125,55 +1073,6 @@ class CompareResponse(_message.Message):
     comparisons: _containers.RepeatedCompositeFieldContainer[Comparison]
     text: str
     def __init__(self, comparisons: _Optional[_Iterable[_Union[Comparison, _Mapping]]] = ..., text: _Optional[str] = ...) -> None: ...
-
-class BuildReportRequest(_message.Message):
-    __slots__ = ("report", "replays")
-    class Replay(_message.Message):
-        __slots__ = ("agent", "episode", "file")
-        AGENT_FIELD_NUMBER: _ClassVar[int]
-        EPISODE_FIELD_NUMBER: _ClassVar[int]
-        FILE_FIELD_NUMBER: _ClassVar[int]
-        agent: int
-        episode: int
-        file: bytes
-        def __init__(self, agent: _Optional[int] = ..., episode: _Optional[int] = ..., file: _Optional[bytes] = ...) -> None: ...
-    REPORT_FIELD_NUMBER: _ClassVar[int]
-    REPLAYS_FIELD_NUMBER: _ClassVar[int]
-    report: Report
-    replays: _containers.RepeatedCompositeFieldContainer[BuildReportRequest.Replay]
-    def __init__(self, report: _Optional[_Union[Report, _Mapping]] = ..., replays: _Optional[_Iterable[_Union[BuildReportRequest.Replay, _Mapping]]] = ...) -> None: ...
-
-class SummariseSweepRequest(_message.Message):
-    __slots__ = ("reports",)
-    REPORTS_FIELD_NUMBER: _ClassVar[int]
-    reports: _containers.RepeatedCompositeFieldContainer[Report]
-    def __init__(self, reports: _Optional[_Iterable[_Union[Report, _Mapping]]] = ...) -> None: ...
-
-class AggregateRunsRequest(_message.Message):
-    __slots__ = ("methods",)
-    METHODS_FIELD_NUMBER: _ClassVar[int]
-    methods: _containers.RepeatedCompositeFieldContainer[MethodRuns]
-    def __init__(self, methods: _Optional[_Iterable[_Union[MethodRuns, _Mapping]]] = ...) -> None: ...
-
-class SummariseTournamentRequest(_message.Message):
-    __slots__ = ("plan", "records")
-    PLAN_FIELD_NUMBER: _ClassVar[int]
-    RECORDS_FIELD_NUMBER: _ClassVar[int]
-    plan: Plan
-    records: _containers.RepeatedCompositeFieldContainer[EpisodeRecord]
-    def __init__(self, plan: _Optional[_Union[Plan, _Mapping]] = ..., records: _Optional[_Iterable[_Union[EpisodeRecord, _Mapping]]] = ...) -> None: ...
-
-class Overview(_message.Message):
-    __slots__ = ("text", "files", "aggregate", "standings")
-    TEXT_FIELD_NUMBER: _ClassVar[int]
-    FILES_FIELD_NUMBER: _ClassVar[int]
-    AGGREGATE_FIELD_NUMBER: _ClassVar[int]
-    STANDINGS_FIELD_NUMBER: _ClassVar[int]
-    text: str
-    files: Files
-    aggregate: Aggregate
-    standings: Standings
-    def __init__(self, text: _Optional[str] = ..., files: _Optional[_Union[Files, _Mapping]] = ..., aggregate: _Optional[_Union[Aggregate, _Mapping]] = ..., standings: _Optional[_Union[Standings, _Mapping]] = ...) -> None: ...
 
 class VerifyReplayRequest(_message.Message):
     __slots__ = ("file",)
@@ -1196,6 +1095,208 @@ class SeekReplayRequest(_message.Message):
     file: bytes
     frame: int
     def __init__(self, file: _Optional[bytes] = ..., frame: _Optional[int] = ...) -> None: ...
+
+class StartJobRequest(_message.Message):
+    __slots__ = ("evaluation", "aggregate", "load_report", "find_replays", "play")
+    EVALUATION_FIELD_NUMBER: _ClassVar[int]
+    AGGREGATE_FIELD_NUMBER: _ClassVar[int]
+    LOAD_REPORT_FIELD_NUMBER: _ClassVar[int]
+    FIND_REPLAYS_FIELD_NUMBER: _ClassVar[int]
+    PLAY_FIELD_NUMBER: _ClassVar[int]
+    evaluation: EvaluationJob
+    aggregate: AggregateJob
+    load_report: LoadReportJob
+    find_replays: FindReplaysJob
+    play: PlayJob
+    def __init__(self, evaluation: _Optional[_Union[EvaluationJob, _Mapping]] = ..., aggregate: _Optional[_Union[AggregateJob, _Mapping]] = ..., load_report: _Optional[_Union[LoadReportJob, _Mapping]] = ..., find_replays: _Optional[_Union[FindReplaysJob, _Mapping]] = ..., play: _Optional[_Union[PlayJob, _Mapping]] = ...) -> None: ...
+
+class EvaluationJob(_message.Message):
+    __slots__ = ("plan", "config_texts", "agents", "suite", "sweep", "tournament", "num_envs", "out", "resume", "client_plays", "send_records")
+    PLAN_FIELD_NUMBER: _ClassVar[int]
+    CONFIG_TEXTS_FIELD_NUMBER: _ClassVar[int]
+    AGENTS_FIELD_NUMBER: _ClassVar[int]
+    SUITE_FIELD_NUMBER: _ClassVar[int]
+    SWEEP_FIELD_NUMBER: _ClassVar[int]
+    TOURNAMENT_FIELD_NUMBER: _ClassVar[int]
+    NUM_ENVS_FIELD_NUMBER: _ClassVar[int]
+    OUT_FIELD_NUMBER: _ClassVar[int]
+    RESUME_FIELD_NUMBER: _ClassVar[int]
+    CLIENT_PLAYS_FIELD_NUMBER: _ClassVar[int]
+    SEND_RECORDS_FIELD_NUMBER: _ClassVar[int]
+    plan: Plan
+    config_texts: _containers.RepeatedCompositeFieldContainer[ConfigText]
+    agents: _containers.RepeatedCompositeFieldContainer[Agent]
+    suite: str
+    sweep: _containers.RepeatedScalarFieldContainer[str]
+    tournament: bool
+    num_envs: int
+    out: bytes
+    resume: bool
+    client_plays: bool
+    send_records: bool
+    def __init__(self, plan: _Optional[_Union[Plan, _Mapping]] = ..., config_texts: _Optional[_Iterable[_Union[ConfigText, _Mapping]]] = ..., agents: _Optional[_Iterable[_Union[Agent, _Mapping]]] = ..., suite: _Optional[str] = ..., sweep: _Optional[_Iterable[str]] = ..., tournament: _Optional[bool] = ..., num_envs: _Optional[int] = ..., out: _Optional[bytes] = ..., resume: _Optional[bool] = ..., client_plays: _Optional[bool] = ..., send_records: _Optional[bool] = ...) -> None: ...
+
+class AggregateJob(_message.Message):
+    __slots__ = ("methods", "out")
+    METHODS_FIELD_NUMBER: _ClassVar[int]
+    OUT_FIELD_NUMBER: _ClassVar[int]
+    methods: _containers.RepeatedCompositeFieldContainer[MethodRuns]
+    out: bytes
+    def __init__(self, methods: _Optional[_Iterable[_Union[MethodRuns, _Mapping]]] = ..., out: _Optional[bytes] = ...) -> None: ...
+
+class LoadReportJob(_message.Message):
+    __slots__ = ("folder", "agent")
+    FOLDER_FIELD_NUMBER: _ClassVar[int]
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    folder: bytes
+    agent: str
+    def __init__(self, folder: _Optional[bytes] = ..., agent: _Optional[str] = ...) -> None: ...
+
+class FindReplaysJob(_message.Message):
+    __slots__ = ("path", "agent")
+    PATH_FIELD_NUMBER: _ClassVar[int]
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    path: bytes
+    agent: str
+    def __init__(self, path: _Optional[bytes] = ..., agent: _Optional[str] = ...) -> None: ...
+
+class PlayJob(_message.Message):
+    __slots__ = ("list", "agent", "num_envs")
+    LIST_FIELD_NUMBER: _ClassVar[int]
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    NUM_ENVS_FIELD_NUMBER: _ClassVar[int]
+    list: EpisodeList
+    agent: Agent
+    num_envs: int
+    def __init__(self, list: _Optional[_Union[EpisodeList, _Mapping]] = ..., agent: _Optional[_Union[Agent, _Mapping]] = ..., num_envs: _Optional[int] = ...) -> None: ...
+
+class EpisodeList(_message.Message):
+    __slots__ = ("config", "seeds", "record")
+    CONFIG_FIELD_NUMBER: _ClassVar[int]
+    SEEDS_FIELD_NUMBER: _ClassVar[int]
+    RECORD_FIELD_NUMBER: _ClassVar[int]
+    config: Config
+    seeds: _containers.RepeatedScalarFieldContainer[int]
+    record: bool
+    def __init__(self, config: _Optional[_Union[Config, _Mapping]] = ..., seeds: _Optional[_Iterable[int]] = ..., record: _Optional[bool] = ...) -> None: ...
+
+class StartJobResponse(_message.Message):
+    __slots__ = ("job", "lease_seconds", "answer_bytes")
+    JOB_FIELD_NUMBER: _ClassVar[int]
+    LEASE_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    ANSWER_BYTES_FIELD_NUMBER: _ClassVar[int]
+    job: str
+    lease_seconds: float
+    answer_bytes: int
+    def __init__(self, job: _Optional[str] = ..., lease_seconds: _Optional[float] = ..., answer_bytes: _Optional[int] = ...) -> None: ...
+
+class ContinueJobRequest(_message.Message):
+    __slots__ = ("job", "sequence", "found", "episodes")
+    JOB_FIELD_NUMBER: _ClassVar[int]
+    SEQUENCE_FIELD_NUMBER: _ClassVar[int]
+    FOUND_FIELD_NUMBER: _ClassVar[int]
+    EPISODES_FIELD_NUMBER: _ClassVar[int]
+    job: str
+    sequence: int
+    found: _containers.RepeatedCompositeFieldContainer[FoundFile]
+    episodes: _containers.RepeatedCompositeFieldContainer[Episode]
+    def __init__(self, job: _Optional[str] = ..., sequence: _Optional[int] = ..., found: _Optional[_Iterable[_Union[FoundFile, _Mapping]]] = ..., episodes: _Optional[_Iterable[_Union[Episode, _Mapping]]] = ...) -> None: ...
+
+class JobUpdate(_message.Message):
+    __slots__ = ("files", "progress", "summaries", "episodes", "list", "read", "play", "more_episodes", "result")
+    class Progress(_message.Message):
+        __slots__ = ("label", "done", "total")
+        LABEL_FIELD_NUMBER: _ClassVar[int]
+        DONE_FIELD_NUMBER: _ClassVar[int]
+        TOTAL_FIELD_NUMBER: _ClassVar[int]
+        label: str
+        done: int
+        total: int
+        def __init__(self, label: _Optional[str] = ..., done: _Optional[int] = ..., total: _Optional[int] = ...) -> None: ...
+    class Read(_message.Message):
+        __slots__ = ("paths", "offset")
+        PATHS_FIELD_NUMBER: _ClassVar[int]
+        OFFSET_FIELD_NUMBER: _ClassVar[int]
+        paths: _containers.RepeatedScalarFieldContainer[bytes]
+        offset: int
+        def __init__(self, paths: _Optional[_Iterable[bytes]] = ..., offset: _Optional[int] = ...) -> None: ...
+    FILES_FIELD_NUMBER: _ClassVar[int]
+    PROGRESS_FIELD_NUMBER: _ClassVar[int]
+    SUMMARIES_FIELD_NUMBER: _ClassVar[int]
+    EPISODES_FIELD_NUMBER: _ClassVar[int]
+    LIST_FIELD_NUMBER: _ClassVar[int]
+    READ_FIELD_NUMBER: _ClassVar[int]
+    PLAY_FIELD_NUMBER: _ClassVar[int]
+    MORE_EPISODES_FIELD_NUMBER: _ClassVar[int]
+    RESULT_FIELD_NUMBER: _ClassVar[int]
+    files: _containers.RepeatedCompositeFieldContainer[FileChange]
+    progress: JobUpdate.Progress
+    summaries: _containers.RepeatedCompositeFieldContainer[Summary]
+    episodes: _containers.RepeatedCompositeFieldContainer[Episode]
+    list: bytes
+    read: JobUpdate.Read
+    play: EpisodeList
+    more_episodes: int
+    result: JobResult
+    def __init__(self, files: _Optional[_Iterable[_Union[FileChange, _Mapping]]] = ..., progress: _Optional[_Union[JobUpdate.Progress, _Mapping]] = ..., summaries: _Optional[_Iterable[_Union[Summary, _Mapping]]] = ..., episodes: _Optional[_Iterable[_Union[Episode, _Mapping]]] = ..., list: _Optional[bytes] = ..., read: _Optional[_Union[JobUpdate.Read, _Mapping]] = ..., play: _Optional[_Union[EpisodeList, _Mapping]] = ..., more_episodes: _Optional[int] = ..., result: _Optional[_Union[JobResult, _Mapping]] = ...) -> None: ...
+
+class FileChange(_message.Message):
+    __slots__ = ("path", "data", "more", "sync", "is_new", "remove")
+    PATH_FIELD_NUMBER: _ClassVar[int]
+    DATA_FIELD_NUMBER: _ClassVar[int]
+    MORE_FIELD_NUMBER: _ClassVar[int]
+    SYNC_FIELD_NUMBER: _ClassVar[int]
+    IS_NEW_FIELD_NUMBER: _ClassVar[int]
+    REMOVE_FIELD_NUMBER: _ClassVar[int]
+    path: bytes
+    data: bytes
+    more: bool
+    sync: bool
+    is_new: bool
+    remove: bool
+    def __init__(self, path: _Optional[bytes] = ..., data: _Optional[bytes] = ..., more: _Optional[bool] = ..., sync: _Optional[bool] = ..., is_new: _Optional[bool] = ..., remove: _Optional[bool] = ...) -> None: ...
+
+class FoundFile(_message.Message):
+    __slots__ = ("name", "is_folder", "data", "more", "absent", "problem")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    IS_FOLDER_FIELD_NUMBER: _ClassVar[int]
+    DATA_FIELD_NUMBER: _ClassVar[int]
+    MORE_FIELD_NUMBER: _ClassVar[int]
+    ABSENT_FIELD_NUMBER: _ClassVar[int]
+    PROBLEM_FIELD_NUMBER: _ClassVar[int]
+    name: bytes
+    is_folder: bool
+    data: bytes
+    more: bool
+    absent: bool
+    problem: str
+    def __init__(self, name: _Optional[bytes] = ..., is_folder: _Optional[bool] = ..., data: _Optional[bytes] = ..., more: _Optional[bool] = ..., absent: _Optional[bool] = ..., problem: _Optional[str] = ...) -> None: ...
+
+class Summary(_message.Message):
+    __slots__ = ("report", "text", "name")
+    REPORT_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    report: Report
+    text: str
+    name: str
+    def __init__(self, report: _Optional[_Union[Report, _Mapping]] = ..., text: _Optional[str] = ..., name: _Optional[str] = ...) -> None: ...
+
+class JobResult(_message.Message):
+    __slots__ = ("text", "aggregate", "standings", "seating", "replays", "config")
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    AGGREGATE_FIELD_NUMBER: _ClassVar[int]
+    STANDINGS_FIELD_NUMBER: _ClassVar[int]
+    SEATING_FIELD_NUMBER: _ClassVar[int]
+    REPLAYS_FIELD_NUMBER: _ClassVar[int]
+    CONFIG_FIELD_NUMBER: _ClassVar[int]
+    text: str
+    aggregate: Aggregate
+    standings: Standings
+    seating: _containers.RepeatedScalarFieldContainer[int]
+    replays: _containers.RepeatedScalarFieldContainer[bytes]
+    config: Config
+    def __init__(self, text: _Optional[str] = ..., aggregate: _Optional[_Union[Aggregate, _Mapping]] = ..., standings: _Optional[_Union[Standings, _Mapping]] = ..., seating: _Optional[_Iterable[int]] = ..., replays: _Optional[_Iterable[bytes]] = ..., config: _Optional[_Union[Config, _Mapping]] = ...) -> None: ...
 
 class Compression(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
@@ -1345,38 +1446,30 @@ class Results(_message.Message):
     def __init__(self, tensors: _Optional[_Iterable[_Union[Tensor, _Mapping]]] = ..., finals: _Optional[_Iterable[_Union[Tensor, _Mapping]]] = ..., shared_buffer: _Optional[int] = ..., recordings: _Optional[_Union[Recordings, _Mapping]] = ..., draining: _Optional[bool] = ..., progress: _Optional[_Union[Progress, _Mapping]] = ..., rollout_steps: _Optional[int] = ...) -> None: ...
 
 class StartListRequest(_message.Message):
-    __slots__ = ("batch", "sequence", "seeds", "agents", "seating")
+    __slots__ = ("batch", "sequence", "seeds", "record")
     BATCH_FIELD_NUMBER: _ClassVar[int]
     SEQUENCE_FIELD_NUMBER: _ClassVar[int]
     SEEDS_FIELD_NUMBER: _ClassVar[int]
-    AGENTS_FIELD_NUMBER: _ClassVar[int]
-    SEATING_FIELD_NUMBER: _ClassVar[int]
+    RECORD_FIELD_NUMBER: _ClassVar[int]
     batch: str
     sequence: int
     seeds: _containers.RepeatedScalarFieldContainer[int]
-    agents: _containers.RepeatedCompositeFieldContainer[Agent]
-    seating: _containers.RepeatedScalarFieldContainer[int]
-    def __init__(self, batch: _Optional[str] = ..., sequence: _Optional[int] = ..., seeds: _Optional[_Iterable[int]] = ..., agents: _Optional[_Iterable[_Union[Agent, _Mapping]]] = ..., seating: _Optional[_Iterable[int]] = ...) -> None: ...
-
-class PlayListRequest(_message.Message):
-    __slots__ = ("batch", "sequence")
-    BATCH_FIELD_NUMBER: _ClassVar[int]
-    SEQUENCE_FIELD_NUMBER: _ClassVar[int]
-    batch: str
-    sequence: int
-    def __init__(self, batch: _Optional[str] = ..., sequence: _Optional[int] = ...) -> None: ...
+    record: bool
+    def __init__(self, batch: _Optional[str] = ..., sequence: _Optional[int] = ..., seeds: _Optional[_Iterable[int]] = ..., record: _Optional[bool] = ...) -> None: ...
 
 class Progress(_message.Message):
-    __slots__ = ("ended", "started", "steps", "done")
+    __slots__ = ("ended", "episodes", "started", "steps", "done")
     ENDED_FIELD_NUMBER: _ClassVar[int]
+    EPISODES_FIELD_NUMBER: _ClassVar[int]
     STARTED_FIELD_NUMBER: _ClassVar[int]
     STEPS_FIELD_NUMBER: _ClassVar[int]
     DONE_FIELD_NUMBER: _ClassVar[int]
     ended: _containers.RepeatedCompositeFieldContainer[EpisodeRecord]
+    episodes: _containers.RepeatedCompositeFieldContainer[Episode]
     started: _containers.RepeatedScalarFieldContainer[int]
     steps: int
     done: bool
-    def __init__(self, ended: _Optional[_Iterable[_Union[EpisodeRecord, _Mapping]]] = ..., started: _Optional[_Iterable[int]] = ..., steps: _Optional[int] = ..., done: _Optional[bool] = ...) -> None: ...
+    def __init__(self, ended: _Optional[_Iterable[_Union[EpisodeRecord, _Mapping]]] = ..., episodes: _Optional[_Iterable[_Union[Episode, _Mapping]]] = ..., started: _Optional[_Iterable[int]] = ..., steps: _Optional[int] = ..., done: _Optional[bool] = ...) -> None: ...
 
 class GetStateRequest(_message.Message):
     __slots__ = ("batch", "games")
@@ -1471,16 +1564,14 @@ class Pictures(_message.Message):
     def __init__(self, pixels: _Optional[bytes] = ..., spec: _Optional[_Union[PixelSpec, _Mapping]] = ...) -> None: ...
 
 class AdviseRequest(_message.Message):
-    __slots__ = ("batch", "games", "agent", "agent_file")
+    __slots__ = ("batch", "games", "agent")
     BATCH_FIELD_NUMBER: _ClassVar[int]
     GAMES_FIELD_NUMBER: _ClassVar[int]
     AGENT_FIELD_NUMBER: _ClassVar[int]
-    AGENT_FILE_FIELD_NUMBER: _ClassVar[int]
     batch: str
     games: Games
-    agent: str
-    agent_file: bytes
-    def __init__(self, batch: _Optional[str] = ..., games: _Optional[_Union[Games, _Mapping]] = ..., agent: _Optional[str] = ..., agent_file: _Optional[bytes] = ...) -> None: ...
+    agent: Agent
+    def __init__(self, batch: _Optional[str] = ..., games: _Optional[_Union[Games, _Mapping]] = ..., agent: _Optional[_Union[Agent, _Mapping]] = ...) -> None: ...
 
 class Advice(_message.Message):
     __slots__ = ("actions",)
@@ -1549,7 +1640,7 @@ class StatusRequest(_message.Message):
     def __init__(self) -> None: ...
 
 class ServerStatus(_message.Message):
-    __slots__ = ("version", "uptime_seconds", "threads", "simd_target", "renderers", "batches", "max_batches", "games", "max_games", "steps", "steps_per_second", "reserved_bytes", "max_reserved_bytes", "resident_bytes", "draining")
+    __slots__ = ("version", "uptime_seconds", "threads", "simd_target", "renderers", "batches", "max_batches", "games", "max_games", "steps", "steps_per_second", "reserved_bytes", "max_reserved_bytes", "resident_bytes", "draining", "protocol_version")
     VERSION_FIELD_NUMBER: _ClassVar[int]
     UPTIME_SECONDS_FIELD_NUMBER: _ClassVar[int]
     THREADS_FIELD_NUMBER: _ClassVar[int]
@@ -1565,6 +1656,7 @@ class ServerStatus(_message.Message):
     MAX_RESERVED_BYTES_FIELD_NUMBER: _ClassVar[int]
     RESIDENT_BYTES_FIELD_NUMBER: _ClassVar[int]
     DRAINING_FIELD_NUMBER: _ClassVar[int]
+    PROTOCOL_VERSION_FIELD_NUMBER: _ClassVar[int]
     version: str
     uptime_seconds: float
     threads: int
@@ -1580,7 +1672,8 @@ class ServerStatus(_message.Message):
     max_reserved_bytes: float
     resident_bytes: float
     draining: bool
-    def __init__(self, version: _Optional[str] = ..., uptime_seconds: _Optional[float] = ..., threads: _Optional[int] = ..., simd_target: _Optional[str] = ..., renderers: _Optional[_Iterable[str]] = ..., batches: _Optional[int] = ..., max_batches: _Optional[int] = ..., games: _Optional[int] = ..., max_games: _Optional[int] = ..., steps: _Optional[float] = ..., steps_per_second: _Optional[float] = ..., reserved_bytes: _Optional[float] = ..., max_reserved_bytes: _Optional[float] = ..., resident_bytes: _Optional[float] = ..., draining: _Optional[bool] = ...) -> None: ...
+    protocol_version: int
+    def __init__(self, version: _Optional[str] = ..., uptime_seconds: _Optional[float] = ..., threads: _Optional[int] = ..., simd_target: _Optional[str] = ..., renderers: _Optional[_Iterable[str]] = ..., batches: _Optional[int] = ..., max_batches: _Optional[int] = ..., games: _Optional[int] = ..., max_games: _Optional[int] = ..., steps: _Optional[float] = ..., steps_per_second: _Optional[float] = ..., reserved_bytes: _Optional[float] = ..., max_reserved_bytes: _Optional[float] = ..., resident_bytes: _Optional[float] = ..., draining: _Optional[bool] = ..., protocol_version: _Optional[int] = ...) -> None: ...
 
 class CloseRequest(_message.Message):
     __slots__ = ("batch",)
@@ -1593,7 +1686,7 @@ class Done(_message.Message):
     def __init__(self) -> None: ...
 
 class Request(_message.Message):
-    __slots__ = ("create", "reset", "step", "observe", "get_state", "set_state", "fork", "configure", "close", "render", "advise", "record", "fetch_replays", "save_checkpoint", "load_checkpoint", "renew", "status", "plan_evaluation", "check_resume", "summarise", "compare", "build_report", "verify_replay", "seek_replay", "start_list", "play_list", "rollout", "summarise_sweep", "aggregate_runs", "set_opponents", "summarise_tournament")
+    __slots__ = ("create", "reset", "step", "observe", "get_state", "set_state", "fork", "configure", "close", "render", "advise", "record", "fetch_replays", "save_checkpoint", "load_checkpoint", "renew", "status", "compare", "verify_replay", "seek_replay", "start_list", "rollout", "set_opponents", "start_job", "continue_job")
     CREATE_FIELD_NUMBER: _ClassVar[int]
     RESET_FIELD_NUMBER: _ClassVar[int]
     STEP_FIELD_NUMBER: _ClassVar[int]
@@ -1611,20 +1704,14 @@ class Request(_message.Message):
     LOAD_CHECKPOINT_FIELD_NUMBER: _ClassVar[int]
     RENEW_FIELD_NUMBER: _ClassVar[int]
     STATUS_FIELD_NUMBER: _ClassVar[int]
-    PLAN_EVALUATION_FIELD_NUMBER: _ClassVar[int]
-    CHECK_RESUME_FIELD_NUMBER: _ClassVar[int]
-    SUMMARISE_FIELD_NUMBER: _ClassVar[int]
     COMPARE_FIELD_NUMBER: _ClassVar[int]
-    BUILD_REPORT_FIELD_NUMBER: _ClassVar[int]
     VERIFY_REPLAY_FIELD_NUMBER: _ClassVar[int]
     SEEK_REPLAY_FIELD_NUMBER: _ClassVar[int]
     START_LIST_FIELD_NUMBER: _ClassVar[int]
-    PLAY_LIST_FIELD_NUMBER: _ClassVar[int]
     ROLLOUT_FIELD_NUMBER: _ClassVar[int]
-    SUMMARISE_SWEEP_FIELD_NUMBER: _ClassVar[int]
-    AGGREGATE_RUNS_FIELD_NUMBER: _ClassVar[int]
     SET_OPPONENTS_FIELD_NUMBER: _ClassVar[int]
-    SUMMARISE_TOURNAMENT_FIELD_NUMBER: _ClassVar[int]
+    START_JOB_FIELD_NUMBER: _ClassVar[int]
+    CONTINUE_JOB_FIELD_NUMBER: _ClassVar[int]
     create: CreateRequest
     reset: ResetRequest
     step: StepRequest
@@ -1642,24 +1729,18 @@ class Request(_message.Message):
     load_checkpoint: LoadCheckpointRequest
     renew: RenewRequest
     status: StatusRequest
-    plan_evaluation: PlanEvaluationRequest
-    check_resume: CheckResumeRequest
-    summarise: SummariseRequest
     compare: CompareRequest
-    build_report: BuildReportRequest
     verify_replay: VerifyReplayRequest
     seek_replay: SeekReplayRequest
     start_list: StartListRequest
-    play_list: PlayListRequest
     rollout: RolloutRequest
-    summarise_sweep: SummariseSweepRequest
-    aggregate_runs: AggregateRunsRequest
     set_opponents: SetOpponentsRequest
-    summarise_tournament: SummariseTournamentRequest
-    def __init__(self, create: _Optional[_Union[CreateRequest, _Mapping]] = ..., reset: _Optional[_Union[ResetRequest, _Mapping]] = ..., step: _Optional[_Union[StepRequest, _Mapping]] = ..., observe: _Optional[_Union[ObserveRequest, _Mapping]] = ..., get_state: _Optional[_Union[GetStateRequest, _Mapping]] = ..., set_state: _Optional[_Union[SetStateRequest, _Mapping]] = ..., fork: _Optional[_Union[ForkRequest, _Mapping]] = ..., configure: _Optional[_Union[ConfigureRequest, _Mapping]] = ..., close: _Optional[_Union[CloseRequest, _Mapping]] = ..., render: _Optional[_Union[RenderRequest, _Mapping]] = ..., advise: _Optional[_Union[AdviseRequest, _Mapping]] = ..., record: _Optional[_Union[RecordRequest, _Mapping]] = ..., fetch_replays: _Optional[_Union[FetchReplaysRequest, _Mapping]] = ..., save_checkpoint: _Optional[_Union[SaveCheckpointRequest, _Mapping]] = ..., load_checkpoint: _Optional[_Union[LoadCheckpointRequest, _Mapping]] = ..., renew: _Optional[_Union[RenewRequest, _Mapping]] = ..., status: _Optional[_Union[StatusRequest, _Mapping]] = ..., plan_evaluation: _Optional[_Union[PlanEvaluationRequest, _Mapping]] = ..., check_resume: _Optional[_Union[CheckResumeRequest, _Mapping]] = ..., summarise: _Optional[_Union[SummariseRequest, _Mapping]] = ..., compare: _Optional[_Union[CompareRequest, _Mapping]] = ..., build_report: _Optional[_Union[BuildReportRequest, _Mapping]] = ..., verify_replay: _Optional[_Union[VerifyReplayRequest, _Mapping]] = ..., seek_replay: _Optional[_Union[SeekReplayRequest, _Mapping]] = ..., start_list: _Optional[_Union[StartListRequest, _Mapping]] = ..., play_list: _Optional[_Union[PlayListRequest, _Mapping]] = ..., rollout: _Optional[_Union[RolloutRequest, _Mapping]] = ..., summarise_sweep: _Optional[_Union[SummariseSweepRequest, _Mapping]] = ..., aggregate_runs: _Optional[_Union[AggregateRunsRequest, _Mapping]] = ..., set_opponents: _Optional[_Union[SetOpponentsRequest, _Mapping]] = ..., summarise_tournament: _Optional[_Union[SummariseTournamentRequest, _Mapping]] = ...) -> None: ...
+    start_job: StartJobRequest
+    continue_job: ContinueJobRequest
+    def __init__(self, create: _Optional[_Union[CreateRequest, _Mapping]] = ..., reset: _Optional[_Union[ResetRequest, _Mapping]] = ..., step: _Optional[_Union[StepRequest, _Mapping]] = ..., observe: _Optional[_Union[ObserveRequest, _Mapping]] = ..., get_state: _Optional[_Union[GetStateRequest, _Mapping]] = ..., set_state: _Optional[_Union[SetStateRequest, _Mapping]] = ..., fork: _Optional[_Union[ForkRequest, _Mapping]] = ..., configure: _Optional[_Union[ConfigureRequest, _Mapping]] = ..., close: _Optional[_Union[CloseRequest, _Mapping]] = ..., render: _Optional[_Union[RenderRequest, _Mapping]] = ..., advise: _Optional[_Union[AdviseRequest, _Mapping]] = ..., record: _Optional[_Union[RecordRequest, _Mapping]] = ..., fetch_replays: _Optional[_Union[FetchReplaysRequest, _Mapping]] = ..., save_checkpoint: _Optional[_Union[SaveCheckpointRequest, _Mapping]] = ..., load_checkpoint: _Optional[_Union[LoadCheckpointRequest, _Mapping]] = ..., renew: _Optional[_Union[RenewRequest, _Mapping]] = ..., status: _Optional[_Union[StatusRequest, _Mapping]] = ..., compare: _Optional[_Union[CompareRequest, _Mapping]] = ..., verify_replay: _Optional[_Union[VerifyReplayRequest, _Mapping]] = ..., seek_replay: _Optional[_Union[SeekReplayRequest, _Mapping]] = ..., start_list: _Optional[_Union[StartListRequest, _Mapping]] = ..., rollout: _Optional[_Union[RolloutRequest, _Mapping]] = ..., set_opponents: _Optional[_Union[SetOpponentsRequest, _Mapping]] = ..., start_job: _Optional[_Union[StartJobRequest, _Mapping]] = ..., continue_job: _Optional[_Union[ContinueJobRequest, _Mapping]] = ...) -> None: ...
 
 class Response(_message.Message):
-    __slots__ = ("refusal", "done", "created", "results", "states", "pictures", "advice", "recordings", "checkpoint", "status", "evaluation", "summary", "compared", "files", "verified", "state", "overview")
+    __slots__ = ("refusal", "done", "created", "results", "states", "pictures", "advice", "recordings", "checkpoint", "status", "compared", "verified", "state", "job_started", "job_update")
     REFUSAL_FIELD_NUMBER: _ClassVar[int]
     DONE_FIELD_NUMBER: _ClassVar[int]
     CREATED_FIELD_NUMBER: _ClassVar[int]
@@ -1670,13 +1751,11 @@ class Response(_message.Message):
     RECORDINGS_FIELD_NUMBER: _ClassVar[int]
     CHECKPOINT_FIELD_NUMBER: _ClassVar[int]
     STATUS_FIELD_NUMBER: _ClassVar[int]
-    EVALUATION_FIELD_NUMBER: _ClassVar[int]
-    SUMMARY_FIELD_NUMBER: _ClassVar[int]
     COMPARED_FIELD_NUMBER: _ClassVar[int]
-    FILES_FIELD_NUMBER: _ClassVar[int]
     VERIFIED_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
-    OVERVIEW_FIELD_NUMBER: _ClassVar[int]
+    JOB_STARTED_FIELD_NUMBER: _ClassVar[int]
+    JOB_UPDATE_FIELD_NUMBER: _ClassVar[int]
     refusal: Refusal
     done: Done
     created: CreateResponse
@@ -1687,19 +1766,19 @@ class Response(_message.Message):
     recordings: Recordings
     checkpoint: CheckpointFile
     status: ServerStatus
-    evaluation: Evaluation
-    summary: Summary
     compared: CompareResponse
-    files: Files
     verified: VerifyReplayResponse
     state: GameState
-    overview: Overview
-    def __init__(self, refusal: _Optional[_Union[Refusal, _Mapping]] = ..., done: _Optional[_Union[Done, _Mapping]] = ..., created: _Optional[_Union[CreateResponse, _Mapping]] = ..., results: _Optional[_Union[Results, _Mapping]] = ..., states: _Optional[_Union[GetStateResponse, _Mapping]] = ..., pictures: _Optional[_Union[Pictures, _Mapping]] = ..., advice: _Optional[_Union[Advice, _Mapping]] = ..., recordings: _Optional[_Union[Recordings, _Mapping]] = ..., checkpoint: _Optional[_Union[CheckpointFile, _Mapping]] = ..., status: _Optional[_Union[ServerStatus, _Mapping]] = ..., evaluation: _Optional[_Union[Evaluation, _Mapping]] = ..., summary: _Optional[_Union[Summary, _Mapping]] = ..., compared: _Optional[_Union[CompareResponse, _Mapping]] = ..., files: _Optional[_Union[Files, _Mapping]] = ..., verified: _Optional[_Union[VerifyReplayResponse, _Mapping]] = ..., state: _Optional[_Union[GameState, _Mapping]] = ..., overview: _Optional[_Union[Overview, _Mapping]] = ...) -> None: ...
+    job_started: StartJobResponse
+    job_update: JobUpdate
+    def __init__(self, refusal: _Optional[_Union[Refusal, _Mapping]] = ..., done: _Optional[_Union[Done, _Mapping]] = ..., created: _Optional[_Union[CreateResponse, _Mapping]] = ..., results: _Optional[_Union[Results, _Mapping]] = ..., states: _Optional[_Union[GetStateResponse, _Mapping]] = ..., pictures: _Optional[_Union[Pictures, _Mapping]] = ..., advice: _Optional[_Union[Advice, _Mapping]] = ..., recordings: _Optional[_Union[Recordings, _Mapping]] = ..., checkpoint: _Optional[_Union[CheckpointFile, _Mapping]] = ..., status: _Optional[_Union[ServerStatus, _Mapping]] = ..., compared: _Optional[_Union[CompareResponse, _Mapping]] = ..., verified: _Optional[_Union[VerifyReplayResponse, _Mapping]] = ..., state: _Optional[_Union[GameState, _Mapping]] = ..., job_started: _Optional[_Union[StartJobResponse, _Mapping]] = ..., job_update: _Optional[_Union[JobUpdate, _Mapping]] = ...) -> None: ...
 
 class Refusal(_message.Message):
-    __slots__ = ("code", "message")
+    __slots__ = ("code", "message", "no_free_stream")
     CODE_FIELD_NUMBER: _ClassVar[int]
     MESSAGE_FIELD_NUMBER: _ClassVar[int]
+    NO_FREE_STREAM_FIELD_NUMBER: _ClassVar[int]
     code: int
     message: str
-    def __init__(self, code: _Optional[int] = ..., message: _Optional[str] = ...) -> None: ...
+    no_free_stream: bool
+    def __init__(self, code: _Optional[int] = ..., message: _Optional[str] = ..., no_free_stream: _Optional[bool] = ...) -> None: ...

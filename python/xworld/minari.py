@@ -2,6 +2,8 @@
 
 import contextlib
 import itertools
+import os
+import secrets
 import shutil
 import warnings
 from collections.abc import Iterator
@@ -16,9 +18,10 @@ from minari.storage import get_dataset_path
 from tqdm import tqdm
 
 from xworld import _messages as pb
-from xworld._client.endpoint import PathLike, ServerOptions
+from xworld._client.job import job_path, run_job
+from xworld._endpoint import PathLike, ServerOptions
 from xworld._errors import RequestError
-from xworld._eval import playback, run_folder
+from xworld._eval import playback
 
 
 def export(
@@ -39,6 +42,8 @@ def export(
     Args:
         source: A run's folder, a folder with replays at any depth, or one replay. They must have
             the same frame skip and action space. The dataset has them in the order of their paths.
+            Each run among them must be whole. If their configs differ, each episode has its own in
+            its `options`, for the recovered env's `reset`.
         dataset_id: Such as "xworld/storm/planner-v0".
         observation: "state", "pixels" or "both". With `camera`, it replaces the recorded key.
         agent: Chooses among the agents of a run that has several.
@@ -46,56 +51,70 @@ def export(
         metadata: For Minari's `create_dataset_from_buffers`, such as `author` and `description`.
     """
     folder = Path(get_dataset_path(dataset_id))
+    taken = RequestError(f"the dataset {dataset_id} exists already, in {folder}")
     if folder.exists():
-        raise RequestError(f"the dataset {dataset_id} exists already, in {folder}")
-    paths, config = _find_replays(Path(source).expanduser(), agent)
+        raise taken
+    server = ServerOptions(address, threads, token_file, tls_ca)
+    paths, config = _find_replays(source, agent, server)
+    mixed = (
+        config is None
+        and len({playback.world_of(playback.read(path)).SerializeToString() for path in paths}) > 1
+    )
+    config = config or playback.read(paths[0]).config
     keys = {"observation": observation, "camera": camera}
     changes = {key: value for key, value in keys.items() if value is not None}
-    server = ServerOptions(address, threads, token_file, tls_ca)
     played = playback.play(((path, playback.read(path)) for path in paths), config, changes, server)
-    episodes = _as_buffers(tqdm(played, dataset_id, len(paths), leave=False, disable=None))
+    episodes = _as_buffers(tqdm(played, dataset_id, len(paths), leave=False, disable=None), mixed)
     first = next(episodes)  # A bad config is refused before anything is written.
 
     # The dataset stores the env's arguments as JSON.
-    layers = [json_format.MessageToDict(config, preserving_proto_field_name=True), changes]
+    layers = [_as_dict(config), changes]
     with (
         contextlib.closing(gymnasium.make("xworld:XWorld-v0", config=layers)) as env,
         warnings.catch_warnings(),
     ):
         warnings.filterwarnings("ignore", "`.*` is set to None")
+        # It gets its own id only once it is whole, so a failure touches no other dataset.
+        namespace, slash, name = dataset_id.rpartition("/")
+        partial_id = f"{namespace}{slash}partial_{secrets.token_hex(8)}_{name}"
+        partial = Path(get_dataset_path(partial_id))
         try:
             all_episodes = itertools.chain([first], episodes)
-            return minari.create_dataset_from_buffers(
-                dataset_id, all_episodes, env, jpeg_encoding=False, **metadata
+            dataset = minari.create_dataset_from_buffers(
+                partial_id, all_episodes, env, jpeg_encoding=False, **metadata
             )
-        except BaseException:
-            shutil.rmtree(folder, ignore_errors=True)
-            raise
+            dataset.storage.update_metadata({"dataset_id": dataset_id})
+            if folder.exists():
+                raise taken
+            partial.rename(folder)  # This fails too if another export has just filled the folder.
+        finally:
+            shutil.rmtree(partial, ignore_errors=True)
+    return minari.load_dataset(dataset_id)
 
 
-def _find_replays(source: Path, agent: str | None) -> tuple[list[Path], pb.Config]:
-    """Also returns the env's config: the run's, which has its ranges, or the first replay's."""
-    config = None
-    if (source / run_folder.PLAN).exists():
-        report = run_folder.read_report(source)
-        chosen = [each for each in report.agents if agent in (None, each.name)]
-        if len(chosen) != 1:
-            raise RequestError(f"choose one of {[each.name for each in report.agents]} with agent=")
-        source, config = source / chosen[0].replay_folder, report.config
-    elif agent is not None:
-        raise RequestError(f"agent= needs a run's folder, which {source} is not")
-    paths = [source] if source.is_file() else sorted(source.rglob("*.[xX][wW][rR]"))
-    if not paths:
-        raise RequestError(f"{source} holds no .xwr files")
-    return paths, config or playback.read(paths[0]).config
+def _find_replays(
+    source: PathLike, agent: str | None, server: ServerOptions
+) -> tuple[list[Path], pb.Config | None]:
+    """If they are one run's, this also returns its config, which has the ranges of its physics."""
+    if (path := Path(source).expanduser()).is_file() and agent is None:
+        return [path], None
+    job = pb.FindReplaysJob(path=job_path(path), agent=agent)
+    found = run_job(server, pb.StartJobRequest(find_replays=job), sources=[job.path]).result
+    paths = [Path(os.fsdecode(each)) for each in found.replays]
+    return paths, found.config if found.HasField("config") else None
 
 
-def _as_buffers(played: Any) -> Iterator[Any]:
+def _as_dict(config: pb.Config) -> dict[str, Any]:
+    return json_format.MessageToDict(config, preserving_proto_field_name=True)
+
+
+def _as_buffers(played: Any, mixed: bool) -> Iterator[Any]:
     for replay, steps in played:
         # Minari takes an episode that neither flag ends for one that goes on.
         steps.truncated[-1] |= not steps.terminated[-1]
         yield EpisodeBuffer(
             seed=None if replay.HasField("state") else replay.episode_seed,
+            options={"config": _as_dict(playback.world_of(replay))} if mixed else None,
             observations=steps.observations,
             actions=steps.actions,
             rewards=steps.rewards,

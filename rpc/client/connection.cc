@@ -147,8 +147,9 @@ class MendingConnection final : public Connection {
       if (!lost) lost = answered_ ? std::chrono::steady_clock::now() : begin;
       const Seconds waited = std::chrono::steady_clock::now() - *lost;
       // A full server may not have noticed yet that the last line has gone.
+      v1::Refusal details;
       const bool full =
-          answered_ && status.error_message().find("--max-streams") != std::string::npos;
+          answered_ && details.ParseFromString(status.error_details()) && details.no_free_stream();
       if (full ? waited >= kPatienceWhenRefused : !MayPass(status) || Hopeless(request, waited)) {
         return Explain(status);
       }

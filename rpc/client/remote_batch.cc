@@ -107,21 +107,4 @@ absl::Status RemoteBatch::Configure(Games games, const v1::Config& changes,
   return Send(request, call, games).status();
 }
 
-absl::Status RemoteBatch::Record(Games games) {
-  v1::Request request;
-  return Send(request, *request.mutable_record(), games).status();
-}
-
-absl::Status RemoteBatch::StartList(v1::StartListRequest list) {
-  v1::Request request;
-  return Send(request, *request.mutable_start_list() = std::move(list), kAllGames).status();
-}
-
-absl::StatusOr<v1::Results> RemoteBatch::PlayList() {
-  v1::Request request;
-  XW_ASSIGN_OR_RETURN(v1::Response response,
-                      Send(request, *request.mutable_play_list(), kAllGames));
-  return std::move(*response.mutable_results());
-}
-
 }  // namespace xworld

@@ -32,11 +32,6 @@ class RemoteBatch final : public Batch {
   absl::Status Configure(Games games, const v1::Config& changes,
                          std::optional<int32_t> tag) override;
 
-  // As the calls of the same names.
-  absl::Status Record(Games games);
-  absl::Status StartList(v1::StartListRequest list);
-  absl::StatusOr<v1::Results> PlayList();
-
  private:
   RemoteBatch(std::unique_ptr<Connection> connection, v1::CreateResponse created);
 

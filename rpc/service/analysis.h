@@ -1,18 +1,16 @@
-// The calls that touch no batch: evaluation's plans, statistics and reports, and replays.
+// The short calls that touch no batch: comparing reports, and playing replays again.
 
 #ifndef XWORLD_RPC_SERVICE_ANALYSIS_H_
 #define XWORLD_RPC_SERVICE_ANALYSIS_H_
 
-#include "absl/status/status.h"
-#include "rpc/service.pb.h"
-#include "rpc/service/host.h"
+#include "rpc/host/host.h"
+#include "rpc/service/answer.h"
 
 namespace xworld {
 
-// An upper estimate of the memory that the call and its reply take.
-int64_t BytesToAnalyse(const v1::Request& request);
-
-absl::Status Analyse(const v1::Request& request, Host& host, v1::Response& response);
+absl::Status Analyse(const v1::CompareRequest& call, Host& host, Answer& answer);
+absl::Status Analyse(const v1::VerifyReplayRequest& call, Host& host, Answer& answer);
+absl::Status Analyse(const v1::SeekReplayRequest& call, Host& host, Answer& answer);
 
 }  // namespace xworld
 

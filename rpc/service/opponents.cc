@@ -37,7 +37,7 @@ absl::StatusOr<Agent*> HostedOpponents::Load(const v1::Agent& wanted) {
   // All the agents share the room to act in, so a pool of them takes it only once.
   const int64_t room = spec.num_envs() * made->BytesToAct();
   if (room > room_bytes_) {
-    XW_ASSIGN_OR_RETURN(room_, host_.memory.Take(room));
+    XW_ASSIGN_OR_RETURN(room_, host_.Reserve({.bytes = room}));
     room_bytes_ = room;
   }
   return (loaded_[digest] = *std::move(made)).agent.get();

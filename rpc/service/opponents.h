@@ -10,7 +10,7 @@
 
 #include "agents/joint_policy.h"
 #include "env/batch/engine.h"
-#include "rpc/service/agents.h"
+#include "rpc/host/hosted_agent.h"
 
 namespace xworld {
 

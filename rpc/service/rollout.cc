@@ -7,7 +7,8 @@
 #include "base/status.h"
 #include "env/simd/halves.h"
 #include "replay/format.h"
-#include "rpc/service/memory.h"
+#include "rpc/host/memory.h"
+#include "rpc/service/answer.h"
 
 namespace xworld {
 namespace {
@@ -44,15 +45,14 @@ absl::StatusOr<int64_t> CheckRollout(const v1::RolloutRequest& call, const v1::S
   // Any step may end its episode.
   const int players = Players(spec.config());
   const int64_t per_step =
-      spec.num_envs() * (ResultBytesPerGame(spec) + players * kSentBytesPerRecord +
+      spec.num_envs() * (BytesOf({.result_rows = 1}, spec) + players * kSentBytesPerRecord +
                          static_cast<int64_t>(RowBytes(spec.action()) + players * sizeof(float)));
   if (call.steps() + 1 > kMaxReplyBytes / per_step) {
     return absl::ResourceExhaustedError(
         absl::StrCat("the rollout's reply could pass 2 GB; this batch can take at most ",
                      std::max<int64_t>(kMaxReplyBytes / per_step - 1, 0), " steps at once"));
   }
-  return (call.steps() + 3) *
-         (per_step + int64_t{spec.num_envs()} * players * (kBytesPerRecord - kSentBytesPerRecord));
+  return (call.steps() + 3) * BytesOf({.records = spec.num_envs(), .bytes = per_step}, spec);
 }
 
 Rollout::Rollout(const v1::RolloutRequest& call, Engine& engine, Agent& agent, ThreadPool& pool,

@@ -10,8 +10,8 @@
 #include "absl/status/statusor.h"
 #include "agents/joint_policy.h"
 #include "env/batch/engine.h"
+#include "rpc/host/hosted_agent.h"
 #include "rpc/service.pb.h"
-#include "rpc/service/agents.h"
 #include "rpc/service/tensors.h"
 
 namespace xworld {

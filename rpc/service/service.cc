@@ -29,11 +29,16 @@ constexpr int kMaxGrowth = 4;
 // A smaller one takes none of the memory quota, so that a full server still steps its batches.
 constexpr size_t kLargeRequestBytes = 64 << 20;
 
+// A job's answers stay this small, so that neither end holds much.
+constexpr int64_t kMostAnswerBytes = 4 << 20;
+// Those of its updates that are unsent, or kept for a retry, and an answer fit in this.
+constexpr int64_t kBytesPerJob = 24 << 20;
+
 // The id is a secret, so not even an error repeats it.
 absl::Status UnknownBatch() {
   return absl::NotFoundError(
-      "unknown batch: it was closed, its lease ran out, or the server has restarted. To go on, "
-      "make a new one and load a checkpoint");
+      "unknown batch or job: it was closed, its lease ran out, or the server has restarted. To go "
+      "on, load a checkpoint into a new batch, or resume the run");
 }
 
 }  // namespace
@@ -65,6 +70,7 @@ Service::~Service() {
 absl::Status Service::Create(const v1::CreateRequest& request, Caller& caller,
                              v1::CreateResponse& created) {
   if (host_.draining) return absl::UnavailableError("the server is shutting down");
+  XW_ASSIGN_OR_RETURN(Quota::Share share, host_.batches.Take(1));
   XW_ASSIGN_OR_RETURN(const std::shared_ptr<HostedBatch> batch,
                       HostedBatch::Create(request, host_));
   if (const int descriptor = request.shared_memory() ? shared_memory_.exchange(-1) : -1;
@@ -73,44 +79,71 @@ absl::Status Service::Create(const v1::CreateRequest& request, Caller& caller,
     const absl::StatusOr<v1::SharedLayout> layout = batch->Share(descriptor);
     if (layout.ok()) *created.mutable_shared() = *layout;
   }
-  created.set_batch(NewSecret());
-  *created.mutable_spec() = batch->spec();
+  const v1::Spec& spec = *created.mutable_spec() = batch->spec();
   created.set_lease_seconds(host_.options.lease.count());
-
-  std::unique_lock lock(mutex_);
-  const int64_t number = ++created_;
-  batches_[created.batch()] = {.batch = batch, .number = number, .holders = 1};
-  caller.held_.insert(created.batch());
-  lock.unlock();  // The log may block.
-  LOG(INFO) << "batch " << number << ": " << caller.peer_ << " created a batch of "
-            << batch->spec().num_envs() << " games"
-            << (batch->spec().has_pixels() ? ", drawn by " : "")
-            << batch->spec().pixels().renderer();
+  created.set_batch(
+      Add({.share = std::move(share), .batch = batch}, caller,
+          absl::StrCat("created a batch of ", spec.num_envs(), " games",
+                       spec.has_pixels() ? ", drawn by " : "", spec.pixels().renderer())));
   return absl::OkStatus();
+}
+
+absl::Status Service::StartJob(const v1::StartJobRequest& request, Caller& caller,
+                               v1::StartJobResponse& started) {
+  if (host_.draining) return absl::UnavailableError("the server is shutting down");
+  XW_ASSIGN_OR_RETURN(Quota::Share share, host_.batches.Take(1));
+  XW_ASSIGN_OR_RETURN(
+      Quota::Share memory,
+      host_.Reserve({.bytes = kBytesPerJob + static_cast<int64_t>(request.SpaceUsedLong())}));
+  XW_ASSIGN_OR_RETURN(Job work, PrepareJob(request, host_));
+  const auto job = std::make_shared<HostedJob>(std::move(work), std::move(memory), host_);
+  started.set_lease_seconds(host_.options.lease.count());
+  started.set_answer_bytes(std::min(kMostAnswerBytes, host_.options.max_request / 4));
+  started.set_job(Add({.share = std::move(share), .job = job}, caller, "started a job"));
+  return absl::OkStatus();
+}
+
+std::string Service::Add(Entry entry, Caller& caller, std::string_view what) {
+  std::string id = NewSecret();
+  std::unique_lock lock(mutex_);
+  const std::string name = entry.name = absl::StrCat(entry.job ? "job " : "batch ", ++created_);
+  entry.holders = 1;
+  entries_[id] = std::move(entry);
+  caller.held_.insert(id);
+  lock.unlock();  // The log may block.
+  LOG(INFO) << name << ": " << caller.peer_ << " " << what;
+  return id;
+}
+
+void Service::Entry::Retire(std::string_view why) const {
+  job ? job->Retire() : batch->Retire();
+  LOG(INFO) << name << ": " << why;
 }
 
 absl::Status Service::Close(const std::string& id, Caller& caller) {
   std::unique_lock lock(mutex_);
-  const auto closed = batches_.extract(id);
+  const auto closed = entries_.extract(id);
   lock.unlock();  // Freeing a large batch takes a while.
   caller.held_.erase(id);
   if (!closed) return UnknownBatch();
-  closed.mapped().batch->Retire();
-  LOG(INFO) << "batch " << closed.mapped().number << ": closed";
+  closed.mapped().Retire("closed");
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::shared_ptr<HostedBatch>> Service::Hold(const std::string& id, Caller& caller) {
+template <typename Hosted>
+absl::StatusOr<std::shared_ptr<Hosted>> Service::Hold(const std::string& id, Caller& caller,
+                                                      std::shared_ptr<Hosted> Entry::* part) {
   const std::scoped_lock lock(mutex_);
-  const auto found = batches_.find(id);
-  if (found == batches_.end()) return UnknownBatch();
+  const auto found = entries_.find(id);
+  if (found == entries_.end()) return UnknownBatch();
   if (caller.held_.insert(id).second) ++found->second.holders;
-  return found->second.batch;
+  return found->second.*part;
 }
 
 v1::ServerStatus Service::Status() {
   v1::ServerStatus status;
   status.set_version(kVersion);
+  status.set_protocol_version(kProtocolVersion);
   status.set_uptime_seconds(Seconds(Clock::now() - started_).count());
   status.set_threads(host_.pool.threads());
   if (const absl::StatusOr<Kernels> kernels = ChosenKernels(); kernels.ok()) {
@@ -131,8 +164,9 @@ v1::ServerStatus Service::Status() {
   status.set_steps_per_second((status.steps() - static_cast<double>(steps_then)) /
                               Seconds(Clock::now() - then).count());
   std::set<std::string> renderers;
-  for (const auto& [id, entry] : batches_) {
-    if (entry.batch->spec().has_pixels()) renderers.insert(entry.batch->spec().pixels().renderer());
+  for (const auto& [id, entry] : entries_) {
+    if (entry.batch && entry.batch->spec().has_pixels())
+      renderers.insert(entry.batch->spec().pixels().renderer());
   }
   status.mutable_renderers()->Add(renderers.begin(), renderers.end());
   return status;
@@ -149,19 +183,15 @@ void Service::KeepHouse() {
     while (now - recent_steps_.front().first > kRateWindow) recent_steps_.pop_front();
 
     std::vector<Entry> expired;
-    std::erase_if(batches_, [&](const auto& item) {
-      const Entry& entry = item.second;
-      if (entry.holders > 0 || now - entry.released < lease) return false;
-      expired.push_back(entry);
-      return true;
-    });
-    const int64_t gone = created_ - std::ssize(batches_);
+    for (auto item = entries_.begin(); item != entries_.end();) {
+      const auto here = item++;
+      if (here->second.holders > 0 || now - here->second.released < lease) continue;
+      expired.push_back(std::move(entries_.extract(here).mapped()));
+    }
+    const int64_t gone = created_ - std::ssize(entries_);
     const bool freed = gone != std::exchange(gone_before, gone);
     lock.unlock();
-    for (const Entry& entry : expired) {
-      entry.batch->Retire();
-      LOG(INFO) << "batch " << entry.number << ": freed, as its lease ran out";
-    }
+    for (const Entry& entry : expired) entry.Retire("freed, as its lease ran out");
     expired.clear();
     // Otherwise each of glibc's arenas would keep the most that it has ever needed.
     if (freed) malloc_trim(0);
@@ -172,8 +202,8 @@ void Service::KeepHouse() {
 void Service::Caller::Release() {
   const std::scoped_lock lock(service_.mutex_);
   for (const std::string& id : held_) {
-    const auto found = service_.batches_.find(id);
-    if (found == service_.batches_.end()) continue;
+    const auto found = service_.entries_.find(id);
+    if (found == service_.entries_.end()) continue;
     --found->second.holders;
     found->second.released = Clock::now();
   }
@@ -186,11 +216,13 @@ absl::StatusOr<Reply> Service::Caller::Call(std::string_view bytes,
   v1::Request request;
   google::protobuf::Message& given =
       call == nullptr ? request : *v1::Request::GetReflection()->MutableMessage(&request, call);
-  XW_ASSIGN_OR_RETURN(const size_t parsed, ParsedSize(bytes, *given.GetDescriptor(),
-                                                      kMaxGrowth * host.options.max_request));
+  XW_ASSIGN_OR_RETURN(const size_t parsed,
+                      ParsedSize(bytes, *given.GetDescriptor(),
+                                 kMaxGrowth * host.options.max_request, "the server"));
   Quota::Share memory;
   if (parsed >= kLargeRequestBytes) {
-    XW_ASSIGN_OR_RETURN(memory, host.memory.Take(static_cast<int64_t>(parsed + bytes.size())));
+    XW_ASSIGN_OR_RETURN(memory,
+                        host.Reserve({.bytes = static_cast<int64_t>(parsed + bytes.size())}));
   }
   if (!given.ParseFromString(bytes)) return Invalid("the request is no ", given.GetTypeName());
   const auto ask = [this](Demand /*outer*/) {
@@ -208,9 +240,8 @@ absl::StatusOr<Reply> Service::Caller::Call(std::string_view bytes,
 
 template <typename Request>
 absl::StatusOr<Reply> Service::Caller::Forward(const Request& request) {
-  XW_ASSIGN_OR_RETURN(const std::shared_ptr<HostedBatch> batch,
-                      service_.Hold(request.batch(), *this));
-  return batch->Run(request);
+  XW_ASSIGN_OR_RETURN(const auto batch, service_.Hold(request.batch(), *this, &Entry::batch));
+  return batch ? batch->Run(request) : UnknownBatch();
 }
 
 absl::StatusOr<Reply> Service::Caller::Dispatch(const v1::Request& request) {
@@ -239,8 +270,6 @@ absl::StatusOr<Reply> Service::Caller::Dispatch(const v1::Request& request) {
       return Forward(request.advise());
     case v1::Request::kStartList:
       return Forward(request.start_list());
-    case v1::Request::kPlayList:
-      return Forward(request.play_list());
     case v1::Request::kRecord:
       return Forward(request.record());
     case v1::Request::kFetchReplays:
@@ -249,6 +278,11 @@ absl::StatusOr<Reply> Service::Caller::Dispatch(const v1::Request& request) {
       return Forward(request.save_checkpoint());
     case v1::Request::kLoadCheckpoint:
       return Forward(request.load_checkpoint());
+    case v1::Request::kContinueJob: {
+      const v1::ContinueJobRequest& call = request.continue_job();
+      XW_ASSIGN_OR_RETURN(const auto job, service_.Hold(call.job(), *this, &Entry::job));
+      return job ? job->Run(call) : UnknownBatch();
+    }
     default:
       break;
   }
@@ -260,13 +294,21 @@ absl::StatusOr<Reply> Service::Caller::Dispatch(const v1::Request& request) {
     XW_RETURN_IF_ERROR(service_.Close(request.close().batch(), *this));
     response.mutable_done();
   } else if (request.has_renew()) {
-    XW_RETURN_IF_ERROR(service_.Hold(request.renew().batch(), *this).status());
+    XW_RETURN_IF_ERROR(service_.Hold(request.renew().batch(), *this, &Entry::batch).status());
     response.mutable_done();
   } else if (request.has_status()) {
     *response.mutable_status() = service_.Status();
+  } else if (request.has_start_job()) {
+    XW_RETURN_IF_ERROR(
+        service_.StartJob(request.start_job(), *this, *response.mutable_job_started()));
+  } else if (request.has_compare()) {
+    XW_RETURN_IF_ERROR(Analyse(request.compare(), service_.host_, *answer));
+  } else if (request.has_verify_replay()) {
+    XW_RETURN_IF_ERROR(Analyse(request.verify_replay(), service_.host_, *answer));
+  } else if (request.has_seek_replay()) {
+    XW_RETURN_IF_ERROR(Analyse(request.seek_replay(), service_.host_, *answer));
   } else {
-    XW_ASSIGN_OR_RETURN(answer->memory, service_.host_.memory.Take(BytesToAnalyse(request)));
-    XW_RETURN_IF_ERROR(Analyse(request, service_.host_, response));
+    return absl::UnimplementedError("the request holds no call that this server knows");
   }
   return answer;
 }

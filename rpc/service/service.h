@@ -1,4 +1,4 @@
-// The service's logic: which batches exist, and for how long. It knows nothing of gRPC.
+// The service's logic: which batches and jobs exist, and for how long. It knows nothing of gRPC.
 
 #ifndef XWORLD_RPC_SERVICE_SERVICE_H_
 #define XWORLD_RPC_SERVICE_SERVICE_H_
@@ -19,9 +19,10 @@
 #include <utility>
 
 #include "absl/status/statusor.h"
+#include "rpc/host/host.h"
 #include "rpc/service.pb.h"
-#include "rpc/service/host.h"
 #include "rpc/service/hosted_batch.h"
+#include "rpc/service/hosted_job.h"
 
 namespace xworld {
 
@@ -75,17 +76,30 @@ class Service {
  private:
   using Clock = std::chrono::steady_clock;
 
+  // It holds a batch or a job.
   struct Entry {
+    // Ends its work, and logs `why`.
+    void Retire(std::string_view why) const;
+
+    Quota::Share share;
     std::shared_ptr<HostedBatch> batch;
-    int64_t number;  // What the log calls it, since its id is a secret.
+    std::shared_ptr<HostedJob> job;
+    std::string name;  // The log calls it this, since its id is a secret.
     int holders = 0;
     Clock::time_point released;
   };
 
   absl::Status Create(const v1::CreateRequest& request, Caller& caller,
                       v1::CreateResponse& created);
+  absl::Status StartJob(const v1::StartJobRequest& request, Caller& caller,
+                        v1::StartJobResponse& started);
+  // Gives the entry its name and its id, which it returns, and logs `what` it is.
+  std::string Add(Entry entry, Caller& caller, std::string_view what);
   absl::Status Close(const std::string& id, Caller& caller);
-  absl::StatusOr<std::shared_ptr<HostedBatch>> Hold(const std::string& id, Caller& caller);
+  // Keeps the entry for the caller, and returns its batch or its job, which may be null.
+  template <typename Hosted>
+  absl::StatusOr<std::shared_ptr<Hosted>> Hold(const std::string& id, Caller& caller,
+                                               std::shared_ptr<Hosted> Entry::* part);
 
   // Frees the batches whose lease has run out, and samples the count of steps.
   void KeepHouse();
@@ -95,7 +109,7 @@ class Service {
   std::atomic<int> shared_memory_;  // Until a batch takes it.
 
   std::mutex mutex_;
-  std::unordered_map<std::string, Entry> batches_;
+  std::unordered_map<std::string, Entry> entries_;
   int64_t created_ = 0;
   std::deque<std::pair<Clock::time_point, int64_t>> recent_steps_ = {{started_, 0}};
   bool stopping_ = false;

@@ -31,8 +31,12 @@ constexpr auto kShutdownGrace = std::chrono::milliseconds(200);
 constexpr int kSpareThreads =
     64;  // For calls that are refused or need no stream, and as many for reflection.
 
-grpc::Status ToGrpc(const absl::Status& status) {
-  return {static_cast<grpc::StatusCode>(status.code()), Cause(status)};
+grpc::Status ToGrpc(const absl::Status& status, bool no_free_stream = false) {
+  if (status.ok()) return grpc::Status::OK;
+  v1::Refusal details;
+  details.set_code(status.raw_code());
+  details.set_no_free_stream(no_free_stream);
+  return {static_cast<grpc::StatusCode>(status.code()), Cause(status), details.SerializeAsString()};
 }
 
 // These are quick, and wanted most when a server is full.
@@ -107,7 +111,7 @@ class Handlers {
     const std::scoped_lock lock(mutex_);
     if (threads_ >= max_threads_) return false;
     std::thread([this, own = std::move(call)]() mutable {
-      own->Finish(ToGrpc(Serve(*own)));
+      own->Finish(Admit(*own));
       own.reset();
       const std::scoped_lock last(mutex_);
       --threads_;
@@ -138,12 +142,19 @@ class Handlers {
                 : "the token is wrong");
   }
 
-  absl::Status Serve(Call& call) {
+  grpc::Status Admit(Call& call) {
     const std::string& path = call.context.method();  // The registered method has none.
     const UnaryMethod* unary = FindUnaryMethod(path);
-    if (unary == nullptr && !path.empty()) return absl::UnimplementedError("");
-    XW_RETURN_IF_ERROR(CheckToken(call.context));
-    XW_ASSIGN_OR_RETURN(Quota::Share share, streams_.Take(NeedsNoStream(unary) ? 0 : 1));
+    if (unary == nullptr && !path.empty()) {
+      return {grpc::UNIMPLEMENTED, "this server has no such call; upgrade the older of the two"};
+    }
+    if (const absl::Status token = CheckToken(call.context); !token.ok()) return ToGrpc(token);
+    absl::StatusOr<Quota::Share> share = streams_.Take(NeedsNoStream(unary) ? 0 : 1);
+    if (!share.ok()) return ToGrpc(share.status(), /*no_free_stream=*/true);
+    return ToGrpc(Serve(call, unary, *std::move(share)));
+  }
+
+  absl::Status Serve(Call& call, const UnaryMethod* unary, Quota::Share share) {
     Service::Caller caller(service_, call.context.peer(), [&] {
       if (!call.Gone()) return false;
       share.reset();  // The call may pause, and its client needs a stream to come back on.

@@ -8,8 +8,8 @@
 
 #include "absl/status/statusor.h"
 #include "base/address.h"
+#include "rpc/host/host.h"
 #include "rpc/service.pb.h"
-#include "rpc/service/host.h"
 
 namespace xworld {
 

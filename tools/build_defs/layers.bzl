@@ -24,6 +24,8 @@ LAYERS = [
     "eval/stats",
     "eval/report",
     "rpc",
+    "rpc/host",
+    "rpc/jobs",
     "rpc/service",
     "rpc/transport",
     "rpc/client",

@@ -4,13 +4,13 @@
 #include <utility>
 
 #include "absl/log/log.h"
+#include "base/cancel_scope.h"
 #include "base/status.h"
 #include "base/utf8.h"
 #include "configs/loader.h"
-#include "env/rules/random.h"
-#include "eval/run/play.h"
 #include "eval/stats/intervals.h"
-#include "rpc/service/memory.h"
+#include "rpc/jobs/evaluation.h"
+#include "rpc/jobs/evaluation_plans.h"
 
 namespace xworld::web {
 namespace {
@@ -26,6 +26,46 @@ void SetScore(std::vector<double> scores, auto& message) {
   }
 }
 
+v1::EvaluationJob JobOf(const std::string& file, const Config& config) {
+  v1::EvaluationJob job;
+  job.set_suite("standard-v0");
+  job.set_num_envs(kGamesAtOnce);
+  job.set_send_records(true);
+  job.add_agents()->set_file(file);
+  job.mutable_plan()->add_agents()->set_name("the agent");
+  *job.mutable_plan()->mutable_config() = config;
+  return job;
+}
+
+// Puts each task's score into the entry. The job has no folder, so it asks nothing.
+class Scorer final : public JobClient {
+ public:
+  Scorer(int tasks, int episodes, ranking::Entry& entry)
+      : tasks_(tasks), means_(episodes), entry_(entry) {}
+
+  void Tell(v1::JobUpdate update) override {
+    for (const v1::Summary& summary : update.summaries()) {
+      std::vector<double> scores;
+      for (const v1::EpisodeRecord& record : summary.report().agents(0).records()) {
+        means_[scores.size()] += record.score() / tasks_;
+        scores.push_back(record.score());
+      }
+      ranking::Entry::Task& task = *entry_.add_tasks();
+      task.set_preset(summary.name());
+      SetScore(scores, task);
+      // The tasks share their seeds, so the interval is over each seed's mean.
+      if (entry_.tasks_size() == tasks_) SetScore(means_, entry_);
+    }
+  }
+
+  v1::ContinueJobRequest Ask(v1::JobUpdate /*question*/) override { return {}; }
+
+ private:
+  const int tasks_;
+  std::vector<double> means_;
+  ranking::Entry& entry_;
+};
+
 }  // namespace
 
 Examiner::Examiner(Store& store, const ServiceOptions& options,
@@ -35,82 +75,40 @@ Examiner::Examiner(Store& store, const ServiceOptions& options,
       patience_(patience),
       worker_([this](const std::stop_token& stop) { Work(stop); }) {}
 
-absl::StatusOr<std::vector<v1::Plan>> Examiner::Plans(const v1::Agent& agent,
-                                                      const Config& config) {
-  v1::PlanEvaluationRequest call;
-  call.set_suite("standard-v0");
-  *call.add_agents() = agent;
-  call.mutable_plan()->add_agents()->set_name("the agent");
-  *call.mutable_plan()->mutable_config() = config;
-  return MakePlans(call, host_);
-}
-
 absl::StatusOr<Submission> Examiner::Admit(std::string file, const std::string& config) {
   v1::ConfigText text;
   text.set_json(config.empty() ? "{}" : config);
   absl::StatusOr<Config> keys = ParseConfig(text);
   XW_RETURN_IF_ERROR(keys.status());
   keys->mutable_camera()->set_renderer(Config::Camera::CPU);  // The same bytes everywhere.
-  v1::Agent agent;
-  agent.set_file(std::move(file));
-  if (absl::Status fits = Plans(agent, *keys).status(); !fits.ok()) {
+  if (absl::Status fits = PlanEvaluation(JobOf(file, *keys), host_).status(); !fits.ok()) {
     keys->set_action(Config::CONTINUOUS);
-    if (!Plans(agent, *keys).ok()) return fits;
+    if (!PlanEvaluation(JobOf(file, *keys), host_).ok()) return fits;
   }
-  return Submission{std::move(*agent.mutable_file()), keys->SerializeAsString()};
-}
-
-absl::StatusOr<std::vector<double>> Examiner::Scores(const v1::Agent& agent, const Config& config,
-                                                     absl::FunctionRef<absl::Status()> go_on) {
-  const int games = std::min(kGamesAtOnce, store_.episodes());
-  XW_ASSIGN_OR_RETURN(
-      const std::unique_ptr<Engine> engine,
-      render::CreateEngine({.config = config, .num_envs = games, .autoreset = v1::DISABLED},
-                           host_.pool));
-  XW_ASSIGN_OR_RETURN(const HostedAgent hosted, MakeAgent(agent, engine->spec(), host_));
-  XW_ASSIGN_OR_RETURN(
-      const Quota::Share memory,
-      host_.memory.Take(games * (3 * ResultBytesPerGame(hosted.view) + hosted.BytesToAct())));
-  std::vector<uint64_t> seeds(store_.episodes());
-  for (size_t i = 0; i < seeds.size(); ++i) seeds[i] = EvaluationSeed(store_.seed(), i);
-  SeedList list(*engine, hosted.view, std::move(seeds));
-  while (!list.Done()) {
-    XW_RETURN_IF_ERROR(go_on());
-    XW_RETURN_IF_ERROR(list.Step(*hosted.agent));
-  }
-  std::vector<v1::EpisodeRecord>& records = list.news().ended;
-  std::ranges::sort(records, {}, &v1::EpisodeRecord::episode_seed);
-  std::vector<double> scores(records.size());
-  std::ranges::transform(records, scores.begin(), &v1::EpisodeRecord::score);
-  return scores;
+  return Submission{std::move(file), keys->SerializeAsString()};
 }
 
 absl::Status Examiner::Examine(const Submission& submission, const std::stop_token& stop,
                                ranking::Entry& entry) try {
   const auto deadline = std::chrono::steady_clock::now() + patience_;
-  const auto go_on = [&] {
-    if (!stop.stop_requested() && std::chrono::steady_clock::now() < deadline) {
-      return absl::OkStatus();
-    }
-    return absl::DeadlineExceededError(
-        absl::StrCat("it took longer than the ranking's ", patience_.count(), " seconds"));
+  const auto demand = [&](Demand /*outer*/) {
+    const bool over = stop.stop_requested() || std::chrono::steady_clock::now() >= deadline;
+    return over ? Demand::kNever : Demand::kNow;
   };
-  v1::Agent agent;
-  agent.set_file(submission.file);
+  const CancelScope scope(demand);
   Config config;
   if (!config.ParseFromString(submission.config)) return Invalid("its config is damaged");
-  XW_ASSIGN_OR_RETURN(const std::vector<v1::Plan> plans, Plans(agent, config));
-  // The tasks share their seeds, so the interval is over each seed's mean.
-  std::vector<double> means(store_.episodes());
-  for (const v1::Plan& plan : plans) {
-    XW_ASSIGN_OR_RETURN(const std::vector<double> scores, Scores(agent, plan.config(), go_on));
-    for (size_t i = 0; i < means.size(); ++i) means[i] += scores[i] / std::ssize(plans);
-    ranking::Entry::Task& task = *entry.add_tasks();
-    task.set_preset(plan.config_name());
-    SetScore(scores, task);
+  const v1::EvaluationJob job = JobOf(submission.file, config);
+  XW_ASSIGN_OR_RETURN(std::vector<v1::Plan> plans, PlanEvaluation(job, host_));
+  for (v1::Plan& plan : plans) {
+    plan.set_seed(store_.seed());
+    plan.set_episodes(store_.episodes());
   }
-  SetScore(means, entry);
-  return absl::OkStatus();
+  Scorer scorer(static_cast<int>(plans.size()), store_.episodes(), entry);
+  return Evaluate(job, plans, host_, scorer).status();
+} catch (const Abandoned&) {
+  return absl::DeadlineExceededError(
+      absl::StrCat("it took longer than the ranking's ", patience_.count(), " seconds"));
 } catch (const std::bad_alloc&) {
   return absl::ResourceExhaustedError("the server ran out of memory");
 }

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "rpc/service/agents.h"
+#include "rpc/host/host.h"
 #include "web/ranking/store.h"
 
 namespace xworld::web {
@@ -29,9 +29,6 @@ class Examiner {
   void Wake();
 
  private:
-  absl::StatusOr<std::vector<v1::Plan>> Plans(const v1::Agent& agent, const Config& config);
-  absl::StatusOr<std::vector<double>> Scores(const v1::Agent& agent, const Config& config,
-                                             absl::FunctionRef<absl::Status()> go_on);
   absl::Status Examine(const Submission& submission, const std::stop_token& stop,
                        ranking::Entry& entry);
   absl::Status ExamineNext(const std::stop_token& stop);

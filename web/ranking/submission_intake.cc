@@ -35,6 +35,14 @@ absl::StatusOr<std::string> NameOf(const Request& request) {
   return name;
 }
 
+// Whether what the store has of a file is the answer to submitting it again. An entry that has
+// failed is not, since its cause may have passed.
+bool Settles(absl::StatusOr<ranking::Entry>& earlier) {
+  if (!earlier.ok()) return !absl::IsNotFound(earlier.status());
+  earlier->set_duplicate(true);
+  return earlier->state() != ranking::Entry::FAILED;
+}
+
 }  // namespace
 
 absl::Status SubmissionIntake::CheckRate(const std::string& peer) {
@@ -71,17 +79,15 @@ absl::StatusOr<ranking::Entry> SubmissionIntake::Take(const Request& request) {
   Submission submission;
   XW_ASSIGN_OR_RETURN(submission.file, request.body(limits_.file_mebibytes));
 
-  const std::scoped_lock lock(turn_);
-  absl::StatusOr<ranking::Entry> entry = store_.FindFile(submission.file);
-  // One that has failed may have done so for a cause that has passed.
-  const int failed = entry.ok() && entry->state() == ranking::Entry::FAILED ? entry->id() : 0;
-  if (entry.ok()) entry->set_duplicate(true);
-  if (failed == 0 && !absl::IsNotFound(entry.status())) return entry;
   const bool is_agent = IsOnnx(submission.file) || IsOfKind(kWeightsFormat, submission.file);
   if (!is_agent && !IsOfKind(kReplayFormat, submission.file)) {
     return Invalid("the file is no replay (.xwr), weights file (.xww) or ONNX model");
   }
+  absl::StatusOr<ranking::Entry> earlier = store_.FindFile(submission.file);
+  if (Settles(earlier)) return earlier;
   XW_RETURN_IF_ERROR(CheckRoom(is_agent));
+  // Loading an agent can take long, so other submissions go on meanwhile.
+  absl::StatusOr<ranking::Entry> entry;
   if (is_agent) {
     XW_ASSIGN_OR_RETURN(submission,
                         examiner_.Admit(std::move(submission.file), request.Parameter("config")));
@@ -90,7 +96,12 @@ absl::StatusOr<ranking::Entry> SubmissionIntake::Take(const Request& request) {
   } else {
     XW_RETURN_IF_ERROR((entry = JudgeDrive(submission.file)).status());
   }
-  if (failed != 0) XW_RETURN_IF_ERROR(store_.Remove(failed));
+
+  const std::scoped_lock lock(turn_);
+  earlier = store_.FindFile(submission.file);
+  if (Settles(earlier)) return earlier;
+  XW_RETURN_IF_ERROR(CheckRoom(is_agent));
+  if (earlier.ok()) XW_RETURN_IF_ERROR(store_.Remove(earlier->id()));
   entry->set_name(name);
   entry->set_submitted(absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", absl::Now(), absl::UTCTimeZone()));
   XW_RETURN_IF_ERROR((entry = store_.Add(*entry, submission)).status());

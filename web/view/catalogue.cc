@@ -7,7 +7,6 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/time/clock.h"
-#include "base/json.h"
 #include "base/status.h"
 #include "eval/run/plan.h"
 #include "eval/run/run_folder.h"
@@ -29,18 +28,14 @@ absl::Time Modified(const struct stat& status) { return absl::TimeFromTimespec(s
 std::shared_ptr<const Run> ReadRun(const ConfinedPath& folder, const IndexedFolder& indexed,
                                    absl::Time planned) {
   const absl::StatusOr<std::string> json = folder.Read(kPlanFile, kMaxPlanMebibytes);
-  v1::Plan plan;
-  if (!json.ok() || !ParseStoredJson(*json, plan).ok()) return nullptr;
-  Run run = {.path = indexed.path, .planned = planned};
-  for (const v1::Plan::Agent& agent : plan.agents()) {
+  const absl::StatusOr<v1::Plan> plan = ParsePlan(json.value_or(""));
+  if (!plan.ok()) return nullptr;
+  Run run = {.path = indexed.path, .planned = planned, .episodes = plan->episodes()};
+  for (const v1::Plan::Agent& agent : plan->agents()) {
     run.folders.emplace(indexed.PathOf(agent.replay_folder()), run.agents.size());
     run.agents.push_back(agent.name());
   }
-  if (IsTournament(plan)) {
-    const absl::StatusOr<v1::Plan> checked = MakeTournament(plan);
-    if (!checked.ok()) return nullptr;
-    run.seating = Seating(*checked);
-  }
+  if (IsTournament(*plan)) run.seating = Seating(*plan);
   return std::make_shared<Run>(std::move(run));
 }
 
@@ -113,7 +108,7 @@ class Survey {
         ++indexed.links;
       } else if (item.is_folder) {
         indexed.folders.push_back(std::move(item.name));
-      } else if (item.name == "report.html") {
+      } else if (item.name == kPageFile) {
         indexed.has_report = true;
       } else if (item.name == kPlanFile && folder.Stat(item.name, status)) {
         const bool same = old.own_run && old.own_run->planned == Modified(status);

@@ -134,6 +134,10 @@ void AddRuns(const FolderIndex& folder_index, std::span<const Row> rows, Listing
       run->set_path(AsUtf8(row.indexed->RunPath()));
       run->set_link(EscapeForQuery(row.indexed->RunPath()));
       run->set_agent(AsUtf8(row.agent()));
+      if (const auto& whole = row.indexed->run;
+          whole && std::ssize(row.indexed->files) < whole->episodes) {
+        run->set_planned_episodes(whole->episodes);
+      }
       run->set_has_report(folder_index.by_path.at(row.indexed->RunPath())->has_report);
     }
     run->set_episodes(run->episodes() + 1);

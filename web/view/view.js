@@ -17,7 +17,7 @@ import {
  * @typedef {{path: string, link: string, agent: string, player: number, place: number,
  *   score: number, ending: string, frames: number, seed: string, time: number}} Episode
  * @typedef {{path: string, link: string, agent: string, episodes: number, mean_score: number,
- *   has_report: boolean}} Run
+ *   has_report: boolean, planned_episodes: number}} Run
  * @typedef {{episodes: number, mean_score: number}} Point
  * @typedef {{folder: string, reading: boolean, total: number, matching: number,
  *   episodes: Episode[], runs: Run[], agents: string[], endings: Record<string, number>,
@@ -76,12 +76,14 @@ function episodeRow(episode) {
 
 /** @param {Run} run */
 function runRow(run) {
+  const partial = run.planned_episodes > 0;
   return make(
     "tr",
     {},
     cell(make("a", { href: `?run=${run.link}&agent=${encodeURIComponent(run.agent)}` }, run.path)),
-    numberCell(grouped(run.mean_score)),
-    numberCell(grouped(run.episodes)),
+    // The mean of some replays, such as the worst, is not the run's.
+    numberCell(partial ? "" : grouped(run.mean_score)),
+    numberCell(grouped(run.episodes) + (partial ? ` of ${grouped(run.planned_episodes)}` : "")),
     cell(run.has_report ? make("a", { href: `report?run=${run.link}` }, "report") : ""),
     cell(run.agent === run.path ? "" : run.agent),
   );

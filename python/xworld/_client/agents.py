@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from xworld import _messages as pb
 from xworld._client import files, onnx
-from xworld._client.endpoint import PathLike
+from xworld._endpoint import PathLike
 from xworld._errors import RequestError
 
 AgentLike: TypeAlias = PathLike | bytes | bytearray | memoryview

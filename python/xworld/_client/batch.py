@@ -16,11 +16,11 @@ from xworld._client.agents import AgentLike, as_agent
 from xworld._client.arrays import GamesLike, as_array, check_int32, encode_actions, plain, select
 from xworld._client.config import ConfigLike, config_texts
 from xworld._client.connection import Connection
-from xworld._client.endpoint import PathLike, ServerOptions
 from xworld._client.last_results import LastResults
 from xworld._client.recording import Recording
 from xworld._client.session import Played, Session
 from xworld._client.shared import Columns
+from xworld._endpoint import PathLike, ServerOptions
 from xworld._errors import RequestError, XWorldError, warn
 
 States: TypeAlias = Mapping[int, pb.GameState] | Sequence[pb.GameState]
@@ -62,7 +62,7 @@ class Batch:
         all_players: bool = False,
         opponents: Sequence[pb.Agent] = (),
     ) -> None:
-        """`kept_server` is as for a Connection."""
+        """With `kept_server`, a private server is the one that the process keeps."""
         seats = {"players": len(opponents) + 1} if opponents else None
         create = pb.CreateRequest(
             num_envs=check_int32(num_envs, "num_envs"),
@@ -274,50 +274,30 @@ class Batch:
     def record(self, folder: PathLike, games: GamesLike, buffer_bytes: int | None) -> Recording:
         if self._inbox.open:
             raise RequestError("the env is being recorded already; call stop_recording() first")
+        if buffer_bytes is not None and not 0 < operator.index(buffer_bytes) < 2**63:
+            raise RequestError(f"buffer_bytes must be from 16 KiB to 16 GiB, not {buffer_bytes}")
         self._inbox.end()
         recording = Recording(Path(folder).expanduser().absolute())
         recording.folder.mkdir(parents=True, exist_ok=True)
         files.sweep(recording.folder)
-        self._inbox.recording = recording
+        record = pb.RecordRequest(games=select(games, self.size), buffer_bytes=buffer_bytes)
         try:
-            self._start_recording(games, buffer_bytes)
-        finally:
-            self._inbox.recording = recording if self._inbox.open else None
+            self._inbox.recording = recording  # If the call is interrupted, it still happens.
+            self._inbox.open = True
+            self._call(pb.Request(record=record))
+        except XWorldError:
+            self._inbox.open, self._inbox.recording = False, None
+            raise
         return recording
 
     @_alone
-    def start_list(self, start: pb.StartListRequest, record: bool) -> Columns:
-        """Without an agent, it returns the first results. What happens waits for take_news()."""
-        if record:
-            self._start_recording(None, None)
+    def start_list(self, episodes: pb.EpisodeList) -> Columns:
+        """Returns the first results. From then on, the session gathers the list's progress."""
         self.session.progress = []
+        start = pb.StartListRequest(seeds=episodes.seeds, record=episodes.record)
         reply = self._call(pb.Request(start_list=start))
         self.started = True
         return self.session.decoder.results(reply, self.size)
-
-    @_alone
-    def play_list(self) -> None:
-        self._call(pb.Request(play_list={}))
-
-    def _start_recording(self, games: GamesLike, buffer_bytes: int | None) -> None:
-        if buffer_bytes is not None and not 0 < operator.index(buffer_bytes) < 2**63:
-            raise RequestError(f"buffer_bytes must be from 16 KiB to 16 GiB, not {buffer_bytes}")
-        record = pb.RecordRequest(games=select(games, self.size), buffer_bytes=buffer_bytes)
-        try:
-            self._inbox.open = True  # If the call is interrupted, it still happens.
-            self._call(pb.Request(record=record))
-        except XWorldError:
-            self._inbox.open = False
-            raise
-
-    @_alone
-    def take_news(self) -> tuple[list[pb.Progress], list[pb.Recordings]]:
-        while self._inbox.arrived and self._inbox.arrived[-1].more:
-            self._call(pb.Request(fetch_replays={}))
-        taken = list(self._inbox.arrived)
-        self._inbox.arrived.clear()
-        progress, self.session.progress = self.session.progress or [], []
-        return progress, taken
 
     @_alone
     def stop_recording(self) -> None:

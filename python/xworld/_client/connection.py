@@ -8,13 +8,15 @@ import time
 import grpc
 
 from xworld import _messages as pb
-from xworld._client.endpoint import Endpoint, ServerOptions, nothing_listens
+from xworld._client.endpoint import Endpoint, nothing_listens
 from xworld._client.forking import add_grpc_user, forked_while_grpc_was_in_use, remove_grpc_user
 from xworld._client.private_server import PrivateServer, kept_private_server
-from xworld._client.streams import GrpcStream, LineError, Shortcut, TooLargeError
+from xworld._client.streams import GrpcStream, LineError, NoFreeStreamError, Shortcut, TooLargeError
 from xworld._client.wire import Reply, parse_reply
+from xworld._endpoint import ServerOptions
 from xworld._errors import RequestError, ServerError, XWorldError
 
+_PROTOCOL_VERSION = 1  # base/version.h has the same.
 _CALLERS_FAULTS = {
     code.value[0]
     for code in (grpc.StatusCode.INVALID_ARGUMENT, grpc.StatusCode.FAILED_PRECONDITION)
@@ -47,9 +49,7 @@ class Connection:
     safe. One without a number is given up instead when its caller stops waiting.
     """
 
-    def __init__(
-        self, options: ServerOptions, kept_server: bool = False, known_to_answer: bool = False
-    ) -> None:
+    def __init__(self, options: ServerOptions, kept_server: bool = False) -> None:
         """Without an address it starts a private server, or uses the one that the process keeps."""
         self._pid = os.getpid()
         self.owns_server = options.address is None and not kept_server
@@ -65,7 +65,7 @@ class Connection:
         self.reads_ahead = False  # See GrpcStream.
         self._closed = False
         self._patience = options.reconnect_seconds
-        self._answered = known_to_answer  # Until then the address may be wrong, so is not awaited.
+        self._answered = False  # Until it has, the address may be wrong, so it is not awaited.
         self._stream: GrpcStream | Shortcut | None = None
         if self.server is None:
             add_grpc_user(self)
@@ -98,6 +98,15 @@ class Connection:
         """For a call without a sequence number or tensors, when none is pending."""
         self.send(request)
         return self.receive().response
+
+    def check_not_older(self) -> None:
+        """Explains a refusal, if it is because the server lacks what this client sends."""
+        status = self.call(pb.Request(status={})).status
+        if status.protocol_version < _PROTOCOL_VERSION:
+            raise ServerError(
+                f"the server at {self.address} (XWorld {status.version}) is older than this "
+                "client; upgrade the server"
+            ) from None
 
     def give_up_unnumbered(self) -> None:
         """Such a call changes nothing, and is only ever pending alone."""
@@ -179,7 +188,7 @@ class Connection:
         if isinstance(error, TooLargeError):
             self.pending.popleft()
         elif (
-            code == grpc.StatusCode.RESOURCE_EXHAUSTED
+            isinstance(error, NoFreeStreamError)
             and self._answered
             and waited < _PATIENCE_WHEN_REFUSED
         ):

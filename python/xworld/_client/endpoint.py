@@ -1,52 +1,18 @@
 """Where a server is, and what it takes to be let in."""
 
-import dataclasses
 import errno
-import numbers
 import os
 import socket
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import grpc
 
-from xworld._client.arrays import plain
+from xworld._endpoint import TLS, PathLike, ServerOptions
 from xworld._errors import RequestError
 
-PathLike: TypeAlias = str | os.PathLike[str]
-
-_TLS = "tls://"
 _LOCAL_PREFIXES = ("unix:", "127.", "localhost:", "[::1]", "0.0.0.0:")
 _TOKEN_LENGTHS = range(16, 4097)
-
-
-@dataclasses.dataclass(frozen=True)
-class ServerOptions:
-    """The arguments that choose a server. `VectorEnv` describes them."""
-
-    address: str | None = None
-    threads: int | None = None
-    token_file: PathLike | None = None
-    tls_ca: PathLike | None = None
-    reconnect_seconds: float | None = None
-    compress: bool = False
-
-    def __post_init__(self) -> None:
-        address = self.address
-        if address is not None and self.threads is not None:
-            raise RequestError("threads= is for a private server; give a running one --threads")
-        if address is not None and not (
-            isinstance(address, str) and address and "://" not in address.removeprefix(_TLS)
-        ):
-            raise RequestError(
-                f'address must be like "host:7424" or "tls://host:7424", not {address!r}'
-            )
-        if self.tls_ca is not None and not str(address).startswith(_TLS):
-            raise RequestError(f"tls_ca= needs an address that starts with {_TLS}")
-        seconds = plain(self.reconnect_seconds, "reconnect_seconds")
-        if seconds is not None and not (isinstance(seconds, numbers.Real) and float(seconds) >= 0):
-            raise RequestError(f"reconnect_seconds must be 0 or more, not {seconds!r}")
-        object.__setattr__(self, "reconnect_seconds", seconds)
 
 
 class Endpoint:
@@ -55,7 +21,7 @@ class Endpoint:
     def __init__(self, address: str, options: ServerOptions) -> None:
         self.address = address
         self._tls_ca = None
-        if address.startswith(_TLS) and (ca := options.tls_ca or os.environ.get("XWORLD_TLS_CA")):
+        if address.startswith(TLS) and (ca := options.tls_ca or os.environ.get("XWORLD_TLS_CA")):
             self._tls_ca = _read(ca)
             if b"CERTIFICATE-----" not in self._tls_ca:
                 raise RequestError(f"{ca} holds no certificate in PEM form")
@@ -63,7 +29,7 @@ class Endpoint:
         self.metadata = (("authorization", f"Bearer {token}"),) if token else ()
 
     def open(self, ping_timeout: float = 20) -> grpc.Channel:
-        target = self.address.removeprefix(_TLS)
+        target = self.address.removeprefix(TLS)
         options = [
             ("grpc.max_receive_message_length", -1),
             ("grpc.enable_http_proxy", int(not target.startswith(_LOCAL_PREFIXES))),
@@ -85,7 +51,7 @@ class Endpoint:
 
 def nothing_listens(address: str) -> bool:
     """Whether the machine says so, on each of its addresses that this one has a way to."""
-    target = address.removeprefix(_TLS)
+    target = address.removeprefix(TLS)
     places: list[tuple[int, Any]]
     if target.startswith("unix:"):
         places = [(socket.AF_UNIX, target.removeprefix("unix:"))]

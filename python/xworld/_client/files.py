@@ -9,8 +9,9 @@ import sys
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
+from typing import BinaryIO
 
-from xworld._client.endpoint import PathLike
+from xworld._endpoint import PathLike
 from xworld._errors import RequestError
 
 HEADER_BYTES = 32
@@ -43,7 +44,13 @@ def read(path: PathLike, max_mebibytes: int) -> bytes:
     return data
 
 
-def write_atomically(path: PathLike, data: bytes, sync: bool = True, replace: bool = True) -> None:
+def write_atomically(path: PathLike, data: bytes, sync: bool = True) -> None:
+    with writing(path, sync) as file:
+        file.write(data)
+
+
+@contextlib.contextmanager
+def writing(path: PathLike, sync: bool, replace: bool = True) -> Iterator[BinaryIO]:
     """The file is either as it was or whole, whenever this is interrupted.
 
     With `sync` that holds for a power cut too, and the folder is swept. Many small files can afford
@@ -55,7 +62,7 @@ def write_atomically(path: PathLike, data: bytes, sync: bool = True, replace: bo
     try:
         with _partial_file(os.path.dirname(path)) as partial:
             with open(partial, "r+b") as file:
-                file.write(data)
+                yield file
                 if sync:
                     file.flush()
                     os.fsync(file.fileno())

@@ -15,11 +15,11 @@ _SHORTEST_PERIOD = 0.1
 _TIMEOUT = 20
 
 
-def keep_renewing(endpoint: Endpoint, created: pb.CreateResponse) -> threading.Event:
-    """Renews the batch's lease on a thread, until the returned event is set."""
+def keep_renewing(endpoint: Endpoint, batch: str, lease_seconds: float) -> threading.Event:
+    """Renews a batch's or a job's lease on a thread, until the returned event is set."""
     stop = threading.Event()
-    request = pb.RenewRequest(batch=created.batch).SerializeToString()
-    period = max(created.lease_seconds / _RENEWALS_PER_LEASE, _SHORTEST_PERIOD)
+    request = pb.RenewRequest(batch=batch).SerializeToString()
+    period = max(lease_seconds / _RENEWALS_PER_LEASE, _SHORTEST_PERIOD)
 
     def renew() -> None:
         while not stop.wait(period):

@@ -7,7 +7,7 @@ from typing import Any
 from google.protobuf.message import DecodeError, Message
 
 from xworld import _messages as pb
-from xworld._client.endpoint import PathLike
+from xworld._endpoint import PathLike
 from xworld._errors import RequestError
 
 

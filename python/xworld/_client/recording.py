@@ -53,7 +53,7 @@ class Recording:
 
 
 class Inbox:
-    """The replays that have arrived. Without a `recording` they wait to be taken."""
+    """The replays that have arrived, until they are written."""
 
     def __init__(self) -> None:
         self.open = False  # Whether the server is recording.

@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+import enum
 from typing import TypeAlias
 
 from xworld import _messages as pb
@@ -20,6 +21,13 @@ _MAX_IN_FLIGHT = 2
 _LARGE_BATCH = 256  # From here on, replays are written while the server works on the next call.
 
 
+class _State(enum.Enum):
+    READY = enum.auto()  # Nobody will ask for the results of any pending calls.
+    AHEAD = enum.auto()  # Steps or rollouts were sent ahead, and receive() gives their results.
+    LOST = enum.auto()  # A step or a rollout lost the server. Repeating it gets its results.
+    CLOSED = enum.auto()
+
+
 class Session:
     def __init__(self, connection: Connection, create: pb.CreateRequest) -> None:
         self.connection = connection
@@ -33,16 +41,17 @@ class Session:
             raise
         self.spec = created.spec
         self.inbox = Inbox()
-        self.progress: list[pb.Progress] | None = None  # Of a list, while one is played.
+        self.progress: list[pb.Progress] | None = None  # It gathers while a list is played.
         self.draining = False
-        self.closed = False
         self._id = created.batch
         self._size = created.spec.num_envs
         self._has_finals = created.spec.autoreset == pb.SAME_STEP
-        self._stop_renewing = None if server else keep_renewing(connection.endpoint, created)
-        self._steps_owed = 0  # Steps and rollouts that were sent ahead, and not yet asked for.
-        self._held: Reply | None = None  # One of those, whose delivery was interrupted.
-        self._unanswered: object = None  # The step that lost the server, which may be tried again.
+        self._stop_renewing = (
+            None if server else keep_renewing(connection.endpoint, self._id, created.lease_seconds)
+        )
+        self._state = _State.READY
+        self._held: Reply | None = None  # When AHEAD, a reply whose delivery was interrupted.
+        self._lost_call: object = None  # When LOST, what that call was asked to do.
         # The agents that the server is known to hold, which need not be sent again.
         self._adviser: pb.Agent | None = None
         self._driver: pb.Agent | None = None
@@ -52,14 +61,18 @@ class Session:
             stop.set()
 
     @property
+    def closed(self) -> bool:
+        return self._state is _State.CLOSED
+
+    @property
     def last_sent(self) -> int:
         """The number of the last call that may have changed the batch."""
         return self.connection.last_sequence + len(self.connection.pending)
 
     def call(self, request: pb.Request) -> Reply:
-        if self._steps_owed:
-            raise RequestError("a step is in flight; call recv() first")
-        if self.connection.pending:
+        if self._state is not _State.READY or self.connection.pending:
+            if self._steps_owed():
+                raise RequestError("a step is in flight; call recv() first")
             self._drop_pending()
         self._send(request)
         return self._receive()
@@ -83,7 +96,7 @@ class Session:
 
     def receive(self) -> Played:
         self._check_usable()
-        if self._steps_owed == 0:
+        if (owed := self._steps_owed()) == 0:
             raise RequestError("no step is in flight; call send() first")
         last = self.connection.last_sequence
         try:
@@ -92,24 +105,27 @@ class Session:
             self._held = None
             return played
         except XWorldError:
-            answered = len(self.connection.pending) < self._steps_owed
+            answered = len(self.connection.pending) < owed
             if answered and self.connection.last_sequence == last:
                 self._drop_pending()  # A step that was sent after a refused one is refused too.
             raise
-        finally:
-            self._count_steps_owed()
 
     def advise(self, agent: pb.Agent) -> bytes:
         last, self._adviser = self._adviser, None
-        advise = pb.AdviseRequest(agent=agent.name, agent_file=b"" if agent == last else agent.file)
-        actions = self.call(pb.Request(advise=advise)).response.advice.actions
+        advise = pb.AdviseRequest(agent=None if agent == last else agent)
+        try:
+            actions = self.call(pb.Request(advise=advise)).response.advice.actions
+        except RequestError:
+            if self._state is _State.READY:
+                self.connection.check_not_older()
+            raise
         self._adviser = agent
         return actions
 
     def begin_closing(self) -> None:
         """Steps in flight are given up, and a server that is already lost is not waited for."""
-        self._steps_owed = 0
-        self.connection.closing = self._unanswered is not None
+        self.connection.closing = self._state is _State.LOST
+        self._enter(_State.READY)
 
     def close(self, wait: bool) -> None:
         """Without `wait` a remote batch is left to its lease."""
@@ -119,14 +135,20 @@ class Session:
                 with contextlib.suppress(XWorldError):
                     self.call(pb.Request(close={}))
         finally:
-            self.closed = True
+            self._enter(_State.CLOSED)
             if self._stop_renewing is not None:
                 self._stop_renewing.set()
             self.decoder.shared = None
             self.connection.close()
 
-    def _count_steps_owed(self) -> None:
-        self._steps_owed = len(self.connection.pending) + (self._held is not None)
+    def _enter(self, state: _State) -> None:
+        if not self.closed:  # A signal handler may have closed it in the middle of a call.
+            self._state = state
+
+    def _steps_owed(self) -> int:
+        if self._state is not _State.AHEAD:
+            return 0
+        return len(self.connection.pending) + (self._held is not None)
 
     def _step_request(self, actions: bytes) -> pb.Request:
         request = pb.Request()
@@ -137,23 +159,26 @@ class Session:
 
     def _play(self, request: pb.Request, what: object) -> Reply:
         """If `what` lost the server when it was last asked for, this waits for that call."""
-        again = self._unanswered is not None and what == self._unanswered
         try:
-            return self._receive() if again and self.connection.pending else self.call(request)
+            if self._state is _State.LOST and what == self._lost_call and self.connection.pending:
+                reply = self._receive()
+                self._enter(_State.READY)
+                return reply
+            return self.call(request)
         except ServerError:
-            if request.step.sequence or request.rollout.sequence:  # It was sent.
-                self._unanswered = what if self.connection.pending else None
+            sent = request.step.sequence or request.rollout.sequence
+            if sent and self.connection.pending:
+                self._lost_call = what
+                self._enter(_State.LOST)
             raise
 
     def _send_ahead(self, request: pb.Request) -> None:
-        if self._steps_owed >= _MAX_IN_FLIGHT:
+        if (owed := self._steps_owed()) >= _MAX_IN_FLIGHT:
             raise RequestError(f"{_MAX_IN_FLIGHT} steps are in flight already; call recv() first")
-        if self._steps_owed == 0:
+        if owed == 0:
             self._drop_pending()
-        try:
-            self._send(request)
-        finally:
-            self._count_steps_owed()
+            self._enter(_State.AHEAD)
+        self._send(request)
 
     def _played(self, reply: Reply, rows: int, peek: bool = False) -> Played:
         sent = reply.response.results
@@ -179,6 +204,7 @@ class Session:
             except XWorldError:
                 if len(self.connection.pending) == count:
                     raise
+        self._enter(_State.READY)
 
     def _send(self, request: pb.Request) -> None:
         self._check_usable()
@@ -210,7 +236,6 @@ class Session:
         driver, self._driver = self._driver, None  # A refused call may have brought it.
         reply = self.connection.receive()
         self._driver = driver
-        self._unanswered = None
         if self.inbox.open:
             self.inbox.take_from(reply.response)
         if self.progress is not None and reply.response.results.HasField("progress"):
@@ -218,5 +243,5 @@ class Session:
         return reply
 
     def _check_usable(self) -> None:
-        if self.closed:
+        if self._state is _State.CLOSED:
             raise RequestError("the env is closed")

@@ -11,9 +11,11 @@ from typing import Any
 
 import grpc
 
+from xworld import _messages as pb
 from xworld._client.endpoint import Endpoint
 
 _STREAM = "/xworld.v1.Environment/Stream"
+_DETAILS = "grpc-status-details-bin"
 _LENGTH_BYTES = 4
 _MAX_REQUEST_MEBIBYTES = 1900
 _MAX_REQUEST_BYTES = _MAX_REQUEST_MEBIBYTES << 20
@@ -27,6 +29,10 @@ class LineError(Exception):
 
 class TooLargeError(LineError):
     """The oldest request would end every new stream too."""
+
+
+class NoFreeStreamError(LineError):
+    """All the server's streams are taken."""
 
 
 class GrpcStream:
@@ -70,7 +76,10 @@ def _read(responses: Iterator[bytes]) -> bytes | LineError:
         if not isinstance(error, grpc.Call):
             return LineError("it hung up")
         cause = str(error.details())
-        if error.code() == grpc.StatusCode.RESOURCE_EXHAUSTED and "--max-streams" not in cause:
+        trailers: Any = dict(error.trailing_metadata() or ())
+        if pb.Refusal.FromString(trailers.get(_DETAILS, b"")).no_free_stream:
+            return NoFreeStreamError(cause, error.code())
+        if error.code() == grpc.StatusCode.RESOURCE_EXHAUSTED:
             return TooLargeError(f"{cause}; see the server's --max-request")
         return LineError(cause, error.code())
 

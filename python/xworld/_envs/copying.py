@@ -5,7 +5,7 @@ from typing import Any
 
 from xworld import _messages as pb
 from xworld._client.batch import Batch
-from xworld._client.endpoint import ServerOptions
+from xworld._endpoint import ServerOptions
 from xworld._envs.info import Info
 from xworld._envs.painter import Painter
 
@@ -42,7 +42,7 @@ def set_state(env: Any, state: dict[str, Any]) -> None:
     server = ServerOptions(**saved["server"])
     lineups = [
         ([pb.Agent.FromString(agent) for agent in agents], games)
-        for agents, games in saved.get("opponents", [])
+        for agents, games in saved["opponents"]
     ]
     env._batch = Batch(
         spec.num_envs,

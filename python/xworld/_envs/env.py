@@ -14,9 +14,9 @@ from xworld._client.agents import AgentLike, as_agents
 from xworld._client.arrays import observations
 from xworld._client.batch import Batch
 from xworld._client.config import ConfigLike
-from xworld._client.endpoint import PathLike, ServerOptions
 from xworld._client.recording import Recording
-from xworld._envs import copying, games, spaces
+from xworld._endpoint import PathLike, ServerOptions
+from xworld._envs import copying, spaces
 from xworld._envs.info import Info
 from xworld._envs.painter import RENDER_MODES, Painter
 from xworld._envs.seeds import check_seed
@@ -99,8 +99,12 @@ class Env(gymnasium.Env[Any, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
-        games.check_no_options(options)
+        """Starts an episode. `options` may have a `config`, which it passes to `configure`."""
+        if unknown := sorted((options or {}).keys() - {"config"}):
+            raise RequestError(f"unknown reset options {unknown}; there is only 'config'")
         seed = None if seed is None else check_seed(seed)
+        if options:
+            self.configure(options["config"])
         super().reset(seed=seed)
         results = self._batch.reset([seed])
         return observations(results, 0), self._info.of_one(results)

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from xworld._client.arrays import GamesLike, check_int32, indices
 from xworld._client.batch import States
-from xworld._client.endpoint import PathLike
+from xworld._endpoint import PathLike
 from xworld._envs.info import Step
 from xworld._envs.seeds import reset_mask
 from xworld._envs.spaces import repeated

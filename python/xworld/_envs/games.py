@@ -1,16 +1,25 @@
 """A vector env's games as the single envs that other libraries take it to hold."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
+from xworld._client.agents import as_agents
 from xworld._client.arrays import flat, indices, observations
+from xworld._client.batch import Batch
+from xworld._envs.info import Info
+from xworld._envs.painter import Painter
 from xworld._envs.seeds import check_seed
 from xworld._errors import RequestError
 
-if TYPE_CHECKING:
-    from xworld._envs.vector_env import VectorEnv
+
+class Envs(Protocol):
+    """The parts of a vector env that its games' methods use."""
+
+    _batch: Batch
+    _info: Info
+    _painter: Painter
 
 
-def attribute(envs: "VectorEnv", name: str, games: list[int]) -> list[Any]:
+def attribute(envs: Envs, name: str, games: list[int]) -> list[Any]:
     if name in _METHODS:
         return [lambda *a, game=game, **k: call(envs, name, [game], *a, **k)[0] for game in games]
     value = getattr(
@@ -21,7 +30,7 @@ def attribute(envs: "VectorEnv", name: str, games: list[int]) -> list[Any]:
     return [value] * len(games)
 
 
-def call(envs: "VectorEnv", name: str, games: list[int], /, *args: Any, **kwargs: Any) -> list[Any]:
+def call(envs: Envs, name: str, games: list[int], /, *args: Any, **kwargs: Any) -> list[Any]:
     """Does what the single env's method would, for all of `games` at once."""
     if name not in _METHODS:
         raise AttributeError(f"games have the methods {', '.join(_METHODS)}, not {name!r}")
@@ -48,7 +57,7 @@ def check_no_options(options: Any) -> None:
         raise RequestError(f"unknown reset options {names}; there are none")
 
 
-def _reset(envs: "VectorEnv", games: list[int], *, seed: Any = None, options: Any = None) -> Any:
+def _reset(envs: Envs, games: list[int], *, seed: Any = None, options: Any = None) -> Any:
     check_no_options(options)
     results = envs._batch.reset_some(games, [] if seed is None else [check_seed(seed)] * len(games))
     return [
@@ -56,35 +65,33 @@ def _reset(envs: "VectorEnv", games: list[int], *, seed: Any = None, options: An
     ]
 
 
-def _render(envs: "VectorEnv", games: list[int]) -> Any:
+def _render(envs: Envs, games: list[int]) -> Any:
     pictures = envs._painter.render(envs._batch, games)
     return [None] * len(games) if pictures is None else list(pictures)
 
 
-def _set_state(
-    envs: "VectorEnv", games: list[int], state: Any, *, keep_reward: bool = False
-) -> Any:
+def _set_state(envs: Envs, games: list[int], state: Any, *, keep_reward: bool = False) -> Any:
     results = envs._batch.set_state(dict.fromkeys(games, state), keep_reward)
     return [observations(results, game) for game in games]
 
 
-def _configure(envs: "VectorEnv", games: list[int], config: Any = None, *, tag: Any = None) -> Any:
-    envs.configure(config, games, tag=tag)
+def _configure(envs: Envs, games: list[int], config: Any = None, *, tag: Any = None) -> Any:
+    envs._batch.configure(config, games, tag)
     return [None] * len(games)
 
 
-def _set_opponents(envs: "VectorEnv", games: list[int], opponents: Any) -> Any:
-    envs.set_opponents(opponents, games)
+def _set_opponents(envs: Envs, games: list[int], opponents: Any) -> Any:
+    envs._batch.set_opponents(as_agents(opponents, "opponents"), games)
     return [None] * len(games)
 
 
 _METHODS: dict[str, Any] = {
     "reset": _reset,
     "render": _render,
-    "get_state": lambda envs, games: envs.get_state(games),
+    "get_state": lambda envs, games: envs._batch.get_state(games),
     "set_state": _set_state,
     "configure": _configure,
     "set_opponents": _set_opponents,
-    "advise": lambda envs, games, agent="scripted": list(envs.advise(agent)[games]),
+    "advise": lambda envs, games, agent="scripted": list(envs._batch.advise(agent)[games]),
     "get_wrapper_attr": lambda envs, games, name: attribute(envs, name, games),
 }

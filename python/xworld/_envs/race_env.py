@@ -17,13 +17,13 @@ class RaceEnv(VectorEnv):
 
     Args:
         num_envs: The number of games.
-        config: As for `VectorEnv`, like all further arguments but `opponents`.
+        config: This and all further arguments but `opponents` are those of `VectorEnv`.
         players: In each game, from 1 to 8. Default: the config's, or else 2.
 
     Attributes:
         players: In each game.
         player_observation_space: One player's, where `single_observation_space` is one game's.
-        player_action_space: Likewise.
+        player_action_space: One player's, where `single_action_space` is one game's.
     """
 
     _all_players = True

@@ -17,9 +17,9 @@ from xworld._client.agents import AgentLike, as_agents
 from xworld._client.arrays import GamesLike, observations
 from xworld._client.batch import Batch, States
 from xworld._client.config import ConfigLike
-from xworld._client.endpoint import PathLike, ServerOptions
 from xworld._client.recording import Recording
 from xworld._client.shared import Columns
+from xworld._endpoint import PathLike, ServerOptions
 from xworld._envs import copying, spaces
 from xworld._envs import games as each_game
 from xworld._envs.info import Info, Step

@@ -2,15 +2,13 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from pathlib import Path
 from typing import TypeAlias
 
 from xworld import _messages as pb
-from xworld._client import analysis, files
-from xworld._client.endpoint import PathLike, ServerOptions
+from xworld._client.job import job_path, run_job
+from xworld._endpoint import PathLike, ServerOptions
 from xworld._errors import RequestError
-from xworld._eval import run_folder
-from xworld._eval.report import Report, without_records
+from xworld._eval.report import Report
 
 Runs: TypeAlias = Report | PathLike | Mapping[str, Report] | Iterable["Runs"]
 
@@ -24,12 +22,12 @@ class Aggregate:
         comparisons: Each method against each earlier one, with a `probability_of_improvement`.
     """
 
-    def __init__(self, overview: pb.Overview) -> None:
+    def __init__(self, result: pb.JobResult) -> None:
         """It comes from `aggregate()`."""
-        self._text = overview.text
-        self.methods = {method.name: method for method in overview.aggregate.methods}
-        self.tasks = list(overview.aggregate.tasks)
-        self.comparisons = list(overview.aggregate.comparisons)
+        self._text = result.text
+        self.methods = {method.name: method for method in result.aggregate.methods}
+        self.tasks = list(result.aggregate.tasks)
+        self.comparisons = list(result.aggregate.comparisons)
 
     def __str__(self) -> str:
         return self._text
@@ -56,27 +54,21 @@ def aggregate(
     """
     if not hasattr(methods, "keys"):
         raise RequestError(f"methods must be a dict of each one's name and runs, not {methods!r}")
-    request = pb.AggregateRunsRequest()
+    job = pb.AggregateJob(out=job_path(out))
     for name, runs in methods.items():
-        request.methods.add(name=str(name), runs=_list_runs(runs, str(name)))
+        job.methods.add(name=str(name), runs=_list_runs(runs, str(name)))
     options = ServerOptions(address, token_file=token_file, tls_ca=tls_ca)
-    overview = analysis.call(options, pb.Request(aggregate_runs=request)).overview
-    if out is not None:
-        folder = Path(out).expanduser()
-        folder.mkdir(parents=True, exist_ok=True)
-        run_folder.store_files(folder, overview.files)
-    return Aggregate(overview)
+    folders = [run.folder for method in job.methods for run in method.runs]
+    return Aggregate(run_job(options, pb.StartJobRequest(aggregate=job), sources=folders).result)
 
 
 def _list_runs(runs: Runs, source: str) -> Iterator[pb.MethodRuns.Run]:
     if isinstance(runs, Report):
-        yield pb.MethodRuns.Run(source=source, report=without_records(runs._message))
+        run = pb.MethodRuns.Run(source=source, report=runs._for_server())
+        run.report.agents[0].ClearField("records")
+        yield pb.MethodRuns.Run.FromString(run.SerializeToString())  # Only that frees their memory.
     elif isinstance(runs, str | os.PathLike):
-        if not (folders := run_folder.find_runs(runs)):
-            raise RequestError(f"'{runs}' holds no run that an evaluation wrote")
-        for folder in folders:
-            report = without_records(run_folder.read_report(folder))
-            yield pb.MethodRuns.Run(source=files.as_text(folder), report=report)
+        yield pb.MethodRuns.Run(folder=job_path(runs))
     elif isinstance(runs, Iterable):
         for key, each in runs.items() if isinstance(runs, Mapping) else enumerate(runs):
             yield from _list_runs(each, f"{source}[{key!r}]")

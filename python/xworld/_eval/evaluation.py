@@ -1,31 +1,28 @@
 """Scores an agent or a Python policy on a fixed list of episodes."""
 
-import contextlib
 import dataclasses
+import functools
 import os
-import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypedDict, overload
 
-from tqdm import tqdm
-
 from xworld import _messages as pb
-from xworld._client import analysis, files
+from xworld._client import files
 from xworld._client.agents import AgentLike, as_agent, is_agent
 from xworld._client.arrays import check_int32, plain
 from xworld._client.config import ConfigLike, config_texts, sweep_texts
-from xworld._client.endpoint import PathLike, ServerOptions
+from xworld._client.job import job_path, run_job
+from xworld._endpoint import PathLike, ServerOptions
 from xworld._envs.seeds import check_seed
 from xworld._errors import RequestError
-from xworld._eval import run_folder
-from xworld._eval.play import Episode, Job, Policy, Wrapper, play
-from xworld._eval.report import Report, load_report, without_records
+from xworld._eval.play import Player, Policy, Wrapper
+from xworld._eval.report import Report
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack  # Type checkers bring it; `typing` has it from 3.11.
 
 _EPISODES = 4096
+_SUITE_EPISODES = 1024
 NUM_ENVS = 1024
 
 
@@ -39,6 +36,7 @@ class _Arguments(TypedDict, total=False):
     wrappers: Sequence[Wrapper]
     name: str | None
     out: PathLike | None
+    replays: str
     resume: bool
     trained_steps: int | None
     ray_workers: int | None
@@ -78,6 +76,7 @@ def evaluate(
     wrappers: Sequence[Wrapper] = (),
     name: str | None = None,
     out: PathLike | None = None,
+    replays: str = "all",
     resume: bool = False,
     trained_steps: int | None = None,
     ray_workers: int | None = None,
@@ -107,8 +106,10 @@ def evaluate(
             combination, by names such as "physics.grip=0.5".
         wrappers: Each takes a Gymnasium vector env and returns one. The first goes innermost.
         name: What the report calls the policy. Default: its own name or path, or else "policy".
-        out: A new folder for the report and every episode's replay.
-        resume: Goes on with the run in `out`, if there is one. The policy must be the same.
+        out: A new folder for the report and the replays.
+        replays: Which episodes' replays `out` keeps: "all", "none", or "worst:N".
+        resume: Goes on with the run in `out`, if there is one. A callable first plays up to 64 of
+            the stored episodes again, and is refused unless they come out the same.
         trained_steps: How long the policy was trained, for `aggregate`.
         ray_workers: Plays on Ray, in this many tasks at a time. Each has a private server and a
             copy of the policy, and takes `threads` CPUs, by default one.
@@ -124,57 +125,62 @@ def evaluate(
         raise RequestError("wrappers run here, and so cannot serve an agent, which the server runs")
     if suite is not None and (episodes, seed) != (None, None):
         raise RequestError("a suite fixes the episodes and the seed; leave those out")
-    if resume and out is None:
-        raise RequestError("resume= needs the run's out=")
-    for label, count in (("num_envs", num_envs), ("ray_workers", ray_workers)):
-        if count is not None and check_int32(count, label) < 1:
-            raise RequestError(f"{label} must be at least 1, not {count}")
-    player: Callable[[Job, Sequence[int]], Iterator[Episode]] = play
+    if ray_workers is not None and options.address is None and options.threads is None:
+        options = dataclasses.replace(options, threads=1)
+    job = make_job(
+        [own_name(policy) if name is None else name], config, seed or 0, out, replays, resume
+    )
+    job.plan.episodes = _EPISODES if episodes is None else check_int32(episodes, "episodes")
+    if (steps := _check_steps(trained_steps)) is not None:
+        job.plan.trained_steps = steps
+    job.suite = suite or ""
+    job.sweep.extend([] if sweep is None else sweep_texts(sweep))
+    job.agents.extend([driver] if isinstance(driver, pb.Agent) else [])
+    job.client_plays = ray_workers is not None or not job.agents
+
+    workers = 1 if ray_workers is None else check_count(ray_workers, "ray_workers")
+    share = -(-(_SUITE_EPISODES if suite else max(job.plan.episodes, 1)) // workers)
+    job.num_envs = min(NUM_ENVS, share) if num_envs is None else check_count(num_envs, "num_envs")
+    player: Any = Player(driver, tuple(wrappers), job.num_envs, options)
     if ray_workers is not None:
         from xworld._eval.ray import play_on_ray
 
-        if options.address is None and options.threads is None:
-            options = dataclasses.replace(options, threads=1)
-        player = lambda job, seeds: play_on_ray(job, seeds, ray_workers)  # noqa: E731
+        player = functools.partial(play_on_ray, player, workers)
+    summaries = run_job(options, pb.StartJobRequest(evaluation=job), player=player).summaries
+    reports = {summary.name: Report(summary, options) for summary in summaries}
+    return reports.get("", reports)
 
+
+def make_job(
+    names: Sequence[str],
+    config: ConfigLike | None,
+    seed: int,
+    out: PathLike | None,
+    replays: str,
+    resume: bool,
+) -> pb.EvaluationJob:
+    """Fills in what evaluations and tournaments have in common."""
+    if resume and out is None:
+        raise RequestError("resume= needs the run's out=")
     plan = pb.Plan(
-        agents=[{"name": own_name(policy) if name is None else name}],
-        config_name=config_name(config),
-        seed=check_seed(seed or 0),
-        episodes=_EPISODES if episodes is None else check_int32(episodes, "episodes"),
-        trained_steps=_check_steps(trained_steps),
+        agents=[{"name": name} for name in names],
+        config_name=_config_name(config),
+        seed=check_seed(seed),
+        replays=str(replays),
     )
-    request = pb.PlanEvaluationRequest(plan=plan, config_texts=config_texts(config), suite=suite)
-    request.sweep.extend([] if sweep is None else sweep_texts(sweep))
-    request.agents.extend([driver] if isinstance(driver, pb.Agent) else [])
-    parts = analysis.call(options, pb.Request(plan_evaluation=request)).evaluation.parts
-    root = None if out is None else Path(out).expanduser()
-    if (
-        root
-        and parts[0].name
-        and not (resume and any((root / part.name / run_folder.PLAN).exists() for part in parts))
-    ):
-        run_folder.check_unused(root)
+    return pb.EvaluationJob(
+        plan=plan,
+        config_texts=config_texts(config),
+        out=job_path(out),
+        resume=bool(resume),
+        send_records=True,
+    )
 
-    reports = {}
-    for part in parts:
-        seeds = part.seeds or parts[0].seeds
-        games = num_envs or min(NUM_ENVS, -(-part.plan.episodes // (ray_workers or 1)))
-        job = Job(driver, tuple(wrappers), part.plan.config, games, options, root is not None)
-        folder = (
-            run_folder.RunFolder(root / part.name, part, seeds, resume, options) if root else None
-        )
-        with folder or contextlib.nullcontext():
-            reports[part.name] = (
-                load_report(root / part.name, None, options)
-                if root and folder and folder.finished()
-                else _carry_out(part.plan, seeds, job, player, folder)
-            )
-    if root and sweep is not None:
-        points = {"reports": [without_records(report._message) for report in reports.values()]}
-        overview = analysis.call_after_play(options, pb.Request(summarise_sweep=points)).overview
-        run_folder.store_files(root, overview.files)
-    return reports if parts[0].name else reports[""]
+
+def check_count(count: int, label: str) -> int:
+    if (number := check_int32(count, label)) < 1:
+        raise RequestError(f"{label} must be at least 1, not {count}")
+    return number
 
 
 def _check_steps(given: int | None) -> int | None:
@@ -193,40 +199,7 @@ def own_name(policy: Policy | AgentLike) -> str:
     return name if name.isidentifier() else "policy"
 
 
-def config_name(config: ConfigLike | None) -> str:
+def _config_name(config: ConfigLike | None) -> str:
     if isinstance(config, str | os.PathLike):
         return files.as_text(config)
     return "normal" if config is None else ""
-
-
-def _carry_out(
-    plan: pb.Plan,
-    seeds: Sequence[int],
-    job: Job,
-    player: Callable[[Job, Sequence[int]], Iterator[Episode]],
-    folder: run_folder.RunFolder | None,
-) -> Report:
-    performance = pb.Performance()
-    episode_of = {}
-    for episode, seed in enumerate(seeds):
-        stored = folder.stored(episode) if folder else None
-        performance.records.append(stored or pb.EpisodeRecord())
-        if stored is None:
-            episode_of[seed] = episode
-
-    begin, steps = time.perf_counter(), 0
-    if episode_of:
-        label = plan.agents[0].name
-        played: Any = player(job, list(episode_of))
-        with contextlib.closing(played):
-            for record, replay in tqdm(played, label, len(episode_of), leave=False, disable=None):
-                performance.records[episode_of[record.episode_seed]].CopyFrom(record)
-                steps += -(-record.last_frame // job.config.frame_skip)
-                if folder:
-                    folder.store(episode_of[record.episode_seed], replay)
-    performance.steps_per_second = steps / (time.perf_counter() - begin)
-    request = pb.Request(summarise={"plan": plan, "performances": [performance]})
-    summary = analysis.call_after_play(job.server, request).summary
-    if folder:
-        folder.finish(summary.report)
-    return Report(summary, job.server)

@@ -1,9 +1,8 @@
-"""Has the server play a fixed list of seeds to the end, with an agent or a Python policy."""
+"""Plays a job's list of episodes in this process: with a Python policy, or as a Ray worker."""
 
-import contextlib
 import dataclasses
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Callable, Generator, Sequence
+from typing import Any, TypeAlias
 
 import gymnasium
 import numpy as np
@@ -11,10 +10,10 @@ from numpy.typing import ArrayLike
 
 from xworld import _messages as pb
 from xworld._client.arrays import observations
-from xworld._client.batch import Batch
-from xworld._client.endpoint import ServerOptions
+from xworld._client.job import run_job
+from xworld._endpoint import ServerOptions
 from xworld._envs.vector_env import VectorEnv
-from xworld._errors import RequestError, ServerError
+from xworld._errors import RequestError
 
 Policy: TypeAlias = Callable[[Any], ArrayLike]
 AnyVectorEnv: TypeAlias = gymnasium.vector.VectorEnv[Any, Any, Any]
@@ -22,88 +21,53 @@ Wrapper: TypeAlias = Callable[[AnyVectorEnv], AnyVectorEnv]
 
 
 @dataclasses.dataclass(frozen=True)
-class Job:
-    """All that playing needs but the seeds. It can be sent to another machine."""
+class Player:
+    """All that playing needs but the list. It can be sent to another machine."""
 
     policy: Policy | pb.Agent
     wrappers: Sequence[Wrapper]
-    config: pb.Config
     num_envs: int
     server: ServerOptions
-    record: bool
 
-
-class Episode(NamedTuple):
-    record: pb.EpisodeRecord
-    replay: bytes | None
-
-
-def play(job: Job, seeds: Sequence[int]) -> Iterator[Episode]:
-    """Yields the episodes as they end."""
-    if isinstance(job.policy, pb.Agent):
-        return play_in_server(job, pb.StartListRequest(seeds=seeds, agents=[job.policy]))
-    return _play_policy(job, job.policy, seeds)
-
-
-def play_in_server(job: Job, start: pb.StartListRequest) -> Iterator[Episode]:
-    """With the agents of `start`, in place of the job's policy."""
-    race = len(start.seating) > 0
-    batch = Batch(job.num_envs, pb.DISABLED, [job.config], job.server, all_players=race)
-    with contextlib.closing(batch):
-        batch.start_list(start, job.record)
-        while not (news := _take_news(batch)).done:
-            yield from news.ended
-            batch.play_list()
-        yield from news.ended
-
-
-def _play_policy(job: Job, policy: Policy, seeds: Sequence[int]) -> Iterator[Episode]:
-    inner = _SeedListEnv(job, seeds)
-    envs: AnyVectorEnv = inner
-    try:
-        for wrapper in job.wrappers:
-            envs = wrapper(envs)
-        seen, _ = envs.reset()
-        while not (news := _take_news(inner._batch)).done:
-            yield from news.ended
-            if news.started and hasattr(policy, "reset"):
-                policy.reset(np.isin(np.arange(job.num_envs), news.started))
-            seen, *_ = envs.step(policy(seen))
-        yield from news.ended
-    finally:
-        envs.close()
+    def __call__(self, episodes: pb.EpisodeList) -> Generator[pb.Episode, None, None]:
+        """Yields the episodes as they end."""
+        if isinstance(self.policy, pb.Agent):
+            job = pb.PlayJob(list=episodes, agent=self.policy, num_envs=self.num_envs)
+            yield from run_job(self.server, pb.StartJobRequest(play=job)).episodes
+            return
+        inner = _SeedListEnv(self, episodes)
+        envs: AnyVectorEnv = inner
+        try:
+            for wrapper in self.wrappers:
+                envs = wrapper(envs)
+            seen, _ = envs.reset()
+            while True:
+                news = inner.take_progress()
+                yield from (episode for each in news for episode in each.episodes)
+                if any(each.done for each in news):
+                    return
+                started = [slot for each in news for slot in each.started]
+                if started and hasattr(self.policy, "reset"):
+                    self.policy.reset(np.isin(np.arange(self.num_envs), started))
+                seen, *_ = envs.step(self.policy(seen))
+        finally:
+            envs.close()
 
 
 class _SeedListEnv(VectorEnv):
     """Autoresets take the list's next seed. Slots that get none stand still and cost nothing."""
 
-    def __init__(self, job: Job, seeds: Sequence[int]) -> None:
-        super().__init__(job.num_envs, job.config, **dataclasses.asdict(job.server))
-        self._record = job.record
-        self._seeds = seeds
+    def __init__(self, player: Player, episodes: pb.EpisodeList) -> None:
+        super().__init__(player.num_envs, episodes.config, **dataclasses.asdict(player.server))
+        self._episodes = episodes
 
     def reset(self, **_: Any) -> tuple[Any, dict[str, Any]]:
         if self._batch.started:
             raise RequestError("a wrapper may not reset the games during an evaluation")
-        results = self._batch.start_list(pb.StartListRequest(seeds=self._seeds), self._record)
+        results = self._batch.start_list(self._episodes)
         return observations(results), self._info.of_all(results)
 
-
-class _News(NamedTuple):
-    ended: list[Episode]
-    started: list[int]
-    done: bool
-
-
-def _take_news(batch: Batch) -> _News:
-    progress, arrived = batch.take_news()
-    if any(each.dropped for each in arrived):
-        raise ServerError(
-            "the replays under way do not fit the server's buffer; resume with a lower num_envs"
-        )
-    replays = {file.episode_seed: file.data for each in arrived for file in each.files}
-    return _News(
-        [Episode(r, replays.get(r.episode_seed)) for each in progress for r in each.ended],
-        [slot for each in progress for slot in each.started],
-        any(each.done for each in progress),
-    )
+    def take_progress(self) -> list[pb.Progress]:
+        session = self._batch.session
+        taken, session.progress = session.progress or [], []
+        return taken

@@ -1,6 +1,7 @@
 """Plays many replays again side by side, for their transitions."""
 
 import contextlib
+import copy
 import dataclasses
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -14,8 +15,8 @@ from xworld import _messages as pb
 from xworld._client import files
 from xworld._client.arrays import observations
 from xworld._client.batch import Batch
-from xworld._client.endpoint import ServerOptions
 from xworld._client.shared import Columns
+from xworld._endpoint import ServerOptions
 from xworld._errors import RequestError
 
 MAX_MEBIBYTES = 64  # A replay file may be this large.
@@ -95,11 +96,16 @@ def _open(
     )
 
 
-def _start(batch: Batch, game: int, replay: pb.Replay) -> None:
-    world = pb.Config()
-    world.CopyFrom(replay.config)
+def world_of(replay: pb.Replay) -> pb.Config:
+    """Its config, without the keys that say what is observed."""
+    world = copy.copy(replay.config)
     for key in ("observation", "observation_dtype", "camera"):
         world.ClearField(key)
+    return world
+
+
+def _start(batch: Batch, game: int, replay: pb.Replay) -> None:
+    world = world_of(replay)
     if replay.HasField("state"):
         replay.state.config.CopyFrom(world)
         batch.stage({game: replay.state})

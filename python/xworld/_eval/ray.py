@@ -1,11 +1,12 @@
 """Plays a list of seeds on a Ray cluster."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator
 from typing import Any
 
+from xworld import _messages as pb
 from xworld._errors import ServerError
-from xworld._eval.play import Episode, Job, play
+from xworld._eval.play import Player
 
 try:
     import ray
@@ -18,19 +19,32 @@ _EPISODES_PER_SLOT = 4
 _RETRIES = 10
 
 
-def _play_all(job: bytes, seeds: Sequence[int]) -> list[Episode]:
-    return list(play(cloudpickle.loads(job), seeds))
+def _play_part(player: bytes, part: pb.EpisodeList, first: int) -> list[pb.Episode]:
+    episodes: list[pb.Episode] = list(cloudpickle.loads(player)(part))
+    for episode in episodes:
+        episode.index += first
+    return episodes
 
 
-def play_on_ray(job: Job, seeds: Sequence[int], workers: int) -> Iterator[Episode]:
+def play_on_ray(
+    player: Player, workers: int, episodes: pb.EpisodeList
+) -> Generator[pb.Episode, None, None]:
     """Ray runs a task again if its worker, server or machine dies. A policy's error is raised."""
-    size = min(-(-len(seeds) // workers), _EPISODES_PER_SLOT * job.num_envs)
+    seeds = episodes.seeds
+    size = min(-(-len(seeds) // workers), _EPISODES_PER_SLOT * player.num_envs)
     task: Any = ray.remote(
-        num_cpus=job.server.threads or 1, max_retries=_RETRIES, retry_exceptions=[ServerError]
-    )(_play_all)
+        num_cpus=player.server.threads or 1, max_retries=_RETRIES, retry_exceptions=[ServerError]
+    )(_play_part)
     # Ray itself would give the workers read-only views of the policy's arrays.
-    shared = ray.put(cloudpickle.dumps(job))
-    unstarted = (task.remote(shared, seeds[i : i + size]) for i in range(0, len(seeds), size))
+    shared = ray.put(cloudpickle.dumps(player))
+
+    def start(first: int) -> Any:
+        part = pb.EpisodeList(
+            config=episodes.config, seeds=seeds[first : first + size], record=episodes.record
+        )
+        return task.remote(shared, part, first)
+
+    unstarted = map(start, range(0, len(seeds), size))
     running: list[Any] = []
     try:
         while running := running + list(itertools.islice(unstarted, workers - len(running))):

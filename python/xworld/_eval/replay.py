@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from xworld import _messages as pb
 from xworld._client import analysis, files
 from xworld._client.arrays import check_int32
-from xworld._client.endpoint import PathLike, ServerOptions
+from xworld._endpoint import PathLike, ServerOptions
 from xworld._envs.env import Ending
 from xworld._errors import RequestError
 from xworld._eval import playback

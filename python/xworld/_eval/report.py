@@ -1,6 +1,5 @@
 """What an evaluation found. The server computes every statistic."""
 
-import copy
 import dataclasses
 from typing import NamedTuple
 
@@ -8,9 +7,8 @@ import numpy as np
 
 from xworld import _messages as pb
 from xworld._client import analysis, files
-from xworld._client.endpoint import PathLike, ServerOptions
-from xworld._errors import RequestError
-from xworld._eval import run_folder
+from xworld._client.job import job_path, run_job
+from xworld._endpoint import PathLike, ServerOptions
 
 
 class Report:
@@ -49,9 +47,13 @@ class Report:
         tls_ca: PathLike | None = None,
     ) -> "Report":
         """Reads a finished run. `agent` chooses among several, and the rest a server."""
-        return load_report(
+        return _load_report(
             folder, agent, ServerOptions(address, token_file=token_file, tls_ca=tls_ca)
         )
+
+    def _for_server(self) -> pb.Report:
+        self._message.DiscardUnknownFields()  # A stored pickle may have some that are retired.
+        return self._message
 
     def __str__(self) -> str:
         return self._text
@@ -61,33 +63,10 @@ class Report:
         return f"<Report on {self.name}: {len(self.scores)} episodes, mean {mean:,.0f}>"
 
 
-def load_report(folder: PathLike, agent: str | None, options: ServerOptions) -> Report:
-    stored = run_folder.read_report(folder)
-    chosen = [each for each in stored.agents if agent in (None, each.name)]
-    if not chosen or (agent is None and len(chosen) > 1):
-        names = [each.name for each in stored.agents]
-        raise RequestError(f"choose one of {names} with Report.load({str(folder)!r}, agent=...)")
-    first = chosen[0]
-    plan = pb.Plan(
-        agents=[{"name": first.name, "sees_true_state": first.sees_true_state}],
-        config=stored.config,
-        config_name=stored.config_name,
-        suite=stored.suite,
-        point=stored.point,
-        trained_steps=stored.trained_steps if stored.HasField("trained_steps") else None,
-        seed=stored.seed,
-        episodes=first.episodes,
-    )
-    performance = pb.Performance(records=first.records, steps_per_second=first.steps_per_second)
-    request = pb.Request(summarise={"plan": plan, "performances": [performance]})
-    return Report(analysis.call(options, request).summary, options)
-
-
-def without_records(report: pb.Report) -> pb.Report:
-    light = copy.copy(report)
-    for agent in light.agents:
-        agent.ClearField("records")
-    return pb.Report.FromString(light.SerializeToString())  # Only that frees their memory.
+def _load_report(folder: PathLike, agent: str | None, options: ServerOptions) -> Report:
+    job = pb.LoadReportJob(folder=job_path(folder), agent=agent)
+    loaded = run_job(options, pb.StartJobRequest(load_report=job), sources=[job.folder])
+    return Report(loaded.summaries[0], options)
 
 
 class Interval(NamedTuple):
@@ -113,7 +92,7 @@ class Comparison:
     difference_interval: Interval
     probability_of_improvement: float
     probability_interval: Interval
-    episodes: int = 0
+    episodes: int
     _text: str = dataclasses.field(repr=False, compare=False)
 
     def __str__(self) -> str:
@@ -135,8 +114,8 @@ def compare(
         options = given[0]
     request = pb.CompareRequest()
     for side, each in (("run", run), ("baseline", baseline)):
-        report = each if isinstance(each, Report) else load_report(each, None, options)
-        getattr(request, side).CopyFrom(report._message)
+        report = each if isinstance(each, Report) else _load_report(each, None, options)
+        getattr(request, side).CopyFrom(report._for_server())
         if not isinstance(each, Report):
             setattr(request, f"{side}_name", files.as_text(each))
     response = analysis.call(options, pb.Request(compare=request)).compared

@@ -1,0 +1,36 @@
+#include "eval/report/cells.h"
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_format.h"
+#include "env/rules/constants.h"
+#include "eval/run/sweep.h"
+
+namespace xworld {
+
+std::string Percent(double share) { return absl::StrFormat("%.1f%%", 100 * share); }
+
+std::string WithInterval(double value, const v1::Interval& interval,
+                         std::string (*format)(double)) {
+  if (&interval == &v1::Interval::default_instance()) return format(value);  // There is none.
+  return absl::StrFormat("%s [%s to %s]", format(value), format(interval.low()),
+                         format(interval.high()));
+}
+
+std::string Clock(int frame) {
+  const int seconds = frame / kFramesPerSecond;
+  return absl::StrFormat("%d:%02d.%02d", seconds / 60, seconds % 60,
+                         frame % kFramesPerSecond * 100 / kFramesPerSecond);
+}
+
+std::string EndingName(v1::Ending ending) { return absl::AsciiStrToLower(v1::Ending_Name(ending)); }
+
+std::string Label(const v1::AgentSummary& agent) {
+  return agent.name() + (agent.sees_true_state() ? " (sees the true state)" : "");
+}
+
+std::string Headline(const v1::Report& report) {
+  return absl::StrFormat("%s episodes each of %s, seed %d", Grouped(report.agents(0).episodes()),
+                         ConfigName(report), report.seed());
+}
+
+}  // namespace xworld

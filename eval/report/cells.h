@@ -1,0 +1,33 @@
+// The figures and names in reports, as text for people.
+
+#ifndef XWORLD_EVAL_REPORT_CELLS_H_
+#define XWORLD_EVAL_REPORT_CELLS_H_
+
+#include <string>
+#include <string_view>
+
+#include "base/table.h"
+#include "eval/report.pb.h"
+
+namespace xworld {
+
+std::string Percent(double share);
+
+// `interval` is a message's field, which may be absent.
+std::string WithInterval(double value, const v1::Interval& interval,
+                         std::string (*format)(double) = Grouped);
+
+// Minutes, seconds and hundredths of simulated time.
+std::string Clock(int frame);
+
+// An enum value's name, as the command line and the CSV write it.
+std::string EndingName(v1::Ending ending);
+
+// The agent's name, and whether it sees more than a learner could.
+std::string Label(const v1::AgentSummary& agent);
+
+std::string Headline(const v1::Report& report);
+
+}  // namespace xworld
+
+#endif  // XWORLD_EVAL_REPORT_CELLS_H_

@@ -1,0 +1,32 @@
+// Pictures of the last moments of a report's typical and worst episodes.
+
+#ifndef XWORLD_EVAL_REPORT_PICTURES_H_
+#define XWORLD_EVAL_REPORT_PICTURES_H_
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "base/thread_pool.h"
+#include "eval/report.pb.h"
+#include "eval/run/file_source.h"
+
+namespace xworld {
+
+struct EpisodePictures {
+  // The key holds the numbers of the agent and of its episode.
+  std::map<std::pair<int, int>, std::string> html;
+  // Says why there are none, if they could not be drawn.
+  std::string problem;
+};
+
+// Draws those whose replays the run's folder has. A sweep has so many that they are the CPU's plain
+// pictures, which take a tenth of the time.
+EpisodePictures DrawEpisodes(const v1::Report& report, FileSource& files,
+                             const std::filesystem::path& folder, ThreadPool& pool);
+
+}  // namespace xworld
+
+#endif  // XWORLD_EVAL_REPORT_PICTURES_H_

@@ -1,0 +1,40 @@
+// The document of each kind of result. docs/formats.md lists their files.
+
+#ifndef XWORLD_EVAL_REPORT_REPORTS_H_
+#define XWORLD_EVAL_REPORT_REPORTS_H_
+
+#include <span>
+#include <string>
+
+#include "eval/report/document.h"
+#include "eval/report/pictures.h"
+#include "eval/run/checks.h"
+#include "eval/tournament.pb.h"
+
+namespace xworld {
+
+inline constexpr std::string_view kIntervalNote =
+    "Brackets are 95% intervals over episodes, not over training runs.";
+
+// It has the tables alone, and no files.
+Document EvaluationTables(const v1::Report& report);
+
+// It also has the plots, the episodes that `pictures` has, and the files.
+Document EvaluationReport(const v1::Report& report, const EpisodePictures& pictures);
+std::string EpisodesCsv(const v1::Report& report);
+
+Document ComparisonReport(const v1::Comparisons& comparisons);
+
+// There is a report for each point, and they need no records.
+Document SweepReport(std::span<const v1::Report> reports);
+
+Document AggregateReport(const v1::Aggregate& aggregate);
+
+// `standings` are those of the `races` that were played for `plan`.
+Document TournamentReport(const v1::Standings& standings, const v1::Plan& plan,
+                          const Records& races);
+std::string RacesCsv(const v1::Plan& plan, const Records& races);
+
+}  // namespace xworld
+
+#endif  // XWORLD_EVAL_REPORT_REPORTS_H_

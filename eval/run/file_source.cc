@@ -1,0 +1,36 @@
+#include "eval/run/file_source.h"
+
+#include <filesystem>
+
+#include "base/file.h"
+
+namespace xworld {
+namespace {
+
+class DiskFiles final : public FileSource {
+  absl::StatusOr<std::vector<Entry>> List(const std::string& folder) override {
+    std::vector<Entry> entries;
+    std::error_code error;
+    for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end;
+         entry.increment(error)) {
+      std::error_code ignored;
+      entries.push_back(
+          {entry->path().filename(), !entry->is_symlink(ignored) && entry->is_directory(ignored)});
+    }
+    if (!error) return entries;
+    return absl::ErrnoToStatus(error.value() == ENOTDIR ? ENOENT : error.value(), "cannot list it");
+  }
+
+  absl::StatusOr<std::string> Read(const std::string& path, size_t max_mebibytes) override {
+    return ReadFile(path, max_mebibytes);
+  }
+};
+
+}  // namespace
+
+FileSource& Disk() {
+  static FileSource& disk = *new DiskFiles;
+  return disk;
+}
+
+}  // namespace xworld

@@ -1,0 +1,135 @@
+#include "eval/run/stored_episodes.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/bounded_parse.h"
+#include "base/cancel_scope.h"
+#include "base/status.h"
+#include "eval/run/plan.h"
+#include "eval/run/run_folder.h"
+#include "replay/format.h"
+
+namespace xworld {
+namespace {
+
+namespace fs = std::filesystem;
+using Names = std::set<std::string, std::less<>>;
+using ReplayState = StoredEpisodes::ReplayState;
+
+constexpr size_t kMaxPlayedMebibytes = 256;
+
+// A folder that does not exist has none.
+absl::StatusOr<Names> NamesIn(FileSource& files, const fs::path& folder) {
+  absl::StatusOr<std::vector<FileSource::Entry>> entries = files.List(folder);
+  Names names;
+  if (absl::IsNotFound(entries.status())) return names;
+  XW_RETURN_IF_ERROR(Within(folder.string(), entries.status()));
+  for (FileSource::Entry& entry : *entries) names.insert(std::move(entry.name));
+  return names;
+}
+
+absl::Status ReadPlayed(std::string_view file, const v1::Plan& plan, StoredEpisodes& stored) {
+  XW_ASSIGN_OR_RETURN(const std::string_view payload, Unwrap(kPlayedFormat, file));
+  v1::PlayedEpisodes played;
+  XW_RETURN_IF_ERROR(ParseBounded(payload, 4 * kMaxPlayedMebibytes << 20, played));
+  XW_RETURN_IF_ERROR(CheckRange("the agent", played.agent(), 0, ListCount(plan) - 1));
+  for (int i = 0; i < std::min(played.episodes_size(), played.records_size()); ++i) {
+    const int episode = played.episodes(i);
+    XW_RETURN_IF_ERROR(CheckRange("an episode", episode, 0, plan.episodes() - 1));
+    XW_RETURN_IF_ERROR(CheckRecord(played.records(i), plan, episode));
+    stored.lists[played.agent()].records[episode] = played.records(i);
+  }
+  return absl::OkStatus();
+}
+
+// Fills in the episode's `record` from its replay, unless it has one.
+ReplayState Examine(std::string_view file, const v1::Plan& plan, int episode,
+                    v1::EpisodeRecord& record) {
+  const absl::StatusOr<Replay> replay = Replay::Parse(file);
+  if (!replay.ok()) return ReplayState::kDamaged;
+  const v1::EpisodeRecord& outcome = replay->message().outcome();
+  if (!CheckReplay(replay->config(), replay->message().has_state(), outcome, plan, episode).ok()) {
+    return ReplayState::kDamaged;
+  }
+  if (!IsFinished(record)) record = outcome;
+  return SameOutcome(record, outcome) ? ReplayState::kWhole : ReplayState::kDamaged;
+}
+
+absl::Status ReadReplays(FileSource& files, const fs::path& folder, const v1::Plan& plan,
+                         StoredEpisodes::List& list) {
+  XW_ASSIGN_OR_RETURN(const Names names, NamesIn(files, folder));
+  std::vector<int> episodes;
+  std::vector<std::string> paths;
+  for (int episode = 0; episode < plan.episodes(); ++episode) {
+    const fs::path path = ReplayFile(folder.string(), episode);
+    if (!names.contains(path.filename().string())) continue;
+    episodes.push_back(episode);
+    paths.push_back(path);
+  }
+  files.Expect(paths);
+  for (size_t i = 0; i < paths.size(); ++i) {
+    CancelScope::Check();
+    const int episode = episodes[i];
+    list.replays[episode] = Examine(files.Read(paths[i], kMaxReplayMebibytes).value_or(""), plan,
+                                    episode, list.records[episode]);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+StoredEpisodes::StoredEpisodes(const v1::Plan& plan) : lists(ListCount(plan)) {
+  for (List& list : lists) {
+    for (int episode = 0; episode < plan.episodes(); ++episode) list.records.Add();
+    list.replays.resize(plan.episodes());
+  }
+}
+
+absl::StatusOr<StoredEpisodes> StoredEpisodes::Read(FileSource& files, const fs::path& folder,
+                                                    const v1::Plan& plan) {
+  StoredEpisodes stored(plan);
+  XW_ASSIGN_OR_RETURN(const Names names, NamesIn(files, folder));
+  if (names.contains(kUnfinishedFolder)) {
+    XW_ASSIGN_OR_RETURN(const Names interim, NamesIn(files, folder / kUnfinishedFolder));
+    for (const std::string& name : interim) {
+      stored.interim_files.push_back(folder / kUnfinishedFolder / name);
+    }
+  }
+  files.Expect(stored.interim_files);
+  for (const std::string& path : stored.interim_files) {
+    ReadPlayed(files.Read(path, kMaxPlayedMebibytes).value_or(""), plan, stored).IgnoreError();
+  }
+  if (absl::StatusOr<std::vector<Records>> reported = ReadReportedRecords(files, folder, plan);
+      reported.ok()) {
+    for (size_t i = 0; i < std::min(reported->size(), stored.lists.size()); ++i) {
+      if (CheckRecords((*reported)[i], plan).ok()) stored.lists[i].records.Swap(&(*reported)[i]);
+    }
+    stored.finished = names.contains(kPageFile) && names.contains(CsvFile(IsTournament(plan)));
+  } else if (absl::IsResourceExhausted(reported.status())) {
+    return reported.status();
+  }
+  for (int i = 0; i < ListCount(plan); ++i) {
+    XW_RETURN_IF_ERROR(
+        ReadReplays(files, folder / plan.agents(i).replay_folder(), plan, stored.lists[i]));
+  }
+  return stored;
+}
+
+EpisodeRank RankOf(const v1::EpisodeRecord& record, int episode) {
+  double lowest = record.score();
+  for (const v1::Player& player : record.players()) lowest = std::min(lowest, player.score());
+  return {lowest, episode};
+}
+
+std::vector<int> WorstEpisodes(const Records& records, int count) {
+  std::vector<int> episodes;
+  for (int episode = 0; episode < records.size(); ++episode) {
+    if (IsFinished(records[episode])) episodes.push_back(episode);
+  }
+  std::ranges::sort(episodes, {}, [&](int episode) { return RankOf(records[episode], episode); });
+  episodes.resize(std::min<size_t>(episodes.size(), count));
+  return episodes;
+}
+
+}  // namespace xworld

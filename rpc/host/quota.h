@@ -1,0 +1,46 @@
+// Something that a server has only so much of.
+
+#ifndef XWORLD_RPC_HOST_QUOTA_H_
+#define XWORLD_RPC_HOST_QUOTA_H_
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+
+namespace xworld {
+
+class Quota {
+ public:
+  struct GiveBack {
+    void operator()(Quota* quota) const { quota->used_ -= amount; }
+    int64_t amount;
+  };
+  // Gives its part back when it goes away. The quota must outlive it.
+  using Share = std::unique_ptr<Quota, GiveBack>;
+
+  // Errors name the `flag` that sets the limit, and count in `units` of `unit` each.
+  Quota(int64_t limit, std::string_view flag, std::string_view units, int64_t unit = 1)
+      : limit_(limit), flag_(flag), units_(units), unit_(unit) {}
+
+  absl::StatusOr<Share> Take(int64_t amount);
+
+  // Gives back what `share` has beyond `amount`.
+  static void Reduce(Share& share, int64_t amount);
+
+  int64_t used() const { return used_; }
+  int64_t limit() const { return limit_; }
+
+ private:
+  const int64_t limit_;
+  const std::string_view flag_;
+  const std::string_view units_;
+  const int64_t unit_;
+  std::atomic<int64_t> used_ = 0;
+};
+
+}  // namespace xworld
+
+#endif  // XWORLD_RPC_HOST_QUOTA_H_

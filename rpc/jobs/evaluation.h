@@ -1,0 +1,19 @@
+// Carries out an evaluation, a suite, a sweep or a tournament.
+
+#ifndef XWORLD_RPC_JOBS_EVALUATION_H_
+#define XWORLD_RPC_JOBS_EVALUATION_H_
+
+#include <span>
+
+#include "rpc/jobs/job.h"
+
+namespace xworld {
+
+// `plans` are those that PlanEvaluation() made of `job`.
+absl::StatusOr<v1::JobResult> Evaluate(const v1::EvaluationJob& job,
+                                       std::span<const v1::Plan> plans, Host& host,
+                                       JobClient& client);
+
+}  // namespace xworld
+
+#endif  // XWORLD_RPC_JOBS_EVALUATION_H_

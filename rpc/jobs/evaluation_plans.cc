@@ -1,0 +1,112 @@
+#include "rpc/jobs/evaluation_plans.h"
+
+#include <map>
+
+#include "base/json.h"
+#include "base/status.h"
+#include "base/table.h"
+#include "configs/loader.h"
+#include "env/batch/spec.h"
+#include "env/batch/state.h"
+#include "eval/run/plan.h"
+#include "eval/run/run_folder.h"
+#include "eval/run/sweep.h"
+#include "rpc/host/hosted_agent.h"
+
+namespace xworld {
+namespace {
+
+// With more, a report.json could be too large to read again, or a summary to send.
+constexpr int64_t kMaxKeptRecords = 3'000'000;
+constexpr int64_t kMaxCsvNameBytes = 256 << 20;
+
+absl::Status CheckWhoPlays(const v1::EvaluationJob& job) {
+  const int planned = job.plan().agents_size();
+  if (job.client_plays() && (planned != 1 || job.tournament())) {
+    return Invalid("a client can play the episodes of only one agent, and no races");
+  }
+  if (job.agents_size() == planned || (job.client_plays() && job.agents().empty())) {
+    return absl::OkStatus();
+  }
+  return Invalid("the plan names ", planned, " agents, but the job has ", job.agents_size());
+}
+
+absl::Status CheckFitsFiles(const v1::Plan& plan) {
+  // Half the limit leaves room for what a sweep's point and the agents' fingerprints add.
+  XW_RETURN_IF_ERROR(
+      CheckRange("the plan's size", ToJson(plan).size(), 0, kMaxPlanMebibytes << 19));
+  const int64_t rows = int64_t{plan.episodes()} * ListCount(plan) * Players(plan.config());
+  if (rows > kMaxKeptRecords) {
+    return Invalid("a run can keep ", Grouped(kMaxKeptRecords),
+                   " records of all agents or players together, but this one has ",
+                   Grouped(static_cast<double>(rows)));
+  }
+  return CheckRange("the bytes of names in the CSV", rows * LongestName(plan), 0, kMaxCsvNameBytes);
+}
+
+// Checks the agents against the plan's config, and gives that the observation which they need.
+absl::Status DescribeAgents(const v1::EvaluationJob& job, Host& host, v1::Plan& plan) {
+  Config& config = *plan.mutable_config();
+  const v1::Spec spec = MakeSpec(ReadAs(config, Config::BOTH), 1, v1::DISABLED);
+  for (int i = 0; i < job.agents_size(); ++i) {
+    v1::Plan::Agent& planned = *plan.mutable_agents(i);
+    const absl::StatusOr<HostedAgent> hosted = MakeAgent(job.agents(i), spec, host);
+    XW_RETURN_IF_ERROR(job.agents(i).has_file() ? Within(planned.name(), hosted.status())
+                                                : hosted.status());
+    const Agent& agent = *hosted->agent;
+    planned.set_fingerprint(agent.Fingerprint());
+    planned.set_sees_true_state(agent.SeesTrueState());
+    config.set_observation(i == 0 || agent.Sees() == config.observation() ? agent.Sees()
+                                                                          : Config::BOTH);
+  }
+  return absl::OkStatus();
+}
+
+// All that an agent may be unfit for.
+std::string BatchKeys(const Config& config) {
+  return ConfigOf(RecipeOf(DefaultConfig()), config).SerializeAsString();
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<v1::Plan>> PlanEvaluation(const v1::EvaluationJob& job, Host& host) {
+  if (job.resume() && job.out().empty()) return Invalid("a run can resume only with its folder");
+  XW_RETURN_IF_ERROR(CheckRange("num_envs", job.num_envs(), 0, kMaxBatchGames));
+  XW_RETURN_IF_ERROR(CheckWhoPlays(job));
+  v1::Plan wanted = job.plan();
+  wanted.clear_point();
+  wanted.clear_suite();
+  wanted.clear_format_version();
+  // A sweep copies it for each point.
+  XW_ASSIGN_OR_RETURN(
+      const Quota::Share copies,
+      host.Reserve(
+          {.bytes = job.sweep().empty()
+                        ? 0
+                        : kMaxSweepPoints * 4 * static_cast<int64_t>(wanted.SpaceUsedLong())}));
+  XW_ASSIGN_OR_RETURN(*wanted.mutable_config(), MergeConfigs(job.config_texts(), wanted.config()));
+  std::vector<v1::Plan> plans;
+  if (!job.tournament()) {
+    XW_ASSIGN_OR_RETURN(plans, MakePlans(wanted, job.suite()));
+  } else if (job.suite().empty() && job.sweep().empty()) {
+    XW_ASSIGN_OR_RETURN(plans.emplace_back(), MakeTournament(wanted));
+  } else {
+    return Invalid("a tournament can have no suite and no sweep");
+  }
+  if (!job.sweep().empty()) {
+    if (!job.suite().empty()) return Invalid("a suite fixes its configs, so it cannot be swept");
+    XW_ASSIGN_OR_RETURN(plans, SweepPlans(plans[0], job.sweep()));
+  }
+  if (!job.out().empty() || job.send_records()) XW_RETURN_IF_ERROR(CheckFitsFiles(plans[0]));
+  if (job.agents().empty()) return plans;
+  std::map<std::string, const v1::Plan*> described;
+  for (v1::Plan& plan : plans) {
+    const auto [alike, is_new] = described.emplace(BatchKeys(plan.config()), &plan);
+    if (is_new) XW_RETURN_IF_ERROR(DescribeAgents(job, host, plan));
+    *plan.mutable_agents() = alike->second->agents();
+    plan.mutable_config()->set_observation(alike->second->config().observation());
+  }
+  return plans;
+}
+
+}  // namespace xworld

@@ -1,0 +1,44 @@
+#include "rpc/service/batch_pictures.h"
+
+#include "absl/log/log.h"
+#include "base/status.h"
+#include "render/picture/photographer.h"
+
+namespace xworld {
+namespace {
+
+constexpr int64_t kMaxPictureBytesPerCall = 1 << 30;
+
+}  // namespace
+
+absl::Status BatchPictures::Render(const v1::RenderRequest& call, Engine& engine, Host& host,
+                                   Answer& answer) {
+  Config::Camera camera = engine.spec().config().camera();
+  camera.set_width(call.width());
+  camera.set_height(call.height());
+  camera.set_view(call.view());
+  XW_RETURN_IF_ERROR(render::CheckPictureCamera(camera));
+  const Games games = GamesOf(call);
+  const int64_t count = Count(games, engine.spec());
+  const int64_t area = int64_t{call.width()} * call.height();
+  const int64_t bytes = 3 * area;
+  if (count > kMaxPictureBytesPerCall / bytes) {
+    return absl::ResourceExhaustedError(absl::StrCat(
+        "one call can render at most ", kMaxPictureBytesPerCall / bytes, " pictures of this size"));
+  }
+  XW_ASSIGN_OR_RETURN(answer.memory, host.Reserve({.bytes = count * bytes}));
+  if (camera.SerializeAsString() != painter_camera_) {
+    XW_ASSIGN_OR_RETURN(Quota::Share canvas, host.Reserve({.canvas_pixels = area}));
+    XW_ASSIGN_OR_RETURN(painter_, render::MakePictureRenderer(camera, host.pool));
+    LOG_FIRST_N(INFO, 1) << "pictures are drawn by " << painter_->spec().renderer();
+    canvas_ = std::move(canvas);
+    painter_camera_ = camera.SerializeAsString();
+  }
+  v1::Pictures& pictures = *answer.response.mutable_pictures();
+  *pictures.mutable_spec() = painter_->spec();
+  pictures.mutable_pixels()->resize(count * bytes);
+  return engine.Draw(games, call.player(), *painter_,
+                     reinterpret_cast<uint8_t*>(pictures.mutable_pixels()->data()), bytes);
+}
+
+}  // namespace xworld
