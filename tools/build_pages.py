@@ -24,7 +24,7 @@ SOURCES = [
     "render/picture/world.cc",
     "replay/playback.cc",
     "replay/timeline.cc",
-    *(f"viewer/page/{name}.cc" for name in ("packed", "replay_player", "exports", "writer")),
+    *(f"viewer/page/{name}.cc" for name in ("packed_replay", "replay_player", "exports", "writer")),
 ]
 # Equal bits need the same flags as .bazelrc has.
 COMPILE = ["-std=c++20", "-O2", "-ffp-contract=off", "-fno-math-errno", "-DNDEBUG", "-I."]
