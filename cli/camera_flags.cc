@@ -13,6 +13,7 @@ namespace xworld::cli {
 void CameraFlags::AddTo(Flags& flags) {
   flags.Add({"--size", "WxH", "The picture's width and height, each from 16 to 4096"}, size);
   flags.Add({"--view", "NAME", "chase, driver or top"}, view);
+  size_given = flags.Given("--size");
 }
 
 absl::StatusOr<Config::Camera> CameraFlags::Camera() const {
@@ -33,6 +34,16 @@ absl::StatusOr<Config::Camera> CameraFlags::Camera() const {
   camera.set_view(chosen);
   XW_RETURN_IF_ERROR(Within("--size", render::CheckPictureCamera(camera)));
   return camera;
+}
+
+absl::Status CameraFlags::ApplyTo(page::Showing& showing) const {
+  XW_ASSIGN_OR_RETURN(const Config::Camera camera, Camera());
+  showing.set_view(camera.view());
+  if (size_given()) {
+    showing.set_width(camera.width());
+    showing.set_height(camera.height());
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace xworld::cli

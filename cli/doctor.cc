@@ -19,7 +19,6 @@
 #include "env/simd/dispatch.h"
 #include "render/picture/photographer.h"
 #include "viewer/video.h"
-#include "viewer/window.h"
 
 namespace xworld::cli {
 namespace {
@@ -64,7 +63,6 @@ class Doctor {
                      : "Pictures are plain, and camera.renderer cannot be gl. Install the graphics "
                        "driver's EGL library, or Mesa's (Debian: libegl1).");
     NoteOptional("ffmpeg", viewer::FindFfmpeg(), "Only `replay --video` needs it.");
-    NoteOptional("sdl", viewer::FindSdl(), "Only `replay --window` and `play` need it.");
     NoteOptional("onnx", onnx::LoadRuntime(), "Only ONNX agents need it.");
   }
 

@@ -11,48 +11,48 @@
 #include "cli/camera_flags.h"
 #include "cli/command.h"
 #include "cli/replay_text.h"
-#include "viewer/drive.h"
+#include "web/local/drive_server.h"
 
 namespace xworld::cli {
 namespace {
 
 struct Options {
-  viewer::Start start;
-  std::string out;
+  viewer::DriveOptions drive;
   CameraFlags camera;
 };
 
 absl::Status Play(Options options) {
-  if (options.out.empty()) {
-    options.out = absl::FormatTime("drive-%Y%m%d-%H%M%S.xwr", absl::Now(), absl::LocalTimeZone());
+  std::string& out = options.drive.out;
+  if (out.empty()) {
+    out = absl::FormatTime("drive-%Y%m%d-%H%M%S.xwr", absl::Now(), absl::LocalTimeZone());
   }
-  XW_ASSIGN_OR_RETURN(const Config::Camera camera, options.camera.Camera());
-  return viewer::DriveAndSave(
-      options.start, camera, options.out, [&](const v1::EpisodeRecord& outcome) {
-        std::cout << Describe(outcome) << "\nsaved " << options.out << "\n" << std::flush;
-      });
+  page::Showing showing;
+  XW_RETURN_IF_ERROR(options.camera.ApplyTo(showing));
+  XW_ASSIGN_OR_RETURN(const auto outcome, web::ServeDrive(options.drive, showing));
+  std::cout << (outcome ? Describe(*outcome) + "\nsaved " + out : "nothing was driven") << "\n";
+  return absl::OkStatus();
 }
 
 }  // namespace
 
 Run DefinePlay(Flags& flags) {
   const auto options = std::make_shared<Options>();
-  flags.AddConfig(options->start.config);
+  flags.AddConfig(options->drive.config);
   flags.Add({"--opponents", "NAME[,NAME]", "Race these: .xww or .onnx files, or " + AgentNames()},
-            options->start.opponents);
+            options->drive.opponents);
   flags.Add({"--episode-seed", "S", "Drive this episode, instead of a new one"},
-            options->start.seed);
-  flags.Add({"--replay", "FILE", "Take over in this replay"}, options->start.replay);
+            options->drive.seed);
+  flags.Add({"--replay", "FILE", "Take over in this replay"}, options->drive.replay);
   flags.Add({"--frame", "N", "The frame where you take over. Default: its first"},
-            options->start.frame, 0, kMaxFramesLimit);
-  flags.Add({"--out", "FILE", "The new replay. Default: drive-DATE-TIME.xwr"}, options->out);
+            options->drive.frame, 0, kMaxFramesLimit);
+  flags.Add({"--out", "FILE", "The new replay. Default: drive-DATE-TIME.xwr"}, options->drive.out);
   options->camera.AddTo(flags);
   return [options, seeded = flags.Given("--episode-seed"), configured = flags.Given("--config")] {
-    options->start.seeded = seeded();
-    if (options->start.replay.empty() && options->start.frame >= 0) {
+    options->drive.seeded = seeded();
+    if (options->drive.replay.empty() && options->drive.frame >= 0) {
       return Invalid("--frame needs --replay");
     }
-    if (!options->start.replay.empty() && (seeded() || configured())) {
+    if (!options->drive.replay.empty() && (seeded() || configured())) {
       return Invalid("--replay fixes the config and the seed; leave those flags out");
     }
     return Play(*options);

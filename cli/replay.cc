@@ -22,7 +22,7 @@
 #include "replay/verify.h"
 #include "viewer/html.h"
 #include "viewer/video.h"
-#include "viewer/watch.h"
+#include "web/local/page_server.h"
 
 namespace xworld::cli {
 namespace {
@@ -72,7 +72,7 @@ absl::StatusOr<int> ChooseFrame(const Replay& replay, std::string_view flag, int
   return given;
 }
 
-absl::Status Show(const Replay& replay, const v1::Verdict& verdict, const Options& options,
+absl::Status Draw(const Replay& replay, const v1::Verdict& verdict, const Options& options,
                   ThreadPool& pool) {
   const int first = replay.first_frame();
   const int last = replay.last_frame();
@@ -105,13 +105,11 @@ absl::Status Show(const Replay& replay, const v1::Verdict& verdict, const Option
     XW_RETURN_IF_ERROR(WriteFile(options.png, png, {.replace = true}));
     if (!options.json) std::cout << "wrote frame " << frame << " to " << options.png << "\n";
   }
-  if (!options.window) return absl::OkStatus();
-  return viewer::Watch(playback, options.frame == kNotGiven ? first : frame, options.player, camera,
-                       pool);
+  return absl::OkStatus();
 }
 
-// Writes a page that plays one replay, or two side by side.
-absl::Status WritePage(const std::vector<std::string>& files, const Options& options) {
+// Opens the page that plays one replay, or writes one, which may also play two side by side.
+absl::Status MakePage(const std::vector<std::string>& files, const Options& options) {
   if (files.size() > 2) {
     return Invalid("there are ", files.size(), " replays; choose one with --episode");
   }
@@ -134,8 +132,8 @@ absl::Status WritePage(const std::vector<std::string>& files, const Options& opt
         files.size() == 1 ? whole.filename() : whole.parent_path().filename() / whole.filename();
     XW_RETURN_IF_ERROR(viewer::AddReplay(title, *file, options.player, showing));
   }
-  XW_ASSIGN_OR_RETURN(const Config::Camera camera, options.camera.Camera());
-  showing.set_view(camera.view());
+  XW_RETURN_IF_ERROR(options.camera.ApplyTo(showing));
+  if (options.window) return web::PageServer().Run([&] { return showing; });
   XW_ASSIGN_OR_RETURN(const std::string player, viewer::ReadPage("player"));
   XW_RETURN_IF_ERROR(
       WriteFile(options.html, viewer::PlayerPage(player, std::move(showing)), {.replace = true}));
@@ -167,9 +165,10 @@ absl::Status CheckFlags(const Options& options) {
 absl::Status PlayAgain(const Options& options) {
   XW_RETURN_IF_ERROR(CheckFlags(options));
   XW_ASSIGN_OR_RETURN(const std::vector<std::string> files, FindReplays(options.query));
-  if (!options.html.empty()) return WritePage(files, options);
+  if (!options.html.empty()) return MakePage(files, options);
   ThreadPool pool(options.threads);
-  const bool shows = !options.png.empty() || !options.video.empty() || options.window;
+  const bool draws = !options.png.empty() || !options.video.empty();
+  const bool shows = draws || options.window;
   if (files.size() > 1) {
     if (shows) return Invalid("there are ", files.size(), " replays; choose one with --episode");
     v1::Verdicts verdicts = VerifyFiles(files, pool);
@@ -185,7 +184,8 @@ absl::Status PlayAgain(const Options& options) {
   if (!shows) Audit(options.query, verdicts);
   if (options.json) PrintJson(verdicts);
   if (!verdict.verified()) return Invalid(files[0], ": ", verdict.problem());
-  if (shows) return Show(*replay, verdict, options, pool);
+  if (draws) XW_RETURN_IF_ERROR(Draw(*replay, verdict, options, pool));
+  if (shows) return options.window ? MakePage(files, options) : absl::OkStatus();
   if (!options.json) std::cout << Describe(verdict) << DescribeRuns(verdicts);
   return Problems(verdicts);
 }
@@ -206,8 +206,7 @@ Run DefineReplay(Flags& flags) {
   flags.Add({"--from", "N", "The frame where the video starts"}, options->from, 0, kMaxFramesLimit);
   flags.Add({"--to", "N", "The frame where it ends"}, options->to, 0, kMaxFramesLimit);
   flags.Add({"--html", "FILE", "Write a page that plays it, or two side by side"}, options->html);
-  flags.Add({"--window", "", "Watch it, with pause, single step, seek, speed and view"},
-            options->window);
+  flags.Add({"--window", "", "Watch it in a browser"}, options->window);
   flags.Add({"--player", "N", "Whom the pictures follow in a race, counted from 0"},
             options->player, 0, kMaxPlayers - 1);
   options->camera.AddTo(flags);

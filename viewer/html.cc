@@ -8,7 +8,6 @@
 #include "base/json.h"
 #include "base/status.h"
 #include "base/utf8.h"
-#include "replay/format.h"
 #include "viewer/page/packed_replay.h"
 
 namespace xworld::viewer {
@@ -37,10 +36,7 @@ absl::StatusOr<std::string> ReadPage(std::string_view name) {
   return page;
 }
 
-absl::Status AddReplay(std::string_view title, std::string file, int64_t player,
-                       page::Showing& showing) {
-  XW_ASSIGN_OR_RETURN(const Replay replay, Replay::Parse(file));
-  XW_RETURN_IF_ERROR(CheckRange("the player", player, 0, replay.players() - 1));
+std::string PackForPage(const Replay& replay, std::string file) {
   const ReplayView replay_view = replay.replay_view();
   const page::PackedReplay packed = {
       .label = {.start = replay.start(),
@@ -54,10 +50,17 @@ absl::Status AddReplay(std::string_view title, std::string file, int64_t player,
       .hashes = {replay_view.hashes.begin(), replay_view.hashes.end()},
       .outcome = replay.message().outcome().SerializeAsString(),
       .opening = Opening(replay.message())};
+  return packed.Pack();
+}
+
+absl::Status AddReplay(std::string_view title, std::string file, int64_t player,
+                       page::Showing& showing) {
+  XW_ASSIGN_OR_RETURN(const Replay replay, Replay::Parse(file));
+  XW_RETURN_IF_ERROR(CheckRange("the player", player, 0, replay.players() - 1));
   page::Showing::Replay& shown = *showing.add_replays();
   shown.set_title(AsUtf8(title));
   shown.set_player(static_cast<int>(player));
-  shown.set_packed(packed.Pack());
+  shown.set_packed(PackForPage(replay, std::move(file)));
   return absl::OkStatus();
 }
 

@@ -8,12 +8,16 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
+#include "replay/format.h"
 #include "viewer/page/showing.pb.h"
 
 namespace xworld::viewer {
 
 // From the folder pages/ beside the program.
 absl::StatusOr<std::string> ReadPage(std::string_view name);
+
+// Returns the bytes in which the page takes the `replay` that was parsed from `file`.
+std::string PackForPage(const Replay& replay, std::string file);
 
 // Refuses a `file` that is no replay. Whether it verifies is for the page to find.
 absl::Status AddReplay(std::string_view title, std::string file, int64_t player,

@@ -1,5 +1,6 @@
 #include "web/http.h"
 
+#include <atomic>
 #include <csignal>
 #include <regex>
 #include <thread>
@@ -67,7 +68,8 @@ Request Translate(const httplib::Request& in) {
   return {.rest = in.matches.size() > 1 ? in.matches.str(1) : "",
           .query = {in.params.begin(), in.params.end()},
           .peer = in.remote_addr,
-          .token = std::string(absl::StripPrefix(in.get_header_value("Authorization"), "Bearer "))};
+          .token = std::string(absl::StripPrefix(in.get_header_value("Authorization"), "Bearer ")),
+          .disconnected = in.is_connection_closed};
 }
 
 absl::Status CheckSender(const httplib::Request& request, bool any_host) {
@@ -106,6 +108,8 @@ Reply Reply::Json(const google::protobuf::Message& message, int status) {
 struct Server::Parts {
   httplib::Server server;
   sigset_t stop_signals;
+  pthread_t owner = pthread_self();
+  std::atomic<bool> stopping = false;
 };
 
 Server::Server() : parts_(std::make_unique<Parts>()) {
@@ -194,8 +198,13 @@ void Server::Run() {
   parts_->server.wait_until_ready();
   int signal = 0;
   sigwait(&parts_->stop_signals, &signal);
+  parts_->stopping = true;
   parts_->server.stop();
 }
+
+void Server::Stop() { pthread_kill(parts_->owner, SIGINT); }
+
+bool Server::stopping() const { return parts_->stopping; }
 
 std::string EscapeForQuery(std::string_view text) {
   return httplib::encode_uri_component(std::string(text));

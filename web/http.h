@@ -26,6 +26,7 @@ struct Request {
   std::string token;
   // Reads the body of a POST.
   std::function<absl::StatusOr<std::string>(size_t max_mebibytes)> body;
+  std::function<bool()> disconnected;  // Tells whether the sender has closed its connection.
 };
 
 struct Reply {
@@ -55,8 +56,10 @@ class Server {
   // another site's page sends it, and unless `any_host` is set, if it names another host.
   absl::StatusOr<std::string> Listen(const std::string& address, bool any_host);
 
-  // Until SIGINT or SIGTERM.
+  // Serves until SIGINT, SIGTERM or Stop(), and then waits for the handlers that are at work.
   void Run();
+  void Stop();
+  bool stopping() const;
 
  private:
   struct Parts;

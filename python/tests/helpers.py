@@ -38,6 +38,31 @@ def running_server(
             server.kill()
 
 
+def without_browser():
+    """Returns the environment of a machine that has no browser to open."""
+    hidden = ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY")
+    return {name: value for name, value in os.environ.items() if name not in hidden}
+
+
+@contextlib.contextmanager
+def served_page(*words, cwd=None, **env):
+    """Runs `play` or `replay --window`. Its process gets the page's `url`, and that URL's parts."""
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    env = without_browser() | env
+    with subprocess.Popen([XWORLD, *words], cwd=cwd, env=env, **pipes) as command:
+        try:
+            said = ""
+            while "the page is at " not in said:
+                line = command.stderr.readline()
+                assert line, said
+                said += line
+            command.url = said.split()[-1]
+            command.address, command.secret = command.url.split("/?secret=")
+            yield command
+        finally:
+            command.kill()
+
+
 def private_server(envs):
     """Its process, and the folder of its socket."""
     server = envs._batch.session.connection.server
@@ -94,20 +119,6 @@ def environment(name):
     """The folder of tools/envs/NAME.lock, which is installed on first use."""
     script = f"source tools/toolchain.sh && environment {name}"
     return Path(run("bash", "-c", script, cwd=ROOT).stdout.strip())
-
-
-@contextlib.contextmanager
-def virtual_screen():
-    """The DISPLAY of an X server of its own."""
-    programs = environment("desktop") / "bin"
-    flags = "-displayfd 1 -nolisten tcp -screen 0 640x400x24 -noreset"
-    env = os.environ | {"PATH": f"{programs}:{os.environ['PATH']}"}
-    command = [programs / "Xvfb", *flags.split()]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=env) as screen:
-        try:
-            yield ":" + screen.stdout.readline().strip()
-        finally:
-            screen.terminate()
 
 
 def shared_library(source, folder):

@@ -10,7 +10,7 @@ import subprocess
 import sys
 
 import pytest
-from helpers import ROOT, XWORLD, environment, run, tool, virtual_screen
+from helpers import ROOT, XWORLD, environment, run, tool, without_browser
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FIXTURES = ROOT / "tests/fixtures"
@@ -51,7 +51,7 @@ def test_a_fragment_for_another_library(code, tmp_path):
     run(python, "-c", whole, cwd=tmp_path, env=os.environ | {"MINARI_DATASETS_PATH": str(tmp_path)})
 
 
-# Servers go on in the background, windows are closed after a while, and training is cut short.
+# Servers go on in the background, pages are closed after a while, and training is cut short.
 STAND_INS = r"""
 set -euo pipefail
 serve() { read -r _ < <(exec "$XWORLD" "$@"); }
@@ -104,18 +104,16 @@ def test_a_pages_commands(page, given_files, tmp_path):
         port = str(free.getsockname()[1])
     script = re.sub(r"\b742\d\b", port, shell_script(page))
     script = re.sub(r"\bbig\b", "localhost", script.replace("0.0.0.0", "127.0.0.1"))
-    with virtual_screen() as display:
-        env = os.environ | {
-            "XWORLD": str(XWORLD),
-            "PYTHON": sys.executable,
-            "PORT": port,
-            "DISPLAY": display,
-            "PATH": f"{os.environ['PATH']}:{tool('openssl').parent}",
-        }
-        command = ["bash", "-xc", STAND_INS + script]
-        with subprocess.Popen(command, cwd=folder, env=env, start_new_session=True) as shell:
-            try:
-                assert shell.wait(900) == 0
-            finally:
-                with contextlib.suppress(ProcessLookupError):
-                    os.killpg(shell.pid, signal.SIGKILL)
+    env = without_browser() | {
+        "XWORLD": str(XWORLD),
+        "PYTHON": sys.executable,
+        "PORT": port,
+        "PATH": f"{os.environ['PATH']}:{tool('openssl').parent}",
+    }
+    command = ["bash", "-xc", STAND_INS + script]
+    with subprocess.Popen(command, cwd=folder, env=env, start_new_session=True) as shell:
+        try:
+            assert shell.wait(900) == 0
+        finally:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(shell.pid, signal.SIGKILL)

@@ -190,12 +190,12 @@ def test_doctor_checks_the_machine_and_a_server_and_says_what_to_fix(guarded):
         printed = run(XWORLD, "doctor", "--json", *flags, ok=ok, env=os.environ | env).stdout
         return {check["name"]: check for check in json.loads(printed)["checks"]}
 
-    found = checks(XWORLD_SIMD="emu128", XWORLD_SDL="/absent")
+    found = checks(XWORLD_SIMD="emu128", XWORLD_FFMPEG="/absent")
     assert found["opengl"]["grade"] == "OK"
     assert "MB/s" in found["bandwidth"]["found"]
     assert "ms" in found["round_trip"]["found"]
     assert "Unset XWORLD_SIMD" in found["simd"]["fix"]
-    assert found["sdl"]["grade"] == "WARNING"
+    assert found["ffmpeg"]["grade"] == "WARNING"
     refused = checks("--address", guarded.address, "--tls-ca", guarded.access["tls_ca"], ok=False)
     assert "--token-file" in refused["server"]["fix"]
 

@@ -5,6 +5,7 @@ import io
 import json
 import re
 import shutil
+import signal
 
 import chromium
 import numpy as np
@@ -18,6 +19,7 @@ from helpers import (
     fetch,
     run,
     running_server,
+    served_page,
     wait_until,
 )
 from PIL import Image
@@ -79,7 +81,7 @@ class Page:
             document.querySelector("#view").selectedIndex = 0;
             requestAnimationFrame(() =>
               done([...document.querySelectorAll("canvas")].map((each) => each.toDataURL())));"""
-        Select(self["#view"]).select_by_index(1)
+        self.browser.execute_script('document.querySelector("#view").selectedIndex = 1')
         self.browser.execute_async_script("requestAnimationFrame(arguments[0])")
         files = [
             base64.b64decode(url.split(",")[1]) for url in self.browser.execute_async_script(script)
@@ -101,7 +103,9 @@ def page(tmp_path):
     with chromium.start(tmp_path / "downloads") as browser:
         yield Page(browser, tmp_path)
         logged = [entry["message"] for entry in browser.get_log("browser")]
-        assert [line for line in logged if not re.search("status of 40|GPU stall", line)] == []
+        assert [
+            line for line in logged if not re.search("status of 40|GPU stall|api/.*net::ERR_", line)
+        ] == []
 
 
 def png(folder, replay, *flags):
@@ -223,6 +227,96 @@ def test_a_race_verifies_follows_any_player_and_can_be_joined(page, tmp_path):
     drive = page.download()
     assert (drive.actions[-1][2], drive.players[2].place) == (6, 3)
     assert drive.players[0].score > xworld.Replay(file).state(30).players[0].score
+
+
+def test_play_races_agents_to_the_end_and_the_page_then_has_the_saved_replay(page, tmp_path):
+    shutil.copy(ROOT / "agents/trained.xww", tmp_path / f"{HOSTILE}.xww")
+    flags = ["--opponents", f"planner,{HOSTILE}.xww", "--episode-seed=7", "--out=race.xwr"]
+    with served_page("play", *flags, cwd=tmp_path) as command:
+        page.browser.get(command.url)
+        page.expect("Press a control")
+        assert "scripted" not in page.text()
+        page.expect("frame 0$", "#position")
+        # Both keys go down before the first frame, so the race is the same each time.
+        page.browser.execute_script("""for (const code of ["ArrowUp", "ArrowRight"])
+            dispatchEvent(new KeyboardEvent("keydown", {code}));""")
+        page.expect("saved as race.xwr")
+        assert command.wait(30) == 0
+    replay = xworld.Replay(tmp_path / "race.xwr")
+    assert (set(replay.actions[:, 0]), replay.players[0].place) == ({8}, 3)
+    assert min(player.score for player in replay.players[1:]) > 0
+    saved = replay.path.read_bytes()
+    assert page.download().path.read_bytes() == saved
+    assert HOSTILE in page.text("#player")
+    assert page.all("img") == []
+
+
+def test_play_takes_a_tap_and_saves_on_escape(page, tmp_path):
+    out = tmp_path / "on.xwr"
+    with served_page("play", "--replay", SAMPLE, "--frame=4000", "--out", out) as command:
+        page.browser.get(command.url)
+        page.expect("frame 4000$", "#position")
+        page.press("w")
+        wait_until(lambda: page.frame() > 4000)
+        page.press(Keys.ESCAPE)
+        page.expect("saved as")
+        assert command.wait(30) == 0
+    assert xworld.Replay(out).actions[0] == 7
+
+
+def test_play_shows_the_frame_that_it_saves_when_the_tab_is_closed(page, tmp_path):
+    with served_page("play", "--episode-seed=7", "--out=a.xwr", cwd=tmp_path) as command:
+        for _ in range(2):
+            fetch(command, "/api/drive", b"", secret=command.secret, action=7, frames=50)
+        first_tab = page.browser.current_window_handle
+        page.browser.switch_to.new_window("tab")
+        page.browser.get(command.url)
+        page.expect("frame 100$", "#position")
+        (shown,) = page.pictures()
+        page.browser.close()
+        page.browser.switch_to.window(first_tab)
+        assert command.wait(30) == 0
+    frames = [png(tmp_path, tmp_path / "a.xwr", f"--frame={frame}") for frame in (99, 100)]
+    assert np.argmin([np.abs(shown - frame)[:235].mean() for frame in frames]) == 1
+
+
+def test_the_page_of_play_says_when_its_command_has_ended(page, tmp_path):
+    with served_page("play", cwd=tmp_path) as command:
+        page.browser.get(command.url)
+        page.expect("Press a control")
+        command.send_signal(signal.SIGINT)
+        assert command.wait(30) == 0
+        page.press("w")
+        page.expect("The command has ended", "#problem")
+
+
+def test_the_window_shows_the_commands_picture_until_it_is_left(page, tmp_path):
+    flags = ["--frame=9000", "--size=300x240"]
+    with served_page("replay", SAMPLE, "--window", *flags, "--view=top") as command:
+        page.browser.get(command.url)
+        page.expect("Verified")
+        page.expect("frame 9000$", "#position")
+        assert Select(page["#view"]).first_selected_option.text == "Top"
+        (shown,) = page.pictures()
+        assert np.abs(shown - png(tmp_path, SAMPLE, *flags))[:140].mean() < 3
+        page.browser.get("about:blank")
+        assert command.wait(30) == 0
+
+
+def test_the_report_shows_by_itself_and_a_name_stays_text(page, tmp_path):
+    name = f"={HOSTILE}.xww"
+    shutil.copy(ROOT / "agents/trained.xww", tmp_path / name)
+    flags = ["--agent", f"throttle,{name}", "--episodes=16", "--config=storm", "--out=run"]
+    run(XWORLD, "eval", *flags, cwd=tmp_path)
+    page.browser.get((tmp_path / "run/report.html").rename(tmp_path / "alone.html").as_uri())
+    assert name in page.text("table")
+    assert page.all("td b, th b, h2 b, img[src=x], script") == []
+    widths = [image.get_property("naturalWidth") for image in page.all("img")]
+    assert len(widths) >= 6
+    assert min(widths) > 100
+    plots = page.all("svg")
+    assert len(plots) >= 2
+    assert all(plot.size["height"] > 50 for plot in plots)
 
 
 def test_view_sorts_filters_follows_compares_and_opens(page, tmp_path):

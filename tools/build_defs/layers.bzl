@@ -30,6 +30,7 @@ LAYERS = [
     "viewer/page",
     "viewer",
     "web",
+    "web/local",
     "web/view",
     "web/ranking",
     "bench",

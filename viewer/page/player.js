@@ -3,6 +3,7 @@
 import { causeOf, clock, find, make, part } from "./dom.js";
 import { download, submit } from "./keep.js";
 import { decode, Screen } from "./screen.js";
+import { finishOnServer, keepServerRunning, playOnServer } from "./server.js";
 import { showMarks } from "./timeline.js";
 import { Wheel } from "./wheel.js";
 
@@ -44,6 +45,10 @@ const originals = showing.replays.map((shown) => ({ packed: decode(shown.packed)
 let ownDrive;
 /** What the first screen shows between drives. @type {Loaded | undefined} */
 let watched = originals[0];
+/** The server plays the drive under way, and the page only draws it. */
+let served = false;
+/** The next tick waits for this answer of the server's. */
+let answered = Promise.resolve();
 
 const inUse = () => screens.filter(({ figure }) => !figure.hidden);
 
@@ -90,7 +95,8 @@ function showState() {
   const own = watched === ownDrive;
   part("watching").hidden = driving;
   part("driving").hidden = !driving;
-  part("others").hidden = player.hidden;
+  part("others").hidden = player.hidden || served;
+  part("game").hidden = served;
   part("swap").hidden = own || originals.length < 2;
   part("original").hidden = !ownDrive || originals.length === 0;
   part("original").textContent = own ? "Back to the original" : "Back to your drive";
@@ -116,7 +122,7 @@ function beginDrive() {
   framesDriven = 0;
   letGo = true;
   wheel.tapped.clear();
-  part("problem").textContent = "";
+  part("problem").textContent = part("saved").textContent = "";
   if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
   showState();
 }
@@ -147,7 +153,43 @@ function startGame() {
   beginDrive();
 }
 
+/** @param {ServedDrive} drive */
+function showServed({ replay, finished, problem }) {
+  const loaded = { packed: decode(replay.packed), shown: replay };
+  served = !finished;
+  if (served) {
+    screens[0].load(loaded.packed, replay);
+    frame = screens[0].about.frames[2];
+    return;
+  }
+  if (replay.packed) {
+    originals.push(loaded);
+    frame = Infinity;
+    driveEnded = performance.now();
+    watch(loaded);
+  } else {
+    startGame();
+  }
+  const saved = replay.packed ? `The drive is saved as ${replay.title}.` : "Nothing was driven.";
+  part("saved").textContent = `${problem || saved} The command has ended.`;
+}
+
+/** @param {Promise<ServedDrive>} answer */
+async function awaitServer(answer) {
+  try {
+    const drive = await answer;
+    if (served) showServed(drive);
+  } catch {
+    pause();
+    if (served) setText("problem", "The command has ended. Its terminal says what it has saved.");
+  }
+}
+
 function endDrive() {
+  if (served) {
+    awaitServer(finishOnServer());
+    return;
+  }
   if (framesDriven > 0) {
     const [screen] = screens;
     const packed = screen.take(screen.rules._Keep());
@@ -166,7 +208,11 @@ function drive(frames) {
   playing ||= pressed && letGo && document.hasFocus();
   letGo ||= !pressed;
   if (!playing && !letGo) wheel.tapped.clear();
-  for (let i = 0; i < frames && playing; ++i) {
+  if (served && playing && frames > 0) {
+    wheel.tapped.clear();
+    answered = awaitServer(playOnServer(action, frames));
+  }
+  for (let i = 0; i < frames && playing && !served; ++i) {
     wheel.tapped.clear();
     ++frame;
     ++framesDriven;
@@ -179,13 +225,14 @@ function tick(seconds) {
   if (mode === "watching" && screens.some((screen) => screen.check())) showState();
   const pace = mode === "driving" ? 1 : Number(speed.value);
   framesDue += Math.min(seconds, LONGEST_TICK) * FRAMES_PER_SECOND * pace;
-  const frames = Math.floor(framesDue);
+  // Rounding down would turn the jitter of a 60 Hz screen into ticks of no frame and of two.
+  const frames = Math.round(framesDue);
   framesDue -= frames;
   if (mode === "driving") drive(frames);
   else if (playing) seek(frame + frames);
 
   for (const screen of inUse()) screen.paint(frame, view.selectedIndex);
-  part("stop").hidden = !watched && framesDriven === 0;
+  part("stop").hidden = !served && !watched && framesDriven === 0;
   sinceTold += seconds;
   if (!playing || sinceTold > TELL_PERIOD) {
     sinceTold = 0;
@@ -289,16 +336,20 @@ function connect() {
 }
 
 async function begin() {
+  if (showing.keeps_server_running) keepServerRunning();
   Object.assign(part("home"), { textContent: showing.home, hidden: !showing.home });
   part("token").hidden = !showing.needs_token;
   preset.append(...showing.presets.map(({ name }) => make("option", {}, name)));
   preset.value = new URLSearchParams(location.search).get("preset") ?? "normal";
   preset.selectedIndex = Math.max(preset.selectedIndex, 0);
   view.selectedIndex = showing.view;
-  do screens.push(await Screen.create());
+  do screens.push(await Screen.create(showing));
   while (screens.length < showing.replays.length);
   connect();
-  if (watched) {
+  if (showing.drive) {
+    showServed(showing.drive);
+    if (served) beginDrive();
+  } else if (watched) {
     frame = showing.frame ?? 0;
     watch(watched);
     playing = showing.frame === undefined;
@@ -310,6 +361,7 @@ async function begin() {
     const now = await new Promise(requestAnimationFrame);
     tick((now - before) / 1000);
     before = now;
+    await answered;
   }
 }
 

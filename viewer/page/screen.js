@@ -20,18 +20,27 @@ function isSoftware() {
 export const decode = (base64) => Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
 
 export class Screen {
-  static async create() {
-    return new Screen(await createRules());
+  /** @param {Size} size */
+  static async create(size) {
+    return new Screen(await createRules(), size);
   }
 
-  /** @param {Rules} rules */
-  constructor(rules) {
+  /**
+   * @param {Rules} rules
+   * @param {Size} size
+   */
+  constructor(rules, size) {
     this.rules = rules;
+    this.size = size;
     const template = find("#screen", HTMLTemplateElement);
     this.figure = find("figure", HTMLElement, document.importNode(template.content, true));
     this.canvas = find("canvas", HTMLCanvasElement, this.figure);
     this.software = isSoftware();
     if (this.software) this.figure.style.maxWidth = `${SOFTWARE_WIDTH}px`;
+    if (size.width) {
+      this.figure.style.maxWidth = `${size.width}px`;
+      this.canvas.style.aspectRatio = `${size.width} / ${size.height}`;
+    }
     /** @type {Shown} */
     this.shown = { title: "", drivers: [], player: 0 };
     /** @type {Description} */
@@ -117,12 +126,15 @@ export class Screen {
   paint(frame, view) {
     const { player } = this.shown;
     const sharp = 16 * Math.ceil((this.canvas.clientWidth * devicePixelRatio) / 16);
-    const width = Math.max(Math.min(sharp, this.software ? SOFTWARE_WIDTH : 1920), 16);
-    const height = (width / 16) * 9;
+    const fitting = Math.max(Math.min(sharp, this.software ? SOFTWARE_WIDTH : 1920), 16);
+    const width = this.size.width || fitting;
+    const height = this.size.height || (fitting / 16) * 9;
     const wanted = [frame, player, view, width].join();
     if (wanted === this.painted) return;
     this.painted = wanted;
-    if (this.canvas.width !== width) Object.assign(this.canvas, { width, height });
+    if (this.canvas.width !== width || this.canvas.height !== height) {
+      Object.assign(this.canvas, { width, height });
+    }
     this.rules._Paint(frame, player, view, width, height);
   }
 

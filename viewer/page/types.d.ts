@@ -37,8 +37,19 @@ interface Shown {
   player: number;
 }
 
-/** As showing.proto. */
-interface Showing {
+interface Size {
+  width: number;
+  height: number;
+}
+
+/** This and the next type mirror showing.proto. */
+interface ServedDrive {
+  replay: Shown & { packed: string };
+  finished: boolean;
+  problem: string;
+}
+
+interface Showing extends Size {
   replays: (Shown & { packed: string })[];
   presets: { name: string; packed: string }[];
   frame?: number;
@@ -46,6 +57,8 @@ interface Showing {
   home: string;
   takes_submissions: boolean;
   needs_token: boolean;
+  keeps_server_running: boolean;
+  drive?: ServedDrive;
 }
 
 type Action = [steer: number, pedal: number, jump: number, boost: number];
