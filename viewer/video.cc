@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdlib>
-#include <fstream>
 #include <span>
 #include <vector>
 
@@ -106,39 +105,16 @@ absl::Status CheckVideo(const std::string& path, bool gif, const Config::Camera&
 
 std::vector<std::string> Command(const std::string& ffmpeg, bool gif, const Config::Camera& camera,
                                  const std::string& out) {
+  // Without -xerror, some versions of ffmpeg report success when they cannot write a file's end.
   const std::string options = absl::StrCat(
-      "-loglevel error -y -f rawvideo -pixel_format rgb24 -video_size ", camera.width(), "x",
-      camera.height(), " -framerate ", kFramesPerSecond / (gif ? kFramesPerGifPicture : 1),
+      "-xerror -loglevel error -y -f rawvideo -pixel_format rgb24 -video_size ", camera.width(),
+      "x", camera.height(), " -framerate ", kFramesPerSecond / (gif ? kFramesPerGifPicture : 1),
       " -i pipe:0 ",
       gif ? "-vf split[a][b];[a]palettegen[p];[b][p]paletteuse=dither=none -f gif" : kMp4Options);
   std::vector<std::string> command = absl::StrSplit(options, ' ');
   command.insert(command.begin(), ffmpeg);
   command.push_back("file:" + out);  // Otherwise a name with a colon could be a protocol's.
   return command;
-}
-
-// Some versions of ffmpeg report success when they could not write a file's end.
-bool IsWhole(const std::string& path, bool gif) {
-  std::ifstream file(path, std::ios::binary | std::ios::ate);
-  const int64_t size = file.tellg();
-  const auto number_at = [&file](int64_t offset, int bytes) {
-    int64_t number = 0;
-    for (file.seekg(offset); bytes > 0; --bytes) number = number << 8 | file.get();
-    return number;
-  };
-  if (gif) return size > 2 && number_at(size - 2, 2) == ';';
-  // An MP4 is a row of boxes, each with its length and its name, and one of them is the index.
-  constexpr int64_t kIndex = 0x6D6F6F76;  // "moov"
-  bool indexed = false;
-  int64_t at = 0;
-  while (at + 8 <= size) {
-    int64_t length = number_at(at, 4);
-    if (length == 1) length = number_at(at + 8, 8);
-    if (length < 8 || length > size) return false;
-    indexed |= number_at(at + 4, 4) == kIndex;
-    at += length;
-  }
-  return indexed && at == size;
 }
 
 }  // namespace
@@ -182,9 +158,6 @@ absl::Status WriteVideo(const std::string& path, const Config::Camera& camera, i
   }
   XW_RETURN_IF_ERROR(encoded);
   if (!fed) return absl::InternalError("ffmpeg stopped early");
-  if (!IsWhole(partial.name(), gif)) {
-    return absl::DataLossError("ffmpeg could not finish " + path + "; is the disk full?");
-  }
   return partial.Commit({.replace = true});
 }
 

@@ -3,12 +3,11 @@
 import json
 import os
 import shutil
-import sys
 
 import matplotlib.image
 import numpy as np
 import pytest
-from helpers import ROOT, XWORLD, altered, environment, run
+from helpers import ROOT, XWORLD, altered, environment, run, without_browser
 
 import xworld
 from xworld import _messages as pb
@@ -115,7 +114,9 @@ def test_a_png_shows_the_fall_by_default(tmp_path):
         ("--video a.mp4 --size 99x99", "even"),
         ("--video a.gif", "choose some with --from and --to"),
         ("--video a.mp4 --to 60", "ffmpeg failed"),
-        ("--window", "no display"),
+        ("--window --player 1", "--player must be"),
+        ("--window --frame 18001", "--frame must be"),
+        ("--window --size 640", "like 640x360"),
         ("--html a.xwr", "must end in .html"),
         ("--html a.html --png a.png", "cannot go with"),
         ("--html a.html --player 1", "--player must be"),
@@ -123,31 +124,34 @@ def test_a_png_shows_the_fall_by_default(tmp_path):
     ],
 )
 def test_mistakes_leave_no_file(tmp_path, flags, cause):
-    screenless = {k: v for k, v in os.environ.items() if "DISPLAY" not in k and "XDG_RUN" not in k}
-    screenless["XWORLD_FFMPEG"] = shutil.which("false")
-    result = run(XWORLD, "replay", SAMPLE, *flags.split(), ok=False, cwd=tmp_path, env=screenless)
+    env = without_browser() | {"XWORLD_FFMPEG": shutil.which("false")}
+    result = run(XWORLD, "replay", SAMPLE, *flags.split(), ok=False, cwd=tmp_path, env=env)
     assert cause in result.stderr
     assert list(tmp_path.iterdir()) == []
 
 
-@pytest.mark.parametrize(
-    ("name", "written"),
-    [
-        ("a.mp4", b"\0\0\0\x08ftyp\0\0\0\x0amdat.."),
-        ("a.mp4", b"\0\0\0\x20moov.."),
-        ("a.gif", b"GIF89a.."),
-    ],
-)
-def test_a_video_that_ffmpeg_leaves_unfinished_replaces_nothing(tmp_path, name, written):
+def test_a_video_that_ffmpeg_leaves_unfinished_replaces_nothing(tmp_path):
+    # Like ffmpeg 4.4 and 5.1 on a full disk, this one reports its failure only if it is asked to.
     ffmpeg = tmp_path / "ffmpeg"
-    script = f"import sys; sys.stdin.buffer.read(); open(sys.argv[-1][5:], 'wb').write({written})"
-    ffmpeg.write_text(f"#!{sys.executable}\n{script}")
+    ffmpeg.write_text('#!/bin/sh\ncat >/dev/null\ncase " $* " in *" -xerror "*) exit 1 ;; esac')
     ffmpeg.chmod(0o755)
-    (tmp_path / name).write_text("the earlier video")
+    (tmp_path / "a.mp4").write_text("the earlier video")
     env = os.environ | {"XWORLD_FFMPEG": str(ffmpeg)}
-    flags = ["--video", tmp_path / name, "--to=3", "--size=16x16"]
-    assert "could not finish" in run(XWORLD, "replay", SAMPLE, *flags, env=env, ok=False).stderr
-    assert (tmp_path / name).read_text() == "the earlier video"
+    flags = ["--video", tmp_path / "a.mp4", "--to=3", "--size=16x16"]
+    assert "ffmpeg failed" in run(XWORLD, "replay", SAMPLE, *flags, env=env, ok=False).stderr
+    assert (tmp_path / "a.mp4").read_text() == "the earlier video"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["a.mp4", "a.gif"])
+def test_a_video_that_lacks_room_for_its_last_byte_replaces_nothing(tmp_path, name):
+    env = os.environ | {"XWORLD_FFMPEG": str(environment("video") / "bin/ffmpeg")}
+    command = [XWORLD, "replay", SAMPLE, "--video", tmp_path / name, "--to=30", "--size=64x64"]
+    run(*command, env=env)
+    limit = f"--fsize={(tmp_path / name).stat().st_size - 1}"
+    (tmp_path / name).write_text("the earlier video")
+    assert "File too large" in run("prlimit", limit, *command, env=env, ok=False).stderr
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["the earlier video"]
 
 
 def test_a_video_shows_the_controls_and_a_picture_does_not(tmp_path):
@@ -159,7 +163,7 @@ def test_a_video_shows_the_controls_and_a_picture_does_not(tmp_path):
     for steer, arrow in [(0, slice(24, 38)), (2, slice(60, 74))]:
         frame = 4 * steers.tolist().index(steer, 10) + 1
         flags = ["--video=a.mp4", f"--from={frame - 1}", f"--to={frame}"]
-        run(XWORLD, "replay", SAMPLE, *flags, env=env, cwd=tmp_path, ok=False)
+        run(XWORLD, "replay", SAMPLE, *flags, env=env, cwd=tmp_path)
         shown = np.fromfile(tmp_path / "raw", np.uint8).reshape(360, 640, 3)
         rows, _ = np.nonzero(np.abs(shown - picture(tmp_path / "a.png", frame)).max(-1) > 2)
         assert (rows.min() > 235, rows.max() < 312) == (True, True)
