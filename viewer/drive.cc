@@ -83,8 +83,9 @@ absl::Status Drive::Start() {
   XW_RETURN_IF_ERROR(CheckCanSave(options_.out));
   XW_ASSIGN_OR_RETURN(engine_, MakeEngine(options_, host_.pool));
   if (!options_.opponents.empty()) {
-    XW_RETURN_IF_ERROR(opponents_.emplace(*engine_, host_).Load(options_.opponents));
-    engine_->set_opponents(&*opponents_);
+    opponents_ = std::make_unique<PacedOpponents>(*engine_, host_);
+    XW_RETURN_IF_ERROR(opponents_->Load(options_.opponents));
+    engine_->set_opponents(opponents_.get());
   }
   XW_ASSIGN_OR_RETURN(recorder_, Recorder::Start(*engine_, kAllGames, kMaxReplayMebibytes << 20));
   page::Showing::Replay& shown = *state_.mutable_replay();

@@ -21,11 +21,11 @@ namespace xworld::viewer {
 struct DriveOptions {
   std::string config = "normal";
   uint64_t seed = 0;
-  bool seeded = false;                 // Otherwise the episode is a new one.
-  std::string replay;                  // To take over in, instead of the above.
-  int frame = -1;                      // By default its first.
-  std::vector<std::string> opponents;  // Agents, for all players but the first.
-  std::string out;                     // The new file for the replay.
+  bool seeded = false;                 // Without a seed, the episode is a new one.
+  std::string replay;                  // If this is given, the drive takes over in it.
+  int frame = -1;                      // By default the drive takes over on the first frame.
+  std::vector<std::string> opponents;  // These agents drive all players but the first.
+  std::string out;                     // The replay is saved in this new file.
 };
 
 class Drive {
@@ -53,7 +53,7 @@ class Drive {
   const DriveOptions options_;
   Host host_{{.threads = 1, .allow_onnx = true}};
   std::unique_ptr<Engine> engine_;
-  std::optional<PacedOpponents> opponents_;
+  std::unique_ptr<PacedOpponents> opponents_;
   std::unique_ptr<Recorder> recorder_;
   page::Showing::Drive state_;
   absl::StatusOr<std::optional<v1::EpisodeRecord>> result_ = std::nullopt;
