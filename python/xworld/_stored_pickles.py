@@ -1,6 +1,6 @@
-"""Opens the pickles that release 0.1 stored, which name modules that it had.
+"""Migrates the pickles that release 0.1 stored.
 
-Such a module comes into being only when a pickle asks for it.
+They name modules that it had. Such a module comes into being only when a pickle asks for it.
 """
 
 import importlib.abc
@@ -9,15 +9,13 @@ import sys
 import types
 from typing import Any
 
-from xworld._eval import report
+from xworld._eval.report import Comparison
 
 _MODULES = ("env", "evaluation", "recording", "replay", "report", "seeds", "vector_env", "weights")
 
 
-class _Comparison(report.Comparison):
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, episodes=0)  # The count was not stored.
-        object.__setattr__(self, "__class__", report.Comparison)
+def _restore_comparison(comparison: Comparison, state: dict[str, Any]) -> None:
+    vars(comparison).update({"episodes": 0} | state)  # That release did not store the count.
 
 
 class _Finder(importlib.abc.MetaPathFinder, importlib.abc.Loader):
@@ -27,9 +25,9 @@ class _Finder(importlib.abc.MetaPathFinder, importlib.abc.Loader):
 
     def exec_module(self, module: types.ModuleType) -> None:
         package = sys.modules["xworld"]
-        public = {name: getattr(package, name) for name in package.__all__}
-        vars(module).update(public, Comparison=_Comparison)
+        vars(module).update({name: getattr(package, name) for name in package.__all__})
 
 
 def register() -> None:
     sys.meta_path.append(_Finder())
+    Comparison.__setstate__ = _restore_comparison  # type: ignore[attr-defined]

@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import json
 import os
 import secrets
 import shutil
@@ -20,6 +21,7 @@ from tqdm import tqdm
 from xworld import _messages as pb
 from xworld._client.job import job_path, run_job
 from xworld._endpoint import PathLike, ServerOptions
+from xworld._envs.env import Env
 from xworld._errors import RequestError
 from xworld._eval import playback
 
@@ -67,10 +69,13 @@ def export(
     episodes = _as_buffers(tqdm(played, dataset_id, len(paths), leave=False, disable=None), mixed)
     first = next(episodes)  # A bad config is refused before anything is written.
 
-    # The dataset stores the env's arguments as JSON.
-    layers = [_as_dict(config), changes]
+    # Minari combines only datasets whose envs' arguments are equal, so they have one spelling.
+    with Env([config, changes], address=address, token_file=token_file, tls_ca=tls_ca) as resolved:
+        whole = _as_dict(resolved.batch_spec.config)
+    if whole["observation"] == "STATE":
+        del whole["camera"]
     with (
-        contextlib.closing(gymnasium.make("xworld:XWorld-v0", config=layers)) as env,
+        contextlib.closing(gymnasium.make("xworld:XWorld-v0", config=whole)) as env,
         warnings.catch_warnings(),
     ):
         warnings.filterwarnings("ignore", "`.*` is set to None")
@@ -80,10 +85,11 @@ def export(
         partial = Path(get_dataset_path(partial_id))
         try:
             all_episodes = itertools.chain([first], episodes)
-            dataset = minari.create_dataset_from_buffers(
+            minari.create_dataset_from_buffers(
                 partial_id, all_episodes, env, jpeg_encoding=False, **metadata
             )
-            dataset.storage.update_metadata({"dataset_id": dataset_id})
+            file = partial / "data/metadata.json"  # Minari has no call that renames a dataset.
+            file.write_text(json.dumps(json.loads(file.read_text()) | {"dataset_id": dataset_id}))
             if folder.exists():
                 raise taken
             partial.rename(folder)  # This fails too if another export has just filled the folder.

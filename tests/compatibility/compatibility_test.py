@@ -31,6 +31,8 @@ def test_the_interface_is_as_recorded():
 def test_a_stored_config_means_what_it_did(name):
     stored = json.loads((RUN / "report.json").read_text())
     report = evaluate("--config", FIXTURES / name, "--agent=throttle", "--episodes=1")
+    # Later releases may add keys.
+    assert report["config"].pop("reward").items() >= stored["config"].pop("reward").items()
     assert report["config"].items() >= stored["config"].items()
     with xworld.Env(FIXTURES / name) as env:
         assert env.batch_spec.config == xworld.Report.load(RUN, agent="throttle").config
