@@ -12,7 +12,7 @@
 
 #include "absl/status/statusor.h"
 #include "replay/recorder.h"
-#include "rpc/service/host.h"
+#include "rpc/host/host.h"
 #include "viewer/paced_opponents.h"
 #include "viewer/page/showing.pb.h"
 
