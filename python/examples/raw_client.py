@@ -4,13 +4,18 @@ Start `xworld serve`. Then, at the top of the checkout, with grpcio-tools instal
 
     mkdir stubs
     python -m grpc_tools.protoc -I. --python_out=stubs --grpc_python_out=stubs */*.proto
-    PYTHONPATH=stubs python python/examples/raw_client.py 127.0.0.1:7424
+    PYTHONPATH=stubs python python/examples/raw_client.py 127.0.0.1:7424 runs/raw
+
+It steps a few games, and then has the server evaluate an agent into that new folder.
 """
 
+import itertools
 import struct
 import sys
+from pathlib import Path
 
 import grpc
+import rpc.job_pb2 as jobs
 import rpc.service_pb2 as pb
 import rpc.service_pb2_grpc as stubs
 
@@ -34,3 +39,40 @@ for _ in range(50):
 tensors = {tensor.name: tensor.data for tensor in results.tensors}
 print("scores:", *(f"{score:.1f}" for score in struct.unpack(f"<{GAMES}d", tensors["score"])))
 service.Close(pb.CloseRequest(batch=created.batch))
+
+# An evaluation is a job. The server decides everything, and the client holds the folder.
+out = Path(sys.argv[2])
+out.mkdir(parents=True)
+evaluation = jobs.EvaluationJob(
+    plan={"agents": [{"name": "scripted"}], "episodes": 16, "config_name": "storm"},
+    config_texts=[{"preset": "storm"}],
+    agents=[{"name": "scripted"}],
+    out=bytes(out),
+)
+job = service.StartJob(jobs.StartJobRequest(evaluation=evaluation)).job
+
+
+def inside(path: bytes) -> Path:
+    Path(path.decode()).resolve().relative_to(out.resolve())  # This raises for any other path.
+    return Path(path.decode())
+
+
+found: list[jobs.FoundFile] = []
+for sequence in itertools.count(1):
+    update = service.ContinueJob(jobs.ContinueJobRequest(job=job, sequence=sequence, found=found))
+    for change in update.files:
+        # A large file comes in pieces, and gets its name once it is whole.
+        with (out / ".partial").open("ab") as partial:
+            partial.write(change.data)
+        if not change.more:
+            inside(change.path).parent.mkdir(parents=True, exist_ok=True)
+            (out / ".partial").rename(inside(change.path))
+    if update.HasField("progress"):
+        print(f"{update.progress.label}: {update.progress.done} of {update.progress.total}")
+    for summary in update.summaries:
+        print(summary.text)
+    if update.HasField("result"):
+        break
+    # The server reads a few replays back, for the pictures in its page.
+    found = [jobs.FoundFile(data=inside(path).read_bytes()) for path in update.read.paths]
+service.Close(pb.CloseRequest(batch=job))

@@ -24,22 +24,29 @@ def test_a_reply_of_87_megabytes_works_with_default_settings(make):
 
 
 def test_an_interrupted_env_keeps_its_batch_and_a_script_can_end_with_it_open():
-    with running_server("--lease=0.5") as server:
+    with running_server() as server:
         printed = run_python(
             """
             import os, pathlib, signal, sys, threading, time, xworld
+            from traceback import format_stack
             signal.signal(signal.SIGINT, signal.default_int_handler)
             envs = xworld.VectorEnv(1, address=sys.argv[1])
             envs.reset()
             os.kill(int(sys.argv[2]), signal.SIGSTOP)
             while "stopped" not in pathlib.Path(f"/proc/{sys.argv[2]}/status").read_text():
                 time.sleep(0.01)
-            threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+            def interrupt():
+                # The step has been sent once it waits for its reply.
+                main = threading.main_thread().ident
+                while "in _read" not in "".join(format_stack(sys._current_frames()[main])):
+                    time.sleep(0.01)
+                os.kill(os.getpid(), signal.SIGINT)
+            threading.Thread(target=interrupt).start()
             try:
                 envs.step([7])
             except KeyboardInterrupt:
                 os.kill(int(sys.argv[2]), signal.SIGCONT)
-                time.sleep(1.5)
+                assert envs._batch.session.connection._stream  # It holds the batch.
                 print(envs.step([7])[4]["frame"][0])
             os.kill(int(sys.argv[2]), signal.SIGSTOP)
             """,

@@ -28,7 +28,7 @@ def test_the_report_and_its_files_are_those_of_the_command(tmp_path):
     run(XWORLD, "eval", *flags, "--out", tmp_path / "command")
     for file in (tmp_path / "command").rglob("*.*"):
         ours = (tmp_path / "python" / file.relative_to(tmp_path / "command")).read_bytes()
-        assert file.stem == "report" or ours == file.read_bytes(), file
+        assert ours == file.read_bytes(), file
     stored = xworld.Report.load(tmp_path / "command")
     assert stored.summary.score == report.summary.score
     assert report.scores.tolist() == stored.scores.tolist()
@@ -167,10 +167,12 @@ def test_a_policy_costs_one_call_a_step_and_an_agent_hardly_any(monkeypatch, tmp
     monkeypatch.setattr(Connection, "send", lambda *given: sent.append(given[1]) or send(*given))
     policy = Mock(side_effect=throttle, spec=[])
     xworld.evaluate(policy, episodes=40, num_envs=8, out=tmp_path)
-    assert 500 < policy.call_count < len(sent) < policy.call_count + 10
+    # How many calls continue the job depends on how long it takes.
+    others = [request for request in sent if not request.HasField("continue_job")]
+    assert 500 < policy.call_count < len(others) < policy.call_count + 10
     sent.clear()
     xworld.evaluate("throttle", episodes=40, num_envs=8)
-    assert len(sent) < 20
+    assert {request.WhichOneof("call") for request in sent} == {"start_job", "continue_job"}
 
 
 def test_compare_takes_reports_and_folders(tmp_path):

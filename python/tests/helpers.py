@@ -133,6 +133,14 @@ def processor_seconds(pid):
     return (int(fields[11]) + int(fields[12])) / 100
 
 
+def is_idle(pid):
+    """Whether all its threads sleep. One that only waits for a core does not."""
+    with contextlib.suppress(OSError):  # A thread has just ended.
+        stats = [path.read_text() for path in Path(f"/proc/{pid}/task").glob("*/stat")]
+        return all(stat.rpartition(")")[2].split()[0] != "R" for stat in stats)
+    return False
+
+
 def make_certificate(folder, name, kind="rsa:2048"):
     """Writes NAME.crt and NAME.key for loopback, and returns the server's flags for them."""
     certificate, key = folder / f"{name}.crt", folder / f"{name}.key"
@@ -143,7 +151,8 @@ def make_certificate(folder, name, kind="rsa:2048"):
     return ["--tls-cert", certificate, "--tls-key", key]
 
 
-def wait_until(condition, seconds=30):
+def wait_until(condition, seconds=120):
+    """The limit only ends a test that would hang."""
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "it never happened"

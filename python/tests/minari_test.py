@@ -78,3 +78,51 @@ def test_recordings_of_all_kinds_and_refusals(tmp_path):
         assert list(minari.list_local_datasets()) == ["cut-v0"]
     """
     run_with_minari(code, tmp_path)
+
+
+def test_only_whole_runs_are_exported_and_each_episode_keeps_its_config(tmp_path):
+    code = """
+        def refusal(source):
+            try:
+                xworld.minari.export(source, "new-v0")
+            except xworld.RequestError as error:
+                return str(error)
+
+        for preset in ("ice", "normal", "storm"):
+            xworld.evaluate("throttle", config=preset, episodes=2, out=f"runs/{preset}")
+        dataset = xworld.minari.export("runs", "mixed-v0")
+        env = dataset.recover_environment()
+        for episode, about in zip(dataset, dataset.storage.get_episode_metadata(range(6))):
+            env.reset(seed=about["seed"], options=about["options"])
+            again = [env.step(action)[0] for action in episode.actions]
+            assert np.array_equal(again, episode.observations[1:])
+        assert (len(dataset), dataset.id) == (6, "mixed-v0")
+
+        # The same env is spelt in one way, however it was asked for.
+        both = {"observation": "both", "camera": {"width": 32}}
+        xworld.evaluate(lambda seen: [7, 7], config=both, episodes=2, seed=1, out="both")
+        one = xworld.minari.export("runs/normal", "one-v0")
+        other = xworld.minari.export("both", "other-v0", observation="state")
+        assert len(minari.combine_datasets([one, other], "all-v0")) == 4
+
+        xworld.evaluate("throttle", episodes=2, replays="worst:1", out="worst")
+        assert "lacks replays" in refusal("worst")
+        pathlib.Path("runs/ice/replays/throttle/000001.xwr").unlink()
+        assert "000001.xwr is missing" in refusal("runs/ice")
+        assert "000001.xwr is missing" in refusal("runs")
+        pathlib.Path("both/report.json").unlink()
+        assert "not finished" in refusal("both")
+
+        # Another export takes the id while this one is at work.
+        from xworld._eval import playback
+        play = playback.play
+        def meanwhile(*arguments):
+            playback.play = play
+            xworld.minari.export("runs/storm", "new-v0", description="first")
+            return play(*arguments)
+        playback.play = meanwhile
+        assert "exists already" in refusal("runs/normal")
+        assert minari.load_dataset("new-v0").storage.metadata["description"] == "first"
+        assert not any("partial" in name for name in minari.list_local_datasets())
+    """
+    run_with_minari(code, tmp_path)

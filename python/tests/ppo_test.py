@@ -227,15 +227,3 @@ def test_bad_weights_are_refused_with_the_cause(make, tmp_path):
     assert f"{path}: the weights were made for frame_skip 2" in refusal()
     path.write_bytes(path.read_bytes()[:-1] + b"\1")
     assert f"{path}: the file is corrupt" in refusal()
-
-
-def test_the_raw_client_needs_only_the_protos(address, tmp_path):
-    protos = [path.relative_to(ROOT) for path in ROOT.glob("*/*.proto")]
-    outputs = [f"--python_out={tmp_path}", f"--grpc_python_out={tmp_path}"]
-    run(sys.executable, "-m", "grpc_tools.protoc", "-I.", *outputs, *protos, cwd=ROOT)
-    environment = os.environ | {"PYTHONPATH": str(tmp_path)}
-    printed = run(
-        sys.executable, ROOT / "python/examples/raw_client.py", address, env=environment
-    ).stdout
-    scores = [float(score) for score in printed.split("scores:")[1].split()]
-    assert scores == pytest.approx([4 * 200 - 396 * (1 - 0.99**200)] * 4, abs=2)

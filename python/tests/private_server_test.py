@@ -13,8 +13,8 @@ import pytest
 from helpers import (
     ROOT,
     THROTTLE,
+    is_idle,
     private_server,
-    processor_seconds,
     run,
     run_python,
     shared_library,
@@ -85,14 +85,18 @@ def test_ctrl_c_in_a_step_spares_the_server_and_the_step_happens_once():
     # A notebook interrupts the whole process group. The server is held so that the step waits.
     printed = run_python(
         """
-        import os, signal, threading, xworld
+        import os, signal, threading, time, xworld
         signal.signal(signal.SIGINT, signal.default_int_handler)
         envs = xworld.VectorEnv(1)
         envs.reset()
         server = envs._batch.session.connection.server.process
         server.send_signal(signal.SIGSTOP)
         os.waitpid(server.pid, os.WUNTRACED)
-        threading.Timer(0.3, os.killpg, (0, signal.SIGINT)).start()
+        def interrupt():
+            while not envs._batch.session.connection.pending:
+                time.sleep(0.01)
+            os.killpg(0, signal.SIGINT)
+        threading.Thread(target=interrupt).start()
         try:
             envs.step([7])
         except KeyboardInterrupt:
@@ -119,10 +123,7 @@ def test_an_idle_server_takes_no_processor_time():
     envs = xworld.VectorEnv(4096, threads=4)
     envs.reset()
     server, _ = private_server(envs)
-    before = processor_seconds(server.pid)
-    time.sleep(1)
-    # A thread that spins would add a whole second.
-    assert processor_seconds(server.pid) - before <= 0.035
+    wait_until(lambda: is_idle(server.pid))  # A thread that spins never sleeps.
     envs.close()
 
 

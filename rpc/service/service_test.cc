@@ -170,9 +170,7 @@ TEST(ServiceTest, RepliesThatWaitToBeSentAndAnalysesCountAsMemory) {
   while (unsent.back().ok() && unsent.size() < 100) unsent.push_back(Call(caller, observe));
   EXPECT_THAT(unsent.back(), Refused("--max-memory"));
   unsent.clear();
-  EXPECT_THAT(
-      Call(caller, Parse("plan_evaluation { plan { agents { name: 'a' } episodes: 1000000 } }")),
-      Refused("--max-memory"));
+  EXPECT_THAT(Call(caller, Parse("start_job { load_report {} }")), Refused("--max-memory"));
   EXPECT_THAT(Call(caller, Parse("verify_replay { file: '" + std::string(1 << 20, 'a') + "' }")),
               Refused("--max-memory"));
   EXPECT_EQ(service.Status().reserved_bytes(), before);
@@ -186,7 +184,7 @@ TEST(ServiceTest, ALookThatNobodyWaitsForEndsAndAStepPauses) {
   Service::Caller leaves(service, "leaves", gone);
   const std::string batch =
       Create(stays, "num_envs: 20000 config { frame_skip: 1000 meteor_interval: 0 }");
-  EXPECT_THAT(Call(leaves, Parse("advise {" + batch + " agent: 'planner' }")),
+  EXPECT_THAT(Call(leaves, Parse("advise {" + batch + " agent { name: 'planner' } }")),
               Refused("CANCELLED"));
 
   const auto pause = [&](int sequence, absl::Status& outcome) {
@@ -243,33 +241,104 @@ TEST(ServiceTest, AListRefusesWhatWouldUpsetItAndThenGoesOn) {
   const auto call = [&](const std::string& name, const std::string& fields = "") {
     return Call(caller, Parse(absl::StrCat(name, " {", batch, " ", fields, "}")));
   };
-  EXPECT_THAT(call("play_list"), Refused("no list with an agent"));
   EXPECT_THAT(call("start_list"), Refused("the number of seeds"));
-  EXPECT_THAT(call("start_list", "seeds: 1 agents { file: 'x' }"),
-              Refused("not an XWorld weights file"));
-  EXPECT_THAT(call("start_list", "seeds: [5, 6, 7] agents { name: 'throttle' }"), IsOk());
-  EXPECT_THAT(call("reset"), Refused("while a list is played"));
-  EXPECT_THAT(Call(caller, StepOf(batch, 2, 0)), Refused("an agent plays"));
-  int ended = 0;
-  while (ended < 3) ended += (*call("play_list"))->response.results().progress().ended_size();
-  EXPECT_EQ(service.Status().steps(), 6);
-
-  EXPECT_EQ((*call("start_list", "seeds: 5"))->response.results().progress().started_size(), 1);
+  EXPECT_EQ(
+      (*call("start_list", "seeds: 5 record: true"))->response.results().progress().started_size(),
+      1);
+  for (const char* other : {"reset", "record", "rollout", "start_list"}) {
+    EXPECT_THAT(call(other), Refused("while a list is played"));
+  }
   EXPECT_THAT(Call(caller, StepOf(batch, 1, 0)), Refused("2 games need 8 bytes"));
   EXPECT_THAT(call("step", "games {}"), Refused("takes all the games"));
-  for (const bool done : {false, true}) {
-    EXPECT_EQ((*Call(caller, StepOf(batch, 2, 0)))->response.results().progress().done(), done);
-  }
-  EXPECT_THAT(call("reset"), IsOk());
+  EXPECT_FALSE((*Call(caller, StepOf(batch, 2, 0)))->response.results().progress().done());
+  const v1::Progress last = (*Call(caller, StepOf(batch, 2, 0)))->response.results().progress();
+  EXPECT_TRUE(last.done());
+  EXPECT_FALSE(last.episodes(0).replay().empty());
+  EXPECT_THAT(call("record"), IsOk());
+  EXPECT_THAT(call("start_list", "seeds: 1"), Refused("being recorded already"));
 
-  const auto start_in = [&](const char* kind) {
-    const std::string other = Create(caller, absl::StrCat("num_envs: 1 ", kind));
-    return Call(caller, Parse("start_list {" + other + " seeds: 1 agents { name: 'scripted' } }"));
-  };
-  EXPECT_THAT(start_in("autoreset: SAME_STEP"), Refused("cannot be played in SAME_STEP mode"));
-  // An agent sees what it needs, whatever the client is sent.
-  EXPECT_THAT(start_in("info_keys {}"), IsOk());
-  EXPECT_THAT(start_in("config { observation: PIXELS }"), IsOk());
+  const std::string other = Create(caller, "num_envs: 1 autoreset: SAME_STEP");
+  EXPECT_THAT(Call(caller, Parse("start_list {" + other + " seeds: 1 }")),
+              Refused("cannot be played in SAME_STEP mode"));
+}
+
+// Holds one job, and numbers its calls.
+class JobTest : public testing::Test {
+ protected:
+  void Start(const std::string& job) {
+    id_ = (*Call(caller_, Parse("start_job {" + job + "}")))->response.job_started().job();
+    sequence_ = 0;
+  }
+
+  absl::StatusOr<v1::JobUpdate> Continue(const std::string& answer = "") {
+    XW_ASSIGN_OR_RETURN(
+        const Reply reply,
+        Call(caller_, Parse(absl::StrCat("continue_job { job: '", id_, "' sequence: ", ++sequence_,
+                                         " ", answer, "}"))));
+    return reply->response.job_update();
+  }
+
+  // Goes on until the job asks something, ends or fails.
+  absl::StatusOr<v1::JobUpdate> Next(const std::string& answer = "") {
+    absl::StatusOr<v1::JobUpdate> update = Continue(answer);
+    while (update.ok() && update->next_case() == v1::JobUpdate::NEXT_NOT_SET) update = Continue();
+    return update;
+  }
+
+  Service service_{{.threads = 2}};
+  Service::Caller caller_{service_, "test"};
+  std::string id_;
+  int sequence_ = 0;
+};
+
+TEST_F(JobTest, EachCallCanBeRepeatedAndNoFileIsLost) {
+  Start(
+      "evaluation { plan { agents { name: 'a' } episodes: 300 config { max_frames: 40 } }"
+      " agents { name: 'random' } out: 'run' }");
+  std::set<std::string> paths;
+  for (v1::JobUpdate update; !update.has_result();) {
+    update = *Continue();
+    --sequence_;
+    EXPECT_EQ(Continue()->SerializeAsString(), update.SerializeAsString());
+    for (const v1::FileChange& file : update.files()) EXPECT_TRUE(paths.insert(file.path()).second);
+  }
+  EXPECT_EQ(paths.size(), 304);
+  EXPECT_THAT(Continue(), Refused("the job is finished"));
+  EXPECT_THAT(Call(caller_, Parse("observe { batch: '" + id_ + "' }")), Refused("NOT_FOUND"));
+}
+
+TEST_F(JobTest, ClosingItInMidPlayGivesEverythingBack) {
+  Start(
+      "evaluation { plan { agents { name: 'a' } episodes: 100000 } agents { name: 'scripted' }"
+      " num_envs: 16 out: 'run' }");
+  while (service_.Status().steps() == 0) ASSERT_THAT(Continue(), IsOk());
+  EXPECT_THAT(Call(caller_, Parse("close { batch: '" + id_ + "' }")), IsOk());
+  const v1::ServerStatus status = service_.Status();
+  EXPECT_EQ(status.batches() + status.games() + status.reserved_bytes(), 0);
+}
+
+TEST_F(JobTest, AClientsEpisodesMustBeThoseOfThePlan) {
+  for (const auto& [answer, cause] : std::vector<std::pair<std::string, std::string>>{
+           {"episodes { index: 2 }", "index must be between 0 and 1"},
+           {"episodes {} episodes {}", "came twice"},
+           {"episodes { record { episode_seed: 1 ending: HOLE } }",
+            "episode 0: it is of seed 1"}}) {
+    Start("evaluation { plan { agents { name: 'a' } episodes: 2 } client_plays: true }");
+    EXPECT_EQ(Next()->play().seeds_size(), 2);
+    EXPECT_THAT(Next(answer), Refused(cause));
+  }
+}
+
+TEST_F(JobTest, AMissingFileIsNoMissingJob) {
+  Start("load_report { folder: 'run' }");
+  absl::StatusOr<v1::JobUpdate> update = Next();
+  while (update.ok()) update = Next("found { absent: true }");
+  EXPECT_THAT(update, Refused("INVALID_ARGUMENT: run/report.json: cannot read it"));
+}
+
+TEST_F(JobTest, TheOlderSideIsToldToUpgrade) {
+  EXPECT_THAT(caller_.Call(std::string("\x92\x01\x00", 3)), Refused("upgrade the client"));
+  EXPECT_THAT(caller_.Call(std::string("\xFA\x07\x00", 3)), Refused("upgrade the server"));
 }
 
 }  // namespace

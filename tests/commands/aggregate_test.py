@@ -148,3 +148,82 @@ def test_what_cannot_be_compared_is_refused_by_name(reports, tmp_path):
     assert "not finished" in refusal("mixed")
     with pytest.raises(xworld.RequestError, match="not finished"):
         xworld.aggregate({"mixed": tmp_path / "mixed"})
+
+
+def stored_run(out, policy, **keys):
+    """Every policy holds the throttle, so all have one mean."""
+    with xworld.Env() as env:
+        layer = (np.zeros((36, 104)), np.eye(36)[7] + policy)
+        agent = xworld.pack_weights([layer], env.batch_spec)
+    return xworld.evaluate(agent, episodes=4, replays="none", out=out, **keys)
+
+
+def test_a_policy_is_one_run_however_often_it_is_evaluated(tmp_path):
+    reports = [stored_run(tmp_path / f"{n}", policy=n) for n in (1, 2)]
+    assert xworld.aggregate({"m": tmp_path}).methods["m"].runs == 2
+    again = stored_run(tmp_path / "3", policy=1, seed=9)
+    for runs in (tmp_path, [*reports, again]):
+        with pytest.raises(xworld.RequestError, match="one policy is one training run"):
+            xworld.aggregate({"m": runs})
+    # A report that lacks the fingerprint has it from its plan.
+    for name in "13":
+        report = json.loads((tmp_path / name / "report.json").read_text())
+        del report["agents"][0]["fingerprint"]
+        (tmp_path / name / "report.json").write_text(json.dumps(report))
+    assert "one policy" in run(XWORLD, "aggregate", tmp_path, ok=False).stderr
+
+
+def test_lengths_within_a_hundredth_are_one_and_a_late_run_is_left_out(reports, tmp_path):
+    for number, steps in enumerate([10_000_384, 10_000_384, 10_002_432, 20_000_000]):
+        store(reports, tmp_path / f"m/{number}", [[1000 * (number + 1)]], steps)
+    found = xworld.aggregate({"m": tmp_path / "m"})
+    assert (found.methods["m"].runs, found.methods["m"].task_means) == (
+        3,
+        [pytest.approx(2 / 77.7)],
+    )
+    assert "m after 20,000,000 steps is left out: it has only 1 of 3 runs" in str(found)
+
+    # One run's own checkpoints can be as close as that.
+    for steps in range(1000, 1030, 5):
+        store(reports, tmp_path / f"dense/{steps}", [[1], [2]], steps)
+    dense = xworld.aggregate({"m": tmp_path / "dense"}).methods["m"]
+    assert (dense.runs, len(dense.learning_curve)) == (2, 6)
+
+
+def without(*keys):
+    def change(text):
+        part = whole = json.loads(text)
+        for key in keys[:-1]:
+            part = part[key]
+        del part[keys[-1]]
+        return json.dumps(whole)
+
+    return change
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda text: text[:300], "it is damaged"),
+        (lambda text: "", "it is damaged"),
+        (without("agents"), "not a run's report"),
+        (without("agents", 0, "score", "mean"), "has no mean score"),
+        (without("agents", 0, "records", 1), "1 records of 2 episodes"),
+    ],
+)
+def test_a_damaged_report_is_never_skipped(reports, tmp_path, change, cause):
+    store(reports, tmp_path, [[1], [2], [3]])
+    (tmp_path / "other").mkdir()
+    (tmp_path / "other/report.json").write_text('{"agents": 3, "loss": 0.1}')
+    assert xworld.aggregate({"m": tmp_path}).methods["m"].runs == 3
+    file = tmp_path / "seed1/normal/report.json"
+    file.write_text(change(file.read_text()))
+    assert cause in run(XWORLD, "aggregate", tmp_path, ok=False).stderr
+    with pytest.raises(xworld.RequestError, match=cause):
+        xworld.aggregate({"m": tmp_path})
+
+
+def test_a_suite_that_lacks_a_preset_is_refused(tmp_path):
+    xworld.evaluate("throttle", suite="standard-v0", replays="none", out=tmp_path)
+    shutil.rmtree(tmp_path / "storm")
+    assert "it lacks storm" in run(XWORLD, "aggregate", tmp_path, ok=False).stderr

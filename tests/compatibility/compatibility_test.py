@@ -1,7 +1,6 @@
-"""What has been released keeps working: the interface, and a stored file of each format.
+"""The two promises of docs/compatibility.md: documented programs run, and stored files open.
 
-Lines are only ever added to interface.txt, and files to fixtures/. The replays there are checked in
-replay_command_test.py.
+Files are only ever added to fixtures/. The replays there are checked in replay_command_test.py.
 """
 
 import csv
@@ -23,7 +22,10 @@ RUN = FIXTURES / "run"
 def test_the_interface_is_as_recorded():
     recorded = set((ROOT / "tests/interface.txt").read_text().splitlines())
     current = set(interface())
-    assert recorded - current == set(), "these have been released, and must stay"
+    lost = recorded - current
+    stored = {line for line in lost if line.startswith("stored ")}
+    assert stored == set(), "users' files hold these: keep them, or test a migration"
+    assert lost == set(), "programs use these: keep them, or give the step in CHANGELOG.md"
     assert current - recorded == set(), "add these to tests/interface.txt, or make them private"
 
 

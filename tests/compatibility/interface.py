@@ -1,4 +1,7 @@
-"""Prints the public interface, one promise a line, as tests/interface.txt records it."""
+"""Prints what docs/compatibility.md promises, one name a line, as tests/interface.txt records it.
+
+A line that starts with "stored" is part of a file format. The others are what programs use.
+"""
 
 import dataclasses
 import inspect
@@ -22,6 +25,8 @@ Field = descriptor_pb2.FieldDescriptorProto
 
 # The project's own tools use these among themselves.
 INTERNAL = re.compile(r"\bWorkload\b|\bSharedLayout\b|\.shared(_memory|_buffer)? ")
+# Files hold these messages, and all that those hold.
+STORED = "Checkpoint Checkpoint.Slot GameState Plan PlayedEpisodes Replay Report Standings Weights"
 MADE_BY_XWORLD = (xworld.Aggregate, xworld.Recording, xworld.Report, xworld.Tournament)
 
 
@@ -133,8 +138,19 @@ def python():
     yield from (f"id {name}" for name in gymnasium.registry if name.startswith("XWorld"))
 
 
+def mark_stored(lines):
+    def owner(line):
+        kind, name = line.split()[:2]
+        return name if kind == "message" else name.rpartition(".")[0]
+
+    stored = {f"xworld.v1.{name}" for name in STORED.split()} | {"xworld.ranking.Entry"}
+    while held := {line.split()[-1] for line in lines if owner(line) in stored} - stored:
+        stored |= held
+    return {f"stored {line}" if owner(line) in stored else line for line in lines}
+
+
 def interface():
-    lines = {*protocol(), *command_line(), *python()}
+    lines = {*mark_stored(set(protocol())), *command_line(), *python()}
     return sorted(line for line in lines if not INTERNAL.search(line))
 
 

@@ -14,8 +14,10 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "eval/report/audit.h"
-#include "eval/report/overview.h"
+#include "eval/report/reports.h"
+#include "eval/run/replay_finder.h"
 #include "eval/run/run_folder.h"
+#include "eval/run/stored_episodes.h"
 #include "eval/stats/aggregate.h"
 #include "replay/verify.h"
 #include "viewer/html.h"
@@ -105,8 +107,15 @@ bool TryFolder(std::string_view input) {
     if (name.ends_with(kReplayExtension)) replays.push_back(path);
   }
 
-  if (const auto methods = ReadMethods({scratch.path}); methods.ok()) {
-    if (const auto aggregate = Aggregate(*methods); aggregate.ok()) MethodsOverview(*aggregate);
+  google::protobuf::RepeatedPtrField<v1::MethodRuns> methods;
+  methods.Add()->set_name("method");
+  methods[0].add_runs()->set_folder(scratch.path);
+  if (const auto aggregate = Aggregate(methods, Disk()); aggregate.ok())
+    AggregateReport(*aggregate);
+  if (const auto plan = ReadPlan(Disk(), scratch.path); plan.ok()) {
+    if (plan->episodes() * plan->agents_size() > kMostFuzzedFrames) return false;
+    StoredEpisodes::Read(Disk(), scratch.path, *plan).IgnoreError();
+    FindWholeReplays(Disk(), scratch.path, "").IgnoreError();
   }
   v1::Verdicts verdicts = VerifyFiles(replays, pool);
   AuditRuns({scratch.path}, verdicts);

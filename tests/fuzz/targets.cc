@@ -129,7 +129,7 @@ bool TryOnnx(std::string_view input) {
 // Sends the request twice to a batch of its own, whose id a search would not guess either.
 bool TryRequest(std::string_view input) {
   static Service service(
-      {.threads = 1, .max_games = 16, .max_memory = 32 << 20, .max_request = 1 << 20});
+      {.threads = 1, .max_games = 16, .max_memory = 96 << 20, .max_request = 1 << 20});
   Service::Caller caller(service, "fuzzer");
   v1::Request request;
   request.mutable_create()->set_num_envs(kGames);
@@ -138,6 +138,13 @@ bool TryRequest(std::string_view input) {
     const absl::StatusOr<Reply> reply = caller.Call(bytes);
     if (reply.ok() && (*reply)->response.has_created()) {
       batches.push_back((*reply)->response.created().batch());
+    }
+    if (reply.ok() && (*reply)->response.has_job_started()) {
+      // A job is closed after its first update, wherever it has got to.
+      v1::Request next;
+      next.mutable_continue_job()->set_job(
+          batches.emplace_back((*reply)->response.job_started().job()));
+      caller.Call(next.SerializeAsString()).IgnoreError();
     }
     return reply.ok();
   };

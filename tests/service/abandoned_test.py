@@ -1,15 +1,23 @@
 """Work that nobody waits for stops, on a real server. service_test.cc has the finer cases."""
 
 import contextlib
+import os
 import signal
 import subprocess
 import sys
 import textwrap
-import time
 from unittest.mock import Mock
 
 import pytest
-from helpers import private_server, processor_seconds, running_server, status_of, wait_until
+from helpers import (
+    XWORLD,
+    is_idle,
+    private_server,
+    processor_seconds,
+    running_server,
+    status_of,
+    wait_until,
+)
 
 import xworld
 
@@ -50,10 +58,9 @@ def busy_client(call, server=None):
 
 def wait_until_idle(pid):
     """Counts the processor's time, which a busy machine does not stretch."""
-    start = before = processor_seconds(pid)
-    while time.sleep(0.3) or (now := processor_seconds(pid)) > before + 0.02:
-        assert now - start < 2
-        before = now
+    start = processor_seconds(pid)
+    wait_until(lambda: is_idle(pid) or processor_seconds(pid) - start >= 2)
+    assert processor_seconds(pid) - start < 2
 
 
 @pytest.mark.parametrize("call", CALLS)
@@ -69,9 +76,11 @@ def test_a_killed_clients_call_stops_and_its_batch_expires(call):
 @pytest.mark.parametrize("call", CALLS)
 def test_sigint_does_not_wait_for_a_call(call):
     with running_server("--threads=1") as server, busy_client(CALLS[call], server):
+        before = processor_seconds(server.pid)
         server.send_signal(signal.SIGINT)
-        wait_until_idle(server.pid)
-        assert server.wait(8) == 0
+        os.waitid(os.P_PID, server.pid, os.WEXITED | os.WNOWAIT)
+        assert processor_seconds(server.pid) - before < 2
+        assert server.wait() == 0
 
 
 @pytest.mark.parametrize("remote", [False, True])
@@ -83,6 +92,16 @@ def test_an_interrupted_look_is_given_up_and_the_env_goes_on(remote):
         client.send_signal(signal.SIGINT)
         wait_until_idle(pid)
         assert client.stdout.readline() == "0\n"
+
+
+def test_a_killed_clients_job_stops_and_expires():
+    with running_server("--lease=1", "--threads=1") as server:
+        flags = ["--agent=planner", "--episodes=100000", "--address", server.address]
+        with subprocess.Popen([XWORLD, "eval", *flags]) as client:
+            wait_until(lambda: status_of(server)["steps"] > 0)
+            client.kill()
+        wait_until_idle(server.pid)
+        wait_until(lambda: status_of(server)["reserved_bytes"] == 0)
 
 
 def test_an_interrupted_step_is_finished_on_a_server_with_one_stream():

@@ -5,7 +5,6 @@ import json
 import os
 import queue
 import re
-import threading
 
 import grpc
 import numpy as np
@@ -19,6 +18,7 @@ from helpers import (
     run,
     running_server,
     status_of,
+    wait_until,
 )
 from relay import Relay
 
@@ -116,7 +116,7 @@ def test_the_status_has_totals_and_no_batchs_id():
         envs.step([THROTTLE] * 5)
         status = status_of(server)
         assert [status[key] for key in ("batches", "games", "steps")] == [1, 5, 5]
-        assert status["steps_per_second"] > 0
+        wait_until(lambda: envs.step([THROTTLE] * 5) and status_of(server)["steps_per_second"] > 0)
         assert status["renderers"] == ["cpu"]
         assert status["version"] == xworld.__version__
         assert envs._batch.session._id not in json.dumps(status)
@@ -157,10 +157,10 @@ def test_streams_are_limited():
         envs.close()
 
 
-def test_a_stalled_or_huge_client_does_not_hold_up_another(address, make):
-    # One client asks for far more than fits the line, and reads none of it.
+def test_a_stalled_or_huge_client_does_not_hold_up_another():
     options = [("grpc.max_receive_message_length", -1)]
-    with grpc.insecure_channel(address, options) as channel:
+    with running_server() as server, grpc.insecure_channel(server.address, options) as channel:
+        # One client asks for far more than fits the line, and reads none of it.
         outbox = queue.SimpleQueue()
         responses = channel.stream_stream(SERVICE + "Stream")(iter(outbox.get, None))
         outbox.put(pb.Request(create={"num_envs": 20_000}).SerializeToString())
@@ -168,21 +168,19 @@ def test_a_stalled_or_huge_client_does_not_hold_up_another(address, make):
         for _ in range(100):
             outbox.put(pb.Request(observe={"batch": batch}).SerializeToString())
 
-        # Another is in the middle of a step that takes seconds.
-        huge = make(20_000, {"frame_skip": 1000})
-        huge.reset()
-        small = make(1000)
-        small.reset()
-        stepping = threading.Thread(target=huge.step, args=(np.full(20_000, 4),))
-        stepping.start()
-        steps = 0
-        while stepping.is_alive():
-            small.step(np.full(1000, THROTTLE))
-            steps += 1
-        assert steps > 10
+        # Another is in the middle of a rollout that would take hours.
+        create = pb.CreateRequest(num_envs=500, config={"frame_skip": 1000})
+        created = channel.unary_unary(SERVICE + "Create")(create.SerializeToString())
+        batch = pb.CreateResponse.FromString(created).batch
+        rollout = pb.RolloutRequest(batch=batch, agent={"name": "planner"}, steps=2000)
+        huge = channel.unary_unary(SERVICE + "Rollout").future(rollout.SerializeToString())
+        wait_until(lambda: status_of(server)["steps"] > 0)
+
+        with contextlib.closing(xworld.VectorEnv(1000, address=server.address)) as small:
+            small.reset()
+            frames = [small.step(np.full(1000, THROTTLE))[4]["frame"][0] for _ in range(10)]
+        assert (frames[-1], huge.done()) == (40, False)
         outbox.put(None)
-        responses.cancel()
-        channel.unary_unary(SERVICE + "Close")(pb.CloseRequest(batch=batch).SerializeToString())
 
 
 def test_doctor_checks_the_machine_and_a_server_and_says_what_to_fix(guarded):
@@ -205,10 +203,13 @@ def test_doctor_tells_a_long_line_from_a_narrow_one(address):
         with Relay(address, **line) as relay:
             printed = run(XWORLD, "doctor", "--json", "--address", relay.address).stdout
         found = {check["name"]: check["found"] for check in json.loads(printed)["checks"]}
-        return float(found["bandwidth"].split()[0].replace(",", ""))
+        return [float(n.replace(",", "")) for n in re.findall(r"\d[\d,.]*", found["bandwidth"])]
 
-    assert bandwidth(delay=0.2) > 15  # In MB/s. The round trip alone would make it 5.
-    assert bandwidth(rate=5e6) < 6
+    # However slow the machine is, at least the delay must be left out of the time.
+    megabytes, observations = bandwidth(delay=0.2)[:2]
+    seconds = 2048 / (observations - 1)
+    assert megabytes + 1 > 2048 * 416e-6 / max(seconds - 0.2, seconds / 200)
+    assert bandwidth(rate=5e6)[0] < 6
 
 
 @pytest.mark.parametrize(
