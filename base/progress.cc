@@ -5,21 +5,23 @@
 #include <cstdint>
 #include <iostream>
 
+#include "base/utf8.h"
 #include "indicators/progress_bar.hpp"
 
 namespace xworld {
 
 Progress::Progress(const std::string& label, int total) : total_(total) {
   if (isatty(STDERR_FILENO) == 0) return;
+  // Unlike std::cerr, std::clog may send control codes.
   namespace option = indicators::option;
   bar_ = std::make_unique<indicators::ProgressBar>(
-      option::Stream{std::cerr}, option::PrefixText{label + " "}, option::BarWidth{30},
+      option::Stream{std::clog}, option::PrefixText{Printable(label) + " "}, option::BarWidth{30},
       option::ShowPercentage{true}, option::ShowElapsedTime{true});
   Show(0);
 }
 
 Progress::~Progress() {
-  if (bar_) std::cerr << "\r\033[K";
+  if (bar_) std::clog << "\r\033[K";
 }
 
 void Progress::Show(int done) {

@@ -4,6 +4,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
+#include "base/utf8.h"
 
 namespace xworld {
 
@@ -15,11 +16,12 @@ std::string Grouped(double value) {
   return text;
 }
 
-std::string AsText(const Table& table) {
+std::string AsText(Table table) {
   std::vector<int> widths;
-  for (const auto& row : table) {
+  for (auto& row : table) {
     widths.resize(std::max(widths.size(), row.size()));
     for (size_t i = 0; i < row.size(); ++i) {
+      row[i] = Printable(row[i]);
       widths[i] = std::max(widths[i], static_cast<int>(row[i].size()));
     }
   }

@@ -15,7 +15,7 @@ using Table = std::vector<std::vector<std::string>>;
 std::string Grouped(double value);
 
 // The first column goes to the left and the others to the right.
-std::string AsText(const Table& table);
+std::string AsText(Table table);
 
 }  // namespace xworld
 

@@ -1,5 +1,7 @@
 // xworld bench
 
+#include <unistd.h>
+
 #include <iostream>
 #include <memory>
 #include <string>
@@ -66,7 +68,7 @@ absl::Status Bench(const Options& options) {
   if (options.frame_skip > 0) config.set_frame_skip(options.frame_skip);
   if (options.workload) {
     XW_ASSIGN_OR_RETURN(const Workload workload, WorkloadOf(options, config));
-    workload.SerializeToOstream(&std::cout);
+    workload.SerializeToFileDescriptor(STDOUT_FILENO);
     return absl::OkStatus();
   }
   XW_ASSIGN_OR_RETURN(const v1::Benchmark benchmark, Measure(options, config));

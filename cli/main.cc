@@ -18,6 +18,7 @@
 #include "agents/onnx/worker.h"
 #include "base/version.h"
 #include "cli/command.h"
+#include "cli/output.h"
 
 namespace xworld::cli {
 namespace {
@@ -193,6 +194,8 @@ int main(int argc, char** argv) {
   // Past `ulimit -f`, a write then fails with its cause instead of ending the program.
   std::signal(SIGXFSZ, SIG_IGN);
   if (argc == 2 && argv[1] == xworld::onnx::kWorkerArgument) xworld::onnx::Work();
+  xworld::cli::PrintableOutput output(std::cout);
+  xworld::cli::PrintableOutput errors(std::cerr);
   absl::InitializeLog();
   absl::SetStderrThreshold(absl::LogSeverity::kFatal);
   int exit_status = xworld::cli::kFailure;

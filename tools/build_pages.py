@@ -5,6 +5,7 @@ Run it through tools/build_pages.
 
 import base64
 import hashlib
+import json
 import os
 import re
 import subprocess
@@ -73,7 +74,9 @@ def bundle(module: Path, seen: set[Path]) -> str:
 
 
 def assemble(page: str, rules: str) -> str:
+    """The page is all ASCII, so its script's hash holds under whatever charset it is served."""
     script = rules + bundle(Path(f"{page}.js").resolve(), set())
+    script = re.sub(r"[^\0-\x7f]", lambda letter: json.dumps(letter[0])[1:-1], script)
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     policy = (
         f"default-src 'none'; script-src 'sha256-{digest}' 'wasm-unsafe-eval'; connect-src 'self'; "
@@ -86,6 +89,7 @@ def assemble(page: str, rules: str) -> str:
         f"<style>\n{Path('viewer/page/style.css').read_text()}</style>\n"
     )
     html = Path(f"{page}.html").read_text().replace("<title>", head + "<title>")
+    html = html.encode("ascii", "xmlcharrefreplace").decode()
     return html.replace("</html>", f'<script type="module">{script}</script>\n</html>')
 
 

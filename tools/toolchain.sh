@@ -9,6 +9,15 @@ fail() {
   exit 1
 }
 
+# The installer has just named the package of the lock $1 that it could not get.
+fail_to_fetch() {
+  local file=${1##*/}
+  fail "could not install $1, because of the package that is named above.
+If the network failed, run this again. If the package has been withdrawn, run
+  tools/update_locks ${file%.lock}
+which locks what is available now. If that fails too, loosen the package's version in ${1%.lock}.in."
+}
+
 # Prints the folder of the environment that tools/envs/$1.lock lists, installing it if need be.
 # The folder is named after the lock's contents, so all checkouts share it.
 environment() {
@@ -45,16 +54,20 @@ install_environment() {
 
 # A conda tool comes first, since it knows the machine's mirrors and proxies.
 install_from_conda_forge() {
-  local lock=$1 prefix=$2 tool packages recorded file hash
+  local lock=$1 prefix=$2 tool packages said recorded file hash
   # A shell that has run `conda init` may have the tool as a function only.
   tool=$(type -P micromamba mamba conda "${MAMBA_EXE:-}" "${CONDA_EXE:-}" | head -n 1) || true
   if [[ -z $tool ]]; then
-    with_rattler install_packages.py "$lock" "$prefix" || fail "could not install $lock"
+    with_rattler install_packages.py "$lock" "$prefix" || fail_to_fetch "$lock"
     return
   fi
   mapfile -t packages < <(sed -nE 's,^conda .*/(.*)-(.*)-(.*)\.(conda|tar\.bz2) .*,\1==\2=\3,p' "$lock")
-  "$tool" create --yes --quiet --no-deps --prefix "$prefix" --override-channels \
-    --channel conda-forge "${packages[@]}" || fail "$(basename "$tool") could not install $lock"
+  # With --quiet, micromamba would not say which package it lacks.
+  if ! said=$("$tool" create --yes --no-deps --prefix "$prefix" --override-channels \
+    --channel conda-forge "${packages[@]}" 2>&1); then
+    echo "$said"
+    fail_to_fetch "$lock"
+  fi
   # The tool has checked each download against the hash that it records.
   recorded=$(grep -h '^ \{0,4\}"sha256":' "$prefix"/conda-meta/*.json)
   while read -r _ file hash; do
@@ -69,7 +82,7 @@ install_from_pypi() {
   sed -nE 's/^pip (.*) (.*)/\1 --hash=sha256:\2/p' "$lock" |
     PIP_REQUIRE_VIRTUALENV=0 PIP_USER=0 PIP_ROOT_USER_ACTION=ignore PIP_DISABLE_PIP_VERSION_CHECK=1 \
       "${@:2}" --quiet --no-deps --no-warn-script-location --require-hashes \
-      --requirement /dev/stdin || fail "pip could not install $lock"
+      --requirement /dev/stdin || fail_to_fetch "$lock"
 }
 
 find_python() {

@@ -81,7 +81,7 @@ void AddPresets(page::Showing& showing) {
 std::string PlayerPage(std::string_view player, page::Showing showing) {
   AddPresets(showing);
   // No name can then end the script element that holds them.
-  const std::string json = absl::StrReplaceAll(ToJson(showing), {{"<", "\\u003c"}});
+  const std::string json = absl::StrReplaceAll(AsciiJson(ToJson(showing)), {{"<", "\\u003c"}});
   return absl::StrReplaceAll(player, {{R"("SHOWING")", json}});
 }
 

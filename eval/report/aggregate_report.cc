@@ -16,8 +16,6 @@ namespace {
 using Method = v1::Aggregate::Method;
 using Curve = google::protobuf::RepeatedPtrField<v1::Aggregate::Point>;
 
-constexpr int kEnoughRuns = 5;
-
 struct Figure {
   const char* name;
   const char* file;
@@ -69,16 +67,10 @@ std::vector<Table> Tables(const v1::Aggregate& aggregate) {
 
 std::string Note(const v1::Aggregate& aggregate) {
   const bool few = std::ranges::any_of(
-      aggregate.methods(), [](const Method& method) { return method.runs() < kEnoughRuns; });
-  return absl::StrCat(
-      "Figures are shares of ", Grouped(kPerfectScore),
-      ". Brackets are 95% intervals over training runs.",
-      few ? "\nWith fewer than five runs they are weak: they come out too narrow." : "");
-}
-
-Mark MarkOf(double x, double y, const v1::Interval& interval) {
-  if (&interval == &v1::Interval::default_instance()) return {.x = x, .y = y};
-  return {x, y, std::pair{interval.low(), interval.high()}};
+      aggregate.methods(), [](const Method& method) { return method.runs() < kFewestRuns; });
+  return absl::StrCat("Figures are shares of ", Grouped(kPerfectScore),
+                      ". Brackets are 95% intervals over training runs.",
+                      few ? "\nA method needs five runs to have them." : "");
 }
 
 std::vector<Series> Lines(const v1::Aggregate& aggregate, const Curve& (Method::*curve)() const) {

@@ -93,7 +93,8 @@ void ForgiveMovedConfig(const auto& stored, auto& made) {
 
 absl::Status CheckStatistics(const fs::path& folder, v1::Report made) {
   XW_ASSIGN_OR_RETURN(const v1::Report stored, ReadReport(Disk(), folder));
-  if (stored.interval_method() == 0) UsePercentileIntervals(made);
+  if (stored.interval_method() < kIntervalMethod)
+    UseEarlierIntervals(stored.interval_method(), made);
   // Nothing else tells these.
   made.set_xworld_version(stored.xworld_version());
   made.set_simd_target(stored.simd_target());
@@ -142,6 +143,13 @@ absl::Status CheckCsv(const fs::path& path, std::string_view expected) {
 absl::Status CheckStandings(const fs::path& folder, v1::Standings made) {
   XW_ASSIGN_OR_RETURN(v1::Standings stored, ReadStandings(Disk(), folder));
   stored.clear_records();
+  if (stored.interval_method() == 0) {  // Only its other figures are checked.
+    for (v1::Standings* each : {&stored, &made}) {
+      each->clear_interval_method();
+      for (auto& agent : *each->mutable_agents()) agent.clear_rating_interval();
+      for (auto& pair : *each->mutable_head_to_head()) pair.clear_share_interval();
+    }
+  }
   ForgiveMovedConfig(stored, made);
   return CheckSame(stored, kReportFile, made, "what the plan and the replays give");
 }

@@ -4,6 +4,7 @@
 #include "absl/strings/str_format.h"
 #include "env/rules/constants.h"
 #include "eval/run/sweep.h"
+#include "eval/stats/intervals.h"
 
 namespace xworld {
 
@@ -14,6 +15,17 @@ std::string WithInterval(double value, const v1::Interval& interval,
   if (&interval == &v1::Interval::default_instance()) return format(value);  // There is none.
   return absl::StrFormat("%s [%s to %s]", format(value), format(interval.low()),
                          format(interval.high()));
+}
+
+Mark MarkOf(double x, double y, const v1::Interval& interval) {
+  if (&interval == &v1::Interval::default_instance()) return {.x = x, .y = y};
+  return {x, y, std::pair{interval.low(), interval.high()}};
+}
+
+std::string NoteOnIntervals(int episodes) {
+  const std::string note = "Brackets are 95% intervals over episodes, not over training runs.";
+  if (std::cmp_greater_equal(episodes, kFewestForMeans)) return note;
+  return absl::StrCat(note, " A mean needs ", kFewestForMeans, " episodes to have one.");
 }
 
 std::string Clock(int frame) {

@@ -8,6 +8,7 @@
 
 #include "base/table.h"
 #include "eval/report.pb.h"
+#include "eval/report/chart.h"
 
 namespace xworld {
 
@@ -16,6 +17,12 @@ std::string Percent(double share);
 // `interval` is a message's field, which may be absent.
 std::string WithInterval(double value, const v1::Interval& interval,
                          std::string (*format)(double) = Grouped);
+
+// This makes a point of a chart from the same two.
+Mark MarkOf(double x, double y, const v1::Interval& interval);
+
+// Says what the brackets are, and why the means of so few `episodes` have none.
+std::string NoteOnIntervals(int episodes);
 
 // Minutes, seconds and hundredths of simulated time.
 std::string Clock(int frame);

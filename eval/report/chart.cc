@@ -22,11 +22,23 @@ constexpr double kWidth = 520;
 constexpr double kLeft = 72;
 constexpr double kRight = 490;
 constexpr double kTop = 34;
-constexpr double kBottom = 274;  // Of a line chart's plot.
+constexpr double kBottom = 274;  // A line chart's plot ends here.
 constexpr double kRow = 44;
 constexpr double kLetter = 6.6;  // About how wide one is.
 
-std::string_view Colour(size_t index) { return kColours[index % kColours.size()]; }
+// Further series step around the hues by the golden angle, so no two are alike.
+std::string Colour(size_t index) {
+  if (index < kColours.size()) return std::string(kColours[index]);
+  return absl::StrFormat("hsl(%.0f,70%%,%d%%)",
+                         std::fmod(137.508 * static_cast<double>(index), 360), 35 + index % 3 * 12);
+}
+
+// Many colours are hard to tell apart, so each further seven lines have another dash too.
+std::string Stroke(size_t index) {
+  constexpr std::array<std::string_view, 4> kDashes = {"none", "7 3", "2 3", "9 3 2 3"};
+  return absl::StrFormat(R"(stroke="%s" stroke-width="2" stroke-dasharray="%s")", Colour(index),
+                         kDashes[index / kColours.size() % kDashes.size()]);
+}
 
 // A name that is too long for the picture keeps its end, where paths differ.
 std::string Fitted(std::string_view name) {
@@ -56,15 +68,18 @@ std::string GridLine(double x0, double y0, double x1, double y1) {
 
 // The legend goes below `bottom`.
 std::string Svg(std::string_view title, std::string shapes, double bottom,
-                const std::vector<std::string>& legend = {}) {
+                const std::vector<std::string>& legend = {}, bool of_lines = false) {
   double x = kWidth;
   for (size_t i = 0; i < legend.size(); ++i) {
-    const double width = 30 + kLetter * static_cast<double>(Fitted(legend[i]).size());
+    const double width = 44 + kLetter * static_cast<double>(Fitted(legend[i]).size());
     if (x + width > kWidth) {
       x = 0;
       bottom += 18;
     }
-    shapes += Box(x, bottom - 10, 10, 10, Colour(i)) + Text(x + 14, bottom, "start", legend[i]);
+    shapes += of_lines
+                  ? absl::StrFormat(R"(<path %s d="M%.1f %.1fh24"/>)", Stroke(i), x, bottom - 4)
+                  : Box(x + 14, bottom - 10, 10, 10, Colour(i));
+    shapes += Text(x + 28, bottom, "start", legend[i]);
     x += width;
   }
   return absl::StrFormat(
@@ -113,7 +128,7 @@ class Scale {
   const std::vector<Tick>& ticks() const { return ticks_; }
 
  private:
-  // Of which at most six cover `span`.
+  // Returns a round step of which at most six cover `span`.
   static double RoundStep(double span) {
     const double power = std::pow(10, std::floor(std::log10(span / 6)));
     for (const double factor : {1, 2, 5}) {
@@ -154,7 +169,8 @@ std::string AxisAcross(const Axis& axis, const Scale& scale, double bottom) {
   return shapes;
 }
 
-std::string Line(const Series& series, const Scale& x, const Scale& y, std::string_view colour) {
+std::string Line(const Series& series, const Scale& x, const Scale& y, size_t index) {
+  const std::string colour = Colour(index);
   constexpr size_t kMostDots = 30;
   std::string line;
   std::string band;
@@ -172,10 +188,9 @@ std::string Line(const Series& series, const Scale& x, const Scale& y, std::stri
   for (const Mark& mark : std::views::reverse(series.marks)) {
     add(band, mark.x, mark.interval ? mark.interval->second : mark.y);
   }
-  return absl::StrFormat(
-      R"(<polygon fill="%1$s" opacity=".2" points="%2$s"/>)"
-      R"(<polyline fill="none" stroke="%1$s" stroke-width="2" points="%3$s"/>%4$s)",
-      colour, band, line, dots);
+  return absl::StrFormat(R"(<polygon fill="%1$s" opacity=".2" points="%2$s"/>)"
+                         R"(<polyline fill="none" %5$s points="%3$s"/>%4$s)",
+                         colour, band, line, dots, Stroke(index));
 }
 
 }  // namespace
@@ -196,8 +211,8 @@ std::string LineChart(const std::string& title, const Axis& x, const Axis& y,
   }
   absl::StrAppend(&shapes, R"svg(<g transform="rotate(-90)">)svg",
                   Text(-(kTop + kBottom) / 2, 12, "middle", y.title), "</g>");
-  for (size_t i = 0; i < all.size(); ++i) shapes += Line(all[i], across, up, Colour(i));
-  return Svg(title, shapes, kBottom + 38, names);
+  for (size_t i = 0; i < all.size(); ++i) shapes += Line(all[i], across, up, i);
+  return Svg(title, shapes, kBottom + 38, names, /*of_lines=*/true);
 }
 
 std::string IntervalChart(const std::string& title, const Axis& axis,

@@ -21,7 +21,7 @@ struct Axis {
 struct Mark {
   double x;
   double y;
-  std::optional<std::pair<double, double>> interval;  // Of y.
+  std::optional<std::pair<double, double>> interval;  // It lies around y.
 };
 
 struct Series {

@@ -3,6 +3,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "base/utf8.h"
 #include "eval/report/escape.h"
 
 namespace xworld {
@@ -35,7 +36,7 @@ svg { width: 100%; height: auto; max-width: 40rem }
 }  // namespace
 
 void Document::AddHeadline(std::string_view text) {
-  absl::StrAppend(&text_, text, "\n\n");
+  absl::StrAppend(&text_, Printable(text), "\n\n");
   absl::StrAppend(&html_, "<p>", EscapeHtml(text), "</p>\n");
 }
 
@@ -47,7 +48,7 @@ void Document::AddTables(const std::vector<Table>& tables) {
 }
 
 void Document::AddNote(std::string_view text) {
-  absl::StrAppend(&text_, text, "\n");
+  absl::StrAppend(&text_, Printable(text, "\n"), "\n");
   absl::StrAppend(&html_, R"(<p class="note">)", EscapeHtml(text), "</p>\n");
 }
 

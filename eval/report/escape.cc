@@ -5,6 +5,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "base/utf8.h"
 
 namespace xworld {
 
@@ -14,7 +15,7 @@ std::string EscapeHtml(std::string_view text) {
   // XML has no way to write most of these.
   std::ranges::replace_if(
       escaped, [](char letter) { return absl::ascii_iscntrl(letter) && letter != '\n'; }, ' ');
-  return escaped;
+  return AsciiHtml(escaped);
 }
 
 std::string TextCell(std::string_view text) {

@@ -175,7 +175,7 @@ Document EvaluationTables(const v1::Report& report) {
   Document document;
   document.AddHeadline(Headline(report));
   document.AddTables(Tables(report));
-  document.AddNote(kIntervalNote);
+  document.AddNote(NoteOnIntervals(report.agents(0).episodes()));
   return document;
 }
 
@@ -197,7 +197,7 @@ Document ComparisonReport(const v1::Comparisons& comparisons) {
   Document document;
   document.AddTables({ComparisonTable(comparisons.comparisons())});
   if (!comparisons.note().empty()) document.AddNote(comparisons.note());
-  document.AddNote(kIntervalNote);
+  document.AddNote(NoteOnIntervals(comparisons.comparisons(0).episodes()));
   return document;
 }
 

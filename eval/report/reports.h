@@ -13,9 +13,6 @@
 
 namespace xworld {
 
-inline constexpr std::string_view kIntervalNote =
-    "Brackets are 95% intervals over episodes, not over training runs.";
-
 // It has the tables alone, and no files.
 Document EvaluationTables(const v1::Report& report);
 

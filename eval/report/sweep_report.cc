@@ -106,7 +106,7 @@ Document SweepReport(Reports reports) {
   document.AddHeadline(Headline(any));
   document.AddPlots(plots);
   document.AddTables({MeansTable(reports)});
-  document.AddNote(kIntervalNote);
+  document.AddNote(NoteOnIntervals(any.agents(0).episodes()));
   document.AddFile("sweep.csv", Csv(reports));
   document.AddPage(kPageFile, "XWorld sweep");
   return document;

@@ -12,13 +12,13 @@
 #include "eval/run/plan.h"
 #include "eval/run/run_folder.h"
 #include "eval/run/seating.h"
+#include "eval/stats/ratings.h"
 
 namespace xworld {
 namespace {
 
 using Agent = v1::Standings::Agent;
 
-constexpr int kEnoughSeeds = 32;
 constexpr int kRacesListed = 16;
 
 std::vector<std::string> EndingNames() {
@@ -67,9 +67,7 @@ std::string SharePlot(const std::string& title, const std::vector<std::string>& 
 std::string RatingPlot(const std::vector<Agent>& agents) {
   std::vector<Series> rows;
   for (const Agent& agent : agents) {
-    const v1::Interval& interval = agent.rating_interval();
-    rows.push_back(
-        {agent.name(), {{0, agent.rating(), std::pair{interval.low(), interval.high()}}}});
+    rows.push_back({agent.name(), {MarkOf(0, agent.rating(), agent.rating_interval())}});
   }
   return IntervalChart("Ratings", {.title = "rating", .from_zero = false}, rows);
 }
@@ -139,8 +137,10 @@ Document TournamentReport(const v1::Standings& standings, const v1::Plan& plan,
   document.AddTables(Tables(standings, agents));
   document.AddNote(
       "Brackets are 95% intervals over seeds, each played in every rotation of the grid.");
-  if (standings.races() < kEnoughSeeds * players) {
-    document.AddNote("With so few seeds they come out too narrow.");
+  if (!std::ranges::all_of(standings.head_to_head(),
+                           &v1::Standings::HeadToHead::has_share_interval)) {
+    document.AddNote(
+        absl::StrCat("An agent or a pair needs ", kFewestRounds, " seeds to have one."));
   }
   document.AddPlots({{.data = RatingPlot(agents)},
                      {.data = SharePlot("Places", PlaceNames(players), agents, PlaceCounts)},

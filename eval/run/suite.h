@@ -16,7 +16,7 @@ struct Suite {
   std::string_view name;
   std::span<const std::string_view> presets;
   uint64_t seed;
-  int episodes;  // Of each preset.
+  int episodes;  // Each preset has this many.
 };
 
 inline constexpr auto kStandardPresets =

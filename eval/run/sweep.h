@@ -16,7 +16,7 @@ inline constexpr int kMaxSweepPoints = 1000;
 
 using SweepPoint = google::protobuf::RepeatedPtrField<v1::Setting>;
 
-// As in "physics.grip=0.5,weather=rain". It is fit for a folder's name.
+// Returns a name that fits a folder, such as "physics.grip=0.5,weather=rain".
 std::string PointName(const SweepPoint& point);
 
 // What people call a report's config.

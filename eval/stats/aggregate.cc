@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <span>
 #include <vector>
 
-#include "base/cancel_scope.h"
 #include "base/status.h"
 #include "eval/stats/intervals.h"
 #include "eval/stats/run_scores.h"
@@ -18,34 +18,11 @@ using Values = std::vector<double>;
 
 constexpr int kProfileSteps = 100;
 
-struct Estimate {
-  double value;
-  Interval interval;
-};
+int RunsOf(const Matrix& matrix) { return static_cast<int>(matrix[0].size()); }
 
-// Works out some figures of some matrices, and the percentile intervals that they have when each
-// task's runs are resampled by themselves.
-std::vector<Estimate> Bootstrap(const std::vector<Matrix>& matrices, const auto& figures_of) {
-  std::vector<Estimate> estimates;
-  for (const double value : figures_of(matrices)) estimates.push_back({.value = value});
-  if (std::ranges::any_of(matrices, [](const Matrix& matrix) { return matrix[0].size() < 2; })) {
-    return estimates;
-  }
-  std::vector<Values> seen(estimates.size());
-  std::vector<Matrix> drawn = matrices;
-  Resampler resampler;
-  for (int round = 0; round < kResamples; ++round) {
-    CancelScope::Check();
-    for (size_t i = 0; i < matrices.size(); ++i) {
-      for (size_t task = 0; task < matrices[i].size(); ++task) {
-        resampler.Draw(matrices[i][task], drawn[i][task]);
-      }
-    }
-    const Values figures = figures_of(drawn);
-    for (size_t i = 0; i < figures.size(); ++i) seen[i].push_back(figures[i]);
-  }
-  for (size_t i = 0; i < seen.size(); ++i) estimates[i].interval = Middle(seen[i]);
-  return estimates;
+// A run's tasks go together, so a share of scores varies at most as much as one of whole runs.
+Estimate ShareOfRuns(double share, int runs) {
+  return {share, runs < kFewestRuns ? Interval() : ShareInterval(share, runs)};
 }
 
 Values Pooled(const Matrix& matrix) {
@@ -62,29 +39,63 @@ Values TaskMeans(const Matrix& matrix) {
 }
 
 // The IQM, mean, median and optimality gap.
-Values Headlines(const std::vector<Matrix>& one) {
-  Values all = Pooled(one[0]);
-  Values means = TaskMeans(one[0]);
+Values Headlines(const Matrix& matrix) {
+  Values all = Pooled(matrix);
+  Values means = TaskMeans(matrix);
   std::ranges::sort(means);
   const double iqm = InterquartileMean(all);
   for (double& score : all) score = std::min(score, 1.0);
   return {iqm, Mean(means), Quantile(means, 0.5), 1 - Mean(all)};
 }
 
+// The headlines, with intervals from resampling whole runs: one policy's scores on several tasks
+// are not independent. An unseen run may score 0 or `top`.
+std::vector<Estimate> EstimateHeadlines(const Matrix& matrix, double top) {
+  std::vector<Estimate> estimates;
+  for (const double value : Headlines(matrix)) estimates.push_back({.value = value});
+  const int runs = RunsOf(matrix);
+  if (runs < kFewestRuns) return estimates;
+  Values numbers(runs);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  std::vector<Values> seen(estimates.size());
+  Matrix drawn = matrix;
+  Resample(numbers, [&](std::span<const double> picks) {
+    for (size_t task = 0; task < matrix.size(); ++task) {
+      for (int i = 0; i < runs; ++i) drawn[task][i] = matrix[task][static_cast<size_t>(picks[i])];
+    }
+    const Values figures = Headlines(drawn);
+    for (size_t i = 0; i < figures.size(); ++i) seen[i].push_back(figures[i]);
+  });
+  const auto with_unseen = [&](double score) {
+    Matrix more = matrix;
+    for (Values& scores : more) scores.insert(scores.end(), kUnseenOutcomes, score);
+    return Headlines(more);
+  };
+  const Values failing = with_unseen(0);
+  const Values perfect = with_unseen(top);
+  for (size_t i = 0; i < estimates.size(); ++i) {
+    v1::Interval interval = Widened(Middle(seen[i]), estimates[i].value, runs, 0, top);
+    Include(failing[i], interval);
+    Include(perfect[i], interval);
+    estimates[i].interval = interval;
+  }
+  return estimates;
+}
+
 // Mann and Whitney's U as a share of all pairs, averaged over the tasks.
-Values ProbabilityOfImprovement(const std::vector<Matrix>& two) {
+Estimate ProbabilityOfImprovement(const Matrix& method, const Matrix& baseline) {
   Values shares;
-  for (size_t task = 0; task < two[0].size(); ++task) {
-    const Values& others = two[1][task];
+  for (size_t task = 0; task < method.size(); ++task) {
+    const Values others = Pooled({baseline[task]});
     double halves = 0;
-    for (const double score : two[0][task]) {
+    for (const double score : method[task]) {
       const auto ties = std::ranges::equal_range(others, score);
       halves +=
           static_cast<double>((ties.begin() - others.begin()) + (ties.end() - others.begin()));
     }
-    shares.push_back(halves / static_cast<double>(2 * others.size() * two[0][task].size()));
+    shares.push_back(halves / (2.0 * RunsOf(method) * RunsOf(baseline)));
   }
-  return {Mean(shares)};
+  return ShareOfRuns(Mean(shares), std::min(RunsOf(method), RunsOf(baseline)));
 }
 
 void SetPoint(double x, const Estimate& estimate, v1::Aggregate::Point& point) {
@@ -94,19 +105,12 @@ void SetPoint(double x, const Estimate& estimate, v1::Aggregate::Point& point) {
 }
 
 void AddProfile(const Matrix& matrix, double top, v1::Aggregate::Method& method) {
-  const auto threshold = [top](int step) { return top * step / kProfileSteps; };
-  const std::vector<Estimate> shares = Bootstrap({matrix}, [&](const std::vector<Matrix>& one) {
-    const Values all = Pooled(one[0]);
-    Values above;
-    for (int step = 0; step <= kProfileSteps; ++step) {
-      above.push_back(
-          static_cast<double>(all.end() - std::ranges::upper_bound(all, threshold(step))) /
-          static_cast<double>(all.size()));
-    }
-    return above;
-  });
+  const Values all = Pooled(matrix);
   for (int step = 0; step <= kProfileSteps; ++step) {
-    SetPoint(threshold(step), shares[step], *method.add_profile());
+    const double threshold = top * step / kProfileSteps;
+    const auto above = static_cast<double>(all.end() - std::ranges::upper_bound(all, threshold));
+    SetPoint(threshold, ShareOfRuns(above / static_cast<double>(all.size()), RunsOf(matrix)),
+             *method.add_profile());
   }
 }
 
@@ -119,12 +123,12 @@ v1::Aggregate::Method Describe(const RunScores::Method& scores, double top) {
   method.set_name(scores.name);
   std::vector<Estimate> figures;
   for (const auto& [steps, matrix] : scores.by_trained_steps) {
-    figures = Bootstrap({matrix}, Headlines);
+    figures = EstimateHeadlines(matrix, top);
     if (!steps) continue;
     method.set_trained_steps(*steps);
     SetPoint(static_cast<double>(*steps), figures[0], *method.add_learning_curve());
   }
-  method.set_runs(static_cast<int32_t>(Last(scores)[0].size()));
+  method.set_runs(RunsOf(Last(scores)));
   method.set_iqm(figures[0].value);
   method.set_mean(figures[1].value);
   method.set_median(figures[2].value);
@@ -160,7 +164,7 @@ absl::StatusOr<v1::Aggregate> Aggregate(
   for (const RunScores::Method& method : scores.methods) {
     for (const RunScores::Method& earlier :
          std::span(scores.methods).first(aggregate.methods_size())) {
-      const Estimate chance = Bootstrap({Last(method), Last(earlier)}, ProbabilityOfImprovement)[0];
+      const Estimate chance = ProbabilityOfImprovement(Last(method), Last(earlier));
       v1::Aggregate::Comparison& comparison = *aggregate.add_comparisons();
       comparison.set_method(method.name);
       comparison.set_baseline(earlier.name);

@@ -13,6 +13,9 @@ namespace xworld {
 // That of full throttle and every boost on the empty default road.
 inline constexpr double kPerfectScore = 77'700;
 
+// A method with fewer training runs has no intervals.
+inline constexpr int kFewestRuns = 5;
+
 // The methods' folders are read from `files`.
 absl::StatusOr<v1::Aggregate> Aggregate(
     const google::protobuf::RepeatedPtrField<v1::MethodRuns>& methods, FileSource& files);

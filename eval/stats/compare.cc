@@ -12,6 +12,15 @@
 #include "eval/stats/statistics.h"
 
 namespace xworld {
+namespace {
+
+double MeanScore(const v1::AgentSummary& agent, size_t episodes) {
+  double sum = 0;
+  for (int i = 0; std::cmp_less(i, episodes); ++i) sum += agent.records(i).score();
+  return sum / static_cast<double>(episodes);
+}
+
+}  // namespace
 
 std::vector<double> Leads(const v1::AgentSummary& agent, const v1::AgentSummary& baseline) {
   std::vector<double> leads(std::min(agent.records_size(), baseline.records_size()));
@@ -39,7 +48,9 @@ absl::StatusOr<v1::Comparison> Compare(const v1::AgentSummary& agent,
   comparison.set_episodes(static_cast<int32_t>(leads.size()));
   comparison.set_difference(Mean(leads));
   comparison.set_probability_of_improvement(ShareWon(leads));
-  if (const Interval found = MeanIntervals(leads, /*also_iqm=*/false)[0]) {
+  // Either one might crash at once where the other is at its usual.
+  const Extremes extremes = {-MeanScore(baseline, leads.size()), MeanScore(agent, leads.size())};
+  if (const Interval found = MeanIntervals(leads, /*also_iqm=*/false, extremes)[0]) {
     *comparison.mutable_difference_interval() = *found;
   }
   *comparison.mutable_probability_interval() =

@@ -7,7 +7,6 @@ namespace xworld {
 namespace {
 
 constexpr double kTail = 0.025;
-constexpr size_t kFewestForMeans = 16;
 
 v1::Interval Between(double low, double high) {
   v1::Interval interval;
@@ -88,7 +87,21 @@ v1::Interval Middle(std::vector<double>& values) {
   return Between(Quantile(values, kTail), Quantile(values, 1 - kTail));
 }
 
-std::vector<Interval> MeanIntervals(std::span<const double> sorted, bool also_iqm) {
+void Include(double value, v1::Interval& interval) {
+  interval = Between(std::min(interval.low(), value), std::max(interval.high(), value));
+}
+
+v1::Interval Widened(const v1::Interval& percentiles, double figure, double units, double low,
+                     double high) {
+  v1::Interval interval = Between(figure, figure);
+  for (const double end : {percentiles.low(), percentiles.high()}) {
+    Include(std::clamp(figure + (end - figure) * (1 + 3 / units), low, high), interval);
+  }
+  return interval;
+}
+
+std::vector<Interval> MeanIntervals(std::span<const double> sorted, bool also_iqm,
+                                    std::optional<Extremes> extremes) {
   if (sorted.size() < kFewestForMeans) return {std::nullopt, std::nullopt};
   std::vector<TrimmedMean> means = {TrimmedMean(sorted, 0)};
   if (also_iqm) means.emplace_back(sorted, sorted.size() / 4);
@@ -97,7 +110,16 @@ std::vector<Interval> MeanIntervals(std::span<const double> sorted, bool also_iq
   });
   std::vector<Interval> intervals;
   intervals.reserve(means.size());
-  for (TrimmedMean& mean : means) intervals.emplace_back(mean.Bounds());
+  for (TrimmedMean& mean : means) {
+    v1::Interval bounds = mean.Bounds();
+    // The interquartile mean drops at least as many values as could be unseen.
+    if (extremes && intervals.empty()) {
+      const double share = kUnseenOutcomes / static_cast<double>(sorted.size() + kUnseenOutcomes);
+      Include(std::lerp(Mean(sorted), extremes->low, share), bounds);
+      Include(std::lerp(Mean(sorted), extremes->high, share), bounds);
+    }
+    intervals.emplace_back(bounds);
+  }
   return intervals;
 }
 

@@ -15,11 +15,41 @@ namespace xworld {
 
 using Interval = std::optional<v1::Interval>;
 
+struct Estimate {
+  double value;
+  Interval interval;
+};
+
+// A mean of fewer episodes has no interval.
+inline constexpr size_t kFewestForMeans = 16;
+
 // The middle 95% of `values`, which it sorts.
 v1::Interval Middle(std::vector<double>& values);
 
-// For the mean and, with `also_iqm`, the interquartile mean.
-std::vector<Interval> MeanIntervals(std::span<const double> sorted, bool also_iqm);
+// No resampling knows of an outcome that it has not seen, such as the crash of an agent that seldom
+// crashes. So an interval also spans the figure that this many more such outcomes would give. With
+// more of them in the population than that, 95% of samples would have had one.
+inline constexpr int kUnseenOutcomes = 3;
+
+// Widens `interval` to hold `value`.
+void Include(double value, v1::Interval& interval);
+
+// Stretches the percentiles of resamples away from their `figure`. A sample of few independent
+// `units` understates its own spread by about this much, as Student's t says. The ends stay from
+// `low` to `high`.
+v1::Interval Widened(const v1::Interval& percentiles, double figure, double units, double low,
+                     double high);
+
+// The lowest and the highest value that an unseen outcome is taken to have.
+struct Extremes {
+  double low;
+  double high;
+};
+
+// Returns the mean's interval and, with `also_iqm`, the interquartile mean's. Reports whose
+// `interval_method` is 1 have them without `extremes`.
+std::vector<Interval> MeanIntervals(std::span<const double> sorted, bool also_iqm,
+                                    std::optional<Extremes> extremes);
 
 // The values must be scores, which are never below 0.
 Interval QuantileInterval(std::span<const double> sorted, double share);

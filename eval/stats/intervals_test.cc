@@ -46,16 +46,18 @@ double Coverage(Population population, int episodes, int trials, double truth,
 // The bounds leave two and a half standard errors of the simulation.
 
 TEST(IntervalsTest, TheMeansHoldFromTheFewestEpisodesThatHaveThem) {
-  EXPECT_FALSE(MeanIntervals(std::vector<double>(15), true)[0]);
+  EXPECT_FALSE(MeanIntervals(std::vector<double>(15), true, {})[0]);
   for (const Population population : kPopulations) {
     const std::vector<double> all = Whole(population);
     for (const int episodes : {16, 40}) {
       for (const int iqm : {0, 1}) {
         const double coverage =
             Coverage(population, episodes, 500, iqm != 0 ? InterquartileMean(all) : Mean(all),
-                     [iqm](auto scores) { return MeanIntervals(scores, iqm != 0)[iqm]; });
+                     [iqm](auto scores) {
+                       return MeanIntervals(scores, iqm != 0, Extremes{0, scores.back()})[iqm];
+                     });
         EXPECT_GT(coverage, 0.925) << episodes << " episodes, statistic " << iqm;
-        EXPECT_LT(coverage, 1) << episodes << " episodes, statistic " << iqm;
+        EXPECT_TRUE(coverage < 1 || (iqm == 0 && episodes == 16)) << episodes << " episodes";
       }
     }
   }

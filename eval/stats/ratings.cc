@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <set>
 
 #include "base/cancel_scope.h"
 #include "env/rules/random.h"
@@ -56,17 +57,40 @@ Matrix WithPrior(Matrix wins, const auto& weight) {
 
 double Share(const Matrix& wins, int i, int j) { return wins[i][j] / (wins[i][j] + wins[j][i]); }
 
-// One that leaves out its own figure would be of no use.
-v1::Interval Around(double value, v1::Interval interval) {
-  interval.set_low(std::min(interval.low(), value));
-  interval.set_high(std::max(interval.high(), value));
-  return interval;
+// For each pair, the number of rounds in which they met. An agent meets itself in all of its own.
+Matrix CountRounds(int agents, std::span<const std::vector<Win>> rounds) {
+  Matrix counts(agents, std::vector<double>(agents));
+  for (const std::vector<Win>& round : rounds) {
+    std::set<std::pair<int, int>> pairs;
+    for (const auto& [a, b, times] : round) pairs.insert({{a, b}, {b, a}, {a, a}, {b, b}});
+    for (const auto& [a, b] : pairs) ++counts[a][b];
+  }
+  return counts;
+}
+
+// An agent's rating if it had lost, or won, all its meetings in a few more rounds.
+double WithUnseen(Matrix wins, int agent, double rounds, bool won) {
+  for (int other = 0; other < std::ssize(wins); ++other) {
+    const double meetings = (wins[agent][other] + wins[other][agent]) / std::max(rounds, 1.0);
+    (won ? wins[agent][other] : wins[other][agent]) += kUnseenOutcomes * meetings;
+  }
+  return Fit(wins)[agent];
 }
 
 v1::Interval Rounded(v1::Interval interval, double steps) {
   interval.set_low(std::round(steps * interval.low()) / steps);
   interval.set_high(std::round(steps * interval.high()) / steps);
   return interval;
+}
+
+// `unseen` are the figures that unseen outcomes would give, and `steps` says how finely to round.
+Estimate Around(double value, std::vector<double>& resampled, Extremes range, Extremes unseen,
+                double rounds, double steps) {
+  if (rounds < kFewestRounds) return {.value = value};
+  v1::Interval interval =
+      Rounded(Widened(Middle(resampled), value, rounds, range.low, range.high), steps);
+  for (const double other : {value, unseen.low, unseen.high}) Include(other, interval);
+  return {value, interval};
 }
 
 }  // namespace
@@ -94,13 +118,20 @@ Ratings Rate(int agents, std::span<const std::vector<Win>> rounds) {
 
   Matrix wins = none;
   for (const std::vector<Win>& round : rounds) Add(round, wins);
-  const std::vector<double> fitted = Fit(WithPrior(wins, [] { return 1.0; }));
+  const Matrix padded = WithPrior(wins, [] { return 1.0; });
+  const std::vector<double> fitted = Fit(padded);
+  const Matrix met = CountRounds(agents, rounds);
   Ratings found = {.shares = std::vector(agents, std::vector<Estimate>(agents))};
   for (int i = 0; i < agents; ++i) {
-    found.ratings.push_back({fitted[i], Around(fitted[i], Rounded(Middle(ratings[i]), 10))});
+    const Extremes unseen = {WithUnseen(padded, i, met[i][i], /*won=*/false),
+                             WithUnseen(padded, i, met[i][i], /*won=*/true)};
+    found.ratings.push_back(
+        Around(fitted[i], ratings[i], {-HUGE_VAL, HUGE_VAL}, unseen, met[i][i], 10));
     for (int j = i + 1; j < agents; ++j) {
       const double share = Share(wins, i, j);
-      found.shares[i][j] = {share, Around(share, Rounded(Middle(shares[i][j]), 10'000))};
+      const double seen = met[i][j] / (met[i][j] + kUnseenOutcomes);
+      found.shares[i][j] = Around(share, shares[i][j], {0, 1},
+                                  {share * seen, 1 - (1 - share) * seen}, met[i][j], 10'000);
     }
   }
   return found;

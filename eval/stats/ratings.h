@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "eval/report.pb.h"
+#include "eval/stats/intervals.h"
 
 namespace xworld {
 
@@ -17,10 +17,8 @@ struct Win {
   int times;
 };
 
-struct Estimate {
-  double value;
-  v1::Interval interval;
-};
+// An agent, or a pair, that took part in fewer rounds has no interval.
+inline constexpr int kFewestRounds = 5;
 
 struct Ratings {
   std::vector<Estimate> ratings;  // With a mean of 0, and 400 for odds of 10 to 1.

@@ -25,6 +25,7 @@ struct Score {
   size_t task;
   double mean;
   std::string policy;
+  std::string label;  // This is the same for one policy on all tasks.
   std::string source;
 };
 
@@ -123,7 +124,9 @@ class Sorter {
       XW_RETURN_IF_ERROR(CheckRange("a mean score", agent.score().mean(), 0, 1e12));
       if (++count_ > kMaxRunScores)
         return Invalid("there are more than ", kMaxRunScores, " scores");
-      scores_.back()[steps].push_back({task, agent.score().mean(), PolicyOf(agent), source});
+      scores_.back()[steps].push_back(
+          {task, agent.score().mean(), PolicyOf(agent),
+           agent.fingerprint().empty() ? agent.name() : agent.fingerprint(), source});
     }
     return absl::OkStatus();
   }
@@ -142,7 +145,8 @@ class Sorter {
   }
 
   absl::StatusOr<Matrix> Tabulate(const std::string& method, Steps steps,
-                                  const std::vector<Score>& scores) {
+                                  std::vector<Score> scores) {
+    std::ranges::stable_sort(scores, {}, &Score::label);
     const std::vector<std::string>& tasks = sorted_.tasks;
     Matrix matrix(tasks.size());
     for (const Score& score : scores) {
@@ -162,7 +166,6 @@ class Sorter {
         return Invalid(method, After(steps), " has ", matrix[0].size(), " runs on ", tasks[0],
                        ", but ", matrix[task].size(), " on ", tasks[task]);
       }
-      std::ranges::sort(matrix[task]);
     }
     return matrix;
   }

@@ -17,7 +17,8 @@ namespace xworld {
 inline constexpr int kMaxMethods = 16;
 inline constexpr int kMaxRunScores = 20'000;
 
-// For each task, the mean score of each training run, in rising order. All tasks have as many.
+// For each task, the mean score of each training run. All tasks have as many, and if they share
+// their policies, each of those has the same place in all.
 using Matrix = std::vector<std::vector<double>>;
 
 struct RunScores {

@@ -46,6 +46,7 @@ v1::Standings MakeStandings(const v1::Plan& plan, const Records& races) {
   standings.set_config_name(plan.config_name());
   standings.set_seed(plan.seed());
   standings.set_format_version(1);
+  standings.set_interval_method(1);
   for (const v1::Plan::Agent& planned : plan.agents()) {
     v1::Standings::Agent& agent = *standings.add_agents();
     agent.set_name(planned.name());
@@ -74,7 +75,8 @@ v1::Standings MakeStandings(const v1::Plan& plan, const Records& races) {
     agent.set_mean_place(agent.mean_place() / agent.races());
     agent.set_mean_score(agent.mean_score() / agent.races());
     agent.set_rating(rated.ratings[i].value);
-    *agent.mutable_rating_interval() = rated.ratings[i].interval;
+    if (const Interval& found = rated.ratings[i].interval)
+      *agent.mutable_rating_interval() = *found;
     for (int j = i + 1; j < agents; ++j) {
       if (meetings[i][j] + meetings[j][i] == 0) continue;
       v1::Standings::HeadToHead& pair = *standings.add_head_to_head();
@@ -82,7 +84,8 @@ v1::Standings MakeStandings(const v1::Plan& plan, const Records& races) {
       pair.set_opponent(plan.agents(j).name());
       pair.set_meetings(meetings[i][j] + meetings[j][i]);
       pair.set_share(rated.shares[i][j].value);
-      *pair.mutable_share_interval() = rated.shares[i][j].interval;
+      if (const Interval& found = rated.shares[i][j].interval)
+        *pair.mutable_share_interval() = *found;
     }
   }
   return standings;

@@ -32,22 +32,19 @@ double ShareWon(std::span<const double> sorted) {
          static_cast<double>(sorted.size());
 }
 
-void Resampler::Draw(std::span<const double> sorted, std::span<double> resample) {
-  // Counting how often each value is picked gives a resample that is already in order.
-  const size_t n = sorted.size();
-  picks_.assign(n, 0);
-  for (size_t i = 0; i < n; ++i) ++picks_[(Mix(++draws_ * kGoldenGamma) >> 32) * n >> 32];
-  auto out = resample.begin();
-  for (size_t i = 0; i < n; ++i) out = std::fill_n(out, picks_[i], sorted[i]);
-}
-
 void Resample(std::span<const double> sorted,
               absl::FunctionRef<void(std::span<const double>)> show) {
-  Resampler resampler;
-  std::vector<double> resample(sorted.size());
+  const size_t n = sorted.size();
+  uint64_t draws = 0;
+  std::vector<uint32_t> picks;
+  std::vector<double> resample(n);
   for (int round = 0; round < kResamples; ++round) {
     CancelScope::Check();
-    resampler.Draw(sorted, resample);
+    // Counting how often each value is picked gives a resample that is already in order.
+    picks.assign(n, 0);
+    for (size_t i = 0; i < n; ++i) ++picks[(Mix(++draws * kGoldenGamma) >> 32) * n >> 32];
+    auto out = resample.begin();
+    for (size_t i = 0; i < n; ++i) out = std::fill_n(out, picks[i], sorted[i]);
     show(resample);
   }
 }

@@ -3,9 +3,7 @@
 #ifndef XWORLD_EVAL_STATS_STATISTICS_H_
 #define XWORLD_EVAL_STATS_STATISTICS_H_
 
-#include <cstdint>
 #include <span>
-#include <vector>
 
 #include "absl/functional/function_ref.h"
 
@@ -23,17 +21,7 @@ double ShareWon(std::span<const double> sorted);
 
 inline constexpr int kResamples = 2000;
 
-// Draws with replacement, in rising order. It is seeded, so every new one draws alike.
-class Resampler {
- public:
-  void Draw(std::span<const double> sorted, std::span<double> resample);
-
- private:
-  uint64_t draws_ = 0;
-  std::vector<uint32_t> picks_;
-};
-
-// Shows kResamples resamples of the values.
+// Shows kResamples resamples of the values, each in rising order. They are seeded.
 void Resample(std::span<const double> sorted,
               absl::FunctionRef<void(std::span<const double>)> show);
 

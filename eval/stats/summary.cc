@@ -30,7 +30,8 @@ v1::ScoreSummary SummariseScores(std::span<const double> sorted) {
   score.set_q01(Percentile<1>(sorted));
   score.set_min(sorted.front());
   score.set_max(sorted.back());
-  const std::vector<Interval> means = MeanIntervals(sorted, /*also_iqm=*/true);
+  const std::vector<Interval> means =
+      MeanIntervals(sorted, /*also_iqm=*/true, Extremes{0, sorted.back()});
   if (const Interval& found = means[0]) *score.mutable_mean_interval() = *found;
   if (const Interval& found = means[1]) *score.mutable_iqm_interval() = *found;
   if (const Interval found = QuantileInterval(sorted, 0.5)) {
@@ -122,8 +123,8 @@ absl::StatusOr<v1::Report> MakeReport(const v1::Plan& plan, std::vector<Records>
   return report;
 }
 
-void UsePercentileIntervals(v1::Report& report) {
-  report.set_interval_method(0);
+void UseEarlierIntervals(int method, v1::Report& report) {
+  report.set_interval_method(method);
   auto comparison = report.mutable_comparisons()->begin();
   for (int i = 0; i < report.agents_size(); ++i) {
     std::vector<double> scores;
@@ -132,16 +133,24 @@ void UsePercentileIntervals(v1::Report& report) {
     }
     std::ranges::sort(scores);
     v1::ScoreSummary& score = *report.mutable_agents(i)->mutable_score();
-    *score.mutable_mean_interval() = PercentileInterval(scores, Mean);
-    *score.mutable_iqm_interval() = PercentileInterval(scores, InterquartileMean);
-    *score.mutable_median_interval() = PercentileInterval(scores, Percentile<50>);
-    *score.mutable_q10_interval() = PercentileInterval(scores, Percentile<10>);
-    *score.mutable_q01_interval() = PercentileInterval(scores, Percentile<1>);
+    if (method == 0) {
+      *score.mutable_mean_interval() = PercentileInterval(scores, Mean);
+      *score.mutable_iqm_interval() = PercentileInterval(scores, InterquartileMean);
+      *score.mutable_median_interval() = PercentileInterval(scores, Percentile<50>);
+      *score.mutable_q10_interval() = PercentileInterval(scores, Percentile<10>);
+      *score.mutable_q01_interval() = PercentileInterval(scores, Percentile<1>);
+    } else if (const Interval mean = MeanIntervals(scores, /*also_iqm=*/false, {})[0]) {
+      *score.mutable_mean_interval() = *mean;
+    }
     for (int earlier = 0; earlier < i; ++earlier, ++comparison) {
       const std::vector<double> leads = Leads(report.agents(i), report.agents(earlier));
-      comparison->clear_episodes();
-      *comparison->mutable_difference_interval() = PercentileInterval(leads, Mean);
-      *comparison->mutable_probability_interval() = PercentileInterval(leads, ShareWon);
+      if (method == 0) {
+        comparison->clear_episodes();
+        *comparison->mutable_difference_interval() = PercentileInterval(leads, Mean);
+        *comparison->mutable_probability_interval() = PercentileInterval(leads, ShareWon);
+      } else if (const Interval lead = MeanIntervals(leads, /*also_iqm=*/false, {})[0]) {
+        *comparison->mutable_difference_interval() = *lead;
+      }
     }
   }
 }

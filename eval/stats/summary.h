@@ -11,7 +11,7 @@
 namespace xworld {
 
 // A report says by this number how its intervals were made.
-inline constexpr int kIntervalMethod = 1;
+inline constexpr int kIntervalMethod = 2;
 
 // Works out all the statistics from the summary's records, of which it must have at least one.
 void Summarise(v1::AgentSummary& summary);
@@ -19,8 +19,8 @@ void Summarise(v1::AgentSummary& summary);
 // The report on `plan`, given the records of each of its agents, which CheckRecords() accepts.
 absl::StatusOr<v1::Report> MakeReport(const v1::Plan& plan, std::vector<Records> records);
 
-// Gives a report from MakeReport() the intervals of `interval_method` 0, to check a stored one by.
-void UsePercentileIntervals(v1::Report& report);
+// Gives a report from MakeReport() the intervals of an earlier method, to check a stored one by.
+void UseEarlierIntervals(int method, v1::Report& report);
 
 }  // namespace xworld
 

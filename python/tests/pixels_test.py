@@ -1,6 +1,7 @@
 """Pixel observations and pictures for people, from Python."""
 
 import os
+import re
 import sys
 
 import gymnasium as gym
@@ -207,8 +208,8 @@ def test_render_without_a_mode_says_why_it_gives_nothing():
     assert warned[0].filename == __file__
 
 
-@pytest.mark.parametrize(("visible", "first"), [(None, 1), ("7,5", 3), ("", 0)])
-def test_the_default_device_is_cudas_first(tmp_path, visible, first):
+@pytest.mark.parametrize(("visible", "order"), [(None, "1230"), ("7,5", "320"), ("", "0")])
+def test_every_device_is_tried_from_cudas_first_on(tmp_path, visible, order):
     # Device 0 is software. NVIDIA's driver gives a CUDA number only to visible devices.
     source = """
         #include <EGL/egl.h>
@@ -234,6 +235,7 @@ def test_the_default_device_is_cudas_first(tmp_path, visible, first):
     env = {key: value for key, value in os.environ.items() if key != "CUDA_VISIBLE_DEVICES"}
     env |= {"XWORLD_EGL": str(shared_library(source, tmp_path))}
     env |= {} if visible is None else {"CUDA_VISIBLE_DEVICES": visible}
-    assert f"EGL device {first} cannot be opened" in run(XWORLD, "doctor", env=env).stdout
+    said = run(XWORLD, "doctor", env=env).stdout
+    assert re.findall(r"EGL device (\d) cannot be opened", said) == list(order)
     env["XWORLD_EGL_DEVICE"] = "2"
     assert "EGL device 2 cannot be opened" in run(XWORLD, "doctor", env=env).stdout

@@ -1,11 +1,20 @@
 """What XWorld raises and warns of."""
 
 import inspect
+import re
 import warnings
+
+
+def printable(text: str) -> str:
+    """Spells out the control codes that a terminal would obey, but for line breaks and tabs."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda code: f"\\x{ord(code[0]):02x}", text)
 
 
 class XWorldError(Exception):
     """The base of the others."""
+
+    def __str__(self) -> str:
+        return printable(super().__str__())
 
 
 class RequestError(XWorldError, ValueError):
@@ -21,4 +30,4 @@ def warn(message: str) -> None:
     frame, level = inspect.currentframe(), 1
     while frame is not None and frame.f_globals.get("__name__", "").startswith("xworld."):
         frame, level = frame.f_back, level + 1
-    warnings.warn(message, stacklevel=level)
+    warnings.warn(printable(message), stacklevel=level)

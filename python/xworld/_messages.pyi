@@ -958,7 +958,7 @@ class Comparisons(_message.Message):
     def __init__(self, comparisons: _Optional[_Iterable[_Union[Comparison, _Mapping]]] = ..., note: _Optional[str] = ...) -> None: ...
 
 class Standings(_message.Message):
-    __slots__ = ("agents", "head_to_head", "races", "config", "config_name", "seed", "format_version", "records")
+    __slots__ = ("agents", "head_to_head", "races", "config", "config_name", "seed", "format_version", "records", "interval_method")
     class Endings(_message.Message):
         __slots__ = ("time_limit", "rival", "meteor", "edge", "hole", "player", "left_behind")
         TIME_LIMIT_FIELD_NUMBER: _ClassVar[int]
@@ -1020,6 +1020,7 @@ class Standings(_message.Message):
     SEED_FIELD_NUMBER: _ClassVar[int]
     FORMAT_VERSION_FIELD_NUMBER: _ClassVar[int]
     RECORDS_FIELD_NUMBER: _ClassVar[int]
+    INTERVAL_METHOD_FIELD_NUMBER: _ClassVar[int]
     agents: _containers.RepeatedCompositeFieldContainer[Standings.Agent]
     head_to_head: _containers.RepeatedCompositeFieldContainer[Standings.HeadToHead]
     races: int
@@ -1028,7 +1029,8 @@ class Standings(_message.Message):
     seed: int
     format_version: int
     records: _containers.RepeatedCompositeFieldContainer[EpisodeRecord]
-    def __init__(self, agents: _Optional[_Iterable[_Union[Standings.Agent, _Mapping]]] = ..., head_to_head: _Optional[_Iterable[_Union[Standings.HeadToHead, _Mapping]]] = ..., races: _Optional[int] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., config_name: _Optional[str] = ..., seed: _Optional[int] = ..., format_version: _Optional[int] = ..., records: _Optional[_Iterable[_Union[EpisodeRecord, _Mapping]]] = ...) -> None: ...
+    interval_method: int
+    def __init__(self, agents: _Optional[_Iterable[_Union[Standings.Agent, _Mapping]]] = ..., head_to_head: _Optional[_Iterable[_Union[Standings.HeadToHead, _Mapping]]] = ..., races: _Optional[int] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., config_name: _Optional[str] = ..., seed: _Optional[int] = ..., format_version: _Optional[int] = ..., records: _Optional[_Iterable[_Union[EpisodeRecord, _Mapping]]] = ..., interval_method: _Optional[int] = ...) -> None: ...
 
 class Workload(_message.Message):
     __slots__ = ("seeds", "start", "actions", "frames", "final_scores", "steps")

@@ -127,13 +127,13 @@ absl::StatusOr<Context> OpenChosen(std::string_view chosen) {
     return Missing(
         "CUDA_VISIBLE_DEVICES hides all of EGL's devices; XWORLD_EGL_DEVICE chooses one anyway");
   }
-  absl::Status first_failure;
+  std::string failures;
   for (const auto& [rank, number] : order) {
     absl::StatusOr<Context> context = Open(find, devices[number], number);
     if (context.ok()) return context;
-    first_failure.Update(context.status());
+    absl::StrAppend(&failures, failures.empty() ? "" : "; ", context.status().message());
   }
-  return first_failure;
+  return Missing(failures);
 }
 
 }  // namespace

@@ -12,7 +12,7 @@
 
 namespace xworld {
 
-// As the user gave it.
+// The server that the user has named.
 struct ServerChoice {
   std::string address;
   std::string token_file;

@@ -77,16 +77,25 @@ def test_point_estimates_equal_rliables(found):
     ]
 
 
-def test_intervals_resample_each_task_by_itself(found):
-    def iqm(*tasks):
-        return stats.trim_mean(np.concatenate(tasks), 0.25)
-
+def test_intervals_resample_whole_runs_and_allow_for_unseen_ones(found):
+    scores, method = MATRICES["a"] / 77700, found["methods"][0]
     low, high = stats.bootstrap(
-        MATRICES["a"].T / 77700, iqm, method="percentile", n_resamples=3000, rng=0
+        [scores.mean(axis=1)], np.mean, method="percentile", rng=0
     ).confidence_interval
-    assert found["methods"][0]["iqm_interval"] == pytest.approx(
-        {"low": low, "high": high}, abs=0.06 * (high - low)
-    )
+    widened = scores.mean() + 1.5 * (np.array([low, high]) - scores.mean())
+    top = method["profile"][-1]["x"]
+    unseen = (scores.mean() * 6 + 3 * np.array([0, top])) / 9
+    expected = {"low": min(widened[0], unseen[0]), "high": max(widened[1], unseen[1])}
+    assert method["mean_interval"] == pytest.approx(expected, abs=0.06 * (high - low))
+
+
+def test_sixteen_methods_have_sixteen_looks(reports, tmp_path):
+    for number in range(16):
+        store(reports, tmp_path / str(number), [[4000 * number]])
+    xworld.aggregate({path.name: path for path in tmp_path.iterdir()}, out=tmp_path / "out")
+    lines = ET.parse(tmp_path / "out/profile.svg").findall(".//{*}polyline")
+    assert len({line.get("stroke") for line in lines}) == 16
+    assert len({line.get("stroke-dasharray") for line in lines}) == 3
 
 
 def test_the_profile_and_the_learning_curve(found):
@@ -105,7 +114,7 @@ def test_python_agrees_and_names_stay_text(methods, found, tmp_path):
     assert json.loads((tmp_path / "aggregate.json").read_text()) == found
     assert result.methods["a"].iqm == found["methods"][0]["iqm"]
     assert str(result) in run(XWORLD, "aggregate", *methods).stdout
-    assert "weak" not in str(result)
+    assert "needs five runs" not in str(result)
     assert "<b>" not in (tmp_path / "aggregate.html").read_text()
     plots = list(tmp_path.glob("*.svg"))
     assert len(plots) == 7
@@ -120,7 +129,7 @@ def test_reports_in_memory_and_a_single_run():
     assert result.tasks == ["normal at rivals=0", "normal at rivals=7"]
     assert method.mean == pytest.approx(np.mean([each.scores for each in sweep.values()]) / 77700)
     assert (method.trained_steps, method.HasField("iqm_interval")) == (10**6, False)
-    assert "weak" in str(result)
+    assert "needs five runs" in str(result)
     with pytest.raises(xworld.RequestError, match=r"one\[1\].*given twice.*one\[0\]"):
         xworld.aggregate({"one": [sweep, sweep]})
 

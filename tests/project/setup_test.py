@@ -71,3 +71,10 @@ def test_a_package_with_another_hash_is_refused(installer, install, tmp_path):
     result = install(installer, lambda lock: lock[:-9] + "00000000\n", ok=False)
     assert "tzdata" in result.stderr
     assert not list(tmp_path.glob("cache/small-*/.complete"))
+
+
+@pytest.mark.wheel
+def test_a_package_that_has_gone_is_named_with_the_way_out(installer, install):
+    result = install(installer, lambda lock: lock.replace("tzdata-", "tzdata-9"), ok=False)
+    assert "tzdata" in result.stderr
+    assert "tools/update_locks small" in result.stderr

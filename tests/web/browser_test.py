@@ -194,14 +194,15 @@ def test_a_gamepad_drives_a_new_varied_game(page):
     page.open(SAMPLE)
     page.browser.execute_script("""
         const buttons = Array.from({length: 17}, (_, i) => ({value: i === 7 ? 0.5 : 0}));
-        window.pad = {axes: [0.1, 0], buttons};""")
+        window.pad = {axes: [0.1, 0], buttons, mapping: "standard"};
+        window.pedals = {axes: [-1, -1], buttons: [{value: 1}], mapping: ""};""")
     Select(page["#preset"]).select_by_visible_text("varied")
     page["#seed"].send_keys(str(2**64), Keys.ENTER)
     page.expect("A seed is")
     page["#seed"].send_keys(Keys.BACKSPACE, "5", Keys.ENTER)
     page.expect("Press a control")
     # Headless Chromium has no way to plug one in.
-    page.browser.execute_script("navigator.getGamepads = () => [null, pad]")
+    page.browser.execute_script("navigator.getGamepads = () => [null, pedals, pad]")
     wait_until(lambda: page.frame() > 20)
     page.browser.execute_script("pad.axes[0] = -0.575")
     page.hold(frames=10)

@@ -40,7 +40,10 @@ export class Wheel {
 
   /** @returns {Action} */
   read() {
-    const pads = (navigator.getGamepads?.() ?? []).filter((pad) => pad !== null);
+    // In any other layout a resting pedal or trigger can read as a turned wheel.
+    const pads = (navigator.getGamepads?.() ?? [])
+      .filter((pad) => pad !== null)
+      .filter((pad) => pad.mapping === "standard");
     /** @param {keyof KEYS} control */
     const down = (control) =>
       Math.max(

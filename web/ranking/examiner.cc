@@ -21,7 +21,8 @@ constexpr std::chrono::seconds kRetryPeriod(5);
 void SetScore(std::vector<double> scores, auto& message) {
   std::ranges::sort(scores);
   message.set_score(Mean(scores));
-  if (const Interval interval = MeanIntervals(scores, /*also_iqm=*/false)[0]) {
+  if (const Interval interval =
+          MeanIntervals(scores, /*also_iqm=*/false, Extremes{0, scores.back()})[0]) {
     *message.mutable_score_interval() = *interval;
   }
 }

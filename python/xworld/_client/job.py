@@ -14,7 +14,7 @@ from xworld._client import job_folders
 from xworld._client.connection import Connection
 from xworld._client.lease import keep_renewing
 from xworld._endpoint import PathLike, ServerOptions
-from xworld._errors import RequestError, XWorldError
+from xworld._errors import RequestError, XWorldError, printable
 
 Player: TypeAlias = Callable[[pb.EpisodeList], Generator[pb.Episode, None, None]]
 """It plays a list for the job, and yields the episodes as they end."""
@@ -136,7 +136,12 @@ class _ProgressBar:
             self.close()
             self._label = progress.label
             self._bar = tqdm(
-                None, self._label, progress.total, initial=progress.done, leave=False, disable=None
+                None,
+                printable(self._label),
+                progress.total,
+                initial=progress.done,
+                leave=False,
+                disable=None,
             )
         self._bar.update(progress.done - self._bar.n)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from xworld import _messages as pb
 from xworld._client import files
-from xworld._errors import warn
+from xworld._errors import printable, warn
 
 
 class Recording:
@@ -28,7 +28,9 @@ class Recording:
         self._prefix = f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}"
 
     def __repr__(self) -> str:
-        return f"<Recording in {self.folder}: {self.saved} saved, {self.dropped} dropped>"
+        return printable(
+            f"<Recording in {self.folder}: {self.saved} saved, {self.dropped} dropped>"
+        )
 
     def _save(self, arrived: "collections.deque[pb.Recordings]") -> None:
         """Empties `arrived`. If a write fails, what is unsaved stays there."""

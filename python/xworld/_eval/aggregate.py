@@ -7,7 +7,7 @@ from typing import TypeAlias
 from xworld import _messages as pb
 from xworld._client.job import job_path, run_job
 from xworld._endpoint import PathLike, ServerOptions
-from xworld._errors import RequestError
+from xworld._errors import RequestError, printable
 from xworld._eval.report import Report
 
 Runs: TypeAlias = Report | PathLike | Mapping[str, Report] | Iterable["Runs"]
@@ -33,7 +33,7 @@ class Aggregate:
         return self._text
 
     def __repr__(self) -> str:
-        return f"<Aggregate of {', '.join(self.methods)} on {len(self.tasks)} tasks>"
+        return printable(f"<Aggregate of {', '.join(self.methods)} on {len(self.tasks)} tasks>")
 
 
 def aggregate(

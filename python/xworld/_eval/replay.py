@@ -11,7 +11,7 @@ from xworld._client import analysis, files
 from xworld._client.arrays import check_int32
 from xworld._endpoint import PathLike, ServerOptions
 from xworld._envs.env import Ending
-from xworld._errors import RequestError
+from xworld._errors import RequestError, printable
 from xworld._eval import playback
 from xworld._eval.playback import MAX_MEBIBYTES, Transitions
 
@@ -71,7 +71,9 @@ class Replay:
         return len(self.actions)
 
     def __repr__(self) -> str:
-        return f"<Replay {self.path}: {len(self)} steps, {self.score:,.0f}, {self.ending.name}>"
+        return printable(
+            f"<Replay {self.path}: {len(self)} steps, {self.score:,.0f}, {self.ending.name}>"
+        )
 
     def state(self, step: int) -> pb.GameState:
         """The state after `step` steps, from 0 to `len(self)`. -1 is the last."""

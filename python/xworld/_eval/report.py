@@ -9,6 +9,7 @@ from xworld import _messages as pb
 from xworld._client import analysis, files
 from xworld._client.job import job_path, run_job
 from xworld._endpoint import PathLike, ServerOptions
+from xworld._errors import printable
 
 
 class Report:
@@ -60,7 +61,7 @@ class Report:
 
     def __repr__(self) -> str:
         mean = self.summary.score.mean
-        return f"<Report on {self.name}: {len(self.scores)} episodes, mean {mean:,.0f}>"
+        return printable(f"<Report on {self.name}: {len(self.scores)} episodes, mean {mean:,.0f}>")
 
 
 def _load_report(folder: PathLike, agent: str | None, options: ServerOptions) -> Report:

@@ -9,6 +9,7 @@ from xworld._client.arrays import check_int32
 from xworld._client.config import ConfigLike, config_texts
 from xworld._client.job import run_job
 from xworld._endpoint import PathLike, ServerOptions
+from xworld._errors import printable
 from xworld._eval.evaluation import NUM_ENVS, check_count, make_job, own_name
 
 
@@ -36,7 +37,7 @@ class Tournament:
         return self._text
 
     def __repr__(self) -> str:
-        return f"<Tournament of {', '.join(self.agents)} over {len(self.records)} races>"
+        return printable(f"<Tournament of {', '.join(self.agents)} over {len(self.records)} races>")
 
 
 def race(
