@@ -51,14 +51,28 @@ std::string Quoted(std::string_view name) {
   return absl::StrCat("'", absl::Utf8SafeCEscape(name.substr(0, 200)), "'");
 }
 
-absl::StatusOr<std::string> ReadData(const Tensor& tensor, const fs::path& folder, uint64_t room) {
+// The data lies beside the model's real file, or else beside the link that leads to that.
+absl::StatusOr<fs::path> FindData(const std::string& location, const fs::path& model) {
+  std::error_code ignored;
+  fs::path path;
+  for (const fs::path& folder : {fs::canonical(model, ignored).parent_path(),
+                                 fs::canonical(fs::absolute(model).parent_path(), ignored)}) {
+    if (folder.empty()) return Invalid("the model names other files, but lies in no folder");
+    path = (folder / location).lexically_normal();
+    if (std::ranges::mismatch(folder, path).in1 != folder.end()) {
+      return Invalid("the model names the file ", Quoted(location),
+                     ", which is outside its own folder");
+    }
+    if (fs::exists(path, ignored)) break;
+  }
+  return path;
+}
+
+absl::StatusOr<std::string> ReadData(const Tensor& tensor, const fs::path& model, uint64_t room) {
   std::map<std::string, std::string> entries = Entries(tensor);
   const std::string name = Quoted(entries["location"]);
+  XW_ASSIGN_OR_RETURN(const fs::path path, FindData(entries["location"], model));
   std::error_code error;
-  const fs::path path = fs::weakly_canonical(folder / entries["location"], error);
-  if (error || std::ranges::mismatch(folder, path).in1 != folder.end()) {
-    return Invalid("the model names the file ", name, ", which is outside its own folder");
-  }
   const uint64_t size = fs::file_size(path, error);  // Only a regular file has one.
   if (error) return Invalid("cannot read the model's file ", name, ": ", error.message());
   uint64_t offset = 0;
@@ -84,12 +98,9 @@ absl::StatusOr<std::string> WithItsData(std::string model, const std::string& pa
   v1::OnnxModel parsed;
   XW_ASSIGN_OR_RETURN(const std::vector<Tensor*> tensors, ExternalTensors(model, parsed));
   if (tensors.empty()) return model;
-  std::error_code ignored;
-  const fs::path folder = fs::canonical(path, ignored).parent_path();
-  if (folder.empty()) return Invalid("the model names other files, but lies in no folder");
   uint64_t room = (max_mebibytes << 20) - model.size();
   for (Tensor* tensor : tensors) {
-    absl::StatusOr<std::string> data = ReadData(*tensor, folder, room);
+    absl::StatusOr<std::string> data = ReadData(*tensor, path, room);
     if (absl::IsOutOfRange(data.status())) {
       return Invalid("with its data the model is over the ", max_mebibytes, " MiB limit");
     }

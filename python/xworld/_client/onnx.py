@@ -1,5 +1,6 @@
 """Joins an ONNX model and the files that hold its tensors, since a server opens none."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -21,16 +22,11 @@ def with_its_data(file: bytes, path: PathLike, max_mebibytes: int) -> bytes:
     except DecodeError:
         raise RequestError(f"{path}: the ONNX model is damaged") from None
     tensors = list(_external_tensors(model))
-    folder = Path(path).expanduser().resolve().parent
     room = (max_mebibytes << 20) - len(file)
     for tensor in tensors:
         entries = {entry.key: entry.value for entry in tensor.external_data}
         name = entries.get(b"location", b"").decode(errors="replace").replace("\0", "\ufffd")
-        source = (folder / name).resolve()
-        if not source.is_relative_to(folder):
-            raise RequestError(
-                f"{path}: the model names the file {name!r}, which is outside its own folder"
-            )
+        source = _find_data(name, path)
         size = source.stat().st_size
         try:
             offset = int(entries.get(b"offset", 0))
@@ -51,6 +47,20 @@ def with_its_data(file: bytes, path: PathLike, max_mebibytes: int) -> bytes:
         tensor.ClearField("external_data")
         tensor.ClearField("data_location")
     return model.SerializeToString() if tensors else file
+
+
+def _find_data(name: str, path: PathLike) -> Path:
+    """The data lies beside the model's real file, or else beside the link that leads to that."""
+    model = Path(path).expanduser()
+    for folder in (model.resolve().parent, model.parent.resolve()):
+        source = Path(os.path.normpath(folder / name))
+        if not source.is_relative_to(folder):
+            raise RequestError(
+                f"{path}: the model names the file {name!r}, which is outside its own folder"
+            )
+        if source.exists():
+            break
+    return source
 
 
 def _external_tensors(message: Any) -> Iterator[pb.OnnxModel.Tensor]:
