@@ -98,6 +98,26 @@ def test_a_forked_child_keeps_the_observations_that_its_parent_drops():
     assert printed == "True\n"
 
 
+@pytest.mark.parametrize("closed", [False, True])
+def test_a_forked_child_changes_only_its_own_observations(closed):
+    printed = run_python(
+        f"""
+        import os, xworld
+        envs = xworld.VectorEnv(2000)
+        seen, _ = envs.reset()
+        copy = seen.copy()
+        if {closed}:
+            envs.close()
+        if os.fork() == 0:
+            seen[:] = 5
+            os._exit(0)
+        os.wait()
+        print((seen == copy).all())
+        """
+    )
+    assert printed == "True\n"
+
+
 def test_large_requests_and_replies_in_flight_do_not_block_each_other():
     games = 100_000
     envs = xworld.VectorEnv(games, {"max_frames": 4}, autoreset_mode="SameStep")

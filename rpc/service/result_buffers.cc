@@ -1,5 +1,7 @@
 #include "rpc/service/result_buffers.h"
 
+#include <unistd.h>
+
 #include "base/status.h"
 #include "rpc/service/tensors.h"
 
@@ -16,7 +18,9 @@ ResultBuffers::ResultBuffers(const v1::Spec& spec, ThreadPool* compressor)
     : spec_(spec), compressor_(compressor), buffers_{Timestep(spec)}, finals_(spec) {}
 
 absl::StatusOr<v1::SharedLayout> ResultBuffers::Share(int descriptor) {
-  const size_t bytes = buffers_[0].Borrow(nullptr, spec_.num_envs());
+  // Each has whole pages, so that the client can put private ones in their place.
+  const size_t page = getpagesize();
+  const size_t bytes = (buffers_[0].Borrow(nullptr, spec_.num_envs()) + page - 1) / page * page;
   XW_ASSIGN_OR_RETURN(shared_, MapSharedMemory(descriptor, kSharedBuffers * bytes));
   for (int i = 0; i < kSharedBuffers; ++i) {
     buffers_.emplace_back(spec_).Borrow(shared_.get() + i * bytes, spec_.num_envs());

@@ -1,5 +1,6 @@
 """The results that a private server writes into shared memory."""
 
+import ctypes
 import mmap
 import os
 import weakref
@@ -15,13 +16,32 @@ OBSERVATION_KEYS = ("pixels", "state")
 
 _COPIED_BUFFERS = 2  # One for each call that may be in flight.
 _WORTH_LENDING = 1 << 17  # bytes
+_MOVE_TO_ADDRESS = 3  # These are mremap's flags MREMAP_MAYMOVE and MREMAP_FIXED.
 
-_all: "weakref.WeakSet[SharedBuffers]" = weakref.WeakSet()
+_Loans: TypeAlias = dict[int, list["weakref.ref[Any]"]]  # The key is a buffer's number.
+# This has the size of a buffer, and the loans, for as long as an env or an array uses the memory.
+_all: "weakref.WeakKeyDictionary[mmap.mmap, tuple[int, _Loans]]" = weakref.WeakKeyDictionary()
 
 
 def _before_fork() -> None:
-    for buffers in list(_all):
-        buffers.give_up_loans()
+    """Gives up the lent buffers, so that parent and child each get arrays of their own."""
+    for memory, (size, loans) in list(_all.items()):
+        for number, arrays in list(loans.items()):
+            if any(array() is not None for array in arrays):
+                del loans[number]
+                _make_private(np.frombuffer(memory, np.uint8, size, (number - 1) * size))
+
+
+def _make_private(pages: NDArray[np.uint8]) -> None:
+    """Replaces shared pages with a copy at the same address."""
+    libc, pointer, size = ctypes.CDLL(None), ctypes.c_void_p, ctypes.c_size_t(pages.size)
+    libc.mmap.restype = libc.mremap.restype = pointer
+    access, private = mmap.PROT_READ | mmap.PROT_WRITE, mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS
+    copy = pointer(libc.mmap(None, size, access, private, -1, ctypes.c_long(0)))
+    if copy.value == pointer(-1).value:
+        raise MemoryError("there is no room to copy the observations before a fork")
+    ctypes.memmove(copy, pages.ctypes.data, pages.size)
+    libc.mremap(copy, size, size, _MOVE_TO_ADDRESS, pointer(pages.ctypes.data))
 
 
 if hasattr(os, "register_at_fork"):
@@ -56,9 +76,9 @@ class SharedBuffers:
             name for name in self._observations if self._views[1][name].nbytes >= _WORTH_LENDING
         }
         numbers = range(_COPIED_BUFFERS + 1, layout.buffers + 1) if self._lendable else ()
-        self._loans: dict[int, list[weakref.ref[Any]]] = {number: [] for number in numbers}
+        self._loans: _Loans = {number: [] for number in numbers}
         self._chosen = 0
-        _all.add(self)
+        _all[self._memory] = layout.buffer_bytes, self._loans
 
     def choose(self, another_in_flight: bool) -> int:
         """The buffer for the next call."""
@@ -88,12 +108,6 @@ class SharedBuffers:
         # Whatever is made from such an array without copying holds a reference to it.
         self._loans[number] = [weakref.ref(columns[name]) for name in self._lendable]
         return columns
-
-    def give_up_loans(self) -> None:
-        """Never uses the lent buffers again, since a child process may go on reading them."""
-        for number, loans in list(self._loans.items()):
-            if any(loan() is not None for loan in loans):
-                del self._loans[number]
 
     def _view(self, *place: Any) -> NDArray[Any]:
         shape, dtype, offset = place
