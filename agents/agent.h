@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "agents/memories.h"
 #include "env/batch/engine.h"
 #include "env/batch/timestep.h"
 #include "env/spec.pb.h"
@@ -33,10 +34,8 @@ class Agent {
   // Tells one file from another; empty for an agent without any.
   virtual std::string Fingerprint() const { return ""; }
 
-  // The bytes that it keeps for each game from step to step. Before its first step, it can copy
-  // them from the agent that it replaces.
-  virtual int64_t MemoryPerGame() const { return 0; }
-  virtual void TakeOver(const Agent& /*earlier*/) {}
+  // Gives what it carries from step to step, or null if that is nothing.
+  virtual Memories* memories() { return nullptr; }
 
   // Is called before each Act() with the games of its rows, and the player that it drives in them.
   virtual void Peek(const Engine& /*engine*/, Engine::Slots /*slots*/, int /*player*/) {}

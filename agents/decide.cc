@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <limits>
 #include <numbers>
 #include <span>
 
@@ -115,6 +116,15 @@ void Decider::Decide(ptrdiff_t row, const float* outputs) {
   float& log_prob = moves_.log_probs[row];
   discrete_ ? write(Pick(outputs, temperature_, dice, log_prob))
             : write(Shake(outputs, temperature_, dice, log_prob));
+}
+
+void Decider::DecideByProbabilities(ptrdiff_t row, const float* probabilities) {
+  std::array<float, kDiscreteActions> scores;
+  std::transform(probabilities, probabilities + scores.size(), scores.begin(), [&](float p) {
+    if (temperature_ == 0) return p;  // The best two could have the same rounded logarithm.
+    return p <= 0 ? -std::numeric_limits<float>::infinity() : static_cast<float>(Log(p));
+  });
+  Decide(row, scores.data());
 }
 
 absl::Status Decider::status() const {

@@ -23,6 +23,9 @@ class Decider {
   // `outputs` are the 36 scores or the continuous action. Rows may be decided on many threads.
   void Decide(ptrdiff_t row, const float* outputs);
 
+  // Takes the softmax of the 36 scores in their place.
+  void DecideByProbabilities(ptrdiff_t row, const float* probabilities);
+
   // Refuses outputs that were NaN.
   absl::Status status() const;
 

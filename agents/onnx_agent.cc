@@ -22,57 +22,13 @@ int64_t WorkerBytes(std::string_view model, int threads) {
   return (192 << 20) + 5 * std::ssize(model) + int64_t{128 << 20} * threads;
 }
 
-// What a recurrent model carries through each player's episode.
-class Memories {
- public:
-  Memories(const v1::Spec& spec, int values)
-      : bytes_(sizeof(float) * values),
-        games_(spec.num_envs() * Players(spec.config())),
-        skip_(spec.config().frame_skip()) {}
-
-  size_t bytes() const { return bytes_; }
-
-  // On the frame of the model's last step it gets the same again, so asking twice changes nothing.
-  // If that step was not the last of this episode, it starts afresh.
-  void Recall(int32_t slot, uint64_t seed, int32_t frame, std::string& out) {
-    slots_.resize(games_);
-    const Slot& last = slots_[slot];
-    if (seed != last.seed || frame < last.frame || frame - last.frame > skip_ || last.fed.empty()) {
-      out.append(bytes_, '\0');
-    } else {
-      out += frame == last.frame ? last.fed : last.next;
-    }
-  }
-
-  void Keep(int32_t slot, uint64_t seed, int32_t frame, const char* fed, const char* next) {
-    Slot& last = slots_[slot];
-    last.seed = seed;
-    last.frame = frame;
-    last.fed.assign(fed, bytes_);
-    last.next.assign(next, bytes_);
-  }
-
- private:
-  struct Slot {
-    uint64_t seed = 0;
-    int32_t frame = 0;
-    std::string fed;
-    std::string next;
-  };
-
-  size_t bytes_;
-  int games_;
-  int skip_;
-  std::vector<Slot> slots_;
-};
-
 class OnnxAgent final : public Agent {
  public:
   OnnxAgent(onnx::Load load, std::unique_ptr<onnx::Worker> worker)
       : load_(std::move(load)),
         signature_(worker->signature()),
         worker_(std::move(worker)),
-        memories_(load_.spec(), signature_.memory()) {}
+        memories_(load_.spec(), signature_.memory_bytes()) {}
 
   Config::Observation Sees() const override {
     if (!signature_.sees_pixels()) return Config::STATE;
@@ -83,21 +39,12 @@ class OnnxAgent final : public Agent {
     return absl::StrCat(absl::Hex(Checksum(load_.model())));
   }
 
-  int64_t MemoryPerGame() const override {
-    const auto bytes = static_cast<int64_t>(memories_.bytes());
-    return bytes == 0 ? 0 : (2 * bytes + 128) * Players(load_.spec().config());
-  }
+  Memories* memories() override { return memories_.bytes() > 0 ? &memories_ : nullptr; }
 
-  void TakeOver(const Agent& earlier) override {
-    const auto* other = dynamic_cast<const OnnxAgent*>(&earlier);
-    if (other != nullptr && other->memories_.bytes() == memories_.bytes()) {
-      memories_ = other->memories_;
-    }
-  }
-
-  void Peek(const Engine& /*engine*/, Engine::Slots slots, int player) override {
+  void Peek(const Engine& engine, Engine::Slots slots, int player) override {
+    engine_ = &engine;
     slots_.assign(slots.begin(), slots.end());
-    for (int32_t& slot : slots_) slot += player * load_.spec().num_envs();
+    player_ = player;
   }
 
   absl::Status Act(const Timestep& seen, float temperature, Moves& moves) override {
@@ -109,6 +56,10 @@ class OnnxAgent final : public Agent {
     for (int first = 0; first < seen.rows(); first += at_once) {
       XW_RETURN_IF_ERROR(Run(seen, first, std::min(at_once, seen.rows() - first), outputs));
       for (size_t i = 0, row = first; i < outputs.size(); i += signature_.outputs(), ++row) {
+        if (signature_.gives_probabilities()) {
+          decider.DecideByProbabilities(static_cast<ptrdiff_t>(row), &outputs[i]);
+          continue;
+        }
         if (signature_.outputs() > 1) {
           decider.Decide(static_cast<ptrdiff_t>(row), &outputs[i]);
           continue;
@@ -133,8 +84,7 @@ class OnnxAgent final : public Agent {
     if (signature_.sees_pixels()) run.set_pixels(rows_of(Timestep::Id::pixels));
     const size_t bytes = memories_.bytes();
     for (int row = first; bytes > 0 && row < first + rows; ++row) {
-      memories_.Recall(slots_[row], seen.episode_seed()[row], seen.frame()[row],
-                       *run.mutable_memory());
+      memories_.Recall(*engine_, slots_[row], player_, *run.mutable_memory());
     }
     // Only a worker that has answered is put back.
     std::unique_ptr<onnx::Worker> worker = std::move(worker_);
@@ -147,8 +97,8 @@ class OnnxAgent final : public Agent {
     XW_ASSIGN_OR_RETURN(const onnx::Reply reply, worker->Call(run));
     worker_ = std::move(worker);
     for (int row = first; bytes > 0 && row < first + rows; ++row) {
-      memories_.Keep(slots_[row], seen.episode_seed()[row], seen.frame()[row],
-                     &run.memory()[(row - first) * bytes], &reply.memory()[(row - first) * bytes]);
+      memories_.Keep(*engine_, slots_[row], player_, &run.memory()[(row - first) * bytes],
+                     &reply.memory()[(row - first) * bytes]);
     }
     outputs.resize(reply.outputs().size() / sizeof(float));
     std::memcpy(outputs.data(), reply.outputs().data(), reply.outputs().size());
@@ -159,7 +109,10 @@ class OnnxAgent final : public Agent {
   const onnx::Signature signature_;
   std::unique_ptr<onnx::Worker> worker_;
   Memories memories_;
-  std::vector<int32_t> slots_;  // Each row's memory is kept under this slot.
+  // These say whose memory each row has.
+  const Engine* engine_ = nullptr;
+  std::vector<int32_t> slots_;
+  int player_ = 0;
 };
 
 }  // namespace

@@ -12,7 +12,7 @@
 
 namespace xworld {
 
-// The most memory that it may take, apart from MemoryPerGame().
+// The most memory that it may take, apart from its memories.
 int64_t OnnxAgentBytes(std::string_view model, int threads);
 
 // Refuses a damaged model, and one that does not fit batches like `spec`.

@@ -1,13 +1,13 @@
-// How a model's inputs and outputs meet a batch's observations and actions.
+// Feeds a model in one layout, and reads its actions and its memory from its outputs.
 
 #ifndef XWORLD_AGENTS_ONNX_BINDING_H_
 #define XWORLD_AGENTS_ONNX_BINDING_H_
 
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "agents/onnx/layout.h"
 #include "agents/onnx/runtime.h"
 #include "agents/onnx/worker.pb.h"
 
@@ -15,41 +15,34 @@ namespace xworld::onnx {
 
 class Binding {
  public:
-  // Tries the model once, and refuses one that does not fit batches like `spec`.
-  static absl::StatusOr<Binding> Make(Session session, const v1::Spec& spec);
+  // Runs the model once, on the first game of `sample`, to see which output is which.
+  static absl::StatusOr<Binding> Make(Session session, Layout layout, bool discrete, Run sample);
 
   const Signature& signature() const { return signature_; }
+  void set_gives_probabilities(bool gives) { signature_.set_gives_probabilities(gives); }
 
-  // The model always gets this many rows, padded if need be. Another number could choose other
-  // code in the runtime, and so make a game's bits depend on the size of its batch.
-  int piece_rows() const { return rows_; }
+  // The action and the memory come from these.
+  const std::vector<std::string>& outputs() const { return outputs_; }
+
+  // A piece has at most this many games. The model's other rows get copies of the first.
+  int piece_games() const { return piece_games_; }
+  void KeepGamesApart() { piece_games_ = 1; }
 
   // Runs a piece from row `first` on. The results have room for all rows, as in a Reply.
   absl::Status RunPiece(const Run& run, int first, char* outputs, char* memory) const;
 
  private:
-  enum class Role : uint8_t { kState, kPixels, kMemory };
-
-  struct Input {
-    Role role;
-    Tensor tensor;
-  };
-
-  absl::Status AddInput(const Tensor& tensor, const v1::Spec& spec);
-  absl::Status AddMemory(const Tensor& tensor);
-  absl::Status Try(bool discrete);
-  absl::StatusOr<std::vector<Tensor>> Feed(const Run& run, int first) const;
-
-  // Where a game's memory lies in the model's: in `layers_` parts, as in PyTorch's recurrent nets.
-  size_t MemoryIndex(int row, int element) const;
+  // Gives the bytes that one game has for an input, in a Run.
+  size_t GameBytes(const Input& input) const;
+  std::vector<Tensor> Feed(const Run& run, int first) const;
+  absl::Status ChooseOutputs(std::vector<Tensor> unused, bool discrete);
 
   Session session_;
+  Layout layout_;
+  int piece_games_ = 0;
   Signature signature_;
-  std::vector<Input> inputs_;
-  std::vector<std::string> outputs_;
-  std::vector<Tensor> tried_;  // What the outputs were like.
-  int rows_ = 0;
-  int layers_ = 1;
+  std::vector<std::string> outputs_;  // The action comes first, and then each memory.
+  std::vector<Tensor> expected_;      // Those outputs keep these types and shapes.
 };
 
 }  // namespace xworld::onnx

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <onnxruntime/core/session/onnxruntime_c_api.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -20,17 +21,12 @@ OrtEnv* environment = nullptr;
 OrtAllocator* allocator = nullptr;
 const OrtMemoryInfo* in_memory = nullptr;
 
-struct Element {
-  ONNXTensorElementDataType type;
-  size_t bytes;
-};
-
-// By Type.
-constexpr std::array<Element, 5> kElements = {{{ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT, 4},
-                                               {ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT16, 2},
-                                               {ONNX_TENSOR_ELEMENT_DATA_TYPE_UINT8, 1},
-                                               {ONNX_TENSOR_ELEMENT_DATA_TYPE_INT32, 4},
-                                               {ONNX_TENSOR_ELEMENT_DATA_TYPE_INT64, 8}}};
+// They are in the order of Type.
+constexpr std::array kElements = {
+    ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT,  ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT16,
+    ONNX_TENSOR_ELEMENT_DATA_TYPE_DOUBLE, ONNX_TENSOR_ELEMENT_DATA_TYPE_UINT8,
+    ONNX_TENSOR_ELEMENT_DATA_TYPE_INT32,  ONNX_TENSOR_ELEMENT_DATA_TYPE_INT64,
+    ONNX_TENSOR_ELEMENT_DATA_TYPE_BOOL};
 
 absl::Status Check(OrtStatus* status) {
   if (status == nullptr) return absl::OkStatus();
@@ -41,17 +37,17 @@ absl::Status Check(OrtStatus* status) {
 
 #define XW_ORT(call) XW_RETURN_IF_ERROR(Check(api->call))
 
-// Releases `info`.
-absl::StatusOr<Tensor> Describe(OrtTypeInfo* info, std::string name) {
+// Releases `info`. What is no tensor gets the type kOther.
+absl::StatusOr<Tensor> WithoutData(OrtTypeInfo* info, std::string name) {
   const std::shared_ptr<OrtTypeInfo> owner(info, api->ReleaseTypeInfo);
   const OrtTensorTypeAndShapeInfo* about = nullptr;
   if (info != nullptr) XW_ORT(CastTypeInfoToTensorInfo(info, &about));
-  if (about == nullptr) return Invalid("the model's '", name, "' is no tensor");
+  if (about == nullptr) return Tensor{.name = std::move(name)};
   ONNXTensorElementDataType type;
   size_t rank = 0;
   XW_ORT(GetTensorElementType(about, &type));
   XW_ORT(GetDimensionsCount(about, &rank));
-  const auto* element = std::ranges::find(kElements, type, &Element::type);
+  const auto* element = std::ranges::find(kElements, type);
   Tensor tensor = {.name = std::move(name),
                    .type = static_cast<Type>(element - kElements.begin()),
                    .shape = std::vector<int64_t>(rank)};
@@ -68,10 +64,9 @@ std::string TakeName(char* name) {
 absl::StatusOr<Tensor> Read(OrtValue* value, const std::string& name) {
   OrtTypeInfo* info = nullptr;
   XW_ORT(GetTypeInfo(value, &info));
-  XW_ASSIGN_OR_RETURN(Tensor tensor, Describe(info, name));
+  XW_ASSIGN_OR_RETURN(Tensor tensor, WithoutData(info, name));
   if (tensor.type == Type::kOther) return tensor;
-  size_t bytes = kElements[static_cast<int>(tensor.type)].bytes;
-  for (const int64_t extent : tensor.shape) bytes *= extent;
+  const size_t bytes = ElementBytes(tensor.type) * Elements(tensor.shape);
   void* data = nullptr;
   XW_ORT(GetTensorMutableData(value, &data));
   if (bytes > 0) tensor.data.assign(static_cast<const char*>(data), bytes);
@@ -120,7 +115,7 @@ absl::StatusOr<Session> Session::Open(std::string_view model) {
     OrtTypeInfo* info = nullptr;
     XW_ORT(SessionGetInputName(opened, i, allocator, &name));
     XW_ORT(SessionGetInputTypeInfo(opened, i, &info));
-    XW_ASSIGN_OR_RETURN(session.inputs_.emplace_back(), Describe(info, TakeName(name)));
+    XW_ASSIGN_OR_RETURN(session.inputs_.emplace_back(), WithoutData(info, TakeName(name)));
   }
   XW_ORT(SessionGetOutputCount(opened, &count));
   for (size_t i = 0; i < count; ++i) {
@@ -139,11 +134,12 @@ absl::StatusOr<std::vector<Tensor>> Session::Run(std::span<Tensor> inputs,
     names.push_back(input.name.c_str());
     XW_ORT(CreateTensorWithDataAsOrtValue(
         in_memory, input.data.data(), input.data.size(), input.shape.data(), input.shape.size(),
-        kElements[static_cast<int>(input.type)].type, &values.emplace_back()));
+        kElements[static_cast<int>(input.type)], &values.emplace_back()));
     owners.emplace_back(values.back(), api->ReleaseValue);
   }
   for (const std::string& output : outputs) names.push_back(output.c_str());
   std::vector<OrtValue*> results(outputs.size());
+  alarm(kSecondsPerRun);
   XW_ORT(Run(session_.get(), nullptr, names.data(), values.data(), inputs.size(),
              &names[inputs.size()], outputs.size(), results.data()));
   for (OrtValue* result : results) owners.emplace_back(result, api->ReleaseValue);

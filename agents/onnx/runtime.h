@@ -3,7 +3,6 @@
 #ifndef XWORLD_AGENTS_ONNX_RUNTIME_H_
 #define XWORLD_AGENTS_ONNX_RUNTIME_H_
 
-#include <cstdint>
 #include <memory>
 #include <span>
 #include <string>
@@ -11,6 +10,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "agents/onnx/tensor.h"
 
 struct OrtSession;
 
@@ -19,14 +19,8 @@ namespace xworld::onnx {
 // The library in XWORLD_ONNXRUNTIME, or else the system's. Returns its version.
 absl::StatusOr<std::string> LoadRuntime();
 
-enum class Type : uint8_t { kFloat32, kFloat16, kUint8, kInt32, kInt64, kOther };
-
-struct Tensor {
-  std::string name;
-  Type type = Type::kOther;
-  std::vector<int64_t> shape;  // A free axis is negative.
-  std::string data;
-};
+// The process ends with SIGALRM if a model has not answered after this long.
+inline constexpr int kSecondsPerRun = 10;
 
 // One model. It runs on its caller's thread, and for many callers at once.
 class Session {

@@ -7,8 +7,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
+#include <cstdlib>
 #include <cstring>
 #include <filesystem>
 #include <mutex>
@@ -17,8 +19,8 @@
 #include <vector>
 
 #include "absl/strings/match.h"
-#include "agents/onnx/binding.h"
 #include "agents/onnx/model.h"
+#include "agents/onnx/probe.h"
 #include "base/cancel_scope.h"
 #include "base/socket.h"
 #include "base/status.h"
@@ -28,7 +30,6 @@ namespace xworld::onnx {
 namespace {
 
 constexpr int kSecondsToLoad = 30;
-constexpr int kSecondsPerPiece = 10;
 constexpr size_t kMaxErrorBytes = 1500;
 constexpr int kOutOfMemory = 3;  // An exit status.
 constexpr int kSocket = STDIN_FILENO;
@@ -77,9 +78,9 @@ absl::StatusOr<Binding> Prepare(const Load& load) {
   }
   Limit(RLIMIT_NOFILE, STDERR_FILENO + 1);
   XW_RETURN_IF_ERROR(CheckHoldsItsData(load.model()));
-  XW_ASSIGN_OR_RETURN(Session session, Session::Open(load.model()));
-  alarm(kSecondsPerPiece);
-  return Binding::Make(std::move(session), load.spec());
+  const Influences influences = FindInfluences(load.model());
+  XW_ASSIGN_OR_RETURN(const Session session, Session::Open(load.model()));
+  return Probe(session, influences, load.spec());
 }
 
 absl::Status RunAll(const Binding& binding, const Run& run, ThreadPool& pool, Reply& reply) {
@@ -89,9 +90,8 @@ absl::Status RunAll(const Binding& binding, const Run& run, ThreadPool& pool, Re
   memory.resize(run.memory().size());
   std::mutex mutex;
   absl::Status first_failure;
-  pool.For(run.rows(), binding.piece_rows(), [&](int begin, int end) {
-    for (int first = begin; first < end; first += binding.piece_rows()) {
-      alarm(kSecondsPerPiece);
+  pool.For(run.rows(), binding.piece_games(), [&](int begin, int end) {
+    for (int first = begin; first < end; first += binding.piece_games()) {
       const absl::Status status = binding.RunPiece(run, first, outputs.data(), memory.data());
       const std::scoped_lock lock(mutex);
       first_failure.Update(status);
@@ -100,11 +100,19 @@ absl::Status RunAll(const Binding& binding, const Run& run, ThreadPool& pool, Re
   return first_failure;
 }
 
+// A worker gets only what leads to the runtime, since the server's other variables hold secrets.
+std::vector<std::string> WorkersEnvironment() {
+  std::vector<std::string> variables = {"ORT_DISABLE_TELEMETRY=1"};
+  for (const char* name : {"XWORLD_ONNXRUNTIME", "LD_LIBRARY_PATH"}) {
+    if (const char* value = std::getenv(name)) variables.push_back(absl::StrCat(name, "=", value));
+  }
+  return variables;
+}
+
 }  // namespace
 
 void Work() {
   std::set_new_handler([] { _exit(kOutOfMemory); });
-  setenv("ORT_DISABLE_TELEMETRY", "1", /*overwrite=*/1);
   Load load;
   if (!Receive(kSocket, load)) _exit(0);
   alarm(kSecondsToLoad);
@@ -150,8 +158,11 @@ absl::StatusOr<std::unique_ptr<Worker>> Worker::Start(const Load& load) {
   std::string name = "xworld";
   std::string argument(kWorkerArgument);
   const std::array<char*, 3> arguments = {name.data(), argument.data(), nullptr};
+  std::vector<std::string> variables = WorkersEnvironment();
+  std::vector<char*> environment(variables.size() + 1);
+  std::ranges::transform(variables, environment.begin(), [](auto& each) { return each.data(); });
   const int error = posix_spawn(&worker->process_, "/proc/self/exe", &files, &attributes,
-                                arguments.data(), environ);
+                                arguments.data(), environment.data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&files);
   close(ends[1]);
@@ -189,7 +200,7 @@ absl::StatusOr<Reply> Worker::Exchange(const google::protobuf::Message& request,
   waitpid(std::exchange(process_, 0), &end, 0);
   if (WIFSIGNALED(end) && WTERMSIG(end) == SIGALRM) {
     return Invalid("the model did not finish in time: it has ", kSecondsToLoad, " s to load, and ",
-                   kSecondsPerPiece, " s for each step of a few games");
+                   kSecondsPerRun, " s for each step of a few games");
   }
   if (WIFEXITED(end) && WEXITSTATUS(end) == kOutOfMemory) {
     return Invalid("the model needs more than its ", max_bytes_ >> 20, " MiB of memory");

@@ -1,5 +1,5 @@
-// A model is a stranger's program, so it runs in a process of its own. That can open no file, has
-// limits of time and memory, and takes nothing with it if it crashes.
+// A model is a stranger's program, so it runs in a process of its own. That knows no secret, can
+// open no file, has limits of time and memory, and takes nothing with it if it crashes.
 
 #ifndef XWORLD_AGENTS_ONNX_WORKER_H_
 #define XWORLD_AGENTS_ONNX_WORKER_H_

@@ -20,6 +20,13 @@ namespace {
 
 std::string GameName(int32_t slot) { return absl::StrCat("game ", slot); }
 
+void CopyReward(const Settings& from, Settings& to) {
+  to.reward_progress = from.reward_progress;
+  to.reward_contact = from.reward_contact;
+  to.reward_fall = from.reward_fall;
+  to.reward_place = from.reward_place;
+}
+
 absl::Status CheckSeats(const EngineOptions& options, const Config& config) {
   if (options.all_players && options.has_opponents) {
     return Invalid("a batch that takes all players' actions can have no opponents");
@@ -60,6 +67,7 @@ Engine::Engine(v1::Spec spec, Kernels kernels, ThreadPool& pool,
       shown_(PlayersShown(spec_)),
       blocks_(spec_.num_envs(), Players(spec_.config())),
       slots_(spec_.num_envs(), Slot{.recipe = RecipeOf(spec_.config())}),
+      game_numbers_(slots_.size()),
       all_slots_(slots_.size()) {
   spec_.set_simd_target(kernels_.name);
   if (camera_) *spec_.mutable_pixels() = camera_->spec();
@@ -99,6 +107,7 @@ void Engine::StartEpisode(int32_t slot, uint64_t seed) {
 void Engine::Put(int32_t slot, const Game& game, bool staged) {
   if (listener_ != nullptr) listener_->Leaving(slot);
   blocks_.Put(slot, game);
+  ++game_numbers_[slot];
   if (listener_ != nullptr) listener_->Entered(slot, game, staged);
 }
 
@@ -307,6 +316,11 @@ absl::StatusOr<std::vector<v1::GameState>> Engine::GetState(Games games) {
 }
 
 absl::Status Engine::SetState(Games games, std::span<const v1::GameState* const> states) {
+  return SetState(games, states, /*bring_reward=*/false);
+}
+
+absl::Status Engine::SetState(Games games, std::span<const v1::GameState* const> states,
+                              bool bring_reward) {
   XW_ASSIGN_OR_RETURN(const Slots slots, Select(games));
   if (states.size() != slots.size()) {
     return Invalid("there are ", states.size(), " states for ", slots.size(), " games");
@@ -320,6 +334,7 @@ absl::Status Engine::SetState(Games games, std::span<const v1::GameState* const>
         ImportState(*states[row], spec_.config(), slots_[slot].recipe, game(slot).seed);
     XW_RETURN_IF_ERROR(Within(GameName(slot), staged.status()));
     imported.push_back(*staged);
+    if (!bring_reward) CopyReward(slots_[slot].recipe.lowest, imported.back().settings);
   }
   for (size_t row = 0; row < slots.size(); ++row) Put(slots[row], imported[row], /*staged=*/true);
   return absl::OkStatus();

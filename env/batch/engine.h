@@ -59,6 +59,9 @@ class Engine final : public Batch {
   absl::Status Observe(Games games, int first_player, Timestep& results);
   absl::StatusOr<std::vector<v1::GameState>> GetState(Games games) override;
   absl::Status SetState(Games games, std::span<const v1::GameState* const> states) override;
+  // The states can `bring_reward` of their own, where the slots' weights apply otherwise.
+  absl::Status SetState(Games games, std::span<const v1::GameState* const> states,
+                        bool bring_reward);
   absl::Status Fork(int32_t source, Games games, bool redraw) override;
   absl::Status Configure(Games games, const Config& changes, std::optional<int32_t> tag) override;
 
@@ -76,6 +79,9 @@ class Engine final : public Batch {
   // A copy, which later steps leave as it is.
   Game game(int32_t slot) const { return blocks_.Get(slot); }
   const Slot& slot(int32_t slot) const { return slots_[slot]; }
+  int32_t frame(int32_t slot) const { return blocks_.Frame(slot); }
+  // Counts the games that have been started in the slot, or put there.
+  uint32_t game_number(int32_t slot) const { return game_numbers_[slot]; }
   CarSet Present(int32_t slot) const { return blocks_.Present(slot); }
 
   // Whether the episodes of all the players that the spec shows have ended.
@@ -120,6 +126,7 @@ class Engine final : public Batch {
   Opponents* opponents_ = nullptr;
   GameBlocks blocks_;
   std::vector<Slot> slots_;
+  std::vector<uint32_t> game_numbers_;
   std::vector<int32_t> all_slots_;
 
   // Scratch for drawing, sized once.

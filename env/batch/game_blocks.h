@@ -36,6 +36,7 @@ class GameBlocks {
   bool Ended(int32_t slot, int player) const {
     return blocks_[BlockOf(slot)].player(player).ending[LaneOf(slot)] != Ending::kRunning;
   }
+  int32_t Frame(int32_t slot) const { return blocks_[BlockOf(slot)].frame[LaneOf(slot)]; }
   CarSet Present(int32_t slot) const { return blocks_[BlockOf(slot)].cached.present[LaneOf(slot)]; }
 
   // For the calls below. Refuses a slot that does not exist, or is listed twice.

@@ -74,6 +74,48 @@ def test_a_pickle_holds_no_secret_and_opens_in_another_process(monkeypatch, tmp_
         envs.close()
 
 
+@pytest.mark.parametrize("kind", [xworld.Env, xworld.VectorEnv, xworld.RaceEnv])
+def test_copies_of_a_new_env_have_its_settings_and_seeds_of_their_own(address, kind):
+    env = kind(address=address)
+    env.configure(tag=3)
+    envs = [env, pickled(env), copy.deepcopy(env)]
+    infos = [each.reset()[1] for each in envs]
+    assert len({np.ravel(info["episode_seed"])[0] for info in infos}) == 3
+    assert all(np.all(info["tag"] == 3) for info in infos)
+    for each in envs:
+        each.close()
+
+
+def test_a_forked_process_copies_the_env_as_it_was_or_not_at_all():
+    printed = run_python(
+        """
+        import copy, os, xworld
+        envs = xworld.VectorEnv(2, opponents=["scripted"])
+        envs.reset()
+        envs.step([7, 7])
+        states = envs.get_state()
+        for meanwhile in (envs.get_state, envs.reset, envs.close):
+            wait, go = os.pipe()
+            if os.fork() == 0:
+                os.read(wait, 1)
+                try:
+                    twin = copy.deepcopy(envs)
+                    print(twin.get_state() == states, flush=True)
+                    twin.close()
+                except xworld.RequestError as error:
+                    print(error, flush=True)
+                os._exit(0)
+            meanwhile()
+            os.write(go, b"!")
+            os.wait()
+        """
+    )
+    same, changed, closed = printed.splitlines()
+    assert same == "True"
+    assert "has changed" in changed
+    assert "has been closed" in closed
+
+
 def test_a_pixel_envs_spaces_take_no_memory_even_in_a_copy():
     printed = run_python(
         """

@@ -52,8 +52,25 @@ def test_states_that_are_set_forked_or_loaded(make, tmp_path):
     assert_same(stacks[2], stacks[0])
     envs.unwrapped.save_checkpoint(tmp_path / "a")
     assert distinct(envs.load_checkpoint(tmp_path / "a")[0]) == [1, 1, 1]
+    envs.step([THROTTLE] * 3)
+    envs.call("reset")
+    assert distinct(envs.step([THROTTLE] * 3)[0]) == [2, 2, 2]
     with pytest.raises(xworld.RequestError, match="at least 1"):
         xworld.FrameStack(envs, 0)
+
+
+@pytest.mark.parametrize("observation", ["state", "both"])
+def test_a_checkpoint_holds_the_stacks(make, tmp_path, observation):
+    envs, twin, longer = (
+        xworld.FrameStack(make(2, {"observation": observation}), k) for k in (3, 3, 4)
+    )
+    envs.reset()
+    for _ in range(4):
+        stacks = envs.step([THROTTLE] * 2)[0]
+    envs.save_checkpoint(tmp_path / "a")
+    assert_same(twin.load_checkpoint(tmp_path / "a")[0], stacks)
+    assert_same(twin.step([THROTTLE] * 2), envs.step([THROTTLE] * 2))
+    assert longer.load_checkpoint(tmp_path / "a")[0] in longer.observation_space
 
 
 @pytest.mark.parametrize("mode", ["NextStep", "SameStep"])

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 from gymnasium.vector import AutoresetMode, SyncVectorEnv
-from helpers import THROTTLE, assert_same
+from helpers import THROTTLE, assert_same, running_server, status_of
 
 import xworld
 
@@ -152,6 +152,37 @@ def test_make_vec_may_pass_a_step_limit(address):
     envs.reset()
     assert [envs.step([4, 4])[3].all() for _ in range(3)] == [False, False, True]
     envs.close()
+
+
+@pytest.mark.parametrize("mode", [None, "sync", "vector_entry_point"])
+def test_a_step_limit_may_pass_the_configs(address, mode):
+    arguments = {"config": "practice", "address": address, "max_episode_steps": 4600}
+    if mode is None:
+        env, coast = gym.make("XWorld-v0", **arguments), 4
+    else:
+        env, coast = gym.make_vec("XWorld-v0", 1, mode, **arguments), [4]
+    env.reset(seed=0)
+    assert [step for step in range(1, 4601) if env.step(coast)[3]] == [4600]
+    env.close()
+
+
+def test_a_spec_keeps_its_step_limit(address):
+    env = gym.make("XWorld-v0", address=address, max_episode_steps=6000)
+    again = gym.make(env.spec)
+    again.reset()
+    assert (
+        again.unwrapped.get_state().config.max_frames == 4 * again.spec.max_episode_steps == 24000
+    )
+    env.close()
+    again.close()
+
+
+def test_a_recording_has_room_for_the_step_limit(tmp_path):
+    with running_server() as server:
+        envs = xworld.VectorEnv(64, address=server.address, max_episode_steps=10**6)
+        envs.record(tmp_path)
+        assert status_of(server)["reserved_bytes"] > 64 * 2 * 10**6
+        envs.close()
 
 
 def test_arrays_are_writable_and_later_steps_leave_them_alone(make):

@@ -10,6 +10,7 @@ import onnxruntime
 import pytest
 import torch
 from helpers import (
+    TOKEN,
     XWORLD,
     assert_same,
     evaluate,
@@ -236,7 +237,7 @@ GREEDY = f"""{SCORES} {{ {slice_to(36, "s")} n = Constant<value_ints=[2000000, 6
     [
         ("(float[N, 99] x) => (float[N, 99] y) { y = Neg(x) }", r"\[N, 99\].*\[N, 104\]"),
         ("(float[N, 104] x) => (float[N, 104] y) { y = Neg(x) }", r"\[64, 104\].*36 scores"),
-        ("(double[N, 104] x) => (double[N, 104] y) { y = Neg(x) }", "another type.*float32"),
+        ("(int16[N, 104] x) => (int16[N, 104] y) { y = Identity(x) }", "another type.*float32"),
         ("(uint8[N, 64, 64, 3] x) => (uint8[N, 64, 64, 3] y) { y = Identity(x) }", "sees pixels"),
         ("(float[N, 104] x, float[N, 104] z) => (float[N, 104] y) { y = Add(x, z) }", "be called"),
         (
@@ -278,12 +279,10 @@ def test_only_a_client_opens_a_models_files_and_only_in_its_folder(models, start
     data = models / "mlp.onnx.data"
     with pytest.raises(xworld.RequestError, match=r"'mlp\.onnx\.data', and a server opens none"):
         start(1).advise((models / "mlp.onnx").read_bytes())
-    (tmp_path / "link").symlink_to(data)
     (tmp_path / "short").write_bytes(data.read_bytes()[:100])
     for name, cause in [
         (str(data), "outside its own folder"),
         (os.path.relpath(data, tmp_path), "outside its own folder"),
-        ("link", "outside its own folder"),
         ("short", "lacks the data"),
         ("absent", "absent"),
     ]:
@@ -294,6 +293,38 @@ def test_only_a_client_opens_a_models_files_and_only_in_its_folder(models, start
         with pytest.raises(xworld.RequestError, match=cause):
             start(1).advise(tmp_path / "moved.onnx")
         assert cause in run(XWORLD, "eval", "--agent", tmp_path / "moved.onnx", ok=False).stderr
+
+
+@pytest.mark.parametrize("linked", [["mlp.onnx"], ["mlp.onnx.data"], ["mlp.onnx", "mlp.onnx.data"]])
+def test_a_model_and_its_data_may_be_links(models, tmp_path, linked):
+    """A cache keeps files under other names, and a link to a model alone leads to its folder."""
+    (tmp_path / "blobs").mkdir()
+    (tmp_path / "view").mkdir()
+    for name in ("mlp.onnx", "mlp.onnx.data"):
+        blob = tmp_path / "blobs" / (name if linked == ["mlp.onnx"] else f"{len(name)}")
+        blob.write_bytes((models / name).read_bytes())
+        if name in linked:
+            (tmp_path / "view" / name).symlink_to(f"../blobs/{blob.name}")
+        elif name == "mlp.onnx":
+            blob.rename(tmp_path / "view" / name)
+    path = tmp_path / "view/mlp.onnx"
+    means = [
+        xworld.evaluate(each, episodes=2, config=SHORT).summary.score.mean
+        for each in (path, models / "mlp.onnx")
+    ]
+    report = evaluate("--agent=mlp.onnx", "--episodes=2", "--set=max_frames=50", cwd=path.parent)
+    assert means == [report["agents"][0]["score"]["mean"]] * 2
+
+
+def test_a_worker_inherits_no_secret(models, monkeypatch):
+    for name in ("XWORLD_TOKEN", "XWORLD_RANKING_TOKEN", "ANY_OTHER_KEY"):
+        monkeypatch.setenv(name, TOKEN)
+    with running_server("--allow-onnx") as guarded:
+        envs = xworld.VectorEnv(1, address=guarded.address)
+        envs.advise(models / "mlp.onnx")
+        (worker,) = workers(guarded)
+        assert TOKEN not in Path(f"/proc/{worker}/environ").read_text()
+        envs.close()
 
 
 def test_a_model_that_fails_in_mid_play_says_so(start, server):

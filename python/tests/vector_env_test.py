@@ -3,7 +3,6 @@
 import pickle
 import sys
 import threading
-import warnings
 
 import gymnasium as gym
 import numpy as np
@@ -245,30 +244,28 @@ def test_call_and_get_attr_equal_those_of_single_envs(make, address):
     theirs.close()
 
 
-def test_the_step_limit_can_be_read_and_only_lowered(make, address):
-    with warnings.catch_warnings():
-        warnings.simplefilter("error")
-        limits = [make(1, max_episode_steps=n).max_episode_steps for n in (None, -1, 4500, 10)]
-    assert limits == [4500, 4500, 4500, 10]
-    with pytest.warns(UserWarning, match="after 4500 steps; set max_frames to 24000") as warned:
-        assert make(1, max_episode_steps=6000).max_episode_steps == 4500
-    assert warned[0].filename.endswith("conftest.py")
+def test_the_step_limit_is_what_was_asked(make, address):
+    asked = (None, -1, 4500, 10, 6000)
+    limits = [make(1, max_episode_steps=n).max_episode_steps for n in asked]
+    assert limits == [4500, 4500, 4500, 10, 6000]
     with pytest.raises(xworld.RequestError, match="at least 1, or -1"):
         make(1, max_episode_steps=0)
+    with pytest.raises(xworld.RequestError, match="max_episode_steps=3000000 is too many"):
+        make(1, max_episode_steps=3_000_000)
     for maker in (gym.make, gym.make_vec):
         env = maker("XWorld-v0", config={"max_frames": 9}, address=address)
         assert env.spec.max_episode_steps == env.unwrapped.max_episode_steps == 3
         env.close()
 
 
-def test_a_snapshot_brings_its_reward_weights_unless_the_slots_are_kept(make):
+def test_a_slot_keeps_its_reward_weights_unless_the_snapshots_are_asked_for(make):
     envs = make(2, {"reward": {"progress": 0, "fall": -2}})
     falling = xworld.GameState(
         cars=[xworld.Car(position={"x": 30, "y": -18.99}, velocity={"y": -1, "z": 4})],
         config={"reward": {"progress": 1, "fall": 0}},
     )
-    envs.set_state({0: falling})
-    envs.set_state({1: falling}, keep_reward=True)
+    envs.set_state({0: falling}, keep_reward=False)
+    envs.set_state({1: falling})
     assert envs.step([4, 4])[1].tolist() == [4, -2]
     assert falling.config.reward.progress == 1
 

@@ -373,27 +373,64 @@ class Contact(_message.Message):
     def __init__(self, frame: _Optional[int] = ..., kind: _Optional[_Union[Contact.Kind, str]] = ...) -> None: ...
 
 class Checkpoint(_message.Message):
-    __slots__ = ("config", "autoreset", "slots")
+    __slots__ = ("config", "autoreset", "slots", "opponents", "frame_stacks")
     class Slot(_message.Message):
-        __slots__ = ("game", "next_config", "next_tag", "last_seed", "redraws")
+        __slots__ = ("game", "next_config", "next_tag", "last_seed", "redraws", "agents")
         GAME_FIELD_NUMBER: _ClassVar[int]
         NEXT_CONFIG_FIELD_NUMBER: _ClassVar[int]
         NEXT_TAG_FIELD_NUMBER: _ClassVar[int]
         LAST_SEED_FIELD_NUMBER: _ClassVar[int]
         REDRAWS_FIELD_NUMBER: _ClassVar[int]
+        AGENTS_FIELD_NUMBER: _ClassVar[int]
         game: GameState
         next_config: Config
         next_tag: int
         last_seed: int
         redraws: int
-        def __init__(self, game: _Optional[_Union[GameState, _Mapping]] = ..., next_config: _Optional[_Union[Config, _Mapping]] = ..., next_tag: _Optional[int] = ..., last_seed: _Optional[int] = ..., redraws: _Optional[int] = ...) -> None: ...
+        agents: bytes
+        def __init__(self, game: _Optional[_Union[GameState, _Mapping]] = ..., next_config: _Optional[_Union[Config, _Mapping]] = ..., next_tag: _Optional[int] = ..., last_seed: _Optional[int] = ..., redraws: _Optional[int] = ..., agents: _Optional[bytes] = ...) -> None: ...
     CONFIG_FIELD_NUMBER: _ClassVar[int]
     AUTORESET_FIELD_NUMBER: _ClassVar[int]
     SLOTS_FIELD_NUMBER: _ClassVar[int]
+    OPPONENTS_FIELD_NUMBER: _ClassVar[int]
+    FRAME_STACKS_FIELD_NUMBER: _ClassVar[int]
     config: Config
     autoreset: Autoreset
     slots: _containers.RepeatedScalarFieldContainer[bytes]
-    def __init__(self, config: _Optional[_Union[Config, _Mapping]] = ..., autoreset: _Optional[_Union[Autoreset, str]] = ..., slots: _Optional[_Iterable[bytes]] = ...) -> None: ...
+    opponents: _containers.RepeatedScalarFieldContainer[bytes]
+    frame_stacks: bytes
+    def __init__(self, config: _Optional[_Union[Config, _Mapping]] = ..., autoreset: _Optional[_Union[Autoreset, str]] = ..., slots: _Optional[_Iterable[bytes]] = ..., opponents: _Optional[_Iterable[bytes]] = ..., frame_stacks: _Optional[bytes] = ...) -> None: ...
+
+class SlotAgents(_message.Message):
+    __slots__ = ("opponents", "next_opponents", "memories")
+    class Owner(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+        __slots__ = ()
+        OPPONENT: _ClassVar[SlotAgents.Owner]
+        ROLLOUT: _ClassVar[SlotAgents.Owner]
+        ADVISER: _ClassVar[SlotAgents.Owner]
+    OPPONENT: SlotAgents.Owner
+    ROLLOUT: SlotAgents.Owner
+    ADVISER: SlotAgents.Owner
+    class Memory(_message.Message):
+        __slots__ = ("owner", "player", "frame", "next", "fed")
+        OWNER_FIELD_NUMBER: _ClassVar[int]
+        PLAYER_FIELD_NUMBER: _ClassVar[int]
+        FRAME_FIELD_NUMBER: _ClassVar[int]
+        NEXT_FIELD_NUMBER: _ClassVar[int]
+        FED_FIELD_NUMBER: _ClassVar[int]
+        owner: SlotAgents.Owner
+        player: int
+        frame: int
+        next: bytes
+        fed: bytes
+        def __init__(self, owner: _Optional[_Union[SlotAgents.Owner, str]] = ..., player: _Optional[int] = ..., frame: _Optional[int] = ..., next: _Optional[bytes] = ..., fed: _Optional[bytes] = ...) -> None: ...
+    OPPONENTS_FIELD_NUMBER: _ClassVar[int]
+    NEXT_OPPONENTS_FIELD_NUMBER: _ClassVar[int]
+    MEMORIES_FIELD_NUMBER: _ClassVar[int]
+    opponents: _containers.RepeatedScalarFieldContainer[int]
+    next_opponents: _containers.RepeatedScalarFieldContainer[int]
+    memories: _containers.RepeatedCompositeFieldContainer[SlotAgents.Memory]
+    def __init__(self, opponents: _Optional[_Iterable[int]] = ..., next_opponents: _Optional[_Iterable[int]] = ..., memories: _Optional[_Iterable[_Union[SlotAgents.Memory, _Mapping]]] = ...) -> None: ...
 
 class Weights(_message.Message):
     __slots__ = ("config", "layers", "activation")
@@ -1360,16 +1397,18 @@ class SharedLayout(_message.Message):
     def __init__(self, buffer_bytes: _Optional[int] = ..., offsets: _Optional[_Iterable[int]] = ..., buffers: _Optional[int] = ...) -> None: ...
 
 class CreateResponse(_message.Message):
-    __slots__ = ("batch", "spec", "lease_seconds", "shared")
+    __slots__ = ("batch", "spec", "lease_seconds", "shared", "max_request_bytes")
     BATCH_FIELD_NUMBER: _ClassVar[int]
     SPEC_FIELD_NUMBER: _ClassVar[int]
     LEASE_SECONDS_FIELD_NUMBER: _ClassVar[int]
     SHARED_FIELD_NUMBER: _ClassVar[int]
+    MAX_REQUEST_BYTES_FIELD_NUMBER: _ClassVar[int]
     batch: str
     spec: Spec
     lease_seconds: float
     shared: SharedLayout
-    def __init__(self, batch: _Optional[str] = ..., spec: _Optional[_Union[Spec, _Mapping]] = ..., lease_seconds: _Optional[float] = ..., shared: _Optional[_Union[SharedLayout, _Mapping]] = ...) -> None: ...
+    max_request_bytes: int
+    def __init__(self, batch: _Optional[str] = ..., spec: _Optional[_Union[Spec, _Mapping]] = ..., lease_seconds: _Optional[float] = ..., shared: _Optional[_Union[SharedLayout, _Mapping]] = ..., max_request_bytes: _Optional[int] = ...) -> None: ...
 
 class ResetRequest(_message.Message):
     __slots__ = ("batch", "sequence", "games", "seeds", "shared_buffer")
@@ -1486,16 +1525,18 @@ class GetStateResponse(_message.Message):
     def __init__(self, states: _Optional[_Iterable[_Union[GameState, _Mapping]]] = ...) -> None: ...
 
 class SetStateRequest(_message.Message):
-    __slots__ = ("batch", "sequence", "games", "states")
+    __slots__ = ("batch", "sequence", "games", "states", "bring_reward")
     BATCH_FIELD_NUMBER: _ClassVar[int]
     SEQUENCE_FIELD_NUMBER: _ClassVar[int]
     GAMES_FIELD_NUMBER: _ClassVar[int]
     STATES_FIELD_NUMBER: _ClassVar[int]
+    BRING_REWARD_FIELD_NUMBER: _ClassVar[int]
     batch: str
     sequence: int
     games: Games
     states: _containers.RepeatedCompositeFieldContainer[GameState]
-    def __init__(self, batch: _Optional[str] = ..., sequence: _Optional[int] = ..., games: _Optional[_Union[Games, _Mapping]] = ..., states: _Optional[_Iterable[_Union[GameState, _Mapping]]] = ...) -> None: ...
+    bring_reward: bool
+    def __init__(self, batch: _Optional[str] = ..., sequence: _Optional[int] = ..., games: _Optional[_Union[Games, _Mapping]] = ..., states: _Optional[_Iterable[_Union[GameState, _Mapping]]] = ..., bring_reward: _Optional[bool] = ...) -> None: ...
 
 class ForkRequest(_message.Message):
     __slots__ = ("batch", "sequence", "games", "source", "redraw")
@@ -1602,12 +1643,14 @@ class FetchReplaysRequest(_message.Message):
     def __init__(self, batch: _Optional[str] = ..., sequence: _Optional[int] = ..., stop: _Optional[bool] = ...) -> None: ...
 
 class SaveCheckpointRequest(_message.Message):
-    __slots__ = ("batch", "games")
+    __slots__ = ("batch", "games", "last_sequence")
     BATCH_FIELD_NUMBER: _ClassVar[int]
     GAMES_FIELD_NUMBER: _ClassVar[int]
+    LAST_SEQUENCE_FIELD_NUMBER: _ClassVar[int]
     batch: str
     games: Games
-    def __init__(self, batch: _Optional[str] = ..., games: _Optional[_Union[Games, _Mapping]] = ...) -> None: ...
+    last_sequence: int
+    def __init__(self, batch: _Optional[str] = ..., games: _Optional[_Union[Games, _Mapping]] = ..., last_sequence: _Optional[int] = ...) -> None: ...
 
 class CheckpointFile(_message.Message):
     __slots__ = ("file",)

@@ -1,6 +1,5 @@
 #include "rpc/host/hosted_agent.h"
 
-#include <map>
 #include "agents/network.h"
 #include "agents/onnx/model.h"
 #include "agents/onnx_agent.h"
@@ -43,8 +42,10 @@ int64_t HostedAgent::BytesToAct() const {
 absl::StatusOr<HostedAgent> MakeAgent(const v1::Agent& agent, const v1::Spec& spec, Host& host) {
   HostedAgent hosted;
   XW_RETURN_IF_ERROR(Load(agent, spec, host, hosted));
-  XW_ASSIGN_OR_RETURN(hosted.memory_of_games,
-                      host.Reserve({.bytes = spec.num_envs() * hosted.agent->MemoryPerGame()}));
+  if (const Memories* memories = hosted.agent->memories()) {
+    XW_ASSIGN_OR_RETURN(hosted.memory_of_games,
+                        host.Reserve({.bytes = spec.num_envs() * memories->BytesPerGame()}));
+  }
   hosted.view =
       MakeSpec(ReadAs(spec.config(), hosted.agent->Sees()), spec.num_envs(), spec.autoreset());
   return hosted;

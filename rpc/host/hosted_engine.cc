@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <algorithm>
+
 #include "base/status.h"
 #include "env/batch/spec.h"
 
@@ -23,9 +25,13 @@ absl::StatusOr<HostedEngine> HostedEngine::Create(const EngineOptions& options, 
 
 absl::StatusOr<HostedRecorder> HostedRecorder::Start(Engine& engine, Games games, size_t bytes,
                                                      Host& host) {
-  const v1::Spec& spec = engine.spec();
-  if (bytes == 0)
-    bytes = DefaultRecordingBytes(spec.config(), games ? games->size() : spec.num_envs());
+  XW_ASSIGN_OR_RETURN(const Engine::Slots slots, engine.Select(games));
+  Config longest = engine.spec().config();  // A slot may have been given longer episodes since.
+  for (const int32_t slot : slots) {
+    const int32_t frames = engine.slot(slot).recipe.lowest.max_frames;
+    longest.set_max_frames(std::max(longest.max_frames(), frames));
+  }
+  if (bytes == 0) bytes = DefaultRecordingBytes(longest, slots.size());
   XW_RETURN_IF_ERROR(CheckRecordingBytes(bytes));
   HostedRecorder hosted;
   XW_ASSIGN_OR_RETURN(hosted.memory, host.Reserve({.bytes = static_cast<int64_t>(bytes)}));

@@ -14,18 +14,35 @@ constexpr int64_t kBytesAdvisedAtOnce = 16 << 20;
 
 }  // namespace
 
-absl::StatusOr<HostedAgent> BatchAgents::Succeed(const HostedAgent& last, const v1::Agent& wanted) {
-  if (wanted.source_case() == v1::Agent::SOURCE_NOT_SET && last.agent != nullptr) {
-    return HostedAgent();
+Memories* KeptAgent::memories() {
+  if (spare.memories) return &*spare.memories;
+  return hosted.agent != nullptr ? hosted.agent->memories() : nullptr;
+}
+
+void KeptAgent::Replace(HostedAgent next) {
+  if (next.agent != nullptr) {
+    if (Memories* own = memories(); own != nullptr && !spare.memories) {
+      spare = {std::move(hosted.memory_of_games), std::move(*own)};
+    }
+    hosted = std::move(next);
   }
-  XW_ASSIGN_OR_RETURN(HostedAgent next, MakeAgent(wanted, engine_.spec(), host_));
-  if (last.agent != nullptr) next.agent->TakeOver(*last.agent);
+  if (hosted.agent->memories() != nullptr) spare = {};
+}
+
+absl::StatusOr<HostedAgent> BatchAgents::Succeed(KeptAgent& last, const v1::Agent& wanted) {
+  HostedAgent next;
+  if (wanted.source_case() != v1::Agent::SOURCE_NOT_SET || last.hosted.agent == nullptr) {
+    XW_ASSIGN_OR_RETURN(next, MakeAgent(wanted, engine_.spec(), host_));
+  }
+  const Memories* from = last.memories();
+  Memories* to = (next.agent != nullptr ? next : last.hosted).agent->memories();
+  if (from != nullptr && to != nullptr && from != to && from->bytes() == to->bytes()) *to = *from;
   return next;
 }
 
 absl::Status BatchAgents::Advise(const v1::AdviseRequest& call, Answer& answer) {
   XW_ASSIGN_OR_RETURN(HostedAgent next, Succeed(adviser_, call.agent()));
-  const HostedAgent& adviser = next.agent != nullptr ? next : adviser_;
+  const HostedAgent& adviser = next.agent != nullptr ? next : adviser_.hosted;
 
   XW_ASSIGN_OR_RETURN(Engine::Slots games, engine_.Select(GamesOf(call)));
   const int64_t at_once = std::min(std::ssize(games), kBytesAdvisedAtOnce / adviser.BytesToAct());
@@ -41,7 +58,7 @@ absl::Status BatchAgents::Advise(const v1::AdviseRequest& call, Answer& answer) 
     XW_RETURN_IF_ERROR(
         joint_policy.Act(some, PlayersShown(engine_.spec()), everywhere, /*temperature=*/0, moves));
   }
-  if (next.agent != nullptr) adviser_ = std::move(next);
+  adviser_.Replace(std::move(next));
   return absl::OkStatus();
 }
 
@@ -50,13 +67,13 @@ absl::Status BatchAgents::PlayRollout(const v1::RolloutRequest& call, bool compr
   XW_ASSIGN_OR_RETURN(const int64_t bytes, CheckRollout(call, engine_.spec()));
   XW_ASSIGN_OR_RETURN(answer.memory, host_.Reserve({.bytes = bytes}));
   XW_ASSIGN_OR_RETURN(HostedAgent next, Succeed(driver_, call.agent()));
-  const HostedAgent& driver = next.agent != nullptr ? next : driver_;
+  const HostedAgent& driver = next.agent != nullptr ? next : driver_.hosted;
   XW_ASSIGN_OR_RETURN(const Quota::Share scratch,
                       host_.Reserve({.bytes = engine_.spec().num_envs() * driver.BytesToAct()}));
   v1::Results& results = *answer.response.mutable_results();
   Rollout rollout(call, engine_, *driver.agent, host_.pool, compress_pixels, results);
   XW_RETURN_IF_ERROR(rollout.Start());
-  if (next.agent != nullptr) driver_ = std::move(next);
+  driver_.Replace(std::move(next));
 
   try {
     size_t replay_bytes = 0;

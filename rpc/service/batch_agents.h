@@ -3,11 +3,30 @@
 #ifndef XWORLD_RPC_SERVICE_BATCH_AGENTS_H_
 #define XWORLD_RPC_SERVICE_BATCH_AGENTS_H_
 
+#include <optional>
+
 #include "rpc/host/hosted_agent.h"
 #include "rpc/service/answer.h"
 #include "rpc/service/batch_recording.h"
 
 namespace xworld {
+
+struct SpareMemories {
+  Quota::Share share;
+  std::optional<Memories> memories;
+};
+
+// The agent of the last rollout or advice, and the memories that the next one takes over.
+struct KeptAgent {
+  // Returns null if there are none.
+  Memories* memories();
+
+  // Is called once `next` has acted. If that is empty, the present agent has acted, and stays.
+  void Replace(HostedAgent next);
+
+  HostedAgent hosted;
+  SpareMemories spare;  // They come from a checkpoint, or from before an agent that has none.
+};
 
 class BatchAgents {
  public:
@@ -18,14 +37,17 @@ class BatchAgents {
   absl::Status PlayRollout(const v1::RolloutRequest& call, bool compress_pixels,
                            BatchRecording& recording, Answer& answer);
 
+  KeptAgent& adviser() { return adviser_; }
+  KeptAgent& driver() { return driver_; }
+
  private:
   // The agent that takes over from `last`. It is empty if none is wanted, and `last` goes on.
-  absl::StatusOr<HostedAgent> Succeed(const HostedAgent& last, const v1::Agent& wanted);
+  absl::StatusOr<HostedAgent> Succeed(KeptAgent& last, const v1::Agent& wanted);
 
   Engine& engine_;
   Host& host_;
-  HostedAgent adviser_;
-  HostedAgent driver_;
+  KeptAgent adviser_;
+  KeptAgent driver_;
 };
 
 }  // namespace xworld

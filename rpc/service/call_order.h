@@ -37,6 +37,9 @@ class CallOrder {
     }
   }
 
+  // Only a call that is running may ask this.
+  uint64_t last_sequence() const { return last_sequence_; }
+
   // No call will come any more, so a paused one can end.
   void Retire() { retired_ = true; }
 

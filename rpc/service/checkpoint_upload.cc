@@ -1,18 +1,29 @@
 #include "rpc/service/checkpoint_upload.h"
 
+#include "agents/agent.h"
 #include "base/status.h"
 #include "env/batch/checkpoint.h"
 
 namespace xworld {
+namespace {
 
-absl::Status CheckpointUpload::Load(const v1::LoadCheckpointRequest& call, Engine& engine,
-                                    Host& host) {
-  const v1::Spec& spec = engine.spec();
+// A player can have two opponents' files, and three agents' memories before and after a step.
+uint64_t MaxFileBytes(const v1::Spec& spec) {
+  constexpr uint64_t kMaxMemoriesBytes = 64 << 20;
+  const int players = Players(spec.config());
+  const uint64_t agents = players * kMaxMemoriesBytes + (kMaxAgentMebibytes << 21) * (players - 1);
+  return (spec.num_envs() + 1) * (MaxSavedGameBytes(spec.config()) + agents);
+}
+
+}  // namespace
+
+absl::Status CheckpointUpload::Add(const v1::LoadCheckpointRequest& call, const v1::Spec& spec,
+                                   Host& host,
+                                   absl::FunctionRef<absl::Status(std::string_view)> load) {
   std::optional<Upload> upload = std::exchange(upload_, std::nullopt);
   if (call.file_bytes() != 0) {
     if (call.offset() == 0) {
-      if (call.file_bytes() >
-          static_cast<uint64_t>(spec.num_envs() + 1) * MaxSavedGameBytes(spec.config())) {
+      if (call.file_bytes() > MaxFileBytes(spec)) {
         return Invalid("the file is too large for a checkpoint of ", spec.num_envs(), " games");
       }
       upload = {.bytes = call.file_bytes()};
@@ -31,9 +42,7 @@ absl::Status CheckpointUpload::Load(const v1::LoadCheckpointRequest& call, Engin
       return absl::OkStatus();
     }
   }
-  XW_ASSIGN_OR_RETURN(const Quota::Share copies, host.Reserve({.game_copies = spec.num_envs(),
-                                                               .bytes = std::ssize(call.file())}));
-  return LoadCheckpoint(upload && call.file_bytes() != 0 ? upload->file : call.file(), engine);
+  return load(upload && call.file_bytes() != 0 ? upload->file : call.file());
 }
 
 }  // namespace xworld

@@ -1,4 +1,4 @@
-// Loads a checkpoint into a batch, from one call or from pieces in consecutive calls.
+// Gathers a checkpoint's file, from one call or from pieces in consecutive calls.
 
 #ifndef XWORLD_RPC_SERVICE_CHECKPOINT_UPLOAD_H_
 #define XWORLD_RPC_SERVICE_CHECKPOINT_UPLOAD_H_
@@ -13,7 +13,9 @@ namespace xworld {
 
 class CheckpointUpload {
  public:
-  absl::Status Load(const v1::LoadCheckpointRequest& call, Engine& engine, Host& host);
+  // Calls `load` once the file is whole.
+  absl::Status Add(const v1::LoadCheckpointRequest& call, const v1::Spec& spec, Host& host,
+                   absl::FunctionRef<absl::Status(std::string_view)> load);
 
   // Drops the pieces so far.
   void Abort() { upload_.reset(); }

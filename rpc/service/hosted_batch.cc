@@ -2,7 +2,6 @@
 
 #include "base/status.h"
 #include "configs/loader.h"
-#include "env/batch/checkpoint.h"
 #include "env/batch/spec.h"
 
 namespace xworld {
@@ -128,12 +127,15 @@ absl::Status HostedBatch::Apply(const v1::SetStateRequest& call, Answer& answer)
                       host_.Reserve({.game_copies = call.states_size()}));
   answer.response.mutable_done();
   return engine_.SetState(GamesOf(call),
-                          {call.states().data(), static_cast<size_t>(call.states_size())});
+                          {call.states().data(), static_cast<size_t>(call.states_size())},
+                          call.bring_reward());
 }
 
-absl::Status HostedBatch::Apply(const v1::ForkRequest& call, Answer& answer) {
+absl::Status HostedBatch::Apply(const v1::ForkRequest& call, Answer& answer) try {
   answer.response.mutable_done();
-  return engine_.Fork(call.source(), GamesOf(call), call.redraw());
+  return Copies().Fork(call);
+} catch (const std::bad_alloc&) {
+  return OutOfMemoryInMidCall();
 }
 
 absl::Status HostedBatch::Apply(const v1::ConfigureRequest& call, Answer& answer) {
@@ -185,19 +187,16 @@ absl::Status HostedBatch::Apply(const v1::FetchReplaysRequest& call, Answer& ans
 }
 
 absl::Status HostedBatch::Apply(const v1::SaveCheckpointRequest& call, Answer& answer) {
-  XW_ASSIGN_OR_RETURN(answer.memory,
-                      host_.Reserve({.saved_games = Count(GamesOf(call), spec())}, spec()));
-  // One that this server could not take back would be no use.
-  absl::StatusOr<std::string> file =
-      SaveCheckpoint(engine_, GamesOf(call), host_.options.max_request);
-  XW_RETURN_IF_ERROR(Within("--max-request", file.status()));
-  answer.response.mutable_checkpoint()->set_file(*std::move(file));
-  return absl::OkStatus();
+  if (call.has_last_sequence() && call.last_sequence() != order_.last_sequence()) {
+    return absl::FailedPreconditionError("the batch has changed since the copy was to be taken");
+  }
+  return Copies().Save(GamesOf(call), answer);
 }
 
 absl::Status HostedBatch::Apply(const v1::LoadCheckpointRequest& call, Answer& answer) {
   answer.response.mutable_done();
-  return upload_.Load(call, engine_, host_);
+  return upload_.Add(call, spec(), host_,
+                     [&](std::string_view file) { return Copies().Load(file); });
 }
 
 }  // namespace xworld

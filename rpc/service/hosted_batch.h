@@ -9,6 +9,7 @@
 #include "absl/status/statusor.h"
 #include "rpc/host/hosted_engine.h"
 #include "rpc/service/batch_agents.h"
+#include "rpc/service/batch_copies.h"
 #include "rpc/service/batch_list.h"
 #include "rpc/service/batch_pictures.h"
 #include "rpc/service/batch_recording.h"
@@ -66,6 +67,7 @@ class HostedBatch {
   absl::Status CheckNoList(std::string_view what) const;
   absl::Status CheckNotRecorded() const;
   v1::Results& SendResults(int32_t buffer, Answer& answer);
+  BatchCopies Copies() { return {engine_, host_, agents_, opponents_.get()}; }
 
   Host& host_;
   const HostedEngine hosted_;

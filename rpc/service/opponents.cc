@@ -22,7 +22,7 @@ HostedOpponents::HostedOpponents(Engine& engine, Host& host, int frame_skip)
 absl::StatusOr<Agent*> HostedOpponents::Load(const v1::Agent& wanted) {
   const size_t digest = absl::HashOf(wanted.name(), wanted.file());
   if (const auto found = loaded_.find(digest); found != loaded_.end()) {
-    return found->second.agent.get();
+    return found->second.hosted.agent.get();
   }
   v1::Spec spec = engine_.spec();
   spec.mutable_config()->set_frame_skip(frame_skip_);
@@ -40,13 +40,30 @@ absl::StatusOr<Agent*> HostedOpponents::Load(const v1::Agent& wanted) {
     XW_ASSIGN_OR_RETURN(room_, host_.Reserve({.bytes = room}));
     room_bytes_ = room;
   }
-  return (loaded_[digest] = *std::move(made)).agent.get();
+  XW_ASSIGN_OR_RETURN(Quota::Share memory, host_.Reserve({.bytes = std::ssize(wanted.file())}));
+  loaded_[digest] = {*std::move(made), std::move(memory), wanted.SerializeAsString()};
+  return loaded_[digest].hosted.agent.get();
+}
+
+std::vector<Agent*> HostedOpponents::InUse() const {
+  std::set<Agent*> seen;
+  std::vector<Agent*> agents;
+  const auto is_new = [&](Agent* agent) { return seen.insert(agent).second; };
+  std::ranges::copy_if(now_, std::back_inserter(agents), is_new);
+  std::ranges::copy_if(next_, std::back_inserter(agents), is_new);
+  return agents;
+}
+
+std::string_view HostedOpponents::MessageOf(const Agent* agent) const {
+  const auto agent_of = [](const auto& item) { return item.second.hosted.agent.get(); };
+  return std::ranges::find(loaded_, agent, agent_of)->second.message;
 }
 
 void HostedOpponents::DropUnused() {
   std::set<const Agent*> used(now_.begin(), now_.end());
   used.insert(next_.begin(), next_.end());
-  std::erase_if(loaded_, [&](const auto& item) { return !used.contains(item.second.agent.get()); });
+  std::erase_if(loaded_,
+                [&](const auto& item) { return !used.contains(item.second.hosted.agent.get()); });
 }
 
 absl::Status HostedOpponents::Set(Games games,
@@ -64,15 +81,13 @@ absl::Status HostedOpponents::Set(Games games,
     agents.push_back(*agent);
   }
   for (const int32_t slot : slots) {
-    std::ranges::copy(agents, &next_[slot * count_]);
-    if (now_[slot * count_] == nullptr) Started(slot);
+    std::ranges::copy(agents, next(slot).begin());
+    if (now(slot)[0] == nullptr) Started(slot);
   }
   return absl::OkStatus();
 }
 
-void HostedOpponents::Started(int32_t slot) {
-  std::copy_n(&next_[slot * count_], count_, &now_[slot * count_]);
-}
+void HostedOpponents::Started(int32_t slot) { std::ranges::copy(next(slot), now(slot).begin()); }
 
 absl::StatusOr<std::string_view> HostedOpponents::Drive(std::span<const int32_t> slots) {
   const auto agent_of = [&](int32_t slot, int p) {

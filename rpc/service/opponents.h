@@ -6,6 +6,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <span>
+#include <string>
 #include <vector>
 
 #include "agents/joint_policy.h"
@@ -19,23 +21,39 @@ class HostedOpponents final : public Opponents {
   // `engine` and `host` must outlive this. The agents are made for `frame_skip`.
   HostedOpponents(Engine& engine, Host& host, int frame_skip);
 
-  // From each game's next race, or at once if it has had none. The same agent is loaded only once.
+  // They drive from each game's next race, or at once if it has had none.
   absl::Status Set(Games games, const google::protobuf::RepeatedPtrField<v1::Agent>& wanted);
 
   void Started(int32_t slot) override;
   absl::StatusOr<std::string_view> Drive(std::span<const int32_t> slots) override;
 
- private:
+  // These are a slot's opponents, for the players from 1 on. They take any loaded agent.
+  std::span<Agent*> now(int32_t slot) { return {&now_[slot * count_], count_}; }
+  std::span<Agent*> next(int32_t slot) { return {&next_[slot * count_], count_}; }
+
+  // The same agent is loaded only once, and stays until DropUnused() finds it in no slot.
   absl::StatusOr<Agent*> Load(const v1::Agent& wanted);
   void DropUnused();
+
+  // Lists each agent once, in an order that follows from the slots alone.
+  std::vector<Agent*> InUse() const;
+  // Returns the serialised message that a loaded agent came from.
+  std::string_view MessageOf(const Agent* agent) const;
+
+ private:
+  struct Loaded {
+    HostedAgent hosted;
+    Quota::Share memory;
+    std::string message;
+  };
 
   Engine& engine_;
   Host& host_;
   const int frame_skip_;
-  const size_t count_;                    // In each game.
-  std::map<size_t, HostedAgent> loaded_;  // By the digest of its message.
-  std::vector<Agent*> now_;               // By slot, and then by player,
-  std::vector<Agent*> next_;              // as is this.
+  const size_t count_;               // In each game.
+  std::map<size_t, Loaded> loaded_;  // By the digest of its message.
+  std::vector<Agent*> now_;          // By slot, and then by player,
+  std::vector<Agent*> next_;         // as is this.
   Quota::Share room_;
   int64_t room_bytes_ = 0;
   JointPolicy joint_policy_;

@@ -81,6 +81,7 @@ absl::Status Service::Create(const v1::CreateRequest& request, Caller& caller,
   }
   const v1::Spec& spec = *created.mutable_spec() = batch->spec();
   created.set_lease_seconds(host_.options.lease.count());
+  created.set_max_request_bytes(host_.options.max_request);
   created.set_batch(
       Add({.share = std::move(share), .batch = batch}, caller,
           absl::StrCat("created a batch of ", spec.num_envs(), " games",

@@ -2,6 +2,7 @@
 
 import functools
 import operator
+import os
 import sys
 from collections.abc import Callable, Mapping, Sequence, Set
 from pathlib import Path
@@ -86,8 +87,7 @@ class Batch:
         self._call = self.session.call
         self._inbox = self.session.inbox
         self._last = LastResults()
-        # Each game's, from its next race on.
-        self.opponents = [tuple(opponents)] * self.size if opponents else []
+        self._pid = os.getpid()
         continuous = self.spec.config.action == pb.Config.CONTINUOUS
         self._encode = functools.partial(encode_actions, continuous=continuous)
         self._action_shape = (self.size, *self.spec.action.shape)
@@ -144,6 +144,7 @@ class Batch:
     def step(self, actions: ArrayLike, games: list[int] | None = None) -> Played:
         """With `games`, each of those has an action and a row, and the others stand still."""
         array = self.check_actions(actions, None if games is None else len(games))
+        self.started = True
         played = self.session.step(self._encode(array), games)
         if games is None:
             self._last.after_step(played[0], self.session.last_sent)
@@ -152,6 +153,7 @@ class Batch:
     @_alone
     def step_one(self, action: NDArray[Any]) -> Columns:
         """For a batch of one. Only the observations are sure to outlast the next call."""
+        self.started = True
         row = action.reshape(self._action_shape)
         return self.session.step(self._encode(row), None, peek=True)[0]
 
@@ -196,7 +198,7 @@ class Batch:
         return list(self._call(request).response.states.states)
 
     @_alone
-    def set_state(self, states: States, keep_reward: bool = False) -> Columns:
+    def set_state(self, states: States, keep_reward: bool = True) -> Columns:
         self._stage(states, keep_reward)
         return self._observe()
 
@@ -211,10 +213,8 @@ class Batch:
         listed = plain(states, "states")
         if not isinstance(listed, list) or not all(isinstance(s, pb.GameState) for s in listed):
             raise RequestError("states must be {game: GameState}, or a GameState for every game")
-        request = pb.Request(set_state=pb.SetStateRequest(games=games, states=listed))
-        for state in request.set_state.states if keep_reward else ():
-            state.config.ClearField("reward")
-        self._call(request)
+        stage = pb.SetStateRequest(games=games, states=listed, bring_reward=not keep_reward)
+        self._call(pb.Request(set_state=stage))
         self.started = True
 
     @_alone
@@ -239,9 +239,6 @@ class Batch:
     def set_opponents(self, opponents: Sequence[pb.Agent], games: GamesLike) -> None:
         chosen = select(games, self.size)
         self._call(pb.Request(set_opponents={"games": chosen, "opponents": opponents}))
-        agents = tuple(opponents)
-        for game in range(self.size) if chosen is None else chosen.indices:
-            self.opponents[game] = agents
 
     @_alone
     def render(self, render: pb.RenderRequest) -> pb.Pictures:
@@ -255,11 +252,12 @@ class Batch:
 
     @_alone
     def save(self) -> bytes:
-        return checkpoint.fetch(self._call, self.size)
+        forked = os.getpid() != self._pid and self.session.connection.server is not None
+        return checkpoint.fetch(self.session.save_in_fork if forked else self._call, self.size)
 
     @_alone
     def load(self, file: bytes) -> Columns:
-        checkpoint.send(self._call, self.size, file)
+        checkpoint.send(self._call, file, self.session.max_request_bytes)
         self.started = True
         return self._observe()
 

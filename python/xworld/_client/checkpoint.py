@@ -4,10 +4,15 @@ from collections.abc import Callable
 
 from xworld import _messages as pb
 from xworld._client import files
-from xworld._client.wire import Reply
+from xworld._client.wire import Reply, fields
+from xworld._endpoint import PathLike
+from xworld._errors import RequestError
 
 MAX_MEBIBYTES = 4096
-_GAMES_PER_PART = 1 << 16  # They fit a server's default --max-request.
+_START = b"XWORLD\r\nbatch"
+_GAMES_PER_PART = 1 << 16
+_LARGEST_PIECE = 64 << 20
+_ROOM_FOR_REQUEST = 1024  # A request takes at most this many bytes around its piece.
 
 
 def fetch(call: Callable[[pb.Request], Reply], size: int) -> bytes:
@@ -23,13 +28,32 @@ def fetch(call: Callable[[pb.Request], Reply], size: int) -> bytes:
     return files.wrap("batch", 0, payload)
 
 
-def send(call: Callable[[pb.Request], Reply], size: int, file: bytes) -> None:
-    """The pieces are as many as the parts were, so a server takes back whatever it gave."""
-    if size <= _GAMES_PER_PART or not file:
+def send(call: Callable[[pb.Request], Reply], file: bytes, max_request_bytes: int) -> None:
+    """Only a file that begins as a checkpoint is worth sending in pieces."""
+    length = min(max_request_bytes or _LARGEST_PIECE, _LARGEST_PIECE) - _ROOM_FOR_REQUEST
+    if len(file) <= length or not file.startswith(_START):
         call(pb.Request(load_checkpoint={"file": file}))
         return
-    pieces = -(-size // _GAMES_PER_PART)
-    length = -(-len(file) // pieces)
     for offset in range(0, len(file), length):
         piece = {"file": file[offset : offset + length], "offset": offset, "file_bytes": len(file)}
         call(pb.Request(load_checkpoint=piece))
+
+
+def write(path: PathLike, file: bytes) -> None:
+    """Refuses a file that could not be read again."""
+    if len(file) > MAX_MEBIBYTES << 20:
+        raise RequestError(f"{path}: the checkpoint would be over the {MAX_MEBIBYTES} MiB limit")
+    files.write_atomically(path, file)
+
+
+def with_stacks(file: bytes, stacks: bytes) -> bytes:
+    """Puts a FrameStack's data first, where it can be found without parsing the games."""
+    first = pb.Checkpoint(frame_stacks=stacks).SerializeToString()
+    return files.wrap("batch", 0, first + file[files.HEADER_BYTES :])
+
+
+def stacks_in(path: PathLike) -> bytes:
+    """Takes a file that a server has accepted. The result is empty if that has no stacks."""
+    payload = memoryview(files.read(path, MAX_MEBIBYTES))[files.HEADER_BYTES :]
+    number, _, value = next(fields(payload))
+    return bytes(value) if number == pb.Checkpoint.FRAME_STACKS_FIELD_NUMBER else b""

@@ -10,8 +10,9 @@ from xworld._client.connection import Connection
 from xworld._client.lease import keep_renewing
 from xworld._client.recording import Inbox
 from xworld._client.shared import Columns
+from xworld._client.streams import LineError, Shortcut
 from xworld._client.tensors import Decoder
-from xworld._client.wire import Reply
+from xworld._client.wire import Reply, parse_reply
 from xworld._errors import RequestError, ServerError, XWorldError, warn
 
 Played: TypeAlias = tuple[Columns, Columns, list[pb.EpisodeRecord] | None]
@@ -40,6 +41,7 @@ class Session:
             connection.close()
             raise
         self.spec = created.spec
+        self.max_request_bytes = created.max_request_bytes
         self.inbox = Inbox()
         self.progress: list[pb.Progress] | None = None  # It gathers while a list is played.
         self.draining = False
@@ -121,6 +123,22 @@ class Session:
             raise
         self._adviser = agent
         return actions
+
+    def save_in_fork(self, request: pb.Request) -> Reply:
+        """Asks the parent's private server for a checkpoint, on a line of this process's own."""
+        save = request.save_checkpoint
+        save.batch, save.last_sequence = self._id, self.last_sent
+        assert self.connection.server is not None
+        with contextlib.closing(Shortcut(self.connection.server.shortcut)) as line:
+            try:
+                line.send(request.SerializeToString())
+                reply = parse_reply(line.receive())
+                cause = reply.response.refusal.message
+            except LineError:
+                cause = "it has been closed"
+        if cause:
+            raise RequestError(f"a forked process cannot copy its parent's env any more: {cause}")
+        return reply
 
     def begin_closing(self) -> None:
         """Steps in flight are given up, and a server that is already lost is not waited for."""

@@ -23,14 +23,14 @@ def parse_reply(data: bytes) -> Reply:
     if len(data) < _LARGE or data[0] != pb.Response.RESULTS_FIELD_NUMBER << 3 | _DELIMITED:
         return Reply(pb.Response.FromString(data), {})
     response, large = pb.Response(), {}
-    _, _, body = next(_fields(memoryview(data)))
+    _, _, body = next(fields(memoryview(data)))
     small = []
-    for number, field, value in _fields(body):
+    for number, field, value in fields(body):
         if number != pb.Results.TENSORS_FIELD_NUMBER or len(value) < _LARGE:
             small.append(field)
             continue
         tensor = response.results.tensors.add()
-        for inner_number, inner_field, inner_value in _fields(value):
+        for inner_number, inner_field, inner_value in fields(value):
             if inner_number == pb.Tensor.DATA_FIELD_NUMBER:
                 value = inner_value
             else:
@@ -40,7 +40,7 @@ def parse_reply(data: bytes) -> Reply:
     return Reply(response, large)
 
 
-def _fields(data: memoryview) -> Iterator[tuple[int, memoryview, memoryview]]:
+def fields(data: memoryview) -> Iterator[tuple[int, memoryview, memoryview]]:
     """Each field's number, all its bytes, and those of its value."""
     end = 0
     while (begin := end) < len(data):

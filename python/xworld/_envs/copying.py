@@ -1,6 +1,7 @@
 """Pickles and copies of the envs. A pickle holds plain values, and names nothing private."""
 
 import dataclasses
+import secrets
 from typing import Any
 
 from xworld import _messages as pb
@@ -8,6 +9,7 @@ from xworld._client.batch import Batch
 from xworld._endpoint import ServerOptions
 from xworld._envs.info import Info
 from xworld._envs.painter import Painter
+from xworld._envs.seeds import seeds
 
 
 def share(env: Any) -> Any:
@@ -21,13 +23,11 @@ def get_state(env: Any) -> dict[str, Any]:
     state = dict(vars(env))
     batch, info = state["_batch"], state.pop("_info")
     state["_painter"] = env._painter.arguments
-    lineups: dict[int, tuple[list[bytes], list[int]]] = {}
-    for game, agents in enumerate(batch.opponents):
-        if id(agents) not in lineups:
-            lineups[id(agents)] = ([agent.SerializeToString() for agent in agents], [])
-        lineups[id(agents)][1].append(game)
+    # These hold the places of the opponents until the checkpoint brings its own.
+    others = 0 if batch.spec.all_players else batch.spec.config.players - 1
+    stand_ins = [pb.Agent(name="throttle").SerializeToString()] * others
     state["_batch"] = {
-        "opponents": list(lineups.values()),
+        "opponents": [(stand_ins, [])] if stand_ins else [],
         "checkpoint": batch.save(),
         "started": batch.started,
         "info_keys": info.keys,
@@ -56,6 +56,8 @@ def set_state(env: Any, state: dict[str, Any]) -> None:
     for lineup in lineups[1:]:
         env._batch.set_opponents(*lineup)
     env._batch.load(saved["checkpoint"])
+    if not saved["started"]:  # Nobody chose its seeds, so each copy is as new as a new env.
+        env._batch.reset(seeds(secrets.randbits(64), spec.num_envs))
     env._batch.started = saved["started"]
     env._painter = Painter(*state["_painter"])
     env._info = Info(spec)

@@ -2,6 +2,7 @@
 
 import dataclasses
 import enum
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -20,6 +21,7 @@ from xworld._envs import copying, spaces
 from xworld._envs.info import Info
 from xworld._envs.painter import RENDER_MODES, Painter
 from xworld._envs.seeds import check_seed
+from xworld._envs.step_limit import asked_of_make, set_step_limit
 from xworld._errors import RequestError
 
 
@@ -54,6 +56,7 @@ class Env(gymnasium.Env[Any, Any]):
         tls_ca: PathLike | None = None,
         reconnect_seconds: float | None = None,
         compress: bool = False,
+        max_episode_steps: int | None = None,
         render_mode: str | None = None,
         render_size: tuple[int, int] = (640, 360),
         render_view: str = "chase",
@@ -80,7 +83,7 @@ class Env(gymnasium.Env[Any, Any]):
         self.observation_names = arrays.observation_names(self.batch_spec)
         self.observation_space = spaces.observation_space(self.batch_spec)
         self.action_space = spaces.action_space(self.batch_spec)
-        self.max_episode_steps = spaces.step_limit(self.batch_spec.config)
+        self.max_episode_steps = set_step_limit(self._batch, max_episode_steps)
         self._spec: EnvSpec | None = None
 
     __copy__ = copying.share
@@ -94,6 +97,7 @@ class Env(gymnasium.Env[Any, Any]):
 
     @spec.setter
     def spec(self, spec: EnvSpec | None) -> None:
+        self.max_episode_steps = set_step_limit(self._batch, asked_of_make(sys._getframe(1)))
         self._spec = spec and dataclasses.replace(spec, max_episode_steps=self.max_episode_steps)
 
     def reset(
@@ -128,7 +132,7 @@ class Env(gymnasium.Env[Any, Any]):
         """An exact snapshot."""
         return self._batch.get_state(None)[0]
 
-    def set_state(self, state: pb.GameState, *, keep_reward: bool = False) -> Any:
+    def set_state(self, state: pb.GameState, *, keep_reward: bool = True) -> Any:
         """Continues from `state`, and returns its observation. See `VectorEnv.set_state`."""
         return observations(self._batch.set_state([state], keep_reward), 0)
 

@@ -1,5 +1,6 @@
 """The last few observations of each game."""
 
+import io
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,7 +9,8 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 from numpy.typing import ArrayLike, NDArray
 
-from xworld._client.arrays import GamesLike, check_int32, indices
+from xworld._client import checkpoint
+from xworld._client.arrays import GamesLike, check_int32, indices, observations
 from xworld._client.batch import States
 from xworld._endpoint import PathLike
 from xworld._envs.info import Step
@@ -20,7 +22,6 @@ from xworld._errors import RequestError
 _PASSED_ON = {
     "advise",
     "batch_spec",
-    "call",
     "configure",
     "draining",
     "get_attr",
@@ -28,7 +29,6 @@ _PASSED_ON = {
     "max_episode_steps",
     "record",
     "render_games",
-    "save_checkpoint",
     "set_opponents",
     "stop_recording",
 }
@@ -88,7 +88,7 @@ class FrameStack(gymnasium.vector.VectorWrapper):
     def recv(self) -> Step:
         return self._stack(*self._inner("recv")())
 
-    def set_state(self, states: States, *, keep_reward: bool = False) -> Any:
+    def set_state(self, states: States, *, keep_reward: bool = True) -> Any:
         seen = self._inner("set_state")(states, keep_reward=keep_reward)
         games = indices(list(states), self.num_envs) if isinstance(states, Mapping) else ...
         return self._staged(seen, games)
@@ -101,9 +101,35 @@ class FrameStack(gymnasium.vector.VectorWrapper):
             rows[... if chosen is None else chosen] = rows[int(source)]
         return self._restart(seen, [])
 
+    def call(self, name: str, *args: Any, **kwargs: Any) -> Any:
+        """A single env's results have no stacks, but those of new episodes start anew."""
+        envs: Any = self.unwrapped
+        if name not in {"reset", "set_state"}:
+            return envs.call(name, *args, **kwargs)
+        results = self._inner("call")(name, *args, **kwargs)
+        self._staged(observations(envs._batch.observe()), ...)
+        return results
+
+    def save_checkpoint(self, path: PathLike) -> None:
+        """The file holds the stacks too."""
+        envs: Any = self.unwrapped
+        stacks = io.BytesIO()
+        parts: dict[str, Any] = {str(key): part for key, part in _parts(self._stacks(None)).items()}
+        np.savez(stacks, **parts)
+        checkpoint.write(path, checkpoint.with_stacks(envs._batch.save(), stacks.getvalue()))
+
     def load_checkpoint(self, path: PathLike) -> tuple[Any, dict[str, Any]]:
+        """The stacks start anew if the file has none of their shape and type."""
         seen, info = self._inner("load_checkpoint")(path)
-        return self._staged(seen, ...), info
+        self._staged(seen, ...)
+        self._newest[...] = self.k - 1
+        stacks = checkpoint.stacks_in(path)
+        saved = np.load(io.BytesIO(stacks)) if stacks else {}
+        for key, ring in self._rings.items():
+            part = saved.get(str(key))
+            if part is not None and (part.shape, part.dtype) == (ring.shape, ring.dtype):
+                ring[...] = part
+        return self._stacks(None), info
 
     def _inner(self, name: str) -> Any:
         if not hasattr(self.env, name):

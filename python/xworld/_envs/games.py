@@ -70,7 +70,7 @@ def _render(envs: Envs, games: list[int]) -> Any:
     return [None] * len(games) if pictures is None else list(pictures)
 
 
-def _set_state(envs: Envs, games: list[int], state: Any, *, keep_reward: bool = False) -> Any:
+def _set_state(envs: Envs, games: list[int], state: Any, *, keep_reward: bool = True) -> Any:
     results = envs._batch.set_state(dict.fromkeys(games, state), keep_reward)
     return [observations(results, game) for game in games]
 

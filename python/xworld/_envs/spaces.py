@@ -55,7 +55,3 @@ def _box(tensor: pb.TensorSpec) -> gymnasium.Space[Any]:
         np.broadcast_to(np.array(bound, dtype), shape) for bound in (tensor.low, tensor.high)
     )
     return gymnasium.spaces.Box(low, high, shape, dtype.type)
-
-
-def step_limit(config: pb.Config) -> int:
-    return -(-config.max_frames // config.frame_skip)

@@ -12,7 +12,7 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from xworld import _messages as pb
-from xworld._client import arrays, files
+from xworld._client import arrays, checkpoint
 from xworld._client.agents import AgentLike, as_agents
 from xworld._client.arrays import GamesLike, observations
 from xworld._client.batch import Batch, States
@@ -26,7 +26,7 @@ from xworld._envs.info import Info, Step
 from xworld._envs.painter import RENDER_MODES, Painter
 from xworld._envs.rollout import Rollout, make_rollout
 from xworld._envs.seeds import SeedsLike, check_seed, reset_mask, seed_for_each
-from xworld._errors import RequestError, warn
+from xworld._envs.step_limit import set_step_limit
 
 
 class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
@@ -45,7 +45,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
             its machine says that nothing listens there any more.
         compress: Compresses pixels on the wire, without loss.
         autoreset_mode: Any of Gymnasium's three.
-        max_episode_steps: Lowers the config's `max_frames` to this many steps. -1 leaves it alone.
+        max_episode_steps: Sets the config's `max_frames` to this many steps. -1 leaves it alone.
         render_mode: "rgb_array" for `render()` to give pictures.
         render_size: The (width, height) of those pictures, each from 16 to 4096.
         render_view: "chase", "driver" or "top".
@@ -85,13 +85,6 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
     ) -> None:
         self._painter = Painter(render_mode, render_size, render_view)
         self.render_mode = render_mode
-        limit = (
-            -1
-            if max_episode_steps is None
-            else arrays.check_int32(max_episode_steps, "max_episode_steps")
-        )
-        if limit < 1 and limit != -1:
-            raise RequestError(f"max_episode_steps must be at least 1, or -1, not {limit}")
         mode = AutoresetMode(autoreset_mode)
         autoreset: Any = pb.Autoreset.Value(mode.name)
         server = ServerOptions(address, threads, token_file, tls_ca, reconnect_seconds, compress)
@@ -115,17 +108,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         self.single_action_space = spaces.action_space(self.batch_spec)
         self.observation_space = spaces.repeated(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
-        resolved = self.batch_spec.config
-        self.max_episode_steps = spaces.step_limit(resolved)
-        if limit > self.max_episode_steps:
-            warn(
-                f"max_episode_steps={limit} has no effect, since the config's max_frames ends an "
-                f"episode after {self.max_episode_steps} steps; set max_frames to "
-                f"{limit * resolved.frame_skip}"
-            )
-        elif 0 < limit < self.max_episode_steps:
-            self.max_episode_steps = limit
-            self.configure({"max_frames": limit * resolved.frame_skip})
+        self.max_episode_steps = set_step_limit(self._batch, max_episode_steps)
 
     __copy__ = copying.share
 
@@ -209,17 +192,19 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         """Exact snapshots of `games` (indices or a mask), or of all."""
         return self._batch.get_state(games)
 
-    def set_state(self, states: States, *, keep_reward: bool = False) -> Any:
+    def set_state(self, states: States, *, keep_reward: bool = True) -> Any:
         """Puts states in the given slots, or one in each. Returns all games' observations.
 
-        A snapshot brings its own reward weights. With `keep_reward` each slot's own apply instead.
+        Each slot keeps its opponents, and its reward weights unless `keep_reward` is false. A state
+        holds no agent's memory, so those start afresh.
         """
         return observations(self._batch.set_state(states, keep_reward))
 
     def fork(self, source: int, games: GamesLike = None, *, redraw: bool = False) -> Any:
         """Copies game `source` into `games`, or all others. Returns the whole batch's observations.
 
-        With `redraw` each copy gets randomness of its own from here on.
+        The copies get its opponents, and the agents' memories of it. With `redraw` each copy gets
+        randomness of its own from here on.
         """
         return observations(self._batch.fork(source, games, redraw))
 
@@ -251,14 +236,17 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         self._batch.stop_recording()
 
     def save_checkpoint(self, path: PathLike) -> None:
-        """Saves every game, with its later seeds and settings. The file is replaced atomically."""
-        files.write_atomically(path, self._batch.save())
+        """Saves every game, with its later seeds and settings, its opponents and agents' memories.
+
+        The file is replaced atomically.
+        """
+        checkpoint.write(path, self._batch.save())
 
     def load_checkpoint(self, path: PathLike) -> tuple[Any, dict[str, Any]]:
         """Goes on from a checkpoint, bit for bit. Returns the observations and info, like `reset`.
 
         The saved env must have had the same number of games, autoreset mode, rules version, frame
-        skip, action space and players. It holds no opponents: the last ones set take over.
+        skip, action space and players. Its opponents replace this env's.
         """
         results = self._batch.load_checkpoint(path)
         return observations(results), self._info.of_all(results)

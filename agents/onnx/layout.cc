@@ -1,0 +1,227 @@
+#include "agents/onnx/layout.h"
+
+#include <algorithm>
+#include <array>
+#include <span>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_split.h"
+#include "base/status.h"
+#include "configs/config.h"
+#include "env/batch/spec.h"
+
+namespace xworld::onnx {
+namespace {
+
+constexpr int kStateRows = 64;
+constexpr int kMostPictureRows = 16;
+constexpr int kPixelsPerPiece = 1 << 16;
+constexpr int kMaxFixedRows = 1 << 16;
+constexpr int kMaxMemory = 1 << 20;  // A game's memory has at most this many values.
+
+bool IsFree(int64_t extent) { return extent < 0; }
+
+// One form in which a model may take an observation.
+struct Form {
+  Role role;
+  Tensor tensor;  // It is shaped for one game.
+  int planes = 1;
+};
+
+std::array<Form, 3> FormsOf(const Config& config) {
+  const v1::Spec both = MakeSpec(ReadAs(config, Config::BOTH), 1, v1::DISABLED);
+  const auto shape_of = [&](std::string_view name) {
+    const auto& shape = std::ranges::find(both.results(), name, &v1::TensorSpec::name)->shape();
+    return Shape(shape.begin(), shape.end());
+  };
+  const Shape last = shape_of("pixels");
+  const Shape first = {last[2], last[0], last[1]};
+  return {{{Role::kPixels, {"pixels", Type::kUint8, last, ""}},
+           {Role::kPixels, {"pixels", Type::kUint8, first, ""}, static_cast<int>(first[0])},
+           {Role::kState, {"state", Type::kFloat32, shape_of("state"), ""}}}};
+}
+
+// Lists the axes before an observation's own.
+std::span<const int64_t> Leading(const Tensor& input, const Form& form) {
+  return std::span(input.shape).first(input.shape.size() - form.tensor.shape.size());
+}
+
+// One axis before the observation's own may hold the games, and the others must allow 1.
+bool Fits(const Tensor& input, const Form& form) {
+  const Shape& wanted = form.tensor.shape;
+  if (input.type != form.tensor.type && !IsFloat(input.type)) return false;
+  if (input.shape.size() < wanted.size()) return false;
+  const auto allows = [](int64_t has, int64_t wants) { return IsFree(has) || has == wants; };
+  if (!std::ranges::equal(std::span(input.shape).last(wanted.size()), wanted, allows)) return false;
+  const std::span leading = Leading(input, form);
+  return std::ranges::all_of(leading, [&](int64_t has) { return allows(has, 1); }) ||
+         std::ranges::count(leading, 1) + 1 == std::ssize(leading);
+}
+
+bool MarksStart(const Tensor& input) {
+  constexpr std::array kWords = {"start", "is_first", "is_init", "reset", "done"};
+  const auto named = [&](const char* word) { return absl::StrContains(input.name, word); };
+  return std::ranges::any_of(kWords, named) && input.shape.size() <= 2 &&
+         (input.shape.size() < 2 || std::ranges::count(input.shape, 1) > 0);
+}
+
+// Prefers an input that has the observation's name. One for which an output is named is more likely
+// a memory, and so is taken only if the model has `no_other` observation.
+const Tensor* FindObservation(const Session& session, const Form& form, const Tensor* other,
+                              bool no_other) {
+  std::vector<const Tensor*> fitting;
+  for (const Tensor& input : session.inputs()) {
+    const bool reserved = input.name == "memory" || input.name == "state" || input.name == "pixels";
+    if (&input == other || MarksStart(input) || !Fits(input, form)) continue;
+    if (reserved && input.name != form.tensor.name) continue;
+    fitting.insert(reserved ? fitting.begin() : fitting.end(), &input);
+  }
+  for (const Tensor* input : fitting) {
+    const std::string stem = ShortStem(input->name);
+    const auto has_stem = [&](const Tensor& each) { return ShortStem(each.name) == stem; };
+    const bool is_plain_name =
+        input->name == form.tensor.name && std::ranges::count_if(session.inputs(), has_stem) > 1;
+    if (stem.empty() || is_plain_name) return input;
+    if (std::ranges::count(session.outputs(), stem, ShortStem) == 0) return input;
+  }
+  return no_other && !fitting.empty() ? fitting.front() : nullptr;
+}
+
+// The inputs that are observations, or else null.
+struct Observations {
+  const Tensor* pixels = nullptr;
+  const Tensor* state = nullptr;
+};
+
+Observations FindObservations(const Session& session, std::span<const Form, 3> forms) {
+  Observations found;
+  for (const bool no_other : {false, true}) {
+    found.pixels = FindObservation(session, forms[0], nullptr, no_other);
+    if (!found.pixels) found.pixels = FindObservation(session, forms[1], nullptr, no_other);
+    found.state = FindObservation(session, forms[2], found.pixels, no_other && !found.pixels);
+    if (found.pixels || found.state) break;
+  }
+  return found;
+}
+
+absl::Status NoObservation(const Session& session, std::span<const Form, 3> forms) {
+  if (session.inputs().empty()) return Invalid("the model has no input for an observation");
+  const Tensor& input = session.inputs().front();
+  Tensor wanted = forms[input.shape.size() > 3 || input.name == "pixels" ? 0 : 2].tensor;
+  wanted.shape.insert(wanted.shape.begin(), -1);
+  return Invalid("the model's input ", Describe(input), ", but ", Describe(wanted));
+}
+
+// Gives the number of games that an observation's input is fixed to, or -1 if it is free.
+int64_t RowsOf(const Tensor& input, const Form& form) {
+  const std::span leading = Leading(input, form);
+  const auto free = std::ranges::count_if(leading, IsFree);
+  return free == 1 ? -1 : free > 1 ? 1 : static_cast<int64_t>(Elements(leading));
+}
+
+Input AsObservation(Tensor tensor, const Form& form, int rows) {
+  std::ranges::copy_backward(form.tensor.shape, tensor.shape.end());
+  std::ranges::replace_if(tensor.shape, IsFree, rows);
+  return {.role = form.role, .tensor = std::move(tensor), .planes = form.planes};
+}
+
+// Lists the axes of a memory that could be the games'.
+std::vector<size_t> AxesOfGames(const Shape& shape, int rows) {
+  const bool has_free = std::ranges::any_of(shape, IsFree);
+  if (!has_free && rows == 1) return {0};
+  std::vector<size_t> axes;
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    if (has_free ? IsFree(shape[axis]) : shape[axis] == rows) axes.push_back(axis);
+  }
+  return axes;
+}
+
+// Adds a layout for each axis of the memory that could be the games'.
+absl::Status AddLayouts(const Layout& observed, std::span<const Tensor> others,
+                        std::vector<Layout>& layouts) {
+  for (size_t choice = 0, choices = 1; choice < choices; ++choice) {
+    Layout layout = observed;
+    double values = 0;
+    for (Tensor tensor : others) {
+      const Role role = MarksStart(tensor) ? Role::kStart : Role::kMemory;
+      const std::vector<size_t> axes = AxesOfGames(tensor.shape, layout.rows);
+      if (axes.empty() || std::ranges::count_if(tensor.shape, IsFree) > 1) {
+        return Invalid("the model's input ", Describe(tensor),
+                       ", which leaves open which axis is the games'; ", kHowToMarkTheAxis);
+      }
+      choices = std::max(choices, axes.size());
+      const size_t axis = axes[std::min(choice, axes.size() - 1)];
+      std::ranges::replace_if(tensor.shape, IsFree, layout.rows);
+      double own = 1.0 / layout.rows;
+      for (const int64_t extent : tensor.shape) own *= static_cast<double>(extent);
+      values += own;
+      if (tensor.type == Type::kOther || own == 0 || values > kMaxMemory + 0.5) {
+        return Invalid("the model's input ", Describe(tensor), ", but its memory must have 1 to ",
+                       kMaxMemory, " numbers for each game");
+      }
+      const size_t parts = Elements(std::span(tensor.shape).first(axis));
+      layout.inputs.push_back({.role = role, .tensor = std::move(tensor), .parts = parts});
+    }
+    layouts.push_back(std::move(layout));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+std::string Stem(std::string_view name) {
+  constexpr auto kDropped = std::to_array<std::string_view>(
+      {"in", "input", "initial", "last", "prev", "out", "output", "final", "new", "next"});
+  std::string stem;
+  for (const std::string_view word : absl::StrSplit(name, absl::ByAnyChar("_.:/- "))) {
+    const std::string lower = absl::AsciiStrToLower(word);
+    if (std::ranges::count(kDropped, lower) == 0) stem += lower;
+  }
+  return std::ranges::any_of(stem, absl::ascii_isalpha) ? stem : "";
+}
+
+std::string ShortStem(std::string_view name) {
+  const std::string stem = Stem(name);
+  return stem.substr(0, stem.find_last_not_of("0123456789nt") + 1);
+}
+
+absl::StatusOr<std::vector<Layout>> PossibleLayouts(const Session& session, const v1::Spec& spec) {
+  const std::array forms = FormsOf(spec.config());
+  const auto [pixels, state] = FindObservations(session, forms);
+  if (!pixels && !state) return NoObservation(session, forms);
+  if (pixels && spec.config().observation() == Config::STATE) {
+    return Invalid("the model sees pixels, but the config's observation has none");
+  }
+  std::vector<Tensor> others;
+  for (const Tensor& input : session.inputs()) {
+    if (&input != pixels && &input != state) others.push_back(input);
+  }
+  const Config::Camera& camera = spec.config().camera();
+  const int free_rows =
+      pixels ? std::clamp(kPixelsPerPiece / (camera.width() * camera.height()), 1, kMostPictureRows)
+             : kStateRows;
+
+  std::vector<Layout> layouts;
+  absl::Status refusal;
+  for (const Form& picture : std::span(forms).first(pixels ? 2 : 1)) {
+    if (pixels && !Fits(*pixels, picture)) continue;
+    const int64_t fixed =
+        std::max(pixels ? RowsOf(*pixels, picture) : -1, state ? RowsOf(*state, forms[2]) : -1);
+    if (!IsFree(fixed)) {
+      XW_RETURN_IF_ERROR(CheckRange("the model's first axis", fixed, 1, kMaxFixedRows));
+    }
+    // An exporter may call an axis free and still build one game into the graph.
+    for (const int rows : {IsFree(fixed) ? free_rows : static_cast<int>(fixed), 1}) {
+      Layout layout = {.rows = rows, .rows_are_fixed = !IsFree(fixed)};
+      if (pixels) layout.inputs.push_back(AsObservation(*pixels, picture, rows));
+      if (state) layout.inputs.push_back(AsObservation(*state, forms[2], rows));
+      refusal.Update(AddLayouts(layout, others, layouts));
+      if (layout.rows_are_fixed || rows == 1) break;
+    }
+  }
+  if (layouts.empty()) return refusal;
+  return layouts;
+}
+
+}  // namespace xworld::onnx

@@ -1,0 +1,48 @@
+// What a model's inputs could mean, as far as their names and shapes tell.
+
+#ifndef XWORLD_AGENTS_ONNX_LAYOUT_H_
+#define XWORLD_AGENTS_ONNX_LAYOUT_H_
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "agents/onnx/runtime.h"
+#include "env/spec.pb.h"
+
+namespace xworld::onnx {
+
+// The input of kStart is 1 on a step whose memory is new, and otherwise 0.
+enum class Role : uint8_t { kState, kPixels, kStart, kMemory };
+
+struct Input {
+  Role role;
+  Tensor tensor;     // It has no data and no free axis.
+  size_t parts = 1;  // A game's values lie in this many places, if the games' axis is not first.
+  int planes = 1;    // A picture whose channels come first has a plane for each.
+};
+
+struct Layout {
+  // The model always gets this many rows. Another number could choose other code in the runtime,
+  // and so make a game's bits depend on the size of its batch.
+  int rows = 1;
+  bool rows_are_fixed = false;  // The model takes no other number.
+  std::vector<Input> inputs;
+};
+
+// Lists at least one, with the fastest and most usual first.
+absl::StatusOr<std::vector<Layout>> PossibleLayouts(const Session& session, const v1::Spec& spec);
+
+// Gives a name without the words that tell a memory's input from its output, such as "next".
+std::string Stem(std::string_view name);
+// Also leaves out a mark of time, as PyTorch's names "h0" and "hn" have one.
+std::string ShortStem(std::string_view name);
+
+// Says how to export a model whose memory's axes are unclear.
+inline constexpr std::string_view kHowToMarkTheAxis =
+    "export it for one game, or with the games' axis as the only free axis of each input";
+
+}  // namespace xworld::onnx
+
+#endif  // XWORLD_AGENTS_ONNX_LAYOUT_H_
