@@ -4,8 +4,8 @@ import gymnasium
 import numpy as np
 import pytest
 import supersuit
-from helpers import assert_same
-from pettingzoo.test import api_test, parallel_api_test, parallel_seed_test
+from helpers import assert_same, run_python
+from pettingzoo.test import api_test, parallel_api_test, parallel_seed_test, state_test
 from pettingzoo.utils import parallel_to_aec
 from stable_baselines3 import PPO
 
@@ -62,6 +62,48 @@ def test_a_whole_race_is_that_of_race_env(parallel, make):
         env.step({"player_0": 7, "player_3": 7})
     with pytest.raises(xworld.RequestError, match="unknown agents"):
         env.step(dict.fromkeys([*env.agents, "player_4"], 7))
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("observation", ["state", "pixels", "both"])
+def test_the_state_holds_every_players_observation(parallel, observation):
+    env = parallel(SHORT | {"observation": observation}, players=3)
+    state_test(parallel_to_aec(env), env)
+    seen = env.reset()[0].values()
+    parts = [each["state"] if observation == "both" else each for each in seen]
+    assert_same(env.state(), np.concatenate(parts, axis=None))
+
+
+def test_max_cycles_ends_a_race_and_a_seed_fixes_the_generator(parallel):
+    env, draws = parallel({"max_frames": 8}, max_cycles=5), set()
+    for cycles in (5, 3):
+        assert env.max_cycles == cycles
+        env.reset(seed=0)
+        draws.add(env.np_random.random())
+        truncated = [env.step(dict.fromkeys(env.agents, 7))[3]["player_0"] for _ in range(cycles)]
+        assert truncated == [False] * (cycles - 1) + [True]
+        env.max_cycles = 3
+    assert len(draws) == 1
+    with pytest.raises(xworld.RequestError, match="one limit"):
+        parallel(max_cycles=5, max_episode_steps=6)
+
+
+@pytest.mark.parametrize("workers", [0, 2])
+def test_supersuits_copies_play_races_of_their_own(workers):
+    printed = run_python(
+        f"""
+        import multiprocessing, supersuit, xworld
+        multiprocessing.set_start_method("fork")
+        env = supersuit.black_death_v3(xworld.pettingzoo.parallel_env(max_cycles=2))
+        env = supersuit.pettingzoo_env_to_vec_env_v1(env)
+        envs = supersuit.concat_vec_envs_v1(env, 4, num_cpus={workers})
+        envs.reset()
+        infos = [info for _ in range(7) for info in envs.step([7] * 8)[4]]
+        print(len({{info["episode_seed"] for info in infos if "episode_seed" in info}}))
+        envs.close()
+        """
+    )
+    assert int(printed) == 4 * 3
 
 
 def test_it_trains_through_supersuit(parallel):

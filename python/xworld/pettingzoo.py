@@ -1,14 +1,18 @@
 """One race behind PettingZoo's parallel API. It needs: pip install "xworld[pettingzoo]"."""
 
+import functools
 from collections.abc import Mapping
 from typing import Any
 
 import gymnasium
 import numpy as np
+from gymnasium.spaces import flatten_space
+from numpy.typing import NDArray
 
 from xworld._client.config import ConfigLike
 from xworld._envs import spaces
 from xworld._envs.race_env import RaceEnv
+from xworld._envs.step_limit import set_step_limit
 from xworld._errors import RequestError
 
 try:
@@ -20,13 +24,22 @@ except ImportError as error:
 class ParallelEnv(pettingzoo.ParallelEnv):  # type: ignore[misc]
     """Its agents are "player_0" and so on. Each step is a round trip; `RaceEnv` is far faster.
 
-    The arguments are those of `xworld.RaceEnv`. That env is `self.race_env`. Pictures follow the
-    first player that is still in.
+    The arguments are those of `xworld.RaceEnv`, whose `max_episode_steps` is also called
+    `max_cycles`. That env is `self.race_env`. Pictures follow the first player that is still in.
     """
 
     def __init__(
-        self, config: ConfigLike | None = None, *, players: int | None = None, **kwargs: Any
+        self,
+        config: ConfigLike | None = None,
+        *,
+        players: int | None = None,
+        max_cycles: int | None = None,
+        **kwargs: Any,
     ) -> None:
+        if max_cycles is None:
+            max_cycles = kwargs.get("max_episode_steps")
+        if kwargs.setdefault("max_episode_steps", max_cycles) != max_cycles:
+            raise RequestError("max_cycles and max_episode_steps are one limit, but they differ")
         if kwargs.get("address") is None:
             kwargs.setdefault("threads", 1)
         disabled = gymnasium.vector.AutoresetMode.DISABLED
@@ -41,6 +54,34 @@ class ParallelEnv(pettingzoo.ParallelEnv):  # type: ignore[misc]
         one = spaces.of_one_player(self.race_env.batch_spec)
         self.observation_spaces = {a: spaces.observation_space(one) for a in self.possible_agents}
         self.action_spaces = {a: spaces.action_space(one) for a in self.possible_agents}
+
+    @property
+    def max_cycles(self) -> int:
+        """A race is truncated after this many steps. A new value applies from the next race on."""
+        return self.race_env.max_episode_steps
+
+    @max_cycles.setter
+    def max_cycles(self, steps: int) -> None:
+        self.race_env.max_episode_steps = set_step_limit(self.race_env._batch, steps)
+
+    @property
+    def np_random(self) -> np.random.Generator:
+        """`reset` seeds this generator, which is for wrappers. The race draws nothing from it."""
+        return self.race_env.np_random
+
+    @np_random.setter
+    def np_random(self, generator: np.random.Generator) -> None:
+        self.race_env.np_random = generator
+
+    @functools.cached_property
+    def state_space(self) -> gymnasium.Space[Any]:
+        space = self.race_env.single_observation_space
+        return flatten_space(space["state"] if isinstance(space, gymnasium.spaces.Dict) else space)
+
+    def state(self) -> NDArray[Any]:
+        """Joins all the players' state observations, or else their pixels, into one vector."""
+        results = self.race_env._batch.observe()
+        return results["state" if "state" in results else "pixels"].flatten()
 
     def observation_space(self, agent: str) -> gymnasium.Space[Any]:
         return self.observation_spaces[agent]
