@@ -177,6 +177,13 @@ def test_a_spec_keeps_its_step_limit(address):
     again.close()
 
 
+def test_a_refused_step_limit_leaves_no_batch_behind():
+    with running_server() as server:
+        with pytest.raises(xworld.RequestError, match="too many"):
+            gym.make("XWorld-v0", address=server.address, max_episode_steps=10**7)
+        assert status_of(server)["batches"] == 0
+
+
 def test_a_recording_has_room_for_the_step_limit(tmp_path):
     with running_server() as server:
         envs = xworld.VectorEnv(64, address=server.address, max_episode_steps=10**6)

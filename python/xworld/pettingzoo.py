@@ -1,12 +1,11 @@
 """One race behind PettingZoo's parallel API. It needs: pip install "xworld[pettingzoo]"."""
 
-import functools
 from collections.abc import Mapping
 from typing import Any
 
 import gymnasium
 import numpy as np
-from gymnasium.spaces import flatten_space
+from gymnasium.spaces import Dict, flatten_space
 from numpy.typing import NDArray
 
 from xworld._client.config import ConfigLike
@@ -54,6 +53,8 @@ class ParallelEnv(pettingzoo.ParallelEnv):  # type: ignore[misc]
         one = spaces.of_one_player(self.race_env.batch_spec)
         self.observation_spaces = {a: spaces.observation_space(one) for a in self.possible_agents}
         self.action_spaces = {a: spaces.action_space(one) for a in self.possible_agents}
+        joint = self.race_env.single_observation_space
+        self.state_space = flatten_space(joint["state"] if isinstance(joint, Dict) else joint)
 
     @property
     def max_cycles(self) -> int:
@@ -72,11 +73,6 @@ class ParallelEnv(pettingzoo.ParallelEnv):  # type: ignore[misc]
     @np_random.setter
     def np_random(self, generator: np.random.Generator) -> None:
         self.race_env.np_random = generator
-
-    @functools.cached_property
-    def state_space(self) -> gymnasium.Space[Any]:
-        space = self.race_env.single_observation_space
-        return flatten_space(space["state"] if isinstance(space, gymnasium.spaces.Dict) else space)
 
     def state(self) -> NDArray[Any]:
         """Joins all the players' state observations, or else their pixels, into one vector."""

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <algorithm>
-
 #include "base/status.h"
 #include "env/batch/spec.h"
 

@@ -49,8 +49,9 @@ HostedBatch::HostedBatch(Host& host, HostedEngine hosted, bool compress)
       buffers_(spec(), compress ? &host.pool : nullptr),
       agents_(engine_, host),
       order_(host, [this](Answer& old) {
-        if (old.response.has_results() && !old.memory)
+        if (old.response.has_results() && !old.memory) {
           buffers_.Reclaim(*old.response.mutable_results());
+        }
       }) {}
 
 absl::Status HostedBatch::CheckNoList(std::string_view what) const {

@@ -21,7 +21,7 @@ from xworld._envs import copying, spaces
 from xworld._envs.info import Info
 from xworld._envs.painter import RENDER_MODES, Painter
 from xworld._envs.seeds import check_seed
-from xworld._envs.step_limit import asked_of_make, set_step_limit
+from xworld._envs.step_limit import asked_of_make, first_step_limit
 from xworld._errors import RequestError
 
 
@@ -83,7 +83,7 @@ class Env(gymnasium.Env[Any, Any]):
         self.observation_names = arrays.observation_names(self.batch_spec)
         self.observation_space = spaces.observation_space(self.batch_spec)
         self.action_space = spaces.action_space(self.batch_spec)
-        self.max_episode_steps = set_step_limit(self._batch, max_episode_steps)
+        self.max_episode_steps = first_step_limit(self._batch, max_episode_steps)
         self._spec: EnvSpec | None = None
 
     __copy__ = copying.share
@@ -97,7 +97,7 @@ class Env(gymnasium.Env[Any, Any]):
 
     @spec.setter
     def spec(self, spec: EnvSpec | None) -> None:
-        self.max_episode_steps = set_step_limit(self._batch, asked_of_make(sys._getframe(1)))
+        self.max_episode_steps = first_step_limit(self._batch, asked_of_make(sys._getframe(1)))
         self._spec = spec and dataclasses.replace(spec, max_episode_steps=self.max_episode_steps)
 
     def reset(

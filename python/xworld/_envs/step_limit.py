@@ -27,6 +27,15 @@ def set_step_limit(batch: Batch, asked: int | None) -> int:
     return limit
 
 
+def first_step_limit(batch: Batch, asked: int | None) -> int:
+    """Sets a new env's limit. If that is refused there will be no env, so its batch is closed."""
+    try:
+        return set_step_limit(batch, asked)
+    except RequestError:
+        batch.close()
+        raise
+
+
 def asked_of_make(caller: types.FrameType) -> int | None:
     """Returns the limit that `gym.make` was given, if that is the `caller`.
 

@@ -26,7 +26,7 @@ from xworld._envs.info import Info, Step
 from xworld._envs.painter import RENDER_MODES, Painter
 from xworld._envs.rollout import Rollout, make_rollout
 from xworld._envs.seeds import SeedsLike, check_seed, reset_mask, seed_for_each
-from xworld._envs.step_limit import set_step_limit
+from xworld._envs.step_limit import first_step_limit
 
 
 class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
@@ -108,7 +108,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         self.single_action_space = spaces.action_space(self.batch_spec)
         self.observation_space = spaces.repeated(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
-        self.max_episode_steps = set_step_limit(self._batch, max_episode_steps)
+        self.max_episode_steps = first_step_limit(self._batch, max_episode_steps)
 
     __copy__ = copying.share
 
