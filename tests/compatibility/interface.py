@@ -26,7 +26,8 @@ Field = descriptor_pb2.FieldDescriptorProto
 # The project's own tools use these among themselves.
 INTERNAL = re.compile(r"\bWorkload\b|\bSharedLayout\b|\.shared(_memory|_buffer)? ")
 # Files hold these messages, and all that those hold.
-STORED = "Checkpoint Checkpoint.Slot GameState Plan PlayedEpisodes Replay Report Standings Weights"
+STORED = """Checkpoint Checkpoint.Slot GameState Plan PlayedEpisodes Replay Report SlotAgents
+    Standings Weights"""
 MADE_BY_XWORLD = (xworld.Aggregate, xworld.Recording, xworld.Report, xworld.Tournament)
 
 
