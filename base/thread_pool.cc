@@ -80,8 +80,9 @@ void ThreadPool::For(int count, int grain, absl::FunctionRef<void(int, int)> bod
     return;
   }
   Loop loop = {.body = body, .count = count, .grain = grain};
-  for (Share(loop, helpers); loop.halted.exchange(false); Share(loop, helpers))
+  for (Share(loop, helpers); loop.halted.exchange(false); Share(loop, helpers)) {
     CancelScope::Check();
+  }
   if (loop.out_of_memory) throw std::bad_alloc();
 }
 

@@ -77,7 +77,11 @@ class AppFlags final : public Flags {
     Describe(app_.add_flag(info.name, value), info);
   }
   void Add(const Info& info, std::string& value) override {
-    Describe(app_.add_option(info.name, value), info)->capture_default_str();
+    CLI::Option* option = Describe(app_.add_option(info.name, value), info)->capture_default_str();
+    // An empty one is most often an unset variable of the shell, and would store nothing.
+    if (info.name == "--out") {
+      option->check([](const std::string& path) { return path.empty() ? "it is empty" : ""; });
+    }
   }
   void Add(const Info& info, std::vector<std::string>& values) override {
     if (!info.name.starts_with('-')) {

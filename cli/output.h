@@ -17,7 +17,7 @@ class PrintableOutput final : public std::streambuf {
  public:
   explicit PrintableOutput(std::ostream& stream) : sink_(stream.rdbuf(this)) {}
 
- private:
+ protected:
   std::streamsize xsputn(const char* bytes, std::streamsize count) override {
     const std::string text = Printable({bytes, static_cast<size_t>(count)}, "\n\t");
     return sink_->sputn(text.data(), std::ssize(text)) == std::ssize(text) ? count : 0;
@@ -30,6 +30,7 @@ class PrintableOutput final : public std::streambuf {
 
   int sync() override { return sink_->pubsync(); }
 
+ private:
   std::streambuf* sink_;
 };
 

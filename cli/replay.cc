@@ -110,7 +110,7 @@ absl::Status Draw(const Replay& replay, const v1::Verdict& verdict, const Option
 
 // Opens the page that plays one replay, or writes one, which may also play two side by side.
 absl::Status MakePage(const std::vector<std::string>& files, const Options& options) {
-  if (files.empty() || files.size() > 2) {
+  if (files.size() > 2) {
     return Invalid("there are ", files.size(), " replays; choose one with --episode");
   }
   page::Showing showing;
@@ -165,10 +165,13 @@ absl::Status CheckFlags(const Options& options) {
 absl::Status PlayAgain(const Options& options) {
   XW_RETURN_IF_ERROR(CheckFlags(options));
   XW_ASSIGN_OR_RETURN(const std::vector<std::string> files, FindReplays(options.query));
+  const bool draws = !options.png.empty() || !options.video.empty();
+  const bool shows = draws || options.window || !options.html.empty();
+  if (shows && files.empty()) {
+    return Invalid("there is no replay to show, since the run keeps none");
+  }
   if (!options.html.empty()) return MakePage(files, options);
   ThreadPool pool(options.threads);
-  const bool draws = !options.png.empty() || !options.video.empty();
-  const bool shows = draws || options.window;
   if (files.size() != 1) {
     if (shows) return Invalid("there are ", files.size(), " replays; choose one with --episode");
     v1::Verdicts verdicts = VerifyFiles(files, pool);

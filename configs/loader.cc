@@ -225,7 +225,7 @@ absl::StatusOr<Config> ReadConfigFile(const std::string& path, const std::string
   }
   // A failed export leaves an empty file, which would be a valid textproto of all the defaults.
   if (text.json().empty() && text.textproto().empty()) return Invalid("the file is empty");
-  XW_ASSIGN_OR_RETURN(const Config changes, ParseConfig(text));
+  XW_ASSIGN_OR_RETURN(Config changes, ParseConfig(text));
   XW_RETURN_IF_ERROR(Resolve(changes).status());
   return changes;
 }

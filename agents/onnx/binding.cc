@@ -59,7 +59,8 @@ int ActionWidth(const Tensor& output, int rows, bool discrete) {
 absl::Status NoNextValue(const Tensor& input) {
   return Invalid("the model's input ", Describe(input),
                  ", which fits no observation, and it has no output 'next_", input.name,
-                 "' like it. A memory's next value should be called that");
+                 "' like it. A memory's next value should be called that, and an input that is 1 "
+                 "at an episode's start 'episode_start'");
 }
 
 }  // namespace
@@ -105,7 +106,9 @@ absl::Status Binding::ChooseOutputs(std::vector<Tensor> unused, bool discrete) {
   };
   std::optional<Tensor> action = Take(unused, width);
   if (!action) action = Take(unused, [](const Tensor& /*first*/) { return true; });
-  if (!action) return Invalid("the model has no output for the action");
+  if (!action) {
+    return Invalid("the model has no output for the action that is not an input's next value");
+  }
   expected_ = {*action};
 
   // Without names, the memories must come out in the order in which they went in.
@@ -113,6 +116,11 @@ absl::Status Binding::ChooseOutputs(std::vector<Tensor> unused, bool discrete) {
   for (const Tensor& memory : memories) {
     std::optional<Tensor>& output = next[memory.name];
     if (!output) {
+      // The order is no evidence for what is more likely a flag, a reward or a mask.
+      if (std::cmp_equal(Elements(memory.shape), layout_.rows) ||
+          NameHas(memory.name, {"mask", "reward", "action"})) {
+        return NoNextValue(memory);
+      }
       unnamed.push_back(memory);
       output = Take(unused, [&](const Tensor& each) { return CanFollow(each, memory); });
     }

@@ -60,9 +60,8 @@ bool Fits(const Tensor& input, const Form& form) {
 }
 
 bool MarksStart(const Tensor& input) {
-  constexpr std::array kWords = {"start", "is_first", "is_init", "reset", "done"};
-  const auto named = [&](const char* word) { return absl::StrContains(input.name, word); };
-  return std::ranges::any_of(kWords, named) && input.shape.size() <= 2 &&
+  return NameHas(input.name, {"start", "isfirst", "isinit", "reset", "done"}) &&
+         !NameHas(input.name, {"not", "non", "undone", "mask"}) && input.shape.size() <= 2 &&
          (input.shape.size() < 2 || std::ranges::count(input.shape, 1) > 0);
 }
 
@@ -169,6 +168,11 @@ absl::Status AddLayouts(const Layout& observed, std::span<const Tensor> others,
 }
 
 }  // namespace
+
+bool NameHas(std::string_view name, std::initializer_list<std::string_view> words) {
+  const std::string stem = Stem(name);
+  return std::ranges::any_of(words, [&](auto word) { return absl::StrContains(stem, word); });
+}
 
 std::string Stem(std::string_view name) {
   constexpr auto kDropped = std::to_array<std::string_view>(

@@ -34,6 +34,9 @@ struct Layout {
 // Lists at least one, with the fastest and most usual first.
 absl::StatusOr<std::vector<Layout>> PossibleLayouts(const Session& session, const v1::Spec& spec);
 
+// Finds any of the lowercase words, however the name spells and joins them.
+bool NameHas(std::string_view name, std::initializer_list<std::string_view> words);
+
 // Gives a name without the words that tell a memory's input from its output, such as "next".
 std::string Stem(std::string_view name);
 // Also leaves out a mark of time, as PyTorch's names "h0" and "hn" have one.

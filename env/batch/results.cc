@@ -33,8 +33,9 @@ using Continuous = std::array<float, kContinuousActionSize>;
 struct Seats {
   // Calls body(lane, index of the seat).
   [[gnu::always_inline]] void Visit(const auto& body) const {
-    if (!selection.in_order)
+    if (!selection.in_order) {
       return ForEach(selection.chosen, [&](int lane) { body(lane, Index(lane)); });
+    }
     const size_t first = Index(0);
     const size_t stride = seats;
 #pragma GCC unroll 16

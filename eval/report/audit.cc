@@ -92,9 +92,10 @@ void ForgiveMovedConfig(const auto& stored, auto& made) {
 }
 
 absl::Status CheckStatistics(const fs::path& folder, v1::Report made) {
-  XW_ASSIGN_OR_RETURN(const v1::Report stored, ReadReport(Disk(), folder));
-  if (stored.interval_method() < kIntervalMethod)
+  XW_ASSIGN_OR_RETURN(const v1::Report stored, ReadReport(Disk(), folder, Means::kUnchecked));
+  if (stored.interval_method() < kIntervalMethod) {
     UseEarlierIntervals(stored.interval_method(), made);
+  }
   // Nothing else tells these.
   made.set_xworld_version(stored.xworld_version());
   made.set_simd_target(stored.simd_target());
@@ -175,7 +176,7 @@ absl::StatusOr<std::string> AuditRun(const fs::path& folder, const v1::Verdicts&
   }
   std::vector<Records> records;
   if (reported) {
-    XW_ASSIGN_OR_RETURN(records, ReadReportedRecords(Disk(), folder, plan));
+    XW_ASSIGN_OR_RETURN(records, ReadReportedRecords(Disk(), folder, plan, Means::kUnchecked));
   }
   if (records.empty()) records = played;
   // Records come first, since one of them says more than the statistics that it upsets.

@@ -23,7 +23,7 @@ Mark MarkOf(double x, double y, const v1::Interval& interval) {
 }
 
 std::string NoteOnIntervals(int episodes) {
-  const std::string note = "Brackets are 95% intervals over episodes, not over training runs.";
+  std::string note = "Brackets are 95% intervals over episodes, not over training runs.";
   if (std::cmp_greater_equal(episodes, kFewestForMeans)) return note;
   return absl::StrCat(note, " A mean needs ", kFewestForMeans, " episodes to have one.");
 }

@@ -107,7 +107,7 @@ Document SweepReport(Reports reports) {
   document.AddPlots(plots);
   document.AddTables({MeansTable(reports)});
   document.AddNote(NoteOnIntervals(any.agents(0).episodes()));
-  document.AddFile("sweep.csv", Csv(reports));
+  document.AddFile(kSweepCsvFile, Csv(reports));
   document.AddPage(kPageFile, "XWorld sweep");
   return document;
 }

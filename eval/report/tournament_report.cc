@@ -66,6 +66,7 @@ std::string SharePlot(const std::string& title, const std::vector<std::string>& 
 
 std::string RatingPlot(const std::vector<Agent>& agents) {
   std::vector<Series> rows;
+  rows.reserve(agents.size());
   for (const Agent& agent : agents) {
     rows.push_back({agent.name(), {MarkOf(0, agent.rating(), agent.rating_interval())}});
   }

@@ -1,5 +1,7 @@
 #include "eval/run/checks.h"
 
+#include <cmath>
+
 #include "base/differences.h"
 #include "base/status.h"
 #include "configs/config.h"
@@ -71,6 +73,18 @@ absl::Status CheckReport(const v1::Report& report) {
     XW_RETURN_IF_ERROR(CheckName(agent.name()));
     XW_RETURN_IF_ERROR(Within(agent.name(), CheckRecords(agent.records(), plan)));
     if (!agent.score().has_mean()) return Invalid(agent.name(), " has no mean score");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckMeans(const v1::Report& report) {
+  for (const v1::AgentSummary& agent : report.agents()) {
+    double mean = 0;
+    for (const v1::EpisodeRecord& record : agent.records()) mean += record.score();
+    mean /= agent.records_size();
+    if (std::abs(agent.score().mean() - mean) <= 1e-9 * mean) continue;
+    return Invalid(agent.name(), " has a mean score of ", agent.score().mean(),
+                   ", but its records give ", mean);
   }
   return absl::OkStatus();
 }

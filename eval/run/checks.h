@@ -27,6 +27,9 @@ absl::Status CheckReplay(const v1::Config& config, bool staged, const v1::Episod
 // Refuses a report that is newer than this release, or lacks any of its episodes or its means.
 absl::Status CheckReport(const v1::Report& report);
 
+// Refuses a report whose means are not those of its records.
+absl::Status CheckMeans(const v1::Report& report);
+
 }  // namespace xworld
 
 #endif  // XWORLD_EVAL_RUN_CHECKS_H_

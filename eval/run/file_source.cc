@@ -8,6 +8,7 @@ namespace xworld {
 namespace {
 
 class DiskFiles final : public FileSource {
+ public:
   absl::StatusOr<std::vector<Entry>> List(const std::string& folder) override {
     std::vector<Entry> entries;
     std::error_code error;

@@ -53,21 +53,34 @@ absl::StatusOr<int> EpisodeNumber(const std::string& text, int count) {
                  ", or worst or best in a run's folder, but is ", text);
 }
 
+absl::StatusOr<std::vector<Records>> FinishedRecords(const fs::path& folder, const v1::Plan& plan) {
+  XW_ASSIGN_OR_RETURN(std::vector<Records> lists, ReadReportedRecords(Disk(), folder, plan));
+  if (!lists.empty()) return lists;
+  XW_ASSIGN_OR_RETURN(StoredEpisodes stored, StoredEpisodes::Read(Disk(), folder, plan));
+  if (!std::ranges::all_of(stored.lists[0].records, IsFinished)) {
+    return Invalid("the run in ", folder.string(), " lacks replays; resume it");
+  }
+  return std::vector{std::move(stored.lists[0].records)};
+}
+
 absl::StatusOr<Files> FindInRun(const fs::path& folder, const v1::Plan& plan,
                                 const ReplayQuery& query) {
   XW_ASSIGN_OR_RETURN(const int agent, ChooseAgent(plan, query.agent));
   const std::string& replays = plan.agents(agent).replay_folder();
   if (query.episode.empty()) {
     if (KeptReplays(plan) == 0) return Invalid("the run was made with --replays none");
-    return ListFiles(folder / replays);
+    XW_ASSIGN_OR_RETURN(Files files, ListFiles(folder / replays));
+    if (std::ssize(files) >= KeptReplays(plan) && files[0] != folder / replays) return files;
+    return Invalid("the run lacks replays of ", query.agent,
+                   "; resume it, or leave --agent out to see what it has");
   }
   int episode = 0;
   if (const bool best = absl::EqualsIgnoreCase(query.episode, "best");
       best || absl::EqualsIgnoreCase(query.episode, "worst")) {
-    XW_ASSIGN_OR_RETURN(const v1::Report report, ReadReport(Disk(), folder));
-    const Records& records = report.agents(agent).records();
+    XW_ASSIGN_OR_RETURN(std::vector<Records> lists, FinishedRecords(folder, plan));
+    const Records& records = lists[agent];
     const auto rank = [best](const auto& record) {
-      return best ? -record.score() : record.score();
+      return best ? -record.score() : RankOf(record, 0).first;
     };
     episode = static_cast<int>(std::ranges::min_element(records, {}, rank) - records.begin());
   } else {
@@ -130,10 +143,11 @@ absl::StatusOr<Files> FindReplays(const ReplayQuery& query) {
 
 absl::StatusOr<WholeReplays> FindWholeReplays(FileSource& files, const std::string& path,
                                               const std::string& agent) {
-  XW_ASSIGN_OR_RETURN(Findings found, FindWholeSuites(files, path));
+  XW_ASSIGN_OR_RETURN(Findings found, FindWholeRuns(files, path));
   const bool is_run = !found.runs.empty() && found.runs[0] == path;
-  if (!is_run && !agent.empty())
+  if (!is_run && !agent.empty()) {
     return Invalid("an agent needs a run's folder, which ", path, " is not");
+  }
   if (is_run) found = {.runs = {path}};
   WholeReplays whole = {.paths = std::move(found.other_replays)};
   for (const fs::path& folder : found.runs) {

@@ -53,6 +53,50 @@ absl::StatusOr<Message> Read(FileSource& files, const std::string& path, size_t 
   return message;
 }
 
+// Counts the rows below the heading. A row that is cut short has no line end, and does not count.
+int64_t CsvRows(std::string_view csv) {
+  int64_t rows = -1;
+  bool quoted = false;
+  bool blank = true;
+  for (const char letter : csv) {
+    quoted ^= letter == '"';
+    const bool ends = !quoted && (letter == '\n' || letter == '\r');
+    rows += ends && !blank;
+    blank = ends;
+  }
+  return rows;
+}
+
+// A sweep's table has a row for each point and agent.
+absl::Status CheckHasAllPoints(FileSource& files, const fs::path& folder,
+                               std::span<const fs::path> runs) {
+  const absl::StatusOr<std::string> csv = files.Read(folder / kSweepCsvFile, kMaxReportMebibytes);
+  if (!csv.ok()) return absl::OkStatus();
+  const auto is_point = [&](const fs::path& run) { return run.parent_path() == folder; };
+  const absl::StatusOr<v1::Plan> first = ReadPlan(files, *std::ranges::find_if(runs, is_point));
+  if (!first.ok() || first->point().empty()) return absl::OkStatus();
+  const int64_t listed = CsvRows(*csv) / first->agents_size();
+  const int64_t found = std::ranges::count_if(runs, is_point);
+  if (found >= listed) return absl::OkStatus();
+  return Invalid("it has only ", found, " of the ", listed, " points that ", kSweepCsvFile,
+                 " lists; resume the sweep");
+}
+
+absl::Status CheckIsReportOf(const v1::Plan& plan, const v1::Report& report) {
+  v1::Plan reported = plan;
+  *reported.mutable_config() = report.config();
+  reported.set_seed(report.seed());
+  reported.set_episodes(report.agents(0).episodes());
+  reported.clear_agents();
+  for (int i = 0; i < report.agents_size(); ++i) {
+    v1::Plan::Agent& agent = *reported.add_agents() =
+        plan.agents(std::min(i, plan.agents_size() - 1));
+    agent.set_name(report.agents(i).name());
+    agent.set_fingerprint(report.agents(i).fingerprint());
+  }
+  return CheckSame(reported, kReportFile, plan, kPlanFile);
+}
+
 bool Has(const Entries& entries, std::string_view name) {
   return std::ranges::count(entries, name, &FileSource::Entry::name) > 0;
 }
@@ -126,7 +170,7 @@ absl::StatusOr<v1::Plan> ReadPlan(FileSource& files, const fs::path& folder) {
   return Read(files, folder / kPlanFile, kMaxPlanMebibytes, ParsePlan);
 }
 
-absl::StatusOr<v1::Report> ReadReport(FileSource& files, const fs::path& folder) {
+absl::StatusOr<v1::Report> ReadReport(FileSource& files, const fs::path& folder, Means means) {
   files.Expect(std::array<std::string, 2>{folder / kPlanFile, folder / kReportFile});
   const absl::StatusOr<v1::Plan> plan = ReadPlan(files, folder);
   if (!absl::IsNotFound(plan.status())) XW_RETURN_IF_ERROR(plan.status());
@@ -138,16 +182,21 @@ absl::StatusOr<v1::Report> ReadReport(FileSource& files, const fs::path& folder)
   if (plan.ok() && absl::IsNotFound(report.status())) {
     return Invalid("the run in ", folder.string(), " is not finished; resume it first");
   }
-  if (!plan.ok() || !report.ok()) return report;
-  if (report->agents_size() != plan->agents_size() || report->seed() != plan->seed() ||
-      report->agents(0).episodes() != plan->episodes()) {
-    return Invalid("the report in ", folder.string(), " is not that of its plan");
+  if (absl::IsNotFound(report.status()) &&
+      !FindRuns(files, folder).value_or(Findings()).runs.empty()) {
+    return Invalid(folder.string(), " is no run, but holds some; name one of those");
   }
-  for (int i = 0; i < plan->agents_size(); ++i) {
+  if (report.ok() && means == Means::kChecked) {
+    XW_RETURN_IF_ERROR(Within((folder / kReportFile).string(), CheckMeans(*report)));
+  }
+  if (!plan.ok() || !report.ok()) return report;
+  for (int i = 0; i < std::min(plan->agents_size(), report->agents_size()); ++i) {
     // The reports of releases before 0.3 lack it.
     v1::AgentSummary& agent = *report->mutable_agents(i);
     if (agent.fingerprint().empty()) agent.set_fingerprint(plan->agents(i).fingerprint());
   }
+  XW_RETURN_IF_ERROR(Within("the report in " + folder.string() + " is not that of its plan",
+                            CheckIsReportOf(*plan, *report)));
   return report;
 }
 
@@ -156,12 +205,13 @@ absl::StatusOr<v1::Standings> ReadStandings(FileSource& files, const fs::path& f
 }
 
 absl::StatusOr<std::vector<Records>> ReadReportedRecords(FileSource& files, const fs::path& folder,
-                                                         const v1::Plan& plan) {
+                                                         const v1::Plan& plan, Means means) {
   std::vector<Records> lists;
   if (!IsTournament(plan)) {
-    XW_ASSIGN_OR_RETURN(v1::Report report, ReadReport(files, folder));
-    for (auto& agent : *report.mutable_agents())
+    XW_ASSIGN_OR_RETURN(v1::Report report, ReadReport(files, folder, means));
+    for (auto& agent : *report.mutable_agents()) {
       lists.push_back(std::move(*agent.mutable_records()));
+    }
     return lists;
   }
   XW_ASSIGN_OR_RETURN(v1::Standings standings, ReadStandings(files, folder));
@@ -172,13 +222,23 @@ absl::StatusOr<std::vector<Records>> ReadReportedRecords(FileSource& files, cons
   return lists;
 }
 
+bool HasWholePageAndCsv(FileSource& files, const fs::path& folder, const v1::Plan& plan) {
+  const std::array<std::string, 2> paths = {folder / kPageFile,
+                                            folder / CsvFile(IsTournament(plan))};
+  files.Expect(paths);
+  const bool page =
+      absl::StrContains(files.Read(paths[0], kMaxReportMebibytes).value_or(""), "</html>");
+  const int64_t rows = CsvRows(files.Read(paths[1], kMaxReportMebibytes).value_or(""));
+  return page && rows == int64_t{plan.episodes()} * ListCount(plan) * Players(plan.config());
+}
+
 absl::StatusOr<Findings> FindRuns(FileSource& files, const fs::path& path) {
   Findings found;
   XW_RETURN_IF_ERROR(Search(files, path, 0, found));
   return found;
 }
 
-absl::StatusOr<Findings> FindWholeSuites(FileSource& files, const fs::path& path) {
+absl::StatusOr<Findings> FindWholeRuns(FileSource& files, const fs::path& path) {
   XW_ASSIGN_OR_RETURN(Findings found, FindRuns(files, path));
   std::set<fs::path> parents;
   for (const fs::path& run : found.runs) {
@@ -195,6 +255,7 @@ absl::StatusOr<Findings> FindWholeSuites(FileSource& files, const fs::path& path
 
 absl::StatusOr<std::string> LackingPresets(FileSource& files, const fs::path& folder,
                                            std::span<const fs::path> runs) {
+  XW_RETURN_IF_ERROR(CheckHasAllPoints(files, folder, runs));
   std::vector<std::string_view> all;
   for (const Suite& suite : kSuites) {
     std::optional<v1::Plan> first;

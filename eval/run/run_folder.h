@@ -18,6 +18,7 @@ namespace xworld {
 inline constexpr std::string_view kPlanFile = "plan.json";
 inline constexpr std::string_view kReportFile = "report.json";
 inline constexpr std::string_view kPageFile = "report.html";
+inline constexpr std::string_view kSweepCsvFile = "sweep.csv";
 inline constexpr std::string_view kUnfinishedFolder = "unfinished";
 inline constexpr FileFormat kPlayedFormat = {"played episodes", "played", 0};
 inline constexpr size_t kMaxPlanMebibytes = 1;
@@ -36,8 +37,12 @@ absl::StatusOr<v1::Plan> ParsePlan(std::string_view json);
 // It is NotFound if the folder has none.
 absl::StatusOr<v1::Plan> ReadPlan(FileSource& files, const std::filesystem::path& folder);
 
+// Whoever has the replays can leave the means unchecked, and name the record that is wrong.
+enum class Means : uint8_t { kChecked, kUnchecked };
+
 // Refuses a run that is not finished, a tournament, and a report that is not whole.
-absl::StatusOr<v1::Report> ReadReport(FileSource& files, const std::filesystem::path& folder);
+absl::StatusOr<v1::Report> ReadReport(FileSource& files, const std::filesystem::path& folder,
+                                      Means means = Means::kChecked);
 
 absl::StatusOr<v1::Standings> ReadStandings(FileSource& files, const std::filesystem::path& folder);
 
@@ -45,7 +50,12 @@ absl::StatusOr<v1::Standings> ReadStandings(FileSource& files, const std::filesy
 // keeps all its replays has none there.
 absl::StatusOr<std::vector<Records>> ReadReportedRecords(FileSource& files,
                                                          const std::filesystem::path& folder,
-                                                         const v1::Plan& plan);
+                                                         const v1::Plan& plan,
+                                                         Means means = Means::kChecked);
+
+// It is false if either is missing or cut short.
+bool HasWholePageAndCsv(FileSource& files, const std::filesystem::path& folder,
+                        const v1::Plan& plan);
 
 // What lies at or below a path, in the order of the paths. No link to a folder is followed.
 struct Findings {
@@ -57,11 +67,11 @@ struct Findings {
 
 absl::StatusOr<Findings> FindRuns(FileSource& files, const std::filesystem::path& path);
 
-// Does the same, but refuses a suite that lacks any of its presets.
-absl::StatusOr<Findings> FindWholeSuites(FileSource& files, const std::filesystem::path& path);
+// Does the same, but refuses a suite that lacks a preset, and a sweep that lacks a point.
+absl::StatusOr<Findings> FindWholeRuns(FileSource& files, const std::filesystem::path& path);
 
 // Names the presets that a suite in `folder` lacks, if it is one of the folders that hold `runs`.
-// Refuses parts that have other agents.
+// Refuses parts that have other agents, and a sweep that has lost a point.
 absl::StatusOr<std::string> LackingPresets(FileSource& files, const std::filesystem::path& folder,
                                            std::span<const std::filesystem::path> runs);
 

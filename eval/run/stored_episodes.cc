@@ -105,7 +105,7 @@ absl::StatusOr<StoredEpisodes> StoredEpisodes::Read(FileSource& files, const fs:
     for (size_t i = 0; i < std::min(reported->size(), stored.lists.size()); ++i) {
       if (CheckRecords((*reported)[i], plan).ok()) stored.lists[i].records.Swap(&(*reported)[i]);
     }
-    stored.finished = names.contains(kPageFile) && names.contains(CsvFile(IsTournament(plan)));
+    stored.reported = true;
   } else if (absl::IsResourceExhausted(reported.status())) {
     return reported.status();
   }

@@ -33,8 +33,8 @@ struct StoredEpisodes {
 
   // There is one for each agent, or one for a tournament.
   std::vector<List> lists;
-  // The report is whole, and its page and its CSV are there.
-  bool finished = false;
+  // The folder has a whole report.json.
+  bool reported = false;
   // The paths of the files in the folder `unfinished`.
   std::vector<std::string> interim_files;
 };

@@ -21,8 +21,9 @@ TEST(RatingsTest, OddsOfTenToOneAreWorth400) {
 TEST(RatingsTest, AnUnbeatenAgentStaysFiniteAndUncertain) {
   const Ratings rated = Rate(2, std::vector<std::vector<Win>>(50, {{1, 0, 2}}));
   EXPECT_NEAR(rated.ratings[1].value, 200 * std::log10(100.5 / 0.5), 0.1);
-  EXPECT_GT(rated.ratings[1].interval->high() - rated.ratings[1].interval->low(), 200);
-  EXPECT_GT(rated.shares[0][1].interval->high(), 0.01);
+  const v1::Interval rating = rated.ratings[1].interval.value_or(v1::Interval());
+  EXPECT_GT(rating.high() - rating.low(), 200);
+  EXPECT_GT(rated.shares[0][1].interval.value_or(v1::Interval()).high(), 0.01);
 }
 
 // Both races of a round go the same way, so intervals over single races would be too narrow.

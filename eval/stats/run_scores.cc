@@ -19,6 +19,7 @@ using Steps = std::optional<int64_t>;
 
 // Runs stop at the end of a rollout, so counts of steps that are this close stand for one length.
 constexpr double kSameLength = 1.01;
+constexpr double kShortestCurve = 1.25;
 
 // One policy's result on one task.
 struct Score {
@@ -87,6 +88,7 @@ class Sorter {
         XW_ASSIGN_OR_RETURN(method.by_trained_steps[steps], Tabulate(method.name, steps, scores));
       }
       KeepLengthsOfAllRuns(method);
+      XW_RETURN_IF_ERROR(CheckLoneRun(method));
     }
     return sorted_;
   }
@@ -97,7 +99,7 @@ class Sorter {
   }
 
   absl::Status AddFolder(FileSource& files, const std::string& folder) {
-    XW_ASSIGN_OR_RETURN(const Findings found, FindWholeSuites(files, folder));
+    XW_ASSIGN_OR_RETURN(const Findings found, FindWholeRuns(files, folder));
     if (found.runs.empty()) return Invalid("'", folder, "' holds no run that an evaluation wrote");
     for (const std::filesystem::path& path : found.runs) {
       XW_ASSIGN_OR_RETURN(const v1::Report report, ReadReport(files, path));
@@ -122,8 +124,9 @@ class Sorter {
                        " is built in; evaluate that apart");
       }
       XW_RETURN_IF_ERROR(CheckRange("a mean score", agent.score().mean(), 0, 1e12));
-      if (++count_ > kMaxRunScores)
+      if (++count_ > kMaxRunScores) {
         return Invalid("there are more than ", kMaxRunScores, " scores");
+      }
       scores_.back()[steps].push_back(
           {task, agent.score().mean(), PolicyOf(agent),
            agent.fingerprint().empty() ? agent.name() : agent.fingerprint(), source});
@@ -184,6 +187,27 @@ class Sorter {
                                            " runs."));
       return true;
     });
+  }
+
+  // If each length has one score, only the lengths tell one run's curve from many runs' ends.
+  absl::Status CheckLoneRun(const RunScores::Method& method) {
+    const auto& lengths = method.by_trained_steps;
+    if (lengths.size() < 2 || lengths.begin()->second[0].size() > 1) return absl::OkStatus();
+    const auto first = static_cast<double>(lengths.begin()->first.value_or(0));
+    const auto last = static_cast<double>(lengths.rbegin()->first.value_or(0));
+    const std::string found =
+        absl::StrCat(method.name, " has one score at each of ", lengths.size(), " lengths, from ",
+                     Grouped(first), " to ", Grouped(last), " steps");
+    constexpr std::string_view kAdvice =
+        "If they are different runs, give them equal --trained-steps.";
+    if (last < kShortestCurve * first) {
+      return Invalid(found,
+                     ", which is too wide for one length and too narrow for a learning curve. ",
+                     kAdvice);
+    }
+    sorted_.notes.push_back(
+        absl::StrCat(found, ". They count as the learning curve of one run. ", kAdvice));
+    return absl::OkStatus();
   }
 
   RunScores sorted_;

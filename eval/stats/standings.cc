@@ -75,8 +75,9 @@ v1::Standings MakeStandings(const v1::Plan& plan, const Records& races) {
     agent.set_mean_place(agent.mean_place() / agent.races());
     agent.set_mean_score(agent.mean_score() / agent.races());
     agent.set_rating(rated.ratings[i].value);
-    if (const Interval& found = rated.ratings[i].interval)
+    if (const Interval& found = rated.ratings[i].interval) {
       *agent.mutable_rating_interval() = *found;
+    }
     for (int j = i + 1; j < agents; ++j) {
       if (meetings[i][j] + meetings[j][i] == 0) continue;
       v1::Standings::HeadToHead& pair = *standings.add_head_to_head();
@@ -84,8 +85,9 @@ v1::Standings MakeStandings(const v1::Plan& plan, const Records& races) {
       pair.set_opponent(plan.agents(j).name());
       pair.set_meetings(meetings[i][j] + meetings[j][i]);
       pair.set_share(rated.shares[i][j].value);
-      if (const Interval& found = rated.shares[i][j].interval)
+      if (const Interval& found = rated.shares[i][j].interval) {
         *pair.mutable_share_interval() = *found;
+      }
     }
   }
   return standings;

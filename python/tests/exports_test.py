@@ -268,3 +268,31 @@ def test_an_unnamed_memory_that_two_outputs_fit_is_refused(play):
     twice = Forward(lambda x, h: (net(x), h + 1, h - 1), net)
     with pytest.raises(xworld.RequestError, match="call the right one 'next_x1'"):
         play(export(twice, torch.zeros(1, 104), torch.zeros(1, 8)))
+
+
+def actor_critic(name, width=1):
+    """Its third input is called `name`. It also gives a value of that input's shape."""
+    torch.manual_seed(0)
+    cell, head, critic = nn.GRUCell(104, 32), nn.Linear(32, 36), nn.Linear(32, width)
+
+    def forward(state, memory, given):
+        memory = cell(state, memory * (1 - given[:, :1]))
+        return head(memory), critic(memory), memory
+
+    inputs = torch.zeros(1, 104), torch.zeros(1, 32), torch.zeros(1, width)
+    names = {"input_names": ["obs", "h", name], "output_names": ["logits", "value", "next_h"]}
+    return export(Forward(forward, cell, head, critic), *inputs, **names)
+
+
+@pytest.mark.parametrize(
+    ("name", "width"),
+    [("masks", 1), ("not_done", 1), ("done_mask", 1), ("prev_reward", 1), ("action_mask", 36)],
+)
+def test_an_input_that_is_no_memory_is_not_fed_another_output(play, name, width):
+    with pytest.raises(xworld.RequestError, match=f"no output 'next_{name}'.*'episode_start'"):
+        play(actor_critic(name, width))
+
+
+@pytest.mark.parametrize("name", ["Done", "isFirst"])
+def test_an_episodes_start_is_found_in_any_letter_case(play, name):
+    assert_same(play(actor_critic(name)).log_probs, play(actor_critic("done")).log_probs)

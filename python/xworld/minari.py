@@ -15,6 +15,7 @@ import gymnasium
 import minari
 from google.protobuf import json_format
 from minari.data_collector import EpisodeBuffer
+from minari.dataset.minari_dataset import parse_dataset_id
 from minari.storage import get_dataset_path
 from tqdm import tqdm
 
@@ -52,6 +53,7 @@ def export(
         address: With the next three, chooses a server as for `VectorEnv`.
         metadata: For Minari's `create_dataset_from_buffers`, such as `author` and `description`.
     """
+    parse_dataset_id(dataset_id)  # It refuses a malformed one.
     folder = Path(get_dataset_path(dataset_id))
     taken = RequestError(f"the dataset {dataset_id} exists already, in {folder}")
     if folder.exists():

@@ -98,7 +98,8 @@ absl::Status OutFolder::Answer(const v1::JobUpdate& update, size_t max_bytes,
     XW_RETURN_IF_ERROR(CheckInside(path));
     const v1::FoundFile& found = *call.add_found() =
         ReadPiece(path, std::exchange(offset, 0), max_bytes);
-    if (found.more() || (max_bytes -= found.data().size()) == 0) break;
+    max_bytes -= found.data().size();
+    if (found.more() || max_bytes == 0) break;
   }
   return absl::OkStatus();
 }

@@ -58,8 +58,9 @@ absl::StatusOr<v1::JobResult> RunJob(const v1::EvaluationJob& job, const ServerC
     for (const v1::Summary& summary : update.summaries()) show(summary);
     if (update.has_result()) return update.result();
     if (const v1::JobUpdate::Progress& progress = update.progress(); progress.total() > 0) {
-      if (!bar || progress.label() != label)
+      if (!bar || progress.label() != label) {
         bar.emplace(label = progress.label(), progress.total());
+      }
       bar->Show(progress.done());
     }
   }

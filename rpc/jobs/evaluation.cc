@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "base/differences.h"
@@ -58,6 +59,7 @@ class Evaluation {
 
   absl::StatusOr<v1::JobResult> Run() {
     if (job_.resume()) XW_RETURN_IF_ERROR(FindBegunRuns());
+    if (job_.agents().empty()) XW_RETURN_IF_ERROR(CheckSamePolicy());
     for (size_t i = 0; i < plans_.size(); ++i) XW_RETURN_IF_ERROR(CarryOut(plans_[i], begun_[i]));
     if (!job_.sweep().empty()) {
       const Document document = SweepReport(points_);
@@ -109,6 +111,20 @@ class Evaluation {
     for (size_t i = 0; i < plans_.size(); ++i) {
       if (!begun_[i]) XW_RETURN_IF_ERROR(CheckEmpty(FolderOf(plans_[i])));
     }
+    return job_.sweep().empty() ? absl::OkStatus() : CheckNoOtherPoints();
+  }
+
+  // A sweep may gain points. One that lost any would have a summary of only a part of its folder.
+  absl::Status CheckNoOtherPoints() {
+    XW_ASSIGN_OR_RETURN(const std::vector<FileSource::Entry> entries, files_.List(job_.out()));
+    std::set<std::string> planned;
+    for (const v1::Plan& plan : plans_) planned.insert(PartName(plan));
+    for (const auto& [name, is_folder] : entries) {
+      if (!is_folder || planned.contains(name)) continue;
+      if (absl::IsNotFound(ReadPlan(files_, fs::path(job_.out()) / name).status())) continue;
+      return absl::FailedPreconditionError(absl::StrCat(
+          job_.out(), ": cannot resume, because this sweep lacks the folder's point ", name));
+    }
     return absl::OkStatus();
   }
 
@@ -126,7 +142,6 @@ class Evaluation {
 
   // The client's own policy has no fingerprint, so only its play can show that it is the same.
   absl::Status CheckSamePolicy() {
-    if (!job_.agents().empty() || std::exchange(policy_checked_, true)) return absl::OkStatus();
     for (size_t i = 0; i < plans_.size(); ++i) {
       if (!begun_[i]) continue;
       const v1::Plan& plan = plans_[i];
@@ -200,7 +215,6 @@ class Evaluation {
       if (!IsFinished(records[episode])) episodes.push_back(episode);
     }
     if (episodes.empty()) return 0;
-    XW_RETURN_IF_ERROR(CheckSamePolicy());
     int done = plan.episodes() - static_cast<int>(episodes.size());
     double steps = 0;
     const Clock::time_point begin = Clock::now();
@@ -208,8 +222,9 @@ class Evaluation {
     const auto take = [&](int episode, const v1::Episode& played) {
       const bool is_new = !IsFinished(records[episode]);
       if (is_new) records[episode] = played.record();
-      if (!is_new && !SameOutcome(played.record(), records[episode]))
+      if (!is_new && !SameOutcome(played.record(), records[episode])) {
         return NotAsStored(plan, list, episode);
+      }
       steps += std::ceil(1.0 * played.record().last_frame() / plan.config().frame_skip());
       ++done;
       if (!writer) return absl::OkStatus();
@@ -254,8 +269,9 @@ class Evaluation {
       XW_ASSIGN_OR_RETURN(speeds.emplace_back(),
                           Complete(plan, list, stored.lists[list].records, writer));
     }
+    records.reserve(stored.lists.size());
     for (StoredEpisodes::List& list : stored.lists) records.push_back(std::move(list.records));
-    if (writer && stored.finished) {  // Its report stays as it is.
+    if (stored.reported && HasWholePageAndCsv(files_, FolderOf(plan), plan)) {  // These stay.
       writer->Finish(Document());
       writer.reset();
     }
@@ -311,7 +327,6 @@ class Evaluation {
   ClientFiles files_;
   std::vector<bool> begun_;  // Whether each plan's folder had its plan when the job started.
   bool plans_written_ = false;
-  bool policy_checked_ = false;
   std::vector<v1::Report> points_;  // A sweep keeps its reports, without their records.
   v1::JobResult result_;
 };

@@ -1,6 +1,7 @@
 #include "rpc/jobs/evaluation_plans.h"
 
 #include <map>
+#include <set>
 
 #include "base/json.h"
 #include "base/status.h"
@@ -100,11 +101,15 @@ absl::StatusOr<std::vector<v1::Plan>> PlanEvaluation(const v1::EvaluationJob& jo
   if (!job.out().empty() || job.send_records()) XW_RETURN_IF_ERROR(CheckFitsFiles(plans[0]));
   if (job.agents().empty()) return plans;
   std::map<std::string, const v1::Plan*> described;
+  std::set<std::string> configs;
   for (v1::Plan& plan : plans) {
     const auto [alike, is_new] = described.emplace(BatchKeys(plan.config()), &plan);
     if (is_new) XW_RETURN_IF_ERROR(DescribeAgents(job, host, plan));
     *plan.mutable_agents() = alike->second->agents();
     plan.mutable_config()->set_observation(alike->second->config().observation());
+    if (job.sweep().empty() || configs.insert(plan.config().SerializeAsString()).second) continue;
+    return Invalid("an agent chooses its own observation, so the sweep would play ", PartName(plan),
+                   " twice");
   }
   return plans;
 }

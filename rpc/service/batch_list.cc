@@ -12,8 +12,9 @@ absl::StatusOr<std::unique_ptr<BatchList>> BatchList::Start(const v1::StartListR
                                                             Timestep& results) {
   const v1::Spec& spec = engine.spec();
   XW_RETURN_IF_ERROR(CheckRange("the number of seeds", call.seeds_size(), 1, kMaxEpisodes));
-  if (spec.autoreset() == v1::SAME_STEP)
+  if (spec.autoreset() == v1::SAME_STEP) {
     return Invalid("a list cannot be played in SAME_STEP mode");
+  }
   if (spec.all_players()) return Invalid("a list cannot be played in a batch of all players");
   const Holdings holdings = {.result_rows = int64_t{3} * spec.num_envs(),
                              .bytes = int64_t{8} * call.seeds_size()};

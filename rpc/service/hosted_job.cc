@@ -28,11 +28,13 @@ void HostedJob::Retire() {
 absl::Status HostedJob::Continue(const v1::ContinueJobRequest& call, Answer& answer) {
   std::unique_lock lock(mutex_);
   wanted_until_ = Clock::now() + kRunAhead;
-  if (!thread_.joinable()) try {
+  if (!thread_.joinable()) {
+    try {
       thread_ = std::jthread([this] { Work(); });
     } catch (const std::system_error&) {
       return absl::ResourceExhaustedError("the server cannot start another thread");
     }
+  }
   if (std::exchange(asked_, false)) answer_ = call;
   changed_.notify_all();
   const auto has_next = [this] { return unsent_.next_case() != v1::JobUpdate::NEXT_NOT_SET; };
@@ -65,9 +67,8 @@ void HostedJob::Work() {
   // To a client, NOT_FOUND would say that the job is gone, and not a file.
   if (absl::IsNotFound(result.status())) result = Invalid(result.status().message());
   const std::scoped_lock lock(mutex_);
+  end_ = result.ok() ? absl::FailedPreconditionError("the job is finished") : result.status();
   if (result.ok()) *unsent_.mutable_result() = *std::move(result);
-  end_ =
-      unsent_.has_result() ? absl::FailedPreconditionError("the job is finished") : result.status();
   changed_.notify_all();
 }
 

@@ -166,8 +166,9 @@ v1::ServerStatus Service::Status() {
                               Seconds(Clock::now() - then).count());
   std::set<std::string> renderers;
   for (const auto& [id, entry] : entries_) {
-    if (entry.batch && entry.batch->spec().has_pixels())
+    if (entry.batch && entry.batch->spec().has_pixels()) {
       renderers.insert(entry.batch->spec().pixels().renderer());
+    }
   }
   status.mutable_renderers()->Add(renderers.begin(), renderers.end());
   return status;

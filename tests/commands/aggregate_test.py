@@ -37,6 +37,8 @@ def store(reports, folder, matrix, steps=None):
             )
             report["agents"][0]["name"] = f"{folder}/{seed}.xww"
             report["agents"][0]["score"]["mean"] = score
+            for record in report["agents"][0]["records"]:
+                record["score"] = score
             (folder / f"seed{seed}" / task).mkdir(parents=True)
             (folder / f"seed{seed}" / task / "report.json").write_text(json.dumps(report))
 
@@ -197,6 +199,15 @@ def test_lengths_within_a_hundredth_are_one_and_a_late_run_is_left_out(reports, 
         store(reports, tmp_path / f"dense/{steps}", [[1], [2]], steps)
     dense = xworld.aggregate({"m": tmp_path / "dense"}).methods["m"]
     assert (dense.runs, len(dense.learning_curve)) == (2, 6)
+
+
+def test_runs_that_stopped_far_apart_do_not_pass_for_one_runs_curve(reports, tmp_path):
+    for number in range(5):
+        store(reports, tmp_path / f"m/{number}", [[1000 * (number + 1)]], 1000 + 4 * number)
+    with pytest.raises(xworld.RequestError, match="too narrow for a learning curve"):
+        xworld.aggregate({"m": tmp_path / "m"})
+    store(reports, tmp_path / "m/early", [[10]], 100)
+    assert "count as the learning curve of one run" in str(xworld.aggregate({"m": tmp_path / "m"}))
 
 
 def without(*keys):

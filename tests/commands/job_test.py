@@ -1,5 +1,6 @@
 """What all jobs promise: whole runs, the same from both clients, through any interruption."""
 
+import csv
 import json
 import os
 import shutil
@@ -31,6 +32,12 @@ def files_of(folder):
 
 def replays_of(folder):
     return sorted(int(path.stem) for path in folder.rglob("*.xwr"))
+
+
+def change_mean(folder):
+    report = json.loads((folder / "report.json").read_text())
+    report["agents"][0]["score"]["mean"] += 1
+    (folder / "report.json").write_text(json.dumps(report))
 
 
 class Steering:
@@ -119,6 +126,80 @@ def test_a_finished_part_of_another_policy_is_not_joined_either(tmp_path):
         xworld.evaluate(Steering(gain=0), resume=True, **arguments)
 
 
+def test_a_finished_run_is_not_passed_off_as_another_policys():
+    first = xworld.evaluate(Steering(), **SHORT, out="run")
+    again = xworld.evaluate(Steering(), **SHORT, out="run", resume=True)
+    assert list(again.scores) == list(first.scores)
+    with pytest.raises(xworld.RequestError, match="another policy"):
+        xworld.evaluate(Steering(gain=0), **SHORT, out="run", resume=True)
+
+
+def test_a_sweep_may_gain_points_and_never_loses_one(tmp_path):
+    arguments = SHORT | {"out": "run", "resume": True}
+    xworld.evaluate("throttle", sweep={"rivals": [0, 1]}, **arguments)
+    xworld.evaluate("throttle", sweep={"rivals": [0, 1, 2]}, **arguments)
+    with pytest.raises(xworld.RequestError, match="lacks the folder's point rivals=1"):
+        xworld.evaluate("throttle", sweep={"rivals": [0, 2]}, **arguments)
+    with pytest.raises(xworld.RequestError, match="is no run, but holds some"):
+        xworld.Report.load("run")
+    shutil.rmtree(tmp_path / "run/rivals=2")
+    with pytest.raises(xworld.RequestError, match="only 2 of the 3 points"):
+        xworld.aggregate({"m": "run"})
+    assert "only 2 of the 3 points" in run(XWORLD, "replay", "run", ok=False).stderr
+
+
+def test_no_reader_takes_a_changed_or_a_foreign_report(tmp_path):
+    for name in ("throttle", "scripted"):
+        xworld.evaluate(name, **SHORT, out=name)
+    shutil.copy("scripted/report.json", "throttle")
+    change_mean(tmp_path / "scripted")
+    for name, cause in [("throttle", "not that of its plan"), ("scripted", "its records give")]:
+        with pytest.raises(xworld.RequestError, match=cause):
+            xworld.aggregate({"m": name})
+        assert cause in run(XWORLD, "compare", name, name, ok=False).stderr
+
+
+def test_one_agents_replays_are_all_checked_or_none():
+    evaluate(*FLAGS, "--agent=throttle,random", "--out=run")
+    os.remove("run/replays/random/000003.xwr")
+    assert "24 of 24" in run(XWORLD, "replay", "run", "--agent=throttle").stdout
+    assert (
+        "lacks replays of random" in run(XWORLD, "replay", "run", "--agent=random", ok=False).stderr
+    )
+
+
+@pytest.mark.parametrize("replays", ["all", "worst:1"])
+def test_a_tournaments_worst_race_has_its_lowest_score(tmp_path, replays):
+    flags = ["--races=6", "--config=short.json", f"--replays={replays}", "--out=cup"]
+    run(XWORLD, "race", "--agent=throttle,random", *flags)
+    with (tmp_path / "cup/races.csv").open() as file:
+        worst = min(csv.DictReader(file), key=lambda row: float(row["score"]))
+    shown = json.loads(run(XWORLD, "replay", "cup", "--episode=worst", "--json").stdout)
+    assert shown["replays"][0]["path"] == f"cup/replays/{int(worst['race']):06d}.xwr"
+
+
+def test_a_policy_that_changes_the_directory_does_not_move_its_run(tmp_path):
+    (tmp_path / "elsewhere").mkdir()
+
+    def wander(observations):
+        os.chdir(tmp_path / "elsewhere")
+        return np.full(len(observations), THROTTLE)
+
+    xworld.evaluate(wander, **SHORT, out="run")
+    assert (replays_of(tmp_path / "run"), os.listdir()) == (list(range(24)), [])
+
+
+def test_what_would_store_nothing_or_mislabel_a_point_is_refused():
+    assert "--out: it is empty" in run(XWORLD, "eval", "--out", "", ok=False).stderr
+    for wrong, cause in [
+        ({"out": ""}, "path is empty"),
+        ({"name": 3}, "must be strings"),
+        ({"sweep": {"observation": ["state", "pixels"]}}, "its own observation"),
+    ]:
+        with pytest.raises(xworld.RequestError, match=cause):
+            xworld.evaluate("throttle", **SHORT, **wrong)
+
+
 def test_resuming_plays_only_what_a_run_without_replays_lacks():
     arguments = SHORT | {"episodes": 200, "num_envs": 8, "replays": "none", "out": "run"}
     with pytest.raises(KeyboardInterrupt):
@@ -141,6 +222,10 @@ def test_resuming_a_finished_run_mends_whatever_is_damaged(tmp_path, python):
         lambda: shutil.copy("other/replays/scripted/000005.xwr", own),
         lambda: os.truncate("run/report.json", 300),
         lambda: os.remove("run/episodes.csv"),
+        lambda: os.truncate("run/episodes.csv", len(whole["episodes.csv"]) - 2),
+        lambda: os.truncate("run/report.html", 300),
+        lambda: shutil.copy("other/report.json", "run"),
+        lambda: change_mean(tmp_path / "run"),
     ]:
         damage()
         if python:

@@ -110,8 +110,9 @@ bool TryFolder(std::string_view input) {
   google::protobuf::RepeatedPtrField<v1::MethodRuns> methods;
   methods.Add()->set_name("method");
   methods[0].add_runs()->set_folder(scratch.path);
-  if (const auto aggregate = Aggregate(methods, Disk()); aggregate.ok())
+  if (const auto aggregate = Aggregate(methods, Disk()); aggregate.ok()) {
     AggregateReport(*aggregate);
+  }
   if (const auto plan = ReadPlan(Disk(), scratch.path); plan.ok()) {
     if (plan->episodes() * plan->agents_size() > kMostFuzzedFrames) return false;
     StoredEpisodes::Read(Disk(), scratch.path, *plan).IgnoreError();

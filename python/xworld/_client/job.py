@@ -24,6 +24,8 @@ _ANSWER_PERIOD = 1  # Episodes that have ended wait about this many seconds to b
 
 def job_path(path: PathLike | None) -> bytes:
     """Spells a path for a job's request. None becomes empty."""
+    if path == "":
+        raise RequestError("a folder's path is empty")
     return b"" if path is None else os.fsencode(Path(path).expanduser())
 
 
@@ -37,12 +39,12 @@ def run_job(
     """Returns the result, with all the summaries and episodes. The job may read `sources`."""
     plays = request.HasField("evaluation") or request.HasField("play")
     out = request.evaluation.out or request.aggregate.out
-    roots = [Path(os.fsdecode(path)) for path in (out, *sources) if path]
+    roots = job_folders.find_roots(out, *sources)
     with contextlib.ExitStack() as stack:
         connection = Connection(options, kept_server=not plays)
         stack.callback(connection.close)
         started = stack.enter_context(_started(connection, request))
-        folder = job_folders.OutFolder(roots[0]) if out else None
+        folder = job_folders.OutFolder(out) if out else None
         if folder:
             stack.enter_context(folder.held(must_be_empty=plays and not request.evaluation.resume))
         bar = stack.enter_context(contextlib.closing(_ProgressBar()))

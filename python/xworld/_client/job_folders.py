@@ -3,24 +3,34 @@
 import contextlib
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeAlias
 
 from xworld import _messages as pb
 from xworld._client import files
 from xworld._errors import RequestError, ServerError
 
 # A folder of runs may hold much else, which is none of the server's business.
-_READABLE = re.compile(r"(plan|report)\.json|.*\.xw[rp]", re.IGNORECASE | re.DOTALL)
+_READABLE = re.compile(
+    r"(plan|report)\.(json|html)|(episodes|races|sweep)\.csv|.*\.xw[rp]", re.IGNORECASE | re.DOTALL
+)
 
 
-def _inside(named: bytes, roots: Sequence[Path]) -> Path:
+Roots: TypeAlias = dict[Path, Path]
+"""Each folder as the job names it, and where it is. A policy may change the working directory."""
+
+
+def find_roots(*named: bytes) -> Roots:
+    paths = (Path(os.fsdecode(path)) for path in named if path)
+    return {path: path.absolute() for path in paths}
+
+
+def _inside(named: bytes, roots: Roots) -> Path:
     path = Path(os.fsdecode(named))
-    if any(
-        path.is_relative_to(root) and ".." not in path.relative_to(root).parts for root in roots
-    ):
-        return path
+    for root, place in roots.items():
+        if path.is_relative_to(root) and ".." not in path.relative_to(root).parts:
+            return place / path.relative_to(root)
     raise ServerError(f"the server named {path!r}, which is outside the job's folders")
 
 
@@ -29,7 +39,7 @@ def _failure(error: OSError) -> pb.FoundFile:
     return pb.FoundFile(absent=absent, problem=error.strerror)
 
 
-def list_folder(named: bytes, roots: Sequence[Path]) -> list[pb.FoundFile]:
+def list_folder(named: bytes, roots: Roots) -> list[pb.FoundFile]:
     folder = _inside(named, roots)
     try:
         with os.scandir(folder) as entries:
@@ -43,7 +53,7 @@ def list_folder(named: bytes, roots: Sequence[Path]) -> list[pb.FoundFile]:
         return [_failure(error)]
 
 
-def read_files(read: pb.JobUpdate.Read, roots: Sequence[Path], room: int) -> Iterator[pb.FoundFile]:
+def read_files(read: pb.JobUpdate.Read, roots: Roots, room: int) -> Iterator[pb.FoundFile]:
     offset = read.offset
     for named in read.paths:
         if not _READABLE.fullmatch((path := _inside(named, roots)).name):
@@ -63,8 +73,8 @@ def read_files(read: pb.JobUpdate.Read, roots: Sequence[Path], room: int) -> Ite
 class OutFolder:
     """Writes a job's files."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    def __init__(self, named: bytes) -> None:
+        self._roots = find_roots(named)
         self._ready: set[Path] = set()  # These folders exist, and have been swept.
         self._arriving = contextlib.ExitStack()
         self._file: BinaryIO | None = None
@@ -72,7 +82,8 @@ class OutFolder:
     @contextlib.contextmanager
     def held(self, must_be_empty: bool) -> Iterator[None]:
         """Keeps other runs out. A folder that was made for nothing is removed again."""
-        path, existed = self._path, self._path.exists()
+        (path,) = self._roots.values()
+        existed = path.exists()
         path.mkdir(parents=True, exist_ok=True)
         with contextlib.ExitStack() as stack:
             try:
@@ -93,7 +104,7 @@ class OutFolder:
                     raise ServerError("the server sent only a part of a file")
 
     def apply(self, change: pb.FileChange) -> None:
-        path = _inside(change.path, [self._path])
+        path = _inside(change.path, self._roots)
         if change.remove:
             return _remove(path)
         if path.parent not in self._ready:

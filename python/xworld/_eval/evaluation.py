@@ -162,6 +162,8 @@ def make_job(
     """Fills in what evaluations and tournaments have in common."""
     if resume and out is None:
         raise RequestError("resume= needs the run's out=")
+    if not all(isinstance(name, str) for name in names):
+        raise RequestError(f"names must be strings, not {list(names)!r}")
     plan = pb.Plan(
         agents=[{"name": name} for name in names],
         config_name=_config_name(config),
