@@ -1,5 +1,6 @@
 #include "base/address.h"
 
+#include <arpa/inet.h>
 #include <netdb.h>
 #include <netinet/in.h>
 #include <sys/socket.h>
@@ -12,6 +13,7 @@
 #include <string>
 #include <system_error>
 
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/strip.h"
 #include "base/status.h"
@@ -98,10 +100,19 @@ bool NothingListens(const std::string& address) {
   return refused;
 }
 
+std::string_view WithoutScheme(std::string_view address) {
+  if (!absl::ConsumePrefix(&address, kTlsPrefix)) absl::ConsumePrefix(&address, kPlaintextPrefix);
+  return address;
+}
+
 bool IsLocal(std::string_view address) {
-  return address.starts_with("unix:") || address.starts_with("127.") ||
-         address.starts_with("localhost:") || address.starts_with("[::1]") ||
-         address.starts_with("0.0.0.0:");
+  if (address.starts_with("unix:")) return true;
+  const std::string host(
+      address.substr(0, address.ends_with(']') ? address.size() : address.rfind(':')));
+  if (in_addr four; inet_pton(AF_INET, host.c_str(), &four) == 1) {
+    return four.s_addr == INADDR_ANY || ntohl(four.s_addr) >> 24 == IN_LOOPBACKNET;
+  }
+  return absl::EqualsIgnoreCase(host, "localhost") || host == "[::1]" || host == "[::]";
 }
 
 absl::StatusOr<Reach> CheckCanListen(const std::string& address) {

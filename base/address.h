@@ -12,10 +12,13 @@
 namespace xworld {
 
 inline constexpr std::string_view kTlsPrefix = "tls://";
+inline constexpr std::string_view kPlaintextPrefix = "plaintext://";
 
 enum class Reach : uint8_t { kThisMachine, kNetwork };
 
-// Whether the address is plainly this machine's, without asking a name server.
+std::string_view WithoutScheme(std::string_view address);
+
+// Whether the address is plainly this machine's, without asking a name server. It needs no port.
 bool IsLocal(std::string_view address);
 
 // Whether the machine at `address` says that nothing listens there, on each of its addresses that

@@ -75,7 +75,8 @@ class Doctor {
          : absl::IsResourceExhausted(status) ? "Close some batches, or raise that limit."
          : absl::IsUnavailable(status)
              ? "Check that `xworld serve` listens there, beyond loopback if it is on another "
-               "machine. If it has TLS, start the address with tls:// and give its --tls-ca."
+               "machine. Give the token that it made, or for a certificate of your own, start the "
+               "address with tls:// and give its --tls-ca."
              : "Correct that flag or variable.");
   }
 

@@ -6,12 +6,14 @@
 
 #include "absl/log/globals.h"
 #include "absl/log/log.h"
+#include "base/address.h"
 #include "base/status.h"
 #include "base/version.h"
 #include "cli/command.h"
 #include "cli/output.h"
 #include "env/simd/dispatch.h"
-#include "rpc/transport/credentials.h"
+#include "rpc/access/identity.h"
+#include "rpc/access/token.h"
 #include "rpc/transport/lifetime.h"
 #include "rpc/transport/server.h"
 
@@ -30,10 +32,12 @@ struct Options {
   int max_streams = AccessOptions().max_streams;
   double lease = ServiceOptions().lease.count();
   double drain = 20;
+  std::string identity;
   std::string token_file;
   std::string tls_cert;
   std::string tls_key;
   bool allow_unauthenticated = false;
+  bool allow_plaintext = false;
   bool allow_onnx = false;
   // A private server has these from the Python package.
   int owner = 0;
@@ -59,20 +63,42 @@ ServiceOptions ServiceOf(const Options& options) {
   return service;
 }
 
+absl::Status UseIdentity(std::string folder, AccessOptions& access) {
+  if (folder.empty()) {
+    XW_ASSIGN_OR_RETURN(folder, DefaultIdentityFolder());
+  }
+  XW_ASSIGN_OR_RETURN(const Identity identity, OpenIdentity(folder));
+  access.token = identity.token;
+  access.tls = identity.tls;
+  LOG(INFO) << "copy " << identity.token_file << " to each client, and give it as --token-file";
+  return absl::OkStatus();
+}
+
 absl::StatusOr<AccessOptions> AccessOf(const Options& options) {
   AccessOptions access = {.allow_unauthenticated = options.allow_unauthenticated,
+                          .allow_plaintext = options.allow_plaintext,
                           .max_streams = options.max_streams};
   if (options.owner != 0) {  // Only its user can reach its sockets.
     access.shortcut = options.shortcut;
     return access;
   }
-  XW_ASSIGN_OR_RETURN(access.token, FindToken(options.token_file));
-  if (options.tls_cert.empty() != options.tls_key.empty()) {
-    return Invalid("TLS needs both --tls-cert and --tls-key");
+  const absl::StatusOr<Reach> reach = CheckCanListen(options.listen);
+  XW_RETURN_IF_ERROR(Within("cannot listen on " + options.listen, reach.status()));
+  XW_ASSIGN_OR_RETURN(access.tls, ReadKeyPair(options.tls_cert, options.tls_key));
+  if (options.identity.empty()) {
+    XW_ASSIGN_OR_RETURN(access.token, FindToken(options.token_file, kServerTokenVariable));
   }
-  if (!options.tls_cert.empty()) {
-    XW_ASSIGN_OR_RETURN(access.tls_certificate, ReadPem(options.tls_cert, "CERTIFICATE"));
-    XW_ASSIGN_OR_RETURN(access.tls_key, ReadPem(options.tls_key, "PRIVATE KEY"));
+  const bool has_own_access = !options.token_file.empty() || !options.tls_key.empty() ||
+                              options.allow_unauthenticated || options.allow_plaintext;
+  // A pinned token is of no use without an identity's certificate.
+  const bool asks_for_identity = !options.identity.empty() || !PinOf(access.token).empty();
+  if (asks_for_identity && has_own_access) {
+    return Invalid(
+        "an identity and its token go only with --identity DIR, and not with --token-file, "
+        "--tls-cert, --allow-plaintext or --allow-unauthenticated");
+  }
+  if (asks_for_identity || (*reach == Reach::kNetwork && !has_own_access && access.token.empty())) {
+    XW_RETURN_IF_ERROR(UseIdentity(options.identity, access));
   }
   return access;
 }
@@ -81,20 +107,13 @@ absl::Status Serve(const Options& options) {
   const Lifetime lifetime(options.owner);
   const bool is_private = options.owner != 0;
   XW_ASSIGN_OR_RETURN(const Kernels kernels, ChosenKernels());
+  if (!is_private) absl::SetStderrThreshold(absl::LogSeverity::kInfo);
   XW_ASSIGN_OR_RETURN(const AccessOptions access, AccessOf(options));
   XW_ASSIGN_OR_RETURN(std::unique_ptr<Server> server,
                       Server::Start(options.listen, ServiceOf(options), access));
-  if (!is_private) absl::SetStderrThreshold(absl::LogSeverity::kInfo);
   LOG(INFO) << "XWorld " << kVersion << " plays on " << options.threads << " threads with "
             << kernels.name << ", in at most " << options.max_memory << " MiB; clients need "
             << (access.token.empty() ? "no token" : "the token");
-  if (server->reach() == Reach::kNetwork && options.tls_cert.empty()) {
-    LOG(WARNING) << "without TLS, anyone on the network's path can read the traffic and any token";
-  }
-  if (const std::string kind = UnusualKey(access.tls_certificate); !kind.empty()) {
-    LOG(WARNING) << "Python's gRPC cannot connect to a certificate with this key (" << kind
-                 << "); make one with RSA, or with ECDSA on P-256 or P-384";
-  }
   PrintListening(server->address());
 
   lifetime.Run(std::move(server), Seconds(is_private ? kLongestSeconds : options.drain));
@@ -108,12 +127,18 @@ Run DefineServe(Flags& flags) {
   flags.Add({"--listen", "HOST:PORT", "Where to listen; port 0 picks one. Or unix:PATH"},
             options->listen);
   flags.Add({"--threads", "N", "Threads that step a batch"}, options->threads, 1, kMaxThreads);
-  flags.Add({"--token-file", "FILE", "Holds the token that clients need. Default: $XWORLD_TOKEN"},
+  flags.Add({"--identity", "DIR",
+             "Keeps a key and a token, which give TLS and access. Default beyond loopback: "
+             "~/.local/state/xworld/identity"},
+            options->identity);
+  flags.Add({"--token-file", "FILE", "Holds a token of your own. Default: $XWORLD_TOKEN"},
             options->token_file);
   flags.Add({"--allow-unauthenticated", "", "Listen beyond loopback even without a token"},
             options->allow_unauthenticated);
+  flags.Add({"--allow-plaintext", "", "Listen beyond loopback even without TLS"},
+            options->allow_plaintext);
   flags.Add({"--allow-onnx", "", "Run the ONNX models that clients send"}, options->allow_onnx);
-  flags.Add({"--tls-cert", "FILE", "The server's certificate chain, as PEM"}, options->tls_cert);
+  flags.Add({"--tls-cert", "FILE", "A certificate chain of your own, as PEM"}, options->tls_cert);
   flags.Add({"--tls-key", "FILE", "Its private key, as PEM"}, options->tls_key);
   flags.Add({"--max-games", "N", "The most games in all batches together"}, options->max_games, 1,
             1 << 30);

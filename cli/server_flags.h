@@ -11,7 +11,7 @@
 namespace xworld::cli {
 
 inline void AddServerFlags(Flags& flags, ServerChoice& server, const std::string& address_help) {
-  flags.Add({"--address", "[tls://]HOST:PORT", address_help}, server.address);
+  flags.Add({"--address", "[tls://|plaintext://]HOST:PORT", address_help}, server.address);
   flags.Add({"--token-file", "FILE", "Holds the server's token. Default: $XWORLD_TOKEN"},
             server.token_file);
   flags.Add({"--tls-ca", "FILE", "Certificates to trust. Default: $XWORLD_TLS_CA, or the system's"},

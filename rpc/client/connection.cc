@@ -8,11 +8,14 @@
 #include <thread>
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/strip.h"
 #include "base/address.h"
 #include "grpcpp/generic/generic_stub.h"
 #include "grpcpp/grpcpp.h"
+#include "grpcpp/security/tls_certificate_verifier.h"
+#include "rpc/access/certificate.h"
+#include "rpc/access/token.h"
 #include "rpc/service.grpc.pb.h"
 #include "rpc/transport/methods.h"
 
@@ -33,9 +36,44 @@ constexpr Seconds kLongestPause(2);
 constexpr Seconds kPingTimeout(20);
 constexpr Seconds kLongestPingTimeout(3600);
 
+constexpr size_t kSmallRequestBytes = 1 << 20;  // Every server takes a request of this size.
+constexpr char kWrongCertificate[] = "its certificate is not the one that the token is for";
+
+// gRPC runs this during the handshake, and so before it sends the token.
+class PinCheck final : public grpc::experimental::ExternalCertificateVerifier {
+ public:
+  using Handshake = grpc::experimental::TlsCustomVerificationCheckRequest;
+
+  explicit PinCheck(std::string pin) : pin_(std::move(pin)) {}
+
+  bool Verify(Handshake* handshake, std::function<void(grpc::Status)> /*later*/,
+              grpc::Status* verdict) override {
+    const grpc::string_ref shown = handshake->peer_cert();
+    const bool same = !shown.empty() && PinOfCertificate({shown.data(), shown.size()}) == pin_;
+    *verdict = same ? grpc::Status::OK : grpc::Status(grpc::UNAUTHENTICATED, kWrongCertificate);
+    return true;
+  }
+
+  void Cancel(Handshake* /*handshake*/) override {}
+
+ private:
+  const std::string pin_;
+};
+
+std::shared_ptr<grpc::ChannelCredentials> CredentialsFor(const Endpoint& endpoint) {
+  if (const std::string pin = PinOf(endpoint.token); !pin.empty()) {
+    grpc::experimental::TlsChannelCredentialsOptions tls;
+    tls.set_verify_server_certs(false);  // The pin takes the place of authorities and names.
+    tls.set_check_call_host(false);
+    tls.set_certificate_verifier(PinCheck::Create<PinCheck>(pin));
+    return grpc::experimental::TlsCredentials(tls);
+  }
+  if (!endpoint.address.starts_with(kTlsPrefix)) return grpc::InsecureChannelCredentials();
+  return grpc::SslCredentials({.pem_root_certs = endpoint.tls_ca});
+}
+
 std::shared_ptr<grpc::Channel> MakeChannel(const Endpoint& endpoint, Seconds ping_timeout) {
-  std::string_view target = endpoint.address;
-  const bool tls = absl::ConsumePrefix(&target, kTlsPrefix);
+  const std::string target(WithoutScheme(endpoint.address));
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(-1);
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, IsLocal(target) ? 0 : 1);
@@ -47,14 +85,14 @@ std::shared_ptr<grpc::Channel> MakeChannel(const Endpoint& endpoint, Seconds pin
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 10'000);
   arguments.SetInt("grpc.http2.ping_timeout_ms", static_cast<int>(1000 * ping_timeout.count()));
   arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
-  return grpc::CreateCustomChannel(std::string(target),
-                                   tls ? grpc::SslCredentials({.pem_root_certs = endpoint.tls_ca})
-                                       : grpc::InsecureChannelCredentials(),
-                                   arguments);
+  return grpc::CreateCustomChannel(target, CredentialsFor(endpoint), arguments);
 }
 
 // Whether the same request might get through on a new line.
-bool MayPass(const grpc::Status& status) {
+bool MayPass(const v1::Request& request, const grpc::Status& status) {
+  if (status.error_code() == grpc::RESOURCE_EXHAUSTED && status.error_details().empty()) {
+    return request.ByteSizeLong() <= kSmallRequestBytes;  // Others have filled its buffers.
+  }
   return status.error_code() == grpc::UNAVAILABLE || status.error_code() == grpc::CANCELLED ||
          status.error_code() == grpc::UNKNOWN || status.error_code() == grpc::INTERNAL;
 }
@@ -150,8 +188,9 @@ class MendingConnection final : public Connection {
       v1::Refusal details;
       const bool full =
           answered_ && details.ParseFromString(status.error_details()) && details.no_free_stream();
-      if (full ? waited >= kPatienceWhenRefused : !MayPass(status) || Hopeless(request, waited)) {
-        return Explain(status);
+      const bool may_pass = MayPass(request, status);
+      if (full ? waited >= kPatienceWhenRefused : !may_pass || Hopeless(request, waited)) {
+        return Explain(status, may_pass);
       }
       std::this_thread::sleep_for(pause);
     }
@@ -160,21 +199,26 @@ class MendingConnection final : public Connection {
  private:
   bool Hopeless(const v1::Request& request, Seconds waited) const {
     if (!answered_ || request.has_close()) return waited >= kPatienceAtFirstAndLast;
-    return waited >= kPatience ||
-           (waited >= kPatienceWhenRefused &&
-            NothingListens(std::string(absl::StripPrefix(endpoint_.address, kTlsPrefix))));
+    return waited >= kPatience || (waited >= kPatienceWhenRefused &&
+                                   NothingListens(std::string(WithoutScheme(endpoint_.address))));
   }
 
-  absl::Status Explain(const grpc::Status& status) const {
+  absl::Status Explain(const grpc::Status& status, bool may_pass) const {
     const std::string& address = endpoint_.address;
     if (status.error_code() == grpc::UNIMPLEMENTED) {
       return absl::UnimplementedError(absl::StrCat(address, " is not an XWorld server"));
     }
-    if (MayPass(status)) {
-      return absl::UnavailableError(absl::StrCat(
-          "no answer from an XWorld server at ", address, ". Is `xworld serve` listening there, ",
-          address.starts_with(kTlsPrefix) ? "with a TLS certificate that you trust" : "without TLS",
-          "? The cause: ", status.error_message()));
+    if (absl::StrContains(status.error_message(), kWrongCertificate)) {
+      return absl::UnauthenticatedError(absl::StrCat(address, ": ", kWrongCertificate));
+    }
+    if (may_pass) {
+      const char* manner = !PinOf(endpoint_.token).empty() ? "with the token's identity"
+                           : address.starts_with(kTlsPrefix)
+                               ? "with a TLS certificate that you trust"
+                               : "without TLS";
+      return absl::UnavailableError(absl::StrCat("no answer from an XWorld server at ", address,
+                                                 ". Is `xworld serve` listening there, ", manner,
+                                                 "? The cause: ", status.error_message()));
     }
     const bool at_the_door = status.error_code() == grpc::UNAUTHENTICATED;
     return {static_cast<absl::StatusCode>(status.error_code()),

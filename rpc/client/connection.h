@@ -15,9 +15,9 @@ namespace xworld {
 enum class Transport : uint8_t { kStream, kUnary };
 
 struct Endpoint {
-  std::string address;  // HOST:PORT, tls://HOST:PORT or unix:PATH.
-  std::string token;
-  std::string tls_ca;  // PEM certificates to trust, instead of the system's.
+  std::string address;  // HOST:PORT or unix:PATH, after any tls:// or plaintext://.
+  std::string token;    // One with a pin means TLS, with that certificate only.
+  std::string tls_ca;   // PEM certificates to trust, instead of the system's.
   Transport transport = Transport::kStream;
 };
 

@@ -5,9 +5,23 @@
 #include "base/address.h"
 #include "base/secret.h"
 #include "base/status.h"
-#include "rpc/transport/credentials.h"
+#include "rpc/access/certificate.h"
+#include "rpc/access/token.h"
 
 namespace xworld {
+namespace {
+
+// python/xworld/_client/access.py has the same rule.
+absl::Status CheckPlaintext(const std::string& address, bool pinned) {
+  if (pinned && address.starts_with(kPlaintextPrefix)) {
+    return Invalid("this token is only ever sent over TLS; leave plaintext:// out of the address");
+  }
+  if (pinned || WithoutScheme(address) != address || IsLocal(address)) return absl::OkStatus();
+  return Invalid(address, " is beyond loopback, and would be reached without TLS. Give the token ",
+                 "that the server made, or start the address with tls:// or plaintext://");
+}
+
+}  // namespace
 
 absl::StatusOr<Dialled> Dial(const ServerChoice& choice) {
   Dialled dialled = {.endpoint = {.address = choice.address}};
@@ -20,10 +34,12 @@ absl::StatusOr<Dialled> Dial(const ServerChoice& choice) {
     dialled.endpoint.address = dialled.own_server->address();
     return dialled;
   }
-  if (!tls && choice.address.find("://") != std::string::npos) {
-    return Invalid("--address must be HOST:PORT or tls://HOST:PORT, but is ", choice.address);
+  if (WithoutScheme(choice.address).find("://") != std::string::npos) {
+    return Invalid("--address must be HOST:PORT, tls://HOST:PORT or plaintext://HOST:PORT, but is ",
+                   choice.address);
   }
-  XW_ASSIGN_OR_RETURN(dialled.endpoint.token, FindToken(choice.token_file));
+  XW_ASSIGN_OR_RETURN(dialled.endpoint.token, FindToken(choice.token_file, kServerTokenVariable));
+  XW_RETURN_IF_ERROR(CheckPlaintext(choice.address, !PinOf(dialled.endpoint.token).empty()));
   std::string ca = choice.tls_ca;
   if (ca.empty()) ca = absl::NullSafeStringView(std::getenv("XWORLD_TLS_CA"));
   if (tls && !ca.empty()) {

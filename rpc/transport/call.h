@@ -25,6 +25,10 @@ class Call {
   bool Gone();
   // A call that has arrived must be finished.
   void Finish(const grpc::Status& status);
+  // Finishes the call with this reply, and waits for nothing. Drop() must follow.
+  void Answer(const grpc::ByteBuffer& reply);
+  // Gives up whatever of that answer the client has not taken.
+  void Drop();
 
   // gRPC fills these in when the call arrives.
   grpc::CompletionQueue queue;
@@ -87,6 +91,17 @@ inline void Call::Finish(const grpc::Status& status) {
   Await(writing_);
   writing_ = true;
   stream.Finish(status, &writing_);
+  Await(writing_);
+  Await(open_);
+}
+
+inline void Call::Answer(const grpc::ByteBuffer& reply) {
+  writing_ = true;
+  stream.WriteAndFinish(reply, {}, grpc::Status::OK, &writing_);
+}
+
+inline void Call::Drop() {
+  context.TryCancel();
   Await(writing_);
   Await(open_);
 }

@@ -1,67 +1,84 @@
 #include "rpc/transport/credentials.h"
 
-#include <openssl/pem.h>
-
 #include <algorithm>
-#include <array>
-#include <cstdlib>
-#include <memory>
+#include <span>
+#include <string_view>
 
-#include "absl/strings/ascii.h"
+#include "absl/log/log.h"
 #include "absl/strings/match.h"
-#include "base/file.h"
-#include "base/status.h"
-#include "base/utf8.h"
+#include "base/secret.h"
+#include "grpc/credentials.h"
+#include "grpc/grpc_security.h"
+#include "rpc/transport/methods.h"
 
 namespace xworld {
 namespace {
 
-constexpr size_t kMinTokenLength = 16;
-constexpr size_t kMaxTokenLength = 4096;
-
-absl::StatusOr<std::string> ReadText(const std::string& file) {
-  const absl::StatusOr<std::string> text = ReadFile(file, 1);
-  XW_RETURN_IF_ERROR(Within(file, text.status()));
-  return std::string(WithoutBom(*text));
+std::string_view TextOf(const grpc_slice& slice) {
+  return {reinterpret_cast<const char*>(GRPC_SLICE_START_PTR(slice)), GRPC_SLICE_LENGTH(slice)};
 }
+
+std::string_view Find(std::span<const grpc_metadata> headers, std::string_view name) {
+  const auto found = std::ranges::find(headers, name, [](auto& each) { return TextOf(each.key); });
+  return found == headers.end() ? "" : TextOf(found->value);
+}
+
+struct TokenCheck {
+  grpc::Status Judge(std::span<const grpc_metadata> headers) const {
+    constexpr std::string_view kScheme = "Bearer ";
+    const std::string_view given = Find(headers, "authorization");
+    if (absl::StartsWithIgnoreCase(given, kScheme) &&
+        SameSecret(given.substr(kScheme.size()), token)) {
+      return grpc::Status::OK;
+    }
+    if (Find(headers, ":path") == kHealthCheckPath) {
+      if (health.MayWait()) return grpc::Status::OK;
+      return {grpc::RESOURCE_EXHAUSTED, "too many health checks are waiting"};
+    }
+    LOG_EVERY_N_SEC(WARNING, 10) << "refused a call whose token is "
+                                 << (given.empty() ? "missing" : "wrong");
+    return {grpc::UNAUTHENTICATED,
+            given.empty() ? "the server needs a token; set XWORLD_TOKEN, or give a token file"
+                          : "the token is wrong"};
+  }
+
+  std::string token;
+  Health& health;
+};
+
+void RunCheck(void* check, grpc_auth_context* /*context*/, const grpc_metadata* headers,
+              size_t count, grpc_process_auth_metadata_done_cb done, void* call) {
+  const grpc::Status verdict = static_cast<TokenCheck*>(check)->Judge({headers, count});
+  done(call, nullptr, 0, nullptr, 0, static_cast<grpc_status_code>(verdict.error_code()),
+       verdict.error_message().c_str());
+}
+
+// This uses gRPC's C interface, since the one for C++ checks headers only under TLS.
+class Credentials final : public grpc::ServerCredentials {
+ public:
+  Credentials(const KeyPair& tls, const std::string& token, Health& health)
+      : ServerCredentials(Create(tls)) {
+    if (token.empty()) return;
+    grpc_server_credentials_set_auth_metadata_processor(
+        c_creds(), {.process = RunCheck,
+                    .destroy = [](void* state) { delete static_cast<TokenCheck*>(state); },
+                    .state = new TokenCheck{token, health}});
+  }
+
+ private:
+  static grpc_server_credentials* Create(const KeyPair& tls) {
+    if (tls.key.empty()) return grpc_insecure_server_credentials_create();
+    grpc_ssl_pem_key_cert_pair pair = {tls.key.c_str(), tls.certificate.c_str()};
+    return grpc_ssl_server_credentials_create(nullptr, &pair, 1, 0, nullptr);
+  }
+};
 
 }  // namespace
 
-absl::StatusOr<std::string> FindToken(const std::string& file) {
-  std::string token(absl::NullSafeStringView(std::getenv("XWORLD_TOKEN")));
-  if (file.empty() && token.empty()) return "";
-  if (!file.empty()) {
-    XW_ASSIGN_OR_RETURN(token, ReadText(file));
-  }
-  absl::StripAsciiWhitespace(&token);
-  if (token.size() < kMinTokenLength || token.size() > kMaxTokenLength ||
-      !std::ranges::all_of(token, [](char letter) { return absl::ascii_isgraph(letter); })) {
-    return Invalid(file.empty() ? "XWORLD_TOKEN" : file, ": a token is one word of ",
-                   kMinTokenLength, " to ", kMaxTokenLength,
-                   " ASCII characters; `openssl rand -hex 32` makes one");
-  }
-  return token;
-}
-
-absl::StatusOr<std::string> ReadPem(const std::string& file, std::string_view kind) {
-  XW_ASSIGN_OR_RETURN(std::string text, ReadText(file));
-  if (absl::StrContains(text, "ENCRYPTED")) return Invalid(file, " is protected by a passphrase");
-  if (absl::StrContains(text, absl::StrCat(kind, "-----"))) return text;
-  return Invalid(file, " holds no ", absl::AsciiStrToLower(kind), " in PEM form");
-}
-
-std::string UnusualKey(std::string_view certificate) {
-  if (certificate.empty()) return "";
-  const std::unique_ptr<BIO, decltype(&BIO_free)> pem(
-      BIO_new_mem_buf(certificate.data(), static_cast<int>(certificate.size())), BIO_free);
-  const std::unique_ptr<X509, decltype(&X509_free)> first(
-      PEM_read_bio_X509(pem.get(), nullptr, nullptr, nullptr), X509_free);
-  const EVP_PKEY* key = first != nullptr ? X509_get0_pubkey(first.get()) : nullptr;
-  if (key == nullptr || EVP_PKEY_is_a(key, "RSA") != 0) return "";
-  std::array<char, 64> curve = {};
-  EVP_PKEY_get_group_name(key, curve.data(), curve.size(), nullptr);
-  const std::string kind = curve[0] != 0 ? curve.data() : EVP_PKEY_get0_type_name(key);
-  return kind == "prime256v1" || kind == "secp384r1" ? "" : kind;
+std::shared_ptr<grpc::ServerCredentials> NewServerCredentials(const KeyPair& tls,
+                                                              const std::string& token,
+                                                              Health& health) {
+  return std::make_shared<Credentials>(tls, token, health);
 }
 
 }  // namespace xworld

@@ -1,24 +1,22 @@
-// Tokens and certificates, as users keep them. No error or log repeats a secret.
+// What a peer must get past before a server reads anything that it sends: TLS, and the token.
 
 #ifndef XWORLD_RPC_TRANSPORT_CREDENTIALS_H_
 #define XWORLD_RPC_TRANSPORT_CREDENTIALS_H_
 
+#include <memory>
 #include <string>
-#include <string_view>
 
-#include "absl/status/statusor.h"
+#include "grpcpp/security/server_credentials.h"
+#include "rpc/access/certificate.h"
+#include "rpc/transport/health.h"
 
 namespace xworld {
 
-// The token in `file`, or else in the variable XWORLD_TOKEN; empty if there is neither. Blanks
-// around it do not count.
-absl::StatusOr<std::string> FindToken(const std::string& file);
-
-// Refuses a file without a PEM block of this kind, such as "CERTIFICATE".
-absl::StatusOr<std::string> ReadPem(const std::string& file, std::string_view kind);
-
-// What kind of key the certificate has, if that is one that Python's gRPC cannot verify.
-std::string UnusualKey(std::string_view certificate);
+// If there is a token, gRPC itself refuses every call without it but the health check, by its
+// headers alone. That matters since gRPC takes in a whole message before it looks at the size.
+std::shared_ptr<grpc::ServerCredentials> NewServerCredentials(const KeyPair& tls,
+                                                              const std::string& token,
+                                                              Health& health);
 
 }  // namespace xworld
 

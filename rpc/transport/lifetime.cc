@@ -1,5 +1,6 @@
 #include "rpc/transport/lifetime.h"
 
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <filesystem>
@@ -44,6 +45,11 @@ Lifetime::Lifetime(pid_t owner) : owner_(owner) {
   pthread_sigmask(SIG_BLOCK, &stop_signals_, nullptr);
   // A log that nobody reads any more must not end the server.
   std::signal(SIGPIPE, SIG_IGN);
+  // The usual soft limit of 1,024 open files is below the server's own on connections.
+  if (rlimit files = {}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
+  }
   if (owner == 0) return;
   // What a terminal or a scheduler sends to a whole job is meant for the owner's code, which may
   // need the server to save its work.

@@ -12,6 +12,8 @@
 namespace xworld {
 
 inline constexpr char kServiceName[] = "xworld.v1.Environment";
+inline constexpr char kHealthCheckPath[] = "/grpc.health.v1.Health/Check";
+inline constexpr char kHealthWatchPath[] = "/grpc.health.v1.Health/Watch";
 
 struct UnaryMethod {
   std::string path;

@@ -9,17 +9,16 @@
 #include <system_error>
 #include <thread>
 
-#include "absl/log/log.h"
-#include "absl/strings/match.h"
 #include "base/address.h"
-#include "base/secret.h"
 #include "base/status.h"
 #include "grpcpp/ext/proto_server_reflection_plugin.h"
 #include "grpcpp/grpcpp.h"
-#include "grpcpp/health_check_service_interface.h"
+#include "rpc/access/token.h"
 #include "rpc/service.grpc.pb.h"
 #include "rpc/service/service.h"
 #include "rpc/transport/call.h"
+#include "rpc/transport/credentials.h"
+#include "rpc/transport/health.h"
 #include "rpc/transport/methods.h"
 #include "rpc/transport/shortcut.h"
 #include "rpc/transport/wire.h"
@@ -28,8 +27,14 @@ namespace xworld {
 namespace {
 
 constexpr auto kShutdownGrace = std::chrono::milliseconds(200);
-constexpr int kSpareThreads =
-    64;  // For calls that are refused or need no stream, and as many for reflection.
+// These are for calls that are refused or need no stream, and there are as many for reflection.
+constexpr int kSpareThreads = 64;
+// A client has one connection for its stream, and now and then another to renew its lease.
+constexpr int kConnectionsPerStream = 2;
+constexpr int kSpareConnections = 1024;
+constexpr int64_t kSpareBufferBytes = 64 << 20;
+constexpr int kHandshakeMilliseconds = 10'000;
+constexpr int kIdleMilliseconds = 30'000;
 
 grpc::Status ToGrpc(const absl::Status& status, bool no_free_stream = false) {
   if (status.ok()) return grpc::Status::OK;
@@ -50,7 +55,6 @@ class Handlers {
  public:
   Handlers(const ServiceOptions& options, const AccessOptions& access)
       : service_(options),
-        token_(access.token),
         streams_(access.max_streams, "--max-streams", "more stream"),
         // Each batch may have a paused call.
         max_threads_(access.max_streams + options.max_batches + kSpareThreads) {}
@@ -63,6 +67,7 @@ class Handlers {
   }
 
   Service& service() { return service_; }
+  Health& health() { return health_; }
 
   void Register(grpc::ServerBuilder& builder) {
     // Reflection lists only a service that has a registered method.
@@ -92,19 +97,32 @@ class Handlers {
   void Accept() {
     Expect(true);
     Expect(false);
-    int expected = 2;
     void* tag;
-    for (bool arrived; arrivals_->Next(&tag, &arrived);) {
+    bool arrived;
+    for (int expected = 2; expected > 0;) {
+      const auto next =
+          arrivals_->AsyncNext(&tag, &arrived, Health::Clock::now() + Health::kPatience);
+      health_.DropChecksBefore(Health::Clock::now() - Health::kPatience);
+      if (next != grpc::CompletionQueue::GOT_EVENT) continue;
       const std::shared_ptr<Call> call(static_cast<Call*>(tag));
       if (arrived) {
         Expect(call->context.method().empty());
-        if (Spawn(call)) continue;
-        call->context.TryCancel();  // Otherwise its client could keep this thread waiting.
-        call->Finish(grpc::Status::CANCELLED);
-      } else if (--expected == 0) {
-        arrivals_->Shutdown();
+        Dispatch(call);
+      } else {
+        --expected;
       }
     }
+    health_.DropChecksBefore(Health::Clock::time_point::max());
+    arrivals_->Shutdown();
+    while (arrivals_->Next(&tag, &arrived)) {
+    }
+  }
+
+  void Dispatch(const std::shared_ptr<Call>& call) {
+    if (call->context.method() == kHealthCheckPath) return health_.Check(call);
+    if (Spawn(call)) return;
+    call->context.TryCancel();  // Otherwise its client could keep this thread waiting.
+    call->Finish(grpc::Status::CANCELLED);
   }
 
   bool Spawn(std::shared_ptr<Call> call) try {
@@ -123,35 +141,17 @@ class Handlers {
     return false;
   }
 
-  absl::Status CheckToken(const grpc::ServerContext& context) const {
-    if (token_.empty()) return absl::OkStatus();
-    constexpr std::string_view kScheme = "Bearer ";
-    const auto header = context.client_metadata().find("authorization");
-    const bool missing = header == context.client_metadata().end();
-    if (!missing) {
-      const std::string_view given(header->second.data(), header->second.size());
-      if (absl::StartsWithIgnoreCase(given, kScheme) &&
-          SameSecret(given.substr(kScheme.size()), token_)) {
-        return absl::OkStatus();
-      }
-    }
-    LOG_EVERY_N_SEC(WARNING, 10) << "refused " << context.peer() << ", whose token is "
-                                 << (missing ? "missing" : "wrong");
-    return absl::UnauthenticatedError(
-        missing ? "the server needs a token; set XWORLD_TOKEN, or give a token file"
-                : "the token is wrong");
-  }
-
   grpc::Status Admit(Call& call) {
     const std::string& path = call.context.method();  // The registered method has none.
     const UnaryMethod* unary = FindUnaryMethod(path);
-    if (unary == nullptr && !path.empty()) {
+    if (unary == nullptr && !path.empty() && path != kHealthWatchPath) {
       return {grpc::UNIMPLEMENTED, "this server has no such call; upgrade the older of the two"};
     }
-    if (const absl::Status token = CheckToken(call.context); !token.ok()) return ToGrpc(token);
     absl::StatusOr<Quota::Share> share = streams_.Take(NeedsNoStream(unary) ? 0 : 1);
     if (!share.ok()) return ToGrpc(share.status(), /*no_free_stream=*/true);
-    return ToGrpc(Serve(call, unary, *std::move(share)));
+    if (path != kHealthWatchPath) return ToGrpc(Serve(call, unary, *std::move(share)));
+    health_.Watch(call);
+    return grpc::Status::OK;
   }
 
   absl::Status Serve(Call& call, const UnaryMethod* unary, Quota::Share share) {
@@ -187,7 +187,7 @@ class Handlers {
   }
 
   Service service_;
-  const std::string token_;
+  Health health_;
   Quota streams_;
   const int64_t max_threads_;
   v1::Environment::WithRawMethod_Stream<v1::Environment::Service> stream_method_;
@@ -199,11 +199,29 @@ class Handlers {
   std::thread acceptor_;
 };
 
-std::shared_ptr<grpc::ServerCredentials> CredentialsOf(const AccessOptions& access) {
-  if (access.tls_certificate.empty()) return grpc::InsecureServerCredentials();
-  grpc::SslServerCredentialsOptions tls;
-  tls.pem_key_cert_pairs.push_back({access.tls_key, access.tls_certificate});
-  return grpc::SslServerCredentials(tls);
+absl::Status CheckFitForNetwork(const AccessOptions& access) {
+  if (access.token.empty() && !access.allow_unauthenticated) {
+    return absl::FailedPreconditionError(
+        "other machines could reach it, so it needs a token. Give --token-file or set "
+        "XWORLD_TOKEN, or add --allow-unauthenticated");
+  }
+  if (access.tls.key.empty() && !access.allow_plaintext) {
+    return absl::FailedPreconditionError(
+        "other machines could reach it, so it needs TLS. Leave out your own token and "
+        "--allow-unauthenticated to get both TLS and a token, or give --tls-cert and --tls-key, "
+        "or add --allow-plaintext");
+  }
+  return absl::OkStatus();
+}
+
+// gRPC shrinks its connections' buffers as they near this in all, and past it ends calls.
+size_t BufferBytes(const ServiceOptions& options) {
+  return std::max(options.max_memory / 4, 2 * options.max_request + kSpareBufferBytes);
+}
+
+std::string_view SchemeForClients(const AccessOptions& access, Reach reach) {
+  if (!access.tls.key.empty()) return PinOf(access.token).empty() ? kTlsPrefix : "";
+  return reach == Reach::kNetwork ? kPlaintextPrefix : "";
 }
 
 class GrpcServer final : public Server {
@@ -219,24 +237,22 @@ class GrpcServer final : public Server {
 
   absl::Status Listen(const std::string& listen, const ServiceOptions& options,
                       const AccessOptions& access) {
-    XW_ASSIGN_OR_RETURN(reach_, CheckCanListen(listen));
-    if (reach_ == Reach::kNetwork && access.token.empty() && !access.allow_unauthenticated) {
-      return absl::FailedPreconditionError(
-          "other machines could reach it, so it needs a token. Give --token-file or set "
-          "XWORLD_TOKEN, or add --allow-unauthenticated");
-    }
-    const bool tls = !access.tls_certificate.empty();
-    static std::once_flag plugins;
-    std::call_once(plugins, [] {
-      grpc::EnableDefaultHealthCheckService(true);
-      grpc::reflection::InitProtoReflectionServerBuilderPlugin();
-    });
+    XW_ASSIGN_OR_RETURN(const Reach reach, CheckCanListen(listen));
+    if (reach == Reach::kNetwork) XW_RETURN_IF_ERROR(CheckFitForNetwork(access));
+    grpc::reflection::InitProtoReflectionServerBuilderPlugin();
     int port = 0;
     grpc::ServerBuilder builder;
     handlers_.Register(builder);
-    builder.AddListeningPort(listen, CredentialsOf(access), &port);
+    builder.AddListeningPort(
+        listen, NewServerCredentials(access.tls, access.token, handlers_.health()), &port);
     builder.SetMaxReceiveMessageSize(static_cast<int>(options.max_request));
-    builder.SetResourceQuota(grpc::ResourceQuota().SetMaxThreads(kSpareThreads));
+    builder.SetResourceQuota(
+        grpc::ResourceQuota().SetMaxThreads(kSpareThreads).Resize(BufferBytes(options)));
+    builder.AddChannelArgument(GRPC_ARG_MAX_ALLOWED_INCOMING_CONNECTIONS,
+                               kConnectionsPerStream * access.max_streams + kSpareConnections);
+    builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS, access.max_streams + kSpareThreads);
+    builder.AddChannelArgument(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, kHandshakeMilliseconds);
+    builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_IDLE_MS, kIdleMilliseconds);
     // A small compressed request could grow into a huge one.
     builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
     builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);
@@ -256,16 +272,12 @@ class GrpcServer final : public Server {
     }
 
     server_ = builder.BuildAndStart();
-    if (!server_) {
-      return absl::UnavailableError(tls ? "the TLS key and certificate are damaged, or no pair"
-                                        : "gRPC could not open it");
-    }
+    if (!server_) return absl::UnavailableError("gRPC could not open it");
     handlers_.Start();
     if (!access.shortcut.empty()) {
       XW_ASSIGN_OR_RETURN(shortcut_, Shortcut::Open(access.shortcut, handlers_.service()));
     }
-    server_->GetHealthCheckService()->SetServingStatus(kServiceName, true);
-    address_ = absl::StrCat(tls ? kTlsPrefix : "",
+    address_ = absl::StrCat(SchemeForClients(access, reach),
                             listen.starts_with("unix:")
                                 ? listen
                                 : absl::StrCat(listen.substr(0, listen.rfind(':') + 1), port));
@@ -273,11 +285,10 @@ class GrpcServer final : public Server {
   }
 
   const std::string& address() const override { return address_; }
-  Reach reach() const override { return reach_; }
 
   void Drain() override {
     handlers_.service().Drain();
-    server_->GetHealthCheckService()->Shutdown();
+    handlers_.health().StopServing();
   }
 
   v1::ServerStatus Status() override { return handlers_.service().Status(); }
@@ -287,7 +298,6 @@ class GrpcServer final : public Server {
   std::unique_ptr<grpc::Server> server_;
   std::unique_ptr<Shortcut> shortcut_;
   std::string address_;
-  Reach reach_ = Reach::kThisMachine;
 };
 
 }  // namespace

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "base/address.h"
+#include "rpc/access/certificate.h"
 #include "rpc/host/host.h"
 #include "rpc/service.pb.h"
 
@@ -17,10 +17,11 @@ inline constexpr char kDefaultAddress[] = "127.0.0.1:7424";
 inline constexpr char kAnyLocalPort[] = "127.0.0.1:0";
 
 struct AccessOptions {
-  std::string token;                   // If given, every call of the service must bring it.
-  bool allow_unauthenticated = false;  // Even beyond loopback.
-  std::string tls_certificate;         // PEM, as is the key.
-  std::string tls_key;
+  std::string token;  // If given, every call but the health check must bring it.
+  KeyPair tls;
+  // A server beyond loopback needs these to go without a token, and without TLS.
+  bool allow_unauthenticated = false;
+  bool allow_plaintext = false;
   int max_streams = 1024;  // With the unary calls under way. Each has a thread.
   std::string shortcut;    // For a private server, the path of its Shortcut.
 };
@@ -35,9 +36,8 @@ class Server {
   // Gives running calls a moment to finish, then ends the streams.
   virtual ~Server() = default;
 
-  // For clients: with the port that was picked, and tls:// in front if they need it.
+  // For clients: with the port that was picked, and a scheme in front if they need one.
   virtual const std::string& address() const = 0;
-  virtual Reach reach() const = 0;
 
   // Fails the health check and refuses new batches. Those that exist go on.
   virtual void Drain() = 0;

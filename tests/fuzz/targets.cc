@@ -18,6 +18,7 @@
 #include "env/rules/hash.h"
 #include "render/observation/renderer.h"
 #include "replay/verify.h"
+#include "rpc/access/token.h"
 #include "rpc/service/service.h"
 #include "tests/fuzz/page_targets.h"
 
@@ -174,6 +175,13 @@ bool TryRequest(std::string_view input) {
   return accepted;
 }
 
+bool TryToken(std::string_view input) {
+  const absl::StatusOr<std::string> token = ParseToken(input);
+  if (!token.ok()) return false;
+  CHECK(PinOf(*token).size() == 64 || !token->starts_with("xworld1_"));
+  return true;
+}
+
 }  // namespace
 
 std::span<const FuzzTarget> FuzzTargets() {
@@ -187,6 +195,7 @@ std::span<const FuzzTarget> FuzzTargets() {
       {"request", TryRequest},
       {"state", TryState},
       {"submission", TrySubmission},
+      {"token", TryToken},
       {"weights", TryWeights},
   };
   return kTargets;

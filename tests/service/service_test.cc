@@ -147,6 +147,28 @@ TEST(ServerTest, AnAbandonedBatchExpiresAndAStreamKeepsItsOwn) {
   EXPECT_THAT(Step(*stream, kept), IsOk());
 }
 
+TEST(ServerTest, AClientStepsOnAfterAnotherHasFilledTheBuffers) {
+  const auto server =
+      *Server::Start(kAnyLocalPort, {.max_memory = 64 << 20, .max_request = 1 << 20});
+  const auto connection = Connect({.address = server->address()});
+  const std::string batch = Create(*connection);
+  v1::Request huge;
+  huge.mutable_step()->mutable_actions()->resize(400 << 20);
+  EXPECT_THAT(Connect({.address = server->address()})->Call(huge), Refused("RESOURCE_EXHAUSTED"));
+  EXPECT_THAT(Step(*connection, batch, 1), IsOk());
+}
+
+TEST(ServerTest, EachServerOfAProcessHasItsOwnToken) {
+  const auto guarded = *Server::Start(kAnyLocalPort, {}, {.token = "one"});
+  const auto other = *Server::Start(kAnyLocalPort, {}, {.token = "other"});
+  const auto create = [](const std::string& address, const std::string& token) {
+    return Connect({.address = address, .token = token})->Call(CreateRequest(1));
+  };
+  EXPECT_THAT(create(guarded->address(), "one"), IsOk());
+  EXPECT_THAT(create(other->address(), "one"), Refused("the token is wrong"));
+  EXPECT_THAT(create(SharedAddress(), ""), IsOk());
+}
+
 TEST(ServerTest, ATakenPortOrABadAddressIsRefused) {
   EXPECT_THAT(Server::Start(SharedAddress(), {}), Refused("Address already in use"));
   EXPECT_THAT(Server::Start("127.0.0.1", {}), Refused("HOST:PORT"));

@@ -27,6 +27,7 @@ LAYERS = [
     "rpc/host",
     "rpc/jobs",
     "rpc/service",
+    "rpc/access",
     "rpc/transport",
     "rpc/client",
     "viewer/page",
