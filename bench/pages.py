@@ -46,10 +46,10 @@ def measure_view(folder: Path) -> None:
     command = [str(XWORLD), "view", str(folder), "--listen=127.0.0.1:0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         assert server.stdout is not None
-        url = server.stdout.readline().split()[-1]
+        url, secret = server.stdout.readline().split()[-1].split("/?")
 
         def is_reading(query: str = "") -> bool:
-            with urllib.request.urlopen(f"{url}/api/episodes?{query}") as response:
+            with urllib.request.urlopen(f"{url}/api/episodes?{secret}&{query}") as response:
                 return bool(json.load(response)["reading"])
 
         try:

@@ -12,7 +12,7 @@
 #include "cli/command.h"
 #include "cli/output.h"
 #include "eval/run/plan.h"
-#include "rpc/transport/credentials.h"
+#include "rpc/access/token.h"
 
 namespace xworld::cli {
 namespace {
@@ -20,6 +20,9 @@ namespace {
 struct Options {
   web::RankingOptions ranking;
   std::string token_file;
+  std::string tls_cert;
+  std::string tls_key;
+  std::string backup;
   int remove = 0;
 };
 
@@ -32,10 +35,20 @@ absl::Status Remove(const std::string& database, int id) {
   return absl::OkStatus();
 }
 
+absl::Status BackUp(const std::string& database, const std::string& file) {
+  XW_ASSIGN_OR_RETURN(const auto store, web::Store::Open(database, std::nullopt));
+  return store->BackUp(file);
+}
+
 absl::Status Rank(Options options) {
   if (options.ranking.database.empty()) return Invalid("--db must name the ranking's file");
+  if (!options.backup.empty()) {
+    if (options.remove > 0) return Invalid("--backup and --remove do not go together");
+    return BackUp(options.ranking.database, options.backup);
+  }
   if (options.remove > 0) return Remove(options.ranking.database, options.remove);
-  XW_ASSIGN_OR_RETURN(options.ranking.limits.token, FindToken(options.token_file));
+  XW_ASSIGN_OR_RETURN(options.ranking.limits.token, FindRankingToken(options.token_file));
+  XW_ASSIGN_OR_RETURN(options.ranking.tls, ReadKeyPair(options.tls_cert, options.tls_key));
   absl::SetStderrThreshold(absl::LogSeverity::kInfo);
   return web::ServeRanking(options.ranking, PrintListening);
 }
@@ -47,8 +60,13 @@ Run DefineRanking(Flags& flags) {
   web::RankingOptions& ranking = options->ranking;
   flags.Add({"--db", "FILE", "Its SQLite file, which is made if there is none"}, ranking.database);
   flags.Add({"--listen", "HOST:PORT", "Where to listen; port 0 picks one"}, ranking.address);
-  flags.Add({"--token-file", "FILE", "Holds the token for submitting. Default: $XWORLD_TOKEN"},
-            options->token_file);
+  flags.Add(
+      {"--token-file", "FILE", "Holds the token for submitting. Default: $XWORLD_RANKING_TOKEN"},
+      options->token_file);
+  flags.Add({"--tls-cert", "FILE", "Its certificate chain, as PEM"}, options->tls_cert);
+  flags.Add({"--tls-key", "FILE", "Its private key, as PEM"}, options->tls_key);
+  flags.Add({"--allow-plaintext", "", "Listen beyond loopback without TLS, behind a proxy with it"},
+            ranking.allow_plaintext);
   flags.Add({"--allow-onnx", "", "Run the ONNX models that are submitted"}, ranking.allow_onnx);
   flags.Add({"--episodes", "N", "That an agent plays on each task, for a new file. Default: 1024"},
             ranking.episodes, 1, kMaxEpisodes);
@@ -65,6 +83,9 @@ Run DefineRanking(Flags& flags) {
             0.01, 1e7);
   flags.Add({"--remove", "ID", "Only remove this entry, even while a server runs"}, options->remove,
             1, INT32_MAX);
+  flags.Add(
+      {"--backup", "FILE", "Only copy the database to this new file, even while a server runs"},
+      options->backup);
   return [options] { return Rank(*options); };
 }
 

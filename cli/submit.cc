@@ -1,6 +1,5 @@
 // xworld submit
 
-#include <cstdlib>
 #include <iostream>
 #include <memory>
 #include <string>
@@ -11,7 +10,7 @@
 #include "cli/command.h"
 #include "cli/output.h"
 #include "configs/loader.h"
-#include "rpc/transport/credentials.h"
+#include "rpc/access/token.h"
 #include "web/ranking/ranking.h"
 
 namespace xworld::cli {
@@ -41,10 +40,7 @@ absl::Status Submit(Options options) {
     return Invalid("submit needs a file, --to and --name");
   }
   XW_ASSIGN_OR_RETURN(const std::string file, ReadWithItsData(options.file));
-  XW_ASSIGN_OR_RETURN(options.posting.token, FindToken(options.token_file));
-  if (options.posting.tls_ca.empty()) {
-    options.posting.tls_ca = absl::NullSafeStringView(std::getenv("XWORLD_TLS_CA"));
-  }
+  XW_ASSIGN_OR_RETURN(options.posting.token, FindRankingToken(options.token_file));
   std::string config;
   if (!options.config.empty()) {
     XW_ASSIGN_OR_RETURN(const Config loaded, LoadConfig(options.config));
@@ -64,9 +60,9 @@ Run DefineSubmit(Flags& flags) {
   flags.Add({"--to", "URL", "The ranking"}, options->posting.url);
   flags.Add({"--name", "NAME", "To show on the board"}, options->name);
   flags.Add({"--config", "CONFIG", "A file with the camera that an agent needs"}, options->config);
-  flags.Add({"--token-file", "FILE", "Holds the ranking's token. Default: $XWORLD_TOKEN"},
+  flags.Add({"--token-file", "FILE", "Holds the ranking's token. Default: $XWORLD_RANKING_TOKEN"},
             options->token_file);
-  flags.Add({"--tls-ca", "FILE", "Certificates to trust. Default: $XWORLD_TLS_CA, or the system's"},
+  flags.Add({"--tls-ca", "FILE", "Certificates to trust. Default: $XWORLD_TLS_CA, or as for curl"},
             options->posting.tls_ca);
   flags.AddJson(options->json);
   return [options] { return Submit(*options); };

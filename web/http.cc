@@ -3,19 +3,27 @@
 #include <atomic>
 #include <csignal>
 #include <regex>
+#include <set>
 #include <thread>
 #include <utility>
 
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "base/address.h"
 #include "base/json.h"
+#include "base/secret.h"
 #include "base/status.h"
 #include "base/utf8.h"
+#include "web/client_settings.h"
 #include "web/ranking.pb.h"
+#include "web/strangers.h"
 
 #define CPPHTTPLIB_OPENSSL_SUPPORT
 #define CPPHTTPLIB_LISTEN_BACKLOG 128
+#define CPPHTTPLIB_HEADER_MAX_COUNT 48
+// Over TLS, the client would wait a minute for a server that never says "100 Continue".
+#define CPPHTTPLIB_EXPECT_100_THRESHOLD 0
 #include "httplib.h"
 
 namespace xworld::web {
@@ -23,6 +31,9 @@ namespace {
 
 constexpr size_t kMaxBodyBytes = size_t{257} << 20;  // Each handler has a lower limit of its own.
 constexpr int kPatienceSeconds = 60;
+constexpr size_t kMaxAnswerBytes = 1 << 20;
+constexpr size_t kThreads = Strangers::kMost + 16;
+constexpr size_t kMaxWaitingConnections = 512;
 
 int HttpStatus(const absl::Status& status) {
   switch (status.code()) {
@@ -72,12 +83,12 @@ Request Translate(const httplib::Request& in) {
           .disconnected = in.is_connection_closed};
 }
 
-absl::Status CheckSender(const httplib::Request& request, bool any_host) {
+absl::Status CheckSender(const httplib::Request& request, Audience audience) {
   // A forwarded port may have any number.
   static const std::regex kThisMachine(R"((localhost|127(\.\d{1,3}){3}|\[::1\])(:\d{1,5})?)",
                                        std::regex::icase);
   const std::string host = request.get_header_value("Host");
-  if (!any_host && !std::regex_match(host, kThisMachine)) {
+  if (audience != Audience::kAnyone && !std::regex_match(host, kThisMachine)) {
     return absl::PermissionDeniedError("this server answers only to localhost and its addresses");
   }
   const std::string origin = request.get_header_value("Origin");
@@ -85,6 +96,61 @@ absl::Status CheckSender(const httplib::Request& request, bool any_host) {
     return absl::OkStatus();
   }
   return absl::PermissionDeniedError("this server answers no page of another site");
+}
+
+// The library's servers give no hold on a connection before its first request is whole.
+class CountingServer final : public httplib::Server {
+ public:
+  Strangers strangers;
+  std::shared_ptr<SSL_CTX> tls;  // It is null for plain HTTP.
+
+ private:
+  bool process_and_close_socket(int socket) override {
+    strangers.Add(socket);
+    std::string peer;
+    int port = 0;
+    httplib::detail::get_remote_ip_and_port(socket, peer, port);
+    const auto answer = [&](httplib::Stream& stream, bool last, bool& closed) {
+      return process_request(stream, peer, port, "", 0, last, closed, nullptr);
+    };
+    if (tls == nullptr) {
+      httplib::detail::process_server_socket(svr_sock_, socket, keep_alive_max_count_,
+                                             keep_alive_timeout_sec_, read_timeout_sec_, 0,
+                                             write_timeout_sec_, 0, answer);
+    } else if (const auto session = httplib::tls::create_session(tls.get(), socket)) {
+      if (httplib::tls::accept_nonblocking(session, socket, read_timeout_sec_, 0, nullptr)) {
+        httplib::detail::process_server_socket_ssl(
+            svr_sock_, session, socket, keep_alive_max_count_, keep_alive_timeout_sec_,
+            read_timeout_sec_, 0, write_timeout_sec_, 0, answer);
+        httplib::tls::shutdown(session, /*graceful=*/false);
+      }
+      httplib::tls::free_session(session);
+    }
+    strangers.Remove();
+    return close(socket) == 0;
+  }
+};
+
+void UseProxy(const Proxy& proxy, bool https, httplib::Client& client) {
+  client.set_proxy(proxy.host, proxy.port);
+  const std::pair<std::string, std::string> login =
+      absl::StrSplit(proxy.login, absl::MaxSplits(':', 1));
+  client.set_proxy_basic_auth(httplib::decode_uri_component(login.first),
+                              httplib::decode_uri_component(login.second));
+  // The library would also send the proxy's password through the tunnel, with the file.
+  client.set_header_writer([https](httplib::Stream& stream, httplib::Headers& headers) {
+    if (https && headers.contains("Content-Type")) headers.erase("Proxy-Authorization");
+    return httplib::detail::write_headers(stream, headers);
+  });
+}
+
+absl::Status UseAuthorities(const std::string& file, httplib::Client& client) {
+  XW_ASSIGN_OR_RETURN(const Authorities trusted, FindAuthorities(file));
+  client.set_ca_cert_path(trusted.file, trusted.folders);
+  if (!trusted.folders.empty()) {  // The library leaves the folders out if there is a file.
+    SSL_CTX_load_verify_dir(static_cast<SSL_CTX*>(client.tls_context()), trusted.folders.c_str());
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -106,7 +172,29 @@ Reply Reply::Json(const google::protobuf::Message& message, int status) {
 }
 
 struct Server::Parts {
-  httplib::Server server;
+  // Returns an address that opens what `target` does and nothing else, without the secret.
+  std::string WithPass(std::string_view target) const {
+    return absl::StrCat(target, "&pass=", Sha256InHex(absl::StrCat(target, secret)));
+  }
+
+  // Runs before any of the body is read. The library would hold a body that no handler takes.
+  absl::Status Admit(const httplib::Request& in, Audience audience) {
+    XW_RETURN_IF_ERROR(CheckSender(in, audience));
+    if (audience == Audience::kOwner) {
+      if (!SameSecret(in.get_param_value("secret"), secret) &&
+          !SameSecret(in.target, WithPass(in.target.substr(0, in.target.rfind("&pass="))))) {
+        return absl::PermissionDeniedError("use the whole address that the command has printed");
+      }
+      server.strangers.Remove();
+    }
+    if (!httplib::detail::expect_content(in)) return absl::OkStatus();
+    if (in.method == "POST" && post_paths.contains(in.path)) return absl::OkStatus();
+    return absl::NotFoundError("nothing here takes a request with a body");
+  }
+
+  CountingServer server;
+  const std::string secret = NewSecret();
+  std::set<std::string> post_paths;
   sigset_t stop_signals;
   pthread_t owner = pthread_self();
   std::atomic<bool> stopping = false;
@@ -119,6 +207,9 @@ Server::Server() : parts_(std::make_unique<Parts>()) {
   pthread_sigmask(SIG_BLOCK, &parts_->stop_signals, nullptr);
 
   httplib::Server& server = parts_->server;
+  server.new_task_queue = [] {
+    return new httplib::ThreadPool(kThreads, kThreads, kMaxWaitingConnections);
+  };
   server.set_payload_max_length(kMaxBodyBytes);
   server.set_tcp_nodelay(true);
   // By default a second server could share the port.
@@ -126,6 +217,7 @@ Server::Server() : parts_(std::make_unique<Parts>()) {
       [](int socket) { httplib::set_socket_opt(socket, SOL_SOCKET, SO_REUSEADDR, 1); });
   server.set_default_headers({{"X-Content-Type-Options", "nosniff"},
                               {"Cross-Origin-Resource-Policy", "same-origin"},
+                              {"Referrer-Policy", "strict-origin"},
                               {"Cache-Control", "no-store"}});
   server.set_error_handler([](const httplib::Request& request, httplib::Response& out) {
     if (!out.body.empty()) return;
@@ -136,18 +228,27 @@ Server::Server() : parts_(std::make_unique<Parts>()) {
 Server::~Server() = default;
 
 void Server::Get(const std::string& pattern, const Handler& handler) {
-  parts_->server.Get(pattern, [handler](const httplib::Request& in, httplib::Response& out) {
-    Send(in, handler(Translate(in)), out);
+  parts_->server.Get(pattern, [this, handler](const httplib::Request& in, httplib::Response& out) {
+    absl::StatusOr<Reply> reply = handler(Translate(in));
+    if (reply.ok() && reply->foreign && in.has_param("secret")) {
+      httplib::Params query = in.params;
+      query.erase("secret");
+      out.set_header("Location", parts_->WithPass(httplib::append_query_params(in.path, query)));
+      reply = Reply{.status = 303, .foreign = true};
+    }
+    Send(in, std::move(reply), out);
   });
 }
 
-void Server::Post(const std::string& pattern, const Handler& handler) {
+void Server::Post(const std::string& path, const Handler& handler) {
+  parts_->post_paths.insert(path);
   // With a reader the library takes no body for a form, which curl says that each one is.
-  parts_->server.Post(pattern, [handler](const httplib::Request& in, httplib::Response& out,
-                                         const httplib::ContentReader& read) {
+  parts_->server.Post(path, [this, handler](const httplib::Request& in, httplib::Response& out,
+                                            const httplib::ContentReader& read) {
     Request request = Translate(in);
     request.body = [&](size_t max_mebibytes) -> absl::StatusOr<std::string> {
       if (in.is_multipart_form_data()) return Invalid("the body must be the file, not a form");
+      parts_->server.strangers.Remove();
       std::string body;
       bool fits = in.get_header_value_u64("Content-Length") <= max_mebibytes << 20;
       // The rest is read too, or the sender might never see the answer.
@@ -172,11 +273,15 @@ absl::StatusOr<bool> IsLoopback(const std::string& address) {
   return *reach == Reach::kThisMachine;
 }
 
-absl::StatusOr<std::string> Server::Listen(const std::string& address, bool any_host) {
+absl::StatusOr<std::string> Server::Listen(const std::string& address, Audience audience,
+                                           const KeyPair& tls) {
   XW_RETURN_IF_ERROR(IsLoopback(address).status());
-  httplib::Server& server = parts_->server;
-  server.set_pre_routing_handler([any_host](const httplib::Request& in, httplib::Response& out) {
-    const absl::Status allowed = CheckSender(in, any_host);
+  CountingServer& server = parts_->server;
+  if (!tls.key.empty()) {
+    XW_ASSIGN_OR_RETURN(server.tls, NewServerContext(tls));
+  }
+  server.set_pre_routing_handler([=, this](const httplib::Request& in, httplib::Response& out) {
+    const absl::Status allowed = parts_->Admit(in, audience);
     if (allowed.ok()) return httplib::Server::HandlerResponse::Unhandled;
     Send(in, allowed, out);
     return httplib::Server::HandlerResponse::Handled;
@@ -190,7 +295,8 @@ absl::StatusOr<std::string> Server::Listen(const std::string& address, bool any_
     port = -1;
   }
   if (port < 0) return absl::ErrnoToStatus(errno, "cannot listen on " + address);
-  return absl::StrCat("http://", name, ":", port);
+  return absl::StrCat(server.tls != nullptr ? "https://" : "http://", name, ":", port,
+                      audience == Audience::kOwner ? "/?secret=" + parts_->secret : "");
 }
 
 void Server::Run() {
@@ -211,27 +317,37 @@ std::string EscapeForQuery(std::string_view text) {
 }
 
 absl::StatusOr<Reply> Post(const Posting& posting, const std::string& body) {
-  static const std::regex kUrl(
-      R"((https?://(?:[\w.-]+|\[[\da-fA-F:]+\])(?::\d{1,5})?)([\w/.~-]*))");
+  static const std::regex kUrl(R"((https?://([\w.-]+|\[[\da-fA-F:]+\])(?::\d{1,5})?)([\w/.~-]*))");
   std::smatch parts;
   if (posting.url.size() > 2048 || !std::regex_match(posting.url, parts, kUrl)) {
-    return Invalid("the URL must be like http://HOST:PORT, but is ", posting.url);
+    return Invalid("the URL must be like https://HOST:PORT, but is ", posting.url);
+  }
+  const std::string host = parts.str(2);
+  const bool https = posting.url.starts_with("https:");
+  if (!posting.token.empty() && !https && !IsLocal(host)) {
+    return Invalid("a token is not sent over plain HTTP beyond loopback; use https:// for ", host);
   }
   std::signal(SIGPIPE, SIG_IGN);
   httplib::Client client(parts.str(1));
   if (!client.is_valid()) return Invalid("the URL's port is out of range: ", posting.url);
-  client.set_ca_cert_path(posting.tls_ca, posting.tls_ca.empty() ? "/etc/ssl/certs" : "");
+  if (https) XW_RETURN_IF_ERROR(UseAuthorities(posting.tls_ca, client));
+  XW_ASSIGN_OR_RETURN(const Proxy proxy, FindProxy(https, host, client.port()));
+  if (!proxy.host.empty()) UseProxy(proxy, https, client);
   client.set_connection_timeout(10);
   client.set_read_timeout(kPatienceSeconds);
   client.set_write_timeout(kPatienceSeconds);
+  client.set_payload_max_length(kMaxAnswerBytes);
   client.set_path_encode(false);
-  if (!posting.token.empty()) client.set_bearer_token_auth(posting.token);
+  // The library's own setting for a token would also show it to a proxy.
+  httplib::Headers headers;
+  if (!posting.token.empty()) headers.emplace("Authorization", "Bearer " + posting.token);
   const httplib::Result result =
-      client.Post(absl::StrCat(absl::StripSuffix(parts.str(2), "/"), posting.path), body,
+      client.Post(absl::StrCat(absl::StripSuffix(parts.str(3), "/"), posting.path), headers, body,
                   "application/octet-stream");
   if (result) return Reply{.status = result->status, .body = result->body};
-  return absl::UnavailableError(
-      absl::StrCat("cannot reach ", posting.url, ": ", httplib::to_string(result.error())));
+  return absl::UnavailableError(absl::StrCat(
+      "cannot reach ", posting.url, proxy.host.empty() ? "" : " through the proxy " + proxy.host,
+      ": ", httplib::to_string(result.error())));
 }
 
 }  // namespace xworld::web

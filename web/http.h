@@ -4,6 +4,7 @@
 #define XWORLD_WEB_HTTP_H_
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <memory>
@@ -12,6 +13,7 @@
 
 #include "absl/status/statusor.h"
 #include "google/protobuf/message.h"
+#include "rpc/access/certificate.h"
 
 namespace xworld::web {
 
@@ -24,7 +26,7 @@ struct Request {
   std::multimap<std::string, std::string> query;
   std::string peer;  // Its IP address.
   std::string token;
-  // Reads the body of a POST.
+  // Reads the body of a POST. Check any token first.
   std::function<absl::StatusOr<std::string>(size_t max_mebibytes)> body;
   std::function<bool()> disconnected;  // Tells whether the sender has closed its connection.
 };
@@ -36,11 +38,20 @@ struct Reply {
   int status = 200;
   std::string type = "text/html; charset=utf-8";
   std::string body;
-  bool foreign = false;  // We did not write it, so it may run no script and load nothing.
+  // We did not write it, so it may run no script and load nothing, and is shown at an address
+  // without the secret.
+  bool foreign = false;
 };
 
 // An error becomes its HTTP status, with {"error": CAUSE} below /api/, and plain text elsewhere.
 using Handler = std::function<absl::StatusOr<Reply>(const Request&)>;
+
+// Any site in the user's browser can reach loopback, so no audience has another site's pages.
+enum class Audience : uint8_t {
+  kOwner,        // A request must also have the secret that is in the server's URL.
+  kThisMachine,  // A request must name this machine as its host.
+  kAnyone,
+};
 
 class Server {
  public:
@@ -48,13 +59,13 @@ class Server {
   Server();
   ~Server();
 
-  // The patterns are regular expressions.
+  // The pattern is a regular expression.
   void Get(const std::string& pattern, const Handler& handler);
-  void Post(const std::string& pattern, const Handler& handler);
+  void Post(const std::string& path, const Handler& handler);
 
-  // Returns the URL. Any site in the user's browser can reach loopback, so a request is refused if
-  // another site's page sends it, and unless `any_host` is set, if it names another host.
-  absl::StatusOr<std::string> Listen(const std::string& address, bool any_host);
+  // Returns the URL.
+  absl::StatusOr<std::string> Listen(const std::string& address, Audience audience,
+                                     const KeyPair& tls = {});
 
   // Serves until SIGINT, SIGTERM or Stop(), and then waits for the handlers that are at work.
   void Run();
@@ -75,9 +86,10 @@ struct Posting {
   std::string url;   // The server's, http or https.
   std::string path;  // Below that, with its query.
   std::string token;
-  std::string tls_ca;  // A file of certificates to trust, instead of the system's.
+  std::string tls_ca;  // A file of certificates to trust, instead of the usual ones.
 };
 
+// Refuses to send a token over plain HTTP beyond loopback.
 absl::StatusOr<Reply> Post(const Posting& posting, const std::string& body);
 
 }  // namespace xworld::web

@@ -59,6 +59,16 @@ export function clock(frames) {
   return `${Math.floor(frames / 3600)}:${(Math.floor(((frames % 3600) * 100) / 60) / 100).toFixed(2).padStart(5, "0")}`;
 }
 
+/**
+ * Gives an address on this page's server the secret that this page's own address has, if any.
+ * @param {string} address
+ */
+export function withSecret(address) {
+  const secret = new URLSearchParams(location.search).get("secret");
+  if (secret === null) return address;
+  return `${address}${address.includes("?") ? "&" : "?"}${new URLSearchParams({ secret })}`;
+}
+
 /** @param {unknown} error */
 export const causeOf = (error) => (error instanceof Error ? error.message : String(error));
 

@@ -18,6 +18,7 @@ export async function submit(file) {
   const token = find("#token", HTMLInputElement).value.trim();
   const answer = part("submitted");
   try {
+    if (token && !isSecureContext) throw new Error("A token is not sent over plain HTTP.");
     const entry = await ask(`api/submissions?${new URLSearchParams({ name })}`, {
       method: "POST",
       body: file,

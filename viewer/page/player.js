@@ -1,6 +1,6 @@
 // Watching and driving: the clock, the buttons and the keys.
 
-import { causeOf, clock, find, make, part } from "./dom.js";
+import { causeOf, clock, find, make, part, withSecret } from "./dom.js";
 import { download, submit } from "./keep.js";
 import { decode, Screen } from "./screen.js";
 import { finishOnServer, keepServerRunning, playOnServer } from "./server.js";
@@ -338,6 +338,7 @@ function connect() {
 async function begin() {
   if (showing.keeps_server_running) keepServerRunning();
   Object.assign(part("home"), { textContent: showing.home, hidden: !showing.home });
+  part("home").setAttribute("href", withSecret("./"));
   part("token").hidden = !showing.needs_token;
   preset.append(...showing.presets.map(({ name }) => make("option", {}, name)));
   preset.value = new URLSearchParams(location.search).get("preset") ?? "normal";

@@ -9,8 +9,23 @@
 
 namespace xworld::web {
 
-// Runs the program that BROWSER names, or else xdg-open, and does not wait for it.
-absl::Status OpenInBrowser(std::string url);
+// Other users can read a command line. So the browser gets a file that leads to the URL, which only
+// this user can read, and which lasts as long as this object.
+class Browser {
+ public:
+  Browser() = default;
+  Browser(const Browser&) = delete;
+  Browser& operator=(const Browser&) = delete;
+  ~Browser();
+
+  // Runs the program that BROWSER names, or else xdg-open, and does not wait for it.
+  absl::Status Open(const std::string& url);
+
+ private:
+  absl::Status WriteRedirect(const std::string& url);
+
+  std::string file_;
+};
 
 }  // namespace xworld::web
 

@@ -21,17 +21,6 @@ constexpr std::chrono::seconds kReloadTime(2);
 
 }  // namespace
 
-Handler PageServer::RequireSecret(const Handler& handler) const {
-  return [this, handler](const Request& request) -> absl::StatusOr<Reply> {
-    if (SameSecret(request.Parameter("secret"), secret_)) return handler(request);
-    return absl::PermissionDeniedError("use the whole address that the command has printed");
-  };
-}
-
-void PageServer::Post(const std::string& path, const Handler& handler) {
-  server_.Post(path, RequireSecret(handler));
-}
-
 // Each page keeps one request waiting, whose connection ends even if the browser crashes.
 void PageServer::WaitUntilPageCloses(const Request& request) {
   ++open_pages_;
@@ -42,22 +31,21 @@ void PageServer::WaitUntilPageCloses(const Request& request) {
 
 absl::Status PageServer::Run(const std::function<page::Showing()>& show) {
   XW_ASSIGN_OR_RETURN(const std::string player, viewer::ReadPage("player"));
-  const Handler send_page = [&](const Request&) {
+  server_.Get("/", [&](const Request&) {
     page::Showing showing = show();
     showing.set_keeps_server_running(true);
     return Reply::Html(viewer::PlayerPage(player, std::move(showing)));
-  };
-  server_.Get("/", RequireSecret(send_page));
+  });
   Post("/api/wait", [this](const Request& request) {
     WaitUntilPageCloses(request);
     return Reply{};
   });
-  XW_ASSIGN_OR_RETURN(std::string url, server_.Listen("127.0.0.1:0", /*any_host=*/false));
-  url += "/?secret=" + secret_;
+  XW_ASSIGN_OR_RETURN(const std::string url, server_.Listen("127.0.0.1:0", Audience::kOwner));
   // Closing the terminal stops the server too, so that a drive is saved.
   std::signal(SIGHUP, [](int) { kill(getpid(), SIGTERM); });
   std::cerr << "the page is at " + url + "\n";
-  if (const absl::Status opened = OpenInBrowser(url); !opened.ok()) {
+  Browser browser;
+  if (const absl::Status opened = browser.Open(url); !opened.ok()) {
     std::cerr << "open it in a browser yourself (" << opened.message() << ")\n";
   }
   server_.Run();

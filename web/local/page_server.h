@@ -8,7 +8,6 @@
 #include <string>
 
 #include "absl/status/status.h"
-#include "base/secret.h"
 #include "viewer/page/showing.pb.h"
 #include "web/http.h"
 
@@ -17,7 +16,7 @@ namespace xworld::web {
 // It listens on loopback, and refuses any request that lacks the secret in its address.
 class PageServer {
  public:
-  void Post(const std::string& path, const Handler& handler);
+  void Post(const std::string& path, const Handler& handler) { server_.Post(path, handler); }
 
   // Prints the page's address to stderr and opens it in the browser. Returns after Stop(), after a
   // signal, or when the page is closed. `show` is called whenever the page is loaded.
@@ -26,11 +25,9 @@ class PageServer {
   void Stop() { server_.Stop(); }
 
  private:
-  Handler RequireSecret(const Handler& handler) const;
   void WaitUntilPageCloses(const Request& request);
 
   Server server_;
-  const std::string secret_ = NewSecret();
   std::atomic<int> open_pages_ = 0;
 };
 

@@ -72,7 +72,12 @@ absl::Status ServeRanking(const RankingOptions& options,
   const bool needs_token = !options.limits.token.empty();
   XW_ASSIGN_OR_RETURN(const bool loopback, IsLoopback(options.address));
   if (!loopback && !needs_token) {
-    return Invalid("beyond loopback, submitting needs a token; give --token-file or XWORLD_TOKEN");
+    return Invalid("beyond loopback, submitting needs a token; give --token-file or ",
+                   "XWORLD_RANKING_TOKEN");
+  }
+  if (!loopback && options.tls.key.empty() && !options.allow_plaintext) {
+    return Invalid("beyond loopback, the token needs TLS; give --tls-cert and --tls-key, or add ",
+                   "--allow-plaintext behind a proxy that has TLS");
   }
   XW_ASSIGN_OR_RETURN(const std::string index, viewer::ReadPage("ranking"));
   XW_ASSIGN_OR_RETURN(const std::string player, viewer::ReadPage("player"));
@@ -104,7 +109,8 @@ absl::Status ServeRanking(const RankingOptions& options,
     return Reply::Html(viewer::PlayerPage(player, std::move(showing)));
   });
   // With a token, a site that poses as this one can only read what anyone may.
-  XW_ASSIGN_OR_RETURN(const std::string url, server.Listen(options.address, needs_token));
+  const Audience audience = needs_token ? Audience::kAnyone : Audience::kThisMachine;
+  XW_ASSIGN_OR_RETURN(const std::string url, server.Listen(options.address, audience, options.tls));
   ready(url);
   server.Run();
   return absl::OkStatus();

@@ -18,6 +18,8 @@ inline constexpr int kDefaultEpisodes = 1024;
 struct RankingOptions {
   std::string database;
   std::string address = "127.0.0.1:7426";
+  KeyPair tls;
+  bool allow_plaintext = false;  // Beyond loopback it otherwise needs TLS.
   Limits limits;
   // Each task has this many episodes. With 0 the database decides, or else the default.
   int episodes = 0;

@@ -11,10 +11,12 @@
 
 #include "absl/functional/overload.h"
 #include "absl/strings/numbers.h"
+#include "base/file.h"
 #include "base/json.h"
 #include "base/secret.h"
 #include "base/status.h"
 #include "eval/run/plan.h"
+#include "rpc/access/private_file.h"
 
 namespace xworld::web {
 namespace {
@@ -82,7 +84,16 @@ absl::Status Store::Prepare(std::optional<int> episodes) {
       !absl::SimpleAtoi(settings[0][1], &episodes_) || episodes_ < 1 || episodes_ > kMaxEpisodes) {
     return Invalid("its settings are damaged");
   }
+  KeepPrivate(path_);
   return Run("COMMIT").status();
+}
+
+absl::Status Store::BackUp(const std::string& path) {
+  const PrivateUmask private_files;
+  PartialFile copy(std::filesystem::absolute(path));
+  XW_RETURN_IF_ERROR(copy.Open());
+  XW_RETURN_IF_ERROR(Run("VACUUM INTO ?", {copy.name()}).status());
+  return copy.Commit({});
 }
 
 absl::StatusOr<Store::Rows> Store::Run(const std::string& sql, const std::vector<Value>& values) {

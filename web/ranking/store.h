@@ -55,6 +55,9 @@ class Store {
   absl::Status Finish(const ranking::Entry& entry);
   absl::Status Remove(int64_t id);
 
+  // Copies the database to a new file, which only its owner can read.
+  absl::Status BackUp(const std::string& path);
+
  private:
   struct Blob {
     std::string_view bytes;

@@ -70,11 +70,11 @@ absl::Status SubmissionIntake::CheckRoom(bool for_agent) {
 }
 
 absl::StatusOr<ranking::Entry> SubmissionIntake::Take(const Request& request) {
-  XW_RETURN_IF_ERROR(CheckRate(request.peer));
   if (!limits_.token.empty() && !SameSecret(request.token, limits_.token)) {
     return absl::UnauthenticatedError(request.token.empty() ? "submitting needs the ranking's token"
                                                             : "the token is wrong");
   }
+  XW_RETURN_IF_ERROR(CheckRate(request.peer));
   XW_ASSIGN_OR_RETURN(const std::string name, NameOf(request));
   Submission submission;
   XW_ASSIGN_OR_RETURN(submission.file, request.body(limits_.file_mebibytes));

@@ -19,7 +19,7 @@ namespace xworld::web {
 struct Limits {
   std::string token;  // If there is one, a submission needs it.
   int file_mebibytes = 32;
-  int rate = 60;  // Submissions in a minute from one address, the refused ones too.
+  int rate = 60;  // It counts one address's submissions in a minute, once they are past the token.
   int queue = 16;
   int entries = 100'000;
 };

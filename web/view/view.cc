@@ -60,7 +60,7 @@ absl::Status ServeView(const std::string& folder, const std::string& address,
   XW_ASSIGN_OR_RETURN(const ConfinedPath root, ConfinedPath::Root(folder));
   XW_ASSIGN_OR_RETURN(const bool loopback, IsLoopback(address));
   if (!loopback) {
-    return Invalid("view has no token, so it listens only on loopback, which ", address,
+    return Invalid("view has no TLS, so it listens only on loopback, which ", address,
                    " is not; forward its port with ssh -L");
   }
   XW_ASSIGN_OR_RETURN(const std::string index, viewer::ReadPage("view"));
@@ -84,7 +84,7 @@ absl::Status ServeView(const std::string& folder, const std::string& address,
                         root.Read(request.Parameter("run") + "/report.html", kMaxReportMebibytes));
     return Reply{.body = std::move(page), .foreign = true};
   });
-  XW_ASSIGN_OR_RETURN(const std::string url, server.Listen(address, /*any_host=*/false));
+  XW_ASSIGN_OR_RETURN(const std::string url, server.Listen(address, Audience::kOwner));
   ready(url);
   server.Run();
   return absl::OkStatus();

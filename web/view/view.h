@@ -10,7 +10,7 @@
 
 namespace xworld::web {
 
-// Tells `ready` its URL, and serves until a signal.
+// Tells `ready` its URL, which has a secret, and serves until a signal.
 absl::Status ServeView(const std::string& folder, const std::string& address,
                        absl::FunctionRef<void(const std::string&)> ready);
 

@@ -10,6 +10,7 @@ import {
   make,
   numberCell,
   part,
+  withSecret,
 } from "../../viewer/page/dom.js";
 
 /**
@@ -39,6 +40,12 @@ function change(changes) {
   refresh();
 }
 
+/**
+ * @param {string} address
+ * @param {string} text
+ */
+const link = (address, text) => make("a", { href: withSecret(address) }, text);
+
 /** @param {Episode} episode */
 function tickBox(episode) {
   const same = (/** @type {Episode} */ other) =>
@@ -53,7 +60,7 @@ function tickBox(episode) {
 
 /** @param {Episode} episode */
 function episodeRow(episode) {
-  const href = `play?path=${episode.link}&player=${episode.player}`;
+  const href = withSecret(`play?path=${episode.link}&player=${episode.player}`);
   const place = episode.place ? ` (player ${episode.player}, place ${episode.place})` : "";
   const brief = episode.path.replace(/(^|\/)replays\/[^/]+\//, "$1…/"); // The agent has a column.
   const row = make(
@@ -65,7 +72,7 @@ function episodeRow(episode) {
     cell(make("bdi", {}, episode.agent), place),
     numberCell(clock(episode.frames)),
     cell(make("a", { href, title: episode.path }, brief)),
-    numberCell(make("a", { href: `?seed=${episode.seed}` }, episode.seed)),
+    numberCell(link(`?seed=${episode.seed}`, episode.seed)),
     cell(new Date(1000 * episode.time).toLocaleString("sv")),
   );
   row.onclick = ({ target }) => {
@@ -80,11 +87,11 @@ function runRow(run) {
   return make(
     "tr",
     {},
-    cell(make("a", { href: `?run=${run.link}&agent=${encodeURIComponent(run.agent)}` }, run.path)),
+    cell(link(`?run=${run.link}&agent=${encodeURIComponent(run.agent)}`, run.path)),
     // The mean of some replays, such as the worst, is not the run's.
     numberCell(partial ? "" : grouped(run.mean_score)),
     numberCell(grouped(run.episodes) + (partial ? ` of ${grouped(run.planned_episodes)}` : "")),
-    cell(run.has_report ? make("a", { href: `report?run=${run.link}` }, "report") : ""),
+    cell(run.has_report ? link(`report?run=${run.link}`, "report") : ""),
     cell(run.agent === run.path ? "" : run.agent),
   );
 }
@@ -162,6 +169,8 @@ function show(listing) {
     : "";
 }
 
+part("drive").setAttribute("href", withSecret("play"));
+part("clear").setAttribute("href", withSecret("./"));
 const refresh = follow(() => `api/episodes${location.search}`, show);
 addEventListener("popstate", refresh);
 part("filters").onchange = ({ target }) => {
@@ -181,5 +190,7 @@ for (const [id, by] of Object.entries({ earlier: -ROWS, later: ROWS })) {
 }
 part("compare").onclick = () => {
   const [one, other] = ticked;
-  location.href = `play?path=${one.link}&player=${one.player}&beside=${other.link}&beside_player=${other.player}`;
+  location.href = withSecret(
+    `play?path=${one.link}&player=${one.player}&beside=${other.link}&beside_player=${other.player}`,
+  );
 };
