@@ -11,6 +11,11 @@ from xworld._errors import RequestError
 PathLike: TypeAlias = str | os.PathLike[str]
 
 TLS = "tls://"
+PLAINTEXT = "plaintext://"
+
+
+def without_scheme(address: str) -> str:
+    return address.removeprefix(TLS if address.startswith(TLS) else PLAINTEXT)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -29,10 +34,11 @@ class ServerOptions:
         if address is not None and self.threads is not None:
             raise RequestError("threads= is for a private server; give a running one --threads")
         if address is not None and not (
-            isinstance(address, str) and address and "://" not in address.removeprefix(TLS)
+            isinstance(address, str) and address and "://" not in without_scheme(address)
         ):
             raise RequestError(
-                f'address must be like "host:7424" or "tls://host:7424", not {address!r}'
+                'address must be like "host:7424", "tls://host:7424" or "plaintext://host:7424", '
+                f"not {address!r}"
             )
         if self.tls_ca is not None and not str(address).startswith(TLS):
             raise RequestError(f"tls_ca= needs an address that starts with {TLS}")

@@ -40,6 +40,8 @@ _LONGEST_PAUSE = 2
 _PING_TIMEOUT = 20
 _LONGEST_PING_TIMEOUT = 3600
 
+_SMALL_REQUEST_BYTES = 1 << 20  # Every server takes a request of this size.
+
 
 class Connection:
     """Sends requests and receives their responses in order.
@@ -185,7 +187,10 @@ class Connection:
             raise ServerError(f"the private server at {self.address} {end}")
         if code == grpc.StatusCode.UNIMPLEMENTED:
             raise ServerError(f"{self.address} is not an XWorld server")
-        if isinstance(error, TooLargeError):
+        too_large = isinstance(error, TooLargeError)
+        if too_large and all(len(data) <= _SMALL_REQUEST_BYTES for data, _ in self.pending):
+            too_large, code = False, grpc.StatusCode.UNAVAILABLE  # Others have filled its buffers.
+        if too_large:
             self.pending.popleft()
         elif (
             isinstance(error, NoFreeStreamError)
@@ -193,7 +198,7 @@ class Connection:
             and waited < _PATIENCE_WHEN_REFUSED
         ):
             return  # A full server may not have noticed yet that the last line has gone.
-        if isinstance(error, TooLargeError) or code not in _MAY_PASS:
+        if too_large or code not in _MAY_PASS:
             raise ServerError(f"{self.address}: {cause}")
         patience = self._patience
         if self.closing or not self._answered:
@@ -207,7 +212,7 @@ class Connection:
             return
         if self.server is not None:
             raise ServerError(f"no answer from the private server at {self.address}: {cause}")
-        tls = self.address.startswith("tls://")
+        tls = self.endpoint.has_tls
         raise ServerError(
             f"no answer from an XWorld server at {self.address}. Is `xworld serve` listening "
             f"there, {'with a TLS certificate that you trust' if tls else 'without TLS'}? "

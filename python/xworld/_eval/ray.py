@@ -5,6 +5,7 @@ from collections.abc import Generator
 from typing import Any
 
 from xworld import _messages as pb
+from xworld._client.access import Access, find_access, lent_access
 from xworld._errors import ServerError
 from xworld._eval.play import Player
 
@@ -19,8 +20,12 @@ _EPISODES_PER_SLOT = 4
 _RETRIES = 10
 
 
-def _play_part(player: bytes, part: pb.EpisodeList, first: int) -> list[pb.Episode]:
-    episodes: list[pb.Episode] = list(cloudpickle.loads(player)(part))
+def _play_part(
+    pickled: bytes, access: Access, part: pb.EpisodeList, first: int
+) -> list[pb.Episode]:
+    player: Player = cloudpickle.loads(pickled)
+    with lent_access(player.server.address, access):
+        episodes = list(player(part))
     for episode in episodes:
         episode.index += first
     return episodes
@@ -37,12 +42,14 @@ def play_on_ray(
     )(_play_part)
     # Ray itself would give the workers read-only views of the policy's arrays.
     shared = ray.put(cloudpickle.dumps(player))
+    # A worker's machine has neither the files nor the variables that this one reads.
+    access = ray.put(find_access(player.server))
 
     def start(first: int) -> Any:
         part = pb.EpisodeList(
             config=episodes.config, seeds=seeds[first : first + size], record=episodes.record
         )
-        return task.remote(shared, part, first)
+        return task.remote(shared, access, part, first)
 
     unstarted = map(start, range(0, len(seeds), size))
     running: list[Any] = []
