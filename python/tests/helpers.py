@@ -25,14 +25,17 @@ TOKEN = "a-token-for-tests-0123456789"
 
 @contextlib.contextmanager
 def running_server(
-    *flags, listen="127.0.0.1:0", program=XWORLD, stderr=subprocess.DEVNULL, kind="serve"
+    *flags, listen="127.0.0.1:0", program=XWORLD, stderr=subprocess.DEVNULL, kind="serve", env=None
 ):
+    """Its process gets the `url` that it prints, and that URL's `address` and any `secret`."""
     command = [program, kind, f"--listen={listen}", *flags]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=stderr, text=True) as server:
+    pipes = {"stdout": subprocess.PIPE, "stderr": stderr, "text": True}
+    with subprocess.Popen(command, env=env, **pipes) as server:
         try:
             line = server.stdout.readline()
             assert line.startswith("listening on ")
-            server.address = line.split()[-1]
+            server.url = line.split()[-1]
+            server.address, _, server.secret = server.url.partition("/?secret=")
             yield server
         finally:
             server.kill()
@@ -70,7 +73,9 @@ def private_server(envs):
 
 
 def fetch(server, path, /, body=None, headers=(), **query):
-    """The status and the body, parsed if it is JSON, from a server of pages."""
+    """The status and the body, parsed if it is JSON, from a server of pages with its secret."""
+    if server.secret:
+        query = {"secret": server.secret} | query
     url = f"{server.address}{path}?{urllib.parse.urlencode(query)}"
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     try:
@@ -133,6 +138,12 @@ def processor_seconds(pid):
     return (int(fields[11]) + int(fields[12])) / 100
 
 
+def peak_memory(pid):
+    """Returns the most bytes that the process has had in RAM."""
+    lines = Path(f"/proc/{pid}/status").read_text().splitlines()
+    return next(int(line.split()[1]) for line in lines if line.startswith("VmHWM")) << 10
+
+
 def is_idle(pid):
     """Whether all its threads sleep. One that only waits for a core does not."""
     with contextlib.suppress(OSError):  # A thread has just ended.
@@ -142,11 +153,10 @@ def is_idle(pid):
 
 
 def make_certificate(folder, name, kind="rsa:2048"):
-    """Writes NAME.crt and NAME.key for loopback, and returns the server's flags for them."""
+    """Writes NAME.crt and NAME.key for loopback and far.test, and returns a server's flags."""
     certificate, key = folder / f"{name}.crt", folder / f"{name}.key"
-    options = (
-        f"req -x509 -newkey {kind} -nodes -subj /CN=xworld -addext subjectAltName=IP:127.0.0.1"
-    )
+    names = "subjectAltName=IP:127.0.0.1,DNS:far.test"
+    options = f"req -x509 -newkey {kind} -nodes -subj /CN=xworld -addext {names}"
     run(tool("openssl"), *options.split(), "-out", certificate, "-keyout", key)
     return ["--tls-cert", certificate, "--tls-key", key]
 

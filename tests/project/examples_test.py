@@ -10,7 +10,7 @@ import subprocess
 import sys
 
 import pytest
-from helpers import ROOT, XWORLD, environment, run, tool, without_browser
+from helpers import ROOT, XWORLD, environment, run, without_browser
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FIXTURES = ROOT / "tests/fixtures"
@@ -69,6 +69,7 @@ xworld() {
 python() { "$PYTHON" "$@" --steps 65536; }
 tools/python() { python "$@"; }
 ssh() { "${@:4}"; }
+scp() { cp "$XDG_STATE_HOME/${1#*:.local/state/}" "$2"; }
 """
 # These have tests of their own, or run this one.
 ELSEWHERE = re.compile("grpcurl|tools/benchmark|tools/test")
@@ -103,12 +104,12 @@ def test_a_pages_commands(page, given_files, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = str(free.getsockname()[1])
     script = re.sub(r"\b742\d\b", port, shell_script(page))
-    script = re.sub(r"\bbig\b", "localhost", script.replace("0.0.0.0", "127.0.0.1"))
+    script = re.sub(r"\bbig\b", "127.0.0.1", script)
     env = without_browser() | {
         "XWORLD": str(XWORLD),
         "PYTHON": sys.executable,
         "PORT": port,
-        "PATH": f"{os.environ['PATH']}:{tool('openssl').parent}",
+        "XDG_STATE_HOME": str(tmp_path / "state"),
     }
     command = ["bash", "-xc", STAND_INS + script]
     with subprocess.Popen(command, cwd=folder, env=env, start_new_session=True) as shell:

@@ -5,7 +5,7 @@ import os
 import textwrap
 
 import pytest
-from helpers import ROOT, XWORLD, environment, run
+from helpers import ROOT, XWORLD, environment, run, running_server
 
 pytestmark = pytest.mark.slow
 
@@ -53,6 +53,34 @@ def test_a_cluster_that_loses_a_worker_and_a_server_gives_the_single_machine_rep
         del report["agents"][0]["steps_per_second"]
     assert reports[0] == reports[1]
     assert "300 of 300 replays verified" in run(XWORLD, "replay", tmp_path / "cluster").stdout
+
+
+def test_workers_get_a_token_that_is_not_on_their_machine_and_nothing_stores_it(tmp_path):
+    code = """
+        import os, pathlib, pickle, sys, ray, xworld
+        token = pathlib.Path("identity/token").read_text().strip()
+        ray.init(address="local", num_cpus=2, include_dashboard=False)
+
+        class Wrapper:
+            def __call__(self, envs):
+                assert "XWORLD_TOKEN" not in os.environ
+                assert token[-32:].encode() not in pickle.dumps(envs)
+                return envs
+
+        arguments = {"episodes": 4, "ray_workers": 2, "address": sys.argv[1]}
+        with open("identity/token") as file:  # This name means another file in any other process.
+            path = f"/dev/fd/{file.fileno()}"
+            by_file = xworld.evaluate("throttle", token_file=path, **arguments)
+        os.environ["XWORLD_TOKEN"] = token
+        by_variable = xworld.evaluate(lambda x: [7] * len(x), wrappers=[Wrapper()], **arguments)
+        assert list(by_file.scores) == list(by_variable.scores)
+        assert token[-32:].encode() not in pickle.dumps([by_file, by_variable])
+        logs = pathlib.Path(ray._private.worker._global_node.get_logs_dir_path())
+        files = [file for file in logs.rglob("*") if file.is_file()]
+        assert files and not any(token[-32:].encode() in file.read_bytes() for file in files)
+    """
+    with running_server("--identity", tmp_path / "identity") as server:
+        run_with_ray("-c", textwrap.dedent(code), server.address, cwd=tmp_path)
 
 
 def test_the_rllib_example_trains_with_several_runners_and_exports_its_policy(tmp_path):

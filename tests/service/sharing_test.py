@@ -15,6 +15,7 @@ from helpers import (
     XWORLD,
     evaluate,
     make_certificate,
+    peak_memory,
     run,
     running_server,
     status_of,
@@ -97,16 +98,16 @@ def test_a_missing_token_or_a_wrong_certificate_is_named(guarded):
         assert re.search(cause, said)
 
 
-def test_serve_refuses_an_open_door_and_bad_secrets(guarded):
+def test_serve_refuses_bad_secrets(guarded):
     def refusal(*flags, **env):
-        return run(XWORLD, "serve", *flags, ok=False, timeout=30, env=os.environ | env).stderr
+        command = [XWORLD, "serve", "--listen=127.0.0.1:0", *flags]
+        return run(*command, ok=False, timeout=30, env=os.environ | env).stderr
 
     key, other = guarded.folder / "server.key", guarded.folder / "stranger.crt"
-    assert "--allow-unauthenticated" in refusal("--listen=0.0.0.0:0")
     assert "hunter2" not in refusal(XWORLD_TOKEN="hunter2")
     assert "both --tls-cert and --tls-key" in refusal("--tls-key", key)
     assert "holds no certificate" in refusal("--tls-cert", key, "--tls-key", key)
-    assert "no pair" in refusal("--listen=127.0.0.1:0", "--tls-cert", other, "--tls-key", key)
+    assert "no pair" in refusal("--tls-cert", other, "--tls-key", key)
 
 
 def test_the_status_has_totals_and_no_batchs_id():
@@ -124,14 +125,10 @@ def test_the_status_has_totals_and_no_batchs_id():
 
 
 def test_input_past_a_limit_is_refused_without_taking_the_memory(tmp_path):
-    def peak(server):
-        with open(f"/proc/{server.pid}/status") as status:
-            return next(int(line.split()[1]) for line in status if line.startswith("VmHWM")) << 10
-
     with running_server("--max-request=4", "--max-memory=64") as server:
         envs = xworld.VectorEnv(1, address=server.address)
         envs.reset()
-        before = peak(server)
+        before = peak_memory(server.pid)
         with pytest.raises(xworld.ServerError, match="--max-memory"):
             xworld.VectorEnv(1_000_000, address=server.address)
         (tmp_path / "huge").write_bytes(bytes(5 << 20))
@@ -143,7 +140,7 @@ def test_input_past_a_limit_is_refused_without_taking_the_memory(tmp_path):
                 set_state(pb.SetStateRequest(states=[{}]).SerializeToString() * 2_000_000)
             with pytest.raises(grpc.RpcError, match="gzip"):
                 set_state(bytes(200 << 20), compression=grpc.Compression.Gzip)
-        assert peak(server) < before + (40 << 20)
+        assert peak_memory(server.pid) < before + (40 << 20)
         assert envs.step([THROTTLE])[4]["frame"] == 4
         envs.close()
 
@@ -212,13 +209,21 @@ def test_doctor_tells_a_long_line_from_a_narrow_one(address):
     assert bandwidth(rate=5e6)[0] < 6
 
 
-@pytest.mark.parametrize(
-    ("kind", "works"),
-    [("ed25519", False), ("ec -pkeyopt group:P-521", False), ("ec -pkeyopt group:P-384", True)],
-)
-def test_a_server_warns_of_just_the_certificates_that_python_cannot_use(tmp_path, kind, works):
+@pytest.mark.parametrize("kind", ["rsa:2048", "ec -pkeyopt group:P-256", "ec -pkeyopt group:P-384"])
+def test_both_clients_take_the_usual_certificates_as_editors_save_them(tmp_path, kind):
     flags = make_certificate(tmp_path, "server", kind)
-    with (tmp_path / "log").open("w") as log, running_server(*flags, stderr=log) as server:
-        assert ("Python's gRPC cannot" in (tmp_path / "log").read_text()) != works
-        with contextlib.nullcontext() if works else pytest.raises(xworld.ServerError):
-            xworld.Env(address=server.address, tls_ca=flags[1]).close()
+    for file in flags[1::2]:
+        file.write_bytes(b"\xef\xbb\xbf\r\n" + file.read_bytes().replace(b"\n", b"\r\n"))
+    with running_server(*flags) as server:
+        run(XWORLD, "status", "--address", server.address, "--tls-ca", flags[1])
+        xworld.Env(address=server.address, tls_ca=flags[1]).close()
+
+
+@pytest.mark.parametrize(
+    ("kind", "name"),
+    [("ec -pkeyopt group:P-521", "P-521"), ("ed25519", "ED25519"), ("rsa:512", "key too small")],
+)
+def test_both_servers_refuse_another_certificate_by_name(tmp_path, kind, name):
+    flags = ["--listen=127.0.0.1:0", *make_certificate(tmp_path, "server", kind)]
+    for command in (["serve"], ["ranking", "--db", tmp_path / "db"]):
+        assert name in run(XWORLD, *command, *flags, ok=False, timeout=60).stderr

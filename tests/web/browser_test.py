@@ -267,7 +267,7 @@ def test_play_takes_a_tap_and_saves_on_escape(page, tmp_path):
 def test_play_shows_the_frame_that_it_saves_when_the_tab_is_closed(page, tmp_path):
     with served_page("play", "--episode-seed=7", "--out=a.xwr", cwd=tmp_path) as command:
         for _ in range(2):
-            fetch(command, "/api/drive", b"", secret=command.secret, action=7, frames=50)
+            fetch(command, "/api/drive", b"", action=7, frames=50)
         first_tab = page.browser.current_window_handle
         page.browser.switch_to.new_window("tab")
         page.browser.get(command.url)
@@ -324,7 +324,7 @@ def test_view_sorts_filters_follows_compares_and_opens(page, tmp_path):
     flags = ["--agent", f"throttle,{HOSTILE}.xww", "--episodes=8", "--set=max_frames=900"]
     report = evaluate(*flags, "--out=runs/a", cwd=tmp_path)["agents"][0]
     with running_server(tmp_path / "runs", kind="view") as server:
-        page.browser.get(server.address)
+        page.browser.get(server.url)
         page.expect("1 to 16 of 16")
         assert HOSTILE in page.text("#runs")
         assert page.all("img, td b") == []
@@ -359,6 +359,31 @@ def test_view_sorts_filters_follows_compares_and_opens(page, tmp_path):
         assert not np.array_equal(left, right)
         page["#swap"].click()
         assert np.array_equal(page.pictures()[1], left)
+
+
+def test_views_links_keep_the_secret_and_a_reports_address_lacks_it(page, tmp_path):
+    evaluate("--agent=throttle", "--episodes=2", "--out", tmp_path / "runs/a")
+    (tmp_path / "runs/a/report.html").write_text("<p>calm</p><script>document.write(1)</script>")
+    with running_server(tmp_path / "runs", kind="view") as server:
+        page.browser.get(server.url)
+        for link, text in [
+            ("#runs a", "Only the run"),
+            ("#clear", "1 to 2 of 2"),
+            ("#drive", "Press a control"),
+            ("#home", "1 to 2 of 2"),
+            ("#runs a[href^=report]", "^calm$"),
+        ]:
+            page[link].click()
+            page.expect(text)
+        known = page.browser.execute_script("return location.href + document.referrer")
+        assert server.secret not in known
+
+
+def test_the_file_that_a_browser_gets_leads_to_the_page(page, tmp_path):
+    with served_page("replay", SAMPLE, "--window", BROWSER="true", TMPDIR=str(tmp_path)) as command:
+        assert fetch(command, "/")[0] == 200  # It answers only once it has written the file.
+        page.browser.get(next(tmp_path.glob("xworld-*.html")).as_uri())
+        page.expect("Verified")
 
 
 def test_the_games_page_submits_with_a_click_and_anyone_watches(page, tmp_path):

@@ -21,7 +21,7 @@ THROTTLE_AND_RIGHT = 8
 
 
 def post(command, path, **query):
-    status, answer = fetch(command, path, b"", secret=command.secret, **query)
+    status, answer = fetch(command, path, b"", **query)
     assert status == 200, answer
     return answer
 
@@ -31,7 +31,7 @@ def drive(command, action, frames):
 
 
 def showing(command):
-    status, page = fetch(command, "/", secret=command.secret)
+    status, page = fetch(command, "/")
     assert status == 200
     return json.loads(re.search(rb'(?s)type="application/json">(.*?)</script>', page)[1])
 
@@ -176,9 +176,9 @@ def test_a_request_without_the_secret_or_with_a_bad_number_changes_nothing(tmp_p
             for path in ("/api/drive", "/api/finish", "/api/wait"):
                 assert fetch(command, path, b"", secret=secret)[0] == 403
         other_site = {"Origin": "http://example.com"}
-        assert fetch(command, "/api/drive", b"", other_site, secret=command.secret)[0] == 403
+        assert fetch(command, "/api/drive", b"", other_site)[0] == 403
         for query in ({"action": 36}, {"action": "x"}, {"frames": 0}, {"frames": 2**32 + 1}):
-            assert fetch(command, "/api/drive", b"", secret=command.secret, **query)[0] == 400
+            assert fetch(command, "/api/drive", b"", **query)[0] == 400
         drive(command, THROTTLE, 1)
         post(command, "/api/finish")
     assert len(xworld.Replay(tmp_path / "a.xwr")) == 1
@@ -192,14 +192,14 @@ def test_the_window_has_the_flags_and_lasts_until_its_page_closes(tmp_path):
         shown = showing(command)
         assert [shown[key] for key in ("frame", "view", "width", "height")] == [frame, 2, 320, 200]
         assert shown["replays"][0]["player"] == 1
-        assert fetch(command, "/")[0] == 403
+        assert fetch(command, "/", secret="")[0] == 403
         open_and_close_page(command)
         assert command.wait(30) == 0
     assert [file.name for file in tmp_path.iterdir()] == ["a.png"]
 
 
 @pytest.mark.parametrize("name", ["xdg-open", "a browser; $of mine"])
-def test_the_browser_gets_the_address_and_is_independent_of_the_terminal(tmp_path, name):
+def test_the_browser_gets_a_private_file_and_is_independent_of_the_terminal(tmp_path, name):
     browser, seen = tmp_path / name, tmp_path / "seen"
     browser.write_text(
         f"#!{sys.executable}\nimport json, os, signal, sys\n"
@@ -209,11 +209,16 @@ def test_the_browser_gets_the_address_and_is_independent_of_the_terminal(tmp_pat
         f"os.rename('{seen}.new', '{seen}')\n"
     )
     browser.chmod(0o755)
-    env = {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    env = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "TMPDIR": str(tmp_path / "a #b")}
+    (tmp_path / "a #b").mkdir()
     env |= {"DISPLAY": ":9"} if name == "xdg-open" else {"BROWSER": name}
     with served_page("replay", SAMPLE, "--window", **env) as command:
         wait_until(seen.exists)
-        assert json.loads(seen.read_text()) == [[command.url], [], True]
+        (file,) = (tmp_path / "a #b").iterdir()
+        assert json.loads(seen.read_text()) == [[file.as_uri()], [], True]
+        assert (command.url in file.read_text(), file.stat().st_mode & 0o777) == (True, 0o600)
+        command.terminate()
+        assert (command.wait(30), file.exists()) == (0, False)
 
 
 @pytest.mark.parametrize(

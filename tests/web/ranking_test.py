@@ -2,14 +2,13 @@
 
 import contextlib
 import json
-import os
 import shutil
 import sqlite3
 
 import numpy as np
 import onnx
 import pytest
-from helpers import ROOT, TOKEN, XWORLD, altered, fetch, run, running_server, wait_until
+from helpers import ROOT, XWORLD, altered, fetch, run, running_server, wait_until
 
 import xworld
 
@@ -194,25 +193,6 @@ def test_each_limit_holds_and_is_named(ranking, make):
         assert "longer than" in scored(server, answers[1][1])["problem"]
         assert post(server, TRAINED)[0] == 202
         assert post(server, SAMPLE + bytes(1 << 20))[0] == 413
-
-
-def test_beyond_loopback_submitting_needs_the_token(ranking, tmp_path):
-    words = ["ranking", "--db", tmp_path / "no.db", "--listen=0.0.0.0:0"]
-    assert "needs a token" in run(XWORLD, *words, ok=False, timeout=60).stderr
-    assert list(tmp_path.iterdir()) == []
-    (tmp_path / "token").write_text(f"\ufeff{TOKEN}\r\n")
-    with ranking("--token-file", tmp_path / "token") as server:
-        assert post(server, bytes(9 << 20))[0] == 401
-        wrong = os.environ | {"XWORLD_TOKEN": TOKEN + "x"}
-        assert (
-            "token is wrong"
-            in submit(server, FIXTURES / "scripted.xwr", env=wrong, ok=False).stderr
-        )
-        told = submit(server, FIXTURES / "scripted.xwr", "--token-file", tmp_path / "token").stdout
-        assert "rank 1 on drivers/normal" in told
-        assert (
-            fetch(server, "/api/boards/drivers/normal", headers={"Host": "xworld.test"})[0] == 200
-        )
 
 
 def test_entries_and_the_queue_survive_a_kill_and_the_operator_removes_one(ranking, tmp_path):

@@ -5,7 +5,9 @@ import os
 import re
 import shutil
 import signal
-import socket
+import urllib.error
+import urllib.parse
+import urllib.request
 
 import pytest
 from helpers import ROOT, XWORLD, altered, evaluate, fetch, run, running_server, wait_until
@@ -113,11 +115,23 @@ def test_only_this_machines_names_and_its_own_pages_are_answered(server):
         assert fetch(server, "/api/episodes", headers={"Origin": origin})[0] == 403
 
 
-def test_a_report_is_served_without_the_right_to_run_a_script(server, runs):
-    assert fetch(server, "/report", run="a/b c")[1] == (runs / "a/b c/report.html").read_bytes()
-    with socket.create_connection(server.address[7:].split(":")) as connection:
-        connection.sendall(b"GET /report?run=race HTTP/1.1\r\nHost: localhost\r\n\r\n")
-        assert b"Content-Security-Policy: sandbox;" in connection.recv(4096)
+def test_nothing_is_served_without_the_secret(server):
+    assert re.fullmatch(r"http://127\.0\.0\.1:\d+/\?secret=[0-9a-f]{32}", server.url)
+    for path in ("/", "/api/episodes", "/play", "/report", "/absent"):
+        for secret in ("", server.secret[:-1], "0" * 32):
+            assert fetch(server, path, run="race", secret=secret)[0] == 403
+
+
+def test_a_report_runs_no_script_and_its_address_opens_nothing_else(server, runs):
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with direct.open(f"{server.address}/report?run=a/b%20c&secret={server.secret}") as report:
+        assert report.read() == (runs / "a/b c/report.html").read_bytes()
+        assert report.headers["Content-Security-Policy"].startswith("sandbox;")
+    assert server.secret not in report.url
+    key = report.url.partition("&pass=")[2]
+    for other in ("/report?run=race", "/api/episodes?run=race"):
+        with pytest.raises(urllib.error.HTTPError, match="403"):
+            direct.open(f"{server.address}{other}&pass={key}")
 
 
 def test_it_follows_a_recording_and_files_that_come_change_and_go(tmp_path, make):
@@ -178,7 +192,7 @@ def test_odd_names_and_claims_stay_harmless(tmp_path):
         odd, claimed = listing(server, sort="score")["episodes"]
         assert (odd["path"], claimed["score"]) == ("<script>&x=1 +%41?.xwr", 0)
         assert showing(server, path=name)["replays"][0]["title"] == odd["path"]
-        assert fetch(server, f"/play?path={odd['link']}&")[0] == 200
+        assert fetch(server, "/play", path=urllib.parse.unquote_to_bytes(odd["link"]))[0] == 200
 
 
 def test_it_refuses_to_start_where_it_should_not(server, tmp_path):
