@@ -98,6 +98,14 @@ absl::Status CheckSender(const httplib::Request& request, Audience audience) {
   return absl::PermissionDeniedError("this server answers no page of another site");
 }
 
+// Returns the request's path and query, without a secret or a pass.
+std::string BareAddress(const httplib::Request& in) {
+  httplib::Params query = in.params;
+  query.erase("secret");
+  query.erase("pass");
+  return httplib::encode_uri(in.path) + "?" + httplib::detail::params_to_query_str(query);
+}
+
 // The library's servers give no hold on a connection before its first request is whole.
 class CountingServer final : public httplib::Server {
  public:
@@ -172,9 +180,9 @@ Reply Reply::Json(const google::protobuf::Message& message, int status) {
 }
 
 struct Server::Parts {
-  // Returns an address that opens what `target` does and nothing else, without the secret.
-  std::string WithPass(std::string_view target) const {
-    return absl::StrCat(target, "&pass=", Sha256InHex(absl::StrCat(target, secret)));
+  // A pass takes the secret's place for one address, and opens no other.
+  std::string PassFor(const httplib::Request& in) const {
+    return Sha256InHex(BareAddress(in) + secret);
   }
 
   // Runs before any of the body is read. The library would hold a body that no handler takes.
@@ -182,7 +190,7 @@ struct Server::Parts {
     XW_RETURN_IF_ERROR(CheckSender(in, audience));
     if (audience == Audience::kOwner) {
       if (!SameSecret(in.get_param_value("secret"), secret) &&
-          !SameSecret(in.target, WithPass(in.target.substr(0, in.target.rfind("&pass="))))) {
+          !SameSecret(in.get_param_value("pass"), PassFor(in))) {
         return absl::PermissionDeniedError("use the whole address that the command has printed");
       }
       server.strangers.Remove();
@@ -231,9 +239,7 @@ void Server::Get(const std::string& pattern, const Handler& handler) {
   parts_->server.Get(pattern, [this, handler](const httplib::Request& in, httplib::Response& out) {
     absl::StatusOr<Reply> reply = handler(Translate(in));
     if (reply.ok() && reply->foreign && in.has_param("secret")) {
-      httplib::Params query = in.params;
-      query.erase("secret");
-      out.set_header("Location", parts_->WithPass(httplib::append_query_params(in.path, query)));
+      out.set_header("Location", absl::StrCat(BareAddress(in), "&pass=", parts_->PassFor(in)));
       reply = Reply{.status = 303, .foreign = true};
     }
     Send(in, std::move(reply), out);

@@ -362,8 +362,10 @@ def test_view_sorts_filters_follows_compares_and_opens(page, tmp_path):
 
 
 def test_views_links_keep_the_secret_and_a_reports_address_lacks_it(page, tmp_path):
-    evaluate("--agent=throttle", "--episodes=2", "--out", tmp_path / "runs/a")
-    (tmp_path / "runs/a/report.html").write_text("<p>calm</p><script>document.write(1)</script>")
+    evaluate("--agent=throttle", "--episodes=2", "--out", tmp_path / "runs/Ada's é")
+    (tmp_path / "runs/Ada's é/report.html").write_text(
+        "<p>calm</p><script>document.write(1)</script>"
+    )
     with running_server(tmp_path / "runs", kind="view") as server:
         page.browser.get(server.url)
         for link, text in [
@@ -377,6 +379,7 @@ def test_views_links_keep_the_secret_and_a_reports_address_lacks_it(page, tmp_pa
             page.expect(text)
         known = page.browser.execute_script("return location.href + document.referrer")
         assert server.secret not in known
+        assert "Blocked script" in str(page.browser.get_log("browser"))
 
 
 def test_the_file_that_a_browser_gets_leads_to_the_page(page, tmp_path):
@@ -399,6 +402,11 @@ def test_the_games_page_submits_with_a_click_and_anyone_watches(page, tmp_path):
         page["#submit"].click()
         page.expect("needs the ranking's token")
         page["#token"].send_keys(TOKEN)
+        pretend = "Object.defineProperty(window, 'isSecureContext', {value: arguments[0]})"
+        page.browser.execute_script(pretend, False)  # So it is on plain HTTP beyond loopback.
+        page["#submit"].click()
+        page.expect("not sent over plain HTTP")
+        page.browser.execute_script(pretend, True)
         page["#submit"].click()
         page.expect("has rank 1")
         (entry,) = fetch(server, "/api/boards/drivers/varied")[1]["entries"]
