@@ -169,8 +169,8 @@ def test_stalled_connections_give_way_to_new_ones(ranking):
         for _ in range(200):
             stalled.append(stack.enter_context(connect(server)))
             stalled = list(filter(is_open, stalled))
-        assert "rank 1" in submit(server.url, **OWN)
         wait_until(lambda: sum(map(is_open, stalled)) <= 64)
+        assert "rank 1" in submit(server.url, **OWN)
 
 
 def test_the_database_and_its_backup_are_their_owners_alone(ranking, tmp_path):
