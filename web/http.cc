@@ -33,6 +33,7 @@ constexpr size_t kMaxBodyBytes = size_t{257} << 20;  // Each handler has a lower
 constexpr int kPatienceSeconds = 60;
 constexpr size_t kMaxAnswerBytes = 1 << 20;
 constexpr size_t kThreads = Strangers::kMost + 16;
+constexpr size_t kStackBytes = 2 << 20;  // Threads get as much under `ulimit -s unlimited`.
 constexpr size_t kMaxWaitingConnections = 512;
 
 int HttpStatus(const absl::Status& status) {
@@ -139,6 +140,17 @@ class CountingServer final : public httplib::Server {
   }
 };
 
+// All start at once, since the library's pool can fail to grow in a burst. With stacks of the usual
+// 8 MiB, they would not fit a modest `ulimit -v`.
+httplib::TaskQueue* StartThreads() {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, kStackBytes);
+  pthread_setattr_default_np(&attributes);
+  pthread_attr_destroy(&attributes);
+  return new httplib::ThreadPool(kThreads, kThreads, kMaxWaitingConnections);
+}
+
 void UseProxy(const Proxy& proxy, bool https, httplib::Client& client) {
   client.set_proxy(proxy.host, proxy.port);
   const std::pair<std::string, std::string> login =
@@ -215,9 +227,7 @@ Server::Server() : parts_(std::make_unique<Parts>()) {
   pthread_sigmask(SIG_BLOCK, &parts_->stop_signals, nullptr);
 
   httplib::Server& server = parts_->server;
-  server.new_task_queue = [] {
-    return new httplib::ThreadPool(kThreads, kThreads, kMaxWaitingConnections);
-  };
+  server.new_task_queue = StartThreads;
   server.set_payload_max_length(kMaxBodyBytes);
   server.set_tcp_nodelay(true);
   // By default a second server could share the port.

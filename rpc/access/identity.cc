@@ -18,7 +18,7 @@ bool Exists(const std::string& file) { return access(file.c_str(), F_OK) == 0; }
 
 // The first server to write a file decides what it holds, and all of them then read that.
 absl::Status WriteUnlessThere(const std::string& file, std::string_view text) {
-  const absl::Status written = Exists(file) ? absl::OkStatus() : WriteFile(file, text);
+  absl::Status written = Exists(file) ? absl::OkStatus() : WriteFile(file, text);
   struct stat found = {};
   if (stat(file.c_str(), &found) != 0) return written;
   if (found.st_uid == geteuid() || found.st_uid == 0) return absl::OkStatus();

@@ -27,7 +27,7 @@ absl::Status Browser::WriteRedirect(const std::string& url) {
   file_ = std::filesystem::absolute(folder / absl::StrCat("xworld-XXXXXX", kExtension));
   const int file = mkostemps(file_.data(), kExtension.size(), O_CLOEXEC);
   const std::string page =
-      absl::StrCat("<!doctype html><meta http-equiv=\"refresh\" content=\"0;url=", url, "\">\n");
+      absl::StrCat("<!doctype html><meta http-equiv='refresh' content='0;url=", url, "'>\n");
   const bool written = file >= 0 && write(file, page.data(), page.size()) == std::ssize(page);
   absl::Status status = absl::ErrnoToStatus(written ? 0 : errno, "cannot write " + file_);
   close(file);
