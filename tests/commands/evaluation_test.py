@@ -176,7 +176,8 @@ def test_compare_pairs_two_runs_and_refuses_unlike_or_damaged_ones(folder, tmp_p
     assert "weather is cycle in the run, but rain in the baseline" in refusal(
         play("config", "--episodes", EPISODES)
     )
-    assert "No such file" in refusal(tmp_path)
+    assert "No such file" in refusal(tmp_path / "absent")
+    assert "is no run, but holds some" in refusal(tmp_path)
     text = (same / "report.json").read_text()
     for damaged, cause in [
         (text[: len(text) // 2], "it is damaged"),

@@ -113,7 +113,8 @@ def describe_class(name, kind):
 
 def minari_adapter():
     """Its names. Minari itself is in another environment."""
-    absent = dict.fromkeys(["minari", "minari.data_collector", "minari.storage"], mock.Mock())
+    parts = ["", ".data_collector", ".dataset.minari_dataset", ".storage"]
+    absent = {f"minari{part}": mock.Mock() for part in parts}
     with mock.patch.dict(sys.modules, absent):
         return runpy.run_module("xworld.minari")
 
