@@ -36,8 +36,8 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         num_envs: The number of games, up to 1,048,576.
         config: A preset's name, the path of a .json or .textproto file, or a dict. A list of
             those is applied in order.
-        address: "HOST:PORT" or "tls://HOST:PORT" of a running `xworld serve`. Without it the env
-            starts its own server.
+        address: "HOST:PORT" of a running `xworld serve`, perhaps after "tls://" or "plaintext://".
+            Without it the env starts its own server.
         threads: The threads of the env's own server. Default: one for each core.
         token_file: Holds the server's token. Default: the variable XWORLD_TOKEN.
         tls_ca: A PEM file of certificates to trust. Default: XWORLD_TLS_CA, or else gRPC's own.
