@@ -1,0 +1,56 @@
+"""Measures what storing a sweep costs beyond its play, and how the clients' memory grows."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from typing import NamedTuple
+
+from clients import XWORLD, tcp_server
+
+SWEEP = [
+    "--agent=scripted",
+    "--episodes=64",
+    "--sweep=rivals=0,1,2,3,4",
+    "--sweep=shake=0,1,2,3",
+    "--sweep=physics.grip=0.6,0.7,0.8,0.9,1",
+]
+POINTS = 100
+EVALUATE = "import xworld; xworld.evaluate('throttle', episodes={}, out='run', address='{}')"
+
+
+class Cost(NamedTuple):
+    seconds: float
+    peak_megabytes: float
+
+
+def cost_of(*command: str) -> Cost:
+    with tempfile.TemporaryDirectory() as folder:
+        start = time.perf_counter()
+        with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as process:
+            _, status, usage = os.wait4(process.pid, 0)
+        if status != 0:
+            raise subprocess.CalledProcessError(status, command)
+        return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
+
+
+def main() -> None:
+    evaluate = str(XWORLD), "eval"
+    played = cost_of(*evaluate, *SWEEP).seconds
+    stored = cost_of(*evaluate, *SWEEP, "--out=run").seconds
+    print(f"Storing a sweep: {(stored - played) / POINTS:.3f} s a point (the aim is 0.17)")
+    with tcp_server() as (address, _):
+        for episodes in (10_000, 100_000):
+            flags = "--agent=throttle", f"--episodes={episodes}", f"--address={address}"
+            command = cost_of(*evaluate, *flags, "--out=run").peak_megabytes
+            python = cost_of(sys.executable, "-c", EVALUATE.format(episodes, address))
+            print(
+                f"{episodes:,} episodes: the command takes {command:.0f} MB, "
+                f"and Python {python.peak_megabytes:.0f} MB"
+            )
+    print("The aim is under twice the memory for ten times the episodes.")
+
+
+if __name__ == "__main__":
+    main()
