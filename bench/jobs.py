@@ -1,6 +1,5 @@
 """Measures what storing a sweep costs beyond its play, and how the clients' memory grows."""
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -18,6 +17,12 @@ SWEEP = [
 ]
 POINTS = 100
 EVALUATE = "import xworld; xworld.evaluate('throttle', episodes={}, out='run', address='{}')"
+# A child's peak starts at its parent's size, so a small process stands between.
+PEAK = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 class Cost(NamedTuple):
@@ -28,11 +33,8 @@ class Cost(NamedTuple):
 def cost_of(*command: str) -> Cost:
     with tempfile.TemporaryDirectory() as folder:
         start = time.perf_counter()
-        with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-        if status != 0:
-            raise subprocess.CalledProcessError(status, command)
-        return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
+        peak = subprocess.check_output([sys.executable, "-c", PEAK, *command], cwd=folder)
+        return Cost(time.perf_counter() - start, int(peak) / 1024)
 
 
 def main() -> None:
