@@ -271,7 +271,8 @@ class Evaluation {
     }
     records.reserve(stored.lists.size());
     for (StoredEpisodes::List& list : stored.lists) records.push_back(std::move(list.records));
-    if (stored.reported && HasWholePageAndCsv(files_, FolderOf(plan), plan)) {  // These stay.
+    // A whole report stays as it is.
+    if (writer && stored.reported && HasWholePageAndCsv(files_, FolderOf(plan), plan)) {
       writer->Finish(Document());
       writer.reset();
     }

@@ -39,6 +39,8 @@ GIVEN = {
     "minari": "import minari; xworld.evaluate('throttle', episodes=2, out='runs/planner')",
     "tianshou": "from tianshou.algorithm.algorithm_base import RandomActionPolicy as Policy\n"
     "algorithm = Policy(gym.spaces.Discrete(36))",
+    "torch.onnx": "import torch, sb3_contrib; from torch import nn\n"
+    "model = sb3_contrib.RecurrentPPO('MlpLstmPolicy', xworld.sb3.VecEnv(2), device='cpu')",
 }
 
 
@@ -47,6 +49,8 @@ GIVEN = {
 def test_a_fragment_for_another_library(code, tmp_path):
     given = [line for library, line in GIVEN.items() if library in code]
     python = environment("research" if "minari" in code else "learners") / "bin/python"
+    if "torch.onnx" in code:
+        python = sys.executable
     whole = "\n".join(["import gymnasium as gym, xworld", *given, code])
     run(python, "-c", whole, cwd=tmp_path, env=os.environ | {"MINARI_DATASETS_PATH": str(tmp_path)})
 
