@@ -6,6 +6,12 @@
 
 namespace xworld {
 
+v1::Spec ViewOf(const Agent& agent, const v1::Spec& spec) {
+  Config config = ReadAs(spec.config(), agent.Sees());
+  config.set_observation_version(agent.ObservationVersion());
+  return MakeSpec(config, spec.num_envs(), spec.autoreset());
+}
+
 absl::Status DiscreteAgent::Act(const Timestep& seen, float /*temperature*/, Moves& moves) {
   choices_.resize(seen.rows());
   Choose(seen, choices_);

@@ -29,6 +29,7 @@ class Agent {
 
   // The observations that it reads. It takes the state as floats, and needs all the info.
   virtual v1::Config::Observation Sees() const { return v1::Config::STATE; }
+  virtual int ObservationVersion() const { return 0; }
   virtual bool SeesTrueState() const { return false; }
 
   // Tells one file from another; empty for an agent without any.
@@ -44,6 +45,9 @@ class Agent {
   // games are batched. agents/decide.h says what the temperature does.
   virtual absl::Status Act(const Timestep& seen, float temperature, Moves& moves) = 0;
 };
+
+// The spec of the results that `agent` acts on in a batch like `spec`, whatever that shows others.
+v1::Spec ViewOf(const Agent& agent, const v1::Spec& spec);
 
 // An agent that picks among the 36 discrete actions, in a batch of either action space.
 class DiscreteAgent : public Agent {

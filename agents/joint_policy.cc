@@ -42,10 +42,8 @@ absl::Status JointPolicy::Act(Engine::Slots slots, int players, Seating seating,
 
 absl::Status JointPolicy::Act(const Group& group, int player, float temperature, Moves& moves) {
   const v1::Spec& spec = engine_.spec();
-  const Config::Observation sees = group.agent->Sees();
-  if (!seen_.contains(sees)) {
-    seen_.emplace(sees, MakeSpec(ReadAs(spec.config(), sees), spec.num_envs(), spec.autoreset()));
-  }
+  const std::pair sees(group.agent->Sees(), group.agent->ObservationVersion());
+  if (!seen_.contains(sees)) seen_.emplace(sees, ViewOf(*group.agent, spec));
   Timestep& seen = seen_.at(sees);
   XW_RETURN_IF_ERROR(engine_.Observe(group.slots, player, seen));
   // An agent's dice follow from this, and each player needs its own.

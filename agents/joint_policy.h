@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <map>
+#include <utility>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
@@ -37,7 +38,7 @@ class JointPolicy {
   absl::Status Act(const Group& group, int player, float temperature, Moves& moves);
 
   Engine& engine_;
-  std::map<v1::Config::Observation, Timestep> seen_;
+  std::map<std::pair<v1::Config::Observation, int>, Timestep> seen_;  // By kind and version.
   Moves own_;
 };
 

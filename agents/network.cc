@@ -30,12 +30,14 @@ class NetworkAgent final : public Agent {
                uint32_t checksum, ThreadPool& pool)
       : layers_(std::move(layers)),
         checksum_(checksum),
+        version_(weights.config().observation_version()),
         tanh_(weights.activation() == v1::Weights::TANH),
         discrete_(spec.config().action() == v1::Config::DISCRETE),
         pool_(pool) {
     for (const Dense& layer : layers_) widest_ = std::max(widest_, layer.padded_outputs());
   }
 
+  int ObservationVersion() const override { return version_; }
   std::string Fingerprint() const override { return absl::StrCat(absl::Hex(checksum_)); }
 
   absl::Status Act(const Timestep& seen, float temperature, Moves& moves) override {
@@ -45,9 +47,9 @@ class NetworkAgent final : public Agent {
       values.resize(size_t{kRowsAtOnce} * widest_);
       scratch.resize(values.size());
       const ptrdiff_t rows = end - begin;
-      const auto rest = std::copy_n(seen.state() + ptrdiff_t{begin} * obs::kSize, rows * obs::kSize,
-                                    values.begin());
-      std::fill_n(rest, (kRowsAtOnce - rows) * obs::kSize, 0.0f);
+      const ptrdiff_t size = obs::Size(version_);
+      const auto rest = std::copy_n(seen.state() + begin * size, rows * size, values.begin());
+      std::fill_n(rest, (kRowsAtOnce - rows) * size, 0.0f);
       const int stride = Forward(end - begin, values, scratch);
       for (ptrdiff_t row = 0; row < rows; ++row) decider.Decide(begin + row, &values[row * stride]);
     });
@@ -57,7 +59,7 @@ class NetworkAgent final : public Agent {
  private:
   // Turns rows of observations into rows of outputs, and returns their stride.
   int Forward(int rows, std::vector<float>& values, std::vector<float>& scratch) const {
-    int stride = obs::kSize;
+    int stride = obs::Size(version_);
     for (const Dense& layer : layers_) {
       layer.Apply(values.data(), stride, rows, scratch.data());
       values.swap(scratch);
@@ -76,6 +78,7 @@ class NetworkAgent final : public Agent {
 
   std::vector<Dense> layers_;
   uint32_t checksum_;
+  int version_;
   bool tanh_;
   bool discrete_;
   ThreadPool& pool_;
@@ -111,9 +114,8 @@ absl::Status CheckFits(const v1::Config& made, const v1::Config& batch) {
   const auto misfit = [](std::string_view key, const auto& theirs, const auto& ours) {
     return Invalid("the weights were made for ", key, " ", theirs, ", but the config has ", ours);
   };
-  if (made.observation_version() != batch.observation_version()) {
-    return misfit("observation_version", made.observation_version(), batch.observation_version());
-  }
+  XW_RETURN_IF_ERROR(CheckRange("the weights' observation_version", made.observation_version(), 0,
+                                obs::kVersions - 1));
   if (made.action() != batch.action()) {
     return misfit("action", v1::Config::Action_Name(made.action()),
                   v1::Config::Action_Name(batch.action()));
@@ -137,7 +139,7 @@ absl::StatusOr<std::unique_ptr<Agent>> MakeNetworkAgent(std::string_view file, c
     return Invalid("activation ", weights.activation(), " is unknown");
   }
   std::vector<Dense> layers;
-  int width = obs::kSize;
+  int width = obs::Size(weights.config().observation_version());
   for (const v1::Weights::Layer& layer : weights.layers()) {
     absl::StatusOr<Dense> dense = ReadLayer(layer, width);
     XW_RETURN_IF_ERROR(Within(absl::StrCat("layer ", layers.size()), dense.status()));

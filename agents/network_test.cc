@@ -71,8 +71,8 @@ TEST(NetworkTest, WeightsThatDoNotFitAreRefused) {
               Refused("made for frame_skip 1, but the config has 4"));
   EXPECT_THAT(Load([](auto& w) { w.mutable_config()->set_action(Config::CONTINUOUS); }),
               Refused("action CONTINUOUS"));
-  EXPECT_THAT(Load([](auto& w) { w.mutable_config()->set_observation_version(1); }),
-              Refused("observation_version 1"));
+  EXPECT_THAT(Load([](auto& w) { w.mutable_config()->set_observation_version(2); }),
+              Refused("observation_version"));
   EXPECT_THAT(Load([](auto& w) { w.clear_layers(); }), Refused("the number of layers"));
   EXPECT_THAT(Load([](auto& w) { w.mutable_layers()->RemoveLast(); }),
               Refused("1 outputs instead of 36"));

@@ -172,7 +172,7 @@ class Planner final : public DiscreteAgent {
       rows[i] = seen[i].data();
     }
     for (int frame = 0; orders.playing != 0; frame += frame_skip) {
-      kernels_.observe(block, kPlayer, orders.playing, rows);
+      kernels_.observe(block, kPlayer, orders.playing, rows, /*version=*/0);
       ForEach(orders.playing, [&](int i) {
         Fork& fork = forks[i];
         const Manoeuvre& now = frame < fork.manoeuvre->frames ? *fork.manoeuvre : kManoeuvres[0];

@@ -57,9 +57,10 @@ bool IsWhole(const Config& c) {
          c.has_meteor_interval() && c.has_min_meteor_interval() && c.has_shake();
 }
 
-absl::Status CheckVersion(std::string_view name, int version) {
-  if (version == 0) return absl::OkStatus();
-  return Invalid(name, " ", version, " is unknown; this release has version 0");
+absl::Status CheckVersion(std::string_view name, int version, int latest) {
+  if (version >= 0 && version <= latest) return absl::OkStatus();
+  return Invalid(name, " ", version, " is unknown; this release has version 0",
+                 latest > 0 ? absl::StrCat(" to ", latest) : "");
 }
 
 absl::Status CheckEnum(std::string_view name, int value, bool known) {
@@ -85,8 +86,8 @@ absl::Status Validate(const Config::Camera& c) {
 absl::Status Validate(const Config& c) {
   XW_RETURN_IF_ERROR(Validate(c.camera()));
   if (c.has_physics()) XW_RETURN_IF_ERROR(CheckPhysics(c.physics()));
-  XW_RETURN_IF_ERROR(CheckVersion("rules_version", c.rules_version()));
-  XW_RETURN_IF_ERROR(CheckVersion("observation_version", c.observation_version()));
+  XW_RETURN_IF_ERROR(CheckVersion("rules_version", c.rules_version(), 0));
+  XW_RETURN_IF_ERROR(CheckVersion("observation_version", c.observation_version(), 1));
   XW_RETURN_IF_ERROR(CheckRange("frame_skip", c.frame_skip(), 1, kMaxFrameSkip));
   XW_RETURN_IF_ERROR(CheckRange("max_frames", c.max_frames(), 1, kMaxFramesLimit));
   XW_RETURN_IF_ERROR(CheckRange("rivals", c.rivals(), 0, kMaxRivals));

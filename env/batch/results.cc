@@ -80,17 +80,19 @@ void DescribeState(const Seats& seats, const Kernels& kernels, v1::Config::Dtype
                    Timestep& results) {
   const size_t bytes = results.RowBytes(Timestep::Id::state) / seats.seats;
   char* const state = reinterpret_cast<char*>(results.state());
-  const bool halves = bytes < sizeof(float) * obs::kSize;
+  const size_t size = obs::Size(results.observation_version());
+  const bool halves = bytes < sizeof(float) * size;
   Row<std::array<float, obs::kSize>> scratch;
   Row<float*> floats;
   seats.Visit([&](int lane, size_t index) {
     floats[lane] = halves ? scratch[lane].data() : reinterpret_cast<float*>(state + index * bytes);
   });
-  kernels.observe(seats.selection.block, player, seats.selection.chosen, floats);
+  kernels.observe(seats.selection.block, player, seats.selection.chosen, floats,
+                  results.observation_version());
   if (dtype != v1::Config::FLOAT16) return;
   seats.Visit([&](int lane, size_t index) {
-    halves ? ToHalves(scratch[lane], state + index * bytes)
-           : RoundToHalves({floats[lane], obs::kSize});
+    const std::span values(floats[lane], size);
+    halves ? ToHalves(values, state + index * bytes) : RoundToHalves(values);
   });
 }
 

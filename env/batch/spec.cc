@@ -50,8 +50,8 @@ void DescribeAction(const v1::Config& config, v1::TensorSpec& action) {
 
 void DescribeState(const v1::Config& config, v1::TensorSpec& state) {
   if (config.observation_dtype() == v1::Config::FLOAT16) state.set_dtype("float16");
-  state.add_shape(obs::kSize);
-  for (const obs::Element& element : obs::Elements()) {
+  state.add_shape(obs::Size(config.observation_version()));
+  for (const obs::Element& element : obs::Elements(config.observation_version())) {
     state.add_elements(element.name);
     state.add_units(element.unit);
     state.add_low(element.low);

@@ -8,7 +8,8 @@
 
 namespace xworld {
 
-Timestep::Timestep(const v1::Spec& spec) : players_(PlayersShown(spec)) {
+Timestep::Timestep(const v1::Spec& spec)
+    : players_(PlayersShown(spec)), observation_version_(spec.config().observation_version()) {
 #define XW_NAME(name, Type) #name,
   constexpr std::array kNames = {XW_COLUMNS(XW_NAME)};
 #undef XW_NAME

@@ -50,6 +50,8 @@ class Timestep {
   void Resize(int rows);
   int rows() const { return rows_; }
   int players() const { return players_; }  // In each row.
+  // The engine writes this version of the state, whichever its own spec has.
+  int observation_version() const { return observation_version_; }
 
   // Takes over `rows` after the caller has swapped in the columns' bytes. False if their sizes
   // differ from what that many rows need.
@@ -84,6 +86,7 @@ class Timestep {
   std::array<Column, static_cast<int>(Id::count)> columns_;
   int rows_ = 0;
   int players_;
+  int observation_version_;
 };
 
 }  // namespace xworld

@@ -1,4 +1,5 @@
-// The layout of state observation version 0 (docs/environment.md).
+// The layouts of the state observation (docs/environment.md). Both versions start with the car and
+// the slabs.
 
 #ifndef XWORLD_ENV_OBSERVATION_OBSERVATION_H_
 #define XWORLD_ENV_OBSERVATION_OBSERVATION_H_
@@ -14,6 +15,8 @@
 
 namespace xworld::obs {
 
+inline constexpr int kVersions = 2;
+
 // Values that have no natural bound are clipped to +-this.
 inline constexpr float kClip = 8;
 
@@ -23,6 +26,7 @@ struct Feature {
   float unit = 1;
   float low = -kClip;
   float high = kClip;
+  bool odd = false;  // It changes sign when the world is mirrored left to right.
 
   constexpr float Encode(float value) const { return Limit(value * (1 / unit), kClip); }
 };
@@ -49,16 +53,16 @@ enum Own : uint8_t {
 };
 
 inline constexpr std::array<Feature, kOwnCount> kOwn = {{
-    {"x", 16},
+    {.name = "x", .unit = 16, .odd = true},
     {"y", 4},
     {"slab_progress", kSlabLength, 0, 1},
-    {"vx", 0.5f},
+    {.name = "vx", .unit = 0.5f, .odd = true},
     {"vy", 0.25f},
     {"vz", 4},
-    {"heading_sin", 1, -1, 1},
+    {.name = "heading_sin", .low = -1, .high = 1, .odd = true},
     {"heading_cos", 1, -1, 1},
-    {"yaw_rate", 1.0f / 32},
-    {"wobble", 0.5f, -1, 1},
+    {.name = "yaw_rate", .unit = 1.0f / 32, .odd = true},
+    {.name = "wobble", .unit = 0.5f, .low = -1, .high = 1, .odd = true},
     {"grounded", 1, 0, 1},
     {"boost_cooldown", kBoostPeriod, 0, 1},
     {"rain", 1, 0, 1},
@@ -92,7 +96,8 @@ constexpr float LaneOffset(int lane) {
 // kMaxThreat, times the share of the lane that it will block.
 inline constexpr float kThreatHeadroom = 1.5f;  // fm
 
-// Then the nearest meteors ahead and the nearest rivals, feature by feature; zero where absent.
+// Version 0 ends with the nearest meteors ahead and the nearest rivals, feature by feature; zero
+// where absent.
 inline constexpr int kMeteors = 5;
 inline constexpr int kRivals = 3;
 inline constexpr int kBodies = kMeteors + kRivals;
@@ -110,17 +115,18 @@ enum Body : uint8_t {
 };
 
 inline constexpr std::array<Feature, kBodyFeatureCount> kBody = {{
-    {"x", 8},
+    {.name = "x", .unit = 8, .odd = true},
     {"y", 16},
     {"z", 128},
     {"vz", 4},
     {"imminence", 1, 0, 1},
-    {"pass_x", 8},
+    {.name = "pass_x", .unit = 8, .odd = true},
     {"pass_y", 4},
 }};
 
 constexpr int BodyIndex(Body feature, int body) { return kBodiesStart + feature * kBodies + body; }
 
+// The size of version 0, which is the largest.
 inline constexpr int kSize = kBodiesStart + kBodyFeatureCount * kBodies;
 
 inline constexpr float kImminenceFrames = 16;
@@ -139,6 +145,31 @@ inline constexpr float kKeySteps = 16;
 inline constexpr int kKeyIndexBits = 6;
 inline constexpr int32_t kKeyIndexMask = (1 << kKeyIndexBits) - 1;
 
+// Version 1 has no values of single bodies. After the slabs it has rows of lanes, made from all.
+struct LaneRow {
+  constexpr float Offset(int lane) const {
+    return (static_cast<float>(lane) - (kThreatLanes - 1) / 2.0f) * width;
+  }
+
+  std::string_view name;
+  float after;  // It shows the bodies that draw level after this many frames, and up to `until`.
+  float until;
+  float width;     // fm from one lane to the next
+  bool on_course;  // Its middle is where the car will be by then, and not where it is.
+  float gain;      // A body's weight is gain / (delay + frames).
+  float delay;
+};
+
+inline constexpr auto kLaneRows = std::to_array<LaneRow>({
+    {"threat", -1, 240, 1.5f, false, 16, 16},
+    {"near", -1, 24, 1, true, 24, 24},
+    {"far", 24, 100, 2, false, 40, 16},
+});
+
+constexpr int Size(int version) {
+  return version == 0 ? kSize : kThreatsStart + kThreatLanes * static_cast<int>(kLaneRows.size());
+}
+
 // What a player sees once its car has been removed: only that it is in the sea.
 inline constexpr std::array<float, kSize> kOut = [] {
   std::array<float, kSize> values = {};
@@ -151,10 +182,14 @@ struct Element {
   float unit;
   float low;
   float high;
+  // When the world is mirrored left to right, this value is the one that was at the index `twin`,
+  // with the other sign if it is `odd`.
+  int twin;
+  bool odd;
 };
 
 // Every value of the observation, in order.
-std::vector<Element> Elements();
+std::vector<Element> Elements(int version);
 
 }  // namespace xworld::obs
 

@@ -142,11 +142,49 @@ void ObserveRivals(const Game& game, int player, float* out) {
   }
 }
 
+// Version 1: marks the lanes that one body will block.
+void MarkLanes(const Game& game, int player, Vec3 position, Vec3 velocity, bool meteor,
+               bool is_player, float* out) {
+  const Vec3 own_velocity = game.cars.velocity.Get(player);
+  const Vec3 offset = position - game.cars.position.Get(player);
+  const float vz = velocity.z - own_velocity.z;
+  const bool level = is_player && std::abs(offset.z) < obs::kLevel;
+  if (!level && !(offset.z * vz < 0)) return;
+  const float frames = level ? 0 : std::abs(offset.z / vz);
+  const float reach = meteor ? kMeteorReach : kCarReach;
+  const float y = HeightAfter(frames, position.y, velocity.y, meteor ? kMeteorRadius : 0,
+                              meteor ? kMeteorBounce : 0);
+  const float too_low = std::clamp(reach + obs::kThreatHeadroom - y, 0.0f, obs::kMaxThreat);
+  float* lanes = out + obs::kThreatsStart;
+  for (const obs::LaneRow& row : obs::kLaneRows) {
+    const float x = offset.x + (velocity.x - (row.on_course ? own_velocity.x : 0)) * frames;
+    const float threat = too_low * (row.gain / (row.delay + frames));
+    for (int lane = 0; frames > row.after && frames <= row.until && lane < obs::kThreatLanes;
+         ++lane) {
+      const float blocked = reach + obs::kLaneWidth / 2 - std::abs(x - row.Offset(lane));
+      lanes[lane] = std::max(lanes[lane], std::min(blocked / obs::kLaneWidth, 1.0f) * threat);
+    }
+    lanes += obs::kThreatLanes;
+  }
+}
+
+void ObserveLanes(const Game& game, int player, float* out) {
+  const Meteors& meteors = game.meteors;
+  for (int m = 0; m < game.meteor_count; ++m) {
+    if (meteors.position.y[m] <= obs::kMeteorLowest) continue;
+    MarkLanes(game, player, meteors.position.Get(m), meteors.velocity.Get(m), true, false, out);
+  }
+  ForEach(game.Present() & ~(1U << player), [&](int car) {
+    MarkLanes(game, player, game.cars.position.Get(car), game.cars.velocity.Get(car), false,
+              car < game.PlayerCount(), out);
+  });
+}
+
 }  // namespace
 
-void Observe(const Game& game, int player, float* out) {
+void Observe(const Game& game, int player, float* out, int version) {
   if (!game.IsPresent(player)) {
-    std::ranges::copy(obs::kOut, out);
+    std::copy_n(obs::kOut.begin(), obs::Size(version), out);
     return;
   }
   ListOwn(game, player, out);
@@ -160,7 +198,8 @@ void Observe(const Game& game, int player, float* out) {
   for (int i = 0; i < obs::kSlabs; ++i) {
     out[obs::kSlabsStart + i] = SlabCondition(game, under_player + i);
   }
-  std::fill(out + obs::kThreatsStart, out + obs::kSize, 0.0f);
+  std::fill(out + obs::kThreatsStart, out + obs::Size(version), 0.0f);
+  if (version == 1) return ObserveLanes(game, player, out);
   ObserveMeteors(game, player, out);
   ObserveRivals(game, player, out);
 }

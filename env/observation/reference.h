@@ -7,8 +7,8 @@
 
 namespace xworld::reference {
 
-// Writes the values of a player's state observation to `out`.
-void Observe(const Game& game, int player, float* out);
+// Writes the values of a player's state observation to `out`: obs::Size(version) of them.
+void Observe(const Game& game, int player, float* out, int version = 0);
 
 }  // namespace xworld::reference
 

@@ -48,8 +48,10 @@ Kernels ReferenceKernels() {
       block.Put(lane, game);
     });
   };
-  const auto observe = [](const Block& block, int player, LaneSet lanes, const Row<float*>& out) {
-    ForEach(lanes, [&](int lane) { reference::Observe(block.Get(lane), player, out[lane]); });
+  const auto observe = [](const Block& block, int player, LaneSet lanes, const Row<float*>& out,
+                          int version) {
+    ForEach(lanes,
+            [&](int lane) { reference::Observe(block.Get(lane), player, out[lane], version); });
   };
   return {"reference", play, observe};
 }

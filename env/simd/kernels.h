@@ -23,7 +23,8 @@ struct Kernels {
   // Plays `frames` frames of each game, or up to its ending. Meanwhile it fetches `upcoming`.
   void (*play)(Block& block, const Orders& orders, int frames, const Block& upcoming);
   // Writes a player's state observation in each of `lanes` where `out` says.
-  void (*observe)(const Block& block, int player, LaneSet lanes, const Row<float*>& out);
+  void (*observe)(const Block& block, int player, LaneSet lanes, const Row<float*>& out,
+                  int version);
 };
 
 // The SIMD targets that this build has and this CPU runs, fastest first.

@@ -347,7 +347,9 @@ HWY_NOINLINE void ObserveBlock(const Block& block, auto players, int player, Lan
   }
 }
 
-inline void Observe(const Block& block, int player, LaneSet lanes, const Row<float*>& rows) {
+inline void Observe(const Block& block, int player, LaneSet lanes, const Row<float*>& rows,
+                    int version) {
+  if (version == 1) return ReferenceKernels().observe(block, player, lanes, rows, version);
   WithPlayers(block,
               [&](auto players) HWY_ATTR { ObserveBlock(block, players, player, lanes, rows); });
 }

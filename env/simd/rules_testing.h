@@ -50,12 +50,13 @@ class RulesTest : public testing::TestWithParam<Kernels> {
     game = block.Get(kLane);
   }
 
-  std::array<float, obs::kSize> Observation(int p = kPlayer) {
-    std::array<float, obs::kSize> values;
+  // Zeros follow the values of a shorter version.
+  std::array<float, obs::kSize> Observation(int p = kPlayer, int version = 0) {
+    std::array<float, obs::kSize> values = {};
     Row<float*> rows = {};
     rows[kLane] = values.data();
     block.Put(kLane, game);
-    GetParam().observe(block, p, 1U << kLane, rows);
+    GetParam().observe(block, p, 1U << kLane, rows, version);
     return values;
   }
 

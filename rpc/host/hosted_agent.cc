@@ -46,8 +46,7 @@ absl::StatusOr<HostedAgent> MakeAgent(const v1::Agent& agent, const v1::Spec& sp
     XW_ASSIGN_OR_RETURN(hosted.memory_of_games,
                         host.Reserve({.bytes = spec.num_envs() * memories->BytesPerGame()}));
   }
-  hosted.view =
-      MakeSpec(ReadAs(spec.config(), hosted.agent->Sees()), spec.num_envs(), spec.autoreset());
+  hosted.view = ViewOf(*hosted.agent, spec);
   return hosted;
 }
 

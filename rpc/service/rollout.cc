@@ -18,11 +18,16 @@ constexpr int64_t kSentBytesPerRecord = 128;
 
 bool IsObservation(std::string_view name) { return name == "state" || name == "pixels"; }
 
+// Whether the agent can act on the results that the reply is made from.
+bool SharesResults(const v1::Spec& spec, const Agent& agent) {
+  return !spec.all_players() && agent.ObservationVersion() == spec.config().observation_version();
+}
+
 v1::Spec WithAllColumns(const v1::Spec& spec, const Agent& agent) {
   const Config::Observation sent = spec.config().observation();
-  return MakeSpec(
-      ReadAs(spec.config(), spec.all_players() || sent == agent.Sees() ? sent : Config::BOTH),
-      spec.num_envs(), spec.autoreset(), spec.all_players());
+  const bool needs_more = SharesResults(spec, agent) && sent != agent.Sees();
+  return MakeSpec(ReadAs(spec.config(), needs_more ? Config::BOTH : sent), spec.num_envs(),
+                  spec.autoreset(), spec.all_players());
 }
 
 std::string& AddTensor(std::string_view name, Tensors& tensors) {
@@ -85,7 +90,7 @@ absl::Status Rollout::Start() {
 
 absl::Status Rollout::Decide() {
   XW_ASSIGN_OR_RETURN(const Engine::Slots all, engine_.Select(kAllGames));
-  if (engine_.spec().all_players()) {
+  if (!SharesResults(engine_.spec(), agent_)) {
     const auto everywhere = [&](int32_t /*slot*/, int /*player*/) { return &agent_; };
     return joint_policy_.Act(all, now_.players(), everywhere, call_.temperature(), moves_);
   }

@@ -86,7 +86,7 @@ void PlayGroup(const Kernels& kernels, int group, Kind kind, Played& played) {
     });
     kernels.play(block, orders, 1 + group % 4, block);
     for (int p = 0; p < players; ++p) {
-      kernels.observe(block, p, orders.playing, rows);
+      kernels.observe(block, p, orders.playing, rows, 0);
       for (const float value : seen) played.hasher.Add(value);
     }
     ForEach(orders.playing, [&](int lane) {

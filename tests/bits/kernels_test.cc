@@ -206,12 +206,12 @@ class EquivalenceTest : public testing::TestWithParam<Kernels> {
     });
     orders.waiting = all & ~orders.playing;
     GetParam().play(block, orders, frames, block);
-    GetParam().observe(block, observer, chosen, rows);
+    GetParam().observe(block, observer, chosen, rows, 0);
     ExpectEqualAndBounded(seen, expected);
   }
 
   static void ExpectEqualAndBounded(const Observations& actual, const Observations& expected) {
-    static const auto& elements = *new std::vector(obs::Elements());
+    static const auto& elements = *new std::vector(obs::Elements(0));
     for (size_t i = 0; i < actual.size(); ++i) {
       const obs::Element& element = elements[i % obs::kSize];
       if (std::bit_cast<uint32_t>(actual[i]) != std::bit_cast<uint32_t>(expected[i]) ||

@@ -1,8 +1,10 @@
 #include "env/observation/observation.h"
 
+#include <algorithm>
 #include <array>
 #include <map>
 #include <string>
+#include <vector>
 
 #include "env/simd/rules_testing.h"
 
@@ -12,13 +14,13 @@ namespace {
 class ObservationTest : public RulesTest {
  protected:
   // By name, in the game's own units.
-  std::map<std::string, float> Observe() {
-    const std::array values = Observation();
+  std::map<std::string, float> Observe(int version = 0, int p = kPlayer) {
+    const std::array values = Observation(p, version);
     std::map<std::string, float> named;
-    for (const obs::Element& element : obs::Elements()) {
+    for (const obs::Element& element : obs::Elements(version)) {
       named.emplace(element.name, values.at(named.size()) * element.unit);
     }
-    EXPECT_EQ(named.size(), values.size());
+    EXPECT_EQ(named.size(), obs::Size(version));
     return named;
   }
 };
@@ -110,6 +112,45 @@ TEST_P(ObservationTest, ThePassIsWhereTheMeteorThenReallyIs) {
     Play(40, kFullThrottle);
     EXPECT_NEAR(seen.at("meteor0.pass_x"), meteors.position.x[0] + 3, 0.02);
     EXPECT_NEAR(seen.at("meteor0.pass_y"), meteors.position.y[0], 0.1);
+  }
+}
+
+Game Mirrored(Game game) {
+  Cars& cars = game.cars;
+  for (float* values :
+       {cars.position.x, cars.velocity.x, cars.heading, cars.yaw_rate, cars.wobble}) {
+    for (int car = 0; car < kMaxCars; ++car) values[car] = -values[car];
+  }
+  for (float* values : {game.meteors.position.x, game.meteors.velocity.x}) {
+    for (int m = 0; m < kMaxMeteors; ++m) values[m] = -values[m];
+  }
+  return game;
+}
+
+TEST_P(ObservationTest, AMirroredGameShowsEachValuesTwin) {
+  for (int version = 0; version < obs::kVersions; ++version) {
+    const std::vector<obs::Element> elements = obs::Elements(version);
+    std::vector<bool> differed(elements.size());
+    for (int seed = 0; seed < 8; ++seed) {
+      Start({.rivals = 5, .meteor_interval = 4, .min_meteor_interval = 4, .shake = 1, .players = 3},
+            seed);
+      for (int step = 0; step < 60 && game.IsPresent(kPlayer) && !game.Ended(); ++step) {
+        const float steer = -0.05f * cars.position.x[kPlayer] - 10 * cars.heading[kPlayer];
+        PlayAll(8, {ContinuousControls(std::array{steer, 1.0f, 0.0f, 0.0f}.data()), kFullThrottle});
+        const std::array seen = Observation(kPlayer, version);
+        game = Mirrored(game);
+        const std::array mirrored = Observation(kPlayer, version);
+        game = Mirrored(game);
+        for (size_t i = 0; i < elements.size(); ++i) {
+          const float twin = seen[elements[i].twin];
+          ASSERT_EQ(mirrored[i], elements[i].odd ? -twin : twin) << elements[i].name;
+          if (mirrored[i] != seen[i]) differed[i] = true;
+        }
+      }
+    }
+    for (int i = 0; i < std::ssize(elements); ++i) {
+      EXPECT_EQ(differed[i], elements[i].odd || elements[i].twin != i) << elements[i].name;
+    }
   }
 }
 
