@@ -23,7 +23,7 @@ std::vector<Element> Elements(int version) {
     for (const LaneRow& row : kLaneRows) add_lanes(row.name);
     return elements;
   }
-  add_lanes("threat");
+  add_lanes(kThreat.name);
   for (const Feature& feature : kBody) {
     for (int m = 0; m < kMeteors; ++m) add("meteor" + std::to_string(m) + ".", feature);
     for (int r = 0; r < kRivals; ++r) add("rival" + std::to_string(r) + ".", feature);

@@ -145,30 +145,37 @@ inline constexpr float kKeySteps = 16;
 inline constexpr int kKeyIndexBits = 6;
 inline constexpr int32_t kKeyIndexMask = (1 << kKeyIndexBits) - 1;
 
-// Version 1 has no values of single bodies. After the slabs it has rows of lanes, made from all.
+// Version 1 has no values of single bodies. After the slabs it has three rows of lanes, made from
+// all. A body marks `threat` if it draws level within kFarFrames, and `near` or `far` as well.
+inline constexpr float kNearFrames = 24;
+inline constexpr float kFarFrames = 100;
+
 struct LaneRow {
   constexpr float Offset(int lane) const {
-    return (static_cast<float>(lane) - (kThreatLanes - 1) / 2.0f) * width;
+    return (static_cast<float>(lane) - (kThreatLanes - 1) / 2.0f) * spacing;
   }
+  // The same in units of kLaneWidth, which is how wide the lanes of every row are.
+  constexpr float Middle(int lane) const { return Offset(lane) / kLaneWidth; }
 
   std::string_view name;
-  float after;  // It shows the bodies that draw level after this many frames, and up to `until`.
-  float until;
-  float width;     // fm from one lane to the next
-  bool on_course;  // Its middle is where the car will be by then, and not where it is.
-  float gain;      // A body's weight is gain / (delay + frames).
+  int start;      // Among all the lanes.
+  float spacing;  // fm from one lane's middle to the next
+  float gain;     // A body's weight is gain / (delay + frames until it is level), at most 1.
   float delay;
 };
 
-inline constexpr auto kLaneRows = std::to_array<LaneRow>({
-    {"threat", -1, 240, 1.5f, false, 16, 16},
-    {"near", -1, 24, 1, true, 24, 24},
-    {"far", 24, 100, 2, false, 40, 16},
-});
+inline constexpr LaneRow kThreat = {"threat", 0, kLaneWidth, kImminenceFrames, kImminenceFrames};
+// This row lies about where the car will be on its present course, and the others about where it
+// is.
+inline constexpr LaneRow kNear = {"near", kThreatLanes, 1, 24, 24};
+inline constexpr LaneRow kFar = {"far", 2 * kThreatLanes, 2, 40, 16};
+inline constexpr std::array kLaneRows = {kThreat, kNear, kFar};
+inline constexpr int kAllLanes = kLaneRows.size() * kThreatLanes;
 
-constexpr int Size(int version) {
-  return version == 0 ? kSize : kThreatsStart + kThreatLanes * static_cast<int>(kLaneRows.size());
-}
+// A body blocks some of each lane whose middle is within this many lane widths.
+constexpr float Span(float reach) { return reach / kLaneWidth + 0.5f; }
+
+constexpr int Size(int version) { return version == 0 ? kSize : kThreatsStart + kAllLanes; }
 
 // What a player sees once its car has been removed: only that it is in the sea.
 inline constexpr std::array<float, kSize> kOut = [] {

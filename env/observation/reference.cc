@@ -41,19 +41,28 @@ float SlabCondition(const Game& game, int32_t slab) {
   return obs::kShaking + static_cast<float>(age - 1) * obs::kConditionPerShakeFrame;
 }
 
-// The height after `frames` of a body that rests at height `rest` and bounces once.
-float HeightAfter(float frames, float y, float vy, float rest, float bounce) {
-  const float impact = std::sqrt(vy * vy + 2 * kGravity * std::max(y - rest, 0.0f));
-  const float since_landing = frames - (vy + impact) * (1 / kGravity);
-  if (since_landing < 0) return y + frames * (vy - kGravity / 2 * frames);
-  const float rebound = since_landing * (bounce * impact - kGravity / 2 * since_landing);
+// The height after `frames` of a body that falls freely.
+float HeightInFlight(float frames, float y, float vy, float gravity) {
+  return y + frames * (vy - gravity / 2 * frames);
+}
+
+// The same for one that rests at height `rest` and bounces once.
+float HeightAfter(float frames, float y, float vy, float rest, float bounce, float gravity) {
+  const float impact = std::sqrt(vy * vy + 2 * gravity * std::max(y - rest, 0.0f));
+  const float since_landing = frames - (vy + impact) * (1 / gravity);
+  if (since_landing < 0) return HeightInFlight(frames, y, vy, gravity);
+  const float rebound = since_landing * (bounce * impact - gravity / 2 * since_landing);
   return rebound > 0 ? rest + rebound : rest;
+}
+
+// By how much a body at height `y` is too low for the car to pass under it.
+float TooLow(float y, float reach) {
+  return std::clamp(reach + obs::kThreatHeadroom - y, 0.0f, obs::kMaxThreat);
 }
 
 // For a body that will pass at `x` from where the car is now, and at height `y`.
 void AddThreat(float x, float y, float reach, float imminence, float* out) {
-  const float too_low = std::clamp(reach + obs::kThreatHeadroom - y, 0.0f, obs::kMaxThreat);
-  const float per_blocked_fm = imminence * too_low * (1 / obs::kLaneWidth);
+  const float per_blocked_fm = imminence * TooLow(y, reach) * (1 / obs::kLaneWidth);
   for (int lane = 0; lane < obs::kThreatLanes; ++lane) {
     const float blocked = reach + obs::kLaneWidth / 2 - std::abs(x - obs::LaneOffset(lane));
     float& threat = out[obs::kThreatsStart + lane];
@@ -84,7 +93,7 @@ void ObserveBody(const Game& game, int player, int body, Vec3 position, Vec3 vel
       closing || level ? obs::kImminenceFrames / (obs::kImminenceFrames + frames) : 0;
   const bool meteor = body < obs::kMeteors;
   const float pass_y = HeightAfter(frames, position.y, velocity.y, meteor ? kMeteorRadius : 0,
-                                   meteor ? kMeteorBounce : 0);
+                                   meteor ? kMeteorBounce : 0, kGravity);
   put(obs::kImminence, imminence);
   put(obs::kPassX, x + vx * frames);
   put(obs::kPassY, pass_y);
@@ -142,41 +151,44 @@ void ObserveRivals(const Game& game, int player, float* out) {
   }
 }
 
-// Version 1: marks the lanes that one body will block.
-void MarkLanes(const Game& game, int player, Vec3 position, Vec3 velocity, bool meteor,
-               bool is_player, float* out) {
-  const Vec3 own_velocity = game.cars.velocity.Get(player);
+// Version 1: marks the lanes that one body will block when it draws level.
+void MarkLanes(const Game& game, int player, Vec3 position, Vec3 velocity, Obstacle kind,
+               float* out) {
   const Vec3 offset = position - game.cars.position.Get(player);
-  const float vz = velocity.z - own_velocity.z;
-  const bool level = is_player && std::abs(offset.z) < obs::kLevel;
-  if (!level && !(offset.z * vz < 0)) return;
-  const float frames = level ? 0 : std::abs(offset.z / vz);
+  const Vec3 own_velocity = game.cars.velocity.Get(player);
+  const bool level = kind == Obstacle::kPlayer && std::abs(offset.z) < obs::kLevel;
+  const float frames = level ? 0 : offset.z / (own_velocity.z - velocity.z);
+  const bool due = level || (frames > 0 && frames <= obs::kFarFrames);
+  if (!due || position.y <= obs::kMeteorLowest) return;
+
+  const bool meteor = kind == Obstacle::kMeteor;
+  const float gravity = game.physics().Gravity();
   const float reach = meteor ? kMeteorReach : kCarReach;
-  const float y = HeightAfter(frames, position.y, velocity.y, meteor ? kMeteorRadius : 0,
-                              meteor ? kMeteorBounce : 0);
-  const float too_low = std::clamp(reach + obs::kThreatHeadroom - y, 0.0f, obs::kMaxThreat);
-  float* lanes = out + obs::kThreatsStart;
-  for (const obs::LaneRow& row : obs::kLaneRows) {
-    const float x = offset.x + (velocity.x - (row.on_course ? own_velocity.x : 0)) * frames;
-    const float threat = too_low * (row.gain / (row.delay + frames));
-    for (int lane = 0; frames > row.after && frames <= row.until && lane < obs::kThreatLanes;
-         ++lane) {
-      const float blocked = reach + obs::kLaneWidth / 2 - std::abs(x - row.Offset(lane));
-      lanes[lane] = std::max(lanes[lane], std::min(blocked / obs::kLaneWidth, 1.0f) * threat);
+  const float y =
+      meteor ? HeightAfter(frames, position.y, velocity.y, kMeteorRadius, kMeteorBounce, gravity)
+             : HeightInFlight(frames, position.y, velocity.y, gravity);
+  const auto mark = [&](const obs::LaneRow& row, float x) {
+    const float threat = TooLow(y, reach) * (row.gain / (row.delay + frames));
+    for (int lane = 0; lane < obs::kThreatLanes; ++lane) {
+      const float share = obs::Span(reach) - std::abs(x * (1 / obs::kLaneWidth) - row.Middle(lane));
+      float& value = out[obs::kThreatsStart + row.start + lane];
+      value = std::max(value, std::min(share, 1.0f) * threat);
     }
-    lanes += obs::kThreatLanes;
-  }
+  };
+  const float x = offset.x + velocity.x * frames;
+  mark(obs::kThreat, x);
+  frames <= obs::kNearFrames ? mark(obs::kNear, x - own_velocity.x * frames) : mark(obs::kFar, x);
 }
 
 void ObserveLanes(const Game& game, int player, float* out) {
   const Meteors& meteors = game.meteors;
   for (int m = 0; m < game.meteor_count; ++m) {
-    if (meteors.position.y[m] <= obs::kMeteorLowest) continue;
-    MarkLanes(game, player, meteors.position.Get(m), meteors.velocity.Get(m), true, false, out);
+    MarkLanes(game, player, meteors.position.Get(m), meteors.velocity.Get(m), Obstacle::kMeteor,
+              out);
   }
   ForEach(game.Present() & ~(1U << player), [&](int car) {
-    MarkLanes(game, player, game.cars.position.Get(car), game.cars.velocity.Get(car), false,
-              car < game.PlayerCount(), out);
+    MarkLanes(game, player, game.cars.position.Get(car), game.cars.velocity.Get(car),
+              car < game.PlayerCount() ? Obstacle::kPlayer : Obstacle::kRival, out);
   });
 }
 

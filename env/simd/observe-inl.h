@@ -15,7 +15,7 @@
 #include <utility>
 
 #include "env/observation/observation.h"
-#include "env/simd/meteors-inl.h"
+#include "env/simd/threats-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace xworld::HWY_NAMESPACE {
@@ -27,8 +27,9 @@ using Outputs = float* [kLanes];
 
 // The next block's observations usually follow this one's, and are fetched meanwhile. In a race,
 // each player fetches its share of them.
+template <int kVersion>
 struct NextOutput {
-  static constexpr int kBytes = sizeof(float) * obs::kSize;
+  static constexpr int kBytes = sizeof(float) * obs::Size(kVersion);
   static constexpr int kLines = 1 + kLanes * kBytes / kCacheLine / (obs::kMeteors + kLanes);
 
   HWY_INLINE NextOutput(const float* first, int players, int player)
@@ -221,7 +222,7 @@ HWY_INLINE void Pick(const auto* rows, int first, int end, Part in, Ints keys, M
   in.Write(body.velocity.z, vz);
 }
 
-HWY_INLINE void PickBodies(const Block& block, Part in, Bodies& bodies, NextOutput& upcoming) {
+HWY_INLINE void PickBodies(const Block& block, Part in, Bodies& bodies, NextOutput<0>& upcoming) {
   for (int i = 0; i < obs::kMeteors; ++i) {
     const Ints keys = in(bodies.keys[i]);
     const Ints index = keys & All(obs::kKeyIndexMask);
@@ -233,16 +234,6 @@ HWY_INLINE void PickBodies(const Block& block, Part in, Bodies& bodies, NextOutp
   for (int i = obs::kMeteors; i < obs::kBodies; ++i) {
     Pick(block.cars, int{in.players == 1}, kMaxCars, in, in(bodies.keys[i]), bodies.motion[i]);
   }
-}
-
-HWY_INLINE Floats HeightAfter(Floats frames, Floats y, Floats vy, Floats rest, Floats bounce) {
-  // Whichever zero Max picks, the sum under the root is the same.
-  const Floats impact = hn::Sqrt(vy * vy + All(2 * kGravity) * hn::Max(y - rest, All(0.0f)));
-  const Floats since_landing = frames - (vy + impact) * All(1 / kGravity);
-  const Floats falling = y + frames * (vy - All(kGravity / 2) * frames);
-  const Floats rebound = since_landing * (bounce * impact - All(kGravity / 2) * since_landing);
-  return hn::IfThenElse(since_landing < All(0.0f), falling,
-                        rest + hn::IfThenElseZero(rebound > All(0.0f), rebound));
 }
 
 HWY_INLINE void DescribeBodies(const Block& block, int player, Part in, Bodies& bodies,
@@ -281,9 +272,9 @@ HWY_INLINE void DescribeBodies(const Block& block, int player, Part in, Bodies& 
   }
   for (int i = 0; i < obs::kBodies; ++i) {
     const bool meteor = i < obs::kMeteors;
-    const Floats pass_y =
-        HeightAfter(frames[i], in(bodies.motion[i].position.y), in(bodies.motion[i].velocity.y),
-                    All(meteor ? kMeteorRadius : 0), All(meteor ? kMeteorBounce : 0));
+    const Floats pass_y = HeightAfter(
+        frames[i], in(bodies.motion[i].position.y), in(bodies.motion[i].velocity.y),
+        All(meteor ? kMeteorRadius : 0), All(meteor ? kMeteorBounce : 0), All(kGravity));
     put(obs::kPassY, i, pass_y);
     const Floats safe_y = All((meteor ? kMeteorReach : kCarReach) + obs::kThreatHeadroom);
     const Floats too_low = hn::Min(hn::Max(safe_y - pass_y, All(0.0f)), All(obs::kMaxThreat));
@@ -314,14 +305,16 @@ HWY_INLINE void MapThreats(const Bodies& bodies, ptrdiff_t game, float* out) {
   }
 }
 
+template <int kVersion>
 HWY_NOINLINE void ObserveBlock(const Block& block, auto players, int player, LaneSet lanes,
                                const Row<float*>& rows) {
   if (players == 1) player = kPlayer;  // So that the compiler knows.
   alignas(kCacheLine) float unwanted[obs::kSize];
   for (Part in = {0, players}; in.at < kBlockGames; in.at += kLanes) {
     const LaneSet wanted = lanes & in.Lanes(Has(in(block.cached.present), player));
-    ForEach(lanes & in.lanes() & ~wanted,
-            [&](int lane) HWY_ATTR { std::ranges::copy(obs::kOut, rows[lane]); });
+    ForEach(lanes & in.lanes() & ~wanted, [&](int lane) HWY_ATTR {
+      std::copy_n(obs::kOut.begin(), obs::Size(kVersion), rows[lane]);
+    });
     if (wanted == 0) continue;
     Outputs out;
     for (int i = 0; i < kLanes; ++i) {
@@ -333,25 +326,37 @@ HWY_NOINLINE void ObserveBlock(const Block& block, auto players, int player, Lan
     ForEach(wanted, [&](int lane) HWY_ATTR {
       stretches[lane - in.at].Copy(block.road[lane], under_player[lane], block.window_start[lane]);
     });
-    Bodies bodies;
-    NextOutput upcoming(rows[std::countr_zero(lanes & in.lanes())], players, player);
-    FindNearest(block, player, in, in.MaskOf(wanted), bodies);
-    PickBodies(block, in, bodies, upcoming);
-    ObserveOwn(block, player, in, out);
-    DescribeBodies(block, player, in, bodies, out);
-    ForEach(wanted, [&](int lane) HWY_ATTR {
-      upcoming.More();
-      stretches[lane - in.at].Grade(rows[lane]);
-      MapThreats(bodies, lane, rows[lane]);
-    });
+    NextOutput<kVersion> upcoming(rows[std::countr_zero(lanes & in.lanes())], players, player);
+    const auto finish = [&](const auto& write_lanes) HWY_ATTR {
+      ForEach(wanted, [&](int lane) HWY_ATTR {
+        upcoming.More();
+        stretches[lane - in.at].Grade(rows[lane]);
+        write_lanes(lane);
+      });
+    };
+    if constexpr (kVersion == 0) {
+      Bodies bodies;
+      FindNearest(block, player, in, in.MaskOf(wanted), bodies);
+      PickBodies(block, in, bodies, upcoming);
+      ObserveOwn(block, player, in, out);
+      DescribeBodies(block, player, in, bodies, out);
+      finish([&](int lane) HWY_ATTR { MapThreats(bodies, lane, rows[lane]); });
+    } else {
+      Threats threats;
+      threats.Find(block, player, in, in.MaskOf(wanted), [&]() HWY_ATTR { upcoming.More(); });
+      ObserveOwn(block, player, in, out);
+      threats.Draw();
+      finish([&](int lane) HWY_ATTR { threats.Write(lane - in.at, rows[lane]); });
+    }
   }
 }
 
 inline void Observe(const Block& block, int player, LaneSet lanes, const Row<float*>& rows,
                     int version) {
-  if (version == 1) return ReferenceKernels().observe(block, player, lanes, rows, version);
-  WithPlayers(block,
-              [&](auto players) HWY_ATTR { ObserveBlock(block, players, player, lanes, rows); });
+  WithPlayers(block, [&](auto players) HWY_ATTR {
+    version == 0 ? ObserveBlock<0>(block, players, player, lanes, rows)
+                 : ObserveBlock<1>(block, players, player, lanes, rows);
+  });
 }
 
 }  // namespace xworld::HWY_NAMESPACE

@@ -23,6 +23,10 @@ constexpr uint64_t kPhysicsHash = 0x94F39E7BF809FDAF;  // The same games with ot
 
 constexpr uint64_t kRaceHash = 0xCF8E73C69460AF2C;  // And with 2 to 8 players, in either physics.
 
+// These hash the same three kinds of play with observation version 1.
+constexpr std::array<uint64_t, 3> kVersion1Hashes = {0xBA6C9E011F69A3F8, 0x906F1835E42EB0E2,
+                                                     0xCA387202ED15390C};
+
 enum class Kind : uint8_t { kPlain, kVaried, kRace };
 
 constexpr int kGroups = 6;
@@ -66,18 +70,19 @@ struct Played {
 };
 
 // Each group lies in other lanes of its block.
-void PlayGroup(const Kernels& kernels, int group, Kind kind, Played& played) {
+void PlayGroup(const Kernels& kernels, int group, Kind kind, int version, Played& played) {
   const int players = kind == Kind::kRace ? std::array{2, 3, 4, 5, 7, 8}[group] : 1;
   const bool varied = kind == Kind::kVaried || players == 3 || players == 7;
   Block block(players);
-  std::array<float, size_t{kGames} * obs::kSize> seen;
+  const size_t size = obs::Size(version);
+  std::vector<float> seen(kGames * size);
   Orders orders = {.playing = ((1U << kGames) - 1) << group};
   Row<float*> rows = {};
   Game game;
   for (int i = 0; i < kGames; ++i) {
     Start(game, group * kGames + i, varied, players);
     block.Put(group + i, game);
-    rows[group + i] = &seen[i * size_t{obs::kSize}];
+    rows[group + i] = &seen[i * size];
   }
   for (int step = 0; step < kSteps; ++step) {
     ForEach(orders.playing, [&](int lane) {
@@ -86,7 +91,7 @@ void PlayGroup(const Kernels& kernels, int group, Kind kind, Played& played) {
     });
     kernels.play(block, orders, 1 + group % 4, block);
     for (int p = 0; p < players; ++p) {
-      kernels.observe(block, p, orders.playing, rows, 0);
+      kernels.observe(block, p, orders.playing, rows, version);
       for (const float value : seen) played.hasher.Add(value);
     }
     ForEach(orders.playing, [&](int lane) {
@@ -101,11 +106,12 @@ void PlayGroup(const Kernels& kernels, int group, Kind kind, Played& played) {
   }
 }
 
-bool Check(const Kernels& kernels, Kind kind) {
+bool Check(const Kernels& kernels, Kind kind, int version) {
   Played played;
-  for (int group = 0; group < kGroups; ++group) PlayGroup(kernels, group, kind, played);
-  const bool right = played.hasher.hash() ==
-                     std::array{kCoreHash, kPhysicsHash, kRaceHash}[static_cast<int>(kind)];
+  for (int group = 0; group < kGroups; ++group) PlayGroup(kernels, group, kind, version, played);
+  const std::array hashes =
+      version == 0 ? std::array{kCoreHash, kPhysicsHash, kRaceHash} : kVersion1Hashes;
+  const bool right = played.hasher.hash() == hashes[static_cast<int>(kind)];
   std::printf("  %-18.*s%016" PRIX64 " after %d episodes and %d contacts%s\n",
               static_cast<int>(kernels.name.size()), kernels.name.data(), played.hasher.hash(),
               played.episodes, played.contacts, right ? "" : ": WRONG");
@@ -120,8 +126,10 @@ int main() {
   targets.push_back(xworld::ReferenceKernels());
   bool equal = true;
   using enum xworld::Kind;
-  for (const xworld::Kind kind : {kPlain, kVaried, kRace}) {
-    for (const xworld::Kernels& kernels : targets) equal &= xworld::Check(kernels, kind);
+  for (int version = 0; version < xworld::obs::kVersions; ++version) {
+    for (const xworld::Kind kind : {kPlain, kVaried, kRace}) {
+      for (const xworld::Kernels& kernels : targets) equal &= xworld::Check(kernels, kind, version);
+    }
   }
   return equal ? 0 : 1;
 }

@@ -37,7 +37,8 @@ void StartGolden(Batch& batch, int index, int32_t slot, const char* preset) {
 }
 
 void HashRow(const Timestep& results, int row, Hasher& hasher) {
-  for (int i = 0; i < obs::kSize; ++i) hasher.Add(results.state()[row * obs::kSize + i]);
+  const int size = obs::Size(results.observation_version());
+  for (int i = 0; i < size; ++i) hasher.Add(results.state()[row * size + i]);
   hasher.Add(results.reward()[row], results.terminated()[row], results.truncated()[row],
              results.score()[row], results.frame()[row], results.contacts()[row],
              results.ending()[row], results.tag()[row], results.episode_seed()[row]);
@@ -71,7 +72,7 @@ int32_t GoldenAction(const Timestep& seen, int seat) {
   const uint64_t dice = RandomBits(seen.episode_seed()[seat] + seat % seen.players(),
                                    Purpose::kDriver, seen.frame()[seat]);
   if (dice % 32 == 0) return static_cast<int32_t>(dice / 32 % kDiscreteActions);
-  const float* state = seen.state() + ptrdiff_t{seat} * obs::kSize;
+  const float* state = seen.state() + ptrdiff_t{seat} * obs::Size(seen.observation_version());
   const float error = 0.1f * state[obs::kX] + state[obs::kHeadingSin] + state[obs::kYawRate] / 16;
   return DiscreteAction(error > 0.05f ? -1 : error < -0.05f ? 1 : 0, 1);
 }

@@ -1,4 +1,4 @@
-// The trajectory that ties rules version 0 and observation version 0 to their behaviour.
+// The trajectories that tie rules version 0 and the observation's versions to their behaviour.
 
 #ifndef XWORLD_TESTS_BITS_GOLDEN_H_
 #define XWORLD_TESTS_BITS_GOLDEN_H_
@@ -19,6 +19,10 @@ inline constexpr uint64_t kPhysicsHash = 0x80DC146CEE1B1C4D;
 // These hash races of 2, 3 and 8 players.
 inline constexpr std::array<uint64_t, 3> kRaceHashes = {0xC779428E43987D34, 0x4F9A64B57ADC09D7,
                                                         0xF2FB3332C483615C};
+
+// These hash observation version 1: the first play, that with other physics, and races of 8.
+inline constexpr std::array<uint64_t, 3> kVersion1Hashes = {0x7597053CF32D7361, 0x1554419FE007048A,
+                                                            0x65339F1B7B37F945};
 
 inline constexpr std::array kGoldenPresets = {"normal", "extra", "normal",
                                               "rain",   "storm", "practice"};

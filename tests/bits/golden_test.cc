@@ -43,6 +43,23 @@ TEST_P(GoldenTest, OtherPhysicsHasAHashOfItsOwn) {
   }
 }
 
+TEST_P(GoldenTest, ObservationVersion1HasHashesOfItsOwn) {
+  ThreadPool pool(2);
+  for (int i = 0; i < 3; ++i) {
+    EngineOptions options = {.kernels = GetParam(), .all_players = i == 2};
+    options.config.set_observation_version(1);
+    if (options.all_players) options.config.set_players(8);
+    for (const int games : {5, 37}) {
+      options.num_envs = games;
+      const auto engine = *Engine::Create(options, pool);
+      EXPECT_EQ(
+          i == 1 ? PlayGoldenGames(*engine, 30, kPhysicsPresets) : PlayGoldenGames(*engine, 30),
+          kVersion1Hashes[i])
+          << games << " games, play " << i;
+    }
+  }
+}
+
 TEST_P(GoldenTest, RacesHaveHashesOfTheirOwn) {
   ThreadPool pool(2);
   for (int i = 0; i < 3; ++i) {

@@ -190,9 +190,6 @@ class EquivalenceTest : public testing::TestWithParam<Kernels> {
     const LaneSet chosen = dice.Below(8) == 0 ? dice.Below(1 << kBlockGames) & all : all;
     const int observer = dice.Below(block.players);
     Orders orders;
-    Observations seen = {};
-    Observations expected = {};
-    Row<float*> rows = {};
     ForEach(chosen, [&](int i) {
       Game& game = games[i];
       orders.playing |= LaneSet{!game.Ended()} << i;
@@ -201,19 +198,28 @@ class EquivalenceTest : public testing::TestWithParam<Kernels> {
         orders.controls[p][i] = controls[p] = RandomControls(dice, game, p);
       }
       for (int n = 0; n < frames && !game.Ended(); ++n) reference::PlayFrame(game, controls);
-      reference::Observe(game, observer, &expected[i * size_t{obs::kSize}]);
-      rows[i] = &seen[i * size_t{obs::kSize}];
     });
     orders.waiting = all & ~orders.playing;
     GetParam().play(block, orders, frames, block);
-    GetParam().observe(block, observer, chosen, rows, 0);
-    ExpectEqualAndBounded(seen, expected);
+    for (int version = 0; version < obs::kVersions; ++version) {
+      Observations seen = {};
+      Observations expected = {};
+      Row<float*> rows = {};
+      ForEach(chosen, [&](int i) {
+        const int start = i * obs::Size(version);
+        reference::Observe(games[i], observer, &expected[start], version);
+        rows[i] = &seen[start];
+      });
+      GetParam().observe(block, observer, chosen, rows, version);
+      ExpectEqualAndBounded(seen, expected, version);
+    }
   }
 
-  static void ExpectEqualAndBounded(const Observations& actual, const Observations& expected) {
-    static const auto& elements = *new std::vector(obs::Elements(0));
+  static void ExpectEqualAndBounded(const Observations& actual, const Observations& expected,
+                                    int version) {
+    static const auto& elements = *new std::array{obs::Elements(0), obs::Elements(1)};
     for (size_t i = 0; i < actual.size(); ++i) {
-      const obs::Element& element = elements[i % obs::kSize];
+      const obs::Element& element = elements[version][i % obs::Size(version)];
       if (std::bit_cast<uint32_t>(actual[i]) != std::bit_cast<uint32_t>(expected[i]) ||
           !(actual[i] >= element.low && actual[i] <= element.high)) {
         FAIL() << element.name << " is " << actual[i] << ", and the reference's " << expected[i];

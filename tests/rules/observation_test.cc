@@ -14,14 +14,25 @@ namespace {
 class ObservationTest : public RulesTest {
  protected:
   // By name, in the game's own units.
-  std::map<std::string, float> Observe(int version = 0, int p = kPlayer) {
-    const std::array values = Observation(p, version);
+  std::map<std::string, float> Observe(int version = 0) {
+    const std::array values = Observation(kPlayer, version);
     std::map<std::string, float> named;
     for (const obs::Element& element : obs::Elements(version)) {
       named.emplace(element.name, values.at(named.size()) * element.unit);
     }
     EXPECT_EQ(named.size(), obs::Size(version));
     return named;
+  }
+
+  // Expects these values in a row of version 1, and 0 in its other lanes.
+  void ExpectRow(const std::string& row, const std::map<int, float>& marked,
+                 float tolerance = 1e-5f) {
+    const auto seen = Observe(1);
+    for (int lane = 0; lane < obs::kThreatLanes; ++lane) {
+      EXPECT_NEAR(seen.at(row + std::to_string(lane)), marked.contains(lane) ? marked.at(lane) : 0,
+                  tolerance)
+          << row << lane;
+    }
   }
 };
 INSTANTIATE_TEST_SUITE_P(, ObservationTest, testing::ValuesIn(AllKernels()),
@@ -113,6 +124,60 @@ TEST_P(ObservationTest, ThePassIsWhereTheMeteorThenReallyIs) {
     EXPECT_NEAR(seen.at("meteor0.pass_x"), meteors.position.x[0] + 3, 0.02);
     EXPECT_NEAR(seen.at("meteor0.pass_y"), meteors.position.y[0], 0.1);
   }
+}
+
+TEST_P(ObservationTest, Version1StartsWithTheSameCarAndSlabs) {
+  Start({.rivals = 7, .meteor_interval = 4, .min_meteor_interval = 4, .shake = 1});
+  Play(100, kFullThrottle);
+  game.road.Damage(game.origin_slab + SlabAt(Position().z) + 3, 500);
+  const std::array first = Observation(kPlayer, 0);
+  EXPECT_TRUE(std::equal(&first[0], &first[obs::kThreatsStart], Observation(kPlayer, 1).begin()));
+  EXPECT_EQ(obs::Size(1), 80);
+}
+
+TEST_P(ObservationTest, TheNearRowFollowsTheCarsCourse) {
+  Place(kPlayer, {2, 0, 0}, {0.125f, 0, 4});
+  AddRival({5, 0, 48}, {0, 0, 2});  // Level in 24 frames, by when the car has drifted into it.
+  ExpectRow("threat", {{8, 0.8f / 3}, {9, 0.8f}, {10, 0.8f}, {11, 0.8f / 3}});
+  ExpectRow("near", {{5, 1 / 6.0f}, {6, 5 / 6.0f}, {7, 1}, {8, 1}, {9, 5 / 6.0f}, {10, 1 / 6.0f}});
+  ExpectRow("far", {});
+}
+
+TEST_P(ObservationTest, TheFarRowShowsEveryBodyUpTo100FramesAway) {
+  Place(kPlayer, {0, 0, 0}, {0.125f, 0, 4});
+  for (int i = 1; i <= 8; ++i) AddMeteor({0, 80, 10.0f * static_cast<float>(i)});  // Still high.
+  AddRival({-12, 0, 128}, {0, 0, 2});     // Level in 64 frames.
+  AddRival({12, 0, -64}, {0, 0, 5});      // The same, from behind.
+  AddRival({0, 0, 202}, {0, 0, 2});       // In 101 frames.
+  AddRival({0, 0, 40}, {0, 0, 5});        // It pulls away.
+  AddRival({0, -3, 100}, {0, -0.3f, 2});  // It has fallen through the road.
+  AddMeteor({0, 2, 336});                 // At rest, and level in 84 frames.
+  ExpectRow("far", {{1, 1}, {2, 1}, {6, 0.4f}, {7, 0.8f}, {8, 0.8f}, {9, 0.4f}, {13, 1}, {14, 1}});
+  ExpectRow("near", {});
+}
+
+TEST_P(ObservationTest, Version1PredictsWithTheGamesGravity) {
+  for (const float gravity : {0.5f, 1.0f, 3.0f}) {
+    for (const float height : {7.0f, 11.5f, 27.0f}) {
+      Start({.physics = {.gravity = gravity}});
+      Place(kPlayer, {-8, 0, 0}, {0, 0, 4});
+      AddMeteor({-1, height, 160});
+      const float seen = Observe(1).at("far11");
+      Play(40, kFullThrottle);
+      const float too_low = std::clamp(4.5f - meteors.position.y[0], 0.0f, 2.0f);
+      EXPECT_NEAR(seen, too_low * 40 / (16 + 40), 0.1) << gravity << ", from " << height;
+    }
+  }
+}
+
+TEST_P(ObservationTest, AnotherPlayerAlongsideShowsAtItsFullWeight) {
+  Start({.players = 2});
+  Place(kPlayer, {0, 0, 0}, {0, 0, 4});
+  Place(1, {3, 0, -3}, {0, 0, 4});
+  AddRival({-3, 0, -3}, {0, 0, 4});  // A rival keeps its lane, so one that is passed is no threat.
+  ExpectRow("threat", {{8, 2 / 3.0f}, {9, 2}, {10, 2}, {11, 2 / 3.0f}});
+  Place(1, {3, 0, -4}, {0, 0, 4});
+  ExpectRow("threat", {});
 }
 
 Game Mirrored(Game game) {
