@@ -29,7 +29,8 @@ class Agent {
 
   // The observations that it reads. It takes the state as floats, and needs all the info.
   virtual v1::Config::Observation Sees() const { return v1::Config::STATE; }
-  virtual int ObservationVersion() const { return 0; }
+  // It is shown this version of the state in any batch. One that reads none gives the batch's.
+  virtual int ObservationVersion() const = 0;
   virtual bool SeesTrueState() const { return false; }
 
   // Tells one file from another; empty for an agent without any.
@@ -53,14 +54,17 @@ v1::Spec ViewOf(const Agent& agent, const v1::Spec& spec);
 class DiscreteAgent : public Agent {
  public:
   explicit DiscreteAgent(const v1::Spec& spec)
-      : continuous_(spec.config().action() == v1::Config::CONTINUOUS) {}
+      : continuous_(spec.config().action() == v1::Config::CONTINUOUS),
+        version_(spec.config().observation_version()) {}
 
+  int ObservationVersion() const override { return version_; }
   absl::Status Act(const Timestep& seen, float temperature, Moves& moves) final;
 
  private:
   virtual void Choose(const Timestep& seen, std::span<int32_t> choices) = 0;
 
   bool continuous_;
+  int version_;
   std::vector<int32_t> choices_;
 };
 

@@ -35,6 +35,11 @@ class OnnxAgent final : public Agent {
     return signature_.sees_state() ? Config::BOTH : Config::PIXELS;
   }
 
+  int ObservationVersion() const override {
+    return signature_.sees_state() ? signature_.observation_version()
+                                   : load_.spec().config().observation_version();
+  }
+
   std::string Fingerprint() const override {
     return absl::StrCat(absl::Hex(Checksum(load_.model())));
   }

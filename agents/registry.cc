@@ -50,6 +50,8 @@ class ScriptedAgent final : public DiscreteAgent {
   explicit ScriptedAgent(const v1::Spec& spec)
       : DiscreteAgent(spec), frame_skip_(spec.config().frame_skip()) {}
 
+  int ObservationVersion() const override { return 0; }
+
  private:
   void Choose(const Timestep& seen, std::span<int32_t> choices) override {
     for (size_t row = 0; row < choices.size(); ++row) {

@@ -20,6 +20,7 @@ class Binding {
 
   const Signature& signature() const { return signature_; }
   void set_gives_probabilities(bool gives) { signature_.set_gives_probabilities(gives); }
+  void set_observation_version(int version) { signature_.set_observation_version(version); }
 
   // The action and the memory come from these.
   const std::vector<std::string>& outputs() const { return outputs_; }

@@ -10,6 +10,7 @@
 #include "base/status.h"
 #include "configs/config.h"
 #include "env/batch/spec.h"
+#include "env/observation/observation.h"
 
 namespace xworld::onnx {
 namespace {
@@ -188,6 +189,19 @@ std::string Stem(std::string_view name) {
 std::string ShortStem(std::string_view name) {
   const std::string stem = Stem(name);
   return stem.substr(0, stem.find_last_not_of("0123456789nt") + 1);
+}
+
+std::vector<int> PossibleVersions(const Session& session, const v1::Spec& spec) {
+  std::vector<int> versions;
+  Config config = spec.config();
+  for (int version = 0; version < obs::kVersions; ++version) {
+    config.set_observation_version(version);
+    const auto [pixels, state] = FindObservations(session, FormsOf(config));
+    // An input beside pixels that has the size of a later state may be a memory.
+    if (state || (pixels && version == 0)) versions.push_back(version);
+  }
+  if (versions.empty()) versions.push_back(spec.config().observation_version());
+  return versions;
 }
 
 absl::StatusOr<std::vector<Layout>> PossibleLayouts(const Session& session, const v1::Spec& spec) {

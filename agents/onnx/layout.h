@@ -31,6 +31,9 @@ struct Layout {
   std::vector<Input> inputs;
 };
 
+// Lists the versions whose state fits an input, oldest first, or else only that of `spec`.
+std::vector<int> PossibleVersions(const Session& session, const v1::Spec& spec);
+
 // Lists at least one, with the fastest and most usual first.
 absl::StatusOr<std::vector<Layout>> PossibleLayouts(const Session& session, const v1::Spec& spec);
 

@@ -47,12 +47,14 @@ class Samples {
     if (std::ranges::count(spec.config().camera().channels(), Config::Camera::SEGMENTATION) > 0) {
       levels_ = kFewestClasses;
     }
+    const int version = spec.config().observation_version();
     const Recipe recipe = RecipeOf(DefaultConfig());
     const AllControls throttle = {DiscreteControls(DiscreteAction(0, 1))};
     Game game;
     StartGame(game, recipe.For(0), 0);
     for (State& state : states_) {
-      reference::Observe(game, kPlayer, state.data());
+      state.resize(obs::Size(version));
+      reference::Observe(game, kPlayer, state.data(), version);
       for (int i = 0; i < kFramesBetweenSamples && game.players[kPlayer].Running(); ++i) {
         reference::PlayFrame(game, throttle);
       }
@@ -80,7 +82,7 @@ class Samples {
   }
 
  private:
-  using State = std::array<float, obs::kSize>;
+  using State = std::vector<float>;
 
   std::array<State, kSamples> states_;
   size_t picture_bytes_;
@@ -161,10 +163,8 @@ absl::Status DrawsByItself() {
       "best action, as with eval() and deterministic=True, and let a rollout's temperature draw");
 }
 
-}  // namespace
-
-absl::StatusOr<Binding> Probe(const Session& session, const Influences& influences,
-                              const v1::Spec& spec) {
+absl::StatusOr<Binding> ProbeVersion(const Session& session, const Influences& influences,
+                                     const v1::Spec& spec) {
   XW_ASSIGN_OR_RETURN(const std::vector<Layout> layouts, PossibleLayouts(session, spec));
   const Samples samples(spec);
   const bool discrete = spec.config().action() == Config::DISCRETE;
@@ -197,6 +197,21 @@ absl::StatusOr<Binding> Probe(const Session& session, const Influences& influenc
   XW_RETURN_IF_ERROR(refusal);
   return Invalid("the model's rows affect each other, whichever axis is taken for the games'; ",
                  kHowToMarkTheAxis);
+}
+
+}  // namespace
+
+absl::StatusOr<Binding> Probe(const Session& session, const Influences& influences, v1::Spec spec) {
+  absl::Status refusal;
+  for (const int version : PossibleVersions(session, spec)) {
+    spec.mutable_config()->set_observation_version(version);
+    absl::StatusOr<Binding> binding = ProbeVersion(session, influences, spec);
+    refusal.Update(binding.status());
+    if (!binding.ok()) continue;
+    binding->set_observation_version(version);
+    return binding;
+  }
+  return refusal;
 }
 
 }  // namespace xworld::onnx

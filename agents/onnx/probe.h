@@ -10,9 +10,8 @@
 namespace xworld::onnx {
 
 // Returns a binding under which a game's results depend on that game alone. Refuses a model that
-// has none for batches like `spec`.
-absl::StatusOr<Binding> Probe(const Session& session, const Influences& influences,
-                              const v1::Spec& spec);
+// has none for batches like `spec`, with any version of the state.
+absl::StatusOr<Binding> Probe(const Session& session, const Influences& influences, v1::Spec spec);
 
 }  // namespace xworld::onnx
 

@@ -88,6 +88,7 @@ _stored_pickles.register()
 # The engine truncates episodes itself, so no id has a max_episode_steps.
 _BASE_CONFIGS = {
     "XWorld-v0": None,
+    "XWorld-v1": {"observation_version": 1},
     "XWorldExtra-v0": "extra",
     "XWorldVaried-v0": "varied",
     "XWorldPixels-v0": {"observation": "pixels"},
