@@ -93,7 +93,7 @@ absl::StatusOr<StoredEpisodes> StoredEpisodes::Read(FileSource& files, const fs:
   if (names.contains(kUnfinishedFolder)) {
     XW_ASSIGN_OR_RETURN(const Names interim, NamesIn(files, folder / kUnfinishedFolder));
     for (const std::string& name : interim) {
-      stored.interim_files.push_back(folder / kUnfinishedFolder / name);
+      if (name.ends_with(".xwp")) stored.interim_files.push_back(folder / kUnfinishedFolder / name);
     }
   }
   files.Expect(stored.interim_files);

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <fstream>
 
+#include "absl/strings/ascii.h"
 #include "base/status.h"
 #include "base/utf8.h"
 #include "eval/run/file_source.h"
@@ -14,6 +15,16 @@ namespace xworld {
 namespace {
 
 namespace fs = std::filesystem;
+
+// A folder of runs may hold much else, which is none of the server's business. Python's client has
+// the same list.
+bool IsFileOfRun(const fs::path& path) {
+  constexpr std::string_view kNames[] = {"plan.json",     "report.json", "report.html",
+                                         "episodes.csv",  "races.csv",   "sweep.csv",
+                                         "training.json", "resume.xwt",  "policy.xww"};
+  const std::string name = absl::AsciiStrToLower(path.filename().string());
+  return std::ranges::count(kNames, name) > 0 || name.ends_with(".xwr") || name.ends_with(".xwp");
+}
 
 v1::FoundFile ReadPiece(const std::string& path, uint64_t offset, size_t max_bytes) {
   v1::FoundFile found;
@@ -96,6 +107,10 @@ absl::Status OutFolder::Answer(const v1::JobUpdate& update, size_t max_bytes,
   }
   for (uint64_t offset = update.read().offset(); const std::string& path : update.read().paths()) {
     XW_RETURN_IF_ERROR(CheckInside(path));
+    if (!IsFileOfRun(path)) {
+      return absl::PermissionDeniedError("the server asked for " + path +
+                                         ", which is no file of a run");
+    }
     const v1::FoundFile& found = *call.add_found() =
         ReadPiece(path, std::exchange(offset, 0), max_bytes);
     max_bytes -= found.data().size();

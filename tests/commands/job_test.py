@@ -357,6 +357,23 @@ def test_a_server_gets_nothing_outside_the_folder(tmp_path, update):
     assert os.listdir(tmp_path) == ["short.json"]
 
 
+def test_a_server_may_read_only_the_files_of_a_run():
+    own = ["Plan.json", "a/000001.xwr", "training.json", "resume.xwt", "policy.xww"]
+    answered = []
+
+    def asking(request):
+        if request.HasField("start_job"):
+            return pb.Response(job_started={"job": "a", "lease_seconds": 600, "answer_bytes": 99})
+        answered.extend(request.continue_job.found)
+        names = own if request.continue_job.sequence == 1 else ["notes.txt"]
+        return pb.Response(job_update={"read": {"paths": [f"run/{n}".encode() for n in names]}})
+
+    assert all(
+        "notes.txt" in said and "no file of a run" in said for said in refusals_of_both(asking)
+    )
+    assert len(answered) == 2 * len(own)
+
+
 def test_a_full_disk_leaves_no_part_of_a_file_and_the_run_resumes(tmp_path):
     flags = [*FLAGS, "--agent=throttle", "--out=run"]
     script = 'trap "" XFSZ; ulimit -f 16; exec "$@"'

@@ -11,9 +11,12 @@ from xworld import _messages as pb
 from xworld._client import files
 from xworld._errors import RequestError, ServerError
 
-# A folder of runs may hold much else, which is none of the server's business.
+# A folder of runs may hold much else, which is none of the server's business. The command has
+# the same list.
 _READABLE = re.compile(
-    r"(plan|report)\.(json|html)|(episodes|races|sweep)\.csv|.*\.xw[rp]", re.IGNORECASE | re.DOTALL
+    r"(plan|report|training)\.json|report\.html|(episodes|races|sweep)\.csv|resume\.xwt|policy\.xww"
+    r"|.*\.xw[rp]",
+    re.IGNORECASE | re.DOTALL,
 )
 
 
