@@ -104,6 +104,10 @@ MEASURES: dict[str, Callable[[], Figures]] = {
     "Engine, 65,536 games": partial(bench_on_one_core, "engine", "--num-envs=65536", "--frames=16"),
     "Engine, `varied`": partial(bench_on_one_core, "engine", "--config=varied"),
     "Engine, eight players": partial(bench_config, {"players": 8}, "--frames=256"),
+    "Engine, eight players, observation version 1": partial(
+        bench_config, {"players": 8, "observation_version": 1}, "--frames=256"
+    ),
+    "Engine, observation version 1": partial(bench_config, {"observation_version": 1}),
     **SHARED,
     "Engine, pixels by `gl`": partial(bench_pixels, "gl"),
     "C++ over TCP": partial(bench, "grpc"),

@@ -77,7 +77,47 @@ def draw_views() -> None:
     figure.savefig(IMAGES / "views.png", dpi=100)
 
 
+def draw_lanes() -> None:
+    car = {"position": {"x": -2}, "velocity": {"x": 0.15, "z": 4}}
+    rivals = [(1.5, 24, 2.5), (-10, 120, 2.2)]
+    meteors = [(-8, 24, 70, -1.2), (8, 2, 180, 0), (1, 100, 130, -0.6)]
+    state = xworld.GameState(cars=[car])
+    for x, z, speed in rivals:
+        state.cars.add(position={"x": x, "z": z}, velocity={"z": speed})
+    for x, y, z, vy in meteors:
+        state.meteors.add(position={"x": x, "y": y, "z": z}, velocity={"y": vy})
+    env = xworld.Env({"observation_version": 1})
+    rows = env.set_state(state)[32:].reshape(3, 16)
+    env.close()
+
+    figure, (road, *strips) = plt.subplots(
+        4, figsize=(7, 6), height_ratios=[9, 1, 1, 1], sharex=True, layout="constrained"
+    )
+    road.axvspan(-14, 18, color="0.92")
+    road.axhline(24, color="0.5", linestyle=":")
+    road.plot([0, 0.15 * 24], [0, 24], "r--", [0], [0], "r^", markersize=12)
+    road.annotate("the car, and its course", (-1, 0), ha="right", va="center")
+    bodies = [(x, z / (4 - speed), "bs", "rival") for x, z, speed in rivals]
+    bodies += [(x, z / 4, "ko", "meteor" + ", still high" * (y > 50)) for x, y, z, _ in meteors]
+    for x, frames, style, name in bodies:
+        road.plot(x + 2, frames, style, markersize=12)
+        road.annotate(name, (x + 3, frames), va="center")
+    road.set(xlim=(-17, 19), ylim=(-5, 75), ylabel="frames until it draws level")
+    for strip, (name, index, spacing) in zip(
+        strips, [("far", 2, 2), ("near", 1, 1), ("threat", 0, 1.5)], strict=True
+    ):
+        edges = (np.arange(17) - 8) * spacing
+        mesh = strip.pcolormesh(
+            edges, [0, 1], [rows[index]], cmap="Reds", vmin=0, vmax=2, edgecolor="0.6", lw=0.5
+        )
+        strip.set_yticks([0.5], [name])
+    strips[-1].set_xlabel("to the right of the car; for near, of where its course leads")
+    figure.colorbar(mesh, ax=strips, aspect=8)
+    figure.savefig(IMAGES / "lanes.png", dpi=100)
+
+
 if __name__ == "__main__":
     draw_episode()
+    draw_lanes()
     draw_player()
     draw_views()

@@ -54,7 +54,8 @@ def pack_weights(
         layers: (weight, bias) pairs, each weight of shape (outputs, inputs) as in PyTorch.
             The first takes the state observation. The last gives a score for each discrete action,
             of which the agent takes the highest, or the four continuous ones.
-        spec: The `batch_spec` of the env that the policy was trained on.
+        spec: The `batch_spec` of the env that the policy was trained on. The agent sees that
+            env's observation version, wherever it drives.
         activation: "relu" or "tanh", between the layers.
     """
     if not isinstance(spec, pb.Spec):
