@@ -2,46 +2,18 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cmath>
 #include <cstring>
 #include <limits>
-#include <numbers>
 #include <span>
 
+#include "agents/exponential.h"
 #include "base/status.h"
-#include "env/rules/arithmetic.h"
 #include "env/rules/controls.h"
 #include "env/rules/random.h"
 
 namespace xworld {
 namespace {
-
-constexpr double kHalfLogTwoPi = 0.91893853320467274;
-
-// For x <= 0, within 3e-7 of the result. libm's bits would differ between machines.
-float Exp(float x) {
-  constexpr float kLowest = -87;
-  constexpr float kLog2High = 0.693359375f;  // Its products with small whole numbers are exact.
-  constexpr auto kLog2Low = static_cast<float>(std::numbers::ln2 - kLog2High);
-  const float clamped = std::max(x, kLowest);
-  const float doublings = Nearest(clamped * std::numbers::log2e_v<float>);
-  const float r = (clamped - doublings * kLog2High) - doublings * kLog2Low;
-  const float series =
-      1 + r * (1 + r * (1 / 2.f + r * (1 / 6.f + r * (1 / 24.f + r * (1 / 120.f + r / 720)))));
-  const auto power = std::bit_cast<float>((static_cast<int32_t>(doublings) + 127) << 23);
-  return x < kLowest ? 0 : series * power;
-}
-
-// For x > 0, within 1e-9.
-double Log(double x) {
-  int exponent = 0;
-  const double near_one = std::frexp(x, &exponent) * std::numbers::sqrt2;
-  const double t = (near_one - 1) / (near_one + 1);
-  const double s = t * t;
-  return (exponent - 0.5) * std::numbers::ln2 +
-         2 * t * (1 + s * (1 / 3. + s * (1 / 5. + s * (1 / 7. + s / 9))));
-}
 
 // The draws of one game on one frame.
 class Dice {

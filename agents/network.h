@@ -8,12 +8,10 @@
 
 #include "absl/status/statusor.h"
 #include "agents/agent.h"
-#include "base/envelope.h"
+#include "agents/weights_file.h"
 #include "base/thread_pool.h"
 
 namespace xworld {
-
-inline constexpr FileFormat kWeightsFormat = {"weights", "weights", 0};
 
 // Refuses a damaged file, and weights that do not fit batches like `spec`.
 absl::StatusOr<std::unique_ptr<Agent>> MakeNetworkAgent(std::string_view file, const v1::Spec& spec,

@@ -122,6 +122,11 @@ absl::StatusOr<std::unique_ptr<Agent>> MakeBuiltInAgent(const std::string& name,
                                                  "'; the built-in ones are ", AgentNames()));
 }
 
+std::string_view BuiltInWeights(std::string_view name) {
+  if (name == "trained") return AsBytes(kTrainedWeights);
+  return name == "racer" ? AsBytes(kRacerWeights) : "";
+}
+
 absl::StatusOr<std::string> ReadWithItsData(const std::string& path) {
   absl::StatusOr<std::string> file = ReadFile(path, kMaxAgentMebibytes);
   if (file.ok() && IsOnnx(*file)) file = WithItsData(*std::move(file), path, kMaxAgentMebibytes);

@@ -22,6 +22,9 @@ bool IsBuiltInAgent(const std::string& name);
 absl::StatusOr<std::unique_ptr<Agent>> MakeBuiltInAgent(const std::string& name,
                                                         const v1::Spec& spec, ThreadPool& pool);
 
+// Gives the weights file of a built-in agent, or nothing if it has none.
+std::string_view BuiltInWeights(std::string_view name);
+
 // A file's bytes. Those of an ONNX model get the data of the files that it names.
 absl::StatusOr<std::string> ReadWithItsData(const std::string& path);
 

@@ -8,8 +8,9 @@
 
 namespace xworld {
 
-std::string ToJson(const google::protobuf::Message& message) {
+std::string ToJson(const google::protobuf::Message& message, Quotes quotes) {
   google::protobuf::util::JsonPrintOptions options;
+  options.unquote_int64_if_possible = quotes == Quotes::kWhereNeeded;
   options.add_whitespace = true;
   options.always_print_fields_with_no_presence = true;
   options.preserve_proto_field_names = true;

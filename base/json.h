@@ -3,6 +3,7 @@
 #ifndef XWORLD_BASE_JSON_H_
 #define XWORLD_BASE_JSON_H_
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -11,8 +12,10 @@
 
 namespace xworld {
 
-// With every field, under its name in the .proto file.
-std::string ToJson(const google::protobuf::Message& message);
+// With every field, under its name in the .proto file. Protobuf's way is to quote all 64-bit
+// integers, and the other way quotes only those that a double cannot hold.
+enum class Quotes : uint8_t { kAlways, kWhereNeeded };
+std::string ToJson(const google::protobuf::Message& message, Quotes quotes = Quotes::kAlways);
 
 // An error says where and why. Unknown fields are skipped.
 absl::Status ParseJson(std::string_view json, google::protobuf::Message& message);

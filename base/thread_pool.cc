@@ -71,7 +71,29 @@ void ThreadPool::Stop() {
 
 void ThreadPool::For(int count, int grain, absl::FunctionRef<void(int, int)> body) {
   // Waking a thread takes about as long as a piece, so each helper must have a few to do.
-  const int helpers = std::min(threads(), count / (2 * grain)) - 1;
+  Run(count, grain, std::min(threads(), count / (2 * grain)) - 1, body);
+}
+
+void ThreadPool::ForEach(int count, absl::FunctionRef<void(int)> body) {
+  const int helpers = std::min(threads(), count) - 1;
+  if (helpers <= 0) return Run(count, 1, 0, [&](int index, int /*end*/) { body(index); });
+  std::atomic<bool> abandoned = false;
+  const auto demand = [&](Demand outer) {
+    if (outer == Demand::kNever) abandoned = true;
+    return abandoned ? Demand::kNever : Demand::kNow;
+  };
+  Run(count, 1, helpers, [&](int index, int /*end*/) {
+    const CancelScope scope(demand);
+    try {
+      body(index);
+    } catch (const Abandoned&) {
+      abandoned = true;
+    }
+  });
+  if (abandoned) throw Abandoned();
+}
+
+void ThreadPool::Run(int count, int grain, int helpers, absl::FunctionRef<void(int, int)> body) {
   if (helpers <= 0) {
     for (int begin = 0; begin < count; begin += grain) {
       if (begin > 0) CancelScope::Check();

@@ -29,9 +29,14 @@ class ThreadPool {
   // the body must not. Loops that run at once share the threads evenly.
   void For(int count, int grain, absl::FunctionRef<void(int, int)> body);
 
+  // Calls body(index) for pieces that are each worth waking a thread. The body may run loops of its
+  // own, and call CancelScope::Check(), which ends it if the work is abandoned but never pauses it.
+  void ForEach(int count, absl::FunctionRef<void(int)> body);
+
  private:
   struct Loop;
 
+  void Run(int count, int grain, int helpers, absl::FunctionRef<void(int, int)> body);
   void Stop();
   void Work();
   void Share(Loop& loop, int helpers);

@@ -59,6 +59,7 @@ Run DefineReplay(Flags& flags);
 Run DefineServe(Flags& flags);
 Run DefineStatus(Flags& flags);
 Run DefineSubmit(Flags& flags);
+Run DefineTrain(Flags& flags);
 Run DefineView(Flags& flags);
 
 }  // namespace xworld::cli

@@ -33,6 +33,7 @@ struct Command {
 };
 
 constexpr std::array kCommands = {
+    Command{"train", "Train a driver with PPO, in the server", DefineTrain},
     Command{"eval", "Play a fixed list of episodes with some agents, and score them", DefineEval},
     Command{"compare", "Compare two runs that eval stored, seed by seed", DefineCompare},
     Command{"aggregate", "Compare methods over their training runs and tasks", DefineAggregate},

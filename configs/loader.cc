@@ -150,33 +150,6 @@ pb::Value ValueOf(std::string_view text) {
   return value;
 }
 
-absl::StatusOr<Config> ParseSetting(std::string_view setting) {
-  const auto [key, given] = std::pair<std::string_view, std::string_view>(
-      absl::StrSplit(setting, absl::MaxSplits('=', 1)));
-  std::string_view text = absl::StripAsciiWhitespace(given);
-  if (text.empty() || setting.size() > kMaxQuoted) {
-    return Invalid("a setting is KEY=VALUE in at most ", kMaxQuoted,
-                   " characters, such as physics.grip=0.5, not '", setting.substr(0, kMaxQuoted),
-                   "'");
-  }
-  pb::Value root;
-  pb::Value* value = &root;
-  for (const std::string_view name : absl::StrSplit(absl::StripAsciiWhitespace(key), '.')) {
-    value = &(*value->mutable_struct_value()->mutable_fields())[AsUtf8(name)];
-  }
-  if (text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);
-  if (!absl::StrContains(text, ',')) {
-    *value = ValueOf(text);
-  } else {
-    for (const std::string_view item : absl::StrSplit(text, ',')) {
-      *value->mutable_list_value()->add_values() = ValueOf(item);
-    }
-  }
-  Config config;
-  XW_RETURN_IF_ERROR(ReadObject(root.struct_value(), config));
-  return config;
-}
-
 class FirstError : public pb::io::ErrorCollector {
  public:
   void RecordError(int line, int /*column*/, std::string_view message) override {
@@ -232,11 +205,36 @@ absl::StatusOr<Config> ReadConfigFile(const std::string& path, const std::string
 
 }  // namespace
 
+absl::Status ReadSetting(std::string_view setting, pb::Message& message) {
+  const auto [key, given] = std::pair<std::string_view, std::string_view>(
+      absl::StrSplit(setting, absl::MaxSplits('=', 1)));
+  std::string_view text = absl::StripAsciiWhitespace(given);
+  if (text.empty() || setting.size() > kMaxQuoted) {
+    return Invalid("a setting is KEY=VALUE in at most ", kMaxQuoted,
+                   " characters, such as physics.grip=0.5, not '", setting.substr(0, kMaxQuoted),
+                   "'");
+  }
+  pb::Value root;
+  pb::Value* value = &root;
+  for (const std::string_view name : absl::StrSplit(absl::StripAsciiWhitespace(key), '.')) {
+    value = &(*value->mutable_struct_value()->mutable_fields())[AsUtf8(name)];
+  }
+  if (text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);
+  if (!absl::StrContains(text, ',')) {
+    *value = ValueOf(text);
+  } else {
+    for (const std::string_view item : absl::StrSplit(text, ',')) {
+      *value->mutable_list_value()->add_values() = ValueOf(item);
+    }
+  }
+  return ReadObject(root.struct_value(), message);
+}
+
 absl::StatusOr<Config> ParseConfig(const v1::ConfigText& text) {
   if (text.has_preset()) return Preset(text.preset());
   if (text.has_setting()) {
-    absl::StatusOr<Config> config = ParseSetting(text.setting());
-    XW_RETURN_IF_ERROR(Within("config", config.status()));
+    Config config;
+    XW_RETURN_IF_ERROR(Within("config", ReadSetting(text.setting(), config)));
     return config;
   }
   const std::string& bytes = text.has_json() ? text.json() : text.textproto();

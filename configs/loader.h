@@ -13,6 +13,10 @@ namespace xworld {
 
 inline constexpr size_t kMaxConfigBytes = 1 << 20;
 
+// Reads KEY=VALUE into any message of numbers, words and such messages. A list adds to what is
+// there.
+absl::Status ReadSetting(std::string_view setting, google::protobuf::Message& message);
+
 // The keys that `text` sets. Ranges are left to Resolve().
 absl::StatusOr<Config> ParseConfig(const v1::ConfigText& text);
 

@@ -84,6 +84,9 @@ class Engine final : public Batch {
   uint32_t game_number(int32_t slot) const { return game_numbers_[slot]; }
   CarSet Present(int32_t slot) const { return blocks_.Present(slot); }
 
+  // Whether the first player's car can no longer be saved.
+  bool Lost(int32_t slot) { return blocks_.Lost(slot); }
+
   // Whether the episodes of all the players that the spec shows have ended.
   bool Over(int32_t slot) const;
 

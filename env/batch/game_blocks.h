@@ -12,6 +12,7 @@
 #include "base/huge_pages.h"
 #include "base/thread_pool.h"
 #include "env/batch/batch.h"
+#include "env/rules/endings.h"
 #include "env/simd/block.h"
 
 namespace xworld {
@@ -36,6 +37,7 @@ class GameBlocks {
   bool Ended(int32_t slot, int player) const {
     return blocks_[BlockOf(slot)].player(player).ending[LaneOf(slot)] != Ending::kRunning;
   }
+  bool Lost(int32_t slot) { return IsLost(blocks_[BlockOf(slot)][LaneOf(slot)], kPlayer); }
   int32_t Frame(int32_t slot) const { return blocks_[BlockOf(slot)].frame[LaneOf(slot)]; }
   CarSet Present(int32_t slot) const { return blocks_[BlockOf(slot)].cached.present[LaneOf(slot)]; }
 

@@ -33,6 +33,17 @@ inline Ending CauseOfSplash(const Record& record, int32_t frame) {
   }
 }
 
+// Whether nothing that the driver does can keep a running player's car out of the sea. It is below
+// the road, or in the air beside it while its speed, its nose and the wind all point away.
+bool IsLost(const auto& game, int p) {
+  if (game.cars.grounded[p] != 0) return false;
+  const float x = game.cars.position.x[p];
+  const bool leaves = x * game.cars.velocity.x[p] > 0 && x * game.cars.heading[p] >= 0 &&
+                      x * game.physics().wind >= 0;
+  return game.cars.position.y[p] < kMeetLowest ||
+         (leaves && std::abs(x) > game.physics().RoadHalfWidth());
+}
+
 // For a player that has ended. 1 is the best.
 uint8_t PlaceOf(const auto& game, int p) {
   const auto merit = [&](int of) {

@@ -8,6 +8,7 @@
 #include "absl/strings/str_format.h"
 #include "base/cancel_scope.h"
 #include "base/status.h"
+#include "eval/report/escape.h"
 #include "eval/run/run_folder.h"
 #include "render/observation/cpu.h"
 #include "render/picture/photographer.h"
@@ -60,6 +61,13 @@ absl::StatusOr<std::string> MomentsHtml(const Replay& replay, PixelSource& rende
   return html + "</div>\n";
 }
 
+absl::StatusOr<std::unique_ptr<PixelSource>> MakeRenderer(bool plain, ThreadPool& pool) {
+  Config::Camera camera = DefaultConfig().camera();
+  camera.set_width(kPictureWidth);
+  camera.set_height(kPictureHeight);
+  return plain ? render::MakeCpuRenderer(camera, pool) : render::MakePictureRenderer(camera, pool);
+}
+
 absl::Status Draw(const v1::Report& report, FileSource& files, const std::filesystem::path& folder,
                   ThreadPool& pool, EpisodePictures& pictures) {
   std::set<std::pair<int, int>> shown;
@@ -72,12 +80,7 @@ absl::Status Draw(const v1::Report& report, FileSource& files, const std::filesy
   for (const auto& [agent, episode] : shown) {
     paths.push_back(folder / ReplayFile(report.agents(agent).replay_folder(), episode));
   }
-  Config::Camera camera = DefaultConfig().camera();
-  camera.set_width(kPictureWidth);
-  camera.set_height(kPictureHeight);
-  XW_ASSIGN_OR_RETURN(const std::unique_ptr<PixelSource> renderer,
-                      report.point().empty() ? render::MakePictureRenderer(camera, pool)
-                                             : render::MakeCpuRenderer(camera, pool));
+  XW_ASSIGN_OR_RETURN(const auto renderer, MakeRenderer(!report.point().empty(), pool));
   files.Expect(paths);
   for (auto path = paths.begin(); const std::pair<int, int>& episode : shown) {
     CancelScope::Check();
@@ -96,6 +99,23 @@ EpisodePictures DrawEpisodes(const v1::Report& report, FileSource& files,
   // A run's results must not be lost for want of pictures.
   const absl::Status drawn = Draw(report, files, folder, pool, pictures);
   return drawn.ok() ? pictures : EpisodePictures{.problem = std::string(drawn.message())};
+}
+
+std::vector<std::string> DrawEpisodes(std::span<const std::string_view> replay_files, bool plain,
+                                      ThreadPool& pool) {
+  const auto renderer = MakeRenderer(plain, pool);
+  const auto draw = [&](std::string_view file) -> absl::StatusOr<std::string> {
+    XW_RETURN_IF_ERROR(renderer.status());
+    XW_ASSIGN_OR_RETURN(const Replay replay, Replay::Parse(file));
+    return MomentsHtml(replay, **renderer);
+  };
+  std::vector<std::string> pictures;
+  pictures.reserve(replay_files.size());
+  for (const std::string_view file : replay_files) {
+    const absl::StatusOr<std::string> html = draw(file);
+    pictures.push_back(html.value_or("<p>" + EscapeHtml(html.status().message()) + "</p>"));
+  }
+  return pictures;
 }
 
 }  // namespace xworld

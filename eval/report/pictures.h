@@ -6,8 +6,10 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <span>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "base/thread_pool.h"
 #include "eval/report.pb.h"
@@ -26,6 +28,10 @@ struct EpisodePictures {
 // pictures, which take a tenth of the time.
 EpisodePictures DrawEpisodes(const v1::Report& report, FileSource& files,
                              const std::filesystem::path& folder, ThreadPool& pool);
+
+// Gives the HTML for each file, which says why if it could not be drawn.
+std::vector<std::string> DrawEpisodes(std::span<const std::string_view> replay_files, bool plain,
+                                      ThreadPool& pool);
 
 }  // namespace xworld
 

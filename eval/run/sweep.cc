@@ -46,18 +46,11 @@ absl::StatusOr<std::vector<v1::Setting>> ListValues(std::string_view given) {
   return values;
 }
 
-absl::StatusOr<v1::Plan> With(v1::Plan plan, const v1::Setting& setting) {
-  XW_RETURN_IF_ERROR(
-      ApplySetting(absl::StrCat(setting.key(), "=", setting.value()), *plan.mutable_config()));
-  *plan.add_point() = setting;
-  return plan;
-}
-
 }  // namespace
 
 std::string PointName(const SweepPoint& point) {
   return absl::StrJoin(point, ",", [](std::string* out, const v1::Setting& setting) {
-    absl::StrAppend(out, setting.key(), "=", setting.value());
+    *out += SettingText(setting);
   });
 }
 
@@ -66,29 +59,41 @@ std::string ConfigName(const v1::Report& report) {
                       report.point().empty() ? "" : " at ", PointName(report.point()));
 }
 
-absl::StatusOr<std::vector<v1::Plan>> SweepPlans(
-    const v1::Plan& plan, const google::protobuf::RepeatedPtrField<std::string>& sweep) {
-  XW_RETURN_IF_ERROR(CheckRange("the number of swept keys", sweep.size(), 1, kMaxSweptKeys));
-  std::vector<v1::Plan> plans = {plan};
+absl::StatusOr<std::vector<SweepPoint>> SweepPoints(
+    const google::protobuf::RepeatedPtrField<std::string>& sweep) {
+  XW_RETURN_IF_ERROR(CheckRange("the number of swept keys", sweep.size(), 0, kMaxSweptKeys));
+  std::vector<SweepPoint> points(1);
   for (const std::string& text : sweep) {
     XW_ASSIGN_OR_RETURN(const std::vector<v1::Setting> values, ListValues(text));
-    if (plans.size() * values.size() > kMaxSweepPoints) {
+    if (points.size() * values.size() > kMaxSweepPoints) {
       return Invalid("with ", values[0].key(), " the sweep has more than ", kMaxSweepPoints,
                      " points");
     }
-    std::vector<v1::Plan> more;
-    for (const v1::Plan& earlier : plans) {
+    std::vector<SweepPoint> more;
+    for (const SweepPoint& earlier : points) {
       for (const v1::Setting& value : values) {
-        XW_ASSIGN_OR_RETURN(more.emplace_back(), With(earlier, value));
+        *more.emplace_back(earlier).Add() = value;
+        XW_RETURN_IF_ERROR(CheckRange("the length of a point's name", PointName(more.back()).size(),
+                                      1, kMaxFolderNameBytes));
       }
     }
-    plans = std::move(more);
+    points = std::move(more);
   }
+  return points;
+}
+
+absl::StatusOr<std::vector<v1::Plan>> SweepPlans(
+    const v1::Plan& plan, const google::protobuf::RepeatedPtrField<std::string>& sweep) {
+  XW_ASSIGN_OR_RETURN(const std::vector<SweepPoint> points, SweepPoints(sweep));
+  std::vector<v1::Plan> plans;
   std::map<std::string, std::string> names;  // By config.
-  for (v1::Plan& part : plans) {
-    const std::string name = PointName(part.point());
-    XW_RETURN_IF_ERROR(
-        CheckRange("the length of a point's name", name.size(), 1, kMaxFolderNameBytes));
+  for (const SweepPoint& point : points) {
+    v1::Plan& part = plans.emplace_back(plan);
+    *part.mutable_point() = point;
+    for (const v1::Setting& setting : point) {
+      XW_RETURN_IF_ERROR(ApplySetting(SettingText(setting), *part.mutable_config()));
+    }
+    const std::string name = PointName(point);
     XW_ASSIGN_OR_RETURN(*part.mutable_config(), Resolve(part.config()));
     XW_RETURN_IF_ERROR(CheckSolo(part.config()));
     const auto [same, is_new] = names.emplace(part.config().SerializeAsString(), name);

@@ -23,12 +23,12 @@ absl::Status ExplainRefusal(const absl::Status& refusal, const Endpoint& endpoin
 
 }  // namespace
 
-absl::StatusOr<v1::JobResult> RunJob(const v1::EvaluationJob& job, const ServerChoice& server,
-                                     absl::FunctionRef<void(const v1::Summary&)> show) {
+absl::StatusOr<v1::JobResult> RunJob(const v1::StartJobRequest& job, const ServerChoice& server,
+                                     absl::FunctionRef<void(const v1::JobUpdate&)> show) {
   XW_ASSIGN_OR_RETURN(const Dialled dialled, Dial(server));
   const std::unique_ptr<Connection> connection = Connect(dialled.endpoint);
   v1::Request request;
-  *request.mutable_start_job()->mutable_evaluation() = job;
+  *request.mutable_start_job() = job;
   const absl::StatusOr<v1::Response> response = connection->Call(request);
   if (!response.ok()) return ExplainRefusal(response.status(), dialled.endpoint);
   const v1::StartJobResponse& started = response->job_started();
@@ -37,8 +37,9 @@ absl::StatusOr<v1::JobResult> RunJob(const v1::EvaluationJob& job, const ServerC
     connection->Call(request).IgnoreError();  // The lease frees what this cannot.
   };
   std::unique_ptr<OutFolder> folder;
-  if (!job.out().empty()) {
-    XW_ASSIGN_OR_RETURN(folder, OutFolder::Open(job.out(), job.resume()));
+  if (const std::string out = job.evaluation().out() + job.training().out(); !out.empty()) {
+    const bool resume = job.evaluation().resume() || job.training().resume();
+    XW_ASSIGN_OR_RETURN(folder, OutFolder::Open(out, resume));
   }
 
   std::optional<Progress> bar;
@@ -55,7 +56,7 @@ absl::StatusOr<v1::JobResult> RunJob(const v1::EvaluationJob& job, const ServerC
       XW_RETURN_IF_ERROR(folder->Answer(update, started.answer_bytes(), call));
     }
     if (!update.summaries().empty()) bar.reset();
-    for (const v1::Summary& summary : update.summaries()) show(summary);
+    if (!update.summaries().empty() || !update.trained().empty()) show(update);
     if (update.has_result()) return update.result();
     if (const v1::JobUpdate::Progress& progress = update.progress(); progress.total() > 0) {
       if (!bar || progress.label() != label) {
@@ -64,6 +65,15 @@ absl::StatusOr<v1::JobResult> RunJob(const v1::EvaluationJob& job, const ServerC
       bar->Show(progress.done());
     }
   }
+}
+
+absl::StatusOr<v1::JobResult> RunJob(const v1::EvaluationJob& job, const ServerChoice& server,
+                                     absl::FunctionRef<void(const v1::Summary&)> show) {
+  v1::StartJobRequest request;
+  *request.mutable_evaluation() = job;
+  return RunJob(request, server, [&](const v1::JobUpdate& update) {
+    for (const v1::Summary& summary : update.summaries()) show(summary);
+  });
 }
 
 }  // namespace xworld

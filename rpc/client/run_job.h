@@ -1,4 +1,4 @@
-// Has a server do an evaluation: writes the files that come, and shows the progress.
+// Has a server do an evaluation or a training: writes the files that come, and shows the progress.
 
 #ifndef XWORLD_RPC_CLIENT_RUN_JOB_H_
 #define XWORLD_RPC_CLIENT_RUN_JOB_H_
@@ -13,6 +13,10 @@ namespace xworld {
 // `show` is given each run's summary once that run's files are written.
 absl::StatusOr<v1::JobResult> RunJob(const v1::EvaluationJob& job, const ServerChoice& server,
                                      absl::FunctionRef<void(const v1::Summary&)> show);
+
+// `show` is given each update that has results, once their files are written.
+absl::StatusOr<v1::JobResult> RunJob(const v1::StartJobRequest& job, const ServerChoice& server,
+                                     absl::FunctionRef<void(const v1::JobUpdate&)> show);
 
 }  // namespace xworld
 

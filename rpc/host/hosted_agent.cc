@@ -50,4 +50,14 @@ absl::StatusOr<HostedAgent> MakeAgent(const v1::Agent& agent, const v1::Spec& sp
   return hosted;
 }
 
+absl::StatusOr<HostedAgent> MakeRacer(const v1::Agent& agent, v1::Spec spec, Host& host) {
+  absl::StatusOr<HostedAgent> made = MakeAgent(agent, spec, host);
+  if (!absl::IsInvalidArgument(made.status()) || spec.config().action() == Config::DISCRETE) {
+    return made;
+  }
+  spec.mutable_config()->set_action(Config::DISCRETE);
+  absl::StatusOr<HostedAgent> discrete = MakeAgent(agent, spec, host);
+  return discrete.ok() ? std::move(discrete) : std::move(made);
+}
+
 }  // namespace xworld

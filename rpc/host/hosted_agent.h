@@ -26,6 +26,9 @@ struct HostedAgent {
 // Loads it for a batch with `spec`.
 absl::StatusOr<HostedAgent> MakeAgent(const v1::Agent& agent, const v1::Spec& spec, Host& host);
 
+// Does the same for an agent in a race, which may have discrete actions among continuous ones.
+absl::StatusOr<HostedAgent> MakeRacer(const v1::Agent& agent, v1::Spec spec, Host& host);
+
 }  // namespace xworld
 
 #endif  // XWORLD_RPC_HOST_HOSTED_AGENT_H_

@@ -80,15 +80,6 @@ class Evaluation {
     return part.empty() ? fs::path(job_.out()) : fs::path(job_.out()) / part;
   }
 
-  absl::Status CheckEmpty(const fs::path& folder) {
-    const absl::StatusOr<std::vector<FileSource::Entry>> entries = files_.List(folder);
-    if (absl::IsNotFound(entries.status())) return absl::OkStatus();
-    XW_RETURN_IF_ERROR(Within(folder.string(), entries.status()));
-    const auto is_partial = [](const auto& entry) { return entry.name.ends_with(".partial"); };
-    if (std::ranges::all_of(*entries, is_partial)) return absl::OkStatus();
-    return Invalid(folder.string(), " is not empty, but holds no run to resume");
-  }
-
   // Refuses a folder that holds anything else than these runs, before any is changed.
   absl::Status FindBegunRuns() {
     std::vector<std::string> paths;
@@ -107,9 +98,9 @@ class Evaluation {
       }
       begun_[i] = true;
     }
-    if (std::ranges::count(begun_, true) == 0) return CheckEmpty(job_.out());
+    if (std::ranges::count(begun_, true) == 0) return CheckEmpty(files_, job_.out());
     for (size_t i = 0; i < plans_.size(); ++i) {
-      if (!begun_[i]) XW_RETURN_IF_ERROR(CheckEmpty(FolderOf(plans_[i])));
+      if (!begun_[i]) XW_RETURN_IF_ERROR(CheckEmpty(files_, FolderOf(plans_[i])));
     }
     return job_.sweep().empty() ? absl::OkStatus() : CheckNoOtherPoints();
   }
@@ -333,6 +324,15 @@ class Evaluation {
 };
 
 }  // namespace
+
+absl::Status CheckEmpty(FileSource& files, const std::string& folder) {
+  const absl::StatusOr<std::vector<FileSource::Entry>> entries = files.List(folder);
+  if (absl::IsNotFound(entries.status())) return absl::OkStatus();
+  XW_RETURN_IF_ERROR(Within(folder, entries.status()));
+  const auto is_partial = [](const auto& entry) { return entry.name.ends_with(".partial"); };
+  if (std::ranges::all_of(*entries, is_partial)) return absl::OkStatus();
+  return Invalid(folder, " is not empty, but holds no run to resume");
+}
 
 absl::StatusOr<v1::JobResult> Evaluate(const v1::EvaluationJob& job,
                                        std::span<const v1::Plan> plans, Host& host,

@@ -5,6 +5,7 @@
 
 #include <span>
 
+#include "eval/run/file_source.h"
 #include "rpc/jobs/job.h"
 
 namespace xworld {
@@ -13,6 +14,9 @@ namespace xworld {
 absl::StatusOr<v1::JobResult> Evaluate(const v1::EvaluationJob& job,
                                        std::span<const v1::Plan> plans, Host& host,
                                        JobClient& client);
+
+// For a folder that is to be resumed and has no plan: refuses it if it holds anything else.
+absl::Status CheckEmpty(FileSource& files, const std::string& folder);
 
 }  // namespace xworld
 

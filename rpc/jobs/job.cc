@@ -11,6 +11,7 @@
 #include "rpc/jobs/evaluation.h"
 #include "rpc/jobs/evaluation_plans.h"
 #include "rpc/jobs/play_list.h"
+#include "rpc/jobs/training.h"
 
 namespace xworld {
 namespace {
@@ -83,6 +84,12 @@ absl::StatusOr<Job> PrepareJob(const v1::StartJobRequest& request, Host& host) {
   if (request.has_load_report()) return later(request.load_report());
   if (request.has_find_replays()) return later(request.find_replays());
   if (request.has_play()) return later(request.play());
+  if (request.has_training()) {
+    XW_ASSIGN_OR_RETURN(PlannedTraining planned, PlanTraining(request.training(), host));
+    return [training = std::move(planned), &host](JobClient& client) {
+      return Train(training, host, client);
+    };
+  }
   if (!request.has_evaluation()) return Invalid("the request holds no job");
   XW_ASSIGN_OR_RETURN(std::vector<v1::Plan> planned, PlanEvaluation(request.evaluation(), host));
   return [job = request.evaluation(), plans = std::move(planned), &host](JobClient& client) {

@@ -40,7 +40,8 @@ absl::Status PlayList(const v1::EpisodeList& list, const Drivers& drivers, int n
   std::vector<HostedAgent> agents;
   int64_t to_act = 0;
   for (const v1::Agent* agent : drivers.agents) {
-    XW_ASSIGN_OR_RETURN(agents.emplace_back(), MakeAgent(*agent, engine.spec(), host));
+    XW_ASSIGN_OR_RETURN(agents.emplace_back(), race ? MakeRacer(*agent, engine.spec(), host)
+                                                    : MakeAgent(*agent, engine.spec(), host));
     to_act = std::max(to_act, agents.back().BytesToAct());
   }
   XW_ASSIGN_OR_RETURN(const Quota::Share scratch, host.Reserve({.bytes = games * to_act}));

@@ -26,13 +26,7 @@ absl::StatusOr<Agent*> HostedOpponents::Load(const v1::Agent& wanted) {
   }
   v1::Spec spec = engine_.spec();
   spec.mutable_config()->set_frame_skip(frame_skip_);
-  absl::StatusOr<HostedAgent> made = MakeAgent(wanted, spec, host_);
-  if (absl::IsInvalidArgument(made.status()) && spec.config().action() == Config::CONTINUOUS) {
-    spec.mutable_config()->set_action(Config::DISCRETE);  // It need not act as the learner does.
-    if (absl::StatusOr<HostedAgent> discrete = MakeAgent(wanted, spec, host_); discrete.ok()) {
-      made = std::move(discrete);
-    }
-  }
+  absl::StatusOr<HostedAgent> made = MakeRacer(wanted, spec, host_);
   XW_RETURN_IF_ERROR(made.status());
   // All the agents share the room to act in, so a pool of them takes it only once.
   const int64_t room = spec.num_envs() * made->BytesToAct();

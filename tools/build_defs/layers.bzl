@@ -23,6 +23,8 @@ LAYERS = [
     "eval/run",
     "eval/stats",
     "eval/report",
+    "train/learner",
+    "train",
     "rpc",
     "rpc/host",
     "rpc/jobs",

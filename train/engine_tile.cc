@@ -1,0 +1,134 @@
+#include "train/engine_tile.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "base/status.h"
+#include "env/rules/endings.h"
+
+namespace xworld {
+
+using learner::kTile;
+
+double RewardScale(const v1::TrainingPlan& plan) {
+  constexpr double kDistance = 500;  // In the recipe, this much progress is worth one fall.
+  double scale = 0;
+  for (const v1::TrainingPlan::World& world : plan.worlds()) {
+    const Config::Reward& reward = world.config().reward();
+    scale = std::max({scale, kDistance * std::abs(reward.progress()), std::abs(reward.contact()),
+                      std::abs(reward.fall()), std::abs(reward.place())});
+  }
+  return scale > 1e-30 ? scale : 1;
+}
+
+absl::StatusOr<std::unique_ptr<EngineTile>> EngineTile::Create(const v1::TrainingPlan& plan,
+                                                               int number, ThreadPool& pool) {
+  const EngineOptions options = {.config = plan.worlds(0).config(),
+                                 .num_envs = kTile,
+                                 .info = std::vector<std::string>(),
+                                 .has_opponents = !plan.opponents().empty()};
+  XW_ASSIGN_OR_RETURN(std::unique_ptr<Engine> engine, Engine::Create(options, pool));
+  std::array<uint64_t, kTile> seeds;
+  for (int32_t slot = 0; slot < kTile; ++slot) {
+    const int game = number * kTile + slot;
+    const Config& world =
+        plan.worlds(game * plan.worlds_size() / plan.learner().num_envs()).config();
+    XW_RETURN_IF_ERROR(engine->Configure(std::span(&slot, 1), world, std::nullopt));
+    seeds[slot] = NextSeed(RandomBits(plan.seed(), Purpose::kNextSeed, game));
+  }
+  Timestep first(engine->spec());
+  XW_RETURN_IF_ERROR(engine->Reset(kAllGames, seeds, first));
+  return std::unique_ptr<EngineTile>(new EngineTile(std::move(engine), number, RewardScale(plan)));
+}
+
+EngineTile::EngineTile(std::unique_ptr<Engine> engine, int number, double reward_scale)
+    : engine_(std::move(engine)),
+      number_(number),
+      per_reward_(static_cast<float>(1 / reward_scale)),
+      results_([this] {
+        v1::Spec floats = MakeSpec(ReadAs(engine_->spec().config()), kTile, v1::NEXT_STEP);
+        KeepInfo({}, floats).IgnoreError();
+        return floats;
+      }()),
+      joint_policy_(*engine_) {
+  if (Players(engine_->spec().config()) > 1) engine_->set_opponents(this);
+}
+
+void EngineTile::WriteInto(float* observations) {
+  results_.columns()[static_cast<int>(Timestep::Id::state)].borrowed =
+      reinterpret_cast<char*>(observations);
+}
+
+void EngineTile::Observe(float* observations) {
+  WriteInto(observations);
+  status.Update(engine_->Observe(kAllGames, results_));
+  for (int slot = 0; slot < kTile; ++slot) idle_[slot] = engine_->Over(slot) || engine_->Lost(slot);
+}
+
+std::string_view EngineTile::ActionsOf(const learner::Decisions& decisions) {
+  const auto& [steer, pedal, jump, boost, log_prob, value] = decisions;
+  if (engine_->spec().config().action() == Config::CONTINUOUS) {
+    // The limits also stop a NaN, which the gradient then shows.
+    for (int i = 0; i < kTile; ++i) {
+      controls_[i] = {Limit(steer[i], 1), Limit(pedal[i], 1), jump[i], boost[i]};
+    }
+    return AsBytes(controls_);
+  }
+  for (int i = 0; i < kTile; ++i) {
+    choices_[i] = DiscreteAction(static_cast<int>(steer[i]), static_cast<int>(pedal[i]),
+                                 jump[i] > 0, boost[i] > 0);
+  }
+  return AsBytes(choices_);
+}
+
+// A car falls for a second before its episode ends. The learner gets that end's reward as soon as
+// the car is lost, which is nearer to the mistake.
+void EngineTile::Step(const learner::Decisions& decisions, learner::Feedback& feedback,
+                      float* observations) {
+  WriteInto(observations);
+  status.Update(engine_->Step(kAllGames, ActionsOf(decisions), results_, nullptr));
+  const float* rewards = results_.reward();
+  const bool* terminated = results_.terminated();
+  const bool* truncated = results_.truncated();
+  for (int slot = 0; slot < kTile; ++slot) {
+    const bool ended = terminated[slot] || truncated[slot];
+    const bool lost = engine_->Lost(slot);
+    float reward = rewards[slot];
+    if (ended) CountEnding(slot);
+    if (lost && !ended && !idle_[slot]) reward += static_cast<float>(RewardForLoss(slot));
+    feedback.reward[slot] = reward * per_reward_;
+    feedback.goes_on[slot] = static_cast<float>(!lost && !terminated[slot]);
+    feedback.counts[slot] = static_cast<float>(!idle_[slot]);
+    idle_[slot] = ended || lost;
+  }
+}
+
+double EngineTile::RewardForLoss(int slot) const {
+  const Game game = engine_->game(slot);
+  const int place = std::popcount(game.PresentPlayers());  // It is the next to go out.
+  return game.settings.reward_fall +
+         game.settings.reward_place * PlaceWorth(place, game.PlayerCount());
+}
+
+void EngineTile::CountEnding(int slot) {
+  const Player player = engine_->game(slot).players[kPlayer];
+  ++tally.episodes;
+  tally.falls += int{player.ending != Ending::kTimeLimit};
+  tally.wins += int{player.record.place == 1};
+  tally.score += player.score;
+}
+
+absl::StatusOr<std::string_view> EngineTile::Drive(std::span<const int32_t> slots) {
+  // A block of games has the same opponents, since it is observed as a whole.
+  const auto agent_of = [&](int32_t slot, int player) {
+    const size_t turn = (number_ * kTile + slot) / kBlockGames + player - 1;
+    return player == kPlayer ? nullptr : opponents[turn % opponents.size()];
+  };
+  const int players = Players(engine_->spec().config());
+  XW_RETURN_IF_ERROR(Within(
+      "an opponent", joint_policy_.Act(slots, players, agent_of, /*temperature=*/0, moves_)));
+  return moves_.actions;
+}
+
+}  // namespace xworld
