@@ -37,6 +37,9 @@ constexpr Seconds kPingTimeout(20);
 constexpr Seconds kLongestPingTimeout(3600);
 
 constexpr size_t kSmallRequestBytes = 1 << 20;  // Every server takes a request of this size.
+// After a failure a job's updates come in pieces, which grow until they are this large again.
+constexpr size_t kWholeUpdateBytes = 4 << 20;
+constexpr size_t kSmallestPieceBytes = 1 << 10;
 constexpr char kWrongCertificate[] = "its certificate is not the one that the token is for";
 
 // gRPC runs this during the handshake, and so before it sends the token.
@@ -167,11 +170,13 @@ class MendingConnection final : public Connection {
     const auto begin = std::chrono::steady_clock::now();
     std::optional<std::chrono::steady_clock::time_point> lost;
     Seconds ping_timeout = kPingTimeout;
+    std::string arrived;
     for (Seconds pause = kFirstPause;; pause = std::min(2 * pause, kLongestPause)) {
       if (line_ == nullptr) line_ = std::make_unique<Line>(endpoint_, ping_timeout);
       const auto sent = std::chrono::steady_clock::now();
       v1::Response response;
-      const grpc::Status status = line_->Call(request, response);
+      const size_t arrived_before = arrived.size();
+      const grpc::Status status = Attempt(request, arrived, response);
       if (status.ok()) {
         answered_ = true;
         if (!response.has_refusal()) return response;
@@ -179,6 +184,11 @@ class MendingConnection final : public Connection {
                             response.refusal().message());
       }
       line_.reset();
+      piece_bytes_ = std::max(piece_bytes_ / 4, kSmallestPieceBytes);
+      if (arrived.size() > arrived_before) {  // The server is there, so the waiting starts afresh.
+        lost.reset();
+        pause = kFirstPause;
+      }
       if (std::chrono::steady_clock::now() - sent >= ping_timeout) {
         ping_timeout = std::min(4 * ping_timeout, kLongestPingTimeout);
       }
@@ -197,6 +207,26 @@ class MendingConnection final : public Connection {
   }
 
  private:
+  // Calls on the present line. `arrived` keeps the pieces of a job's update for the next one.
+  grpc::Status Attempt(const v1::Request& request, std::string& arrived, v1::Response& response) {
+    if (request.continue_job().sequence() == 0 || piece_bytes_ == kWholeUpdateBytes) {
+      return line_->Call(request, response);
+    }
+    v1::Request again = request;
+    while (true) {
+      again.mutable_piece()->set_offset(arrived.size());
+      // Each piece costs the whole request, so a smaller one would gain nothing.
+      again.mutable_piece()->set_max_bytes(std::max(piece_bytes_, request.ByteSizeLong()));
+      grpc::Status status = line_->Call(again, response);
+      if (!status.ok() || !response.has_piece()) return status;
+      arrived += response.piece().data();
+      if (!response.piece().more()) break;
+      piece_bytes_ = std::min(2 * piece_bytes_, kWholeUpdateBytes);
+    }
+    if (response.ParseFromString(arrived)) return grpc::Status::OK;
+    return {grpc::DATA_LOSS, "the pieces of the server's reply do not fit together"};
+  }
+
   bool Hopeless(const v1::Request& request, Seconds waited) const {
     if (!answered_ || request.has_close()) return waited >= kPatienceAtFirstAndLast;
     return waited >= kPatience || (waited >= kPatienceWhenRefused &&
@@ -228,6 +258,7 @@ class MendingConnection final : public Connection {
   const Endpoint endpoint_;
   std::unique_ptr<Line> line_;
   bool answered_ = false;
+  size_t piece_bytes_ = kWholeUpdateBytes;
 };
 
 }  // namespace

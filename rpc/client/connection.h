@@ -28,7 +28,7 @@ class Connection {
   // If the line drops, this sends the request again, so a call that changes a batch must have a
   // sequence number. A refusal comes back as the status. A failure of the transport names the
   // address. A lost server is tried for ten minutes, but only for seconds if its machine says that
-  // nothing listens there any more.
+  // nothing listens there any more. A job's update gets through in pieces if it cannot whole.
   virtual absl::StatusOr<v1::Response> Call(const v1::Request& request) = 0;
 };
 

@@ -1,6 +1,9 @@
 #include "rpc/service/hosted_job.h"
 
+#include <algorithm>
+
 #include "base/cancel_scope.h"
+#include "google/protobuf/io/zero_copy_stream_impl_lite.h"
 
 namespace xworld {
 namespace {
@@ -15,6 +18,31 @@ void MoveAll(auto& from, auto& to) {
   for (auto& item : from) *to.Add() = std::move(item);
   from.Clear();
 }
+
+// Keeps those of the bytes that belong to a piece, and stops at the first one after it.
+class PieceStream final : public google::protobuf::io::CopyingOutputStream {
+ public:
+  PieceStream(const v1::PieceRequest& wanted, v1::Piece& piece)
+      : skip_(wanted.offset()),
+        size_(std::min<size_t>(wanted.max_bytes(), kMostUnsentBytes)),
+        piece_(piece) {}
+
+  bool Write(const void* data, int size) override {
+    std::string_view bytes(static_cast<const char*>(data), size);
+    const size_t skipped = std::min(skip_, bytes.size());
+    skip_ -= skipped;
+    bytes.remove_prefix(skipped);
+    const size_t room = size_ - piece_.data().size();
+    piece_.mutable_data()->append(bytes.substr(0, room));
+    if (bytes.size() > room) piece_.set_more(true);
+    return !piece_.more();
+  }
+
+ private:
+  size_t skip_;
+  const size_t size_;
+  v1::Piece& piece_;
+};
 
 }  // namespace
 
@@ -94,6 +122,14 @@ v1::ContinueJobRequest HostedJob::Ask(v1::JobUpdate question) {
   if (!answer_) throw Abandoned();
   v1::ContinueJobRequest answer = *std::move(answer_);
   answer_.reset();
+  return answer;
+}
+
+Reply PieceOf(const v1::Response& whole, const v1::PieceRequest& wanted) {
+  auto answer = std::make_shared<Answer>();
+  PieceStream piece(wanted, *answer->response.mutable_piece());
+  google::protobuf::io::CopyingOutputStreamAdaptor stream(&piece);
+  if (whole.SerializeToZeroCopyStream(&stream)) stream.Flush();
   return answer;
 }
 

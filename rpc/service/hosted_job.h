@@ -55,6 +55,9 @@ class HostedJob final : private JobClient {
   std::jthread thread_;
 };
 
+// Answers with the wanted part of the bytes of `whole`, without making a copy of the rest.
+Reply PieceOf(const v1::Response& whole, const v1::PieceRequest& wanted);
+
 }  // namespace xworld
 
 #endif  // XWORLD_RPC_SERVICE_HOSTED_JOB_H_

@@ -41,6 +41,21 @@ absl::Status UnknownBatch() {
       "on, load a checkpoint into a new batch, or resume the run");
 }
 
+absl::Status Freed(const std::string& name) {
+  return absl::NotFoundError(
+      name +
+      " was freed by someone who uses the server, as with `xworld status --free`. To go on, "
+      "load a checkpoint into a new batch, or resume the run");
+}
+
+v1::ServerStatus::Hosted Shown(std::string_view kind, int games, int64_t bytes) {
+  v1::ServerStatus::Hosted shown;
+  shown.set_kind(kind);
+  shown.set_games(games);
+  shown.set_reserved_bytes(static_cast<double>(bytes));
+  return shown;
+}
+
 }  // namespace
 
 std::string Cause(const absl::Status& status) { return AsUtf8(status.message().substr(0, 2000)); }
@@ -83,7 +98,10 @@ absl::Status Service::Create(const v1::CreateRequest& request, Caller& caller,
   created.set_lease_seconds(host_.options.lease.count());
   created.set_max_request_bytes(host_.options.max_request);
   created.set_batch(
-      Add({.share = std::move(share), .batch = batch}, caller,
+      Add({.share = std::move(share),
+           .batch = batch,
+           .shown = Shown("batch", spec.num_envs(), batch->engine_bytes())},
+          caller,
           absl::StrCat("created a batch of ", spec.num_envs(), " games",
                        spec.has_pixels() ? ", drawn by " : "", spec.pixels().renderer())));
   return absl::OkStatus();
@@ -93,21 +111,24 @@ absl::Status Service::StartJob(const v1::StartJobRequest& request, Caller& calle
                                v1::StartJobResponse& started) {
   if (host_.draining) return absl::UnavailableError("the server is shutting down");
   XW_ASSIGN_OR_RETURN(Quota::Share share, host_.batches.Take(1));
-  XW_ASSIGN_OR_RETURN(
-      Quota::Share memory,
-      host_.Reserve({.bytes = kBytesPerJob + static_cast<int64_t>(request.SpaceUsedLong())}));
+  const int64_t bytes = kBytesPerJob + static_cast<int64_t>(request.SpaceUsedLong());
+  XW_ASSIGN_OR_RETURN(Quota::Share memory, host_.Reserve({.bytes = bytes}));
   XW_ASSIGN_OR_RETURN(Job work, PrepareJob(request, host_));
   const auto job = std::make_shared<HostedJob>(std::move(work), std::move(memory), host_);
   started.set_lease_seconds(host_.options.lease.count());
   started.set_answer_bytes(std::min(kMostAnswerBytes, host_.options.max_request / 4));
-  started.set_job(Add({.share = std::move(share), .job = job}, caller, "started a job"));
+  const std::string_view kind =
+      request.GetDescriptor()->FindFieldByNumber(request.job_case())->name();
+  started.set_job(Add({.share = std::move(share), .job = job, .shown = Shown(kind, 0, bytes)},
+                      caller, "started a job"));
   return absl::OkStatus();
 }
 
 std::string Service::Add(Entry entry, Caller& caller, std::string_view what) {
   std::string id = NewSecret();
   std::unique_lock lock(mutex_);
-  const std::string name = entry.name = absl::StrCat(entry.job ? "job " : "batch ", ++created_);
+  entry.shown.set_number(++created_);
+  const std::string name = entry.name = absl::StrCat(entry.job ? "job " : "batch ", created_);
   entry.holders = 1;
   entries_[id] = std::move(entry);
   caller.held_.insert(id);
@@ -117,6 +138,7 @@ std::string Service::Add(Entry entry, Caller& caller, std::string_view what) {
 }
 
 void Service::Entry::Retire(std::string_view why) const {
+  if (freed()) return;
   job ? job->Retire() : batch->Retire();
   LOG(INFO) << name << ": " << why;
 }
@@ -124,11 +146,35 @@ void Service::Entry::Retire(std::string_view why) const {
 absl::Status Service::Close(const std::string& id, Caller& caller) {
   std::unique_lock lock(mutex_);
   const auto closed = entries_.extract(id);
+  trim_ |= !closed.empty();
   lock.unlock();  // Freeing a large batch takes a while.
   caller.held_.erase(id);
   if (!closed) return UnknownBatch();
   closed.mapped().Retire("closed");
   return absl::OkStatus();
+}
+
+absl::Status Service::Free(uint32_t number, const Caller& caller) {
+  std::unique_lock lock(mutex_);
+  for (auto& [id, entry] : entries_) {
+    if (entry.shown.number() != number || entry.freed()) continue;
+    const Entry taken = {.share = std::move(entry.share),
+                         .batch = std::exchange(entry.batch, nullptr),
+                         .job = std::exchange(entry.job, nullptr),
+                         .name = entry.name};
+    trim_ = true;
+    lock.unlock();
+    taken.Retire("freed by " + caller.peer_);
+    return absl::OkStatus();
+  }
+  return absl::NotFoundError(absl::StrCat("the server has no batch or job number ", number));
+}
+
+absl::Status Service::CheckNotFreed(const std::string& id) {
+  const std::scoped_lock lock(mutex_);
+  const auto found = entries_.find(id);
+  if (found == entries_.end() || !found->second.freed()) return absl::OkStatus();
+  return Freed(found->second.name);
 }
 
 template <typename Hosted>
@@ -138,6 +184,7 @@ absl::StatusOr<std::shared_ptr<Hosted>> Service::Hold(const std::string& id, Cal
   const auto found = entries_.find(id);
   if (found == entries_.end()) return UnknownBatch();
   if (caller.held_.insert(id).second) ++found->second.holders;
+  if (found->second.freed()) return Freed(found->second.name);
   return found->second.*part;
 }
 
@@ -166,18 +213,21 @@ v1::ServerStatus Service::Status() {
                               Seconds(Clock::now() - then).count());
   std::set<std::string> renderers;
   for (const auto& [id, entry] : entries_) {
+    if (entry.freed()) continue;
+    v1::ServerStatus::Hosted& shown = *status.add_hosted() = entry.shown;
+    shown.set_age_seconds(Seconds(Clock::now() - entry.created).count());
     if (entry.batch && entry.batch->spec().has_pixels()) {
       renderers.insert(entry.batch->spec().pixels().renderer());
     }
   }
   status.mutable_renderers()->Add(renderers.begin(), renderers.end());
+  std::ranges::sort(*status.mutable_hosted(), {}, &v1::ServerStatus::Hosted::number);
   return status;
 }
 
 void Service::KeepHouse() {
   const Seconds lease = host_.options.lease;
   const Seconds period = std::min(lease / 4, Seconds(1));
-  int64_t gone_before = 0;
   std::unique_lock lock(mutex_);
   while (!stop_requested_.wait_for(lock, period, [this] { return stopping_; })) {
     const Clock::time_point now = Clock::now();
@@ -190,8 +240,7 @@ void Service::KeepHouse() {
       if (here->second.holders > 0 || now - here->second.released < lease) continue;
       expired.push_back(std::move(entries_.extract(here).mapped()));
     }
-    const int64_t gone = created_ - std::ssize(entries_);
-    const bool freed = gone != std::exchange(gone_before, gone);
+    const bool freed = std::exchange(trim_, false) || !expired.empty();
     lock.unlock();
     for (const Entry& entry : expired) entry.Retire("freed, as its lease ran out");
     expired.clear();
@@ -233,7 +282,12 @@ absl::StatusOr<Reply> Service::Caller::Call(std::string_view bytes,
     return Demand::kNever;
   };
   const CancelScope scope(ask);
-  return Dispatch(request);
+  if (!request.has_piece()) return Dispatch(request);
+  if (request.continue_job().sequence() == 0 || request.piece().max_bytes() == 0) {
+    return Invalid("a piece needs a ContinueJob with a sequence number, and max_bytes above 0");
+  }
+  XW_ASSIGN_OR_RETURN(const Reply whole, Dispatch(request));
+  return PieceOf(whole->response, request.piece());
 } catch (const Abandoned&) {
   return absl::CancelledError("nobody waits for the call any more");
 } catch (const std::bad_alloc&) {
@@ -243,7 +297,22 @@ absl::StatusOr<Reply> Service::Caller::Call(std::string_view bytes,
 template <typename Request>
 absl::StatusOr<Reply> Service::Caller::Forward(const Request& request) {
   XW_ASSIGN_OR_RETURN(const auto batch, service_.Hold(request.batch(), *this, &Entry::batch));
-  return batch ? batch->Run(request) : UnknownBatch();
+  if (!batch) return UnknownBatch();
+  return UnlessFreed(request.batch(), [&] { return batch->Run(request); });
+}
+
+absl::StatusOr<Reply> Service::Caller::UnlessFreed(
+    const std::string& id, absl::FunctionRef<absl::StatusOr<Reply>()> run) try {
+  const auto ask = [&](Demand of_client) {
+    return service_.CheckNotFreed(id).ok() ? of_client : Demand::kNever;
+  };
+  const CancelScope scope(ask);
+  absl::StatusOr<Reply> outcome = run();
+  if (!outcome.ok()) XW_RETURN_IF_ERROR(service_.CheckNotFreed(id));
+  return outcome;
+} catch (const Abandoned&) {
+  XW_RETURN_IF_ERROR(service_.CheckNotFreed(id));
+  throw;
 }
 
 absl::StatusOr<Reply> Service::Caller::Dispatch(const v1::Request& request) {
@@ -283,7 +352,8 @@ absl::StatusOr<Reply> Service::Caller::Dispatch(const v1::Request& request) {
     case v1::Request::kContinueJob: {
       const v1::ContinueJobRequest& call = request.continue_job();
       XW_ASSIGN_OR_RETURN(const auto job, service_.Hold(call.job(), *this, &Entry::job));
-      return job ? job->Run(call) : UnknownBatch();
+      if (!job) return UnknownBatch();
+      return UnlessFreed(call.job(), [&] { return job->Run(call); });
     }
     default:
       break;
@@ -294,6 +364,9 @@ absl::StatusOr<Reply> Service::Caller::Dispatch(const v1::Request& request) {
     XW_RETURN_IF_ERROR(service_.Create(request.create(), *this, *response.mutable_created()));
   } else if (request.has_close()) {
     XW_RETURN_IF_ERROR(service_.Close(request.close().batch(), *this));
+    response.mutable_done();
+  } else if (request.has_free()) {
+    XW_RETURN_IF_ERROR(service_.Free(request.free().number(), *this));
     response.mutable_done();
   } else if (request.has_renew()) {
     XW_RETURN_IF_ERROR(service_.Hold(request.renew().batch(), *this, &Entry::batch).status());

@@ -54,6 +54,9 @@ class Service {
     absl::StatusOr<Reply> Dispatch(const v1::Request& request);
     template <typename Request>
     absl::StatusOr<Reply> Forward(const Request& request);
+    // Runs a call on a batch or a job, and ends it if that is freed meanwhile.
+    absl::StatusOr<Reply> UnlessFreed(const std::string& id,
+                                      absl::FunctionRef<absl::StatusOr<Reply>()> run);
 
     friend class Service;
     Service& service_;
@@ -76,15 +79,18 @@ class Service {
  private:
   using Clock = std::chrono::steady_clock;
 
-  // It holds a batch or a job.
+  // It holds a batch or a job. Once that is freed, it stays for the lease to tell the client so.
   struct Entry {
+    bool freed() const { return !batch && !job; }
     // Ends its work, and logs `why`.
     void Retire(std::string_view why) const;
 
     Quota::Share share;
     std::shared_ptr<HostedBatch> batch;
     std::shared_ptr<HostedJob> job;
+    v1::ServerStatus::Hosted shown;
     std::string name;  // The log calls it this, since its id is a secret.
+    Clock::time_point created = Clock::now();
     int holders = 0;
     Clock::time_point released;
   };
@@ -93,9 +99,11 @@ class Service {
                       v1::CreateResponse& created);
   absl::Status StartJob(const v1::StartJobRequest& request, Caller& caller,
                         v1::StartJobResponse& started);
-  // Gives the entry its name and its id, which it returns, and logs `what` it is.
+  // Gives the entry its number and its id, which it returns, and logs `what` it is.
   std::string Add(Entry entry, Caller& caller, std::string_view what);
   absl::Status Close(const std::string& id, Caller& caller);
+  absl::Status Free(uint32_t number, const Caller& caller);
+  absl::Status CheckNotFreed(const std::string& id);
   // Keeps the entry for the caller, and returns its batch or its job, which may be null.
   template <typename Hosted>
   absl::StatusOr<std::shared_ptr<Hosted>> Hold(const std::string& id, Caller& caller,
@@ -110,7 +118,8 @@ class Service {
 
   std::mutex mutex_;
   std::unordered_map<std::string, Entry> entries_;
-  int64_t created_ = 0;
+  uint32_t created_ = 0;
+  bool trim_ = false;  // A batch or a job has gone since memory was last given back.
   std::deque<std::pair<Clock::time_point, int64_t>> recent_steps_ = {{started_, 0}};
   bool stopping_ = false;
   std::condition_variable stop_requested_;

@@ -307,6 +307,47 @@ TEST_F(JobTest, EachCallCanBeRepeatedAndNoFileIsLost) {
   EXPECT_THAT(Call(caller_, Parse("observe { batch: '" + id_ + "' }")), Refused("NOT_FOUND"));
 }
 
+TEST_F(JobTest, AnUpdatesPiecesMakeTheWholeOfIt) {
+  Start("play { list { seeds: [1, 2, 3] record: true } agent { name: 'scripted' } }");
+  const auto call = [&](const std::string& piece) {
+    return Call(caller_, Parse(absl::StrCat("continue_job { job: '", id_, "' sequence: ", sequence_,
+                                            "}", piece)));
+  };
+  while (Continue()->episodes().empty()) {
+  }
+  const std::string whole = (*call(""))->response.SerializeAsString();
+  for (const size_t size : {size_t{100}, whole.size() - 1, whole.size(), SIZE_MAX}) {
+    std::string joined;
+    for (bool more = true; more;) {
+      const Reply reply =
+          *call(absl::StrCat("piece { offset: ", joined.size(), " max_bytes: ", size, "}"));
+      const v1::Piece& piece = reply->response.piece();
+      ASSERT_EQ(piece.data().size(), std::min(size, whole.size() - joined.size()));
+      joined += piece.data();
+      more = piece.more();
+      ASSERT_EQ(more, joined.size() < whole.size());
+    }
+    EXPECT_EQ(joined, whole);
+  }
+  EXPECT_EQ((*call("piece { offset: 99999999 max_bytes: 1 }"))->response.piece().data(), "");
+  EXPECT_THAT(call("piece {}"), Refused("max_bytes above 0"));
+  sequence_ = 0;
+  EXPECT_THAT(call("piece { max_bytes: 1 }"), Refused("with a sequence number"));
+}
+
+TEST_F(JobTest, FreeingItInMidPlayGivesEverythingBackAndSaysSo) {
+  Start("play { list { seeds: [1, 2] config { frame_skip: 1 } } agent { name: 'planner' } }");
+  while (service_.Status().steps() == 0) ASSERT_THAT(Continue(), IsOk());
+  EXPECT_EQ(service_.Status().hosted(0).kind(), "play");
+  Service::Caller other(service_, "another");
+  EXPECT_THAT(Call(other, Parse("free { number: 1 }")), IsOk());
+  const v1::ServerStatus status = service_.Status();
+  EXPECT_EQ(status.hosted_size() + status.batches() + status.games() + status.reserved_bytes(), 0);
+  EXPECT_THAT(Continue(), Refused("NOT_FOUND: job 1 was freed"));
+  EXPECT_THAT(Call(caller_, Parse("close { batch: '" + id_ + "' }")), IsOk());
+  EXPECT_THAT(Continue(), Refused("NOT_FOUND: unknown batch or job"));
+}
+
 TEST_F(JobTest, ClosingItInMidPlayGivesEverythingBack) {
   Start(
       "evaluation { plan { agents { name: 'a' } episodes: 100000 } agents { name: 'scripted' }"

@@ -47,7 +47,8 @@ grpc::Status ToGrpc(const absl::Status& status, bool no_free_stream = false) {
 // These are quick, and wanted most when a server is full.
 bool NeedsNoStream(const UnaryMethod* unary) {
   const int call = unary != nullptr ? unary->call->number() : 0;
-  return call == v1::Request::kStatus || call == v1::Request::kRenew || call == v1::Request::kClose;
+  return call == v1::Request::kStatus || call == v1::Request::kFree ||
+         call == v1::Request::kRenew || call == v1::Request::kClose;
 }
 
 // Takes the service's calls, and gives each a thread.

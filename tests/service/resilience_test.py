@@ -1,6 +1,7 @@
 """No step is lost or repeated: not by a bad network, a killed server or an interrupted client."""
 
 import hashlib
+import math
 import queue
 import signal
 import socket
@@ -83,6 +84,20 @@ def test_a_bad_network_does_not_change_the_commands_report(address, tmp_path, fa
             assert [agent["score"] for agent in disturbed["agents"]] == expected
             assert "400 of 400 replays verified" in run(XWORLD, "replay", out).stdout
     assert set(relay.done) == set(FAULTS)
+
+
+def test_a_job_ends_on_a_line_that_never_lasts_for_a_whole_update(tmp_path, monkeypatch):
+    monkeypatch.setenv("XWORLD_EGL", "/absent")
+    flags = [XWORLD, "eval", "--agent=scripted", "--episodes=20", "--out"]
+    with running_server() as server, Relay(server.address, math.inf, mean_gap=10_000) as relay:
+        run(*flags, tmp_path / "calm", "--address", server.address)
+        run(*flags, tmp_path / "disturbed", "--address", relay.address, timeout=120)
+    calm, disturbed = (
+        {file.name: file.read_bytes() for file in (tmp_path / name).rglob("*.*")}
+        for name in ("calm", "disturbed")
+    )
+    assert disturbed == calm
+    assert max(map(len, calm.values())) > 50_000  # No file of this size would get through whole.
 
 
 @pytest.mark.slow
