@@ -2,7 +2,7 @@
 
 The learner soon drives by itself while the teacher labels what it sees (DAgger), so that it also
 learns to recover from its own mistakes. Guessing the state observation on the side teaches it what
-to look at. It needs torch, tensorboard, tqdm, ppo.py beside it, and onnxscript for --onnx.
+to look at. It needs torch, tqdm, and onnxscript for --onnx.
 """
 
 import argparse
@@ -13,7 +13,6 @@ from typing import Any
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from ppo import Muon
 from torch import Tensor, nn
 from tqdm import tqdm
 
@@ -59,9 +58,26 @@ class Driver(nn.Module):
         return actions.numpy()
 
 
+@torch.no_grad()
+def muon_step(matrix: Tensor, momentum: Tensor, rate: float) -> None:
+    """Moves a matrix along its momentum made orthogonal (Jordan and others, 2024).
+
+    PyTorch's own Muon does that in bfloat16, which is very slow on most CPUs.
+    """
+    assert matrix.grad is not None
+    x = matrix.grad.lerp(momentum.lerp_(matrix.grad, 0.1), 0.9)
+    x /= x.norm() + 1e-9
+    for _ in range(5):
+        gram = x @ x.T
+        x = x.addmm(gram.addmm(gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
+    matrix.sub_(x, alpha=rate)
+    matrix.grad = None  # So Adam leaves it alone.
+
+
 def train(driver: Driver, envs: xworld.VectorEnv, args: argparse.Namespace) -> None:
     adam = torch.optim.Adam(driver.parameters(), fused=True)
-    muon = Muon([layer.get_parameter("weight") for layer in driver.layers])
+    matrices = [layer.get_parameter("weight") for layer in driver.layers]
+    momenta = [torch.zeros_like(matrix) for matrix in matrices]
     dtype = torch.bfloat16 if args.bfloat16 else torch.float32
     pictures = torch.empty((MEMORY, 64 * 64 * 3), dtype=torch.uint8)
     states = torch.empty((MEMORY, GUESSED))
@@ -91,8 +107,8 @@ def train(driver: Driver, envs: xworld.VectorEnv, args: argparse.Namespace) -> N
             adam.zero_grad()
             (loss + 10 * nn.functional.mse_loss(outputs[:, 36:], states[sample])).backward()
             adam.param_groups[0]["lr"] = 2e-3 * (1 - done)
-            muon.param_groups[0]["lr"] = 0.02 * (1 - done)
-            muon.take_gradients()
+            for matrix, momentum in zip(matrices, momenta, strict=True):
+                muon_step(matrix, momentum, 0.02 * (1 - done))
             adam.step()
 
             minutes = (time.monotonic() - started) / 60

@@ -1,13 +1,12 @@
 """XWorldRace-v0, in which the server drives all players but the first."""
 
 import copy
-import sys
 
 import gymnasium as gym
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
-from helpers import ROOT, THROTTLE, assert_same, run, running_server, status_of
+from helpers import ROOT, THROTTLE, assert_same, running_server, status_of
 from stable_baselines3 import PPO
 
 import xworld
@@ -133,19 +132,3 @@ def test_the_server_keeps_an_agent_once_and_only_while_it_is_used():
             reserved.append(status_of(server)["reserved_bytes"])
         assert reserved[1] == reserved[2] == reserved[3]
         envs.close()
-
-
-def test_the_self_play_example_starts_as_its_weights_and_keeps_its_versions(make, tmp_path):
-    example = ROOT / "python/examples/self_play.py"
-    flags = ["--start", WEIGHTS, "--out", tmp_path, "--steps=49152", "--add-every=16384"]
-    run(sys.executable, example, *flags)
-    first, second, third, last = sorted(tmp_path.glob("*.xww"))
-    assert second.read_bytes() != third.read_bytes() == last.read_bytes()
-    envs = make(64)
-    envs.reset(seed=0)
-    envs.rollout("trained", 100)
-    assert (envs.advise(first) == envs.advise("trained")).mean() > 0.95
-    assert "earlier run" in run(sys.executable, example, *flags, ok=False).stderr
-    flags[1] = example
-    flags[3] = tmp_path / "other"
-    assert "no whole weights" in run(sys.executable, example, *flags, ok=False).stderr
