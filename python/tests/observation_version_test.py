@@ -28,7 +28,7 @@ def busy(version, **keys):
 def layer(version):
     """Steers left or right by two late values. Each score is one product, and so is exact."""
     weight, bias = np.zeros((36, SIZES[version]), np.float32), np.full(36, -99, np.float32)
-    weight[THROTTLE - 1, 72] = weight[THROTTLE + 1, 71] = 1
+    weight[[THROTTLE - 1, THROTTLE + 1], [(53, 54), (72, 71)][version]] = 1
     bias[THROTTLE - 1 : THROTTLE + 2] = 0, 0.25, 0
     return weight, bias
 
@@ -60,11 +60,13 @@ def test_the_id_shows_the_same_games_in_80_values(make, address):
         assert list(names[:48]) == list(old.observation_names[:48])
         assert list(names[48:]) == [f"{row}{i}" for row in ("near", "far") for i in range(16)]
         old.reset(seed=0), new.reset(seed=0)
+        marked = np.zeros(48, bool)
         for _ in range(100):
             (before, *rest), (after, *same) = old.step([THROTTLE] * 4), new.step([THROTTLE] * 4)
             assert after in new.observation_space
             assert_same([after[:, :32], same], [before[:, :32], rest])
-        assert after[:, 64:].any()
+            marked |= after[:, 32:].any(axis=0)
+        assert marked.all()
 
 
 def test_an_unknown_version_is_refused_and_a_batch_keeps_its_own(make):
@@ -81,9 +83,10 @@ def test_halves_stacks_copies_and_replays_show_the_same_values(make, address, tm
     seen = [envs.reset(seed=0)[0]]
     halves.reset(seed=0), stacked.reset(seed=0)
     for _ in range(100):
-        seen.append(envs.step([THROTTLE] * 3)[0])
-        assert_same(halves.step([THROTTLE] * 3)[0], seen[-1].astype(np.float16))
-        assert_same(stacked.step([THROTTLE] * 3)[0], np.stack(seen[-2:], axis=1))
+        actions = envs.advise()
+        seen.append(envs.step(actions)[0])
+        assert_same(halves.step(actions)[0], seen[-1].astype(np.float16))
+        assert_same(stacked.step(actions)[0], np.stack(seen[-2:], axis=1))
     assert seen[-1][:, 32:].any()
 
     # Snapshots and checkpoints hold games, which an env of either version can show.
