@@ -20,6 +20,7 @@ from xworld._eval.playback import Transitions
 from xworld._eval.replay import Replay
 from xworld._eval.report import Comparison, Interval, Report, compare
 from xworld._eval.tournament import Tournament, race
+from xworld._eval.training import TrainingRun, train
 from xworld._eval.weights import load_weights, pack_weights, save_weights
 from xworld._messages import (
     Car,
@@ -65,6 +66,7 @@ __all__ = [
     "Slab",
     "Spec",
     "Tournament",
+    "TrainingRun",
     "Transitions",
     "Vec3",
     "VectorEnv",
@@ -77,6 +79,7 @@ __all__ = [
     "race",
     "save_weights",
     "seeds",
+    "train",
 ]
 
 # Pickles and tracebacks name a class or function by its module, which must be one that stays.

@@ -1069,6 +1069,195 @@ class Standings(_message.Message):
     interval_method: int
     def __init__(self, agents: _Optional[_Iterable[_Union[Standings.Agent, _Mapping]]] = ..., head_to_head: _Optional[_Iterable[_Union[Standings.HeadToHead, _Mapping]]] = ..., races: _Optional[int] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., config_name: _Optional[str] = ..., seed: _Optional[int] = ..., format_version: _Optional[int] = ..., records: _Optional[_Iterable[_Union[EpisodeRecord, _Mapping]]] = ..., interval_method: _Optional[int] = ...) -> None: ...
 
+class Learner(_message.Message):
+    __slots__ = ("hidden", "activation", "mirror", "num_envs", "horizon", "epochs", "minibatches", "sample_share", "discount", "gae_lambda", "clip", "value_weight", "steer_entropy", "entropy", "optimizer", "learning_rate", "muon_rate", "muon_momentum", "muon_decay", "max_gradient_norm", "warmup")
+    class Activation(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+        __slots__ = ()
+        RELU: _ClassVar[Learner.Activation]
+        TANH: _ClassVar[Learner.Activation]
+    RELU: Learner.Activation
+    TANH: Learner.Activation
+    class Optimizer(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+        __slots__ = ()
+        MUON: _ClassVar[Learner.Optimizer]
+        ADAM: _ClassVar[Learner.Optimizer]
+    MUON: Learner.Optimizer
+    ADAM: Learner.Optimizer
+    HIDDEN_FIELD_NUMBER: _ClassVar[int]
+    ACTIVATION_FIELD_NUMBER: _ClassVar[int]
+    MIRROR_FIELD_NUMBER: _ClassVar[int]
+    NUM_ENVS_FIELD_NUMBER: _ClassVar[int]
+    HORIZON_FIELD_NUMBER: _ClassVar[int]
+    EPOCHS_FIELD_NUMBER: _ClassVar[int]
+    MINIBATCHES_FIELD_NUMBER: _ClassVar[int]
+    SAMPLE_SHARE_FIELD_NUMBER: _ClassVar[int]
+    DISCOUNT_FIELD_NUMBER: _ClassVar[int]
+    GAE_LAMBDA_FIELD_NUMBER: _ClassVar[int]
+    CLIP_FIELD_NUMBER: _ClassVar[int]
+    VALUE_WEIGHT_FIELD_NUMBER: _ClassVar[int]
+    STEER_ENTROPY_FIELD_NUMBER: _ClassVar[int]
+    ENTROPY_FIELD_NUMBER: _ClassVar[int]
+    OPTIMIZER_FIELD_NUMBER: _ClassVar[int]
+    LEARNING_RATE_FIELD_NUMBER: _ClassVar[int]
+    MUON_RATE_FIELD_NUMBER: _ClassVar[int]
+    MUON_MOMENTUM_FIELD_NUMBER: _ClassVar[int]
+    MUON_DECAY_FIELD_NUMBER: _ClassVar[int]
+    MAX_GRADIENT_NORM_FIELD_NUMBER: _ClassVar[int]
+    WARMUP_FIELD_NUMBER: _ClassVar[int]
+    hidden: _containers.RepeatedScalarFieldContainer[int]
+    activation: Learner.Activation
+    mirror: bool
+    num_envs: int
+    horizon: int
+    epochs: int
+    minibatches: int
+    sample_share: float
+    discount: float
+    gae_lambda: float
+    clip: float
+    value_weight: float
+    steer_entropy: float
+    entropy: float
+    optimizer: Learner.Optimizer
+    learning_rate: float
+    muon_rate: float
+    muon_momentum: float
+    muon_decay: float
+    max_gradient_norm: float
+    warmup: float
+    def __init__(self, hidden: _Optional[_Iterable[int]] = ..., activation: _Optional[_Union[Learner.Activation, str]] = ..., mirror: _Optional[bool] = ..., num_envs: _Optional[int] = ..., horizon: _Optional[int] = ..., epochs: _Optional[int] = ..., minibatches: _Optional[int] = ..., sample_share: _Optional[float] = ..., discount: _Optional[float] = ..., gae_lambda: _Optional[float] = ..., clip: _Optional[float] = ..., value_weight: _Optional[float] = ..., steer_entropy: _Optional[float] = ..., entropy: _Optional[float] = ..., optimizer: _Optional[_Union[Learner.Optimizer, str]] = ..., learning_rate: _Optional[float] = ..., muon_rate: _Optional[float] = ..., muon_momentum: _Optional[float] = ..., muon_decay: _Optional[float] = ..., max_gradient_norm: _Optional[float] = ..., warmup: _Optional[float] = ...) -> None: ...
+
+class TrainingPlan(_message.Message):
+    __slots__ = ("worlds", "learner", "steps", "seed", "start", "opponents", "checkpoints", "suite", "point", "folder")
+    class World(_message.Message):
+        __slots__ = ("name", "config")
+        NAME_FIELD_NUMBER: _ClassVar[int]
+        CONFIG_FIELD_NUMBER: _ClassVar[int]
+        name: str
+        config: Config
+        def __init__(self, name: _Optional[str] = ..., config: _Optional[_Union[Config, _Mapping]] = ...) -> None: ...
+    WORLDS_FIELD_NUMBER: _ClassVar[int]
+    LEARNER_FIELD_NUMBER: _ClassVar[int]
+    STEPS_FIELD_NUMBER: _ClassVar[int]
+    SEED_FIELD_NUMBER: _ClassVar[int]
+    START_FIELD_NUMBER: _ClassVar[int]
+    OPPONENTS_FIELD_NUMBER: _ClassVar[int]
+    CHECKPOINTS_FIELD_NUMBER: _ClassVar[int]
+    SUITE_FIELD_NUMBER: _ClassVar[int]
+    POINT_FIELD_NUMBER: _ClassVar[int]
+    FOLDER_FIELD_NUMBER: _ClassVar[int]
+    worlds: _containers.RepeatedCompositeFieldContainer[TrainingPlan.World]
+    learner: Learner
+    steps: int
+    seed: int
+    start: Plan.Agent
+    opponents: _containers.RepeatedCompositeFieldContainer[Plan.Agent]
+    checkpoints: int
+    suite: str
+    point: _containers.RepeatedCompositeFieldContainer[Setting]
+    folder: str
+    def __init__(self, worlds: _Optional[_Iterable[_Union[TrainingPlan.World, _Mapping]]] = ..., learner: _Optional[_Union[Learner, _Mapping]] = ..., steps: _Optional[int] = ..., seed: _Optional[int] = ..., start: _Optional[_Union[Plan.Agent, _Mapping]] = ..., opponents: _Optional[_Iterable[_Union[Plan.Agent, _Mapping]]] = ..., checkpoints: _Optional[int] = ..., suite: _Optional[str] = ..., point: _Optional[_Iterable[_Union[Setting, _Mapping]]] = ..., folder: _Optional[str] = ...) -> None: ...
+
+class TrainingPlans(_message.Message):
+    __slots__ = ("format_version", "runs")
+    FORMAT_VERSION_FIELD_NUMBER: _ClassVar[int]
+    RUNS_FIELD_NUMBER: _ClassVar[int]
+    format_version: int
+    runs: _containers.RepeatedCompositeFieldContainer[TrainingPlan]
+    def __init__(self, format_version: _Optional[int] = ..., runs: _Optional[_Iterable[_Union[TrainingPlan, _Mapping]]] = ...) -> None: ...
+
+class CurvePoint(_message.Message):
+    __slots__ = ("steps", "seconds", "episodes", "score", "wins", "falls_per_1000_steps", "reward_per_step", "entropy", "value_error", "kl", "gradient_norm")
+    STEPS_FIELD_NUMBER: _ClassVar[int]
+    SECONDS_FIELD_NUMBER: _ClassVar[int]
+    EPISODES_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    WINS_FIELD_NUMBER: _ClassVar[int]
+    FALLS_PER_1000_STEPS_FIELD_NUMBER: _ClassVar[int]
+    REWARD_PER_STEP_FIELD_NUMBER: _ClassVar[int]
+    ENTROPY_FIELD_NUMBER: _ClassVar[int]
+    VALUE_ERROR_FIELD_NUMBER: _ClassVar[int]
+    KL_FIELD_NUMBER: _ClassVar[int]
+    GRADIENT_NORM_FIELD_NUMBER: _ClassVar[int]
+    steps: int
+    seconds: float
+    episodes: int
+    score: float
+    wins: float
+    falls_per_1000_steps: float
+    reward_per_step: float
+    entropy: float
+    value_error: float
+    kl: float
+    gradient_norm: float
+    def __init__(self, steps: _Optional[int] = ..., seconds: _Optional[float] = ..., episodes: _Optional[int] = ..., score: _Optional[float] = ..., wins: _Optional[float] = ..., falls_per_1000_steps: _Optional[float] = ..., reward_per_step: _Optional[float] = ..., entropy: _Optional[float] = ..., value_error: _Optional[float] = ..., kl: _Optional[float] = ..., gradient_norm: _Optional[float] = ...) -> None: ...
+
+class TrainingRun(_message.Message):
+    __slots__ = ("seed", "steps", "seconds", "policy", "name", "point", "diverged", "checkpoints", "curve", "weights", "number")
+    class Score(_message.Message):
+        __slots__ = ("task", "episodes", "mean", "wins")
+        TASK_FIELD_NUMBER: _ClassVar[int]
+        EPISODES_FIELD_NUMBER: _ClassVar[int]
+        MEAN_FIELD_NUMBER: _ClassVar[int]
+        WINS_FIELD_NUMBER: _ClassVar[int]
+        task: str
+        episodes: int
+        mean: float
+        wins: float
+        def __init__(self, task: _Optional[str] = ..., episodes: _Optional[int] = ..., mean: _Optional[float] = ..., wins: _Optional[float] = ...) -> None: ...
+    class Checkpoint(_message.Message):
+        __slots__ = ("steps", "scores")
+        STEPS_FIELD_NUMBER: _ClassVar[int]
+        SCORES_FIELD_NUMBER: _ClassVar[int]
+        steps: int
+        scores: _containers.RepeatedCompositeFieldContainer[TrainingRun.Score]
+        def __init__(self, steps: _Optional[int] = ..., scores: _Optional[_Iterable[_Union[TrainingRun.Score, _Mapping]]] = ...) -> None: ...
+    SEED_FIELD_NUMBER: _ClassVar[int]
+    STEPS_FIELD_NUMBER: _ClassVar[int]
+    SECONDS_FIELD_NUMBER: _ClassVar[int]
+    POLICY_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    POINT_FIELD_NUMBER: _ClassVar[int]
+    DIVERGED_FIELD_NUMBER: _ClassVar[int]
+    CHECKPOINTS_FIELD_NUMBER: _ClassVar[int]
+    CURVE_FIELD_NUMBER: _ClassVar[int]
+    WEIGHTS_FIELD_NUMBER: _ClassVar[int]
+    NUMBER_FIELD_NUMBER: _ClassVar[int]
+    seed: int
+    steps: int
+    seconds: float
+    policy: str
+    name: str
+    point: _containers.RepeatedCompositeFieldContainer[Setting]
+    diverged: str
+    checkpoints: _containers.RepeatedCompositeFieldContainer[TrainingRun.Checkpoint]
+    curve: _containers.RepeatedCompositeFieldContainer[CurvePoint]
+    weights: bytes
+    number: int
+    def __init__(self, seed: _Optional[int] = ..., steps: _Optional[int] = ..., seconds: _Optional[float] = ..., policy: _Optional[str] = ..., name: _Optional[str] = ..., point: _Optional[_Iterable[_Union[Setting, _Mapping]]] = ..., diverged: _Optional[str] = ..., checkpoints: _Optional[_Iterable[_Union[TrainingRun.Checkpoint, _Mapping]]] = ..., curve: _Optional[_Iterable[_Union[CurvePoint, _Mapping]]] = ..., weights: _Optional[bytes] = ..., number: _Optional[int] = ...) -> None: ...
+
+class TrainingRuns(_message.Message):
+    __slots__ = ("runs",)
+    RUNS_FIELD_NUMBER: _ClassVar[int]
+    runs: _containers.RepeatedCompositeFieldContainer[TrainingRun]
+    def __init__(self, runs: _Optional[_Iterable[_Union[TrainingRun, _Mapping]]] = ...) -> None: ...
+
+class TrainingState(_message.Message):
+    __slots__ = ("run", "replays", "finished", "learner", "games", "pool")
+    RUN_FIELD_NUMBER: _ClassVar[int]
+    REPLAYS_FIELD_NUMBER: _ClassVar[int]
+    FINISHED_FIELD_NUMBER: _ClassVar[int]
+    LEARNER_FIELD_NUMBER: _ClassVar[int]
+    GAMES_FIELD_NUMBER: _ClassVar[int]
+    POOL_FIELD_NUMBER: _ClassVar[int]
+    run: TrainingRun
+    replays: _containers.RepeatedScalarFieldContainer[bytes]
+    finished: bool
+    learner: _containers.RepeatedScalarFieldContainer[float]
+    games: _containers.RepeatedScalarFieldContainer[bytes]
+    pool: _containers.RepeatedScalarFieldContainer[bytes]
+    def __init__(self, run: _Optional[_Union[TrainingRun, _Mapping]] = ..., replays: _Optional[_Iterable[bytes]] = ..., finished: _Optional[bool] = ..., learner: _Optional[_Iterable[float]] = ..., games: _Optional[_Iterable[bytes]] = ..., pool: _Optional[_Iterable[bytes]] = ...) -> None: ...
+
 class Workload(_message.Message):
     __slots__ = ("seeds", "start", "actions", "frames", "final_scores", "steps")
     SEEDS_FIELD_NUMBER: _ClassVar[int]
@@ -1135,19 +1324,72 @@ class SeekReplayRequest(_message.Message):
     frame: int
     def __init__(self, file: _Optional[bytes] = ..., frame: _Optional[int] = ...) -> None: ...
 
+class TrainingJob(_message.Message):
+    __slots__ = ("worlds", "settings", "sweep", "steps", "seed", "seeds", "checkpoints", "suite", "start", "opponents", "out", "resume", "share")
+    class World(_message.Message):
+        __slots__ = ("name", "config_texts", "config")
+        NAME_FIELD_NUMBER: _ClassVar[int]
+        CONFIG_TEXTS_FIELD_NUMBER: _ClassVar[int]
+        CONFIG_FIELD_NUMBER: _ClassVar[int]
+        name: str
+        config_texts: _containers.RepeatedCompositeFieldContainer[ConfigText]
+        config: Config
+        def __init__(self, name: _Optional[str] = ..., config_texts: _Optional[_Iterable[_Union[ConfigText, _Mapping]]] = ..., config: _Optional[_Union[Config, _Mapping]] = ...) -> None: ...
+    class NamedAgent(_message.Message):
+        __slots__ = ("name", "agent")
+        NAME_FIELD_NUMBER: _ClassVar[int]
+        AGENT_FIELD_NUMBER: _ClassVar[int]
+        name: str
+        agent: Agent
+        def __init__(self, name: _Optional[str] = ..., agent: _Optional[_Union[Agent, _Mapping]] = ...) -> None: ...
+    class Share(_message.Message):
+        __slots__ = ("runs",)
+        RUNS_FIELD_NUMBER: _ClassVar[int]
+        runs: _containers.RepeatedScalarFieldContainer[int]
+        def __init__(self, runs: _Optional[_Iterable[int]] = ...) -> None: ...
+    WORLDS_FIELD_NUMBER: _ClassVar[int]
+    SETTINGS_FIELD_NUMBER: _ClassVar[int]
+    SWEEP_FIELD_NUMBER: _ClassVar[int]
+    STEPS_FIELD_NUMBER: _ClassVar[int]
+    SEED_FIELD_NUMBER: _ClassVar[int]
+    SEEDS_FIELD_NUMBER: _ClassVar[int]
+    CHECKPOINTS_FIELD_NUMBER: _ClassVar[int]
+    SUITE_FIELD_NUMBER: _ClassVar[int]
+    START_FIELD_NUMBER: _ClassVar[int]
+    OPPONENTS_FIELD_NUMBER: _ClassVar[int]
+    OUT_FIELD_NUMBER: _ClassVar[int]
+    RESUME_FIELD_NUMBER: _ClassVar[int]
+    SHARE_FIELD_NUMBER: _ClassVar[int]
+    worlds: _containers.RepeatedCompositeFieldContainer[TrainingJob.World]
+    settings: _containers.RepeatedScalarFieldContainer[str]
+    sweep: _containers.RepeatedScalarFieldContainer[str]
+    steps: str
+    seed: int
+    seeds: int
+    checkpoints: int
+    suite: str
+    start: TrainingJob.NamedAgent
+    opponents: _containers.RepeatedCompositeFieldContainer[TrainingJob.NamedAgent]
+    out: bytes
+    resume: bool
+    share: TrainingJob.Share
+    def __init__(self, worlds: _Optional[_Iterable[_Union[TrainingJob.World, _Mapping]]] = ..., settings: _Optional[_Iterable[str]] = ..., sweep: _Optional[_Iterable[str]] = ..., steps: _Optional[str] = ..., seed: _Optional[int] = ..., seeds: _Optional[int] = ..., checkpoints: _Optional[int] = ..., suite: _Optional[str] = ..., start: _Optional[_Union[TrainingJob.NamedAgent, _Mapping]] = ..., opponents: _Optional[_Iterable[_Union[TrainingJob.NamedAgent, _Mapping]]] = ..., out: _Optional[bytes] = ..., resume: _Optional[bool] = ..., share: _Optional[_Union[TrainingJob.Share, _Mapping]] = ...) -> None: ...
+
 class StartJobRequest(_message.Message):
-    __slots__ = ("evaluation", "aggregate", "load_report", "find_replays", "play")
+    __slots__ = ("evaluation", "aggregate", "load_report", "find_replays", "play", "training")
     EVALUATION_FIELD_NUMBER: _ClassVar[int]
     AGGREGATE_FIELD_NUMBER: _ClassVar[int]
     LOAD_REPORT_FIELD_NUMBER: _ClassVar[int]
     FIND_REPLAYS_FIELD_NUMBER: _ClassVar[int]
     PLAY_FIELD_NUMBER: _ClassVar[int]
+    TRAINING_FIELD_NUMBER: _ClassVar[int]
     evaluation: EvaluationJob
     aggregate: AggregateJob
     load_report: LoadReportJob
     find_replays: FindReplaysJob
     play: PlayJob
-    def __init__(self, evaluation: _Optional[_Union[EvaluationJob, _Mapping]] = ..., aggregate: _Optional[_Union[AggregateJob, _Mapping]] = ..., load_report: _Optional[_Union[LoadReportJob, _Mapping]] = ..., find_replays: _Optional[_Union[FindReplaysJob, _Mapping]] = ..., play: _Optional[_Union[PlayJob, _Mapping]] = ...) -> None: ...
+    training: _trainingTrainingJob
+    def __init__(self, evaluation: _Optional[_Union[EvaluationJob, _Mapping]] = ..., aggregate: _Optional[_Union[AggregateJob, _Mapping]] = ..., load_report: _Optional[_Union[LoadReportJob, _Mapping]] = ..., find_replays: _Optional[_Union[FindReplaysJob, _Mapping]] = ..., play: _Optional[_Union[PlayJob, _Mapping]] = ..., training: _Optional[_Union[_trainingTrainingJob, _Mapping]] = ...) -> None: ...
 
 class EvaluationJob(_message.Message):
     __slots__ = ("plan", "config_texts", "agents", "suite", "sweep", "tournament", "num_envs", "out", "resume", "client_plays", "send_records")
@@ -1242,7 +1484,7 @@ class ContinueJobRequest(_message.Message):
     def __init__(self, job: _Optional[str] = ..., sequence: _Optional[int] = ..., found: _Optional[_Iterable[_Union[FoundFile, _Mapping]]] = ..., episodes: _Optional[_Iterable[_Union[Episode, _Mapping]]] = ...) -> None: ...
 
 class JobUpdate(_message.Message):
-    __slots__ = ("files", "progress", "summaries", "episodes", "list", "read", "play", "more_episodes", "result")
+    __slots__ = ("files", "progress", "summaries", "episodes", "trained", "list", "read", "play", "more_episodes", "result")
     class Progress(_message.Message):
         __slots__ = ("label", "done", "total")
         LABEL_FIELD_NUMBER: _ClassVar[int]
@@ -1263,6 +1505,7 @@ class JobUpdate(_message.Message):
     PROGRESS_FIELD_NUMBER: _ClassVar[int]
     SUMMARIES_FIELD_NUMBER: _ClassVar[int]
     EPISODES_FIELD_NUMBER: _ClassVar[int]
+    TRAINED_FIELD_NUMBER: _ClassVar[int]
     LIST_FIELD_NUMBER: _ClassVar[int]
     READ_FIELD_NUMBER: _ClassVar[int]
     PLAY_FIELD_NUMBER: _ClassVar[int]
@@ -1272,12 +1515,13 @@ class JobUpdate(_message.Message):
     progress: JobUpdate.Progress
     summaries: _containers.RepeatedCompositeFieldContainer[Summary]
     episodes: _containers.RepeatedCompositeFieldContainer[Episode]
+    trained: _containers.RepeatedCompositeFieldContainer[TrainingRun]
     list: bytes
     read: JobUpdate.Read
     play: EpisodeList
     more_episodes: int
     result: JobResult
-    def __init__(self, files: _Optional[_Iterable[_Union[FileChange, _Mapping]]] = ..., progress: _Optional[_Union[JobUpdate.Progress, _Mapping]] = ..., summaries: _Optional[_Iterable[_Union[Summary, _Mapping]]] = ..., episodes: _Optional[_Iterable[_Union[Episode, _Mapping]]] = ..., list: _Optional[bytes] = ..., read: _Optional[_Union[JobUpdate.Read, _Mapping]] = ..., play: _Optional[_Union[EpisodeList, _Mapping]] = ..., more_episodes: _Optional[int] = ..., result: _Optional[_Union[JobResult, _Mapping]] = ...) -> None: ...
+    def __init__(self, files: _Optional[_Iterable[_Union[FileChange, _Mapping]]] = ..., progress: _Optional[_Union[JobUpdate.Progress, _Mapping]] = ..., summaries: _Optional[_Iterable[_Union[Summary, _Mapping]]] = ..., episodes: _Optional[_Iterable[_Union[Episode, _Mapping]]] = ..., trained: _Optional[_Iterable[_Union[TrainingRun, _Mapping]]] = ..., list: _Optional[bytes] = ..., read: _Optional[_Union[JobUpdate.Read, _Mapping]] = ..., play: _Optional[_Union[EpisodeList, _Mapping]] = ..., more_episodes: _Optional[int] = ..., result: _Optional[_Union[JobResult, _Mapping]] = ...) -> None: ...
 
 class FileChange(_message.Message):
     __slots__ = ("path", "data", "more", "sync", "is_new", "remove")
@@ -1322,20 +1566,29 @@ class Summary(_message.Message):
     def __init__(self, report: _Optional[_Union[Report, _Mapping]] = ..., text: _Optional[str] = ..., name: _Optional[str] = ...) -> None: ...
 
 class JobResult(_message.Message):
-    __slots__ = ("text", "aggregate", "standings", "seating", "replays", "config")
+    __slots__ = ("text", "aggregate", "standings", "seating", "replays", "config", "unfinished")
+    class UnfinishedEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: int
+        value: str
+        def __init__(self, key: _Optional[int] = ..., value: _Optional[str] = ...) -> None: ...
     TEXT_FIELD_NUMBER: _ClassVar[int]
     AGGREGATE_FIELD_NUMBER: _ClassVar[int]
     STANDINGS_FIELD_NUMBER: _ClassVar[int]
     SEATING_FIELD_NUMBER: _ClassVar[int]
     REPLAYS_FIELD_NUMBER: _ClassVar[int]
     CONFIG_FIELD_NUMBER: _ClassVar[int]
+    UNFINISHED_FIELD_NUMBER: _ClassVar[int]
     text: str
     aggregate: Aggregate
     standings: Standings
     seating: _containers.RepeatedScalarFieldContainer[int]
     replays: _containers.RepeatedScalarFieldContainer[bytes]
     config: Config
-    def __init__(self, text: _Optional[str] = ..., aggregate: _Optional[_Union[Aggregate, _Mapping]] = ..., standings: _Optional[_Union[Standings, _Mapping]] = ..., seating: _Optional[_Iterable[int]] = ..., replays: _Optional[_Iterable[bytes]] = ..., config: _Optional[_Union[Config, _Mapping]] = ...) -> None: ...
+    unfinished: _containers.ScalarMap[int, str]
+    def __init__(self, text: _Optional[str] = ..., aggregate: _Optional[_Union[Aggregate, _Mapping]] = ..., standings: _Optional[_Union[Standings, _Mapping]] = ..., seating: _Optional[_Iterable[int]] = ..., replays: _Optional[_Iterable[bytes]] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., unfinished: _Optional[_Mapping[int, str]] = ...) -> None: ...
 
 class Compression(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
@@ -1685,7 +1938,20 @@ class StatusRequest(_message.Message):
     def __init__(self) -> None: ...
 
 class ServerStatus(_message.Message):
-    __slots__ = ("version", "uptime_seconds", "threads", "simd_target", "renderers", "batches", "max_batches", "games", "max_games", "steps", "steps_per_second", "reserved_bytes", "max_reserved_bytes", "resident_bytes", "draining", "protocol_version")
+    __slots__ = ("version", "uptime_seconds", "threads", "simd_target", "renderers", "batches", "max_batches", "games", "max_games", "steps", "steps_per_second", "reserved_bytes", "max_reserved_bytes", "resident_bytes", "draining", "protocol_version", "hosted")
+    class Hosted(_message.Message):
+        __slots__ = ("number", "kind", "games", "reserved_bytes", "age_seconds")
+        NUMBER_FIELD_NUMBER: _ClassVar[int]
+        KIND_FIELD_NUMBER: _ClassVar[int]
+        GAMES_FIELD_NUMBER: _ClassVar[int]
+        RESERVED_BYTES_FIELD_NUMBER: _ClassVar[int]
+        AGE_SECONDS_FIELD_NUMBER: _ClassVar[int]
+        number: int
+        kind: str
+        games: int
+        reserved_bytes: float
+        age_seconds: float
+        def __init__(self, number: _Optional[int] = ..., kind: _Optional[str] = ..., games: _Optional[int] = ..., reserved_bytes: _Optional[float] = ..., age_seconds: _Optional[float] = ...) -> None: ...
     VERSION_FIELD_NUMBER: _ClassVar[int]
     UPTIME_SECONDS_FIELD_NUMBER: _ClassVar[int]
     THREADS_FIELD_NUMBER: _ClassVar[int]
@@ -1702,6 +1968,7 @@ class ServerStatus(_message.Message):
     RESIDENT_BYTES_FIELD_NUMBER: _ClassVar[int]
     DRAINING_FIELD_NUMBER: _ClassVar[int]
     PROTOCOL_VERSION_FIELD_NUMBER: _ClassVar[int]
+    HOSTED_FIELD_NUMBER: _ClassVar[int]
     version: str
     uptime_seconds: float
     threads: int
@@ -1718,7 +1985,14 @@ class ServerStatus(_message.Message):
     resident_bytes: float
     draining: bool
     protocol_version: int
-    def __init__(self, version: _Optional[str] = ..., uptime_seconds: _Optional[float] = ..., threads: _Optional[int] = ..., simd_target: _Optional[str] = ..., renderers: _Optional[_Iterable[str]] = ..., batches: _Optional[int] = ..., max_batches: _Optional[int] = ..., games: _Optional[int] = ..., max_games: _Optional[int] = ..., steps: _Optional[float] = ..., steps_per_second: _Optional[float] = ..., reserved_bytes: _Optional[float] = ..., max_reserved_bytes: _Optional[float] = ..., resident_bytes: _Optional[float] = ..., draining: _Optional[bool] = ..., protocol_version: _Optional[int] = ...) -> None: ...
+    hosted: _containers.RepeatedCompositeFieldContainer[ServerStatus.Hosted]
+    def __init__(self, version: _Optional[str] = ..., uptime_seconds: _Optional[float] = ..., threads: _Optional[int] = ..., simd_target: _Optional[str] = ..., renderers: _Optional[_Iterable[str]] = ..., batches: _Optional[int] = ..., max_batches: _Optional[int] = ..., games: _Optional[int] = ..., max_games: _Optional[int] = ..., steps: _Optional[float] = ..., steps_per_second: _Optional[float] = ..., reserved_bytes: _Optional[float] = ..., max_reserved_bytes: _Optional[float] = ..., resident_bytes: _Optional[float] = ..., draining: _Optional[bool] = ..., protocol_version: _Optional[int] = ..., hosted: _Optional[_Iterable[_Union[ServerStatus.Hosted, _Mapping]]] = ...) -> None: ...
+
+class FreeRequest(_message.Message):
+    __slots__ = ("number",)
+    NUMBER_FIELD_NUMBER: _ClassVar[int]
+    number: int
+    def __init__(self, number: _Optional[int] = ...) -> None: ...
 
 class CloseRequest(_message.Message):
     __slots__ = ("batch",)
@@ -1731,7 +2005,7 @@ class Done(_message.Message):
     def __init__(self) -> None: ...
 
 class Request(_message.Message):
-    __slots__ = ("create", "reset", "step", "observe", "get_state", "set_state", "fork", "configure", "close", "render", "advise", "record", "fetch_replays", "save_checkpoint", "load_checkpoint", "renew", "status", "compare", "verify_replay", "seek_replay", "start_list", "rollout", "set_opponents", "start_job", "continue_job")
+    __slots__ = ("create", "reset", "step", "observe", "get_state", "set_state", "fork", "configure", "close", "render", "advise", "record", "fetch_replays", "save_checkpoint", "load_checkpoint", "renew", "status", "compare", "verify_replay", "seek_replay", "start_list", "rollout", "set_opponents", "start_job", "continue_job", "free", "piece")
     CREATE_FIELD_NUMBER: _ClassVar[int]
     RESET_FIELD_NUMBER: _ClassVar[int]
     STEP_FIELD_NUMBER: _ClassVar[int]
@@ -1757,6 +2031,8 @@ class Request(_message.Message):
     SET_OPPONENTS_FIELD_NUMBER: _ClassVar[int]
     START_JOB_FIELD_NUMBER: _ClassVar[int]
     CONTINUE_JOB_FIELD_NUMBER: _ClassVar[int]
+    FREE_FIELD_NUMBER: _ClassVar[int]
+    PIECE_FIELD_NUMBER: _ClassVar[int]
     create: CreateRequest
     reset: ResetRequest
     step: StepRequest
@@ -1782,10 +2058,28 @@ class Request(_message.Message):
     set_opponents: SetOpponentsRequest
     start_job: StartJobRequest
     continue_job: ContinueJobRequest
-    def __init__(self, create: _Optional[_Union[CreateRequest, _Mapping]] = ..., reset: _Optional[_Union[ResetRequest, _Mapping]] = ..., step: _Optional[_Union[StepRequest, _Mapping]] = ..., observe: _Optional[_Union[ObserveRequest, _Mapping]] = ..., get_state: _Optional[_Union[GetStateRequest, _Mapping]] = ..., set_state: _Optional[_Union[SetStateRequest, _Mapping]] = ..., fork: _Optional[_Union[ForkRequest, _Mapping]] = ..., configure: _Optional[_Union[ConfigureRequest, _Mapping]] = ..., close: _Optional[_Union[CloseRequest, _Mapping]] = ..., render: _Optional[_Union[RenderRequest, _Mapping]] = ..., advise: _Optional[_Union[AdviseRequest, _Mapping]] = ..., record: _Optional[_Union[RecordRequest, _Mapping]] = ..., fetch_replays: _Optional[_Union[FetchReplaysRequest, _Mapping]] = ..., save_checkpoint: _Optional[_Union[SaveCheckpointRequest, _Mapping]] = ..., load_checkpoint: _Optional[_Union[LoadCheckpointRequest, _Mapping]] = ..., renew: _Optional[_Union[RenewRequest, _Mapping]] = ..., status: _Optional[_Union[StatusRequest, _Mapping]] = ..., compare: _Optional[_Union[CompareRequest, _Mapping]] = ..., verify_replay: _Optional[_Union[VerifyReplayRequest, _Mapping]] = ..., seek_replay: _Optional[_Union[SeekReplayRequest, _Mapping]] = ..., start_list: _Optional[_Union[StartListRequest, _Mapping]] = ..., rollout: _Optional[_Union[RolloutRequest, _Mapping]] = ..., set_opponents: _Optional[_Union[SetOpponentsRequest, _Mapping]] = ..., start_job: _Optional[_Union[StartJobRequest, _Mapping]] = ..., continue_job: _Optional[_Union[ContinueJobRequest, _Mapping]] = ...) -> None: ...
+    free: FreeRequest
+    piece: PieceRequest
+    def __init__(self, create: _Optional[_Union[CreateRequest, _Mapping]] = ..., reset: _Optional[_Union[ResetRequest, _Mapping]] = ..., step: _Optional[_Union[StepRequest, _Mapping]] = ..., observe: _Optional[_Union[ObserveRequest, _Mapping]] = ..., get_state: _Optional[_Union[GetStateRequest, _Mapping]] = ..., set_state: _Optional[_Union[SetStateRequest, _Mapping]] = ..., fork: _Optional[_Union[ForkRequest, _Mapping]] = ..., configure: _Optional[_Union[ConfigureRequest, _Mapping]] = ..., close: _Optional[_Union[CloseRequest, _Mapping]] = ..., render: _Optional[_Union[RenderRequest, _Mapping]] = ..., advise: _Optional[_Union[AdviseRequest, _Mapping]] = ..., record: _Optional[_Union[RecordRequest, _Mapping]] = ..., fetch_replays: _Optional[_Union[FetchReplaysRequest, _Mapping]] = ..., save_checkpoint: _Optional[_Union[SaveCheckpointRequest, _Mapping]] = ..., load_checkpoint: _Optional[_Union[LoadCheckpointRequest, _Mapping]] = ..., renew: _Optional[_Union[RenewRequest, _Mapping]] = ..., status: _Optional[_Union[StatusRequest, _Mapping]] = ..., compare: _Optional[_Union[CompareRequest, _Mapping]] = ..., verify_replay: _Optional[_Union[VerifyReplayRequest, _Mapping]] = ..., seek_replay: _Optional[_Union[SeekReplayRequest, _Mapping]] = ..., start_list: _Optional[_Union[StartListRequest, _Mapping]] = ..., rollout: _Optional[_Union[RolloutRequest, _Mapping]] = ..., set_opponents: _Optional[_Union[SetOpponentsRequest, _Mapping]] = ..., start_job: _Optional[_Union[StartJobRequest, _Mapping]] = ..., continue_job: _Optional[_Union[ContinueJobRequest, _Mapping]] = ..., free: _Optional[_Union[FreeRequest, _Mapping]] = ..., piece: _Optional[_Union[PieceRequest, _Mapping]] = ...) -> None: ...
+
+class PieceRequest(_message.Message):
+    __slots__ = ("offset", "max_bytes")
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    MAX_BYTES_FIELD_NUMBER: _ClassVar[int]
+    offset: int
+    max_bytes: int
+    def __init__(self, offset: _Optional[int] = ..., max_bytes: _Optional[int] = ...) -> None: ...
+
+class Piece(_message.Message):
+    __slots__ = ("data", "more")
+    DATA_FIELD_NUMBER: _ClassVar[int]
+    MORE_FIELD_NUMBER: _ClassVar[int]
+    data: bytes
+    more: bool
+    def __init__(self, data: _Optional[bytes] = ..., more: _Optional[bool] = ...) -> None: ...
 
 class Response(_message.Message):
-    __slots__ = ("refusal", "done", "created", "results", "states", "pictures", "advice", "recordings", "checkpoint", "status", "compared", "verified", "state", "job_started", "job_update")
+    __slots__ = ("refusal", "done", "created", "results", "states", "pictures", "advice", "recordings", "checkpoint", "status", "compared", "verified", "state", "job_started", "job_update", "piece")
     REFUSAL_FIELD_NUMBER: _ClassVar[int]
     DONE_FIELD_NUMBER: _ClassVar[int]
     CREATED_FIELD_NUMBER: _ClassVar[int]
@@ -1801,6 +2095,7 @@ class Response(_message.Message):
     STATE_FIELD_NUMBER: _ClassVar[int]
     JOB_STARTED_FIELD_NUMBER: _ClassVar[int]
     JOB_UPDATE_FIELD_NUMBER: _ClassVar[int]
+    PIECE_FIELD_NUMBER: _ClassVar[int]
     refusal: Refusal
     done: Done
     created: CreateResponse
@@ -1816,7 +2111,8 @@ class Response(_message.Message):
     state: GameState
     job_started: StartJobResponse
     job_update: JobUpdate
-    def __init__(self, refusal: _Optional[_Union[Refusal, _Mapping]] = ..., done: _Optional[_Union[Done, _Mapping]] = ..., created: _Optional[_Union[CreateResponse, _Mapping]] = ..., results: _Optional[_Union[Results, _Mapping]] = ..., states: _Optional[_Union[GetStateResponse, _Mapping]] = ..., pictures: _Optional[_Union[Pictures, _Mapping]] = ..., advice: _Optional[_Union[Advice, _Mapping]] = ..., recordings: _Optional[_Union[Recordings, _Mapping]] = ..., checkpoint: _Optional[_Union[CheckpointFile, _Mapping]] = ..., status: _Optional[_Union[ServerStatus, _Mapping]] = ..., compared: _Optional[_Union[CompareResponse, _Mapping]] = ..., verified: _Optional[_Union[VerifyReplayResponse, _Mapping]] = ..., state: _Optional[_Union[GameState, _Mapping]] = ..., job_started: _Optional[_Union[StartJobResponse, _Mapping]] = ..., job_update: _Optional[_Union[JobUpdate, _Mapping]] = ...) -> None: ...
+    piece: Piece
+    def __init__(self, refusal: _Optional[_Union[Refusal, _Mapping]] = ..., done: _Optional[_Union[Done, _Mapping]] = ..., created: _Optional[_Union[CreateResponse, _Mapping]] = ..., results: _Optional[_Union[Results, _Mapping]] = ..., states: _Optional[_Union[GetStateResponse, _Mapping]] = ..., pictures: _Optional[_Union[Pictures, _Mapping]] = ..., advice: _Optional[_Union[Advice, _Mapping]] = ..., recordings: _Optional[_Union[Recordings, _Mapping]] = ..., checkpoint: _Optional[_Union[CheckpointFile, _Mapping]] = ..., status: _Optional[_Union[ServerStatus, _Mapping]] = ..., compared: _Optional[_Union[CompareResponse, _Mapping]] = ..., verified: _Optional[_Union[VerifyReplayResponse, _Mapping]] = ..., state: _Optional[_Union[GameState, _Mapping]] = ..., job_started: _Optional[_Union[StartJobResponse, _Mapping]] = ..., job_update: _Optional[_Union[JobUpdate, _Mapping]] = ..., piece: _Optional[_Union[Piece, _Mapping]] = ...) -> None: ...
 
 class Refusal(_message.Message):
     __slots__ = ("code", "message", "no_free_stream")

@@ -10,6 +10,7 @@ import numpy as np
 from google.protobuf import text_format
 
 from xworld import _messages as pb
+from xworld._client import files
 from xworld._client.arrays import plain
 from xworld._errors import RequestError
 
@@ -38,12 +39,6 @@ def config_texts(*configs: ConfigLike | None) -> list[pb.ConfigText]:
 
 def sweep_texts(sweep: Mapping[str, Any]) -> list[str]:
     """Writes each key and its values in the form that the command line's --sweep takes."""
-
-    def words(value: Any) -> str:
-        if isinstance(value, list):
-            return f"[{','.join(map(words, value))}]"
-        return value if isinstance(value, str) else json.dumps(value)
-
     given = _as_json(sweep, "sweep")
     if (
         not isinstance(given, dict)
@@ -53,7 +48,25 @@ def sweep_texts(sweep: Mapping[str, Any]) -> list[str]:
         raise RequestError(
             f"a sweep gives each key a list of values, such as {{'rivals': [0, 7]}}, not {sweep!r}"
         )
-    return [f"{key}={words(values)[1:-1]}" for key, values in given.items()]
+    return [f"{key}={_words(values)[1:-1]}" for key, values in given.items()]
+
+
+def setting_texts(settings: Mapping[str, Any], owner: str) -> list[str]:
+    """Writes each key and its value in the form that the command line's --set takes."""
+    if not isinstance(given := _as_json(settings, owner), dict):
+        raise RequestError(f"{owner} must be a dict of settings, not {settings!r:.100}")
+    return [f"{owner}.{key}={_words(value)}" for key, value in given.items()]
+
+
+def config_name(config: ConfigLike | None) -> str:
+    """Gives the name of a preset or a file, and nothing for any other config."""
+    return files.as_text(config) if isinstance(config, str | os.PathLike) else ""
+
+
+def _words(value: Any) -> str:
+    if isinstance(value, list):
+        return f"[{','.join(map(_words, value))}]"
+    return value if isinstance(value, str) else json.dumps(value)
 
 
 def _text(config: _Layer) -> pb.ConfigText:

@@ -36,9 +36,10 @@ def run_job(
     sources: Sequence[bytes] = (),
     player: Player | None = None,
 ) -> pb.JobUpdate:
-    """Returns the result, with all the summaries and episodes. The job may read `sources`."""
-    plays = request.HasField("evaluation") or request.HasField("play")
-    out = request.evaluation.out or request.aggregate.out
+    """Returns the result, with all the summaries, episodes and runs. The job may read `sources`."""
+    plays = request.WhichOneof("job") in {"evaluation", "play", "training"}
+    out = request.evaluation.out or request.aggregate.out or request.training.out
+    resume = request.evaluation.resume or request.training.resume
     roots = job_folders.find_roots(out, *sources)
     with contextlib.ExitStack() as stack:
         connection = Connection(options, kept_server=not plays)
@@ -46,7 +47,7 @@ def run_job(
         started = stack.enter_context(_started(connection, request))
         folder = job_folders.OutFolder(out) if out else None
         if folder:
-            stack.enter_context(folder.held(must_be_empty=plays and not request.evaluation.resume))
+            stack.enter_context(folder.held(must_be_empty=plays and not resume))
         bar = stack.enter_context(contextlib.closing(_ProgressBar()))
 
         whole = pb.JobUpdate()
@@ -61,6 +62,7 @@ def run_job(
             bar.show(update.progress)
             whole.summaries.extend(update.summaries)
             whole.episodes.extend(update.episodes)
+            whole.trained.extend(update.trained)
             if failure is not None and update.WhichOneof("next"):
                 raise failure
             if update.HasField("result"):

@@ -10,7 +10,7 @@ from xworld import _messages as pb
 from xworld._client import files
 from xworld._client.agents import AgentLike, as_agent, is_agent
 from xworld._client.arrays import check_int32, plain
-from xworld._client.config import ConfigLike, config_texts, sweep_texts
+from xworld._client.config import ConfigLike, config_name, config_texts, sweep_texts
 from xworld._client.job import job_path, run_job
 from xworld._endpoint import PathLike, ServerOptions
 from xworld._envs.seeds import check_seed
@@ -166,7 +166,7 @@ def make_job(
         raise RequestError(f"names must be strings, not {list(names)!r}")
     plan = pb.Plan(
         agents=[{"name": name} for name in names],
-        config_name=_config_name(config),
+        config_name=config_name("normal" if config is None else config),
         seed=check_seed(seed),
         replays=str(replays),
     )
@@ -199,9 +199,3 @@ def own_name(policy: Policy | AgentLike) -> str:
         return files.as_text(policy)
     name = str(getattr(policy, "__name__", ""))
     return name if name.isidentifier() else "policy"
-
-
-def _config_name(config: ConfigLike | None) -> str:
-    if isinstance(config, str | os.PathLike):
-        return files.as_text(config)
-    return "normal" if config is None else ""
