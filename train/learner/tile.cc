@@ -70,7 +70,7 @@ HWY_INLINE Outputs OutputsOf(const Lanes* outputs, int lane) {
 }
 
 template <typename Driving>
-HWY_FLATTEN void DecideAs(const Lanes* HWY_RESTRICT outputs, uint64_t dice,
+void DecideAs(const Lanes* HWY_RESTRICT outputs, uint64_t dice,
                           Decisions& HWY_RESTRICT decisions) {
   for (int i = 0; i < kTile; ++i) {
     const Policy<Driving> policy(OutputsOf(outputs, i));
@@ -89,7 +89,7 @@ void Decide(bool continuous, const Lanes* outputs, uint64_t dice, Decisions& dec
 }
 
 template <typename Driving>
-HWY_FLATTEN void DifferentiateAs(const Lanes* HWY_RESTRICT outputs,
+void DifferentiateAs(const Lanes* HWY_RESTRICT outputs,
                                  const Samples& HWY_RESTRICT samples, LossWeights weights,
                                  Lanes* HWY_RESTRICT gradient, LossTotals& HWY_RESTRICT totals) {
   const Decisions& taken = samples.taken;
