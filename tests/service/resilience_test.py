@@ -88,16 +88,16 @@ def test_a_bad_network_does_not_change_the_commands_report(address, tmp_path, fa
 
 def test_a_job_ends_on_a_line_that_never_lasts_for_a_whole_update(tmp_path, monkeypatch):
     monkeypatch.setenv("XWORLD_EGL", "/absent")
-    flags = [XWORLD, "eval", "--agent=scripted", "--episodes=20", "--out"]
+    flags = [XWORLD, "eval", "--agent", ",".join(["random"] * 16), "--episodes=10", "--out"]
     with running_server() as server, Relay(server.address, math.inf, mean_gap=10_000) as relay:
         run(*flags, tmp_path / "calm", "--address", server.address)
         run(*flags, tmp_path / "disturbed", "--address", relay.address, timeout=120)
     calm, disturbed = (
-        {file.name: file.read_bytes() for file in (tmp_path / name).rglob("*.*")}
-        for name in ("calm", "disturbed")
+        {file.relative_to(out): file.read_bytes() for file in out.rglob("*.*")}
+        for out in (tmp_path / "calm", tmp_path / "disturbed")
     )
     assert disturbed == calm
-    assert max(map(len, calm.values())) > 50_000  # No file of this size would get through whole.
+    assert max(map(len, calm.values())) > 700_000  # So large a file would never pass whole.
 
 
 @pytest.mark.slow
