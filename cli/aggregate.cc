@@ -21,6 +21,7 @@ namespace {
 struct Options {
   std::vector<std::string> folders;
   std::string out;
+  std::string metric = "score";
   bool json = false;
 };
 
@@ -41,8 +42,9 @@ absl::Status AggregateFolders(const Options& options) {
     method.set_name(AsUtf8(alone ? LastName(folder) : folder));
     method.add_runs()->set_folder(folder);
   }
-  XW_ASSIGN_OR_RETURN(const v1::Aggregate aggregate, Aggregate(methods, Disk()));
-  const Document document = AggregateReport(aggregate);
+  XW_ASSIGN_OR_RETURN(const Metric metric, FindMetric(options.metric));
+  XW_ASSIGN_OR_RETURN(const v1::Aggregate aggregate, Aggregate(methods, Disk(), metric));
+  const Document document = AggregateReport(aggregate, metric);
   const std::filesystem::path out = options.out;
   if (!out.empty()) {
     XW_RETURN_IF_ERROR(MakeFolders(out));
@@ -65,7 +67,9 @@ Run DefineAggregate(Flags& flags) {
   const auto options = std::make_shared<Options>();
   flags.Add({"methods", "DIR", "For each method, a folder with its runs at any depth"},
             options->folders);
-  flags.Add({"--out", "DIR", "Store a page, its plots as SVG, and the JSON here"}, options->out);
+  flags.Add({"--out", "DIR", "Store a page, its plots, a CSV, a LaTeX table and the JSON here"},
+            options->out);
+  flags.Add({"--metric", "NAME", "What to compare: " + MetricNames()}, options->metric);
   flags.AddJson(options->json);
   return [options] { return AggregateFolders(*options); };
 }

@@ -37,7 +37,9 @@ absl::StatusOr<v1::EvaluationJob> RunFlags::MakeJob() const {
   job.set_out(out);
   job.set_resume(resume);
   v1::Plan& plan = *job.mutable_plan();
-  XW_ASSIGN_OR_RETURN(*plan.mutable_config(), ReadConfig(config));
+  if (sets_config) {
+    XW_ASSIGN_OR_RETURN(*plan.mutable_config(), ReadConfig(config));
+  }
   for (const std::string& setting : settings) {
     XW_RETURN_IF_ERROR(ApplySetting(AsUtf8(setting), *plan.mutable_config()));
   }

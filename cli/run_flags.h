@@ -23,6 +23,7 @@ struct RunFlags {
   std::vector<std::string> agents;
   int episodes = 0;
   std::string config = "normal";
+  bool sets_config = true;            // The default preset must not win over a scenario's keys.
   std::vector<std::string> settings;  // Each is KEY=VALUE, on top of the config.
   uint64_t seed = 0;
   int num_envs = 1024;

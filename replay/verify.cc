@@ -5,6 +5,7 @@
 #include "absl/strings/str_format.h"
 #include "base/progress.h"
 #include "base/utf8.h"
+#include "env/rules/hash.h"
 #include "replay/playback.h"
 #include "replay/timeline.h"
 
@@ -57,14 +58,20 @@ void AddTimeline(const ReplayView& replay_view, v1::Verdict& verdict) {
 
 }  // namespace
 
-v1::Verdict Verify(const Replay& replay, bool with_timeline) {
+v1::Verdict Describe(const Replay& replay) {
   v1::Verdict verdict;
   *verdict.mutable_config() = replay.config();
   verdict.set_tag(replay.message().tag());
   verdict.set_staged(replay.message().has_state());
+  if (verdict.staged()) verdict.set_start_hash(HashGame(replay.start()));
   verdict.set_first_frame(replay.first_frame());
   verdict.set_steps(replay.replay_view().steps());
   *verdict.mutable_outcome() = replay.message().outcome();
+  return verdict;
+}
+
+v1::Verdict Verify(const Replay& replay, bool with_timeline) {
+  v1::Verdict verdict = Describe(replay);
   CheckHashes(replay, verdict);
   if (with_timeline) AddTimeline(replay.replay_view(), verdict);
   return verdict;

@@ -12,6 +12,9 @@
 
 namespace xworld {
 
+// The part of a verdict that takes no playing.
+v1::Verdict Describe(const Replay& replay);
+
 v1::Verdict Verify(const Replay& replay, bool with_timeline = false);
 
 // The same, or the verdict on a file that was refused.

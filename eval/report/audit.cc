@@ -4,7 +4,6 @@
 #include <filesystem>
 #include <map>
 #include <optional>
-#include <set>
 #include <system_error>
 
 #include "absl/strings/match.h"
@@ -57,8 +56,7 @@ absl::StatusOr<std::vector<Records>> Gather(const fs::path& folder, const v1::Pl
       const v1::Verdict& verdict = *replay.mapped();
       record = verdict.outcome();
       if (!verdict.verified()) return Invalid(replay.key(), ": ", verdict.problem());
-      XW_RETURN_IF_ERROR(Within(
-          replay.key(), CheckReplay(verdict.config(), verdict.staged(), record, plan, episode)));
+      XW_RETURN_IF_ERROR(Within(replay.key(), CheckReplay(verdict, plan, episode)));
     }
   }
   if (!found.empty()) return Invalid(found.begin()->first, " is not one of the plan's episodes");
@@ -202,7 +200,6 @@ absl::StatusOr<std::string> AuditRun(const fs::path& folder, const v1::Verdicts&
 
 void AuditRuns(const std::vector<std::string>& paths, v1::Verdicts& verdicts) {
   const auto add = [&verdicts](const fs::path& folder, const absl::StatusOr<std::string>& finding) {
-    if (finding.ok() && finding->empty()) return;
     v1::Verdicts::Run& run = *verdicts.add_runs();
     run.set_path(AsUtf8(folder.string()));
     run.set_verified(finding.ok());
@@ -211,16 +208,9 @@ void AuditRuns(const std::vector<std::string>& paths, v1::Verdicts& verdicts) {
   for (const std::string& path : paths) {
     const absl::StatusOr<Findings> found = FindRuns(Disk(), path);
     if (!found.ok()) return add(path, found.status());
-    std::set<fs::path> parents;
-    for (const fs::path& folder : found->runs) {
-      add(folder, AuditRun(folder, verdicts));
-      if (folder != path) parents.insert(folder.parent_path());
-    }
-    for (const fs::path& folder : parents) {
-      const absl::StatusOr<std::string> lacking = LackingPresets(Disk(), folder, found->runs);
-      add(folder, !lacking.ok() || lacking->empty()
-                      ? lacking
-                      : "the suite is not finished: it lacks " + *lacking);
+    for (const fs::path& folder : found->runs) add(folder, AuditRun(folder, verdicts));
+    for (const auto& [folder, lacking] : FindIncomplete(Disk(), path, found->runs)) {
+      add(folder, lacking.ok() ? "the suite is not finished: it lacks " + *lacking : lacking);
     }
   }
 }

@@ -10,8 +10,13 @@ namespace xworld {
 
 std::string Percent(double share) { return absl::StrFormat("%.1f%%", 100 * share); }
 
-std::string WithInterval(double value, const v1::Interval& interval,
-                         std::string (*format)(double)) {
+Format FormatOf(const Metric& metric) {
+  if (metric.kind == Metric::Kind::kScore) return Grouped;
+  if (metric.kind == Metric::Kind::kShare) return Percent;
+  return [](double amount) { return absl::StrFormat("%.2f", amount); };
+}
+
+std::string WithInterval(double value, const v1::Interval& interval, Format format) {
   if (&interval == &v1::Interval::default_instance()) return format(value);  // There is none.
   return absl::StrFormat("%s [%s to %s]", format(value), format(interval.low()),
                          format(interval.high()));
@@ -41,8 +46,10 @@ std::string Label(const v1::AgentSummary& agent) {
 }
 
 std::string Headline(const v1::Report& report) {
-  return absl::StrFormat("%s episodes each of %s, seed %d", Grouped(report.agents(0).episodes()),
-                         ConfigName(report), report.seed());
+  return absl::StrFormat(
+      "%s episodes each of %s, seed %d%s", Grouped(report.agents(0).episodes()), ConfigName(report),
+      report.seed(),
+      report.has_temperature() ? absl::StrCat(", temperature ", report.temperature()) : "");
 }
 
 }  // namespace xworld

@@ -9,14 +9,18 @@
 #include "base/table.h"
 #include "eval/report.pb.h"
 #include "eval/report/chart.h"
+#include "eval/run/metrics.h"
 
 namespace xworld {
 
 std::string Percent(double share);
 
+// Gives the function that writes a metric's means.
+using Format = std::string (*)(double);
+Format FormatOf(const Metric& metric);
+
 // `interval` is a message's field, which may be absent.
-std::string WithInterval(double value, const v1::Interval& interval,
-                         std::string (*format)(double) = Grouped);
+std::string WithInterval(double value, const v1::Interval& interval, Format format = Grouped);
 
 // This makes a point of a chart from the same two.
 Mark MarkOf(double x, double y, const v1::Interval& interval);

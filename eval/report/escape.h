@@ -1,4 +1,4 @@
-// Keeps users' text as text in a page or a spreadsheet.
+// Keeps users' text as text in a page, a spreadsheet or a paper.
 
 #ifndef XWORLD_EVAL_REPORT_ESCAPE_H_
 #define XWORLD_EVAL_REPORT_ESCAPE_H_
@@ -13,6 +13,10 @@ std::string EscapeHtml(std::string_view text);
 
 // The result is one cell of a CSV.
 std::string TextCell(std::string_view text);
+
+// The result is one group of ASCII that any LaTeX sets without a package, from at most 200 of the
+// text's characters. One that LaTeX has no sign for shows as its number, such as [U+4E2D].
+std::string EscapeTex(std::string_view text);
 
 }  // namespace xworld
 

@@ -19,12 +19,17 @@ std::string InRun(const std::string& run, const std::string& agent) {
   return run.empty() ? agent : run + ": " + agent;
 }
 
-Table ComparisonTable(const google::protobuf::RepeatedPtrField<v1::Comparison>& comparisons) {
+Table ComparisonTable(const google::protobuf::RepeatedPtrField<v1::Comparison>& comparisons,
+                      const Metric& metric) {
   Table table = {{"on the same seeds", "mean difference", "scores more on"}};
+  if (metric.kind != Metric::Kind::kScore) {
+    table = {
+        {absl::StrCat(metric.name, " on the same seeds"), "mean difference", "does better on"}};
+  }
   for (const v1::Comparison& c : comparisons) {
     table.push_back(
         {InRun(c.run(), c.agent()) + " against " + InRun(c.baseline_run(), c.baseline()),
-         WithInterval(c.difference(), c.difference_interval()),
+         WithInterval(c.difference(), c.difference_interval(), FormatOf(metric)),
          WithInterval(c.probability_of_improvement(), c.probability_interval(), Percent)});
   }
   return table;
@@ -57,7 +62,8 @@ std::vector<Table> Tables(const v1::Report& report) {
     }
   }
   std::vector<Table> tables = {scores, endings, survival};
-  if (!report.comparisons().empty()) tables.push_back(ComparisonTable(report.comparisons()));
+  if (!report.comparisons().empty())
+    tables.push_back(ComparisonTable(report.comparisons(), Metrics()[0]));
   return tables;
 }
 
@@ -145,6 +151,11 @@ void AddEpisodes(const v1::Report& report, int index, const EpisodePictures& pic
   document.AddSection("The worst episodes of " + agent.name(), worst);
 }
 
+std::string Folded(std::string_view label, const google::protobuf::Message& message) {
+  return absl::StrCat("<details><summary>", label, "</summary><pre>", EscapeHtml(ToJson(message)),
+                      "</pre></details>\n");
+}
+
 }  // namespace
 
 std::string EpisodesCsv(const v1::Report& report) {
@@ -184,18 +195,20 @@ Document EvaluationReport(const v1::Report& report, const EpisodePictures& pictu
   document.AddPlots({{.data = SurvivalPlot(report)}, {.data = EndingsPlot(report)}});
   if (!pictures.problem.empty()) document.AddNote("There are no pictures: " + pictures.problem);
   for (int i = 0; i < report.agents_size(); ++i) AddEpisodes(report, i, pictures, document);
-  document.AddSection("Config",
-                      absl::StrCat("<details><summary>Every key</summary><pre>",
-                                   EscapeHtml(ToJson(report.config())), "</pre></details>\n"));
+  document.AddSection("Config", Folded("Every key", report.config()));
+  if (report.has_scenario()) {
+    document.AddSection(
+        "Scenario", Folded("The state that each episode starts from", report.scenario().state()));
+  }
   document.AddFile(CsvFile(/*tournament=*/false), EpisodesCsv(report));
   document.AddPage(kPageFile, "XWorld evaluation");
   document.AddFile(kReportFile, ToJson(report));
   return document;
 }
 
-Document ComparisonReport(const v1::Comparisons& comparisons) {
+Document ComparisonReport(const v1::Comparisons& comparisons, const Metric& metric) {
   Document document;
-  document.AddTables({ComparisonTable(comparisons.comparisons())});
+  document.AddTables({ComparisonTable(comparisons.comparisons(), metric)});
   if (!comparisons.note().empty()) document.AddNote(comparisons.note());
   document.AddNote(NoteOnIntervals(comparisons.comparisons(0).episodes()));
   return document;

@@ -9,6 +9,7 @@
 #include "eval/report/document.h"
 #include "eval/report/pictures.h"
 #include "eval/run/checks.h"
+#include "eval/run/metrics.h"
 #include "eval/tournament.pb.h"
 
 namespace xworld {
@@ -20,12 +21,15 @@ Document EvaluationTables(const v1::Report& report);
 Document EvaluationReport(const v1::Report& report, const EpisodePictures& pictures);
 std::string EpisodesCsv(const v1::Report& report);
 
-Document ComparisonReport(const v1::Comparisons& comparisons);
+Document ComparisonReport(const v1::Comparisons& comparisons, const Metric& metric);
 
 // There is a report for each point, and they need no records.
 Document SweepReport(std::span<const v1::Report> reports);
 
-Document AggregateReport(const v1::Aggregate& aggregate);
+// The same holds for scenarios.
+Document ScenariosReport(std::span<const v1::Report> reports);
+
+Document AggregateReport(const v1::Aggregate& aggregate, const Metric& metric = Metrics()[0]);
 
 // `standings` are those of the `races` that were played for `plan`.
 Document TournamentReport(const v1::Standings& standings, const v1::Plan& plan,

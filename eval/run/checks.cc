@@ -6,6 +6,9 @@
 #include "base/status.h"
 #include "configs/config.h"
 #include "env/batch/state.h"
+#include "env/rules/events.h"
+#include "env/rules/hash.h"
+#include "eval/run/metrics.h"
 #include "eval/run/plan.h"
 
 namespace xworld {
@@ -51,13 +54,21 @@ absl::Status CheckRecords(const Records& records, const v1::Plan& plan) {
   return absl::OkStatus();
 }
 
-absl::Status CheckReplay(const Config& config, bool staged, const v1::EpisodeRecord& outcome,
-                         const v1::Plan& plan, int episode) {
-  if (staged) return Invalid("it starts from a staged state");
+absl::Status CheckReplay(const v1::Verdict& replay, const v1::Plan& plan, int episode) {
+  if (replay.staged() && !plan.has_scenario()) return Invalid("it starts from a staged state");
+  const v1::EpisodeRecord& outcome = replay.outcome();
   XW_RETURN_IF_ERROR(CheckRecord(outcome, plan, episode));
   const Config drawn =
       ConfigOf({RecipeOf(plan.config()).For(outcome.episode_seed())}, plan.config());
-  return CheckSame(config, "its config", drawn, "plan.json");
+  XW_RETURN_IF_ERROR(CheckSame(replay.config(), "its config", drawn, "plan.json"));
+  if (!plan.has_scenario()) return absl::OkStatus();
+  // A replay of a scenario that leaves the grid as it is needs only its seed.
+  Game grid;
+  StartGame(grid, RecipeOf(drawn, replay.tag()).lowest, outcome.episode_seed());
+  XW_ASSIGN_OR_RETURN(const Game start, ImportState(plan.scenario().state(), drawn, RecipeOf(drawn),
+                                                    outcome.episode_seed()));
+  const bool same = HashGame(start) == (replay.staged() ? replay.start_hash() : HashGame(grid));
+  return same ? absl::OkStatus() : Invalid("it does not start from the plan's scenario");
 }
 
 absl::Status CheckReport(const v1::Report& report) {
@@ -79,12 +90,12 @@ absl::Status CheckReport(const v1::Report& report) {
 
 absl::Status CheckMeans(const v1::Report& report) {
   for (const v1::AgentSummary& agent : report.agents()) {
-    double mean = 0;
-    for (const v1::EpisodeRecord& record : agent.records()) mean += record.score();
-    mean /= agent.records_size();
-    if (std::abs(agent.score().mean() - mean) <= 1e-9 * mean) continue;
-    return Invalid(agent.name(), " has a mean score of ", agent.score().mean(),
-                   ", but its records give ", mean);
+    for (const Metric& metric : Metrics()) {
+      const double mean = metric.MeanOver(agent, agent.records_size());
+      if (std::abs(metric.reported(agent) - mean) <= 1e-9 * std::abs(mean)) continue;
+      return Invalid(agent.name(), " has a mean ", metric.name, " of ", metric.reported(agent),
+                     ", but its records give ", mean);
+    }
   }
   return absl::OkStatus();
 }

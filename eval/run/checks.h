@@ -20,9 +20,8 @@ absl::Status CheckRecord(const v1::EpisodeRecord& record, const v1::Plan& plan, 
 // Refuses records that are not those of all the plan's episodes.
 absl::Status CheckRecords(const Records& records, const v1::Plan& plan);
 
-// Refuses a replay with these properties as this episode of the plan.
-absl::Status CheckReplay(const v1::Config& config, bool staged, const v1::EpisodeRecord& outcome,
-                         const v1::Plan& plan, int episode);
+// Refuses a replay with this description as this episode of the plan.
+absl::Status CheckReplay(const v1::Verdict& replay, const v1::Plan& plan, int episode);
 
 // Refuses a report that is newer than this release, or lacks any of its episodes or its means.
 absl::Status CheckReport(const v1::Report& report);

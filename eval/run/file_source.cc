@@ -1,8 +1,10 @@
 #include "eval/run/file_source.h"
 
+#include <algorithm>
 #include <filesystem>
 
 #include "base/file.h"
+#include "base/status.h"
 
 namespace xworld {
 namespace {
@@ -32,6 +34,19 @@ class DiskFiles final : public FileSource {
 FileSource& Disk() {
   static FileSource& disk = *new DiskFiles;
   return disk;
+}
+
+absl::StatusOr<std::vector<FileSource::Entry>> EntriesOf(FileSource& files,
+                                                         const std::string& folder) {
+  absl::StatusOr<std::vector<FileSource::Entry>> entries = files.List(folder);
+  if (absl::IsNotFound(entries.status())) return std::vector<FileSource::Entry>();
+  XW_RETURN_IF_ERROR(Within(folder, entries.status()));
+  std::ranges::sort(*entries, {}, &FileSource::Entry::name);
+  return entries;
+}
+
+bool Has(std::span<const FileSource::Entry> entries, std::string_view name) {
+  return std::ranges::binary_search(entries, name, std::less(), &FileSource::Entry::name);
 }
 
 }  // namespace xworld

@@ -32,6 +32,13 @@ class FileSource {
 
 FileSource& Disk();
 
+// A folder that does not exist has none. They are sorted by name, and an error names the folder.
+absl::StatusOr<std::vector<FileSource::Entry>> EntriesOf(FileSource& files,
+                                                         const std::string& folder);
+
+// `entries` must be sorted.
+bool Has(std::span<const FileSource::Entry> entries, std::string_view name);
+
 }  // namespace xworld
 
 #endif  // XWORLD_EVAL_RUN_FILE_SOURCE_H_

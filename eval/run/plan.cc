@@ -7,6 +7,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/strip.h"
+#include "agents/decide.h"
 #include "base/differences.h"
 #include "base/status.h"
 #include "configs/config.h"
@@ -95,6 +96,8 @@ absl::StatusOr<std::vector<v1::Plan>> MakePlans(v1::Plan wanted, std::string_vie
   XW_RETURN_IF_ERROR(NameFolders(wanted));
   XW_RETURN_IF_ERROR(SpellReplays(wanted));
   XW_RETURN_IF_ERROR(CheckRange("trained_steps", wanted.trained_steps(), 0, kMaxTrainedSteps));
+  XW_RETURN_IF_ERROR(CheckRange("temperature", wanted.temperature(), 0, kMaxTemperature));
+  if (wanted.temperature() == 0) wanted.clear_temperature();
   XW_ASSIGN_OR_RETURN(*wanted.mutable_config(), Resolve(wanted.config()));
   XW_RETURN_IF_ERROR(CheckSolo(wanted.config()));
   if (suite.empty()) {
@@ -143,6 +146,10 @@ absl::StatusOr<v1::Plan> MakeTournament(v1::Plan wanted) {
   return wanted;
 }
 
+int64_t CsvRowCount(const v1::Plan& plan) {
+  return int64_t{plan.episodes()} * ListCount(plan) * Players(plan.config());
+}
+
 int64_t LongestName(const v1::Plan& plan) {
   int64_t longest = 0;
   for (const auto& agent : plan.agents()) longest = std::max(longest, std::ssize(agent.name()));
@@ -158,6 +165,7 @@ int KeptReplays(const v1::Plan& plan) {
 }
 
 std::string PartName(const v1::Plan& plan) {
+  if (plan.has_scenario()) return plan.scenario().name();
   return plan.suite().empty() ? PointName(plan.point()) : plan.config_name();
 }
 

@@ -38,13 +38,16 @@ inline bool IsTournament(const v1::Plan& plan) { return plan.config().players() 
 // Each agent plays the plan's episodes by itself, but a tournament's all share one list.
 inline int ListCount(const v1::Plan& plan) { return IsTournament(plan) ? 1 : plan.agents_size(); }
 
+// A run's CSV has a row for each player of each episode.
+int64_t CsvRowCount(const v1::Plan& plan);
+
 // A CSV has an agent's name on each row, which this many bytes can hold.
 int64_t LongestName(const v1::Plan& plan);
 
 // How many replays a run keeps of each list. They are those of its worst episodes.
 int KeptReplays(const v1::Plan& plan);
 
-// Names its folder within that of its suite or sweep. It is empty for a run that stands alone.
+// Names its folder among its job's. It is empty for a run that stands alone.
 std::string PartName(const v1::Plan& plan);
 
 // A tournament plays each seed once for each player, in consecutive races.

@@ -101,8 +101,9 @@ absl::Status AddWholeRun(FileSource& files, const fs::path& folder, const v1::Pl
     return Invalid("the run in ", folder.string(),
                    " lacks replays, since it was made with replays ", plan.replays());
   }
-  XW_RETURN_IF_ERROR(ReadReport(files, folder).status());
+  XW_RETURN_IF_ERROR(CheckIsEvaluation(plan, folder));
   XW_ASSIGN_OR_RETURN(const StoredEpisodes stored, StoredEpisodes::Read(files, folder, plan));
+  XW_RETURN_IF_ERROR(stored.report);
   for (int i = 0; i < plan.agents_size(); ++i) {
     for (int episode = 0; agent.value_or(i) == i && episode < plan.episodes(); ++episode) {
       paths.push_back(folder / ReplayFile(plan.agents(i).replay_folder(), episode));

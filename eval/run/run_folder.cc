@@ -12,6 +12,7 @@
 #include "base/status.h"
 #include "configs/config.h"
 #include "eval/run/plan.h"
+#include "eval/run/starts.h"
 #include "eval/run/suite.h"
 #include "google/protobuf/struct.pb.h"
 #include "replay/format.h"
@@ -67,19 +68,45 @@ int64_t CsvRows(std::string_view csv) {
   return rows;
 }
 
-// A sweep's table has a row for each point and agent.
-absl::Status CheckHasAllPoints(FileSource& files, const fs::path& folder,
+// The table of a sweep or of scenarios has a row for each part and agent.
+absl::Status CheckHasAllListed(FileSource& files, const fs::path& folder,
                                std::span<const fs::path> runs) {
-  const absl::StatusOr<std::string> csv = files.Read(folder / kSweepCsvFile, kMaxReportMebibytes);
-  if (!csv.ok()) return absl::OkStatus();
-  const auto is_point = [&](const fs::path& run) { return run.parent_path() == folder; };
-  const absl::StatusOr<v1::Plan> first = ReadPlan(files, *std::ranges::find_if(runs, is_point));
-  if (!first.ok() || first->point().empty()) return absl::OkStatus();
-  const int64_t listed = CsvRows(*csv) / first->agents_size();
-  const int64_t found = std::ranges::count_if(runs, is_point);
+  const auto is_part = [&](const fs::path& run) { return run.parent_path() == folder; };
+  const absl::StatusOr<v1::Plan> first = ReadPlan(files, *std::ranges::find_if(runs, is_part));
+  if (!first.ok() || (first->point().empty() && !first->has_scenario())) return absl::OkStatus();
+  const std::string_view table = first->has_scenario() ? kScenariosCsvFile : kSweepCsvFile;
+  const int64_t listed =
+      CsvRows(files.Read(folder / table, kMaxReportMebibytes).value_or("")) / first->agents_size();
+  const int64_t found = std::ranges::count_if(runs, is_part);
   if (found >= listed) return absl::OkStatus();
-  return Invalid("it has only ", found, " of the ", listed, " points that ", kSweepCsvFile,
-                 " lists; resume the sweep");
+  return Invalid("it has only ", found, " of the ", listed,
+                 first->has_scenario() ? " scenarios" : " points", " that ", table,
+                 " lists; resume the evaluation");
+}
+
+// Refuses parts that have other agents.
+absl::StatusOr<std::string> LackingPresets(FileSource& files, const fs::path& folder,
+                                           std::span<const fs::path> runs) {
+  std::vector<std::string_view> all;
+  for (const Suite& suite : kSuites) {
+    std::optional<v1::Plan> first;
+    std::vector<std::string_view> lacking;
+    for (const std::string_view preset : suite.presets) {
+      const absl::StatusOr<v1::Plan> plan = std::ranges::binary_search(runs, folder / preset)
+                                                ? ReadPlan(files, folder / preset)
+                                                : absl::NotFoundError("");
+      if (!plan.ok() || plan->suite().empty()) {
+        lacking.push_back(preset);
+        continue;
+      }
+      v1::Plan agents;
+      *agents.mutable_agents() = plan->agents();
+      if (!first) first = agents;
+      XW_RETURN_IF_ERROR(CheckSame(agents, preset, *first, "the suite's first part"));
+    }
+    if (first) all.insert(all.end(), lacking.begin(), lacking.end());
+  }
+  return absl::StrJoin(all, ", ");
 }
 
 absl::Status CheckIsReportOf(const v1::Plan& plan, const v1::Report& report) {
@@ -87,6 +114,10 @@ absl::Status CheckIsReportOf(const v1::Plan& plan, const v1::Report& report) {
   *reported.mutable_config() = report.config();
   reported.set_seed(report.seed());
   reported.set_episodes(report.agents(0).episodes());
+  reported.clear_scenario();
+  if (report.has_scenario()) *reported.mutable_scenario() = report.scenario();
+  report.has_temperature() ? reported.set_temperature(report.temperature())
+                           : reported.clear_temperature();
   reported.clear_agents();
   for (int i = 0; i < report.agents_size(); ++i) {
     v1::Plan::Agent& agent = *reported.add_agents() =
@@ -97,8 +128,26 @@ absl::Status CheckIsReportOf(const v1::Plan& plan, const v1::Report& report) {
   return CheckSame(reported, kReportFile, plan, kPlanFile);
 }
 
-bool Has(const Entries& entries, std::string_view name) {
-  return std::ranges::count(entries, name, &FileSource::Entry::name) > 0;
+// `plan` is null if the folder has none.
+absl::StatusOr<v1::Report> ReadReportOf(FileSource& files, const fs::path& folder,
+                                        const v1::Plan* plan, Means means) {
+  absl::StatusOr<v1::Report> report =
+      Read(files, folder / kReportFile, kMaxReportMebibytes, ParseReport);
+  if (plan != nullptr && absl::IsNotFound(report.status())) {
+    return Invalid("the run in ", folder.string(), " is not finished; resume it first");
+  }
+  if (report.ok() && means == Means::kChecked) {
+    XW_RETURN_IF_ERROR(Within((folder / kReportFile).string(), CheckMeans(*report)));
+  }
+  if (plan == nullptr || !report.ok()) return report;
+  for (int i = 0; i < std::min(plan->agents_size(), report->agents_size()); ++i) {
+    // The reports of releases before 0.3 lack it.
+    v1::AgentSummary& agent = *report->mutable_agents(i);
+    if (agent.fingerprint().empty()) agent.set_fingerprint(plan->agents(i).fingerprint());
+  }
+  XW_RETURN_IF_ERROR(Within("the report in " + folder.string() + " is not that of its plan",
+                            CheckIsReportOf(*plan, *report)));
+  return report;
 }
 
 // Other tools write files of these names too. Theirs are whole JSON, without our keys.
@@ -124,13 +173,10 @@ bool IsRun(FileSource& files, const fs::path& folder, const Entries& entries) {
 
 absl::Status Search(FileSource& files, const fs::path& folder, int depth, Findings& found) {
   XW_RETURN_IF_ERROR(CheckRange("the depth of folders", depth, 0, kMaxDepth));
-  absl::StatusOr<Entries> entries = files.List(folder);
-  if (absl::IsNotFound(entries.status())) return absl::OkStatus();
-  XW_RETURN_IF_ERROR(Within(folder.string(), entries.status()));
-  std::ranges::sort(*entries, {}, &FileSource::Entry::name);
-  const bool is_run = IsRun(files, folder, *entries);
+  XW_ASSIGN_OR_RETURN(const Entries entries, EntriesOf(files, folder));
+  const bool is_run = IsRun(files, folder, entries);
   if (is_run) found.runs.push_back(folder);
-  for (const auto& [name, is_folder] : *entries) {
+  for (const auto& [name, is_folder] : entries) {
     if (is_folder && !(is_run && name == "replays")) {
       XW_RETURN_IF_ERROR(Search(files, folder / name, depth + 1, found));
     } else if (!is_run && absl::EndsWithIgnoreCase(name, kReplayExtension)) {
@@ -156,6 +202,7 @@ absl::StatusOr<v1::Plan> ParsePlan(std::string_view json) {
     XW_RETURN_IF_ERROR(CheckSame(plan, kPlanFile, valid, "a valid plan"));
     return plan;
   }
+  if (plan.has_scenario()) XW_RETURN_IF_ERROR(CheckStart(plan.scenario().state(), plan.config()));
   // A suite fixes the world and the seeds.
   v1::Plan wanted = plan;
   if (!plan.suite().empty()) Merge(WorldOf(DefaultConfig()), *wanted.mutable_config());
@@ -170,33 +217,22 @@ absl::StatusOr<v1::Plan> ReadPlan(FileSource& files, const fs::path& folder) {
   return Read(files, folder / kPlanFile, kMaxPlanMebibytes, ParsePlan);
 }
 
+absl::Status CheckIsEvaluation(const v1::Plan& plan, const fs::path& folder) {
+  if (!IsTournament(plan)) return absl::OkStatus();
+  return Invalid(folder.string(), " holds a tournament, not an evaluation");
+}
+
 absl::StatusOr<v1::Report> ReadReport(FileSource& files, const fs::path& folder, Means means) {
   files.Expect(std::array<std::string, 2>{folder / kPlanFile, folder / kReportFile});
   const absl::StatusOr<v1::Plan> plan = ReadPlan(files, folder);
   if (!absl::IsNotFound(plan.status())) XW_RETURN_IF_ERROR(plan.status());
-  if (plan.ok() && IsTournament(*plan)) {
-    return Invalid(folder.string(), " holds a tournament, not an evaluation");
-  }
+  if (plan.ok()) XW_RETURN_IF_ERROR(CheckIsEvaluation(*plan, folder));
   absl::StatusOr<v1::Report> report =
-      Read(files, folder / kReportFile, kMaxReportMebibytes, ParseReport);
-  if (plan.ok() && absl::IsNotFound(report.status())) {
-    return Invalid("the run in ", folder.string(), " is not finished; resume it first");
-  }
+      ReadReportOf(files, folder, plan.ok() ? &*plan : nullptr, means);
   if (absl::IsNotFound(report.status()) &&
       !FindRuns(files, folder).value_or(Findings()).runs.empty()) {
     return Invalid(folder.string(), " is no run, but holds some; name one of those");
   }
-  if (report.ok() && means == Means::kChecked) {
-    XW_RETURN_IF_ERROR(Within((folder / kReportFile).string(), CheckMeans(*report)));
-  }
-  if (!plan.ok() || !report.ok()) return report;
-  for (int i = 0; i < std::min(plan->agents_size(), report->agents_size()); ++i) {
-    // The reports of releases before 0.3 lack it.
-    v1::AgentSummary& agent = *report->mutable_agents(i);
-    if (agent.fingerprint().empty()) agent.set_fingerprint(plan->agents(i).fingerprint());
-  }
-  XW_RETURN_IF_ERROR(Within("the report in " + folder.string() + " is not that of its plan",
-                            CheckIsReportOf(*plan, *report)));
   return report;
 }
 
@@ -208,7 +244,7 @@ absl::StatusOr<std::vector<Records>> ReadReportedRecords(FileSource& files, cons
                                                          const v1::Plan& plan, Means means) {
   std::vector<Records> lists;
   if (!IsTournament(plan)) {
-    XW_ASSIGN_OR_RETURN(v1::Report report, ReadReport(files, folder, means));
+    XW_ASSIGN_OR_RETURN(v1::Report report, ReadReportOf(files, folder, &plan, means));
     for (auto& agent : *report.mutable_agents()) {
       lists.push_back(std::move(*agent.mutable_records()));
     }
@@ -229,7 +265,7 @@ bool HasWholePageAndCsv(FileSource& files, const fs::path& folder, const v1::Pla
   const bool page =
       absl::StrContains(files.Read(paths[0], kMaxReportMebibytes).value_or(""), "</html>");
   const int64_t rows = CsvRows(files.Read(paths[1], kMaxReportMebibytes).value_or(""));
-  return page && rows == int64_t{plan.episodes()} * ListCount(plan) * Players(plan.config());
+  return page && rows == CsvRowCount(plan);
 }
 
 absl::StatusOr<Findings> FindRuns(FileSource& files, const fs::path& path) {
@@ -240,42 +276,27 @@ absl::StatusOr<Findings> FindRuns(FileSource& files, const fs::path& path) {
 
 absl::StatusOr<Findings> FindWholeRuns(FileSource& files, const fs::path& path) {
   XW_ASSIGN_OR_RETURN(Findings found, FindRuns(files, path));
-  std::set<fs::path> parents;
-  for (const fs::path& run : found.runs) {
-    if (run == path || !parents.insert(run.parent_path()).second) continue;
-    const absl::StatusOr<std::string> lacking =
-        LackingPresets(files, run.parent_path(), found.runs);
-    XW_RETURN_IF_ERROR(Within(run.parent_path().string(), lacking.status()));
-    if (lacking->empty()) continue;
-    return Invalid("the suite in ", run.parent_path().string(), " is not finished: it lacks ",
-                   *lacking);
-  }
-  return found;
+  const std::vector<Incomplete> incomplete = FindIncomplete(files, path, found.runs);
+  if (incomplete.empty()) return found;
+  const auto& [folder, lacking] = incomplete.front();
+  XW_RETURN_IF_ERROR(Within(folder.string(), lacking.status()));
+  return Invalid("the suite in ", folder.string(), " is not finished: it lacks ", *lacking);
 }
 
-absl::StatusOr<std::string> LackingPresets(FileSource& files, const fs::path& folder,
-                                           std::span<const fs::path> runs) {
-  XW_RETURN_IF_ERROR(CheckHasAllPoints(files, folder, runs));
-  std::vector<std::string_view> all;
-  for (const Suite& suite : kSuites) {
-    std::optional<v1::Plan> first;
-    std::vector<std::string_view> lacking;
-    for (const std::string_view preset : suite.presets) {
-      const absl::StatusOr<v1::Plan> plan = std::ranges::binary_search(runs, folder / preset)
-                                                ? ReadPlan(files, folder / preset)
-                                                : absl::NotFoundError("");
-      if (!plan.ok() || plan->suite().empty()) {
-        lacking.push_back(preset);
-        continue;
-      }
-      v1::Plan agents;
-      *agents.mutable_agents() = plan->agents();
-      if (!first) first = agents;
-      XW_RETURN_IF_ERROR(CheckSame(agents, preset, *first, "the suite's first part"));
-    }
-    if (first) all.insert(all.end(), lacking.begin(), lacking.end());
+std::vector<Incomplete> FindIncomplete(FileSource& files, const fs::path& path,
+                                       std::span<const fs::path> runs) {
+  std::set<fs::path> parents;
+  for (const fs::path& run : runs) {
+    if (run != path) parents.insert(run.parent_path());
   }
-  return absl::StrJoin(all, ", ");
+  std::vector<Incomplete> found;
+  for (const fs::path& folder : parents) {
+    const absl::Status listed = CheckHasAllListed(files, folder, runs);
+    const absl::StatusOr<std::string> lacking =
+        listed.ok() ? LackingPresets(files, folder, runs) : listed;
+    if (!lacking.ok() || !lacking->empty()) found.push_back({folder, lacking});
+  }
+  return found;
 }
 
 }  // namespace xworld

@@ -19,6 +19,7 @@ inline constexpr std::string_view kPlanFile = "plan.json";
 inline constexpr std::string_view kReportFile = "report.json";
 inline constexpr std::string_view kPageFile = "report.html";
 inline constexpr std::string_view kSweepCsvFile = "sweep.csv";
+inline constexpr std::string_view kScenariosCsvFile = "scenarios.csv";
 inline constexpr std::string_view kUnfinishedFolder = "unfinished";
 inline constexpr FileFormat kPlayedFormat = {"played episodes", "played", 0};
 inline constexpr size_t kMaxPlanMebibytes = 1;
@@ -39,6 +40,9 @@ absl::StatusOr<v1::Plan> ReadPlan(FileSource& files, const std::filesystem::path
 
 // Whoever has the replays can leave the means unchecked, and name the record that is wrong.
 enum class Means : uint8_t { kChecked, kUnchecked };
+
+// Refuses a tournament.
+absl::Status CheckIsEvaluation(const v1::Plan& plan, const std::filesystem::path& folder);
 
 // Refuses a run that is not finished, a tournament, and a report that is not whole.
 absl::StatusOr<v1::Report> ReadReport(FileSource& files, const std::filesystem::path& folder,
@@ -67,13 +71,20 @@ struct Findings {
 
 absl::StatusOr<Findings> FindRuns(FileSource& files, const std::filesystem::path& path);
 
-// Does the same, but refuses a suite that lacks a preset, and a sweep that lacks a point.
+// Does the same, but refuses whatever FindIncomplete() finds.
 absl::StatusOr<Findings> FindWholeRuns(FileSource& files, const std::filesystem::path& path);
 
-// Names the presets that a suite in `folder` lacks, if it is one of the folders that hold `runs`.
-// Refuses parts that have other agents, and a sweep that has lost a point.
-absl::StatusOr<std::string> LackingPresets(FileSource& files, const std::filesystem::path& folder,
-                                           std::span<const std::filesystem::path> runs);
+// A folder whose runs are the parts of one job, but not all of them.
+struct Incomplete {
+  std::filesystem::path folder;
+  // The presets that a suite has yet to play. It is an error if its parts have other agents, or if
+  // a sweep has lost a point or scenarios one of theirs.
+  absl::StatusOr<std::string> lacking;
+};
+
+// `runs` are those at or below `path`.
+std::vector<Incomplete> FindIncomplete(FileSource& files, const std::filesystem::path& path,
+                                       std::span<const std::filesystem::path> runs);
 
 }  // namespace xworld
 

@@ -1,33 +1,21 @@
 #include "eval/run/stored_episodes.h"
 
 #include <algorithm>
-#include <set>
 
 #include "base/bounded_parse.h"
 #include "base/cancel_scope.h"
 #include "base/status.h"
 #include "eval/run/plan.h"
 #include "eval/run/run_folder.h"
-#include "replay/format.h"
+#include "replay/verify.h"
 
 namespace xworld {
 namespace {
 
 namespace fs = std::filesystem;
-using Names = std::set<std::string, std::less<>>;
 using ReplayState = StoredEpisodes::ReplayState;
 
 constexpr size_t kMaxPlayedMebibytes = 256;
-
-// A folder that does not exist has none.
-absl::StatusOr<Names> NamesIn(FileSource& files, const fs::path& folder) {
-  absl::StatusOr<std::vector<FileSource::Entry>> entries = files.List(folder);
-  Names names;
-  if (absl::IsNotFound(entries.status())) return names;
-  XW_RETURN_IF_ERROR(Within(folder.string(), entries.status()));
-  for (FileSource::Entry& entry : *entries) names.insert(std::move(entry.name));
-  return names;
-}
 
 absl::Status ReadPlayed(std::string_view file, const v1::Plan& plan, StoredEpisodes& stored) {
   XW_ASSIGN_OR_RETURN(const std::string_view payload, Unwrap(kPlayedFormat, file));
@@ -49,7 +37,7 @@ ReplayState Examine(std::string_view file, const v1::Plan& plan, int episode,
   const absl::StatusOr<Replay> replay = Replay::Parse(file);
   if (!replay.ok()) return ReplayState::kDamaged;
   const v1::EpisodeRecord& outcome = replay->message().outcome();
-  if (!CheckReplay(replay->config(), replay->message().has_state(), outcome, plan, episode).ok()) {
+  if (!CheckReplay(Describe(*replay), plan, episode).ok()) {
     return ReplayState::kDamaged;
   }
   if (!IsFinished(record)) record = outcome;
@@ -58,12 +46,12 @@ ReplayState Examine(std::string_view file, const v1::Plan& plan, int episode,
 
 absl::Status ReadReplays(FileSource& files, const fs::path& folder, const v1::Plan& plan,
                          StoredEpisodes::List& list) {
-  XW_ASSIGN_OR_RETURN(const Names names, NamesIn(files, folder));
+  XW_ASSIGN_OR_RETURN(const auto entries, EntriesOf(files, folder));
   std::vector<int> episodes;
   std::vector<std::string> paths;
   for (int episode = 0; episode < plan.episodes(); ++episode) {
     const fs::path path = ReplayFile(folder.string(), episode);
-    if (!names.contains(path.filename().string())) continue;
+    if (!Has(entries, path.filename().string())) continue;
     episodes.push_back(episode);
     paths.push_back(path);
   }
@@ -89,10 +77,10 @@ StoredEpisodes::StoredEpisodes(const v1::Plan& plan) : lists(ListCount(plan)) {
 absl::StatusOr<StoredEpisodes> StoredEpisodes::Read(FileSource& files, const fs::path& folder,
                                                     const v1::Plan& plan) {
   StoredEpisodes stored(plan);
-  XW_ASSIGN_OR_RETURN(const Names names, NamesIn(files, folder));
-  if (names.contains(kUnfinishedFolder)) {
-    XW_ASSIGN_OR_RETURN(const Names interim, NamesIn(files, folder / kUnfinishedFolder));
-    for (const std::string& name : interim) {
+  XW_ASSIGN_OR_RETURN(const auto entries, EntriesOf(files, folder));
+  if (Has(entries, kUnfinishedFolder)) {
+    XW_ASSIGN_OR_RETURN(const auto interim, EntriesOf(files, folder / kUnfinishedFolder));
+    for (const auto& [name, is_folder] : interim) {
       if (name.ends_with(".xwp")) stored.interim_files.push_back(folder / kUnfinishedFolder / name);
     }
   }
@@ -100,14 +88,11 @@ absl::StatusOr<StoredEpisodes> StoredEpisodes::Read(FileSource& files, const fs:
   for (const std::string& path : stored.interim_files) {
     ReadPlayed(files.Read(path, kMaxPlayedMebibytes).value_or(""), plan, stored).IgnoreError();
   }
-  if (absl::StatusOr<std::vector<Records>> reported = ReadReportedRecords(files, folder, plan);
-      reported.ok()) {
-    for (size_t i = 0; i < std::min(reported->size(), stored.lists.size()); ++i) {
-      if (CheckRecords((*reported)[i], plan).ok()) stored.lists[i].records.Swap(&(*reported)[i]);
-    }
-    stored.reported = true;
-  } else if (absl::IsResourceExhausted(reported.status())) {
-    return reported.status();
+  absl::StatusOr<std::vector<Records>> reported = ReadReportedRecords(files, folder, plan);
+  stored.report = reported.status();
+  if (absl::IsResourceExhausted(stored.report)) return stored.report;
+  for (size_t i = 0; reported.ok() && i < std::min(reported->size(), stored.lists.size()); ++i) {
+    if (CheckRecords((*reported)[i], plan).ok()) stored.lists[i].records.Swap(&(*reported)[i]);
   }
   for (int i = 0; i < ListCount(plan); ++i) {
     XW_RETURN_IF_ERROR(

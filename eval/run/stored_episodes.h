@@ -33,8 +33,8 @@ struct StoredEpisodes {
 
   // There is one for each agent, or one for a tournament.
   std::vector<List> lists;
-  // The folder has a whole report.json.
-  bool reported = false;
+  // It is OK if the folder has a whole report.json.
+  absl::Status report = absl::NotFoundError("");
   // The paths of the files in the folder `unfinished`.
   std::vector<std::string> interim_files;
 };

@@ -62,6 +62,10 @@ std::string PointName(const SweepPoint& point) {
 }
 
 std::string ConfigName(const v1::Report& report) {
+  if (report.has_scenario()) {
+    const bool plain = report.config_name().empty() || report.config_name() == "normal";
+    return report.scenario().name() + (plain ? "" : " in " + report.config_name());
+  }
   return absl::StrCat(report.config_name().empty() ? "a custom config" : report.config_name(),
                       report.point().empty() ? "" : " at ", PointName(report.point()));
 }

@@ -19,7 +19,7 @@ using SweepPoint = google::protobuf::RepeatedPtrField<v1::Setting>;
 // Returns a name that fits a folder, such as "physics.grip=0.5,weather=rain".
 std::string PointName(const SweepPoint& point);
 
-// What people call a report's config.
+// What people call a report's config, or its scenario.
 std::string ConfigName(const v1::Report& report);
 
 // A copy of `plan` for each point, with the last key changing fastest. `sweep` has one text for

@@ -83,7 +83,7 @@ std::vector<Estimate> EstimateHeadlines(const Matrix& matrix, double top) {
 }
 
 // Mann and Whitney's U as a share of all pairs, averaged over the tasks.
-Estimate ProbabilityOfImprovement(const Matrix& method, const Matrix& baseline) {
+Estimate ChanceOfMore(const Matrix& method, const Matrix& baseline) {
   Values shares;
   for (size_t task = 0; task < method.size(); ++task) {
     const Values others = Pooled({baseline[task]});
@@ -104,12 +104,15 @@ void SetPoint(double x, const Estimate& estimate, v1::Aggregate::Point& point) {
   if (estimate.interval) *point.mutable_interval() = *estimate.interval;
 }
 
-void AddProfile(const Matrix& matrix, double top, v1::Aggregate::Method& method) {
+void AddProfile(const Matrix& matrix, double top, const Metric& metric,
+                v1::Aggregate::Method& method) {
   const Values all = Pooled(matrix);
   for (int step = 0; step <= kProfileSteps; ++step) {
     const double threshold = top * step / kProfileSteps;
-    const auto above = static_cast<double>(all.end() - std::ranges::upper_bound(all, threshold));
-    SetPoint(threshold, ShareOfRuns(above / static_cast<double>(all.size()), RunsOf(matrix)),
+    const auto split = std::ranges::upper_bound(all, threshold);
+    const auto better =
+        static_cast<double>(metric.higher_is_better() ? all.end() - split : split - all.begin());
+    SetPoint(threshold, ShareOfRuns(better / static_cast<double>(all.size()), RunsOf(matrix)),
              *method.add_profile());
   }
 }
@@ -118,7 +121,7 @@ const Matrix& Last(const RunScores::Method& method) {
   return method.by_trained_steps.rbegin()->second;
 }
 
-v1::Aggregate::Method Describe(const RunScores::Method& scores, double top) {
+v1::Aggregate::Method Describe(const RunScores::Method& scores, double top, const Metric& metric) {
   v1::Aggregate::Method method;
   method.set_name(scores.name);
   std::vector<Estimate> figures;
@@ -132,46 +135,50 @@ v1::Aggregate::Method Describe(const RunScores::Method& scores, double top) {
   method.set_iqm(figures[0].value);
   method.set_mean(figures[1].value);
   method.set_median(figures[2].value);
-  method.set_optimality_gap(figures[3].value);
+  if (metric.kind != Metric::Kind::kAmount) method.set_optimality_gap(figures[3].value);
   if (const Interval& found = figures[0].interval) *method.mutable_iqm_interval() = *found;
   if (const Interval& found = figures[1].interval) *method.mutable_mean_interval() = *found;
   if (const Interval& found = figures[2].interval) *method.mutable_median_interval() = *found;
-  if (const Interval& found = figures[3].interval) {
+  if (const Interval& found = figures[3].interval; found && method.has_optimality_gap()) {
     *method.mutable_optimality_gap_interval() = *found;
   }
   for (const double mean : TaskMeans(Last(scores))) method.add_task_means(mean);
-  AddProfile(Last(scores), top, method);
+  for (const Values& runs : Last(scores)) method.mutable_values()->Add(runs.begin(), runs.end());
+  AddProfile(Last(scores), top, metric, method);
   return method;
 }
 
 }  // namespace
 
 absl::StatusOr<v1::Aggregate> Aggregate(
-    const google::protobuf::RepeatedPtrField<v1::MethodRuns>& methods, FileSource& files) {
-  XW_ASSIGN_OR_RETURN(RunScores scores, SortRuns(methods, files));
+    const google::protobuf::RepeatedPtrField<v1::MethodRuns>& methods, FileSource& files,
+    const Metric& metric) {
+  XW_ASSIGN_OR_RETURN(RunScores scores, SortRuns(methods, files, metric));
   double top = 1;  // The profiles end here. More power can score more than 1.
   for (RunScores::Method& method : scores.methods) {
     for (auto& [steps, matrix] : method.by_trained_steps) {
       for (Values& runs : matrix) {
-        for (double& score : runs) score /= kPerfectScore;
+        for (double& score : runs) score /= DivisorOf(metric);
       }
     }
     top = std::max(top, std::ceil(10 * Pooled(Last(method)).back()) / 10);
   }
   v1::Aggregate aggregate;
+  aggregate.set_metric(metric.name);
   aggregate.mutable_tasks()->Add(scores.tasks.begin(), scores.tasks.end());
   aggregate.mutable_notes()->Add(scores.notes.begin(), scores.notes.end());
   for (const RunScores::Method& method : scores.methods) {
     for (const RunScores::Method& earlier :
          std::span(scores.methods).first(aggregate.methods_size())) {
-      const Estimate chance = ProbabilityOfImprovement(Last(method), Last(earlier));
+      const Estimate chance = metric.higher_is_better() ? ChanceOfMore(Last(method), Last(earlier))
+                                                        : ChanceOfMore(Last(earlier), Last(method));
       v1::Aggregate::Comparison& comparison = *aggregate.add_comparisons();
       comparison.set_method(method.name);
       comparison.set_baseline(earlier.name);
       comparison.set_probability_of_improvement(chance.value);
       if (chance.interval) *comparison.mutable_probability_interval() = *chance.interval;
     }
-    *aggregate.add_methods() = Describe(method, top);
+    *aggregate.add_methods() = Describe(method, top, metric);
   }
   return aggregate;
 }

@@ -8,19 +8,29 @@
 
 #include "absl/status/statusor.h"
 #include "eval/report.pb.h"
+#include "eval/run/file_source.h"
+#include "eval/run/metrics.h"
 
 namespace xworld {
 
-// The agent's scores less the baseline's, in rising order, on the episodes that both have played.
-std::vector<double> Leads(const v1::AgentSummary& agent, const v1::AgentSummary& baseline);
+// The agent's values less the baseline's, in rising order, on the episodes that both have played.
+std::vector<double> Leads(const v1::AgentSummary& agent, const v1::AgentSummary& baseline,
+                          const Metric& metric = Metrics()[0]);
 
 // Refuses agents whose records do not start with the same seeds.
 absl::StatusOr<v1::Comparison> Compare(const v1::AgentSummary& agent,
-                                       const v1::AgentSummary& baseline);
+                                       const v1::AgentSummary& baseline,
+                                       const Metric& metric = Metrics()[0]);
 
-// Each agent of `run` against each of `baseline`. Refuses runs whose seeds or worlds differ.
+// Each agent of `run` against each of `baseline`. Refuses runs whose seeds, worlds or scenarios
+// differ.
 absl::StatusOr<v1::Comparisons> Compare(const v1::Report& run, const v1::Report& baseline,
-                                        std::string_view run_name, std::string_view baseline_name);
+                                        std::string_view run_name, std::string_view baseline_name,
+                                        const Metric& metric);
+
+// Does that for two folders. Where they hold a suite, a sweep or scenarios, it pairs the parts.
+absl::StatusOr<v1::Comparisons> CompareFolders(FileSource& files, const std::string& run,
+                                               const std::string& baseline, const Metric& metric);
 
 }  // namespace xworld
 

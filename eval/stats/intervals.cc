@@ -83,7 +83,12 @@ int SafeRank(int n, double chance) {
 }  // namespace
 
 v1::Interval Middle(std::vector<double>& values) {
-  std::ranges::sort(values);
+  // The two quantiles read only the ends, so the rest need not be in order.
+  const ptrdiff_t count = std::ssize(values);
+  const auto end = std::min(static_cast<ptrdiff_t>(kTail * static_cast<double>(count)) + 3, count);
+  std::partial_sort(values.begin(), values.begin() + end, values.end());
+  std::partial_sort(values.rbegin(), values.rbegin() + std::min(end, count - end),
+                    values.rend() - end, std::greater());
   return Between(Quantile(values, kTail), Quantile(values, 1 - kTail));
 }
 

@@ -23,7 +23,7 @@ struct Estimate {
 // A mean of fewer episodes has no interval.
 inline constexpr size_t kFewestForMeans = 16;
 
-// The middle 95% of `values`, which it sorts.
+// The middle 95% of `values`, which it reorders.
 v1::Interval Middle(std::vector<double>& values);
 
 // No resampling knows of an outcome that it has not seen, such as the crash of an agent that seldom

@@ -62,6 +62,8 @@ std::map<Steps, std::vector<Score>> JoinLengths(const std::map<Steps, std::vecto
 
 class Sorter {
  public:
+  explicit Sorter(const Metric& metric) : metric_(metric) {}
+
   absl::Status Add(const v1::MethodRuns& method, FileSource& files) {
     XW_RETURN_IF_ERROR(CheckName(method.name()));
     if (std::ranges::count(sorted_.methods, method.name(), &RunScores::Method::name) > 0) {
@@ -70,6 +72,7 @@ class Sorter {
     if (method.runs().empty()) return Invalid(method.name(), " has no runs");
     sorted_.methods.push_back({.name = method.name()});
     scores_.emplace_back();
+    temperature_.reset();
     for (const v1::MethodRuns::Run& run : method.runs()) {
       XW_RETURN_IF_ERROR(run.has_report() ? AddRun(run.report(), run.source())
                                           : AddFolder(files, run.folder()));
@@ -116,6 +119,10 @@ class Sorter {
   absl::Status AddScores(const v1::Report& report, const std::string& source) {
     XW_RETURN_IF_ERROR(CheckRange("the number of agents", report.agents_size(), 1, kMaxAgents));
     XW_RETURN_IF_ERROR(CheckRange("trained_steps", report.trained_steps(), 0, kMaxTrainedSteps));
+    if (temperature_.value_or(report.temperature()) != report.temperature()) {
+      return Invalid("its temperature is not that of its method's other runs");
+    }
+    temperature_ = report.temperature();
     XW_ASSIGN_OR_RETURN(const size_t task, TaskOf(report));
     const Steps steps = report.has_trained_steps() ? Steps(report.trained_steps()) : std::nullopt;
     for (const v1::AgentSummary& agent : report.agents()) {
@@ -123,12 +130,13 @@ class Sorter {
         return Invalid("each of its agents would count as a training run, but ", agent.name(),
                        " is built in; evaluate that apart");
       }
-      XW_RETURN_IF_ERROR(CheckRange("a mean score", agent.score().mean(), 0, 1e12));
+      const double mean = metric_.reported(agent);
+      XW_RETURN_IF_ERROR(CheckRange(absl::StrCat("a mean ", metric_.name), mean, 0, 1e12));
       if (++count_ > kMaxRunScores) {
         return Invalid("there are more than ", kMaxRunScores, " scores");
       }
       scores_.back()[steps].push_back(
-          {task, agent.score().mean(), PolicyOf(agent),
+          {task, mean, absl::StrCat(PolicyOf(agent), "\n", report.temperature()),
            agent.fingerprint().empty() ? agent.name() : agent.fingerprint(), source});
     }
     return absl::OkStatus();
@@ -136,12 +144,15 @@ class Sorter {
 
   absl::StatusOr<size_t> TaskOf(const v1::Report& report) {
     XW_ASSIGN_OR_RETURN(const Config config, Resolve(report.config()));
-    const auto [task, is_new] = tasks_.emplace(WorldOf(config).SerializeAsString(), tasks_.size());
+    const auto [task, is_new] = tasks_.emplace(
+        std::pair{WorldOf(config).SerializeAsString(), report.scenario().SerializeAsString()},
+        tasks_.size());
     if (!is_new) return task->second;
     std::string name = ConfigName(report);
     XW_RETURN_IF_ERROR(CheckName(name));
     if (std::ranges::count(sorted_.tasks, name) > 0) {
-      absl::StrAppend(&name, " (task ", tasks_.size(), ", another config)");
+      absl::StrAppend(&name, " (task ", tasks_.size(), ", another ",
+                      report.has_scenario() ? "scenario)" : "config)");
     }
     sorted_.tasks.push_back(name);
     return task->second;
@@ -210,19 +221,22 @@ class Sorter {
     return absl::OkStatus();
   }
 
+  const Metric metric_;
   RunScores sorted_;
+  std::optional<float> temperature_;                         // That of the last method's runs.
   std::vector<std::map<Steps, std::vector<Score>>> scores_;  // By method.
   int count_ = 0;
-  std::map<std::string, size_t> tasks_;  // By config.
+  std::map<std::pair<std::string, std::string>, size_t> tasks_;  // By config and scenario.
   std::map<std::tuple<size_t, Steps, std::string>, std::string> sources_;
 };
 
 }  // namespace
 
 absl::StatusOr<RunScores> SortRuns(
-    const google::protobuf::RepeatedPtrField<v1::MethodRuns>& methods, FileSource& files) {
+    const google::protobuf::RepeatedPtrField<v1::MethodRuns>& methods, FileSource& files,
+    const Metric& metric) {
   XW_RETURN_IF_ERROR(CheckRange("the number of methods", methods.size(), 1, kMaxMethods));
-  Sorter sorter;
+  Sorter sorter(metric);
   for (const v1::MethodRuns& method : methods) XW_RETURN_IF_ERROR(sorter.Add(method, files));
   return sorter.Finish();
 }

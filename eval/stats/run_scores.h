@@ -11,13 +11,14 @@
 #include "absl/status/statusor.h"
 #include "eval/report.pb.h"
 #include "eval/run/file_source.h"
+#include "eval/run/metrics.h"
 
 namespace xworld {
 
 inline constexpr int kMaxMethods = 16;
 inline constexpr int kMaxRunScores = 20'000;
 
-// For each task, the mean score of each training run. All tasks have as many, and if they share
+// For each task, each training run's mean of the metric. All tasks have as many, and if they share
 // their policies, each of those has the same place in all.
 using Matrix = std::vector<std::vector<double>>;
 
@@ -37,7 +38,8 @@ struct RunScores {
 // Reads the methods' folders from `files`. Refuses a run that is not whole, methods whose tasks
 // differ, and a policy that would count twice.
 absl::StatusOr<RunScores> SortRuns(
-    const google::protobuf::RepeatedPtrField<v1::MethodRuns>& methods, FileSource& files);
+    const google::protobuf::RepeatedPtrField<v1::MethodRuns>& methods, FileSource& files,
+    const Metric& metric);
 
 }  // namespace xworld
 

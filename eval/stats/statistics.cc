@@ -9,6 +9,30 @@
 #include "env/rules/random.h"
 
 namespace xworld {
+namespace {
+
+void Draw(std::span<const double> sorted, absl::FunctionRef<void(std::span<const double>)> show) {
+  const size_t n = sorted.size();
+  uint64_t draws = 0;
+  std::vector<uint32_t> picks;
+  // A value is seldom picked more often. Always writing this many spares a branch that is random.
+  constexpr uint32_t kUsualPicks = 4;
+  std::vector<double> resample(n + kUsualPicks);
+  for (int round = 0; round < kResamples; ++round) {
+    CancelScope::Check();
+    // Counting how often each value is picked gives a resample that is already in order.
+    picks.assign(n, 0);
+    for (size_t i = 0; i < n; ++i) ++picks[(Mix(++draws * kGoldenGamma) >> 32) * n >> 32];
+    auto out = resample.begin();
+    for (size_t i = 0; i < n; out += picks[i++]) {
+      std::fill_n(out, kUsualPicks, sorted[i]);
+      if (picks[i] > kUsualPicks) std::fill_n(out, picks[i], sorted[i]);
+    }
+    show(std::span(resample).first(n));
+  }
+}
+
+}  // namespace
 
 double Mean(std::span<const double> values) {
   return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
@@ -34,17 +58,21 @@ double ShareWon(std::span<const double> sorted) {
 
 void Resample(std::span<const double> sorted,
               absl::FunctionRef<void(std::span<const double>)> show) {
+  constexpr size_t kLargestKept = 64;
   const size_t n = sorted.size();
-  uint64_t draws = 0;
-  std::vector<uint32_t> picks;
+  if (n > kLargestKept) return Draw(sorted, show);
+  // The places that are picked follow from the size alone, and many small samples have one size.
+  thread_local std::vector<uint8_t> kept;
   std::vector<double> resample(n);
-  for (int round = 0; round < kResamples; ++round) {
+  if (kept.size() != n * kResamples) {
+    std::vector<uint8_t> places;
+    std::iota(resample.begin(), resample.end(), 0);
+    Draw(resample, [&](auto picked) { places.insert(places.end(), picked.begin(), picked.end()); });
+    kept = std::move(places);
+  }
+  for (auto place = kept.begin(); place != kept.end();) {
     CancelScope::Check();
-    // Counting how often each value is picked gives a resample that is already in order.
-    picks.assign(n, 0);
-    for (size_t i = 0; i < n; ++i) ++picks[(Mix(++draws * kGoldenGamma) >> 32) * n >> 32];
-    auto out = resample.begin();
-    for (size_t i = 0; i < n; ++i) out = std::fill_n(out, picks[i], sorted[i]);
+    for (double& value : resample) value = sorted[*place++];
     show(resample);
   }
 }

@@ -21,7 +21,8 @@ double ShareWon(std::span<const double> sorted);
 
 inline constexpr int kResamples = 2000;
 
-// Shows kResamples resamples of the values, each in rising order. They are seeded.
+// Shows kResamples resamples of the values, each in rising order. They are seeded. `show`
+// must not resample too.
 void Resample(std::span<const double> sorted,
               absl::FunctionRef<void(std::span<const double>)> show);
 

@@ -106,6 +106,8 @@ absl::StatusOr<v1::Report> MakeReport(const v1::Plan& plan, std::vector<Records>
   report.set_suite(plan.suite());
   *report.mutable_point() = plan.point();
   if (plan.has_trained_steps()) report.set_trained_steps(plan.trained_steps());
+  if (plan.has_scenario()) *report.mutable_scenario() = plan.scenario();
+  if (plan.has_temperature()) report.set_temperature(plan.temperature());
   report.set_xworld_version(kVersion);
   report.set_interval_method(kIntervalMethod);
   for (int i = 0; i < plan.agents_size(); ++i) {

@@ -19,9 +19,9 @@ namespace fs = std::filesystem;
 // A folder of runs may hold much else, which is none of the server's business. Python's client has
 // the same list.
 bool IsFileOfRun(const fs::path& path) {
-  constexpr std::string_view kNames[] = {"plan.json",     "report.json", "report.html",
-                                         "episodes.csv",  "races.csv",   "sweep.csv",
-                                         "training.json", "resume.xwt",  "policy.xww"};
+  constexpr std::string_view kNames[] = {
+      "plan.json", "report.json",   "report.html",   "episodes.csv", "races.csv",
+      "sweep.csv", "scenarios.csv", "training.json", "resume.xwt",   "policy.xww"};
   const std::string name = absl::AsciiStrToLower(path.filename().string());
   return std::ranges::count(kNames, name) > 0 || name.ends_with(".xwr") || name.ends_with(".xwp");
 }

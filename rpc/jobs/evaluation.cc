@@ -1,6 +1,8 @@
 #include "rpc/jobs/evaluation.h"
 
 #include <chrono>
+#include <deque>
+#include <map>
 #include <optional>
 #include <set>
 #include <vector>
@@ -15,7 +17,7 @@
 #include "eval/run/seating.h"
 #include "eval/stats/standings.h"
 #include "eval/stats/summary.h"
-#include "replay/format.h"
+#include "replay/verify.h"
 #include "rpc/jobs/client_files.h"
 #include "rpc/jobs/play_list.h"
 #include "rpc/jobs/run_writer.h"
@@ -28,11 +30,55 @@ using Clock = std::chrono::steady_clock;
 
 constexpr auto kSavingPeriod = std::chrono::seconds(1);
 // A policy that resumes a run must first play this many of its stored episodes again.
-constexpr size_t kEpisodesToRepeat = 64;
+constexpr ptrdiff_t kEpisodesToRepeat = 64;
+// Scenarios are played in one list, up to about these limits, so that small ones fill a batch.
+constexpr size_t kScenariosAtOnce = 1024;
+constexpr size_t kEpisodesAtOnce = 1 << 16;
+// With more scenarios, pictures and waiting for the disk would take far longer than the play.
+constexpr size_t kFewScenarios = 32;
 
-absl::Status NotAsStored(const v1::Plan& plan, int list, int episode) {
+// A run while it is being played.
+struct Part {
+  const v1::Plan& plan;
+  Quota::Share memory;
+  StoredEpisodes stored;
+  std::optional<RunWriter> writer;
+};
+
+// Its runs differ only in their scenarios.
+using Group = std::deque<Part>;
+
+struct EpisodeOf {
+  Part* part;
+  int number;  // It is counted within its plan.
+};
+
+v1::EpisodeList ListOf(const std::vector<EpisodeOf>& episodes) {
+  v1::EpisodeList list;
+  Config& config = *list.mutable_config() = episodes[0].part->plan.config();
+  list.set_temperature(episodes[0].part->plan.temperature());
+  for (const Part* last = nullptr; const auto& [part, number] : episodes) {
+    const v1::Plan& plan = part->plan;
+    list.add_seeds(SeedOf(plan, number));
+    if (!plan.has_scenario()) continue;
+    v1::Starts& starts = *list.mutable_starts();
+    if (std::exchange(last, part) != part) {
+      v1::GameState& state = *starts.add_states() = plan.scenario().state();
+      *state.mutable_config() = plan.config();
+      // The room for the replays follows from this.
+      config.set_max_frames(std::max(config.max_frames(), plan.config().max_frames()));
+    }
+    starts.add_of_seeds(starts.states_size() - 1);
+  }
+  return list;
+}
+
+absl::Status CheckAsStored(EpisodeOf episode, int list, const v1::EpisodeRecord& played) {
+  const auto& [part, number] = episode;
+  if (SameOutcome(played, part->stored.lists[list].records[number])) return absl::OkStatus();
   return absl::FailedPreconditionError(absl::StrCat(
-      "cannot resume, because ", plan.agents(list).name(), " does not play episode ", episode,
+      "cannot resume, because ", part->plan.agents(list).name(), " does not play episode ", number,
+      part->plan.has_scenario() ? " of " : "", part->plan.scenario().name(),
       " as the run has it: it is another policy, or it draws at random. Start in a new folder"));
 }
 
@@ -43,7 +89,7 @@ absl::Status CheckEpisode(const v1::Episode& played, bool recorded, const v1::Pl
   XW_ASSIGN_OR_RETURN(const Replay replay, Replay::Parse(played.replay()));
   XW_RETURN_IF_ERROR(
       CheckSame(played.record(), "its record", replay.message().outcome(), "its replay"));
-  return CheckReplay(replay.config(), replay.message().has_state(), played.record(), plan, episode);
+  return CheckReplay(Describe(replay), plan, episode);
 }
 
 class Evaluation {
@@ -58,11 +104,18 @@ class Evaluation {
         begun_(plans.size()) {}
 
   absl::StatusOr<v1::JobResult> Run() {
+    XW_ASSIGN_OR_RETURN(const Kernels kernels, ChosenKernels());
+    simd_target_ = kernels.name;
     if (job_.resume()) XW_RETURN_IF_ERROR(FindBegunRuns());
     if (job_.agents().empty()) XW_RETURN_IF_ERROR(CheckSamePolicy());
-    for (size_t i = 0; i < plans_.size(); ++i) XW_RETURN_IF_ERROR(CarryOut(plans_[i], begun_[i]));
-    if (!job_.sweep().empty()) {
-      const Document document = SweepReport(points_);
+    for (size_t next = 0; next < plans_.size();) {
+      Group group;
+      XW_RETURN_IF_ERROR(OpenGroup(next, group));
+      XW_RETURN_IF_ERROR(CarryOut(group));
+    }
+    if (has_summary()) {
+      const Document document =
+          job_.sweep().empty() ? ScenariosReport(parts_) : SweepReport(parts_);
       if (stores()) files_.Write(job_.out(), document);
       result_.set_text(document.text());
     }
@@ -70,10 +123,14 @@ class Evaluation {
   }
 
  private:
-  // It is given each episode with its number in the plan.
-  using Take = absl::FunctionRef<absl::Status(int episode, const v1::Episode&)>;
+  using Take = absl::FunctionRef<absl::Status(EpisodeOf, const v1::Episode&)>;
 
   bool stores() const { return !job_.out().empty(); }
+
+  bool has_summary() const { return !job_.sweep().empty() || !job_.scenarios().empty(); }
+  bool has_many_scenarios() const {
+    return !job_.scenarios().empty() && plans_.size() > kFewScenarios;
+  }
 
   fs::path FolderOf(const v1::Plan& plan) const {
     const std::string part = PartName(plan);
@@ -81,11 +138,9 @@ class Evaluation {
   }
 
   absl::Status CheckEmpty(const fs::path& folder) {
-    const absl::StatusOr<std::vector<FileSource::Entry>> entries = files_.List(folder);
-    if (absl::IsNotFound(entries.status())) return absl::OkStatus();
-    XW_RETURN_IF_ERROR(Within(folder.string(), entries.status()));
+    XW_ASSIGN_OR_RETURN(const auto entries, EntriesOf(files_, folder));
     const auto is_partial = [](const auto& entry) { return entry.name.ends_with(".partial"); };
-    if (std::ranges::all_of(*entries, is_partial)) return absl::OkStatus();
+    if (std::ranges::all_of(entries, is_partial)) return absl::OkStatus();
     return Invalid(folder.string(), " is not empty, but holds no run to resume");
   }
 
@@ -111,19 +166,21 @@ class Evaluation {
     for (size_t i = 0; i < plans_.size(); ++i) {
       if (!begun_[i]) XW_RETURN_IF_ERROR(CheckEmpty(FolderOf(plans_[i])));
     }
-    return job_.sweep().empty() ? absl::OkStatus() : CheckNoOtherPoints();
+    return has_summary() ? CheckNoOtherParts() : absl::OkStatus();
   }
 
-  // A sweep may gain points. One that lost any would have a summary of only a part of its folder.
-  absl::Status CheckNoOtherPoints() {
+  // A job may gain points or scenarios. If it lost any, its summary would be of only a part of its
+  // folder.
+  absl::Status CheckNoOtherParts() {
     XW_ASSIGN_OR_RETURN(const std::vector<FileSource::Entry> entries, files_.List(job_.out()));
     std::set<std::string> planned;
     for (const v1::Plan& plan : plans_) planned.insert(PartName(plan));
     for (const auto& [name, is_folder] : entries) {
       if (!is_folder || planned.contains(name)) continue;
       if (absl::IsNotFound(ReadPlan(files_, fs::path(job_.out()) / name).status())) continue;
-      return absl::FailedPreconditionError(absl::StrCat(
-          job_.out(), ": cannot resume, because this sweep lacks the folder's point ", name));
+      return absl::FailedPreconditionError(
+          absl::StrCat(job_.out(), ": cannot resume, because this job lacks the folder's ",
+                       job_.sweep().empty() ? "scenario " : "point ", name));
     }
     return absl::OkStatus();
   }
@@ -133,119 +190,29 @@ class Evaluation {
   void WritePlans() {
     if (std::exchange(plans_written_, true)) return;
     v1::FileChange how;
-    how.set_sync(true);
+    how.set_sync(!has_many_scenarios());
     how.set_is_new(true);
     for (size_t i = 0; i < plans_.size(); ++i) {
       if (!begun_[i]) files_.Write(FolderOf(plans_[i]) / kPlanFile, ToJson(plans_[i]), how);
     }
   }
 
-  // The client's own policy has no fingerprint, so only its play can show that it is the same.
-  absl::Status CheckSamePolicy() {
-    for (size_t i = 0; i < plans_.size(); ++i) {
-      if (!begun_[i]) continue;
-      const v1::Plan& plan = plans_[i];
-      XW_ASSIGN_OR_RETURN(const auto stored, StoredEpisodes::Read(files_, FolderOf(plan), plan));
-      const Records& records = stored.lists[0].records;
-      // The longest episodes show the most of it.
-      std::vector<int> best = WorstEpisodes(records, plan.episodes());
-      best.erase(best.begin(),
-                 best.end() - std::min<ptrdiff_t>(std::ssize(best), kEpisodesToRepeat));
-      if (best.empty()) continue;
-      return Play(plan, 0, best, /*record=*/false, [&](int episode, const v1::Episode& played) {
-        return SameOutcome(played.record(), records[episode]) ? absl::OkStatus()
-                                                              : NotAsStored(plan, 0, episode);
-      });
-    }
+  // Reads what the folders hold of the plan `next`, and of those that are played along with it.
+  absl::Status OpenGroup(size_t& next, Group& group) {
+    do {
+      const v1::Plan& plan = plans_[next];
+      XW_ASSIGN_OR_RETURN(Quota::Share memory, Reserve(plan));
+      XW_ASSIGN_OR_RETURN(
+          StoredEpisodes stored,
+          begun_[next] ? StoredEpisodes::Read(files_, FolderOf(plan), plan) : StoredEpisodes(plan));
+      group.push_back({plan, std::move(memory), std::move(stored), std::nullopt});
+    } while (++next < plans_.size() && plans_[next].has_scenario() &&
+             group.size() < kScenariosAtOnce &&
+             (group.size() + 1) * CsvRowCount(plans_[next]) <= kEpisodesAtOnce);
     return absl::OkStatus();
   }
 
-  // Calls `pause` whenever there is nothing more to take for now.
-  absl::Status Play(
-      const v1::Plan& plan, int list, const std::vector<int>& episodes, bool record, Take take,
-      absl::FunctionRef<void()> pause = [] {}) {
-    v1::EpisodeList seeds;
-    *seeds.mutable_config() = plan.config();
-    seeds.set_record(record);
-    for (const int episode : episodes) seeds.add_seeds(SeedOf(plan, episode));
-    const auto take_all = [&](std::span<v1::Episode> ended) {
-      for (const v1::Episode& played : ended) {
-        const int episode = episodes[played.index()];
-        if (job_.client_plays()) {
-          XW_RETURN_IF_ERROR(Within(absl::StrCat("episode ", episode),
-                                    CheckEpisode(played, record, plan, episode)));
-        }
-        XW_RETURN_IF_ERROR(take(episode, played));
-      }
-      pause();
-      return absl::OkStatus();
-    };
-    if (job_.client_plays()) return PlayListInClient(seeds, client_, take_all);
-    return PlayList(seeds, DriversOf(plan, list, episodes), job_.num_envs(), host_, take_all);
-  }
-
-  Drivers DriversOf(const v1::Plan& plan, int list, const std::vector<int>& episodes) const {
-    if (!IsTournament(plan)) return {.agents = {&job_.agents(list)}};
-    Drivers drivers;
-    for (const v1::Agent& agent : job_.agents()) drivers.agents.push_back(&agent);
-    const std::vector<int32_t> all = Seating(plan);
-    const ptrdiff_t players = plan.config().players();
-    for (const int race : episodes) {
-      std::copy_n(all.begin() + race * players, players, std::back_inserter(drivers.seating));
-    }
-    return drivers;
-  }
-
-  void ShowProgress(const v1::Plan& plan, int list, int done) {
-    v1::JobUpdate update;
-    v1::JobUpdate::Progress& progress = *update.mutable_progress();
-    const std::string part = PartName(plan);
-    progress.set_label(absl::StrCat(part, part.empty() ? "" : ": ",
-                                    IsTournament(plan) ? "racing" : plan.agents(list).name()));
-    progress.set_done(done);
-    progress.set_total(plan.episodes());
-    client_.Tell(std::move(update));
-  }
-
-  // Plays what one list lacks. Returns its steps a second, or 0 if it lacked nothing.
-  absl::StatusOr<double> Complete(const v1::Plan& plan, int list, Records& records,
-                                  std::optional<RunWriter>& writer) {
-    std::vector<int> episodes = writer ? writer->LackingReplays(list) : std::vector<int>();
-    for (int episode = 0; episode < plan.episodes(); ++episode) {
-      if (!IsFinished(records[episode])) episodes.push_back(episode);
-    }
-    if (episodes.empty()) return 0;
-    int done = plan.episodes() - static_cast<int>(episodes.size());
-    double steps = 0;
-    const Clock::time_point begin = Clock::now();
-    Clock::time_point saved = begin;
-    const auto take = [&](int episode, const v1::Episode& played) {
-      const bool is_new = !IsFinished(records[episode]);
-      if (is_new) records[episode] = played.record();
-      if (!is_new && !SameOutcome(played.record(), records[episode])) {
-        return NotAsStored(plan, list, episode);
-      }
-      steps += std::ceil(1.0 * played.record().last_frame() / plan.config().frame_skip());
-      ++done;
-      if (!writer) return absl::OkStatus();
-      WritePlans();
-      if (is_new) writer->AddRecord(list, episode);
-      writer->OfferReplay(list, episode, played.replay());
-      return absl::OkStatus();
-    };
-    const auto pause = [&] {
-      ShowProgress(plan, list, done);
-      if (!writer || (!job_.client_plays() && Clock::now() - saved < kSavingPeriod)) return;
-      writer->SaveRecords();
-      saved = Clock::now();
-    };
-    ShowProgress(plan, list, done);
-    XW_RETURN_IF_ERROR(Play(plan, list, episodes, writer && KeptReplays(plan) > 0, take, pause));
-    if (writer) writer->SaveRecords();
-    return steps / std::chrono::duration<double>(Clock::now() - begin).count();
-  }
-
-  absl::Status CarryOut(const v1::Plan& plan, bool begun) {
+  absl::StatusOr<Quota::Share> Reserve(const v1::Plan& plan) {
     v1::Spec spec;
     *spec.mutable_config() = plan.config();
     const int64_t count = int64_t{plan.episodes()} * ListCount(plan);
@@ -253,31 +220,161 @@ class Evaluation {
     const int64_t pairs = IsTournament(plan) ? plan.agents_size() * plan.agents_size() : 0;
     // The last term is for the names in the CSV, and for the resamples of each pair of agents.
     const Holdings holdings = {
+        .states = plan.has_scenario() ? 4 : 0,
         .records = 2 * count,
         .written_records = written,
         .bytes = 2 * written * Players(plan.config()) * LongestName(plan) + pairs * (16 << 10)};
-    XW_ASSIGN_OR_RETURN(const Quota::Share memory, host_.Reserve(holdings, spec));
+    return host_.Reserve(holdings, spec);
+  }
 
-    XW_ASSIGN_OR_RETURN(
-        StoredEpisodes stored,
-        begun ? StoredEpisodes::Read(files_, FolderOf(plan), plan) : StoredEpisodes(plan));
-    std::optional<RunWriter> writer;
-    if (stores()) writer.emplace(files_, plan, FolderOf(plan), stored);
-    std::vector<Records> records;
+  // The client's own policy has no fingerprint, so only its play can show that it is the same.
+  absl::Status CheckSamePolicy() {
+    for (size_t next = 0; next < plans_.size() && std::ranges::count(begun_, true) > 0;) {
+      Group group;
+      XW_RETURN_IF_ERROR(OpenGroup(next, group));
+      // The longest episodes show the most of it, and the scenarios take turns.
+      std::multimap<ptrdiff_t, EpisodeOf> by_rank;
+      for (Part& part : group) {
+        const std::vector<int> worst = WorstEpisodes(part.stored.lists[0].records, kMaxEpisodes);
+        for (ptrdiff_t rank = 0; rank < std::min(std::ssize(worst), kEpisodesToRepeat); ++rank) {
+          by_rank.emplace(rank, EpisodeOf{&part, worst.rbegin()[rank]});
+        }
+      }
+      std::vector<EpisodeOf> best;
+      for (const auto& [rank, episode] : by_rank) {
+        if (std::ssize(best) < kEpisodesToRepeat) best.push_back(episode);
+      }
+      if (best.empty()) continue;
+      return Play(best, 0, /*record=*/false, [&](EpisodeOf episode, const v1::Episode& played) {
+        return CheckAsStored(episode, 0, played.record());
+      });
+    }
+    return absl::OkStatus();
+  }
+
+  // Calls `pause` whenever there is nothing more to take for now.
+  absl::Status Play(
+      const std::vector<EpisodeOf>& episodes, int list, bool record, Take take,
+      absl::FunctionRef<void()> pause = [] {}) {
+    v1::EpisodeList seeds = ListOf(episodes);
+    seeds.set_record(record);
+    const auto take_all = [&](std::span<v1::Episode> ended) {
+      for (const v1::Episode& played : ended) {
+        const EpisodeOf episode = episodes[played.index()];
+        if (job_.client_plays()) {
+          XW_RETURN_IF_ERROR(
+              Within(absl::StrCat("episode ", episode.number),
+                     CheckEpisode(played, record, episode.part->plan, episode.number)));
+        }
+        XW_RETURN_IF_ERROR(take(episode, played));
+      }
+      pause();
+      return absl::OkStatus();
+    };
+    if (job_.client_plays()) return PlayListInClient(seeds, client_, take_all);
+    return PlayList(seeds, DriversOf(episodes, list), job_.num_envs(), host_, take_all);
+  }
+
+  Drivers DriversOf(const std::vector<EpisodeOf>& episodes, int list) const {
+    const v1::Plan& plan = episodes[0].part->plan;
+    if (!IsTournament(plan)) return {.agents = {&job_.agents(list)}};
+    Drivers drivers;
+    for (const v1::Agent& agent : job_.agents()) drivers.agents.push_back(&agent);
+    const std::vector<int32_t> all = Seating(plan);
+    const ptrdiff_t players = plan.config().players();
+    for (const EpisodeOf& race : episodes) {
+      std::copy_n(all.begin() + race.number * players, players,
+                  std::back_inserter(drivers.seating));
+    }
+    return drivers;
+  }
+
+  void ShowProgress(const Group& group, int list, int left) {
+    const v1::Plan& plan = group[0].plan;
+    v1::JobUpdate update;
+    v1::JobUpdate::Progress& progress = *update.mutable_progress();
+    std::string part = PartName(plan);
+    if (group.size() > 1) absl::StrAppend(&part, " to ", PartName(group.back().plan));
+    progress.set_label(absl::StrCat(part, part.empty() ? "" : ": ",
+                                    IsTournament(plan) ? "racing" : plan.agents(list).name()));
+    progress.set_total(plan.episodes() * static_cast<int>(group.size()));
+    progress.set_done(progress.total() - left);
+    client_.Tell(std::move(update));
+  }
+
+  // Plays what one list of each run lacks. Returns the steps a second, or 0 if they lacked nothing.
+  absl::StatusOr<double> Complete(Group& group, int list) {
+    std::vector<EpisodeOf> episodes;
+    for (Part& part : group) {
+      for (const int number :
+           part.writer ? part.writer->LackingReplays(list) : std::vector<int>()) {
+        episodes.push_back({&part, number});
+      }
+      for (int number = 0; number < part.plan.episodes(); ++number) {
+        if (!IsFinished(part.stored.lists[list].records[number]))
+          episodes.push_back({&part, number});
+      }
+    }
+    if (episodes.empty()) return 0;
+    int left = static_cast<int>(episodes.size());
+    double steps = 0;
+    const Clock::time_point begin = Clock::now();
+    Clock::time_point saved = begin;
+    const auto take = [&](EpisodeOf episode, const v1::Episode& played) {
+      auto& [plan, memory, stored, writer] = *episode.part;
+      v1::EpisodeRecord& record = stored.lists[list].records[episode.number];
+      const bool is_new = !IsFinished(record);
+      if (is_new) record = played.record();
+      if (!is_new) XW_RETURN_IF_ERROR(CheckAsStored(episode, list, played.record()));
+      const int frames = record.last_frame() - plan.scenario().state().frame();
+      steps += std::ceil(1.0 * frames / plan.config().frame_skip());
+      --left;
+      if (!writer) return absl::OkStatus();
+      WritePlans();
+      if (is_new) writer->AddRecord(list, episode.number);
+      writer->OfferReplay(list, episode.number, played.replay());
+      return absl::OkStatus();
+    };
+    const auto save = [&] {
+      for (Part& part : group) {
+        if (part.writer) part.writer->SaveRecords();
+      }
+      saved = Clock::now();
+    };
+    const auto pause = [&] {
+      ShowProgress(group, list, left);
+      if (job_.client_plays() || Clock::now() - saved >= kSavingPeriod) save();
+    };
+    ShowProgress(group, list, left);
+    XW_RETURN_IF_ERROR(
+        Play(episodes, list, stores() && KeptReplays(group[0].plan) > 0, take, pause));
+    save();
+    return steps / std::chrono::duration<double>(Clock::now() - begin).count();
+  }
+
+  absl::Status CarryOut(Group& group) {
+    for (auto& [plan, memory, stored, writer] : group) {
+      if (stores()) writer.emplace(files_, plan, FolderOf(plan), stored);
+    }
     std::vector<double> speeds;
-    for (int list = 0; list < ListCount(plan); ++list) {
-      XW_ASSIGN_OR_RETURN(speeds.emplace_back(),
-                          Complete(plan, list, stored.lists[list].records, writer));
+    for (int list = 0; list < ListCount(group[0].plan); ++list) {
+      XW_ASSIGN_OR_RETURN(speeds.emplace_back(), Complete(group, list));
     }
-    records.reserve(stored.lists.size());
-    for (StoredEpisodes::List& list : stored.lists) records.push_back(std::move(list.records));
-    // A whole report stays as it is.
-    if (writer && stored.reported && HasWholePageAndCsv(files_, FolderOf(plan), plan)) {
-      writer->Finish(Document());
-      writer.reset();
+    for (auto& [plan, memory, stored, writer] : group) {
+      std::vector<Records> records;
+      records.reserve(stored.lists.size());
+      for (StoredEpisodes::List& list : stored.lists) records.push_back(std::move(list.records));
+      // A whole report stays as it is.
+      if (writer && stored.report.ok() && HasWholePageAndCsv(files_, FolderOf(plan), plan)) {
+        writer->Finish(Document());
+        writer.reset();
+      }
+      if (IsTournament(plan)) {
+        ReportTournament(plan, std::move(records[0]), writer);
+      } else {
+        XW_RETURN_IF_ERROR(ReportAgents(plan, std::move(records), speeds, writer));
+      }
     }
-    if (!IsTournament(plan)) return ReportAgents(plan, std::move(records), speeds, writer);
-    ReportTournament(plan, std::move(records[0]), writer);
     return absl::OkStatus();
   }
 
@@ -287,20 +384,23 @@ class Evaluation {
     v1::Summary& summary = *update.add_summaries();
     v1::Report& report = *summary.mutable_report();
     XW_ASSIGN_OR_RETURN(report, MakeReport(plan, std::move(records)));
-    XW_ASSIGN_OR_RETURN(const Kernels kernels, ChosenKernels());
-    report.set_simd_target(kernels.name);
+    report.set_simd_target(simd_target_);
     if (writer) {
-      const EpisodePictures pictures =
-          KeptReplays(plan) > 0 ? DrawEpisodes(report, files_, FolderOf(plan), host_.pool)
-                                : EpisodePictures();
-      writer->Finish(EvaluationReport(report, pictures));
+      EpisodePictures pictures;
+      if (has_many_scenarios()) {
+        pictures.problem =
+            absl::StrCat("they are drawn only for up to ", kFewScenarios, " scenarios");
+      } else if (KeptReplays(plan) > 0) {
+        pictures = DrawEpisodes(report, files_, FolderOf(plan), host_.pool);
+      }
+      writer->Finish(EvaluationReport(report, pictures), /*sync=*/!has_many_scenarios());
     }
     std::vector<Records> aside(speeds.size());
     for (int i = 0; i < report.agents_size(); ++i) {
       report.mutable_agents(i)->set_steps_per_second(speeds[i]);
       report.mutable_agents(i)->mutable_records()->Swap(&aside[i]);
     }
-    if (!job_.sweep().empty()) points_.push_back(report);
+    if (has_summary()) parts_.push_back(report);
     for (int i = 0; i < report.agents_size() && job_.send_records(); ++i) {
       report.mutable_agents(i)->mutable_records()->Swap(&aside[i]);
     }
@@ -327,8 +427,9 @@ class Evaluation {
   JobClient& client_;
   ClientFiles files_;
   std::vector<bool> begun_;  // Whether each plan's folder had its plan when the job started.
+  std::string simd_target_;
   bool plans_written_ = false;
-  std::vector<v1::Report> points_;  // A sweep keeps its reports, without their records.
+  std::vector<v1::Report> parts_;  // These are for the summary, and have no records.
   v1::JobResult result_;
 };
 

@@ -11,6 +11,7 @@
 #include "env/batch/state.h"
 #include "eval/run/plan.h"
 #include "eval/run/run_folder.h"
+#include "eval/run/scenario.h"
 #include "eval/run/sweep.h"
 #include "rpc/host/hosted_agent.h"
 
@@ -26,6 +27,9 @@ absl::Status CheckWhoPlays(const v1::EvaluationJob& job) {
   if (job.client_plays() && (planned != 1 || job.tournament())) {
     return Invalid("a client can play the episodes of only one agent, and no races");
   }
+  if (job.agents().empty() && job.plan().temperature() != 0) {
+    return Invalid("a temperature is for an agent, since a policy in the client draws for itself");
+  }
   if (job.agents_size() == planned || (job.client_plays() && job.agents().empty())) {
     return absl::OkStatus();
   }
@@ -36,7 +40,7 @@ absl::Status CheckFitsFiles(const v1::Plan& plan) {
   // Half the limit leaves room for what a sweep's point and the agents' fingerprints add.
   XW_RETURN_IF_ERROR(
       CheckRange("the plan's size", ToJson(plan).size(), 0, kMaxPlanMebibytes << 19));
-  const int64_t rows = int64_t{plan.episodes()} * ListCount(plan) * Players(plan.config());
+  const int64_t rows = CsvRowCount(plan);
   if (rows > kMaxKeptRecords) {
     return Invalid("a run can keep ", Grouped(kMaxKeptRecords),
                    " records of all agents or players together, but this one has ",
@@ -63,6 +67,27 @@ absl::Status DescribeAgents(const v1::EvaluationJob& job, Host& host, v1::Plan& 
   return absl::OkStatus();
 }
 
+// `wanted` is a plan whose config has only the keys that the user gave.
+absl::StatusOr<std::vector<v1::Plan>> ScenarioPlans(const v1::EvaluationJob& job, v1::Plan wanted,
+                                                    Host& host) {
+  if (!job.suite().empty() || !job.sweep().empty())
+    return Invalid("scenarios can have no suite and no sweep");
+  const Config given = wanted.config();
+  XW_ASSIGN_OR_RETURN(const std::vector<v1::Plan> alone, MakePlans(std::move(wanted), ""));
+  constexpr int64_t kStateBytes = 32 << 10;
+  const auto each = static_cast<int64_t>(2 * alone[0].SpaceUsedLong() + kStateBytes);
+  XW_ASSIGN_OR_RETURN(
+      const Quota::Share memory,
+      host.Reserve({.replayed_frames = kMaxFramesLimit, .bytes = job.scenarios_size() * each}));
+  XW_ASSIGN_OR_RETURN(std::vector<v1::Scenario> scenarios, MakeScenarios(job.scenarios(), given));
+  std::vector<v1::Plan> plans(scenarios.size(), alone[0]);
+  for (size_t i = 0; i < plans.size(); ++i) {
+    plans[i].set_allocated_config(scenarios[i].mutable_state()->release_config());
+    *plans[i].mutable_scenario() = std::move(scenarios[i]);
+  }
+  return plans;
+}
+
 // All that an agent may be unfit for.
 std::string BatchKeys(const Config& config) {
   return ConfigOf(RecipeOf(DefaultConfig()), config).SerializeAsString();
@@ -77,6 +102,7 @@ absl::StatusOr<std::vector<v1::Plan>> PlanEvaluation(const v1::EvaluationJob& jo
   v1::Plan wanted = job.plan();
   wanted.clear_point();
   wanted.clear_suite();
+  wanted.clear_scenario();
   wanted.clear_format_version();
   // A sweep copies it for each point.
   XW_ASSIGN_OR_RETURN(
@@ -87,12 +113,16 @@ absl::StatusOr<std::vector<v1::Plan>> PlanEvaluation(const v1::EvaluationJob& jo
                         : kMaxSweepPoints * 4 * static_cast<int64_t>(wanted.SpaceUsedLong())}));
   XW_ASSIGN_OR_RETURN(*wanted.mutable_config(), MergeConfigs(job.config_texts(), wanted.config()));
   std::vector<v1::Plan> plans;
-  if (!job.tournament()) {
-    XW_ASSIGN_OR_RETURN(plans, MakePlans(wanted, job.suite()));
-  } else if (job.suite().empty() && job.sweep().empty()) {
+  if (job.tournament()) {
+    if (!job.suite().empty() || !job.sweep().empty() || !job.scenarios().empty() ||
+        wanted.has_temperature()) {
+      return Invalid(
+          "a tournament can have no suite and no sweep, and no scenarios or temperature");
+    }
     XW_ASSIGN_OR_RETURN(plans.emplace_back(), MakeTournament(wanted));
   } else {
-    return Invalid("a tournament can have no suite and no sweep");
+    XW_ASSIGN_OR_RETURN(plans, job.scenarios().empty() ? MakePlans(wanted, job.suite())
+                                                       : ScenarioPlans(job, wanted, host));
   }
   if (!job.sweep().empty()) {
     if (!job.suite().empty()) return Invalid("a suite fixes its configs, so it cannot be swept");

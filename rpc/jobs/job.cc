@@ -18,8 +18,9 @@ namespace {
 absl::StatusOr<v1::JobResult> Run(const v1::AggregateJob& job, Host& host, JobClient& client) {
   ClientFiles files(client, host);
   v1::JobResult result;
-  XW_ASSIGN_OR_RETURN(*result.mutable_aggregate(), Aggregate(job.methods(), files));
-  const Document document = AggregateReport(result.aggregate());
+  XW_ASSIGN_OR_RETURN(const Metric metric, FindMetric(job.metric()));
+  XW_ASSIGN_OR_RETURN(*result.mutable_aggregate(), Aggregate(job.methods(), files, metric));
+  const Document document = AggregateReport(result.aggregate(), metric);
   if (!job.out().empty()) files.Write(job.out(), document);
   result.set_text(document.text());
   return result;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "agents/decide.h"
 #include "base/cancel_scope.h"
 #include "base/status.h"
 #include "eval/run/plan.h"
@@ -32,6 +33,7 @@ absl::Status PlayList(const v1::EpisodeList& list, const Drivers& drivers, int n
   if (!race) XW_RETURN_IF_ERROR(CheckSolo(config));
   int games = std::min(num_envs > 0 ? num_envs : kDefaultGames, list.seeds_size());
   if (list.record()) games = static_cast<int>(std::min<size_t>(games, MostRecordedGames(config)));
+  XW_RETURN_IF_ERROR(CheckRange("temperature", list.temperature(), 0, kMaxTemperature));
   const EngineOptions options = {
       .config = config, .num_envs = games, .autoreset = v1::DISABLED, .all_players = race};
   XW_ASSIGN_OR_RETURN(const HostedEngine hosted, HostedEngine::Create(options, host));
@@ -54,6 +56,8 @@ absl::Status PlayList(const v1::EpisodeList& list, const Drivers& drivers, int n
 
   SeedList seeds(engine, race ? WithoutObservations(engine.spec()) : agents[0].view,
                  {list.seeds().begin(), list.seeds().end()}, std::move(recording.recorder));
+  XW_RETURN_IF_ERROR(seeds.SetStarts(list.starts()));
+  seeds.set_temperature(list.temperature());
   while (!seeds.Done()) {
     CancelScope::Check();
     XW_RETURN_IF_ERROR(race ? seeds.Step(seating) : seeds.Step(*agents[0].agent));

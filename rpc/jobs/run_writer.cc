@@ -80,8 +80,11 @@ void RunWriter::SaveRecords() {
   unsaved_.Clear();
 }
 
-void RunWriter::Finish(const Document& report) {
-  files_.Write(folder_, report);
+void RunWriter::Finish(const Document& report, bool sync) {
+  v1::FileChange how;
+  how.set_sync(sync);
+  for (const Document::File& file : report.files())
+    files_.Write(folder_ / file.name, file.data, how);
   for (const std::string& path : stored_.interim_files) files_.Remove(path);
   if (!KeepsAll()) files_.Remove(folder_ / kUnfinishedFolder);
 }

@@ -31,7 +31,7 @@ class RunWriter {
   void SaveRecords();
 
   // Writes the files of the report, if there is a new one, and then removes the interim ones.
-  void Finish(const Document& report);
+  void Finish(const Document& report, bool sync = true);
 
  private:
   std::string ReplayPath(int list, int episode) const;

@@ -24,11 +24,13 @@ Holdings ToReplay(const std::string& file) {
 absl::Status Analyse(const v1::CompareRequest& call, Host& host, Answer& answer) {
   const int64_t episodes = call.run().agents().empty() ? 0 : call.run().agents(0).records_size();
   XW_ASSIGN_OR_RETURN(answer.memory, host.Reserve({.records = 2 * episodes}));
-  XW_ASSIGN_OR_RETURN(const v1::Comparisons comparisons,
-                      Compare(call.run(), call.baseline(), call.run_name(), call.baseline_name()));
+  XW_ASSIGN_OR_RETURN(const Metric metric, FindMetric(call.metric()));
+  XW_ASSIGN_OR_RETURN(
+      const v1::Comparisons comparisons,
+      Compare(call.run(), call.baseline(), call.run_name(), call.baseline_name(), metric));
   v1::CompareResponse& response = *answer.response.mutable_compared();
   *response.mutable_comparisons() = comparisons.comparisons();
-  response.set_text(ComparisonReport(comparisons).text());
+  response.set_text(ComparisonReport(comparisons, metric).text());
   return absl::OkStatus();
 }
 

@@ -17,7 +17,7 @@ absl::StatusOr<std::unique_ptr<BatchList>> BatchList::Start(const v1::StartListR
   }
   if (spec.all_players()) return Invalid("a list cannot be played in a batch of all players");
   const Holdings holdings = {.result_rows = int64_t{3} * spec.num_envs(),
-                             .bytes = int64_t{8} * call.seeds_size()};
+                             .bytes = static_cast<int64_t>(call.SpaceUsedLong())};
   XW_ASSIGN_OR_RETURN(Quota::Share memory, host.Reserve(holdings, spec));
   HostedRecorder recording;
   if (call.record()) {
@@ -26,6 +26,7 @@ absl::StatusOr<std::unique_ptr<BatchList>> BatchList::Start(const v1::StartListR
   std::unique_ptr<BatchList> list(new BatchList(host, std::move(memory), std::move(recording),
                                                 engine,
                                                 {call.seeds().begin(), call.seeds().end()}));
+  XW_RETURN_IF_ERROR(list->seeds_.SetStarts(call.starts()));
   XW_RETURN_IF_ERROR(list->seeds_.Start());
   list->CopyResults(results);
   return list;

@@ -292,7 +292,9 @@ class Batch:
     def start_list(self, episodes: pb.EpisodeList) -> Columns:
         """Returns the first results. From then on, the session gathers the list's progress."""
         self.session.progress = []
-        start = pb.StartListRequest(seeds=episodes.seeds, record=episodes.record)
+        start = pb.StartListRequest(
+            seeds=episodes.seeds, record=episodes.record, starts=episodes.starts
+        )
         reply = self._call(pb.Request(start_list=start))
         self.started = True
         return self.session.decoder.results(reply, self.size)

@@ -44,7 +44,7 @@ def sweep_texts(sweep: Mapping[str, Any]) -> list[str]:
             return f"[{','.join(map(words, value))}]"
         return value if isinstance(value, str) else json.dumps(value)
 
-    given = _as_json(sweep, "sweep")
+    given = as_json(sweep, "sweep")
     if (
         not isinstance(given, dict)
         or not given
@@ -60,7 +60,7 @@ def _text(config: _Layer) -> pb.ConfigText:
     if isinstance(config, pb.Config):
         return pb.ConfigText(textproto=text_format.MessageToBytes(config))
     if hasattr(config, "keys"):
-        return pb.ConfigText(json=json.dumps(_as_json(config, "config")).encode())
+        return pb.ConfigText(json=json.dumps(as_json(config, "config")).encode())
     if not isinstance(config, str | os.PathLike):
         raise RequestError(f"a config is a preset's name, a path or a dict, not {config!r}")
     path = Path(config).expanduser()
@@ -79,13 +79,13 @@ def _text(config: _Layer) -> pb.ConfigText:
     )
 
 
-def _as_json(value: Any, key: str) -> object:
+def as_json(value: Any, key: str) -> object:
     """`value` in the types that JSON has."""
     if hasattr(value, "keys"):  # dict() knows a mapping by this too.
-        return {str(name): _as_json(value[name], f"{key}: {name}") for name in value.keys()}  # noqa: SIM118
+        return {str(name): as_json(value[name], f"{key}: {name}") for name in value.keys()}  # noqa: SIM118
     value = plain(value, key)
     if isinstance(value, list):
-        return [_as_json(item, key) for item in value]
+        return [as_json(item, key) for item in value]
     if (
         value is None
         or isinstance(value, str | int)

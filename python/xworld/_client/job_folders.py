@@ -14,8 +14,8 @@ from xworld._errors import RequestError, ServerError
 # A folder of runs may hold much else, which is none of the server's business. The command has
 # the same list.
 _READABLE = re.compile(
-    r"(plan|report|training)\.json|report\.html|(episodes|races|sweep)\.csv|resume\.xwt|policy\.xww"
-    r"|.*\.xw[rp]",
+    r"(plan|report|training)\.json|report\.html|(episodes|races|sweep|scenarios)\.csv"
+    r"|resume\.xwt|policy\.xww|.*\.xw[rp]",
     re.IGNORECASE | re.DOTALL,
 )
 

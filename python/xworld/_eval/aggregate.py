@@ -18,7 +18,8 @@ class Aggregate:
 
     Attributes:
         methods: By name, each with the figures of `xworld aggregate --json`: `methods["ppo"].iqm`.
-        tasks: The names of the configs.
+        tasks: The names of the configs or scenarios.
+        metric: What the figures are of.
         comparisons: Each method against each earlier one, with a `probability_of_improvement`.
     """
 
@@ -27,6 +28,7 @@ class Aggregate:
         self._text = result.text
         self.methods = {method.name: method for method in result.aggregate.methods}
         self.tasks = list(result.aggregate.tasks)
+        self.metric = result.aggregate.metric
         self.comparisons = list(result.aggregate.comparisons)
 
     def __str__(self) -> str:
@@ -39,6 +41,7 @@ class Aggregate:
 def aggregate(
     methods: Mapping[str, Runs],
     *,
+    metric: str = "score",
     out: PathLike | None = None,
     address: str | None = None,
     token_file: PathLike | None = None,
@@ -49,12 +52,13 @@ def aggregate(
     Args:
         methods: For each name, its runs: reports, what a suite or a sweep returned, or folders that
             have runs at any depth.
-        out: A folder for a page, its plots as SVG, and the JSON.
+        metric: "score", "survival" or "contacts". Only the score is divided by 77,700.
+        out: A folder for a page, its plots as SVG, scores.csv, table.tex and the JSON.
         address: With the next two, chooses a server as for `VectorEnv`.
     """
     if not hasattr(methods, "keys"):
         raise RequestError(f"methods must be a dict of each one's name and runs, not {methods!r}")
-    job = pb.AggregateJob(out=job_path(out))
+    job = pb.AggregateJob(out=job_path(out), metric=str(metric))
     for name, runs in methods.items():
         job.methods.add(name=str(name), runs=_list_runs(runs, str(name)))
     options = ServerOptions(address, token_file=token_file, tls_ca=tls_ca)

@@ -17,6 +17,7 @@ from xworld._envs.seeds import check_seed
 from xworld._errors import RequestError
 from xworld._eval.play import Player, Policy, Wrapper
 from xworld._eval.report import Report
+from xworld._eval.scenarios import StartsLike, scenario_sources
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack  # Type checkers bring it; `typing` has it from 3.11.
@@ -33,6 +34,7 @@ class _Arguments(TypedDict, total=False):
     seed: int | None
     num_envs: int | None
     config: ConfigLike | None
+    temperature: float
     wrappers: Sequence[Wrapper]
     name: str | None
     out: PathLike | None
@@ -58,10 +60,15 @@ def evaluate(
 ) -> dict[str, Report]: ...
 @overload
 def evaluate(
+    policy: Policy | AgentLike, *, starts: StartsLike, **arguments: "Unpack[_Arguments]"
+) -> dict[str, Report]: ...
+@overload
+def evaluate(
     policy: Policy | AgentLike,
     *,
     suite: None = None,
     sweep: None = None,
+    starts: None = None,
     **arguments: "Unpack[_Arguments]",
 ) -> Report: ...
 def evaluate(
@@ -73,6 +80,8 @@ def evaluate(
     config: ConfigLike | None = None,
     suite: str | None = None,
     sweep: Mapping[str, Any] | None = None,
+    starts: StartsLike | None = None,
+    temperature: float = 0.0,
     wrappers: Sequence[Wrapper] = (),
     name: str | None = None,
     out: PathLike | None = None,
@@ -104,6 +113,11 @@ def evaluate(
             and reward.
         sweep: Some keys' values, as in {"physics.grip": [0.5, 1]}. It returns a report for every
             combination, by names such as "physics.grip=0.5".
+        starts: Scenarios for the episodes to start from. It returns a report for each, by name. One
+            is a .json or .textproto file, "replay.xwr@FRAME", a folder of files, a built-in's name
+            or "all", or a GameState. Give several as a list, or as a dict by name; in those, one
+            may also be a dict of a GameState's fields.
+        temperature: An agent that is a network samples its actions at this, as in a rollout.
         wrappers: Each takes a Gymnasium vector env and returns one. The first goes innermost.
         name: What the report calls the policy. Default: its own name or path, or else "policy".
         out: A new folder for the report and the replays.
@@ -135,11 +149,16 @@ def evaluate(
         job.plan.trained_steps = steps
     job.suite = suite or ""
     job.sweep.extend([] if sweep is None else sweep_texts(sweep))
+    job.scenarios.extend([] if starts is None else scenario_sources(starts))
+    if not isinstance(warmth := plain(temperature, "temperature"), int | float):
+        raise RequestError(f"temperature must be a number, not {temperature!r}")
+    job.plan.temperature = warmth
     job.agents.extend([driver] if isinstance(driver, pb.Agent) else [])
     job.client_plays = ray_workers is not None or not job.agents
 
     workers = 1 if ray_workers is None else check_count(ray_workers, "ray_workers")
-    share = -(-(_SUITE_EPISODES if suite else max(job.plan.episodes, 1)) // workers)
+    listed = _SUITE_EPISODES if suite else job.plan.episodes * max(len(job.scenarios), 1)
+    share = -(-max(listed, 1) // workers)
     job.num_envs = min(NUM_ENVS, share) if num_envs is None else check_count(num_envs, "num_envs")
     player: Any = Player(driver, tuple(wrappers), job.num_envs, options)
     if ray_workers is not None:

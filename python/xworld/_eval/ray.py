@@ -47,8 +47,15 @@ def play_on_ray(
 
     def start(first: int) -> Any:
         part = pb.EpisodeList(
-            config=episodes.config, seeds=seeds[first : first + size], record=episodes.record
+            config=episodes.config,
+            seeds=seeds[first : first + size],
+            record=episodes.record,
+            temperature=episodes.temperature,
         )
+        if own := episodes.starts.of_seeds[first : first + size]:
+            lowest = min(own)
+            part.starts.states.extend(episodes.starts.states[lowest : max(own) + 1])
+            part.starts.of_seeds.extend(index - lowest for index in own)
         return task.remote(shared, access, part, first)
 
     unstarted = map(start, range(0, len(seeds), size))

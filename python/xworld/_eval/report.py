@@ -82,8 +82,9 @@ class Comparison:
     """Two agents on the same seeds, as `compare()` found them.
 
     Attributes:
-        difference: The mean of the agent's score less the baseline's.
+        difference: The mean of the agent's score, or other metric, less the baseline's.
         probability_of_improvement: The share of seeds that the agent wins, with a tie as half.
+            Fewer contacts win.
         episodes: How many were paired: those that both have played.
     """
 
@@ -104,16 +105,20 @@ def compare(
     run: Report | PathLike,
     baseline: Report | PathLike,
     *,
+    metric: str = "score",
     address: str | None = None,
     token_file: PathLike | None = None,
     tls_ca: PathLike | None = None,
 ) -> Comparison:
-    """Compares two reports, or runs' folders, seed by seed. Their seed and configs must agree."""
+    """Compares two reports, or runs' folders, seed by seed.
+
+    Their seeds, configs and scenarios must agree. `metric` is "score", "survival" or "contacts".
+    """
     options = ServerOptions(address, token_file=token_file, tls_ca=tls_ca)
     given = [each._server for each in (run, baseline) if isinstance(each, Report)]
     if given and address is None:
         options = given[0]
-    request = pb.CompareRequest()
+    request = pb.CompareRequest(metric=str(metric))
     for side, each in (("run", run), ("baseline", baseline)):
         report = each if isinstance(each, Report) else _load_report(each, None, options)
         getattr(request, side).CopyFrom(report._for_server())
