@@ -50,6 +50,8 @@ class ScriptedAgent final : public DiscreteAgent {
   explicit ScriptedAgent(const v1::Spec& spec)
       : DiscreteAgent(spec), frame_skip_(spec.config().frame_skip()) {}
 
+  int ObservationVersion() const override { return 0; }
+
  private:
   void Choose(const Timestep& seen, std::span<int32_t> choices) override {
     for (size_t row = 0; row < choices.size(); ++row) {
@@ -120,6 +122,11 @@ absl::StatusOr<std::unique_ptr<Agent>> MakeBuiltInAgent(const std::string& name,
   }
   return absl::InvalidArgumentError(absl::StrCat("unknown agent '", name.substr(0, 200),
                                                  "'; the built-in ones are ", AgentNames()));
+}
+
+std::string_view BuiltInWeights(std::string_view name) {
+  if (name == "trained") return AsBytes(kTrainedWeights);
+  return name == "racer" ? AsBytes(kRacerWeights) : "";
 }
 
 absl::StatusOr<std::string> ReadWithItsData(const std::string& path) {

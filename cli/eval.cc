@@ -49,7 +49,7 @@ absl::Status AddLimits(const std::vector<std::string>& texts, bool is_lowest,
     const std::pair<std::string, std::string> given = absl::StrSplit(text, absl::MaxSplits('=', 1));
     XW_ASSIGN_OR_RETURN(const Metric metric, FindMetric(absl::StripAsciiWhitespace(given.first)));
     double value = 0;
-    if (!absl::SimpleAtod(given.second, &value) || !std::isfinite(value)) {
+    if (given.first.empty() || !absl::SimpleAtod(given.second, &value) || !std::isfinite(value)) {
       return Invalid("a limit is METRIC=VALUE, such as survival=0.95, not '", text, "'");
     }
     if (metric.kind == Metric::Kind::kShare)

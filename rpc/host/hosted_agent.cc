@@ -46,9 +46,18 @@ absl::StatusOr<HostedAgent> MakeAgent(const v1::Agent& agent, const v1::Spec& sp
     XW_ASSIGN_OR_RETURN(hosted.memory_of_games,
                         host.Reserve({.bytes = spec.num_envs() * memories->BytesPerGame()}));
   }
-  hosted.view =
-      MakeSpec(ReadAs(spec.config(), hosted.agent->Sees()), spec.num_envs(), spec.autoreset());
+  hosted.view = ViewOf(*hosted.agent, spec);
   return hosted;
+}
+
+absl::StatusOr<HostedAgent> MakeRacer(const v1::Agent& agent, v1::Spec spec, Host& host) {
+  absl::StatusOr<HostedAgent> made = MakeAgent(agent, spec, host);
+  if (!absl::IsInvalidArgument(made.status()) || spec.config().action() == Config::DISCRETE) {
+    return made;
+  }
+  spec.mutable_config()->set_action(Config::DISCRETE);
+  absl::StatusOr<HostedAgent> discrete = MakeAgent(agent, spec, host);
+  return discrete.ok() ? std::move(discrete) : std::move(made);
 }
 
 }  // namespace xworld

@@ -1,8 +1,10 @@
 #include "env/observation/observation.h"
 
+#include <algorithm>
 #include <array>
 #include <map>
 #include <string>
+#include <vector>
 
 #include "env/simd/rules_testing.h"
 
@@ -12,14 +14,25 @@ namespace {
 class ObservationTest : public RulesTest {
  protected:
   // By name, in the game's own units.
-  std::map<std::string, float> Observe() {
-    const std::array values = Observation();
+  std::map<std::string, float> Observe(int version = 0) {
+    const std::array values = Observation(kPlayer, version);
     std::map<std::string, float> named;
-    for (const obs::Element& element : obs::Elements()) {
+    for (const obs::Element& element : obs::Elements(version)) {
       named.emplace(element.name, values.at(named.size()) * element.unit);
     }
-    EXPECT_EQ(named.size(), values.size());
+    EXPECT_EQ(named.size(), obs::Size(version));
     return named;
+  }
+
+  // Expects these values in a row of version 1, and 0 in its other lanes.
+  void ExpectRow(const std::string& row, const std::map<int, float>& marked,
+                 float tolerance = 1e-5f) {
+    const auto seen = Observe(1);
+    for (int lane = 0; lane < obs::kThreatLanes; ++lane) {
+      EXPECT_NEAR(seen.at(row + std::to_string(lane)), marked.contains(lane) ? marked.at(lane) : 0,
+                  tolerance)
+          << row << lane;
+    }
   }
 };
 INSTANTIATE_TEST_SUITE_P(, ObservationTest, testing::ValuesIn(AllKernels()),
@@ -110,6 +123,99 @@ TEST_P(ObservationTest, ThePassIsWhereTheMeteorThenReallyIs) {
     Play(40, kFullThrottle);
     EXPECT_NEAR(seen.at("meteor0.pass_x"), meteors.position.x[0] + 3, 0.02);
     EXPECT_NEAR(seen.at("meteor0.pass_y"), meteors.position.y[0], 0.1);
+  }
+}
+
+TEST_P(ObservationTest, Version1StartsWithTheSameCarAndSlabs) {
+  Start({.rivals = 7, .meteor_interval = 4, .min_meteor_interval = 4, .shake = 1});
+  Play(100, kFullThrottle);
+  game.road.Damage(game.origin_slab + SlabAt(Position().z) + 3, 500);
+  const std::array first = Observation(kPlayer, 0);
+  EXPECT_TRUE(std::equal(&first[0], &first[obs::kThreatsStart], Observation(kPlayer, 1).begin()));
+  EXPECT_EQ(obs::Size(1), 80);
+}
+
+TEST_P(ObservationTest, TheNearRowFollowsTheCarsCourse) {
+  Place(kPlayer, {2, 0, 0}, {0.125f, 0, 4});
+  AddRival({5, 0, 48}, {0, 0, 2});  // Level in 24 frames, by when the car has drifted into it.
+  ExpectRow("threat", {{8, 0.8f / 3}, {9, 0.8f}, {10, 0.8f}, {11, 0.8f / 3}});
+  ExpectRow("near", {{5, 1 / 6.0f}, {6, 5 / 6.0f}, {7, 1}, {8, 1}, {9, 5 / 6.0f}, {10, 1 / 6.0f}});
+  ExpectRow("far", {});
+}
+
+TEST_P(ObservationTest, TheFarRowShowsEveryBodyUpTo100FramesAway) {
+  Place(kPlayer, {0, 0, 0}, {0.125f, 0, 4});
+  for (int i = 1; i <= 8; ++i) AddMeteor({0, 80, 10.0f * static_cast<float>(i)});  // Still high.
+  AddRival({-12, 0, 128}, {0, 0, 2});     // Level in 64 frames.
+  AddRival({12, 0, -64}, {0, 0, 5});      // The same, from behind.
+  AddRival({0, 0, 202}, {0, 0, 2});       // In 101 frames.
+  AddRival({0, 0, 40}, {0, 0, 5});        // It pulls away.
+  AddRival({0, -3, 100}, {0, -0.3f, 2});  // It has fallen through the road.
+  AddMeteor({0, 2, 336});                 // At rest, and level in 84 frames.
+  ExpectRow("far", {{1, 1}, {2, 1}, {6, 0.4f}, {7, 0.8f}, {8, 0.8f}, {9, 0.4f}, {13, 1}, {14, 1}});
+  ExpectRow("near", {});
+}
+
+TEST_P(ObservationTest, Version1PredictsWithTheGamesGravity) {
+  for (const float gravity : {0.5f, 1.0f, 3.0f}) {
+    for (const float height : {7.0f, 11.5f, 27.0f}) {
+      Start({.physics = {.gravity = gravity}});
+      Place(kPlayer, {-8, 0, 0}, {0, 0, 4});
+      AddMeteor({-1, height, 160});
+      const float seen = Observe(1).at("far11");
+      Play(40, kFullThrottle);
+      const float too_low = std::clamp(4.5f - meteors.position.y[0], 0.0f, 2.0f);
+      EXPECT_NEAR(seen, too_low * 40 / (16 + 40), 0.1) << gravity << ", from " << height;
+    }
+  }
+}
+
+TEST_P(ObservationTest, AnotherPlayerAlongsideShowsAtItsFullWeight) {
+  Start({.players = 2});
+  Place(kPlayer, {0, 0, 0}, {0, 0, 4});
+  Place(1, {3, 0, -3}, {0, 0, 4});
+  AddRival({-3, 0, -3}, {0, 0, 4});  // A rival keeps its lane, so one that is passed is no threat.
+  ExpectRow("threat", {{8, 2 / 3.0f}, {9, 2}, {10, 2}, {11, 2 / 3.0f}});
+  Place(1, {3, 0, -4}, {0, 0, 4});
+  ExpectRow("threat", {});
+}
+
+Game Mirrored(Game game) {
+  Cars& cars = game.cars;
+  for (float* values :
+       {cars.position.x, cars.velocity.x, cars.heading, cars.yaw_rate, cars.wobble}) {
+    for (int car = 0; car < kMaxCars; ++car) values[car] = -values[car];
+  }
+  for (float* values : {game.meteors.position.x, game.meteors.velocity.x}) {
+    for (int m = 0; m < kMaxMeteors; ++m) values[m] = -values[m];
+  }
+  return game;
+}
+
+TEST_P(ObservationTest, AMirroredGameShowsEachValuesTwin) {
+  for (int version = 0; version < obs::kVersions; ++version) {
+    const std::vector<obs::Element> elements = obs::Elements(version);
+    std::vector<bool> differed(elements.size());
+    for (int seed = 0; seed < 8; ++seed) {
+      Start({.rivals = 5, .meteor_interval = 4, .min_meteor_interval = 4, .shake = 1, .players = 3},
+            seed);
+      for (int step = 0; step < 60 && game.IsPresent(kPlayer) && !game.Ended(); ++step) {
+        const float steer = -0.05f * cars.position.x[kPlayer] - 10 * cars.heading[kPlayer];
+        PlayAll(8, {ContinuousControls(std::array{steer, 1.0f, 0.0f, 0.0f}.data()), kFullThrottle});
+        const std::array seen = Observation(kPlayer, version);
+        game = Mirrored(game);
+        const std::array mirrored = Observation(kPlayer, version);
+        game = Mirrored(game);
+        for (size_t i = 0; i < elements.size(); ++i) {
+          const float twin = seen[elements[i].twin];
+          ASSERT_EQ(mirrored[i], elements[i].odd ? -twin : twin) << elements[i].name;
+          if (mirrored[i] != seen[i]) differed[i] = true;
+        }
+      }
+    }
+    for (int i = 0; i < std::ssize(elements); ++i) {
+      EXPECT_EQ(differed[i], elements[i].odd || elements[i].twin != i) << elements[i].name;
+    }
   }
 }
 
