@@ -592,6 +592,14 @@ class EpisodeRecord(_message.Message):
     players: _containers.RepeatedCompositeFieldContainer[Player]
     def __init__(self, episode_seed: _Optional[int] = ..., score: _Optional[float] = ..., ending: _Optional[_Union[Ending, str]] = ..., last_frame: _Optional[int] = ..., contacts: _Optional[int] = ..., last_contact: _Optional[_Union[Contact, _Mapping]] = ..., physics: _Optional[_Union[EpisodeRecord.Physics, _Mapping]] = ..., players: _Optional[_Iterable[_Union[Player, _Mapping]]] = ...) -> None: ...
 
+class Starts(_message.Message):
+    __slots__ = ("states", "of_seeds")
+    STATES_FIELD_NUMBER: _ClassVar[int]
+    OF_SEEDS_FIELD_NUMBER: _ClassVar[int]
+    states: _containers.RepeatedCompositeFieldContainer[GameState]
+    of_seeds: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, states: _Optional[_Iterable[_Union[GameState, _Mapping]]] = ..., of_seeds: _Optional[_Iterable[int]] = ...) -> None: ...
+
 class Episode(_message.Message):
     __slots__ = ("index", "record", "replay")
     INDEX_FIELD_NUMBER: _ClassVar[int]
@@ -635,7 +643,7 @@ class Event(_message.Message):
     def __init__(self, kind: _Optional[_Union[Event.Kind, str]] = ..., frame: _Optional[int] = ..., score: _Optional[float] = ..., player: _Optional[int] = ...) -> None: ...
 
 class Verdict(_message.Message):
-    __slots__ = ("verified", "problem", "divergence", "config", "tag", "staged", "first_frame", "steps", "outcome", "timeline", "path")
+    __slots__ = ("verified", "problem", "divergence", "config", "tag", "staged", "first_frame", "steps", "outcome", "timeline", "start_hash", "path")
     class Divergence(_message.Message):
         __slots__ = ("first_step", "last_step", "first_frame", "last_frame")
         FIRST_STEP_FIELD_NUMBER: _ClassVar[int]
@@ -657,6 +665,7 @@ class Verdict(_message.Message):
     STEPS_FIELD_NUMBER: _ClassVar[int]
     OUTCOME_FIELD_NUMBER: _ClassVar[int]
     TIMELINE_FIELD_NUMBER: _ClassVar[int]
+    START_HASH_FIELD_NUMBER: _ClassVar[int]
     PATH_FIELD_NUMBER: _ClassVar[int]
     verified: bool
     problem: str
@@ -668,8 +677,9 @@ class Verdict(_message.Message):
     steps: int
     outcome: EpisodeRecord
     timeline: _containers.RepeatedCompositeFieldContainer[Event]
+    start_hash: int
     path: str
-    def __init__(self, verified: _Optional[bool] = ..., problem: _Optional[str] = ..., divergence: _Optional[_Union[Verdict.Divergence, _Mapping]] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., tag: _Optional[int] = ..., staged: _Optional[bool] = ..., first_frame: _Optional[int] = ..., steps: _Optional[int] = ..., outcome: _Optional[_Union[EpisodeRecord, _Mapping]] = ..., timeline: _Optional[_Iterable[_Union[Event, _Mapping]]] = ..., path: _Optional[str] = ...) -> None: ...
+    def __init__(self, verified: _Optional[bool] = ..., problem: _Optional[str] = ..., divergence: _Optional[_Union[Verdict.Divergence, _Mapping]] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., tag: _Optional[int] = ..., staged: _Optional[bool] = ..., first_frame: _Optional[int] = ..., steps: _Optional[int] = ..., outcome: _Optional[_Union[EpisodeRecord, _Mapping]] = ..., timeline: _Optional[_Iterable[_Union[Event, _Mapping]]] = ..., start_hash: _Optional[int] = ..., path: _Optional[str] = ...) -> None: ...
 
 class Verdicts(_message.Message):
     __slots__ = ("replays", "runs")
@@ -708,7 +718,7 @@ class Recordings(_message.Message):
     def __init__(self, files: _Optional[_Iterable[_Union[Recordings.File, _Mapping]]] = ..., dropped: _Optional[int] = ..., more: _Optional[bool] = ...) -> None: ...
 
 class Plan(_message.Message):
-    __slots__ = ("agents", "config", "config_name", "seed", "episodes", "format_version", "suite", "point", "trained_steps", "replays")
+    __slots__ = ("agents", "config", "config_name", "seed", "episodes", "format_version", "suite", "point", "trained_steps", "replays", "scenario", "temperature")
     class Agent(_message.Message):
         __slots__ = ("name", "fingerprint", "sees_true_state", "replay_folder")
         NAME_FIELD_NUMBER: _ClassVar[int]
@@ -730,6 +740,8 @@ class Plan(_message.Message):
     POINT_FIELD_NUMBER: _ClassVar[int]
     TRAINED_STEPS_FIELD_NUMBER: _ClassVar[int]
     REPLAYS_FIELD_NUMBER: _ClassVar[int]
+    SCENARIO_FIELD_NUMBER: _ClassVar[int]
+    TEMPERATURE_FIELD_NUMBER: _ClassVar[int]
     agents: _containers.RepeatedCompositeFieldContainer[Plan.Agent]
     config: Config
     config_name: str
@@ -740,7 +752,29 @@ class Plan(_message.Message):
     point: _containers.RepeatedCompositeFieldContainer[Setting]
     trained_steps: int
     replays: str
-    def __init__(self, agents: _Optional[_Iterable[_Union[Plan.Agent, _Mapping]]] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., config_name: _Optional[str] = ..., seed: _Optional[int] = ..., episodes: _Optional[int] = ..., format_version: _Optional[int] = ..., suite: _Optional[str] = ..., point: _Optional[_Iterable[_Union[Setting, _Mapping]]] = ..., trained_steps: _Optional[int] = ..., replays: _Optional[str] = ...) -> None: ...
+    scenario: Scenario
+    temperature: float
+    def __init__(self, agents: _Optional[_Iterable[_Union[Plan.Agent, _Mapping]]] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., config_name: _Optional[str] = ..., seed: _Optional[int] = ..., episodes: _Optional[int] = ..., format_version: _Optional[int] = ..., suite: _Optional[str] = ..., point: _Optional[_Iterable[_Union[Setting, _Mapping]]] = ..., trained_steps: _Optional[int] = ..., replays: _Optional[str] = ..., scenario: _Optional[_Union[Scenario, _Mapping]] = ..., temperature: _Optional[float] = ...) -> None: ...
+
+class Scenario(_message.Message):
+    __slots__ = ("name", "state")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    STATE_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    state: GameState
+    def __init__(self, name: _Optional[str] = ..., state: _Optional[_Union[GameState, _Mapping]] = ...) -> None: ...
+
+class ScenarioSource(_message.Message):
+    __slots__ = ("path", "file", "state", "name")
+    PATH_FIELD_NUMBER: _ClassVar[int]
+    FILE_FIELD_NUMBER: _ClassVar[int]
+    STATE_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    path: str
+    file: bytes
+    state: GameState
+    name: str
+    def __init__(self, path: _Optional[str] = ..., file: _Optional[bytes] = ..., state: _Optional[_Union[GameState, _Mapping]] = ..., name: _Optional[str] = ...) -> None: ...
 
 class Setting(_message.Message):
     __slots__ = ("key", "value")
@@ -871,7 +905,7 @@ class Comparison(_message.Message):
     def __init__(self, agent: _Optional[str] = ..., baseline: _Optional[str] = ..., difference: _Optional[float] = ..., difference_interval: _Optional[_Union[Interval, _Mapping]] = ..., probability_of_improvement: _Optional[float] = ..., probability_interval: _Optional[_Union[Interval, _Mapping]] = ..., run: _Optional[str] = ..., baseline_run: _Optional[str] = ..., episodes: _Optional[int] = ...) -> None: ...
 
 class Report(_message.Message):
-    __slots__ = ("agents", "config", "seed", "simd_target", "comparisons", "config_name", "format_version", "suite", "xworld_version", "interval_method", "point", "trained_steps")
+    __slots__ = ("agents", "config", "seed", "simd_target", "comparisons", "config_name", "format_version", "suite", "xworld_version", "interval_method", "point", "trained_steps", "scenario", "temperature")
     AGENTS_FIELD_NUMBER: _ClassVar[int]
     CONFIG_FIELD_NUMBER: _ClassVar[int]
     SEED_FIELD_NUMBER: _ClassVar[int]
@@ -884,6 +918,8 @@ class Report(_message.Message):
     INTERVAL_METHOD_FIELD_NUMBER: _ClassVar[int]
     POINT_FIELD_NUMBER: _ClassVar[int]
     TRAINED_STEPS_FIELD_NUMBER: _ClassVar[int]
+    SCENARIO_FIELD_NUMBER: _ClassVar[int]
+    TEMPERATURE_FIELD_NUMBER: _ClassVar[int]
     agents: _containers.RepeatedCompositeFieldContainer[AgentSummary]
     config: Config
     seed: int
@@ -896,7 +932,9 @@ class Report(_message.Message):
     interval_method: int
     point: _containers.RepeatedCompositeFieldContainer[Setting]
     trained_steps: int
-    def __init__(self, agents: _Optional[_Iterable[_Union[AgentSummary, _Mapping]]] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., seed: _Optional[int] = ..., simd_target: _Optional[str] = ..., comparisons: _Optional[_Iterable[_Union[Comparison, _Mapping]]] = ..., config_name: _Optional[str] = ..., format_version: _Optional[int] = ..., suite: _Optional[str] = ..., xworld_version: _Optional[str] = ..., interval_method: _Optional[int] = ..., point: _Optional[_Iterable[_Union[Setting, _Mapping]]] = ..., trained_steps: _Optional[int] = ...) -> None: ...
+    scenario: Scenario
+    temperature: float
+    def __init__(self, agents: _Optional[_Iterable[_Union[AgentSummary, _Mapping]]] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., seed: _Optional[int] = ..., simd_target: _Optional[str] = ..., comparisons: _Optional[_Iterable[_Union[Comparison, _Mapping]]] = ..., config_name: _Optional[str] = ..., format_version: _Optional[int] = ..., suite: _Optional[str] = ..., xworld_version: _Optional[str] = ..., interval_method: _Optional[int] = ..., point: _Optional[_Iterable[_Union[Setting, _Mapping]]] = ..., trained_steps: _Optional[int] = ..., scenario: _Optional[_Union[Scenario, _Mapping]] = ..., temperature: _Optional[float] = ...) -> None: ...
 
 class SuiteReport(_message.Message):
     __slots__ = ("suite", "reports")
@@ -907,7 +945,7 @@ class SuiteReport(_message.Message):
     def __init__(self, suite: _Optional[str] = ..., reports: _Optional[_Iterable[_Union[Report, _Mapping]]] = ...) -> None: ...
 
 class Aggregate(_message.Message):
-    __slots__ = ("methods", "tasks", "comparisons", "notes")
+    __slots__ = ("methods", "tasks", "comparisons", "notes", "metric")
     class Point(_message.Message):
         __slots__ = ("x", "y", "interval")
         X_FIELD_NUMBER: _ClassVar[int]
@@ -918,7 +956,7 @@ class Aggregate(_message.Message):
         interval: Interval
         def __init__(self, x: _Optional[float] = ..., y: _Optional[float] = ..., interval: _Optional[_Union[Interval, _Mapping]] = ...) -> None: ...
     class Method(_message.Message):
-        __slots__ = ("name", "runs", "trained_steps", "iqm", "iqm_interval", "mean", "mean_interval", "median", "median_interval", "optimality_gap", "optimality_gap_interval", "task_means", "profile", "learning_curve")
+        __slots__ = ("name", "runs", "trained_steps", "iqm", "iqm_interval", "mean", "mean_interval", "median", "median_interval", "optimality_gap", "optimality_gap_interval", "task_means", "profile", "learning_curve", "values")
         NAME_FIELD_NUMBER: _ClassVar[int]
         RUNS_FIELD_NUMBER: _ClassVar[int]
         TRAINED_STEPS_FIELD_NUMBER: _ClassVar[int]
@@ -933,6 +971,7 @@ class Aggregate(_message.Message):
         TASK_MEANS_FIELD_NUMBER: _ClassVar[int]
         PROFILE_FIELD_NUMBER: _ClassVar[int]
         LEARNING_CURVE_FIELD_NUMBER: _ClassVar[int]
+        VALUES_FIELD_NUMBER: _ClassVar[int]
         name: str
         runs: int
         trained_steps: int
@@ -947,7 +986,8 @@ class Aggregate(_message.Message):
         task_means: _containers.RepeatedScalarFieldContainer[float]
         profile: _containers.RepeatedCompositeFieldContainer[Aggregate.Point]
         learning_curve: _containers.RepeatedCompositeFieldContainer[Aggregate.Point]
-        def __init__(self, name: _Optional[str] = ..., runs: _Optional[int] = ..., trained_steps: _Optional[int] = ..., iqm: _Optional[float] = ..., iqm_interval: _Optional[_Union[Interval, _Mapping]] = ..., mean: _Optional[float] = ..., mean_interval: _Optional[_Union[Interval, _Mapping]] = ..., median: _Optional[float] = ..., median_interval: _Optional[_Union[Interval, _Mapping]] = ..., optimality_gap: _Optional[float] = ..., optimality_gap_interval: _Optional[_Union[Interval, _Mapping]] = ..., task_means: _Optional[_Iterable[float]] = ..., profile: _Optional[_Iterable[_Union[Aggregate.Point, _Mapping]]] = ..., learning_curve: _Optional[_Iterable[_Union[Aggregate.Point, _Mapping]]] = ...) -> None: ...
+        values: _containers.RepeatedScalarFieldContainer[float]
+        def __init__(self, name: _Optional[str] = ..., runs: _Optional[int] = ..., trained_steps: _Optional[int] = ..., iqm: _Optional[float] = ..., iqm_interval: _Optional[_Union[Interval, _Mapping]] = ..., mean: _Optional[float] = ..., mean_interval: _Optional[_Union[Interval, _Mapping]] = ..., median: _Optional[float] = ..., median_interval: _Optional[_Union[Interval, _Mapping]] = ..., optimality_gap: _Optional[float] = ..., optimality_gap_interval: _Optional[_Union[Interval, _Mapping]] = ..., task_means: _Optional[_Iterable[float]] = ..., profile: _Optional[_Iterable[_Union[Aggregate.Point, _Mapping]]] = ..., learning_curve: _Optional[_Iterable[_Union[Aggregate.Point, _Mapping]]] = ..., values: _Optional[_Iterable[float]] = ...) -> None: ...
     class Comparison(_message.Message):
         __slots__ = ("method", "baseline", "probability_of_improvement", "probability_interval")
         METHOD_FIELD_NUMBER: _ClassVar[int]
@@ -963,11 +1003,13 @@ class Aggregate(_message.Message):
     TASKS_FIELD_NUMBER: _ClassVar[int]
     COMPARISONS_FIELD_NUMBER: _ClassVar[int]
     NOTES_FIELD_NUMBER: _ClassVar[int]
+    METRIC_FIELD_NUMBER: _ClassVar[int]
     methods: _containers.RepeatedCompositeFieldContainer[Aggregate.Method]
     tasks: _containers.RepeatedScalarFieldContainer[str]
     comparisons: _containers.RepeatedCompositeFieldContainer[Aggregate.Comparison]
     notes: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, methods: _Optional[_Iterable[_Union[Aggregate.Method, _Mapping]]] = ..., tasks: _Optional[_Iterable[str]] = ..., comparisons: _Optional[_Iterable[_Union[Aggregate.Comparison, _Mapping]]] = ..., notes: _Optional[_Iterable[str]] = ...) -> None: ...
+    metric: str
+    def __init__(self, methods: _Optional[_Iterable[_Union[Aggregate.Method, _Mapping]]] = ..., tasks: _Optional[_Iterable[str]] = ..., comparisons: _Optional[_Iterable[_Union[Aggregate.Comparison, _Mapping]]] = ..., notes: _Optional[_Iterable[str]] = ..., metric: _Optional[str] = ...) -> None: ...
 
 class MethodRuns(_message.Message):
     __slots__ = ("name", "runs")
@@ -987,12 +1029,14 @@ class MethodRuns(_message.Message):
     def __init__(self, name: _Optional[str] = ..., runs: _Optional[_Iterable[_Union[MethodRuns.Run, _Mapping]]] = ...) -> None: ...
 
 class Comparisons(_message.Message):
-    __slots__ = ("comparisons", "note")
+    __slots__ = ("comparisons", "note", "metric")
     COMPARISONS_FIELD_NUMBER: _ClassVar[int]
     NOTE_FIELD_NUMBER: _ClassVar[int]
+    METRIC_FIELD_NUMBER: _ClassVar[int]
     comparisons: _containers.RepeatedCompositeFieldContainer[Comparison]
     note: str
-    def __init__(self, comparisons: _Optional[_Iterable[_Union[Comparison, _Mapping]]] = ..., note: _Optional[str] = ...) -> None: ...
+    metric: str
+    def __init__(self, comparisons: _Optional[_Iterable[_Union[Comparison, _Mapping]]] = ..., note: _Optional[str] = ..., metric: _Optional[str] = ...) -> None: ...
 
 class Standings(_message.Message):
     __slots__ = ("agents", "head_to_head", "races", "config", "config_name", "seed", "format_version", "records", "interval_method")
@@ -1283,16 +1327,18 @@ class Agent(_message.Message):
     def __init__(self, name: _Optional[str] = ..., file: _Optional[bytes] = ...) -> None: ...
 
 class CompareRequest(_message.Message):
-    __slots__ = ("run", "baseline", "run_name", "baseline_name")
+    __slots__ = ("run", "baseline", "run_name", "baseline_name", "metric")
     RUN_FIELD_NUMBER: _ClassVar[int]
     BASELINE_FIELD_NUMBER: _ClassVar[int]
     RUN_NAME_FIELD_NUMBER: _ClassVar[int]
     BASELINE_NAME_FIELD_NUMBER: _ClassVar[int]
+    METRIC_FIELD_NUMBER: _ClassVar[int]
     run: Report
     baseline: Report
     run_name: str
     baseline_name: str
-    def __init__(self, run: _Optional[_Union[Report, _Mapping]] = ..., baseline: _Optional[_Union[Report, _Mapping]] = ..., run_name: _Optional[str] = ..., baseline_name: _Optional[str] = ...) -> None: ...
+    metric: str
+    def __init__(self, run: _Optional[_Union[Report, _Mapping]] = ..., baseline: _Optional[_Union[Report, _Mapping]] = ..., run_name: _Optional[str] = ..., baseline_name: _Optional[str] = ..., metric: _Optional[str] = ...) -> None: ...
 
 class CompareResponse(_message.Message):
     __slots__ = ("comparisons", "text")
@@ -1392,7 +1438,7 @@ class StartJobRequest(_message.Message):
     def __init__(self, evaluation: _Optional[_Union[EvaluationJob, _Mapping]] = ..., aggregate: _Optional[_Union[AggregateJob, _Mapping]] = ..., load_report: _Optional[_Union[LoadReportJob, _Mapping]] = ..., find_replays: _Optional[_Union[FindReplaysJob, _Mapping]] = ..., play: _Optional[_Union[PlayJob, _Mapping]] = ..., training: _Optional[_Union[_trainingTrainingJob, _Mapping]] = ...) -> None: ...
 
 class EvaluationJob(_message.Message):
-    __slots__ = ("plan", "config_texts", "agents", "suite", "sweep", "tournament", "num_envs", "out", "resume", "client_plays", "send_records")
+    __slots__ = ("plan", "config_texts", "agents", "suite", "sweep", "tournament", "num_envs", "out", "resume", "client_plays", "send_records", "scenarios")
     PLAN_FIELD_NUMBER: _ClassVar[int]
     CONFIG_TEXTS_FIELD_NUMBER: _ClassVar[int]
     AGENTS_FIELD_NUMBER: _ClassVar[int]
@@ -1404,6 +1450,7 @@ class EvaluationJob(_message.Message):
     RESUME_FIELD_NUMBER: _ClassVar[int]
     CLIENT_PLAYS_FIELD_NUMBER: _ClassVar[int]
     SEND_RECORDS_FIELD_NUMBER: _ClassVar[int]
+    SCENARIOS_FIELD_NUMBER: _ClassVar[int]
     plan: Plan
     config_texts: _containers.RepeatedCompositeFieldContainer[ConfigText]
     agents: _containers.RepeatedCompositeFieldContainer[Agent]
@@ -1415,15 +1462,18 @@ class EvaluationJob(_message.Message):
     resume: bool
     client_plays: bool
     send_records: bool
-    def __init__(self, plan: _Optional[_Union[Plan, _Mapping]] = ..., config_texts: _Optional[_Iterable[_Union[ConfigText, _Mapping]]] = ..., agents: _Optional[_Iterable[_Union[Agent, _Mapping]]] = ..., suite: _Optional[str] = ..., sweep: _Optional[_Iterable[str]] = ..., tournament: _Optional[bool] = ..., num_envs: _Optional[int] = ..., out: _Optional[bytes] = ..., resume: _Optional[bool] = ..., client_plays: _Optional[bool] = ..., send_records: _Optional[bool] = ...) -> None: ...
+    scenarios: _containers.RepeatedCompositeFieldContainer[ScenarioSource]
+    def __init__(self, plan: _Optional[_Union[Plan, _Mapping]] = ..., config_texts: _Optional[_Iterable[_Union[ConfigText, _Mapping]]] = ..., agents: _Optional[_Iterable[_Union[Agent, _Mapping]]] = ..., suite: _Optional[str] = ..., sweep: _Optional[_Iterable[str]] = ..., tournament: _Optional[bool] = ..., num_envs: _Optional[int] = ..., out: _Optional[bytes] = ..., resume: _Optional[bool] = ..., client_plays: _Optional[bool] = ..., send_records: _Optional[bool] = ..., scenarios: _Optional[_Iterable[_Union[ScenarioSource, _Mapping]]] = ...) -> None: ...
 
 class AggregateJob(_message.Message):
-    __slots__ = ("methods", "out")
+    __slots__ = ("methods", "out", "metric")
     METHODS_FIELD_NUMBER: _ClassVar[int]
     OUT_FIELD_NUMBER: _ClassVar[int]
+    METRIC_FIELD_NUMBER: _ClassVar[int]
     methods: _containers.RepeatedCompositeFieldContainer[MethodRuns]
     out: bytes
-    def __init__(self, methods: _Optional[_Iterable[_Union[MethodRuns, _Mapping]]] = ..., out: _Optional[bytes] = ...) -> None: ...
+    metric: str
+    def __init__(self, methods: _Optional[_Iterable[_Union[MethodRuns, _Mapping]]] = ..., out: _Optional[bytes] = ..., metric: _Optional[str] = ...) -> None: ...
 
 class LoadReportJob(_message.Message):
     __slots__ = ("folder", "agent")
@@ -1452,14 +1502,18 @@ class PlayJob(_message.Message):
     def __init__(self, list: _Optional[_Union[EpisodeList, _Mapping]] = ..., agent: _Optional[_Union[Agent, _Mapping]] = ..., num_envs: _Optional[int] = ...) -> None: ...
 
 class EpisodeList(_message.Message):
-    __slots__ = ("config", "seeds", "record")
+    __slots__ = ("config", "seeds", "record", "starts", "temperature")
     CONFIG_FIELD_NUMBER: _ClassVar[int]
     SEEDS_FIELD_NUMBER: _ClassVar[int]
     RECORD_FIELD_NUMBER: _ClassVar[int]
+    STARTS_FIELD_NUMBER: _ClassVar[int]
+    TEMPERATURE_FIELD_NUMBER: _ClassVar[int]
     config: Config
     seeds: _containers.RepeatedScalarFieldContainer[int]
     record: bool
-    def __init__(self, config: _Optional[_Union[Config, _Mapping]] = ..., seeds: _Optional[_Iterable[int]] = ..., record: _Optional[bool] = ...) -> None: ...
+    starts: Starts
+    temperature: float
+    def __init__(self, config: _Optional[_Union[Config, _Mapping]] = ..., seeds: _Optional[_Iterable[int]] = ..., record: _Optional[bool] = ..., starts: _Optional[_Union[Starts, _Mapping]] = ..., temperature: _Optional[float] = ...) -> None: ...
 
 class StartJobResponse(_message.Message):
     __slots__ = ("job", "lease_seconds", "answer_bytes")
@@ -1740,16 +1794,18 @@ class Results(_message.Message):
     def __init__(self, tensors: _Optional[_Iterable[_Union[Tensor, _Mapping]]] = ..., finals: _Optional[_Iterable[_Union[Tensor, _Mapping]]] = ..., shared_buffer: _Optional[int] = ..., recordings: _Optional[_Union[Recordings, _Mapping]] = ..., draining: _Optional[bool] = ..., progress: _Optional[_Union[Progress, _Mapping]] = ..., rollout_steps: _Optional[int] = ...) -> None: ...
 
 class StartListRequest(_message.Message):
-    __slots__ = ("batch", "sequence", "seeds", "record")
+    __slots__ = ("batch", "sequence", "seeds", "record", "starts")
     BATCH_FIELD_NUMBER: _ClassVar[int]
     SEQUENCE_FIELD_NUMBER: _ClassVar[int]
     SEEDS_FIELD_NUMBER: _ClassVar[int]
     RECORD_FIELD_NUMBER: _ClassVar[int]
+    STARTS_FIELD_NUMBER: _ClassVar[int]
     batch: str
     sequence: int
     seeds: _containers.RepeatedScalarFieldContainer[int]
     record: bool
-    def __init__(self, batch: _Optional[str] = ..., sequence: _Optional[int] = ..., seeds: _Optional[_Iterable[int]] = ..., record: _Optional[bool] = ...) -> None: ...
+    starts: Starts
+    def __init__(self, batch: _Optional[str] = ..., sequence: _Optional[int] = ..., seeds: _Optional[_Iterable[int]] = ..., record: _Optional[bool] = ..., starts: _Optional[_Union[Starts, _Mapping]] = ...) -> None: ...
 
 class Progress(_message.Message):
     __slots__ = ("ended", "episodes", "started", "steps", "done")
