@@ -69,8 +69,14 @@ TEST(NetworkTest, TakesTheHighestOutputAfterTheActivation) {
 TEST(NetworkTest, WeightsThatDoNotFitAreRefused) {
   EXPECT_THAT(Load([](auto& w) { w.mutable_config()->set_frame_skip(1); }),
               Refused("made for frame_skip 1, but the config has 4"));
-  EXPECT_THAT(Load([](auto& w) { w.mutable_config()->set_action(Config::CONTINUOUS); }),
-              Refused("action CONTINUOUS"));
+  const auto make_continuous = [](auto& w) {
+    w.mutable_config()->set_action(Config::CONTINUOUS);
+    v1::Weights::Layer& last = *w.mutable_layers(1);
+    last.set_outputs(4);
+    last.mutable_weight()->resize(4 * sizeof(float));
+    last.mutable_bias()->resize(4 * sizeof(float));
+  };
+  EXPECT_THAT(Load(make_continuous), Refused("action CONTINUOUS"));
   EXPECT_THAT(Load([](auto& w) { w.mutable_config()->set_observation_version(2); }),
               Refused("observation_version"));
   EXPECT_THAT(Load([](auto& w) { w.clear_layers(); }), Refused("the number of layers"));
