@@ -19,6 +19,7 @@
 #include "base/version.h"
 #include "cli/command.h"
 #include "cli/output.h"
+#include "env/simd/dispatch.h"
 
 namespace xworld::cli {
 namespace {
@@ -201,6 +202,7 @@ int main(int argc, char** argv) {
   if (argc == 2 && argv[1] == xworld::onnx::kWorkerArgument) xworld::onnx::Work();
   xworld::cli::PrintableOutput output(std::cout);
   xworld::cli::PrintableOutput errors(std::cerr);
+  xworld::LimitSimdTargets();
   absl::InitializeLog();
   absl::SetStderrThreshold(absl::LogSeverity::kFatal);
   int exit_status = xworld::cli::kFailure;

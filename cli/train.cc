@@ -12,6 +12,7 @@
 #include "cli/output.h"
 #include "cli/server_flags.h"
 #include "configs/loader.h"
+#include "eval/run/scenario.h"
 #include "eval/run/suite.h"
 #include "eval/run/training_folder.h"
 #include "rpc/client/run_job.h"
@@ -22,6 +23,7 @@ namespace {
 struct Options {
   std::string config;
   std::vector<std::string> mix;
+  std::vector<std::string> scenarios;
   std::vector<std::string> settings;
   std::vector<std::string> sweep;
   std::string steps = "15M";
@@ -62,6 +64,12 @@ absl::Status FillJob(const Options& options, v1::TrainingJob& job) {
     v1::TrainingJob::World& world = *job.add_worlds();
     world.set_name(AsUtf8(config));
     XW_ASSIGN_OR_RETURN(*world.mutable_config(), ReadConfig(config));
+  }
+  if (!options.scenarios.empty()) {
+    v1::TrainingJob::World& world =
+        options.config.empty() ? *job.add_worlds() : *job.mutable_worlds(0);
+    world.set_name("scenarios");
+    XW_ASSIGN_OR_RETURN(*world.mutable_scenarios(), ReadScenarios(options.scenarios));
   }
   for (const std::string& setting : options.settings) job.add_settings(AsUtf8(setting));
   for (const std::string& key : options.sweep) job.add_sweep(AsUtf8(key));
@@ -113,6 +121,9 @@ Run DefineTrain(Flags& flags) {
   flags.Add(
       {"--mix", "CONFIG,CONFIG", "Several configs that share the games; by default storm,normal"},
       options->mix);
+  flags.AddRepeatable(
+      {"--scenario", "PATH", "Start from these, as eval does; they are one world of a --mix"},
+      options->scenarios);
   flags.AddRepeatable({"--set", "KEY=VALUE", "Change a key of the config, or a learner.KEY"},
                       options->settings);
   flags.Add({"--steps", "N", "How long to train, such as 50M or 5e7"}, options->steps);

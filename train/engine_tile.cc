@@ -6,6 +6,7 @@
 
 #include "base/status.h"
 #include "env/rules/endings.h"
+#include "eval/run/starts.h"
 
 namespace xworld {
 
@@ -23,23 +24,24 @@ double RewardScale(const v1::TrainingPlan& plan) {
 }
 
 absl::StatusOr<std::unique_ptr<EngineTile>> EngineTile::Create(const v1::TrainingPlan& plan,
+                                                               const ScenarioStates& scenarios,
                                                                int number, ThreadPool& pool) {
   const EngineOptions options = {.config = plan.worlds(0).config(),
                                  .num_envs = kTile,
                                  .info = std::vector<std::string>(),
                                  .has_opponents = !plan.opponents().empty()};
-  XW_ASSIGN_OR_RETURN(std::unique_ptr<Engine> engine, Engine::Create(options, pool));
-  std::array<uint64_t, kTile> seeds;
+  XW_ASSIGN_OR_RETURN(std::unique_ptr<Engine> made, Engine::Create(options, pool));
+  std::unique_ptr<EngineTile> tile(new EngineTile(std::move(made), number, RewardScale(plan)));
   for (int32_t slot = 0; slot < kTile; ++slot) {
     const int game = number * kTile + slot;
-    const Config& world =
-        plan.worlds(game * plan.worlds_size() / plan.learner().num_envs()).config();
-    XW_RETURN_IF_ERROR(engine->Configure(std::span(&slot, 1), world, std::nullopt));
-    seeds[slot] = NextSeed(RandomBits(plan.seed(), Purpose::kNextSeed, game));
+    const auto& world = plan.worlds(game * plan.worlds_size() / plan.learner().num_envs());
+    const uint64_t seed = NextSeed(RandomBits(plan.seed(), Purpose::kNextSeed, game));
+    XW_RETURN_IF_ERROR(tile->engine_->Configure(std::span(&slot, 1), world.config(), std::nullopt));
+    XW_RETURN_IF_ERROR(tile->engine_->Reset(std::span(&slot, 1), {&seed, 1}, tile->results_));
+    if (!world.scenarios().empty()) tile->scenarios_[slot] = scenarios.at(world.scenarios());
+    tile->StartScenario(slot);
   }
-  Timestep first(engine->spec());
-  XW_RETURN_IF_ERROR(engine->Reset(kAllGames, seeds, first));
-  return std::unique_ptr<EngineTile>(new EngineTile(std::move(engine), number, RewardScale(plan)));
+  return tile;
 }
 
 EngineTile::EngineTile(std::unique_ptr<Engine> engine, int number, double reward_scale)
@@ -63,7 +65,19 @@ void EngineTile::WriteInto(float* observations) {
 void EngineTile::Observe(float* observations) {
   WriteInto(observations);
   status.Update(engine_->Observe(kAllGames, results_));
-  for (int slot = 0; slot < kTile; ++slot) idle_[slot] = engine_->Over(slot) || engine_->Lost(slot);
+  for (int slot = 0; slot < kTile; ++slot) {
+    ended_[slot] = engine_->Over(slot);
+    idle_[slot] = ended_[slot] || engine_->Lost(slot);
+  }
+}
+
+// Replaces the episode that has just begun in the slot, if its world has scenarios.
+bool EngineTile::StartScenario(int32_t slot) {
+  if (scenarios_[slot].empty()) return false;
+  const uint64_t seed = engine_->slot(slot).last_seed;
+  const v1::GameState* state = &scenarios_[slot][Mix(seed) % scenarios_[slot].size()];
+  status.Update(StartFrom(*engine_, {&slot, 1}, {&state, 1}, {&seed, 1}));
+  return true;
 }
 
 std::string_view EngineTile::ActionsOf(const learner::Decisions& decisions) {
@@ -91,8 +105,10 @@ void EngineTile::Step(const learner::Decisions& decisions, learner::Feedback& fe
   const float* rewards = results_.reward();
   const bool* terminated = results_.terminated();
   const bool* truncated = results_.truncated();
+  bool staged = false;
   for (int slot = 0; slot < kTile; ++slot) {
-    const bool ended = terminated[slot] || truncated[slot];
+    if (ended_[slot]) staged |= StartScenario(slot);
+    const bool ended = ended_[slot] = terminated[slot] || truncated[slot];
     const bool lost = engine_->Lost(slot);
     float reward = rewards[slot];
     if (ended) CountEnding(slot);
@@ -102,6 +118,7 @@ void EngineTile::Step(const learner::Decisions& decisions, learner::Feedback& fe
     feedback.counts[slot] = static_cast<float>(!idle_[slot]);
     idle_[slot] = ended || lost;
   }
+  if (staged) Observe(observations);
 }
 
 double EngineTile::RewardForLoss(int slot) const {

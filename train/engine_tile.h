@@ -4,6 +4,7 @@
 #ifndef XWORLD_TRAIN_ENGINE_TILE_H_
 #define XWORLD_TRAIN_ENGINE_TILE_H_
 
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -17,6 +18,9 @@ namespace xworld {
 // The learner's rewards are divided by this, so its settings suit a reward of any size.
 double RewardScale(const v1::TrainingPlan& plan);
 
+// It holds the states of each world that has scenarios, under the checksum that the plan has.
+using ScenarioStates = std::map<std::string, std::vector<v1::GameState>>;
+
 class EngineTile final : public learner::GameTile, public Opponents {
  public:
   struct Tally {
@@ -26,8 +30,9 @@ class EngineTile final : public learner::GameTile, public Opponents {
     double score = 0;
   };
 
-  // Makes the tile with this `number` among the plan's.
+  // Makes the tile with this `number` among the plan's. `scenarios` must outlive it.
   static absl::StatusOr<std::unique_ptr<EngineTile>> Create(const v1::TrainingPlan& plan,
+                                                            const ScenarioStates& scenarios,
                                                             int number, ThreadPool& pool);
 
   void Observe(float* observations) override;
@@ -51,6 +56,7 @@ class EngineTile final : public learner::GameTile, public Opponents {
 
   void WriteInto(float* observations);
   std::string_view ActionsOf(const learner::Decisions& decisions);
+  bool StartScenario(int32_t slot);
   void CountEnding(int slot);
   double RewardForLoss(int slot) const;
 
@@ -58,6 +64,8 @@ class EngineTile final : public learner::GameTile, public Opponents {
   const int number_;
   const float per_reward_;
   Timestep results_;
+  std::array<std::span<const v1::GameState>, learner::kTile> scenarios_;
+  std::array<bool, learner::kTile> ended_ = {};
   std::array<bool, learner::kTile> idle_ = {};  // Its car is lost, or its episode has ended.
   std::array<int32_t, learner::kTile> choices_ = {};
   std::array<learner::Action, learner::kTile> controls_ = {};

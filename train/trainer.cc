@@ -47,6 +47,7 @@ Trainer::Trainer(const v1::TrainingPlan& plan, ThreadPool& pool)
       pool_(pool) {}
 
 absl::StatusOr<std::unique_ptr<Trainer>> Trainer::Create(const v1::TrainingPlan& plan,
+                                                         const ScenarioStates& scenarios,
                                                          const WeightsFile* start,
                                                          MakeOpponent make_opponent,
                                                          ThreadPool& pool) {
@@ -54,7 +55,8 @@ absl::StatusOr<std::unique_ptr<Trainer>> Trainer::Create(const v1::TrainingPlan&
   std::vector<learner::GameTile*> games;
   for (int number = 0; number < plan.learner().num_envs() / learner::kTile; ++number) {
     CancelScope::Check();
-    XW_ASSIGN_OR_RETURN(trainer->tiles_.emplace_back(), EngineTile::Create(plan, number, pool));
+    XW_ASSIGN_OR_RETURN(trainer->tiles_.emplace_back(),
+                        EngineTile::Create(plan, scenarios, number, pool));
     EngineTile& tile = *trainer->tiles_.back();
     tile.opponents.resize(plan.opponents_size());
     for (int i = 0; i < plan.opponents_size(); ++i) {

@@ -23,8 +23,9 @@ class Trainer {
   // Makes the plan's opponent with this index, for one tile. It must outlive the trainer.
   using MakeOpponent = absl::FunctionRef<absl::StatusOr<Agent*>(int index, const v1::Spec& spec)>;
 
-  // `start` may be null. Agents and engines use `pool`.
+  // `scenarios` must outlive it, and `start` may be null. Agents and engines use `pool`.
   static absl::StatusOr<std::unique_ptr<Trainer>> Create(const v1::TrainingPlan& plan,
+                                                         const ScenarioStates& scenarios,
                                                          const WeightsFile* start,
                                                          MakeOpponent make_opponent,
                                                          ThreadPool& pool);

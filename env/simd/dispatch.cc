@@ -6,6 +6,7 @@
 
 #include "absl/strings/match.h"
 #include "base/status.h"
+#include "hwy/targets.h"
 
 namespace xworld {
 
@@ -19,6 +20,14 @@ absl::StatusOr<Kernels> ChosenKernels() {
     absl::StrAppend(&names, names.empty() ? "" : ", ", target.name);
   }
   return Invalid("XWORLD_SIMD is '", wanted, "', but this machine's targets are ", names);
+}
+
+void LimitSimdTargets() {
+  const absl::StatusOr<Kernels> chosen = ChosenKernels();
+  if (!chosen.ok()) return;  // Whatever plays a game will say so.
+  for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    if (chosen->name == hwy::TargetName(target)) hwy::DisableTargets(target - 1);
+  }
 }
 
 }  // namespace xworld

@@ -11,6 +11,9 @@ namespace xworld {
 // The kernels that the environment variable XWORLD_SIMD names, or else the fastest.
 absl::StatusOr<Kernels> ChosenKernels();
 
+// Makes the networks' kernels use no better target than XWORLD_SIMD names.
+void LimitSimdTargets();
+
 }  // namespace xworld
 
 #endif  // XWORLD_ENV_SIMD_DISPATCH_H_

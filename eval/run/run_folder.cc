@@ -14,6 +14,7 @@
 #include "eval/run/plan.h"
 #include "eval/run/starts.h"
 #include "eval/run/suite.h"
+#include "eval/run/training_folder.h"
 #include "google/protobuf/struct.pb.h"
 #include "replay/format.h"
 
@@ -176,6 +177,11 @@ absl::Status Search(FileSource& files, const fs::path& folder, int depth, Findin
   XW_ASSIGN_OR_RETURN(const Entries entries, EntriesOf(files, folder));
   const bool is_run = IsRun(files, folder, entries);
   if (is_run) found.runs.push_back(folder);
+  if (Has(entries, kTrainingPlansFile)) found.trainings.push_back(folder);
+  if (Has(entries, kTrainingPlansFile) && !Has(entries, kPageFile) &&
+      ReadTrainingPlans(files, folder).ok()) {
+    found.unfinished_trainings.push_back(folder);
+  }
   for (const auto& [name, is_folder] : entries) {
     if (is_folder && !(is_run && name == "replays")) {
       XW_RETURN_IF_ERROR(Search(files, folder / name, depth + 1, found));
@@ -276,6 +282,10 @@ absl::StatusOr<Findings> FindRuns(FileSource& files, const fs::path& path) {
 
 absl::StatusOr<Findings> FindWholeRuns(FileSource& files, const fs::path& path) {
   XW_ASSIGN_OR_RETURN(Findings found, FindRuns(files, path));
+  if (!found.unfinished_trainings.empty()) {
+    return Invalid("the training in ", found.unfinished_trainings[0].string(),
+                   " is not finished; resume it first");
+  }
   const std::vector<Incomplete> incomplete = FindIncomplete(files, path, found.runs);
   if (incomplete.empty()) return found;
   const auto& [folder, lacking] = incomplete.front();

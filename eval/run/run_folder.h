@@ -67,11 +67,14 @@ struct Findings {
   std::vector<std::filesystem::path> runs;
   // Those that lie in no run's folder.
   std::vector<std::string> other_replays;
+  // These folders have the plans of training runs. The second ones lack their report so far.
+  std::vector<std::filesystem::path> trainings;
+  std::vector<std::filesystem::path> unfinished_trainings;
 };
 
 absl::StatusOr<Findings> FindRuns(FileSource& files, const std::filesystem::path& path);
 
-// Does the same, but refuses whatever FindIncomplete() finds.
+// Does the same, but refuses an unfinished training, and whatever FindIncomplete() finds.
 absl::StatusOr<Findings> FindWholeRuns(FileSource& files, const std::filesystem::path& path);
 
 // A folder whose runs are the parts of one job, but not all of them.

@@ -11,6 +11,7 @@
 #include "eval/run/plan.h"
 #include "eval/run/run_folder.h"
 #include "eval/run/sweep.h"
+#include "eval/run/training_folder.h"
 
 namespace xworld {
 namespace {
@@ -60,6 +61,28 @@ std::map<Steps, std::vector<Score>> JoinLengths(const std::map<Steps, std::vecto
   return joined;
 }
 
+using Methods = google::protobuf::RepeatedPtrField<v1::MethodRuns>;
+
+// The points of a training sweep are different methods, and not runs of one.
+absl::Status AddMethods(const v1::MethodRuns& given, FileSource& files, Methods& methods) {
+  const std::filesystem::path folder = given.runs_size() == 1 ? given.runs(0).folder() : "";
+  const v1::TrainingPlans plans =
+      folder.empty() ? v1::TrainingPlans() : ReadTrainingPlans(files, folder).value_or({});
+  if (plans.runs().empty() || plans.runs(0).folder().empty() || plans.runs(0).point().empty()) {
+    *methods.Add() = given;
+    return absl::OkStatus();
+  }
+  XW_RETURN_IF_ERROR(FindWholeRuns(files, folder).status());
+  for (std::string last; const v1::TrainingPlan& run : plans.runs()) {
+    if (PointName(run.point()) == last) continue;
+    last = PointName(run.point());
+    v1::MethodRuns& method = *methods.Add();
+    method.set_name(absl::StrCat(given.name(), " ", last));
+    method.add_runs()->set_folder(folder / last);
+  }
+  return absl::OkStatus();
+}
+
 class Sorter {
  public:
   explicit Sorter(const Metric& metric) : metric_(metric) {}
@@ -103,7 +126,17 @@ class Sorter {
 
   absl::Status AddFolder(FileSource& files, const std::string& folder) {
     XW_ASSIGN_OR_RETURN(const Findings found, FindWholeRuns(files, folder));
-    if (found.runs.empty()) return Invalid("'", folder, "' holds no run that an evaluation wrote");
+    if (found.runs.empty()) {
+      return Invalid("'", folder,
+                     "' holds no run that an evaluation wrote, or a training with a suite");
+    }
+    for (const std::filesystem::path& training : found.trainings) {
+      const v1::TrainingPlans plans = ReadTrainingPlans(files, training).value_or({});
+      if (plans.runs().empty()) continue;
+      if (PointName(plans.runs(0).point()) == PointName(plans.runs().rbegin()->point())) continue;
+      return Invalid(training.string(),
+                     " is a sweep, whose points are different methods; name it by itself");
+    }
     for (const std::filesystem::path& path : found.runs) {
       XW_ASSIGN_OR_RETURN(const v1::Report report, ReadReport(files, path));
       XW_RETURN_IF_ERROR(AddRun(report, AsUtf8(path.string())));
@@ -235,9 +268,14 @@ class Sorter {
 absl::StatusOr<RunScores> SortRuns(
     const google::protobuf::RepeatedPtrField<v1::MethodRuns>& methods, FileSource& files,
     const Metric& metric) {
-  XW_RETURN_IF_ERROR(CheckRange("the number of methods", methods.size(), 1, kMaxMethods));
+  Methods all;
+  for (const v1::MethodRuns& method : methods) {
+    if (all.size() <= kMaxMethods) XW_RETURN_IF_ERROR(AddMethods(method, files, all));
+  }
+  XW_RETURN_IF_ERROR(
+      CheckRange("the number of methods", std::max(all.size(), methods.size()), 1, kMaxMethods));
   Sorter sorter(metric);
-  for (const v1::MethodRuns& method : methods) XW_RETURN_IF_ERROR(sorter.Add(method, files));
+  for (const v1::MethodRuns& method : all) XW_RETURN_IF_ERROR(sorter.Add(method, files));
   return sorter.Finish();
 }
 

@@ -15,8 +15,14 @@ FAULTS = ("cut", "reset", "cut the client only", "stall", "stall and cut", "dela
 class Relay:
     """Does harm after seeded counts of bytes, in either direction, until it has done `faults`."""
 
-    def __init__(self, server, faults=0, mean_gap=20_000, seed=0, delay=0, rate=None):
-        """`delay` is in seconds for each piece of a request, and `rate` in bytes a second."""
+    def __init__(
+        self, server, faults=0, mean_gap=20_000, seed=0, delay=0, rate=None, capacity=math.inf
+    ):
+        """`delay` is in seconds for each piece of a request, and `rate` in bytes a second.
+
+        All that comes after `capacity` bytes is lost.
+        """
+        self._room = capacity
         self.rate = rate
         self._delay = delay
         self._server = ("127.0.0.1", int(server.rpartition(":")[2]))
@@ -79,7 +85,8 @@ class Relay:
     def _pump(self, source, sink, client):
         with contextlib.suppress(OSError):
             while data := source.recv(1 << 16):
-                if source in self._silenced:
+                self._room -= len(data)
+                if source in self._silenced or self._room < 0:
                     continue
                 time.sleep(self._delay * (source is client) + len(data) / (self.rate or math.inf))
                 fault, at = self._next_fault(len(data))

@@ -1174,12 +1174,14 @@ class Learner(_message.Message):
 class TrainingPlan(_message.Message):
     __slots__ = ("worlds", "learner", "steps", "seed", "start", "opponents", "checkpoints", "suite", "point", "folder")
     class World(_message.Message):
-        __slots__ = ("name", "config")
+        __slots__ = ("name", "config", "scenarios")
         NAME_FIELD_NUMBER: _ClassVar[int]
         CONFIG_FIELD_NUMBER: _ClassVar[int]
+        SCENARIOS_FIELD_NUMBER: _ClassVar[int]
         name: str
         config: Config
-        def __init__(self, name: _Optional[str] = ..., config: _Optional[_Union[Config, _Mapping]] = ...) -> None: ...
+        scenarios: str
+        def __init__(self, name: _Optional[str] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., scenarios: _Optional[str] = ...) -> None: ...
     WORLDS_FIELD_NUMBER: _ClassVar[int]
     LEARNER_FIELD_NUMBER: _ClassVar[int]
     STEPS_FIELD_NUMBER: _ClassVar[int]
@@ -1373,14 +1375,16 @@ class SeekReplayRequest(_message.Message):
 class TrainingJob(_message.Message):
     __slots__ = ("worlds", "settings", "sweep", "steps", "seed", "seeds", "checkpoints", "suite", "start", "opponents", "out", "resume", "share")
     class World(_message.Message):
-        __slots__ = ("name", "config_texts", "config")
+        __slots__ = ("name", "config_texts", "config", "scenarios")
         NAME_FIELD_NUMBER: _ClassVar[int]
         CONFIG_TEXTS_FIELD_NUMBER: _ClassVar[int]
         CONFIG_FIELD_NUMBER: _ClassVar[int]
+        SCENARIOS_FIELD_NUMBER: _ClassVar[int]
         name: str
         config_texts: _containers.RepeatedCompositeFieldContainer[ConfigText]
         config: Config
-        def __init__(self, name: _Optional[str] = ..., config_texts: _Optional[_Iterable[_Union[ConfigText, _Mapping]]] = ..., config: _Optional[_Union[Config, _Mapping]] = ...) -> None: ...
+        scenarios: _containers.RepeatedCompositeFieldContainer[ScenarioSource]
+        def __init__(self, name: _Optional[str] = ..., config_texts: _Optional[_Iterable[_Union[ConfigText, _Mapping]]] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., scenarios: _Optional[_Iterable[_Union[ScenarioSource, _Mapping]]] = ...) -> None: ...
     class NamedAgent(_message.Message):
         __slots__ = ("name", "agent")
         NAME_FIELD_NUMBER: _ClassVar[int]

@@ -37,9 +37,9 @@ struct Host {
   explicit Host(const ServiceOptions& given)
       : options(given),
         pool(given.threads),
-        games(given.max_games, "--max-games", "games"),
+        games(given.max_games, "--max-games", "games", 1, &Usage::games),
         batches(given.max_batches, "--max-batches", "batches"),
-        memory(given.max_memory, "--max-memory", "MiB of memory", 1 << 20) {}
+        memory(given.max_memory, "--max-memory", "MiB of memory", 1 << 20, &Usage::bytes) {}
 
   absl::StatusOr<Quota::Share> Reserve(const Holdings& holdings,
                                        const v1::Spec& spec = v1::Spec::default_instance()) {

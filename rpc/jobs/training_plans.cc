@@ -15,6 +15,7 @@
 #include "configs/loader.h"
 #include "env/batch/spec.h"
 #include "eval/run/plan.h"
+#include "eval/run/scenario.h"
 #include "eval/run/suite.h"
 #include "eval/run/sweep.h"
 #include "eval/run/training_folder.h"
@@ -187,8 +188,13 @@ class Planner {
   absl::StatusOr<v1::TrainingPlan> PlanAt(const SweepPoint& point) {
     v1::TrainingPlan plan = common_;
     for (const v1::Setting& setting : point) XW_RETURN_IF_ERROR(Apply(SettingText(setting), plan));
-    for (v1::TrainingPlan::World& world : *plan.mutable_worlds()) {
+    for (int i = 0; i < plan.worlds_size(); ++i) {
+      v1::TrainingPlan::World& world = *plan.mutable_worlds(i);
+      const Config given = world.config();
       XW_RETURN_IF_ERROR(ResolveWorld(*world.mutable_config()));
+      if (i < job_.worlds_size() && !job_.worlds(i).scenarios().empty()) {
+        XW_RETURN_IF_ERROR(AddScenarios(i, given, world));
+      }
       XW_RETURN_IF_ERROR(
           Within(absl::StrCat(world.name(), " does not mix with ", plan.worlds(0).name()),
                  CheckKeepsBatchKeys(world.config(), plan.worlds(0).config())));
@@ -207,6 +213,31 @@ class Planner {
     if (plan.suite().empty()) return plan;
     XW_RETURN_IF_ERROR(MakePlans(SuitePlan(plan, "policy", 0), plan.suite()).status());
     return plan;
+  }
+
+  // The points of a sweep share them, unless it changes the world.
+  absl::Status AddScenarios(int index, Config given, v1::TrainingPlan::World& world) {
+    const Config& batch = world.config();
+    given.set_observation_version(batch.observation_version());
+    given.set_action(batch.action());
+    given.set_frame_skip(batch.frame_skip());
+    std::string& checksum = checksums_[{index, given.SerializeAsString()}];
+    if (checksum.empty()) {
+      XW_RETURN_IF_ERROR(CheckSolo(batch));
+      XW_ASSIGN_OR_RETURN(std::vector<v1::Scenario> made,
+                          MakeScenarios(job_.worlds(index).scenarios(), given));
+      XW_ASSIGN_OR_RETURN(planned_.memory.emplace_back(),
+                          host_.Reserve({.states = 2 * std::ssize(made)}));
+      std::vector<v1::GameState> states;
+      std::string bytes;
+      for (v1::Scenario& scenario : made) {
+        states.emplace_back(std::move(*scenario.mutable_state())).AppendToString(&bytes);
+      }
+      checksum = absl::StrCat(states.size(), "-", absl::Hex(Checksum(bytes)));
+      planned_.scenarios.emplace(checksum, std::move(states));
+    }
+    world.set_scenarios(checksum);
+    return absl::OkStatus();
   }
 
   absl::Status Describe(const v1::TrainingJob::NamedAgent& opponent, const Config& config,
@@ -229,6 +260,7 @@ class Planner {
   const v1::TrainingJob& job_;
   Host& host_;
   v1::TrainingPlan common_;
+  std::map<std::pair<int, std::string>, std::string> checksums_;  // By world and config.
   std::optional<learner::Shape> start_shape_;
 };
 

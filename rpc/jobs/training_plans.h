@@ -3,12 +3,15 @@
 #ifndef XWORLD_RPC_JOBS_TRAINING_PLANS_H_
 #define XWORLD_RPC_JOBS_TRAINING_PLANS_H_
 
+#include <memory>
 #include <optional>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "agents/weights_file.h"
 #include "rpc/host/host.h"
 #include "rpc/job.pb.h"
+#include "train/engine_tile.h"
 
 namespace xworld {
 
@@ -16,6 +19,8 @@ struct PlannedTraining {
   v1::TrainingJob job;
   v1::TrainingPlans plans;
   std::optional<WeightsFile> start;
+  ScenarioStates scenarios;
+  std::vector<std::shared_ptr<Quota>> memory;  // This is for those.
 };
 
 // Gives what an evaluation needs, besides the suite's name, to score a checkpoint.

@@ -51,7 +51,8 @@ absl::Status TrainingRun::Start(v1::TrainingState saved) {
   const auto make_opponent = [this](int index, const v1::Spec& spec) {
     return MakeOpponent(index, spec);
   };
-  XW_ASSIGN_OR_RETURN(trainer_, Trainer::Create(plan_, planned_.start ? &*planned_.start : nullptr,
+  XW_ASSIGN_OR_RETURN(trainer_, Trainer::Create(plan_, planned_.scenarios,
+                                                planned_.start ? &*planned_.start : nullptr,
                                                 make_opponent, host_.pool));
   checkpoint_steps_ = trainer_->CheckpointSteps();
   saved_points_ = run.curve_size();
@@ -152,6 +153,11 @@ absl::StatusOr<TrainingRun::Preview> TrainingRun::Try(const v1::TrainingPlan::Wo
   list.set_record(true);
   for (int episode = 0; episode < kPreviewEpisodes; ++episode) {
     list.add_seeds(EvaluationSeed(0, episode));
+    if (!world.scenarios().empty()) {
+      const std::vector<v1::GameState>& states = planned_.scenarios.at(world.scenarios());
+      *list.mutable_starts()->add_states() = states[episode * states.size() / kPreviewEpisodes];
+      list.mutable_starts()->add_of_seeds(episode);
+    }
     for (int p = 0; players > 1 && p < players; ++p) {
       drivers.seating.push_back(
           p == kPlayer ? 0 : 1 + (episode + p) % static_cast<int>(drivers.agents.size() - 1));

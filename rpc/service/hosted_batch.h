@@ -27,7 +27,6 @@ class HostedBatch {
                                                              Host& host);
 
   const v1::Spec& spec() const { return engine_.spec(); }
-  int64_t engine_bytes() const { return hosted_.memory.get_deleter().amount; }
 
   // This must come before any call.
   absl::StatusOr<v1::SharedLayout> Share(int descriptor) { return buffers_.Share(descriptor); }

@@ -48,14 +48,6 @@ absl::Status Freed(const std::string& name) {
       "load a checkpoint into a new batch, or resume the run");
 }
 
-v1::ServerStatus::Hosted Shown(std::string_view kind, int games, int64_t bytes) {
-  v1::ServerStatus::Hosted shown;
-  shown.set_kind(kind);
-  shown.set_games(games);
-  shown.set_reserved_bytes(static_cast<double>(bytes));
-  return shown;
-}
-
 }  // namespace
 
 std::string Cause(const absl::Status& status) { return AsUtf8(status.message().substr(0, 2000)); }
@@ -86,6 +78,8 @@ absl::Status Service::Create(const v1::CreateRequest& request, Caller& caller,
                              v1::CreateResponse& created) {
   if (host_.draining) return absl::UnavailableError("the server is shutting down");
   XW_ASSIGN_OR_RETURN(Quota::Share share, host_.batches.Take(1));
+  const auto usage = std::make_shared<Usage>();
+  const Usage::Scope counted(usage);
   XW_ASSIGN_OR_RETURN(const std::shared_ptr<HostedBatch> batch,
                       HostedBatch::Create(request, host_));
   if (const int descriptor = request.shared_memory() ? shared_memory_.exchange(-1) : -1;
@@ -98,10 +92,7 @@ absl::Status Service::Create(const v1::CreateRequest& request, Caller& caller,
   created.set_lease_seconds(host_.options.lease.count());
   created.set_max_request_bytes(host_.options.max_request);
   created.set_batch(
-      Add({.share = std::move(share),
-           .batch = batch,
-           .shown = Shown("batch", spec.num_envs(), batch->engine_bytes())},
-          caller,
+      Add({.share = std::move(share), .batch = batch, .usage = usage, .kind = "batch"}, caller,
           absl::StrCat("created a batch of ", spec.num_envs(), " games",
                        spec.has_pixels() ? ", drawn by " : "", spec.pixels().renderer())));
   return absl::OkStatus();
@@ -111,23 +102,29 @@ absl::Status Service::StartJob(const v1::StartJobRequest& request, Caller& calle
                                v1::StartJobResponse& started) {
   if (host_.draining) return absl::UnavailableError("the server is shutting down");
   XW_ASSIGN_OR_RETURN(Quota::Share share, host_.batches.Take(1));
+  const auto usage = std::make_shared<Usage>();
+  const Usage::Scope counted(usage);
   const int64_t bytes = kBytesPerJob + static_cast<int64_t>(request.SpaceUsedLong());
   XW_ASSIGN_OR_RETURN(Quota::Share memory, host_.Reserve({.bytes = bytes}));
   XW_ASSIGN_OR_RETURN(Job work, PrepareJob(request, host_));
-  const auto job = std::make_shared<HostedJob>(std::move(work), std::move(memory), host_);
+  Job counted_work = [usage, inner = std::move(work)](JobClient& client) {
+    const Usage::Scope on_its_thread(usage);
+    return inner(client);
+  };
+  const auto job = std::make_shared<HostedJob>(std::move(counted_work), std::move(memory), host_);
   started.set_lease_seconds(host_.options.lease.count());
   started.set_answer_bytes(std::min(kMostAnswerBytes, host_.options.max_request / 4));
   const std::string_view kind =
       request.GetDescriptor()->FindFieldByNumber(request.job_case())->name();
-  started.set_job(Add({.share = std::move(share), .job = job, .shown = Shown(kind, 0, bytes)},
-                      caller, "started a job"));
+  started.set_job(Add({.share = std::move(share), .job = job, .usage = usage, .kind = kind}, caller,
+                      "started a job"));
   return absl::OkStatus();
 }
 
 std::string Service::Add(Entry entry, Caller& caller, std::string_view what) {
   std::string id = NewSecret();
   std::unique_lock lock(mutex_);
-  entry.shown.set_number(++created_);
+  entry.number = ++created_;
   const std::string name = entry.name = absl::StrCat(entry.job ? "job " : "batch ", created_);
   entry.holders = 1;
   entries_[id] = std::move(entry);
@@ -157,7 +154,7 @@ absl::Status Service::Close(const std::string& id, Caller& caller) {
 absl::Status Service::Free(uint32_t number, const Caller& caller) {
   std::unique_lock lock(mutex_);
   for (auto& [id, entry] : entries_) {
-    if (entry.shown.number() != number || entry.freed()) continue;
+    if (entry.number != number || entry.freed()) continue;
     const Entry taken = {.share = std::move(entry.share),
                          .batch = std::exchange(entry.batch, nullptr),
                          .job = std::exchange(entry.job, nullptr),
@@ -177,15 +174,13 @@ absl::Status Service::CheckNotFreed(const std::string& id) {
   return Freed(found->second.name);
 }
 
-template <typename Hosted>
-absl::StatusOr<std::shared_ptr<Hosted>> Service::Hold(const std::string& id, Caller& caller,
-                                                      std::shared_ptr<Hosted> Entry::* part) {
+absl::StatusOr<Service::Held> Service::Hold(const std::string& id, Caller& caller) {
   const std::scoped_lock lock(mutex_);
   const auto found = entries_.find(id);
   if (found == entries_.end()) return UnknownBatch();
   if (caller.held_.insert(id).second) ++found->second.holders;
   if (found->second.freed()) return Freed(found->second.name);
-  return found->second.*part;
+  return Held{found->second.batch, found->second.job, found->second.usage};
 }
 
 v1::ServerStatus Service::Status() {
@@ -214,7 +209,11 @@ v1::ServerStatus Service::Status() {
   std::set<std::string> renderers;
   for (const auto& [id, entry] : entries_) {
     if (entry.freed()) continue;
-    v1::ServerStatus::Hosted& shown = *status.add_hosted() = entry.shown;
+    v1::ServerStatus::Hosted& shown = *status.add_hosted();
+    shown.set_number(entry.number);
+    shown.set_kind(entry.kind);
+    shown.set_games(static_cast<int32_t>(entry.usage->games));
+    shown.set_reserved_bytes(static_cast<double>(entry.usage->bytes));
     shown.set_age_seconds(Seconds(Clock::now() - entry.created).count());
     if (entry.batch && entry.batch->spec().has_pixels()) {
       renderers.insert(entry.batch->spec().pixels().renderer());
@@ -296,9 +295,10 @@ absl::StatusOr<Reply> Service::Caller::Call(std::string_view bytes,
 
 template <typename Request>
 absl::StatusOr<Reply> Service::Caller::Forward(const Request& request) {
-  XW_ASSIGN_OR_RETURN(const auto batch, service_.Hold(request.batch(), *this, &Entry::batch));
-  if (!batch) return UnknownBatch();
-  return UnlessFreed(request.batch(), [&] { return batch->Run(request); });
+  XW_ASSIGN_OR_RETURN(const Held held, service_.Hold(request.batch(), *this));
+  if (!held.batch) return UnknownBatch();
+  const Usage::Scope counted(held.usage);
+  return UnlessFreed(request.batch(), [&] { return held.batch->Run(request); });
 }
 
 absl::StatusOr<Reply> Service::Caller::UnlessFreed(
@@ -351,9 +351,9 @@ absl::StatusOr<Reply> Service::Caller::Dispatch(const v1::Request& request) {
       return Forward(request.load_checkpoint());
     case v1::Request::kContinueJob: {
       const v1::ContinueJobRequest& call = request.continue_job();
-      XW_ASSIGN_OR_RETURN(const auto job, service_.Hold(call.job(), *this, &Entry::job));
-      if (!job) return UnknownBatch();
-      return UnlessFreed(call.job(), [&] { return job->Run(call); });
+      XW_ASSIGN_OR_RETURN(const Held held, service_.Hold(call.job(), *this));
+      if (!held.job) return UnknownBatch();
+      return UnlessFreed(call.job(), [&] { return held.job->Run(call); });
     }
     default:
       break;
@@ -369,7 +369,7 @@ absl::StatusOr<Reply> Service::Caller::Dispatch(const v1::Request& request) {
     XW_RETURN_IF_ERROR(service_.Free(request.free().number(), *this));
     response.mutable_done();
   } else if (request.has_renew()) {
-    XW_RETURN_IF_ERROR(service_.Hold(request.renew().batch(), *this, &Entry::batch).status());
+    XW_RETURN_IF_ERROR(service_.Hold(request.renew().batch(), *this).status());
     response.mutable_done();
   } else if (request.has_status()) {
     *response.mutable_status() = service_.Status();

@@ -88,7 +88,9 @@ class Service {
     Quota::Share share;
     std::shared_ptr<HostedBatch> batch;
     std::shared_ptr<HostedJob> job;
-    v1::ServerStatus::Hosted shown;
+    std::shared_ptr<Usage> usage;
+    std::string_view kind;
+    uint32_t number = 0;
     std::string name;  // The log calls it this, since its id is a secret.
     Clock::time_point created = Clock::now();
     int holders = 0;
@@ -104,10 +106,13 @@ class Service {
   absl::Status Close(const std::string& id, Caller& caller);
   absl::Status Free(uint32_t number, const Caller& caller);
   absl::Status CheckNotFreed(const std::string& id);
-  // Keeps the entry for the caller, and returns its batch or its job, which may be null.
-  template <typename Hosted>
-  absl::StatusOr<std::shared_ptr<Hosted>> Hold(const std::string& id, Caller& caller,
-                                               std::shared_ptr<Hosted> Entry::* part);
+  struct Held {
+    std::shared_ptr<HostedBatch> batch;
+    std::shared_ptr<HostedJob> job;
+    std::shared_ptr<Usage> usage;
+  };
+  // Keeps the entry for the caller.
+  absl::StatusOr<Held> Hold(const std::string& id, Caller& caller);
 
   // Frees the batches whose lease has run out, and samples the count of steps.
   void KeepHouse();

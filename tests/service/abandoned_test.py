@@ -94,10 +94,18 @@ def test_an_interrupted_look_is_given_up_and_the_env_goes_on(remote):
         assert client.stdout.readline() == "0\n"
 
 
-def test_a_killed_clients_job_stops_and_expires():
-    with running_server("--lease=1", "--threads=1") as server:
-        flags = ["--agent=planner", "--episodes=100000", "--address", server.address]
-        with subprocess.Popen([XWORLD, "eval", *flags]) as client:
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["eval", "--agent=planner", "--episodes=100000"],
+        ["train", "--steps=9e9"],
+        ["train", "--steps=9e9", "--seeds=3"],
+    ],
+)
+def test_a_killed_clients_job_stops_and_expires(words, tmp_path):
+    with running_server("--lease=1", "--threads=2") as server:
+        command = [XWORLD, *words, "--address", server.address]
+        with subprocess.Popen(command, cwd=tmp_path) as client:
             wait_until(lambda: status_of(server)["steps"] > 0)
             client.kill()
         wait_until_idle(server.pid)

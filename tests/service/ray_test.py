@@ -88,3 +88,21 @@ def test_the_rllib_example_trains_with_several_runners_and_exports_its_policy(tm
     printed = run_with_ray(example, "--iterations=2", "--num-envs=8", "--out=a.xww", cwd=tmp_path)
     assert "iteration 2" in printed
     assert "a.xww" in run(XWORLD, "eval", "--agent=a.xww", "--episodes=2", cwd=tmp_path).stdout
+
+
+def test_training_on_a_cluster_gives_the_single_machines_policies_and_folder(tmp_path):
+    code = """
+        import os, ray, xworld
+        ray.init(address="local", num_cpus=2, include_dashboard=False)
+        common = {"steps": 20_000, "sweep": {"learner.hidden": [8, 16]}, "checkpoints": 1}
+        common |= {"suite": "standard-v0"}
+        xworld.train(seeds=1, out="cluster", ray_workers=2, **common)
+        cluster = xworld.train(seeds=2, out="cluster", resume=True, ray_workers=2, **common)
+        alone = xworld.train(seeds=2, out="alone", **common)
+        assert [run.agent for run in cluster] == [run.agent for run in alone]
+        assert [run.policy.read_bytes() for run in cluster] == [run.agent for run in alone]
+        assert xworld.train(steps=1, ray_workers=1).agent == xworld.train(steps=1).agent
+    """
+    run_with_ray("-c", textwrap.dedent(code), cwd=tmp_path)
+    tables = [run(XWORLD, "aggregate", tmp_path / name).stdout for name in ("cluster", "alone")]
+    assert tables[0].replace("cluster", "alone").split() == tables[1].split()

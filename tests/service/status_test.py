@@ -29,12 +29,13 @@ def endless_job(server):
             client.kill()
 
 
-def test_it_lists_batches_and_jobs_oldest_first_without_their_ids():
+def test_it_lists_batches_and_jobs_oldest_first_without_their_ids(tmp_path):
     with running_server("--threads=1") as server:
         assert status_of(server)["hosted"] == []
         small = xworld.VectorEnv(5, address=server.address)
         xworld.Env(address=server.address).close()
         large = xworld.VectorEnv(2000, address=server.address)
+        large.record(tmp_path)
         with endless_job(server):
             whole, text = status_of(server), status(server).stdout
         hosted = whole["hosted"]
@@ -43,10 +44,10 @@ def test_it_lists_batches_and_jobs_oldest_first_without_their_ids():
             (3, "batch"),
             (4, "evaluation"),
         ]
-        assert [each["games"] for each in hosted] == [5, 2000, 0]
+        assert [each["games"] for each in hosted] == [5, 2000, 24]
         memory = [each["reserved_bytes"] for each in hosted]
         assert 0 < memory[0] < memory[1]
-        assert 24 << 20 < memory[2] < whole["reserved_bytes"]
+        assert sum(memory) == whole["reserved_bytes"]
         ages = [each["age_seconds"] for each in hosted]
         assert ages[0] > ages[1] > ages[2] > 0
         assert re.search(r"^3 +batch +2,000 +\d+ +\d+$", text, re.MULTILINE)

@@ -74,6 +74,7 @@ def cc_tests(name, deps, tags = {}):
             name = test,
             srcs = [test + ".cc"],
             data = native.glob(["corpus/**"], allow_empty = True),
+            local_defines = HIGHWAY_DEFINES if "@libs//:highway" in deps else [],
             tags = tags.get(test, []),
             deps = deps + ["@libs//:gtest_main"],
         )

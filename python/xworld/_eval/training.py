@@ -26,6 +26,7 @@ from xworld._endpoint import PathLike, ServerOptions
 from xworld._envs.seeds import check_seed
 from xworld._errors import RequestError
 from xworld._eval.evaluation import check_count, own_name
+from xworld._eval.scenarios import StartsLike, scenario_sources
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack  # Type checkers bring it; `typing` has it from 3.11.
@@ -64,6 +65,7 @@ class _Arguments(TypedDict, total=False):
 
     config: ConfigLike | None
     mix: Sequence[ConfigLike] | None
+    starts: StartsLike | None
     steps: int | float | str
     seed: int
     learner: Mapping[str, Any] | None
@@ -97,6 +99,7 @@ def train(
     *,
     config: ConfigLike | None = None,
     mix: Sequence[ConfigLike] | None = None,
+    starts: StartsLike | None = None,
     steps: int | float | str = "15M",
     seed: int = 0,
     seeds: int | None = None,
@@ -123,6 +126,7 @@ def train(
         config: A preset's name, a file or a dict, or a list of those. A reward in it replaces the
             recipe's.
         mix: Several configs in its place, which share the games evenly. Default: storm and normal.
+        starts: Scenarios, as for `evaluate`. With `mix`, they are one more world.
         steps: A number, or a text such as "50M".
         seed: With the other arguments, it fixes every byte of the policy.
         seeds: Makes this many runs, from `seed` on.
@@ -156,6 +160,10 @@ def train(
         out=job_path(out),
         resume=bool(resume),
     )
+    if starts is not None:
+        world = job.worlds.add() if config is None else job.worlds[0]
+        world.name = "scenarios"
+        world.scenarios.extend(scenario_sources(starts))
     if ray_workers is None:
         update = run_job(options, pb.StartJobRequest(training=job))
     else:
