@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/status.h"
+#include "eval/run/starts.h"
 #include "replay/format.h"
 
 namespace xworld {
@@ -24,11 +25,17 @@ SeedList::SeedList(Engine& engine, const v1::Spec& view, std::vector<uint64_t> s
   std::iota(idle_.begin(), idle_.end(), 0);
 }
 
+absl::Status SeedList::SetStarts(const v1::Starts& starts) {
+  XW_RETURN_IF_ERROR(CheckStarts(starts, seeds_.size(), engine_.spec().config()));
+  starts_ = starts;
+  return absl::OkStatus();
+}
+
 absl::Status SeedList::Step(Agent& agent) {
   XW_RETURN_IF_ERROR(Refill());
   news_.started.clear();
   agent.Peek(engine_, busy_, kPlayer);
-  XW_RETURN_IF_ERROR(agent.Act(seen_, /*temperature=*/0, moves_));
+  XW_RETURN_IF_ERROR(agent.Act(seen_, temperature_, moves_));
   XW_RETURN_IF_ERROR(Play(moves_.actions));
   return Retire();
 }
@@ -38,7 +45,7 @@ absl::Status SeedList::Step(std::span<Agent* const> seating) {
   news_.started.clear();
   const int players = seen_.players();
   const auto agent_of = [&](int32_t slot, int p) { return seating[playing_[slot] * players + p]; };
-  XW_RETURN_IF_ERROR(joint_policy_.Act(busy_, players, agent_of, /*temperature=*/0, moves_));
+  XW_RETURN_IF_ERROR(joint_policy_.Act(busy_, players, agent_of, temperature_, moves_));
   XW_RETURN_IF_ERROR(Play(moves_.actions));
   return Retire();
 }
@@ -80,7 +87,17 @@ absl::Status SeedList::Refill() {
   if (count == 0) return absl::OkStatus();
   std::ranges::sort(idle_);
   const std::span slots = std::span(idle_).first(count);
-  XW_RETURN_IF_ERROR(engine_.Reset(slots, std::span(seeds_).subspan(next_, count), fresh_));
+  const std::span seeds = std::span(seeds_).subspan(next_, count);
+  if (starts_.states().empty()) {
+    XW_RETURN_IF_ERROR(engine_.Reset(slots, seeds, fresh_));
+  } else {
+    std::vector<const v1::GameState*> states(count);
+    for (size_t row = 0; row < count; ++row) {
+      states[row] = &starts_.states(starts_.of_seeds(static_cast<int>(next_ + row)));
+    }
+    XW_RETURN_IF_ERROR(StartFrom(engine_, slots, states, seeds));
+    XW_RETURN_IF_ERROR(engine_.Observe(slots, fresh_));
+  }
   seen_.Resize(static_cast<int>(busy_.size() + count));
   for (int row = 0; row < fresh_.rows(); ++row) {
     seen_.CopyRow(static_cast<int>(busy_.size()), fresh_, row);

@@ -33,6 +33,10 @@ class SeedList {
   SeedList(Engine& engine, const v1::Spec& view, std::vector<uint64_t> seeds,
            std::unique_ptr<Recorder> recorder = nullptr);
 
+  // Both come before the first step. Each episode then starts from its state, if there are any.
+  absl::Status SetStarts(const v1::Starts& starts);
+  void set_temperature(float temperature) { temperature_ = temperature; }
+
   bool Done() const { return busy_.empty() && next_ == seeds_.size(); }
   News& news() { return news_; }
 
@@ -61,6 +65,8 @@ class SeedList {
   Engine& engine_;
   const std::vector<uint64_t> seeds_;
   const std::unique_ptr<Recorder> recorder_;
+  v1::Starts starts_;
+  float temperature_ = 0;
   size_t next_ = 0;
   std::vector<size_t> playing_;  // By slot, the index of its seed.
   std::vector<int32_t> idle_;

@@ -67,7 +67,8 @@ using Methods = google::protobuf::RepeatedPtrField<v1::MethodRuns>;
 absl::Status AddMethods(const v1::MethodRuns& given, FileSource& files, Methods& methods) {
   const std::filesystem::path folder = given.runs_size() == 1 ? given.runs(0).folder() : "";
   const v1::TrainingPlans plans =
-      folder.empty() ? v1::TrainingPlans() : ReadTrainingPlans(files, folder).value_or({});
+      folder.empty() ? v1::TrainingPlans()
+                     : ReadTrainingPlans(files, folder).value_or(v1::TrainingPlans());
   if (plans.runs().empty() || plans.runs(0).folder().empty() || plans.runs(0).point().empty()) {
     *methods.Add() = given;
     return absl::OkStatus();
@@ -131,7 +132,8 @@ class Sorter {
                      "' holds no run that an evaluation wrote, or a training with a suite");
     }
     for (const std::filesystem::path& training : found.trainings) {
-      const v1::TrainingPlans plans = ReadTrainingPlans(files, training).value_or({});
+      const v1::TrainingPlans plans =
+          ReadTrainingPlans(files, training).value_or(v1::TrainingPlans());
       if (plans.runs().empty()) continue;
       if (PointName(plans.runs(0).point()) == PointName(plans.runs().rbegin()->point())) continue;
       return Invalid(training.string(),
