@@ -80,17 +80,20 @@ class LotteryTile final : public GameTile {
   void Observe(float* observations) override { std::fill_n(observations, kTile * kSize, 0.0f); }
 
   void Step(const Decisions& /*decisions*/, Feedback& feedback, float* observations) override {
-    for (int i = 0; i < kTile; ++i) feedback.reward[i] = i % 8 == 0 ? 8 : 0;
+    for (int i = 0; i < kTile; ++i) feedback.reward[i] = Mix(++dice_) % 8 == 0 ? 8 : 0;
     feedback.counts.fill(1);
     Observe(observations);
   }
+
+ private:
+  uint64_t dice_ = 0;
 };
 
 TEST(PpoTest, TheWeightsUndoTheDrawOfSamples) {
   const auto value_error = [](float sample_share) {
     LotteryTile tile;
     Ppo ppo({.shape = {1, {8}, Activation::kRelu, false},
-             .horizon = 64,
+             .horizon = 256,
              .epochs = 1,
              .minibatches = 1,
              .sample_share = sample_share,
