@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <string>
 #include <vector>
 
@@ -39,7 +40,7 @@ std::string Title(const Figure& figure) {
 // The optimality gap comes last.
 std::span<const Figure> FiguresOf(const v1::Aggregate& aggregate) {
   return std::span(kFigures).first(std::size(kFigures) -
-                                   !aggregate.methods(0).has_optimality_gap());
+                                   std::isnan(aggregate.methods(0).optimality_gap()));
 }
 
 // What the values are.

@@ -70,6 +70,8 @@ absl::Status WrittenState::Parse(std::string_view file, bool json) {
     }
     text[text.find('{')] = text[text.rfind('}')] = ' ';
   }
+  // Many tools write whole numbers so.
+  absl::StrReplaceAll({{".0,", ","}, {".0}", "}"}, {".0]", "]"}, {".0 ", " "}, {".0\n", "\n"}}, &text);
   Errors errors;
   pb::TextFormat::Parser parser;
   parser.RecordErrorsTo(&errors);

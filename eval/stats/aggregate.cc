@@ -135,11 +135,12 @@ v1::Aggregate::Method Describe(const RunScores::Method& scores, double top, cons
   method.set_iqm(figures[0].value);
   method.set_mean(figures[1].value);
   method.set_median(figures[2].value);
-  if (metric.kind != Metric::Kind::kAmount) method.set_optimality_gap(figures[3].value);
+  if (metric.kind == Metric::Kind::kAmount) figures[3] = {.value = NAN};
+  method.set_optimality_gap(figures[3].value);
   if (const Interval& found = figures[0].interval) *method.mutable_iqm_interval() = *found;
   if (const Interval& found = figures[1].interval) *method.mutable_mean_interval() = *found;
   if (const Interval& found = figures[2].interval) *method.mutable_median_interval() = *found;
-  if (const Interval& found = figures[3].interval; found && method.has_optimality_gap()) {
+  if (const Interval& found = figures[3].interval) {
     *method.mutable_optimality_gap_interval() = *found;
   }
   for (const double mean : TaskMeans(Last(scores))) method.add_task_means(mean);

@@ -49,7 +49,7 @@ def test_the_better_agent_wins_by_every_metric(reports, tmp_path, metric, sense)
     mean = values_of(good, metric).mean() / (77700 if metric == "score" else 1)
     assert (both.metric, both.methods["good"].iqm) == (metric, pytest.approx(mean))
     assert both.comparisons[0].probability_of_improvement == 1
-    assert both.methods["good"].HasField("optimality_gap") == (metric != "contacts")
+    assert np.isnan(both.methods["good"].optimality_gap) == (metric == "contacts")
     areas = {name: sum(point.y for point in each.profile) for name, each in both.methods.items()}
     assert areas["good"] > areas["bad"]
     rows = (tmp_path / "table.tex").read_text().splitlines()

@@ -2,11 +2,12 @@
 
 import csv
 import json
+import os
 import shutil
 
 import numpy as np
 import pytest
-from helpers import ROOT, THROTTLE, XWORLD, evaluate, run
+from helpers import ROOT, THROTTLE, XWORLD, environment, evaluate, run
 from job_test import Steering, files_of
 
 import xworld
@@ -125,7 +126,7 @@ def test_every_way_to_write_a_scenario_gives_the_same_one(tmp_path):
     text = json.dumps(WET, indent=1)
     (tmp_path / "windows.JSON").write_bytes(text.replace("\n", "\r\n").encode("utf-16"))
     (tmp_path / "camel.json").write_text(
-        "\ufeff" + text.replace("yaw_rate", "yawRate").replace("RAIN", "rain")
+        "\ufeff" + text.replace("yaw_rate", "yawRate").replace("RAIN", "rain").replace("300", "300.0")
     )
     (tmp_path / "text.txtpb").write_text(f"# It's wet.\n{xworld.GameState(**WET)}")
     starts = ["set/wet.json", "windows.JSON", "camel.json", "text.txtpb", "set/wet.json", WET]
@@ -255,3 +256,16 @@ def test_more_scenarios_than_are_played_at_once_each_get_their_own_episodes():
     starts = [{"score": number, "config": {"max_frames": 4}} for number in range(1, 1100)]
     reports = xworld.evaluate("throttle", starts=starts, episodes=2)
     assert [list(each.scores) for each in reports.values()] == [[n, n] for n in range(1, 1100)]
+
+
+@pytest.mark.slow
+def test_ray_workers_share_scenarios_and_a_temperature(tmp_path):
+    code = """if True:
+        import ray, xworld
+        ray.init(address="local", num_cpus=2, include_dashboard=False)
+        arguments = {"starts": ["set", "gap"], "episodes": 12, "num_envs": 2, "temperature": 1}
+        xworld.evaluate("trained", ray_workers=2, out="cluster", **arguments)
+        xworld.evaluate("trained", out="alone", **arguments)
+    """
+    run(environment("ray") / "bin/python", "-c", code, env=os.environ | {"RAY_USAGE_STATS_ENABLED": "0"})
+    assert files_of(tmp_path / "cluster") == files_of(tmp_path / "alone")

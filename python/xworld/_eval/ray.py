@@ -107,7 +107,9 @@ def train_on_ray(server: ServerOptions, job: pb.TrainingJob, workers: int) -> pb
     with tempfile.TemporaryDirectory() as scratch:
         out = job.out or os.fsencode(scratch)
         unfinished = _train(server, job, out=out, share={}).result.unfinished
-        theirs = server if server.address else dataclasses.replace(server, threads=server.threads or 1)
+        theirs = (
+            server if server.address else dataclasses.replace(server, threads=server.threads or 1)
+        )
         task = _as_task(_train_one, theirs)
         common = [ray.put(each) for each in (theirs, find_access(server), job)]
         tasks = (task.remote(*common, *run) for run in sorted(unfinished.items()))
