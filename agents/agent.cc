@@ -9,6 +9,7 @@ namespace xworld {
 v1::Spec ViewOf(const Agent& agent, const v1::Spec& spec) {
   Config config = ReadAs(spec.config(), agent.Sees());
   config.set_observation_version(agent.ObservationVersion());
+  config.set_max_objects(agent.MaxObjects());
   return MakeSpec(config, spec.num_envs(), spec.autoreset());
 }
 

@@ -31,6 +31,8 @@ class Agent {
   virtual v1::Config::Observation Sees() const { return v1::Config::STATE; }
   // It is shown this version of the state in any batch. One that reads none gives the batch's.
   virtual int ObservationVersion() const = 0;
+  // If it sees objects, it is shown this many.
+  virtual int MaxObjects() const { return kMaxObjects; }
   virtual bool SeesTrueState() const { return false; }
 
   // Tells one file from another; empty for an agent without any.

@@ -42,7 +42,8 @@ absl::Status JointPolicy::Act(Engine::Slots slots, int players, Seating seating,
 
 absl::Status JointPolicy::Act(const Group& group, int player, float temperature, Moves& moves) {
   const v1::Spec& spec = engine_.spec();
-  const std::pair sees(group.agent->Sees(), group.agent->ObservationVersion());
+  const std::tuple sees(group.agent->Sees(), group.agent->ObservationVersion(),
+                        group.agent->MaxObjects());
   if (!seen_.contains(sees)) seen_.emplace(sees, ViewOf(*group.agent, spec));
   Timestep& seen = seen_.at(sees);
   XW_RETURN_IF_ERROR(engine_.Observe(group.slots, player, seen));

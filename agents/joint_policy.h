@@ -5,7 +5,7 @@
 
 #include <cstdint>
 #include <map>
-#include <utility>
+#include <tuple>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
@@ -38,7 +38,8 @@ class JointPolicy {
   absl::Status Act(const Group& group, int player, float temperature, Moves& moves);
 
   Engine& engine_;
-  std::map<std::pair<v1::Config::Observation, int>, Timestep> seen_;  // By kind and version.
+  // The key has the kind of observation, its version and its number of objects.
+  std::map<std::tuple<v1::Config::Observation, int, int>, Timestep> seen_;
   Moves own_;
 };
 

@@ -31,6 +31,7 @@ class OnnxAgent final : public Agent {
         memories_(load_.spec(), signature_.memory_bytes()) {}
 
   Config::Observation Sees() const override {
+    if (signature_.objects() > 0) return Config::OBJECTS;
     if (!signature_.sees_pixels()) return Config::STATE;
     return signature_.sees_state() ? Config::BOTH : Config::PIXELS;
   }
@@ -38,6 +39,10 @@ class OnnxAgent final : public Agent {
   int ObservationVersion() const override {
     return signature_.sees_state() ? signature_.observation_version()
                                    : load_.spec().config().observation_version();
+  }
+
+  int MaxObjects() const override {
+    return signature_.objects() > 0 ? signature_.objects() : kMaxObjects;
   }
 
   std::string Fingerprint() const override {
@@ -55,7 +60,8 @@ class OnnxAgent final : public Agent {
   absl::Status Act(const Timestep& seen, float temperature, Moves& moves) override {
     Decider decider(seen, load_.spec().config().action() == Config::DISCRETE, temperature, moves);
     const size_t row_bytes = seen.RowBytes(Timestep::Id::state) +
-                             seen.RowBytes(Timestep::Id::pixels) + memories_.bytes();
+                             seen.RowBytes(Timestep::Id::pixels) +
+                             seen.RowBytes(Timestep::Id::objects) + memories_.bytes();
     const int at_once = std::max(static_cast<int>(kExchangeBytes / row_bytes), 1);
     std::vector<float> outputs;
     for (int first = 0; first < seen.rows(); first += at_once) {
@@ -87,6 +93,8 @@ class OnnxAgent final : public Agent {
     run.set_rows(rows);
     if (signature_.sees_state()) run.set_state(rows_of(Timestep::Id::state));
     if (signature_.sees_pixels()) run.set_pixels(rows_of(Timestep::Id::pixels));
+    run.set_objects(rows_of(Timestep::Id::objects));
+    run.set_mask(rows_of(Timestep::Id::mask));
     const size_t bytes = memories_.bytes();
     for (int row = first; bytes > 0 && row < first + rows; ++row) {
       memories_.Recall(*engine_, slots_[row], player_, *run.mutable_memory());
@@ -130,8 +138,8 @@ absl::StatusOr<std::unique_ptr<Agent>> MakeOnnxAgent(std::string_view model, con
                                                      int threads) {
   onnx::Load load;
   load.set_model(model);
-  const Config seen = ReadAs(
-      spec.config(), spec.config().observation() == Config::STATE ? Config::STATE : Config::BOTH);
+  const Config seen =
+      ReadAs(spec.config(), HasPixels(spec.config().observation()) ? Config::BOTH : Config::STATE);
   *load.mutable_spec() = MakeSpec(seen, spec.num_envs(), spec.autoreset());
   load.set_threads(threads);
   load.set_max_bytes(WorkerBytes(model, threads));

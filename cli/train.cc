@@ -118,9 +118,9 @@ absl::Status Train(const Options& options) {
 Run DefineTrain(Flags& flags) {
   const auto options = std::make_shared<Options>();
   flags.AddConfig(options->config);
-  flags.Add(
-      {"--mix", "CONFIG,CONFIG", "Several configs that share the games; by default storm,normal"},
-      options->mix);
+  flags.Add({"--mix", "CONFIG,CONFIG",
+             "Several configs that share the games; by default storm,storm,storm,normal"},
+            options->mix);
   flags.AddRepeatable(
       {"--scenario", "PATH", "Start from these, as eval does; they are one world of a --mix"},
       options->scenarios);

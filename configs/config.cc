@@ -10,6 +10,7 @@
 #include "absl/strings/str_join.h"
 #include "base/status.h"
 #include "configs/physics.h"
+#include "configs/weights.h"
 #include "google/protobuf/text_format.h"
 
 namespace xworld {
@@ -105,11 +106,9 @@ absl::Status Validate(const Config& c) {
       CheckEnum("observation", c.observation(), Config::Observation_IsValid(c.observation())));
   XW_RETURN_IF_ERROR(CheckEnum("observation_dtype", c.observation_dtype(),
                                Config::Dtype_IsValid(c.observation_dtype())));
-  constexpr double kMaxWeight = 1e6;
-  XW_RETURN_IF_ERROR(CheckRange("reward.progress", c.reward().progress(), -kMaxWeight, kMaxWeight));
-  XW_RETURN_IF_ERROR(CheckRange("reward.contact", c.reward().contact(), -kMaxWeight, kMaxWeight));
-  XW_RETURN_IF_ERROR(CheckRange("reward.place", c.reward().place(), -kMaxWeight, kMaxWeight));
-  return CheckRange("reward.fall", c.reward().fall(), -kMaxWeight, kMaxWeight);
+  XW_RETURN_IF_ERROR(CheckRange("max_objects", MaxObjects(c), 1, kMaxObjects));
+  XW_RETURN_IF_ERROR(CheckWeights("reward.", c.reward()));
+  return CheckWeights("cost.", c.cost());
 }
 
 }  // namespace
@@ -141,6 +140,10 @@ std::string PresetNames() { return absl::StrJoin(AllPresets(), ", "); }
 
 void Merge(const Config& changes, Config& config) {
   if (!changes.camera().channels().empty()) config.mutable_camera()->clear_channels();
+  if (IsWhole(changes) && changes.has_reward()) {
+    config.clear_cost();
+    if (config.has_reward()) SetFloatWeights({}, *config.mutable_reward());
+  }
   if (!changes.has_physics() && !config.has_physics() && !IsWhole(changes)) {
     return config.MergeFrom(changes);
   }
@@ -155,6 +158,7 @@ absl::StatusOr<Config> Resolve(const Config& changes, const Config& base) {
   Merge(changes, config);
   XW_RETURN_IF_ERROR(Within("config", Validate(config)));
   ShortenPhysics(config);
+  SetWeights(FloatWeights(config.reward()), FloatWeights(config.cost()), config);
   return config;
 }
 
@@ -175,6 +179,9 @@ absl::Status CheckKeepsBatchKeys(const Config& changes, const Config& batch) {
       return Invalid("config: ", key, " is fixed at ", fixed, " for this batch and cannot become ",
                      wanted);
     }
+  }
+  if (changes.has_max_objects() && changes.max_objects() != MaxObjects(batch)) {
+    return Invalid("config: max_objects is fixed at ", MaxObjects(batch), " for this batch");
   }
   Config changed = batch;
   Merge(changes, changed);

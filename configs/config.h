@@ -18,6 +18,7 @@ inline constexpr int kMaxFrameSkip = 1000;
 inline constexpr int kMaxRivals = 7;
 inline constexpr int kMaxFramesLimit = 10'000'000;
 inline constexpr int kMaxRaceFrames = 1'000'000;  // A replay holds every player's actions.
+inline constexpr int kMaxObjects = 55;
 inline constexpr int kMeteorIntervalLimit = 10'000;
 
 inline constexpr int kMinPictureSide = 16;
@@ -44,6 +45,14 @@ absl::StatusOr<Config> Resolve(const Config& changes, const Config& base = Defau
 
 // A stored config may lack the key.
 inline int Players(const Config& config) { return config.has_players() ? config.players() : 1; }
+
+inline int MaxObjects(const Config& config) {
+  return config.has_max_objects() ? config.max_objects() : kMaxObjects;
+}
+
+inline bool HasPixels(Config::Observation observation) {
+  return observation == Config::PIXELS || observation == Config::BOTH;
+}
 
 // `config` for an agent or a tool that reads `observation`, and takes the state as floats.
 inline Config ReadAs(Config config, Config::Observation observation = Config::STATE) {

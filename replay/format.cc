@@ -13,17 +13,23 @@
 namespace xworld {
 
 Outcome Outcome::Of(const Game& game) {
-  Outcome outcome = {game.seed, game.frame, game.physics(), game.PlayerCount(), {}};
+  Outcome outcome = {game.seed,          game.frame,         game.physics(),
+                     game.settings.cost, game.PlayerCount(), {}};
   for (int p = 0; p < outcome.players; ++p) outcome.standings[p] = Standing::Of(game.players[p]);
   return outcome;
 }
 
-v1::EpisodeRecord Outcome::ToRecord() const {
+v1::EpisodeRecord Outcome::ToRecord(std::span<const TermTally> tallies) const {
   v1::EpisodeRecord record;
   record.set_episode_seed(seed);
   record.set_last_frame(frame);
   standings[0].Export(record);
   for (int p = 0; players > 1 && p < players; ++p) *record.add_players() = standings[p].ToPlayer();
+  for (int p = 0; p < std::ssize(tallies); ++p) {
+    const v1::Totals totals = tallies[p].Export(standings[p], players, cost);
+    if (p == 0) *record.mutable_totals() = totals;
+    if (players > 1) *record.mutable_players(p)->mutable_totals() = totals;
+  }
   if (physics != Physics{}) {
     v1::EpisodeRecord::Physics& drawn = *record.mutable_physics();
     drawn.set_gravity(physics.gravity);
@@ -34,6 +40,18 @@ v1::EpisodeRecord Outcome::ToRecord() const {
     drawn.set_action_delay(physics.action_delay);
   }
   return record;
+}
+
+void KeepCommonParts(v1::EpisodeRecord& one, v1::EpisodeRecord& other) {
+  if (one.has_totals() == other.has_totals()) return;
+  v1::EpisodeRecord& fuller = one.has_totals() ? one : other;
+  fuller.clear_totals();
+  for (v1::Player& player : *fuller.mutable_players()) player.clear_totals();
+}
+
+bool SameOutcome(v1::EpisodeRecord one, v1::EpisodeRecord other) {
+  KeepCommonParts(one, other);
+  return one.SerializeAsString() == other.SerializeAsString();
 }
 
 bool IsFinished(const v1::EpisodeRecord& record) {

@@ -6,6 +6,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -13,6 +14,7 @@
 #include "base/envelope.h"
 #include "configs/config.h"
 #include "env/batch/state.h"
+#include "env/batch/terms.h"
 #include "env/rules/game.h"
 #include "replay/replay.pb.h"
 #include "replay/replay_view.h"
@@ -26,11 +28,13 @@ inline constexpr size_t kMaxReplayMebibytes = 64;  // The longest episode takes 
 // What an EpisodeRecord holds, without allocating.
 struct Outcome {
   static Outcome Of(const Game& game);
-  v1::EpisodeRecord ToRecord() const;
+  // It has totals if there are `tallies`, one for each player.
+  v1::EpisodeRecord ToRecord(std::span<const TermTally> tallies = {}) const;
 
   uint64_t seed;
   int32_t frame;
   Physics physics;
+  Terms cost;
   int players;
   std::array<Standing, kMaxPlayers> standings;
 };
@@ -38,9 +42,11 @@ struct Outcome {
 // Whether every player has an ending.
 bool IsFinished(const v1::EpisodeRecord& record);
 
-inline bool SameOutcome(const v1::EpisodeRecord& one, const v1::EpisodeRecord& other) {
-  return one.SerializeAsString() == other.SerializeAsString();
-}
+// Takes the totals out of either record if the other has none, as those of earlier releases do.
+void KeepCommonParts(v1::EpisodeRecord& one, v1::EpisodeRecord& other);
+
+// Compares those common parts.
+bool SameOutcome(v1::EpisodeRecord one, v1::EpisodeRecord other);
 
 // A replay whose parts agree with each other. Whether it plays as recorded is for Verify() to say.
 class Replay {

@@ -34,7 +34,7 @@ size_t RoomForGame(const Config& config) {
   const size_t steps = config.max_frames() / config.frame_skip() + 1;
   return 2 * (steps * Players(config) * BytesPerAction(config.action() == Config::CONTINUOUS) +
               steps / HashPeriod(config.frame_skip()) * sizeof(uint64_t) + sizeof(Game) +
-              4 * TapeStore::kBlockBytes);
+              Players(config) * sizeof(TermTally) + 4 * TapeStore::kBlockBytes);
 }
 
 }  // namespace
@@ -50,6 +50,7 @@ struct Recorder::Foot {
   uint64_t hash;
   int32_t slot;
   int32_t steps;
+  int32_t tallies;  // So many come before it.
 };
 
 absl::Status CheckRecordingBytes(size_t bytes) {
@@ -137,7 +138,10 @@ void Recorder::Leaving(int32_t slot) {
   Track& track = tracks_[slot];
   if (track.steps > 0) {
     const Game game = engine_.game(slot);
-    Write(track, BytesOf(Foot{Outcome::Of(game), HashGame(game), slot, track.steps}));
+    const std::span tallies = engine_.tallies(slot);
+    Write(track, AsBytes(tallies));
+    Write(track, BytesOf(Foot{Outcome::Of(game), HashGame(game), slot, track.steps,
+                              static_cast<int32_t>(tallies.size())}));
     if (track.lost || !store_.Enqueue(track.tape)) ++dropped_;
   }
   store_.Erase(track.tape);
@@ -172,7 +176,11 @@ v1::Recordings::File Recorder::Develop(std::string_view tape) const {
     tape.remove_prefix(bytes);
     replay.add_hashes(left >= hash_period_ ? Take<uint64_t>(tape) : foot.hash);
   }
-  *replay.mutable_outcome() = foot.outcome.ToRecord();
+  std::vector<TermTally> tallies(foot.tallies);
+  for (TermTally& tally : tallies) tally = Take<TermTally>(tape);
+  // Tallies that began on another frame are not this replay's.
+  if (!tallies.empty() && tallies[0].start_frame != start.frame) tallies.clear();
+  *replay.mutable_outcome() = foot.outcome.ToRecord(tallies);
 
   v1::Recordings::File file;
   file.set_game(foot.slot);

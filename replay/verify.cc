@@ -3,9 +3,11 @@
 #include <algorithm>
 
 #include "absl/strings/str_format.h"
+#include "base/cancel_scope.h"
 #include "base/progress.h"
 #include "base/utf8.h"
 #include "env/rules/hash.h"
+#include "env/rules/reference.h"
 #include "replay/playback.h"
 #include "replay/timeline.h"
 
@@ -27,18 +29,33 @@ void NoteDivergence(const ReplayView& replay_view, int first_step, int last_step
                                        first_step, last_step, at.first_frame(), at.last_frame()));
 }
 
-void CheckHashes(const Replay& replay, v1::Verdict& verdict) {
-  const v1::Replay& recorded = replay.message();
-  const ReplayView replay_view = replay.replay_view();
-  Playback playback(replay_view);
-  for (int i = 0; i < recorded.hashes_size(); ++i) {
-    if (playback.Matches(i)) continue;
-    return NoteDivergence(replay_view, replay_view.StepOfHash(std::max(i - 1, 0)),
-                          replay_view.StepOfHash(i), verdict);
+void PlayStep(const ReplayView& replay_view, int step, Game& game, std::span<TermTally> tallies) {
+  const AllControls controls = replay_view.ActionsBefore(replay_view.FrameAfter(step) + 1);
+  std::array<Terms, kMaxPlayers> counted = {};
+  while (game.frame < replay_view.FrameAfter(step + 1) && !game.Ended()) {
+    reference::PlayFrame(game, controls, counted.data());
   }
-  const v1::EpisodeRecord outcome = Outcome::Of(playback.Seek(replay.last_frame())).ToRecord();
-  verdict.set_verified(SameOutcome(outcome, recorded.outcome()));
-  if (!verdict.verified()) verdict.set_problem("it does not have the outcome that it claims");
+  for (size_t p = 0; p < tallies.size(); ++p)
+    tallies[p].Add([&](int term) { return counted[p][term]; });
+}
+
+void CheckHashes(const Replay& replay, v1::Verdict& verdict) {
+  const ReplayView replay_view = replay.replay_view();
+  Game game = replay.start();
+  std::vector<TermTally> tallies(replay.players());
+  for (int p = 0; p < replay.players(); ++p) tallies[p] = TermTally::StartOf(game, p);
+  for (int i = 0, step = 0; i < std::ssize(replay_view.hashes); ++i) {
+    CancelScope::Check();
+    for (; step < replay_view.StepOfHash(i); ++step) PlayStep(replay_view, step, game, tallies);
+    if (HashGame(game) == replay_view.hashes[i]) continue;
+    return NoteDivergence(replay_view, replay_view.StepOfHash(std::max(i - 1, 0)), step, verdict);
+  }
+  const v1::EpisodeRecord outcome = Outcome::Of(game).ToRecord(tallies);
+  verdict.set_verified(SameOutcome(outcome, replay.message().outcome()));
+  if (!verdict.verified())
+    return verdict.set_problem("it does not have the outcome that it claims");
+  if (outcome.players().empty()) *verdict.add_totals() = outcome.totals();
+  for (const v1::Player& player : outcome.players()) *verdict.add_totals() = player.totals();
 }
 
 void AddTimeline(const ReplayView& replay_view, v1::Verdict& verdict) {

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "base/status.h"
+#include "configs/weights.h"
 #include "env/rules/endings.h"
 #include "eval/run/starts.h"
 
@@ -12,13 +13,25 @@ namespace xworld {
 
 using learner::kTile;
 
+namespace {
+
+v1::Spec WithFloats(v1::Spec spec) {
+  spec.mutable_results(0)->set_dtype("float32");
+  return spec;
+}
+
+}  // namespace
+
 double RewardScale(const v1::TrainingPlan& plan) {
   constexpr double kDistance = 500;  // In the recipe, this much progress is worth one fall.
+  constexpr double kFrames = 10;     // A counted term usually lasts this long.
   double scale = 0;
   for (const v1::TrainingPlan::World& world : plan.worlds()) {
     const Config::Reward& reward = world.config().reward();
     scale = std::max({scale, kDistance * std::abs(reward.progress()), std::abs(reward.contact()),
                       std::abs(reward.fall()), std::abs(reward.place())});
+    for (const float weight : FloatWeights(reward))
+      scale = std::max(scale, kFrames * std::abs(weight));
   }
   return scale > 1e-30 ? scale : 1;
 }
@@ -28,7 +41,9 @@ absl::StatusOr<std::unique_ptr<EngineTile>> EngineTile::Create(const v1::Trainin
                                                                int number, ThreadPool& pool) {
   const EngineOptions options = {.config = plan.worlds(0).config(),
                                  .num_envs = kTile,
-                                 .info = std::vector<std::string>(),
+                                 .info = plan.learner().has_cost_limit()
+                                             ? std::vector<std::string>{"cost"}
+                                             : std::vector<std::string>(),
                                  .has_opponents = !plan.opponents().empty()};
   XW_ASSIGN_OR_RETURN(std::unique_ptr<Engine> made, Engine::Create(options, pool));
   std::unique_ptr<EngineTile> tile(new EngineTile(std::move(made), number, RewardScale(plan)));
@@ -48,11 +63,7 @@ EngineTile::EngineTile(std::unique_ptr<Engine> engine, int number, double reward
     : engine_(std::move(engine)),
       number_(number),
       per_reward_(static_cast<float>(1 / reward_scale)),
-      results_([this] {
-        v1::Spec floats = MakeSpec(ReadAs(engine_->spec().config()), kTile, v1::NEXT_STEP);
-        KeepInfo({}, floats).IgnoreError();
-        return floats;
-      }()),
+      results_(WithFloats(engine_->spec())),
       joint_policy_(*engine_) {
   if (Players(engine_->spec().config()) > 1) engine_->set_opponents(this);
 }
@@ -103,6 +114,7 @@ void EngineTile::Step(const learner::Decisions& decisions, learner::Feedback& fe
   WriteInto(observations);
   status.Update(engine_->Step(kAllGames, ActionsOf(decisions), results_, nullptr));
   const float* rewards = results_.reward();
+  const float* costs = results_.cost();
   const bool* terminated = results_.terminated();
   const bool* truncated = results_.truncated();
   bool staged = false;
@@ -110,7 +122,7 @@ void EngineTile::Step(const learner::Decisions& decisions, learner::Feedback& fe
     if (ended_[slot]) staged |= StartScenario(slot);
     const bool ended = ended_[slot] = terminated[slot] || truncated[slot];
     const bool lost = engine_->Lost(slot);
-    float reward = rewards[slot];
+    float reward = rewards[slot] - (costs != nullptr ? multiplier * costs[slot] : 0);
     if (ended) CountEnding(slot);
     if (lost && !ended && !idle_[slot]) reward += static_cast<float>(RewardForLoss(slot));
     feedback.reward[slot] = reward * per_reward_;
@@ -124,8 +136,10 @@ void EngineTile::Step(const learner::Decisions& decisions, learner::Feedback& fe
 double EngineTile::RewardForLoss(int slot) const {
   const Game game = engine_->game(slot);
   const int place = std::popcount(game.PresentPlayers());  // It is the next to go out.
-  return game.settings.reward_fall +
-         game.settings.reward_place * PlaceWorth(place, game.PlayerCount());
+  const double worth = PlaceWorth(place, game.PlayerCount());
+  const Settings& its = game.settings;
+  return its.reward_fall + its.reward_place * worth -
+         multiplier * (its.cost[term::kFall] + its.cost[term::kPlace] * worth);
 }
 
 void EngineTile::CountEnding(int slot) {

@@ -46,6 +46,8 @@ class EngineTile final : public learner::GameTile, public Opponents {
 
   // A race needs one for each of the plan's opponents. They take the seats in turns.
   std::vector<Agent*> opponents;
+  // With a cost limit, this much is taken off the reward for each unit of cost.
+  float multiplier = 0;
   // These are the episodes that have ended since it was last cleared.
   Tally tally;
   // It has the first failure of a step.

@@ -13,17 +13,20 @@ namespace {
 
 constexpr std::string_view kRecipe = R"(
     hidden: [64, 64, 64] activation: RELU mirror: true
-    num_envs: 512 horizon: 16 epochs: 1 minibatches: 1 sample_share: 0.25
-    clip: 0.2 value_weight: 4 steer_entropy: 0.035 entropy: 0.015
+    num_envs: 256 horizon: 16 epochs: 1 minibatches: 1 sample_share: 0.125
+    clip: 0.2 value_weight: 10 steer_entropy: 0.035 entropy: 0.015
     optimizer: MUON learning_rate: 0.007 muon_rate: 0.02 muon_momentum: 0.87 muon_decay: 0.025
     max_gradient_norm: 0.5 warmup: 0)";
+
+// Without more entropy, the noise of continuous actions dies down too soon.
+constexpr std::string_view kContinuous = "steer_entropy: 0.08 entropy: 0.03";
 
 // A policy that can drive already is moved gently, and its critic has yet to learn anything.
 constexpr std::string_view kGoingOn = "learning_rate: 0.002 muon_rate: 0.005 warmup: 0.1";
 
 // The discount and lambda lose these shares on each frame, so they look as far ahead at any skip.
 constexpr double kDiscountPerFrame = 0.015 / 4;
-constexpr double kLambdaPerFrame = 0.15 / 4;
+constexpr double kLambdaPerFrame = 0.25 / 4;
 
 constexpr int kMaxHiddenLayers = 8;
 constexpr int kMaxHiddenWidth = 1024;
@@ -66,6 +69,7 @@ absl::Status CheckLimits(const v1::Learner& l) {
            CheckRange("muon_momentum", l.muon_momentum(), 0, 0.999f),
            CheckRange("muon_decay", l.muon_decay(), 0, 1),
            CheckRange("max_gradient_norm", l.max_gradient_norm(), 1e-6f, 1e6),
+           CheckRange("cost_limit", l.has_cost_limit() ? l.cost_limit() : 1, 1e-6f, 1e12f),
            CheckRange("warmup", l.warmup(), 0, 1),
        }) {
     XW_RETURN_IF_ERROR(status);
@@ -111,6 +115,9 @@ absl::StatusOr<v1::Learner> ResolveLearner(const v1::Learner& changes, const Con
   CHECK(google::protobuf::TextFormat::ParseFromString(kRecipe, &l));
   l.set_discount(static_cast<float>(std::max(1 - kDiscountPerFrame * config.frame_skip(), 0.5)));
   l.set_gae_lambda(static_cast<float>(std::max(1 - kLambdaPerFrame * config.frame_skip(), 0.5)));
+  if (config.action() == Config::CONTINUOUS) {
+    CHECK(google::protobuf::TextFormat::MergeFromString(kContinuous, &l));
+  }
   if (start != nullptr) {
     CHECK(google::protobuf::TextFormat::MergeFromString(kGoingOn, &l));
     Merge(ShapeKeys(*start), l);

@@ -13,7 +13,9 @@
 namespace xworld {
 
 inline constexpr int64_t kDefaultTrainingSteps = 15'000'000;
-inline constexpr std::array<std::string_view, 2> kDefaultTrainingWorlds = {"storm", "normal"};
+// Most of what there is to learn is in `storm`.
+inline constexpr auto kDefaultTrainingWorlds =
+    std::to_array<std::string_view>({"storm", "storm", "storm", "normal"});
 inline constexpr int kDefaultTrainingObservation = 1;
 
 // This applies where the user gives no reward.

@@ -146,6 +146,24 @@ v1::CurvePoint Trainer::EndStretch() {
   return point;
 }
 
+// The multiplier is the integral of the cost's excess over its limit. It grows in proportion to its
+// own size, since it may have to reach any, and more slowly as the policy comes to rest.
+void Trainer::FollowCost(v1::CurvePoint& point) {
+  constexpr double kRate = 0.4;
+  constexpr double kFirstPenalty = 2;  // In falls, for a whole episode at the limit.
+  const double limit = plan_.learner().cost_limit();
+  const double excess = std::clamp(point.cost() / limit - 1, -1.0, 1.0);
+  const double had = tiles_[0]->multiplier;
+  const double rate = kRate * kFewestStretches / std::max<double>(stretches_, kFewestStretches);
+  const double step = rate * excess * (had + kFirstPenalty * RewardScale(plan_) / limit);
+  SetMultiplier(static_cast<float>(std::max(had + step, 0.0)));
+  point.set_multiplier(tiles_[0]->multiplier);
+}
+
+void Trainer::SetMultiplier(float multiplier) {
+  for (const auto& tile : tiles_) tile->multiplier = multiplier;
+}
+
 // Against only its newest self a policy forgets older ones, so half the tiles meet those.
 absl::Status Trainer::SeatOwnPolicies() {
   if (std::ranges::count(plan_.opponents(), kSelf, &v1::Plan::Agent::name) == 0) {
@@ -197,6 +215,7 @@ absl::Status Trainer::Restore(const v1::TrainingState& state) {
     XW_RETURN_IF_ERROR(LoadCheckpoint(state.games(i), tiles_[i]->engine()));
   }
   point_.set_seconds(state.run().seconds());
+  if (stretch_ > 0) SetMultiplier(static_cast<float>(state.run().curve(stretch_ - 1).multiplier()));
   earlier_policies_.assign(state.pool().begin(), state.pool().end());
   return SeatOwnPolicies();
 }

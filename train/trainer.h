@@ -36,6 +36,10 @@ class Trainer {
   // Makes one update. If that ends a stretch, it gives its point.
   absl::StatusOr<std::optional<v1::CurvePoint>> Update(ThreadPool& pool);
 
+  // With a cost limit, this must follow each stretch. It takes the point's cost, and adds the
+  // multiplier that holds from there on.
+  void FollowCost(v1::CurvePoint& point);
+
   // A trainer that has diverged cannot go on.
   bool diverged() const { return diverged_; }
   int64_t steps() const;
@@ -55,6 +59,7 @@ class Trainer {
 
   int64_t UpdatesAfter(int stretches) const;
   v1::CurvePoint EndStretch();
+  void SetMultiplier(float multiplier);
   absl::Status SeatOwnPolicies();
 
   const v1::TrainingPlan plan_;

@@ -11,12 +11,18 @@
 namespace xworld::onnx {
 namespace {
 
-bool IsObservation(Role role) { return role == Role::kState || role == Role::kPixels; }
+bool IsObservation(Role role) { return role < Role::kStart; }
+
+const std::string& ObservationIn(const Run& run, Role role) {
+  if (role == Role::kObjects) return run.objects();
+  if (role == Role::kMask) return run.mask();
+  return role == Role::kState ? run.state() : run.pixels();
+}
 
 // Gives the type in which a Run holds an input's values.
 Type HeldAs(const Input& input) {
   if (input.role == Role::kMemory) return input.tensor.type;
-  return input.role == Role::kState ? Type::kFloat32 : Type::kUint8;
+  return input.role == Role::kState || input.role == Role::kObjects ? Type::kFloat32 : Type::kUint8;
 }
 
 std::string ToPlanes(const std::string& pictures, size_t picture_bytes, size_t planes) {
@@ -74,6 +80,9 @@ absl::StatusOr<Binding> Binding::Make(Session session, Layout layout, bool discr
   for (const Input& input : binding.layout_.inputs) {
     if (input.role == Role::kState) binding.signature_.set_sees_state(true);
     if (input.role == Role::kPixels) binding.signature_.set_sees_pixels(true);
+    if (input.role == Role::kObjects) {
+      binding.signature_.set_objects(static_cast<int32_t>(input.tensor.shape.rbegin()[1]));
+    }
     if (!IsObservation(input.role)) memory_bytes += binding.GameBytes(input);
   }
   binding.signature_.set_memory_bytes(static_cast<int32_t>(memory_bytes));
@@ -154,9 +163,8 @@ std::vector<Tensor> Binding::Feed(const Run& run, int first) const {
   for (const Input& input : layout_.inputs) {
     const size_t bytes = GameBytes(input);
     const size_t stride = IsObservation(input.role) ? bytes : signature_.memory_bytes();
-    const char* from = input.role == Role::kState    ? run.state().data()
-                       : input.role == Role::kPixels ? run.pixels().data()
-                                                     : std::exchange(memory, memory + bytes);
+    const char* from = IsObservation(input.role) ? ObservationIn(run, input.role).data()
+                                                 : std::exchange(memory, memory + bytes);
     std::string data;
     data.reserve(layout_.rows * bytes);
     for (size_t at = 0, part = bytes / input.parts; at < bytes; at += part) {

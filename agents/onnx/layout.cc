@@ -138,8 +138,8 @@ std::vector<size_t> AxesOfGames(const Shape& shape, int rows) {
 }
 
 // Adds a layout for each axis of the memory that could be the games'.
-absl::Status AddLayouts(const Layout& observed, std::span<const Tensor> others,
-                        std::vector<Layout>& layouts) {
+absl::Status AddMemories(const Layout& observed, std::span<const Tensor> others,
+                         std::vector<Layout>& layouts) {
   for (size_t choice = 0, choices = 1; choice < choices; ++choice) {
     Layout layout = observed;
     double values = 0;
@@ -168,7 +168,64 @@ absl::Status AddLayouts(const Layout& observed, std::span<const Tensor> others,
   return absl::OkStatus();
 }
 
+// An input that is an observation.
+struct Seen {
+  const Tensor* input;
+  Form form;
+};
+
+// Adds the layouts with these observations, and keeps the first reason why one is impossible.
+void AddLayouts(const Session& session, std::span<const Seen> observations, int free_rows,
+                std::vector<Layout>& layouts, absl::Status& refusal) {
+  std::vector<Tensor> others;
+  for (const Tensor& input : session.inputs()) {
+    if (std::ranges::count(observations, &input, &Seen::input) == 0) others.push_back(input);
+  }
+  int64_t fixed = -1;
+  for (const auto& [input, form] : observations) fixed = std::max(fixed, RowsOf(*input, form));
+  if (fixed == 0 || fixed > kMaxFixedRows) {
+    return refusal.Update(CheckRange("the model's first axis", fixed, 1, kMaxFixedRows));
+  }
+  // An exporter may call an axis free and still build one game into the graph.
+  for (const int rows : {IsFree(fixed) ? free_rows : static_cast<int>(fixed), 1}) {
+    Layout layout = {.rows = rows, .rows_are_fixed = !IsFree(fixed)};
+    for (const auto& [input, form] : observations)
+      layout.inputs.push_back(AsObservation(*input, form, rows));
+    refusal.Update(AddMemories(layout, others, layouts));
+    if (layout.rows_are_fixed || rows == 1) break;
+  }
+}
+
+// These go by their names alone, and only the objects must be there.
+absl::StatusOr<std::vector<Seen>> FindObjects(const Session& session, const Config& config) {
+  const int64_t most = MaxObjects(config);
+  std::vector<Seen> found;
+  for (Form form :
+       {Form{Role::kState, {"state", Type::kFloat32, {obs::Size(obs::kWithoutBodies)}, ""}},
+        Form{Role::kObjects, {"objects", Type::kFloat32, {most, obs::kObjectSize}, ""}},
+        Form{Role::kMask, {"mask", Type::kBool, {most}, ""}}}) {
+    const auto input = std::ranges::find(session.inputs(), form.tensor.name, &Tensor::name);
+    if (input == session.inputs().end()) continue;
+    if (form.role == Role::kMask && input->type != Type::kOther) form.tensor.type = input->type;
+    if (!Fits(*input, form)) {
+      form.tensor.shape.insert(form.tensor.shape.begin(), -1);
+      return Invalid("the model's input ", Describe(*input), ", but ", Describe(form.tensor));
+    }
+    found.push_back({&*input, form});
+  }
+  return found;
+}
+
 }  // namespace
+
+std::optional<Config> ObjectsConfig(const Session& session, const Config& batch) {
+  const auto input = std::ranges::find(session.inputs(), "objects", &Tensor::name);
+  if (input == session.inputs().end() || input->shape.size() < 2) return std::nullopt;
+  Config config = ReadAs(batch, Config::OBJECTS);
+  const int64_t most = input->shape.rbegin()[1];
+  if (most >= 1 && most <= kMaxObjects) config.set_max_objects(static_cast<int32_t>(most));
+  return config;
+}
 
 bool NameHas(std::string_view name, std::initializer_list<std::string_view> words) {
   const std::string stem = Stem(name);
@@ -205,38 +262,30 @@ std::vector<int> PossibleVersions(const Session& session, const v1::Spec& spec) 
 }
 
 absl::StatusOr<std::vector<Layout>> PossibleLayouts(const Session& session, const v1::Spec& spec) {
+  std::vector<Layout> layouts;
+  absl::Status refusal;
+  if (spec.config().observation() == Config::OBJECTS) {
+    XW_ASSIGN_OR_RETURN(const std::vector<Seen> seen, FindObjects(session, spec.config()));
+    AddLayouts(session, seen, kStateRows, layouts, refusal);
+    if (layouts.empty()) return refusal;
+    return layouts;
+  }
   const std::array forms = FormsOf(spec.config());
   const auto [pixels, state] = FindObservations(session, forms);
   if (!pixels && !state) return NoObservation(session, forms);
   if (pixels && spec.config().observation() == Config::STATE) {
     return Invalid("the model sees pixels, but the config's observation has none");
   }
-  std::vector<Tensor> others;
-  for (const Tensor& input : session.inputs()) {
-    if (&input != pixels && &input != state) others.push_back(input);
-  }
   const Config::Camera& camera = spec.config().camera();
   const int free_rows =
       pixels ? std::clamp(kPixelsPerPiece / (camera.width() * camera.height()), 1, kMostPictureRows)
              : kStateRows;
-
-  std::vector<Layout> layouts;
-  absl::Status refusal;
   for (const Form& picture : std::span(forms).first(pixels ? 2 : 1)) {
     if (pixels && !Fits(*pixels, picture)) continue;
-    const int64_t fixed =
-        std::max(pixels ? RowsOf(*pixels, picture) : -1, state ? RowsOf(*state, forms[2]) : -1);
-    if (!IsFree(fixed)) {
-      XW_RETURN_IF_ERROR(CheckRange("the model's first axis", fixed, 1, kMaxFixedRows));
-    }
-    // An exporter may call an axis free and still build one game into the graph.
-    for (const int rows : {IsFree(fixed) ? free_rows : static_cast<int>(fixed), 1}) {
-      Layout layout = {.rows = rows, .rows_are_fixed = !IsFree(fixed)};
-      if (pixels) layout.inputs.push_back(AsObservation(*pixels, picture, rows));
-      if (state) layout.inputs.push_back(AsObservation(*state, forms[2], rows));
-      refusal.Update(AddLayouts(layout, others, layouts));
-      if (layout.rows_are_fixed || rows == 1) break;
-    }
+    std::vector<Seen> seen;
+    if (pixels) seen.push_back({pixels, picture});
+    if (state) seen.push_back({state, forms[2]});
+    AddLayouts(session, seen, free_rows, layouts, refusal);
   }
   if (layouts.empty()) return refusal;
   return layouts;

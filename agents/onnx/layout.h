@@ -3,6 +3,7 @@
 #ifndef XWORLD_AGENTS_ONNX_LAYOUT_H_
 #define XWORLD_AGENTS_ONNX_LAYOUT_H_
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,7 +15,7 @@
 namespace xworld::onnx {
 
 // The input of kStart is 1 on a step whose memory is new, and otherwise 0.
-enum class Role : uint8_t { kState, kPixels, kStart, kMemory };
+enum class Role : uint8_t { kState, kPixels, kObjects, kMask, kStart, kMemory };
 
 struct Input {
   Role role;
@@ -30,6 +31,9 @@ struct Layout {
   bool rows_are_fixed = false;  // The model takes no other number.
   std::vector<Input> inputs;
 };
+
+// Gives the config of the objects observation that the model takes, if it has an input "objects".
+std::optional<v1::Config> ObjectsConfig(const Session& session, const v1::Config& batch);
 
 // Lists the versions whose state fits an input, oldest first, or else only that of `spec`.
 std::vector<int> PossibleVersions(const Session& session, const v1::Spec& spec);

@@ -47,7 +47,8 @@ class Samples {
     if (std::ranges::count(spec.config().camera().channels(), Config::Camera::SEGMENTATION) > 0) {
       levels_ = kFewestClasses;
     }
-    const int version = spec.config().observation_version();
+    const int version = StateVersion(spec.config());
+    const int most = MaxObjects(spec.config());
     const Recipe recipe = RecipeOf(DefaultConfig());
     const AllControls throttle = {DiscreteControls(DiscreteAction(0, 1))};
     Game game;
@@ -55,6 +56,10 @@ class Samples {
     for (State& state : states_) {
       state.resize(obs::Size(version));
       reference::Observe(game, kPlayer, state.data(), version);
+      std::array<bool, obs::kMostObjects> mask;
+      objects_.emplace_back(most * obs::kObjectSize);
+      reference::ObserveObjects(game, kPlayer, most, objects_.back().data(), mask.data());
+      masks_.emplace_back(AsBytes(mask).substr(0, most));
       for (int i = 0; i < kFramesBetweenSamples && game.players[kPlayer].Running(); ++i) {
         reference::PlayFrame(game, throttle);
       }
@@ -72,6 +77,8 @@ class Samples {
         state[i] = i % 2 == 0 ? kOutliersState : -kOutliersState;
       }
       *run.mutable_state() += AsBytes(state);
+      *run.mutable_objects() += AsBytes(objects_[sample]);
+      *run.mutable_mask() += masks_[sample];
       for (size_t i = 0; with_pixels && i < picture_bytes_; ++i) {
         const uint64_t noise = Mix(i * kSamples + sample) % (64 + 3 * sample);
         *run.mutable_pixels() +=
@@ -85,6 +92,8 @@ class Samples {
   using State = std::vector<float>;
 
   std::array<State, kSamples> states_;
+  std::vector<State> objects_;
+  std::vector<std::string> masks_;
   size_t picture_bytes_;
   int levels_ = 256;
 };
@@ -202,6 +211,9 @@ absl::StatusOr<Binding> ProbeVersion(const Session& session, const Influences& i
 }  // namespace
 
 absl::StatusOr<Binding> Probe(const Session& session, const Influences& influences, v1::Spec spec) {
+  if (const std::optional<Config> config = ObjectsConfig(session, spec.config())) {
+    return ProbeVersion(session, influences, MakeSpec(*config, spec.num_envs(), spec.autoreset()));
+  }
   absl::Status refusal;
   for (const int version : PossibleVersions(session, spec)) {
     spec.mutable_config()->set_observation_version(version);

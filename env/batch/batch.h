@@ -42,7 +42,7 @@ class Batch {
   virtual absl::Status Observe(Games games, Timestep& results) = 0;
 
   virtual absl::StatusOr<std::vector<v1::GameState>> GetState(Games games) = 0;
-  // Each slot keeps its own reward weights.
+  // Each slot keeps its own weights of reward and cost.
   virtual absl::Status SetState(Games games, std::span<const v1::GameState* const> states) = 0;
 
   // Copies game `source` into `games`. With `redraw`, each copy gets randomness of its own.

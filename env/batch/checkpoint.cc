@@ -67,10 +67,15 @@ absl::Status Split(std::string_view payload, v1::Checkpoint& head,
   return ParseBounded(others, 1 << 20, head);
 }
 
+std::span<double> AsDoubles(std::span<TermTally> tallies) {
+  return {reinterpret_cast<double*>(tallies.data()), tallies.size_bytes() / sizeof(double)};
+}
+
 absl::Status ReadSlot(std::string_view bytes, const Config& batch, Game& game, Engine::Slot& slot,
-                      std::string& agents) {
+                      std::string& agents, std::vector<double>& tallies) {
   v1::Checkpoint::Slot saved;
   XW_RETURN_IF_ERROR(ParseBounded(bytes, bytes.size() + kMaxParsedSlotBytes, saved));
+  tallies.assign(saved.tallies().begin(), saved.tallies().end());
   agents.swap(*saved.mutable_agents());
   XW_ASSIGN_OR_RETURN(const Config next, Resolve(saved.next_config(), batch));
   slot = {RecipeOf(next, saved.next_tag()), saved.last_seed(), saved.redraws()};
@@ -102,6 +107,8 @@ absl::StatusOr<std::string> SaveCheckpoint(Engine& engine, Games games, size_t m
     saved.set_next_tag(slot.recipe.lowest.tag);
     saved.set_last_seed(slot.last_seed);
     saved.set_redraws(slot.redraws);
+    const std::span tallies = AsDoubles(engine.tallies(index));
+    saved.mutable_tallies()->Add(tallies.begin(), tallies.end());
     if (!agents.slots.empty()) saved.set_agents(std::move(agents.slots[checkpoint.slots_size()]));
     checkpoint.add_slots(saved.SerializeAsString());
     bytes += checkpoint.slots().rbegin()->size() + 8;
@@ -125,14 +132,20 @@ absl::Status LoadCheckpoint(std::string_view file, Engine& engine,
       Within("the checkpoint does not fit", CheckFits(checkpoint, std::ssize(saved), spec)));
   std::vector<Game> games(spec.num_envs());
   std::vector<Engine::Slot> slots(spec.num_envs());
+  std::vector<std::vector<double>> tallies(spec.num_envs());
   agents.slots.resize(spec.num_envs());
   for (int i = 0; i < spec.num_envs(); ++i) {
     CancelScope::Check();
-    XW_RETURN_IF_ERROR(Within(absl::StrCat("game ", i), ReadSlot(saved[i], spec.config(), games[i],
-                                                                 slots[i], agents.slots[i])));
+    XW_RETURN_IF_ERROR(
+        Within(absl::StrCat("game ", i),
+               ReadSlot(saved[i], spec.config(), games[i], slots[i], agents.slots[i], tallies[i])));
   }
   XW_RETURN_IF_ERROR(accept(agents));
   engine.Restore(games, slots);
+  for (int i = 0; i < spec.num_envs(); ++i) {
+    const std::span kept = AsDoubles(engine.tallies(i));
+    if (kept.size() == tallies[i].size()) std::ranges::copy(tallies[i], kept.begin());
+  }
   return absl::OkStatus();
 }
 

@@ -17,7 +17,7 @@ namespace xworld {
 inline constexpr FileFormat kCheckpointFormat = {"checkpoint", "batch", 0};
 
 // No game takes more in a file, apart from its agents.
-inline int64_t MaxSavedGameBytes(const Config& config) { return 3600 + 400 * Players(config); }
+inline int64_t MaxSavedGameBytes(const Config& config) { return 3800 + 490 * Players(config); }
 
 // These are the messages that env/checkpoint.proto has for the agents, which no engine reads.
 struct SavedAgents {

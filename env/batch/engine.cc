@@ -1,6 +1,7 @@
 #include "env/batch/engine.h"
 
 #include <algorithm>
+#include <cstring>
 #include <numeric>
 #include <random>
 #include <string>
@@ -25,6 +26,8 @@ void CopyReward(const Settings& from, Settings& to) {
   to.reward_contact = from.reward_contact;
   to.reward_fall = from.reward_fall;
   to.reward_place = from.reward_place;
+  to.reward_counted = from.reward_counted;
+  to.cost = from.cost;
 }
 
 absl::Status CheckSeats(const EngineOptions& options, const Config& config) {
@@ -52,7 +55,7 @@ absl::StatusOr<std::unique_ptr<Engine>> Engine::Create(const EngineOptions& opti
   XW_ASSIGN_OR_RETURN(const Config config, Resolve(options.config));
   XW_RETURN_IF_ERROR(CheckSeats(options, config));
   XW_ASSIGN_OR_RETURN(const Kernels kernels, options.kernels ? *options.kernels : ChosenKernels());
-  CHECK_EQ(camera != nullptr, config.observation() != Config::STATE);
+  CHECK_EQ(camera != nullptr, HasPixels(config.observation()));
   v1::Spec spec = MakeSpec(config, options.num_envs, options.autoreset, options.all_players);
   if (options.info) XW_RETURN_IF_ERROR(KeepInfo(*options.info, spec));
   return std::unique_ptr<Engine>(new Engine(std::move(spec), kernels, pool, std::move(camera)));
@@ -75,6 +78,27 @@ Engine::Engine(v1::Spec spec, Kernels kernels, ThreadPool& pool,
   std::random_device entropy;
   const uint64_t base = uint64_t{entropy()} << 32 | entropy();
   for (const int32_t slot : all_slots_) StartEpisode(slot, NextSeed(base + slot));
+  const Timestep results(spec_);
+  const Settings& settings = slots_[0].recipe.lowest;
+  if (results.Has(Timestep::Id::terms) || results.Has(Timestep::Id::cost) ||
+      settings.cost != Terms{} || settings.reward_counted != Terms{}) {
+    KeepTallies();
+  }
+}
+
+void Engine::KeepTallies() {
+  if (!tallies_.empty()) return;
+  tallies_.resize(slots_.size() * Players(spec_.config()));
+  for (const int32_t slot : all_slots_) StartTallies(slot, game(slot));
+}
+
+std::span<TermTally> Engine::tallies(int32_t slot) {
+  const size_t players = tallies_.size() / slots_.size();
+  return std::span(tallies_).subspan(slot * players, players);
+}
+
+void Engine::StartTallies(int32_t slot, const Game& game) {
+  for (int p = 0; TermTally& tally : tallies(slot)) tally = TermTally::StartOf(game, p++);
 }
 
 absl::StatusOr<Engine::Slots> Engine::Select(Games games) {
@@ -107,6 +131,7 @@ void Engine::StartEpisode(int32_t slot, uint64_t seed) {
 void Engine::Put(int32_t slot, const Game& game, bool staged) {
   if (listener_ != nullptr) listener_->Leaving(slot);
   blocks_.Put(slot, game);
+  StartTallies(slot, game);
   ++game_numbers_[slot];
   if (listener_ != nullptr) listener_->Entered(slot, game, staged);
 }
@@ -194,7 +219,18 @@ void Engine::Play(const BlockSelection& selection, std::string_view actions,
   orders.waiting = selection.others | restarting;
 
   const RewardBaseline baseline(block, results.players());
+  alignas(kCacheLine) TermRows terms[kMaxPlayers];
+  if (!tallies_.empty() || (block.cached.rewards_counted & orders.playing) != 0) {
+    std::memset(terms, 0, block.players * sizeof(TermRows));
+    orders.counted = terms;
+  }
   kernels_.play(block, orders, config.frame_skip(), selection.upcoming);
+  for (int p = 0; !tallies_.empty() && p < block.players; ++p) {
+    ForEach(orders.playing, [&](int lane) {
+      tallies_[selection.slots[lane] * block.players + p].Add(
+          [&](int term) { return terms[p][term][lane]; });
+    });
+  }
   if (listener_ != nullptr) {
     const LaneSet over = Over(block);
     AllControls controls;
@@ -205,6 +241,7 @@ void Engine::Play(const BlockSelection& selection, std::string_view actions,
   }
   Describe(selection, results);
   baseline.WriteRewards(selection, results);
+  if (orders.counted != nullptr) baseline.WriteTerms(selection, terms, results);
 }
 
 absl::Status Engine::RestartEnded(Slots slots, Timestep& results, Timestep* finals) {
@@ -241,7 +278,7 @@ absl::Status Engine::Reset(Games games, std::span<const uint64_t> seeds, Timeste
     return Invalid("there are ", seeds.size(), " seeds for ", slots.size(), " games");
   }
   results.Resize(static_cast<int>(slots.size()));  // If memory runs out, nothing has changed yet.
-  std::fill_n(results.reward(), slots.size() * results.players(), 0.0f);
+  ClearEarnings(results);
   blocks_.ForEachSelection(pool_, [&](const BlockSelection& selection) {
     ForEach(selection.chosen, [&](int lane) {
       const int32_t slot = selection.slots[lane];
@@ -296,7 +333,7 @@ absl::Status Engine::Observe(Games games, Timestep& results) { return Observe(ga
 absl::Status Engine::Observe(Games games, int first_player, Timestep& results) {
   XW_ASSIGN_OR_RETURN(const Slots slots, Select(games));
   results.Resize(static_cast<int>(slots.size()));
-  std::fill_n(results.reward(), slots.size() * results.players(), 0.0f);
+  ClearEarnings(results);
   blocks_.ForEachSelection(pool_, [&](const BlockSelection& selection) {
     if (selection.others == 0) selection.upcoming.Fetch();
     Describe(selection, results, first_player);

@@ -20,6 +20,7 @@
 #include "env/batch/opponents.h"
 #include "env/batch/pixel_source.h"
 #include "env/batch/step_listener.h"
+#include "env/batch/terms.h"
 #include "env/rules/game.h"
 #include "env/simd/kernels.h"
 
@@ -90,6 +91,11 @@ class Engine final : public Batch {
   // Whether the episodes of all the players that the spec shows have ended.
   bool Over(int32_t slot) const;
 
+  // From now on it sums each player's terms. It does so from the start if its spec uses any.
+  void KeepTallies();
+  // There is one for each player, or none if it keeps none.
+  std::span<TermTally> tallies(int32_t slot);
+
   // Replaces every game and slot.
   void Restore(std::span<const Game> games, std::span<const Slot> slots);
 
@@ -106,6 +112,7 @@ class Engine final : public Batch {
 
   void StartEpisode(int32_t slot, uint64_t seed);
   void StartNextEpisode(int32_t slot);
+  void StartTallies(int32_t slot, const Game& game);
   void Put(int32_t slot, const Game& game, bool staged);
   LaneSet Over(const Block& block) const;
   // `others` is what the opponents do, if there are any.
@@ -131,6 +138,7 @@ class Engine final : public Batch {
   std::vector<Slot> slots_;
   std::vector<uint32_t> game_numbers_;
   std::vector<int32_t> all_slots_;
+  std::vector<TermTally> tallies_;
 
   // Scratch for drawing, sized once.
   std::vector<Game> subjects_;

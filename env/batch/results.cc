@@ -1,5 +1,6 @@
 #include "env/batch/results.h"
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <optional>
@@ -76,24 +77,47 @@ void DescribeInfo(const Seats& seats, const PlayerRow& player, Timestep& results
   seats.Fill(results.place(), [&](int i) { return player.record[i].place; });
 }
 
-void DescribeState(const Seats& seats, const Kernels& kernels, v1::Config::Dtype dtype, int player,
-                   Timestep& results) {
-  const size_t bytes = results.RowBytes(Timestep::Id::state) / seats.seats;
-  char* const state = reinterpret_cast<char*>(results.state());
-  const size_t size = obs::Size(results.observation_version());
+// Calls observe(where each lane's floats go) for a column of `size` values in each seat, and turns
+// those into halves as the column and the `dtype` ask.
+template <size_t kMostValues>
+void DescribeFloats(const Seats& seats, Timestep::Id id, size_t size, v1::Config::Dtype dtype,
+                    Timestep& results, const auto& observe) {
+  const size_t bytes = results.RowBytes(id) / seats.seats;
+  char* const column = results.columns()[static_cast<int>(id)].data();
   const bool halves = bytes < sizeof(float) * size;
-  Row<std::array<float, obs::kSize>> scratch;
+  Row<std::array<float, kMostValues>> scratch;
   Row<float*> floats;
   seats.Visit([&](int lane, size_t index) {
-    floats[lane] = halves ? scratch[lane].data() : reinterpret_cast<float*>(state + index * bytes);
+    floats[lane] = halves ? scratch[lane].data() : reinterpret_cast<float*>(column + index * bytes);
   });
-  kernels.observe(seats.selection.block, player, seats.selection.chosen, floats,
-                  results.observation_version());
+  observe(floats);
   if (dtype != v1::Config::FLOAT16) return;
   seats.Visit([&](int lane, size_t index) {
     const std::span values(floats[lane], size);
-    halves ? ToHalves(values, state + index * bytes) : RoundToHalves(values);
+    halves ? ToHalves(values, column + index * bytes) : RoundToHalves(values);
   });
+}
+
+void DescribeState(const Seats& seats, const Kernels& kernels, v1::Config::Dtype dtype, int player,
+                   Timestep& results) {
+  const int version = results.observation_version();
+  DescribeFloats<obs::kSize>(
+      seats, Timestep::Id::state, obs::Size(version), dtype, results, [&](const Row<float*>& out) {
+        kernels.observe(seats.selection.block, player, seats.selection.chosen, out, version);
+      });
+}
+
+void DescribeObjects(const Seats& seats, const Kernels& kernels, v1::Config::Dtype dtype,
+                     int player, Timestep& results) {
+  const size_t most = results.RowBytes(Timestep::Id::mask) / seats.seats;
+  Row<bool*> masks;
+  seats.Visit([&](int lane, size_t index) { masks[lane] = results.mask() + index * most; });
+  DescribeFloats<size_t{obs::kMostObjects} * obs::kObjectSize>(
+      seats, Timestep::Id::objects, most * obs::kObjectSize, dtype, results,
+      [&](const Row<float*>& out) {
+        kernels.observe_objects(seats.selection.block, player, seats.selection.chosen,
+                                static_cast<int>(most), out, masks);
+      });
 }
 
 }  // namespace
@@ -152,6 +176,9 @@ void Describe(const BlockSelection& selection, const Kernels& kernels, v1::Confi
     if (results.Has(Timestep::Id::state)) {
       DescribeState(seats, kernels, dtype, first_player + seat, results);
     }
+    if (results.Has(Timestep::Id::objects)) {
+      DescribeObjects(seats, kernels, dtype, first_player + seat, results);
+    }
   }
 }
 
@@ -188,6 +215,47 @@ void RewardBaseline::WriteRewards(const BlockSelection& selection, Timestep& res
       rewards[index] = 0;
       terminated[index] = truncated[index] = false;
     });
+  }
+}
+
+void RewardBaseline::WriteTerms(const BlockSelection& selection, std::span<TermRows> terms,
+                                Timestep& results) const {
+  const Block& block = selection.block;
+  for (int p = 0; p < results.players(); ++p) {
+    const Seats seats = {selection, results.players(), p};
+    const PlayerRow& player = block.player(p);
+    const Entry& before = entries_[p];
+    TermRows& rows = terms[p];
+    for (int i = 0; i < kBlockGames; ++i) {
+      rows[term::kProgress][i] = static_cast<float>(player.score[i] - before.score[i]);
+      rows[term::kContact][i] = static_cast<float>(player.contacts[i] - before.contacts[i]);
+    }
+    ForEach(selection.chosen & block.Ended(p) & ~before.ended, [&](int i) {
+      rows[term::kFall][i] = static_cast<float>(player.ending[i] != Ending::kTimeLimit);
+      rows[term::kPlace][i] = static_cast<float>(PlaceWorth(player.record[i].place, block.players));
+    });
+    const auto weigh = [&](int lane, const Terms& weights) {
+      float sum = 0;
+      for (int term = 0; term < kTermCount; ++term) sum += weights[term] * rows[term][lane];
+      return sum;
+    };
+    ForEach(selection.chosen & block.cached.rewards_counted, [&](int i) {
+      results.reward()[seats.Index(i)] += weigh(i, block.settings[i].reward_counted);
+    });
+    seats.Fill(results.cost(), [&](int i) { return weigh(i, block.settings[i].cost); });
+    if (float* const out = results.terms()) {
+      seats.Visit([&](int lane, size_t index) {
+        for (int term = 0; term < kTermCount; ++term)
+          out[index * kTermCount + term] = rows[term][lane];
+      });
+    }
+  }
+}
+
+void ClearEarnings(Timestep& results) {
+  for (const auto id : {Timestep::Id::reward, Timestep::Id::terms, Timestep::Id::cost}) {
+    std::fill_n(results.columns()[static_cast<int>(id)].data(),
+                results.rows() * results.RowBytes(id), 0);
   }
 }
 

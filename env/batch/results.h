@@ -24,9 +24,12 @@ absl::Status CheckActions(const v1::Spec& spec, std::span<const int32_t> slots,
 void ReadControls(const BlockSelection& selection, v1::Config::Action kind,
                   std::string_view actions, int players, int player, Row<Controls>& controls);
 
-// Writes all results but the reward and the pixels, for the players from `first_player` on.
+// Writes all results but the earnings and the pixels, for the players from `first_player` on.
 void Describe(const BlockSelection& selection, const Kernels& kernels, v1::Config::Dtype dtype,
               int first_player, Timestep& results);
+
+// Sets the reward, the terms and the cost to 0 in every row.
+void ClearEarnings(Timestep& results);
 
 // How the players stood before a step.
 class RewardBaseline {
@@ -36,6 +39,11 @@ class RewardBaseline {
   // After Describe(): writes the rewards, and leaves the flags set only for those that have ended
   // in this step.
   void WriteRewards(const BlockSelection& selection, Timestep& results) const;
+
+  // After that, if terms were counted: fills in the others, adds the counted ones to the rewards,
+  // and writes the terms and the cost.
+  void WriteTerms(const BlockSelection& selection, std::span<TermRows> terms,
+                  Timestep& results) const;
 
  private:
   struct Entry {

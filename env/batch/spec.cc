@@ -11,6 +11,7 @@
 #include "configs/config.h"
 #include "env/observation/observation.h"
 #include "env/rules/controls.h"
+#include "env/rules/terms.h"
 
 namespace xworld {
 namespace {
@@ -48,15 +49,24 @@ void DescribeAction(const v1::Config& config, v1::TensorSpec& action) {
   for (const char* name : {"steer", "pedal", "jump", "boost"}) action.add_elements(name);
 }
 
+void DescribeElement(const auto& element, v1::TensorSpec& tensor) {
+  tensor.add_elements(element.name);
+  tensor.add_units(element.unit);
+  tensor.add_low(element.low);
+  tensor.add_high(element.high);
+}
+
 void DescribeState(const v1::Config& config, v1::TensorSpec& state) {
-  if (config.observation_dtype() == v1::Config::FLOAT16) state.set_dtype("float16");
-  state.add_shape(obs::Size(config.observation_version()));
-  for (const obs::Element& element : obs::Elements(config.observation_version())) {
-    state.add_elements(element.name);
-    state.add_units(element.unit);
-    state.add_low(element.low);
-    state.add_high(element.high);
-  }
+  state.add_shape(obs::Size(StateVersion(config)));
+  for (const obs::Element& element : obs::Elements(StateVersion(config)))
+    DescribeElement(element, state);
+}
+
+void DescribeObjects(const v1::Config& config, v1::TensorSpec& objects) {
+  static_assert(kMaxObjects == obs::kMostObjects);
+  objects.add_shape(MaxObjects(config));
+  objects.add_shape(obs::kObjectSize);
+  for (const obs::Feature& feature : obs::kObject) DescribeElement(feature, objects);
 }
 
 void DescribePixels(const v1::Config::Camera& camera, v1::TensorSpec& pixels) {
@@ -69,7 +79,42 @@ void DescribePixels(const v1::Config::Camera& camera, v1::TensorSpec& pixels) {
   pixels.add_high(255);
 }
 
+bool HasColumn(const v1::Spec& spec, std::string_view name) {
+  const v1::Config::Observation observation = spec.config().observation();
+  if (name == "state") return observation != v1::Config::PIXELS;
+  if (name == "pixels") return HasPixels(observation);
+  if (name == "objects" || name == "mask") return observation == v1::Config::OBJECTS;
+  if (name == "running" || name == "place") return spec.all_players() || Players(spec.config()) > 1;
+  return name != "terms" && name != "cost";
+}
+
+void AddColumn(const ColumnType& column, v1::Spec& spec) {
+  const v1::Config& config = spec.config();
+  v1::TensorSpec& result = *spec.add_results();
+  if (spec.all_players()) result.add_shape(Players(config));
+  result.set_name(column.name);
+  const bool halves = config.observation_dtype() == v1::Config::FLOAT16 &&
+                      (column.name == "state" || column.name == "objects");
+  result.set_dtype(halves ? "float16" : column.dtype);
+  if (column.name == "state") DescribeState(config, result);
+  if (column.name == "pixels") DescribePixels(config.camera(), result);
+  if (column.name == "objects") DescribeObjects(config, result);
+  if (column.name == "mask") {
+    result.add_shape(MaxObjects(config));
+    result.add_low(0);
+    result.add_high(1);
+  }
+  if (column.name != "terms") return;
+  result.add_shape(kTermCount);
+  for (const std::string_view name : kTermNames) result.add_elements(name);
+}
+
 }  // namespace
+
+int StateVersion(const v1::Config& config) {
+  return config.observation() == v1::Config::OBJECTS ? obs::kWithoutBodies
+                                                     : config.observation_version();
+}
 
 v1::Spec MakeSpec(const v1::Config& config, int num_envs, v1::Autoreset autoreset,
                   bool all_players) {
@@ -81,22 +126,19 @@ v1::Spec MakeSpec(const v1::Config& config, int num_envs, v1::Autoreset autorese
   if (all_players) spec.mutable_action()->add_shape(Players(config));
   DescribeAction(config, *spec.mutable_action());
   for (const ColumnType& column : kColumnTypes) {
-    if (column.name == "state" && config.observation() == v1::Config::PIXELS) continue;
-    if (column.name == "pixels" && config.observation() == v1::Config::STATE) continue;
-    if (column.name == "running" && !all_players && Players(config) == 1) break;
-    v1::TensorSpec& result = *spec.add_results();
-    if (all_players) result.add_shape(Players(config));
-    result.set_name(column.name);
-    result.set_dtype(column.dtype);
-    if (column.name == "state") DescribeState(config, result);
-    if (column.name == "pixels") DescribePixels(config.camera(), result);
+    if (HasColumn(spec, column.name)) AddColumn(column, spec);
   }
   return spec;
+}
+
+void AddTermColumns(v1::Spec& spec) {
+  for (const ColumnType& column : std::span(kColumnTypes).last(2)) AddColumn(column, spec);
 }
 
 int PlayersShown(const v1::Spec& spec) { return spec.all_players() ? Players(spec.config()) : 1; }
 
 absl::Status KeepInfo(std::span<const std::string> keys, v1::Spec& spec) {
+  AddTermColumns(spec);
   std::vector<std::string_view> unwanted;
   for (auto column = kColumnTypes.rbegin(); column->name != "truncated"; ++column) {
     if (std::ranges::count(spec.results(), column->name, &v1::TensorSpec::name) == 0) continue;

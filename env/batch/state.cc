@@ -10,6 +10,7 @@
 
 #include "base/status.h"
 #include "configs/physics.h"
+#include "configs/weights.h"
 #include "env/rules/endings.h"
 #include "env/rules/events.h"
 
@@ -342,7 +343,9 @@ Recipe RecipeOf(const Config& config, int32_t tag) {
                     .reward_contact = config.reward().contact(),
                     .reward_fall = config.reward().fall(),
                     .reward_place = config.reward().place(),
-                    .players = Players(config)}};
+                    .players = Players(config),
+                    .reward_counted = FloatWeights(config.reward()),
+                    .cost = FloatWeights(config.cost())}};
   Config::Physics keys = config.physics();
   PairPhysics(keys, [&recipe](const auto& list, auto key) {
     if (list.empty()) return;
@@ -366,6 +369,7 @@ Config ConfigOf(const Recipe& recipe, const Config& batch) {
   config.mutable_reward()->set_contact(settings.reward_contact);
   config.mutable_reward()->set_fall(settings.reward_fall);
   config.mutable_reward()->set_place(settings.reward_place);
+  SetWeights(settings.reward_counted, settings.cost, config);
   config.clear_physics();
   if (settings.physics == Physics{} && recipe.highest == Physics{}) return config;
   PairPhysics(*config.mutable_physics(), [&](auto& list, auto key) {

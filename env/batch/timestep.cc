@@ -9,7 +9,7 @@
 namespace xworld {
 
 Timestep::Timestep(const v1::Spec& spec)
-    : players_(PlayersShown(spec)), observation_version_(spec.config().observation_version()) {
+    : players_(PlayersShown(spec)), observation_version_(StateVersion(spec.config())) {
 #define XW_NAME(name, Type) #name,
   constexpr std::array kNames = {XW_COLUMNS(XW_NAME)};
 #undef XW_NAME

@@ -19,6 +19,7 @@ std::vector<Element> Elements(int version) {
   };
   for (const Feature& feature : kOwn) add("", feature);
   for (int slab = 0; slab < kSlabs; ++slab) add("slab" + std::to_string(slab), {"", 1, 0, kGone});
+  if (version == kWithoutBodies) return elements;
   if (version == 1) {
     for (const LaneRow& row : kLaneRows) add_lanes(row.name);
     return elements;

@@ -175,7 +175,27 @@ inline constexpr int kAllLanes = kLaneRows.size() * kThreatLanes;
 // A body blocks some of each lane whose middle is within this many lane widths.
 constexpr float Span(float reach) { return reach / kLaneWidth + 0.5f; }
 
-constexpr int Size(int version) { return version == 0 ? kSize : kThreatsStart + kAllLanes; }
+// The objects observation has a state of only the car and the slabs. This stands for its version.
+inline constexpr int kWithoutBodies = -1;
+
+constexpr int Size(int version) {
+  return version == 0 ? kSize : kThreatsStart + (version == kWithoutBodies ? 0 : kAllLanes);
+}
+
+// Each of its objects is another car or a meteor, relative to the car. The nearest is first, and of
+// two that are as near, the car or the older meteor.
+inline constexpr auto kObject = std::to_array<Feature>({
+    {"is_meteor", 1, 0, 1},
+    {"is_player", 1, 0, 1},
+    {"x", 16},
+    {"y", 16},
+    {"z", 128},
+    {"vx", 0.5f},
+    {"vy", 1},
+    {"vz", 4},
+});
+inline constexpr int kObjectSize = kObject.size();
+inline constexpr int kMostObjects = kMaxCars - 1 + kMaxMeteors;
 
 // What a player sees once its car has been removed: only that it is in the sea.
 inline constexpr std::array<float, kSize> kOut = [] {

@@ -4,6 +4,8 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <map>
+#include <span>
 
 #include "env/observation/observation.h"
 
@@ -211,9 +213,32 @@ void Observe(const Game& game, int player, float* out, int version) {
     out[obs::kSlabsStart + i] = SlabCondition(game, under_player + i);
   }
   std::fill(out + obs::kThreatsStart, out + obs::Size(version), 0.0f);
+  if (version == obs::kWithoutBodies) return;
   if (version == 1) return ObserveLanes(game, player, out);
   ObserveMeteors(game, player, out);
   ObserveRivals(game, player, out);
+}
+
+void ObserveObjects(const Game& game, int player, int most, float* objects, bool* mask) {
+  using Object = std::array<float, obs::kObjectSize>;
+  std::multimap<float, Object> by_distance;  // Equal keys keep their order.
+  const auto add = [&](const auto& bodies, int i, bool is_meteor, bool is_player) {
+    const auto [x, y, z] = bodies.position.Get(i) - game.cars.position.Get(player);
+    const auto [vx, vy, vz] = bodies.velocity.Get(i) - game.cars.velocity.Get(player);
+    by_distance.emplace(
+        x * x + y * y + z * z,
+        Object{static_cast<float>(is_meteor), static_cast<float>(is_player), x, y, z, vx, vy, vz});
+  };
+  if (game.IsPresent(player)) {
+    ForEach(game.Present() & ~(1U << player),
+            [&](int car) { add(game.cars, car, false, car < game.PlayerCount()); });
+    for (int m = 0; m < game.meteor_count; ++m) add(game.meteors, m, true, false);
+  }
+  for (auto object = by_distance.begin(); bool& there : std::span(mask, most)) {
+    there = object != by_distance.end();
+    const Object values = there ? (object++)->second : Object{};
+    for (int i = 0; i < obs::kObjectSize; ++i) *objects++ = obs::kObject[i].Encode(values[i]);
+  }
 }
 
 }  // namespace xworld::reference

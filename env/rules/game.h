@@ -15,6 +15,7 @@
 #include "env/rules/controls.h"
 #include "env/rules/physics.h"
 #include "env/rules/road.h"
+#include "env/rules/terms.h"
 
 namespace xworld {
 
@@ -51,7 +52,9 @@ struct Settings {
   double reward_fall;
   double reward_place;
   Physics physics;
-  int32_t players = 1;  // Their cars come first, and then the rivals'.
+  int32_t players = 1;   // Their cars come first, and then the rivals'.
+  Terms reward_counted;  // These are 0 before kFirstCounted.
+  Terms cost;
 };
 
 // The part of the config that belongs to a slot, from which each of its episodes gets its settings.

@@ -172,9 +172,28 @@ void MoveMeteor(Game& game, int meteor) {
   if (meets) BounceMeteor(game, meteor, game.origin_slab + SlabAt(position.z));
 }
 
+void CountTerms(const Game& game, int p, Controls controls, Terms& counted) {
+  const Vec3 own = game.cars.position.Get(p);
+  bool near = false;
+  const auto look = [&](Vec3 position, float reach) {
+    const auto [x, y, z] = position - own;
+    near |= x * x + y * y + z * z < (reach + kNearGap) * (reach + kNearGap);
+  };
+  ForEach(game.Present() & ~(1U << p),
+          [&](int car) { look(game.cars.position.Get(car), kCarReach); });
+  for (int m = 0; m < game.meteor_count; ++m) look(game.meteors.position.Get(m), kMeteorReach);
+  counted[term::kTime] += 1;
+  counted[term::kNear] += static_cast<float>(near);
+  counted[term::kEdge] +=
+      static_cast<float>(std::abs(own.x) >= game.physics().RoadHalfWidth() - kEdgeBand);
+  counted[term::kAir] += static_cast<float>(game.cars.grounded[p] == 0);
+  counted[term::kLateral] += std::abs(game.cars.velocity.x[p]);
+  counted[term::kSteer] += std::abs(controls.Steer());
+}
+
 }  // namespace
 
-void PlayFrame(Game& game, const AllControls& controls) {
+void PlayFrame(Game& game, const AllControls& controls, Terms* counted) {
   AllControls holding;
   ForEach(game.PresentPlayers(), [&](int p) { holding[p] = Delay(game, p, controls[p]); });
   const FrameStart<float[kMaxCars], float[kMaxMeteors]> start = {game.cars.position,
@@ -193,6 +212,9 @@ void PlayFrame(Game& game, const AllControls& controls) {
   CloseGaps(game);
   ForEach(game.Rivals(), [&](int car) { ReappearIfLost(game, leader, car); });
   UpdateScores(game);
+  if (counted != nullptr) {
+    ForEach(game.PresentPlayers(), [&](int p) { CountTerms(game, p, holding[p], counted[p]); });
+  }
   if (game.frame == game.next_spawn_frame) SpawnMeteor(game, leader);
   CloseFrame(game, leader, start.cars.y);
 }

@@ -8,8 +8,8 @@
 
 namespace xworld::reference {
 
-// Plays one frame of a game that has not ended.
-void PlayFrame(Game& game, const AllControls& controls);
+// Plays one frame of a game that has not ended. If `counted` is not null, it adds to each player's.
+void PlayFrame(Game& game, const AllControls& controls, Terms* counted = nullptr);
 
 }  // namespace xworld::reference
 

@@ -145,6 +145,8 @@ void Block::Refresh(int lane) {
   cached.counterwind[lane] = physics.Counterwind();
   cached.action_delay[lane] = physics.action_delay;
   cached.delayed = (cached.delayed & ~(1U << lane)) | LaneSet{physics.action_delay > 0} << lane;
+  cached.rewards_counted =
+      (cached.rewards_counted & ~(1U << lane)) | LaneSet{its.reward_counted != Terms{}} << lane;
   cached.rain[lane] = static_cast<float>(game.Raining());
   cached.meteor_interval[lane] = static_cast<float>(game.MeteorInterval());
   cached.extra[lane] = static_cast<float>(its.extra);

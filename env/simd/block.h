@@ -151,6 +151,7 @@ struct alignas(kCacheLine) Block {
     Row<float> meteor_interval;
     Row<float> extra;
     LaneSet delayed;
+    LaneSet rewards_counted;  // Their rewards have counted terms.
   } cached = {};
 
   int players;

@@ -18,6 +18,7 @@
 #include "env/simd/meteors-inl.h"
 #include "env/simd/road-inl.h"
 #include "env/simd/saved_lanes-inl.h"
+#include "env/simd/terms-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace xworld::HWY_NAMESPACE {
@@ -95,7 +96,7 @@ HWY_INLINE LaneSet EndFrame(Block& block, Part in, Work& work) {
 }
 
 // Returns the games that the frame has ended.
-HWY_INLINE LaneSet PlayFrame(Block& block, Part in, Work& work) {
+HWY_INLINE LaneSet PlayFrame(Block& block, Part in, Work& work, TermRows* counted) {
   in.Write(block.frame, in(block.frame) + hn::Min(work.present, All(1)));
   TurnCars(block, in, work);
   for (int p = 0; p < in.players; ++p) {
@@ -113,6 +114,7 @@ HWY_INLINE LaneSet PlayFrame(Block& block, Part in, Work& work) {
   ParkLostMeteors(block, work);
   ReappearLostRivals(block, work);
   for (int p = 0; p < in.players; ++p) UpdateScores(block, in, work, p);
+  if (HWY_UNLIKELY(counted != nullptr)) CountTerms(block, in, work, counted);
   CloseSomeGaps(block, in, work);
   DamageSlabs(block, work);
   return EndFrame(block, in, work);
@@ -209,7 +211,7 @@ HWY_INLINE Fetcher PlanFetching(const Block& block, int frames, const Block& upc
       for (int p = 0; (block.cached.delayed & work.playing) != 0 && p < in.players; ++p) {
         TakeControls(block, DelayControls(block, given(p), in, work, p), in, work, p);
       }
-      leaving = PlayFrame(block, in, work);
+      leaving = PlayFrame(block, in, work, orders.counted);
       if (HWY_UNLIKELY(leaving != 0)) leaving = TakeOut(block, in, leaving, work);
     }
     if (HWY_UNLIKELY(left != 0)) CopyGames<true>(block, in, left, saved, block);

@@ -16,6 +16,7 @@
 #include "hwy/foreach_target.h"  // IWYU pragma: keep
 
 #include "env/simd/frame-inl.h"
+#include "env/simd/objects-inl.h"
 #include "env/simd/observe-inl.h"
 #include "hwy/highway.h"
 
@@ -24,9 +25,11 @@ namespace xworld {
 
 std::vector<Kernels> SimdKernels() {
   std::vector<std::pair<int64_t, Kernels>> targets;
-#define XW_ADD_TARGET(TARGET, NAMESPACE)                                                         \
-  if ((HWY_SUPPORTED_TARGETS & (TARGET)) != 0) {                                                 \
-    targets.push_back({TARGET, {hwy::TargetName(TARGET), NAMESPACE::Play, NAMESPACE::Observe}}); \
+#define XW_ADD_TARGET(TARGET, NAMESPACE)                                              \
+  if ((HWY_SUPPORTED_TARGETS & (TARGET)) != 0) {                                      \
+    targets.push_back({TARGET,                                                        \
+                       {hwy::TargetName(TARGET), NAMESPACE::Play, NAMESPACE::Observe, \
+                        NAMESPACE::ObserveObjects}});                                 \
   }
   HWY_VISIT_TARGETS(XW_ADD_TARGET)
 #undef XW_ADD_TARGET
@@ -44,7 +47,14 @@ Kernels ReferenceKernels() {
       Game game = block.Get(lane);
       AllControls controls;
       for (int p = 0; p < block.players; ++p) controls[p] = orders.controls[p][lane];
-      for (int i = 0; i < frames && !game.Ended(); ++i) reference::PlayFrame(game, controls);
+      std::array<Terms, kMaxPlayers> counted = {};
+      for (int i = 0; i < frames && !game.Ended(); ++i) {
+        reference::PlayFrame(game, controls, orders.counted != nullptr ? counted.data() : nullptr);
+      }
+      for (int p = 0; orders.counted != nullptr && p < block.players; ++p) {
+        for (int term = 0; term < kTermCount; ++term)
+          orders.counted[p][term][lane] = counted[p][term];
+      }
       block.Put(lane, game);
     });
   };
@@ -53,7 +63,13 @@ Kernels ReferenceKernels() {
     ForEach(lanes,
             [&](int lane) { reference::Observe(block.Get(lane), player, out[lane], version); });
   };
-  return {"reference", play, observe};
+  const auto observe_objects = [](const Block& block, int player, LaneSet lanes, int most,
+                                  const Row<float*>& objects, const Row<bool*>& masks) {
+    ForEach(lanes, [&](int lane) {
+      reference::ObserveObjects(block.Get(lane), player, most, objects[lane], masks[lane]);
+    });
+  };
+  return {"reference", play, observe, observe_objects};
 }
 
 }  // namespace xworld

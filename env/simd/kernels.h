@@ -11,11 +11,15 @@
 
 namespace xworld {
 
+using TermRows = Row<float>[kTermCount];
+
 // What a block's lanes are to do in one step.
 struct Orders {
   LaneSet playing = 0;  // None of them may have ended.
   LaneSet waiting = 0;  // They stay as they are, which costs two copies. The rest are spoilt.
   Row<Controls> controls[kMaxPlayers] = {};
+  // If it is not null, each player's counted terms are written here. They must be 0 before.
+  TermRows* counted = nullptr;
 };
 
 struct Kernels {
@@ -25,6 +29,9 @@ struct Kernels {
   // Writes a player's state observation in each of `lanes` where `out` says.
   void (*observe)(const Block& block, int player, LaneSet lanes, const Row<float*>& out,
                   int version);
+  // Writes its nearest `most` objects and their mask likewise.
+  void (*observe_objects)(const Block& block, int player, LaneSet lanes, int most,
+                          const Row<float*>& objects, const Row<bool*>& masks);
 };
 
 // The SIMD targets that this build has and this CPU runs, fastest first.

@@ -341,6 +341,9 @@ HWY_NOINLINE void ObserveBlock(const Block& block, auto players, int player, Lan
       ObserveOwn(block, player, in, out);
       DescribeBodies(block, player, in, bodies, out);
       finish([&](int lane) HWY_ATTR { MapThreats(bodies, lane, rows[lane]); });
+    } else if constexpr (kVersion == obs::kWithoutBodies) {
+      ObserveOwn(block, player, in, out);
+      finish([](int /*lane*/) {});
     } else {
       Threats threats;
       threats.Find(block, player, in, in.MaskOf(wanted), [&]() HWY_ATTR { upcoming.More(); });
@@ -353,6 +356,9 @@ HWY_NOINLINE void ObserveBlock(const Block& block, auto players, int player, Lan
 
 inline void Observe(const Block& block, int player, LaneSet lanes, const Row<float*>& rows,
                     int version) {
+  if (version == obs::kWithoutBodies) {
+    return ObserveBlock<obs::kWithoutBodies>(block, block.players, player, lanes, rows);
+  }
   WithPlayers(block, [&](auto players) HWY_ATTR {
     version == 0 ? ObserveBlock<0>(block, players, player, lanes, rows)
                  : ObserveBlock<1>(block, players, player, lanes, rows);

@@ -74,7 +74,10 @@ absl::Status CheckReplays(const Records& played, const Records& records, const v
   }
   for (int episode = 0; episode < plan.episodes(); ++episode) {
     if (IsFinished(played[episode])) {
-      XW_RETURN_IF_ERROR(CheckSame(records[episode], kReportFile, played[episode], name(episode)));
+      v1::EpisodeRecord record = records[episode];
+      v1::EpisodeRecord outcome = played[episode];
+      KeepCommonParts(record, outcome);
+      XW_RETURN_IF_ERROR(CheckSame(record, kReportFile, outcome, name(episode)));
     } else if (!IsFinished(records[episode])) {
       return Invalid(name(episode), " is missing");
     }

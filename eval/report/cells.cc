@@ -2,6 +2,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
+#include "env/batch/terms.h"
 #include "env/rules/constants.h"
 #include "eval/run/sweep.h"
 #include "eval/stats/intervals.h"
@@ -40,6 +41,18 @@ std::string Clock(int frame) {
 }
 
 std::string EndingName(v1::Ending ending) { return absl::AsciiStrToLower(v1::Ending_Name(ending)); }
+
+std::string TotalsHeadings() {
+  std::string headings;
+  for (int i = 0; i < kTotalCount; ++i) absl::StrAppend(&headings, ",total_", TotalName(i));
+  return headings;
+}
+
+std::string TotalsCells(const v1::Totals& totals) {
+  std::string cells;
+  for (int i = 0; i < kTotalCount; ++i) absl::StrAppendFormat(&cells, ",%.17g", TotalOf(totals, i));
+  return cells;
+}
 
 std::string Label(const v1::AgentSummary& agent) {
   return agent.name() + (agent.sees_true_state() ? " (sees the true state)" : "");

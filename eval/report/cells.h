@@ -34,6 +34,10 @@ std::string Clock(int frame);
 // An enum value's name, as the command line and the CSV write it.
 std::string EndingName(v1::Ending ending);
 
+// These are the last columns of a CSV, each with a comma before it.
+std::string TotalsHeadings();
+std::string TotalsCells(const v1::Totals& totals);
+
 // The agent's name, and whether it sees more than a learner could.
 std::string Label(const v1::AgentSummary& agent);
 

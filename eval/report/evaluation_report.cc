@@ -163,20 +163,22 @@ std::string EpisodesCsv(const v1::Report& report) {
       "agent,episode,episode_seed,score,ending,last_frame,contacts,last_contact,"
       "last_contact_frame";
   const bool physics = report.config().has_physics();
-  csv += physics ? ",gravity,power,grip,road_width,wind,action_delay\n" : "\n";
+  const bool totals = std::ranges::all_of(report.agents(), &v1::AgentSummary::has_totals);
+  absl::StrAppend(&csv, physics ? ",gravity,power,grip,road_width,wind,action_delay" : "",
+                  totals ? TotalsHeadings() : "", "\n");
   for (const v1::AgentSummary& agent : report.agents()) {
     const std::string name = TextCell(agent.name());
     for (int i = 0; i < agent.records_size(); ++i) {
       const v1::EpisodeRecord& record = agent.records(i);
       const v1::Contact& last = record.last_contact();
       absl::StrAppendFormat(
-          &csv, "%s,%d,%d,%.17g,%s,%d,%d,%s%s\n", name, i, record.episode_seed(), record.score(),
+          &csv, "%s,%d,%d,%.17g,%s,%d,%d,%s%s%s\n", name, i, record.episode_seed(), record.score(),
           EndingName(record.ending()), record.last_frame(), record.contacts(),
           record.has_last_contact()
               ? absl::StrCat(absl::AsciiStrToLower(v1::Contact::Kind_Name(last.kind())), ",",
                              last.frame())
               : ",",
-          physics ? PhysicsCells(record) : "");
+          physics ? PhysicsCells(record) : "", totals ? TotalsCells(record.totals()) : "");
     }
   }
   return csv;

@@ -111,16 +111,19 @@ std::string FirstRacesHtml(const v1::Plan& plan, const Records& races) {
 
 std::string RacesCsv(const v1::Plan& plan, const Records& races) {
   std::string csv =
-      "race,episode_seed,player,agent,grid_slot,place,score,ending,last_frame,contacts\n";
+      "race,episode_seed,player,agent,grid_slot,place,score,ending,last_frame,contacts";
+  const bool totals = HaveTotals(races);
+  absl::StrAppend(&csv, totals ? TotalsHeadings() : "", "\n");
   const std::vector<int32_t> seating = Seating(plan);
   auto agent = seating.begin();
   for (int i = 0; i < races.size(); ++i) {
     for (int p = 0; p < races[i].players_size(); ++p) {
       const v1::Player& player = races[i].players(p);
-      absl::StrAppendFormat(&csv, "%d,%d,%d,%s,%d,%d,%.17g,%s,%d,%d\n", i, races[i].episode_seed(),
-                            p, TextCell(plan.agents(*agent++).name()), player.grid_slot(),
-                            player.place(), player.score(), EndingName(player.ending()),
-                            player.last_frame(), player.contacts());
+      absl::StrAppendFormat(&csv, "%d,%d,%d,%s,%d,%d,%.17g,%s,%d,%d%s\n", i,
+                            races[i].episode_seed(), p, TextCell(plan.agents(*agent++).name()),
+                            player.grid_slot(), player.place(), player.score(),
+                            EndingName(player.ending()), player.last_frame(), player.contacts(),
+                            totals ? TotalsCells(player.totals()) : "");
     }
   }
   return csv;

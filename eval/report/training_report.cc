@@ -38,7 +38,8 @@ std::string Task(const v1::TrainingPlan& plan) {
 }
 
 std::string Cell(const Score& score) {
-  return Grouped(score.mean()) + (score.has_wins() ? ", " + Percent(score.wins()) + " won" : "");
+  return Grouped(score.mean()) + (score.has_wins() ? ", " + Percent(score.wins()) + " won" : "") +
+         (score.has_cost() ? absl::StrFormat(", cost %.4g", score.cost()) : "");
 }
 
 std::string NoteOnScores(const v1::TrainingPlan& plan, const v1::TrainingRun& run) {
@@ -93,7 +94,10 @@ std::vector<Document::File> CurvePlots(std::span<const Runs> groups) {
            Plot{"Reward in training", "reward a step", &v1::CurvePoint::reward_per_step},
            Plot{"Falls in training", "falls in 1,000 steps", &v1::CurvePoint::falls_per_1000_steps},
            Plot{"Entropy of the policy", "nats", &v1::CurvePoint::entropy},
+           Plot{"Cost of the best actions", "cost of an episode", &v1::CurvePoint::cost},
        }) {
+    const auto& first = groups[0][0].curve();
+    if (figure == &v1::CurvePoint::cost && (first.empty() || !first[0].has_cost())) continue;
     std::vector<Series> lines;
     lines.reserve(groups.size());
     for (const Runs runs : groups) {
@@ -109,6 +113,7 @@ Table SettingsTable(const v1::Learner& learner) {
   Table table = {{"setting", "value"}};
   for (int i = 0; i < v1::Learner::descriptor()->field_count(); ++i) {
     const google::protobuf::FieldDescriptor* field = v1::Learner::descriptor()->field(i);
+    if (field->has_presence() && !v1::Learner::GetReflection()->HasField(learner, field)) continue;
     std::string value = absl::StrJoin(learner.hidden(), ", ");
     if (!field->is_repeated()) {
       google::protobuf::TextFormat::PrintFieldValueToString(learner, field, -1, &value);

@@ -6,6 +6,7 @@
 #include "base/status.h"
 #include "configs/config.h"
 #include "env/batch/state.h"
+#include "env/batch/terms.h"
 #include "env/rules/events.h"
 #include "env/rules/hash.h"
 #include "eval/run/metrics.h"
@@ -17,6 +18,10 @@ namespace {
 // `outcome` is a record, or one of its players.
 absl::Status CheckEnded(const auto& outcome) {
   XW_RETURN_IF_ERROR(CheckRange("a score", outcome.score(), 0, 1e12));
+  for (int i = 0; outcome.has_totals() && i < kTotalCount; ++i) {
+    XW_RETURN_IF_ERROR(
+        CheckRange(TotalName(i), TotalOf(outcome.totals(), i), -kLargestTotal, kLargestTotal));
+  }
   const bool ended = outcome.ending() != v1::RUNNING && v1::Ending_IsValid(outcome.ending());
   return ended ? absl::OkStatus() : Invalid("its episode has no ending");
 }
@@ -91,8 +96,9 @@ absl::Status CheckReport(const v1::Report& report) {
 absl::Status CheckMeans(const v1::Report& report) {
   for (const v1::AgentSummary& agent : report.agents()) {
     for (const Metric& metric : Metrics()) {
+      if (!metric.CheckHas(agent).ok()) continue;
       const double mean = metric.MeanOver(agent, agent.records_size());
-      if (std::abs(metric.reported(agent) - mean) <= 1e-9 * std::abs(mean)) continue;
+      if (std::abs(metric.reported(agent) - mean) <= 1e-9 * (std::abs(mean) + 1e-6)) continue;
       return Invalid(agent.name(), " has a mean ", metric.name, " of ", metric.reported(agent),
                      ", but its records give ", mean);
     }

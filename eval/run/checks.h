@@ -29,6 +29,11 @@ absl::Status CheckReport(const v1::Report& report);
 // Refuses a report whose means are not those of its records.
 absl::Status CheckMeans(const v1::Report& report);
 
+// It is false for a run that an earlier release made or began.
+inline bool HaveTotals(const Records& records) {
+  return std::ranges::all_of(records, &v1::EpisodeRecord::has_totals);
+}
+
 }  // namespace xworld
 
 #endif  // XWORLD_EVAL_RUN_CHECKS_H_

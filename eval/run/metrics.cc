@@ -10,6 +10,16 @@ namespace {
 using enum Metric::Kind;
 using enum Metric::Better;
 
+template <double (v1::Totals::*kTotal)() const>
+constexpr Metric Total(std::string_view name, Metric::Better better) {
+  return {name,
+          kAmount,
+          better,
+          [](const v1::EpisodeRecord& episode) { return (episode.totals().*kTotal)(); },
+          [](const v1::AgentSummary& agent) { return (agent.totals().*kTotal)(); },
+          /*is_total=*/true};
+}
+
 constexpr Metric kMetrics[] = {
     {"score", kScore, kHigher, [](const auto& episode) { return episode.score(); },
      [](const auto& agent) { return agent.score().mean(); }},
@@ -18,9 +28,26 @@ constexpr Metric kMetrics[] = {
      [](const auto& agent) { return 1.0 * agent.endings().time_limit() / agent.episodes(); }},
     {"contacts", kAmount, kLower, [](const auto& episode) { return 1.0 * episode.contacts(); },
      [](const auto& agent) { return agent.contacts_per_episode(); }},
+    Total<&v1::Totals::cost>("cost", kLower),
+    Total<&v1::Totals::progress>("progress", kHigher),
+    Total<&v1::Totals::contact>("contact", kLower),
+    Total<&v1::Totals::fall>("fall", kLower),
+    Total<&v1::Totals::place>("place", kHigher),
+    Total<&v1::Totals::time>("time", kHigher),
+    Total<&v1::Totals::near>("near", kLower),
+    Total<&v1::Totals::edge>("edge", kLower),
+    Total<&v1::Totals::air>("air", kLower),
+    Total<&v1::Totals::lateral>("lateral", kLower),
+    Total<&v1::Totals::steer>("steer", kLower),
 };
 
 }  // namespace
+
+absl::Status Metric::CheckHas(const v1::AgentSummary& agent) const {
+  if (!is_total || agent.has_totals()) return absl::OkStatus();
+  return Invalid(agent.name(), " has no totals of ", name,
+                 ", since an earlier release played it; evaluate it again");
+}
 
 double Metric::MeanOver(const v1::AgentSummary& agent, int episodes) const {
   double sum = 0;

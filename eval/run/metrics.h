@@ -13,12 +13,17 @@
 
 namespace xworld {
 
+inline constexpr double kLargestTotal = 1e20;
+
 struct Metric {
   // A score and a share have a perfect value, and an amount has none.
   enum class Kind : uint8_t { kScore, kShare, kAmount };
   enum class Better : int8_t { kLower = -1, kHigher = 1 };
 
   bool higher_is_better() const { return better == Better::kHigher; }
+
+  // Refuses an agent of a run that has no totals, if this is one of those.
+  absl::Status CheckHas(const v1::AgentSummary& agent) const;
 
   // The mean of the agent's first records.
   double MeanOver(const v1::AgentSummary& agent, int episodes) const;
@@ -29,6 +34,7 @@ struct Metric {
   double (*of)(const v1::EpisodeRecord&);
   // The mean as a summary has it, which may have come without its records.
   double (*reported)(const v1::AgentSummary&);
+  bool is_total = false;
 };
 
 // The score comes first.

@@ -66,8 +66,9 @@ absl::Status CheckLeavesWorldAlone(const Config& config) {
   const std::string changes =
       Differences(WorldOf(config), "the config", WorldOf(DefaultConfig()), "the suite");
   if (changes.empty()) return absl::OkStatus();
-  return Invalid("with a suite the config may set only observation, camera, action and reward:\n",
-                 changes);
+  return Invalid(
+      "with a suite the config may set only observation, camera, action, reward and cost:\n",
+      changes);
 }
 
 }  // namespace
@@ -85,6 +86,8 @@ v1::Config WorldOf(v1::Config config) {
   config.clear_camera();
   config.clear_action();
   config.clear_reward();
+  config.clear_cost();
+  config.clear_max_objects();
   return config;
 }
 

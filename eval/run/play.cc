@@ -23,6 +23,7 @@ SeedList::SeedList(Engine& engine, const v1::Spec& view, std::vector<uint64_t> s
       all_(view),
       joint_policy_(engine) {
   std::iota(idle_.begin(), idle_.end(), 0);
+  engine.KeepTallies();
 }
 
 absl::Status SeedList::SetStarts(const v1::Starts& starts) {
@@ -69,6 +70,9 @@ absl::Status SeedList::Step(std::string_view actions) {
   XW_RETURN_IF_ERROR(Play(moves_.actions));
   for (const int32_t slot : idle_) {
     all_.reward()[slot] = 0;
+    if (all_.cost() != nullptr) all_.cost()[slot] = 0;
+    if (all_.terms() != nullptr)
+      std::fill_n(all_.terms() + ptrdiff_t{slot} * kTermCount, kTermCount, 0.0f);
     all_.terminated()[slot] = all_.truncated()[slot] = false;
   }
   XW_RETURN_IF_ERROR(Refill());
@@ -123,7 +127,8 @@ absl::Status SeedList::Retire() {
     if (!engine_.Over(busy_[row])) continue;
     v1::Episode& episode = news_.ended.emplace_back();
     episode.set_index(static_cast<int32_t>(playing_[busy_[row]]));
-    *episode.mutable_record() = Outcome::Of(engine_.game(busy_[row])).ToRecord();
+    *episode.mutable_record() =
+        Outcome::Of(engine_.game(busy_[row])).ToRecord(engine_.tallies(busy_[row]));
     if (recorder_ != nullptr) episode.set_replay(std::move(replays[busy_[row]]));
     idle_.push_back(busy_[row]);
     busy_[row] = busy_.back();

@@ -44,6 +44,8 @@ std::vector<double> Leads(const v1::AgentSummary& agent, const v1::AgentSummary&
 
 absl::StatusOr<v1::Comparison> Compare(const v1::AgentSummary& agent,
                                        const v1::AgentSummary& baseline, const Metric& metric) {
+  XW_RETURN_IF_ERROR(metric.CheckHas(agent));
+  XW_RETURN_IF_ERROR(metric.CheckHas(baseline));
   const std::vector<double> leads = Leads(agent, baseline, metric);
   const auto alike =
       std::ranges::mismatch(agent.records(), baseline.records(), {},
@@ -63,7 +65,7 @@ absl::StatusOr<v1::Comparison> Compare(const v1::AgentSummary& agent,
   // Either one might have nothing where the other is at its usual. One that has never survived, or
   // never had a contact, might do so once.
   const auto usual = [&](const v1::AgentSummary& each) {
-    return std::max(metric.MeanOver(each, comparison.episodes()),
+    return std::max(std::abs(metric.MeanOver(each, comparison.episodes())),
                     metric.kind == Metric::Kind::kScore ? 0.0 : 1.0);
   };
   const Extremes extremes = {-usual(baseline), usual(agent)};

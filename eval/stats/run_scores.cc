@@ -165,8 +165,10 @@ class Sorter {
         return Invalid("each of its agents would count as a training run, but ", agent.name(),
                        " is built in; evaluate that apart");
       }
+      XW_RETURN_IF_ERROR(metric_.CheckHas(agent));
       const double mean = metric_.reported(agent);
-      XW_RETURN_IF_ERROR(CheckRange(absl::StrCat("a mean ", metric_.name), mean, 0, 1e12));
+      XW_RETURN_IF_ERROR(CheckRange(absl::StrCat("a mean ", metric_.name), mean, 0,
+                                    metric_.is_total ? kLargestTotal : 1e12));
       if (++count_ > kMaxRunScores) {
         return Invalid("there are more than ", kMaxRunScores, " scores");
       }

@@ -8,6 +8,7 @@
 
 #include "base/status.h"
 #include "base/version.h"
+#include "env/batch/terms.h"
 #include "eval/run/checks.h"
 #include "eval/stats/compare.h"
 #include "eval/stats/intervals.h"
@@ -90,6 +91,12 @@ void Summarise(v1::AgentSummary& summary) {
   *summary.mutable_endings() = CountEndings(episodes);
   PickEpisodes(episodes, summary);
   summary.set_contacts_per_episode(Mean(contacts));
+  summary.clear_totals();
+  for (int i = 0; i < kTotalCount && HaveTotals(episodes); ++i) {
+    double sum = 0;
+    for (const v1::EpisodeRecord& episode : episodes) sum += TotalOf(episode.totals(), i);
+    SetTotal(i, sum / episodes.size(), *summary.mutable_totals());
+  }
   for (const double distance : {1e3, 2e3, 5e3, 1e4, 2e4, 3e4, 4e4, 5e4, 6e4, 7e4}) {
     v1::Survival& survival = *summary.add_survival();
     survival.set_distance(distance);

@@ -34,6 +34,7 @@ from xworld._messages import (
     Player,
     Slab,
     Spec,
+    Totals,
     Vec3,
 )
 
@@ -65,6 +66,7 @@ __all__ = [
     "ServerError",
     "Slab",
     "Spec",
+    "Totals",
     "Tournament",
     "TrainingRun",
     "Transitions",

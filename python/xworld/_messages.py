@@ -22,6 +22,7 @@ _EXPORTED = {
     "Player",
     "Slab",
     "Spec",
+    "Totals",
     "Vec3",
 }
 _pool = descriptor_pool.DescriptorPool()

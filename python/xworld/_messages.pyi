@@ -8,7 +8,7 @@ from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 
 class Config(_message.Message):
-    __slots__ = ("rules_version", "observation_version", "frame_skip", "max_frames", "extra", "weather", "rivals", "meteor_interval", "min_meteor_interval", "shake", "action", "observation", "reward", "camera", "observation_dtype", "physics", "players")
+    __slots__ = ("rules_version", "observation_version", "frame_skip", "max_frames", "extra", "weather", "rivals", "meteor_interval", "min_meteor_interval", "shake", "action", "observation", "reward", "camera", "observation_dtype", "physics", "players", "cost", "max_objects")
     class Weather(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         CYCLE: _ClassVar[Config.Weather]
@@ -28,9 +28,11 @@ class Config(_message.Message):
         STATE: _ClassVar[Config.Observation]
         PIXELS: _ClassVar[Config.Observation]
         BOTH: _ClassVar[Config.Observation]
+        OBJECTS: _ClassVar[Config.Observation]
     STATE: Config.Observation
     PIXELS: Config.Observation
     BOTH: Config.Observation
+    OBJECTS: Config.Observation
     class Dtype(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         FLOAT32: _ClassVar[Config.Dtype]
@@ -77,16 +79,51 @@ class Config(_message.Message):
         renderer: Config.Camera.Renderer
         def __init__(self, width: _Optional[int] = ..., height: _Optional[int] = ..., view: _Optional[_Union[Config.Camera.View, str]] = ..., channels: _Optional[_Iterable[_Union[Config.Camera.Channel, str]]] = ..., renderer: _Optional[_Union[Config.Camera.Renderer, str]] = ...) -> None: ...
     class Reward(_message.Message):
-        __slots__ = ("progress", "contact", "fall", "place")
+        __slots__ = ("progress", "contact", "fall", "place", "time", "near", "edge", "air", "lateral", "steer")
         PROGRESS_FIELD_NUMBER: _ClassVar[int]
         CONTACT_FIELD_NUMBER: _ClassVar[int]
         FALL_FIELD_NUMBER: _ClassVar[int]
         PLACE_FIELD_NUMBER: _ClassVar[int]
+        TIME_FIELD_NUMBER: _ClassVar[int]
+        NEAR_FIELD_NUMBER: _ClassVar[int]
+        EDGE_FIELD_NUMBER: _ClassVar[int]
+        AIR_FIELD_NUMBER: _ClassVar[int]
+        LATERAL_FIELD_NUMBER: _ClassVar[int]
+        STEER_FIELD_NUMBER: _ClassVar[int]
         progress: float
         contact: float
         fall: float
         place: float
-        def __init__(self, progress: _Optional[float] = ..., contact: _Optional[float] = ..., fall: _Optional[float] = ..., place: _Optional[float] = ...) -> None: ...
+        time: float
+        near: float
+        edge: float
+        air: float
+        lateral: float
+        steer: float
+        def __init__(self, progress: _Optional[float] = ..., contact: _Optional[float] = ..., fall: _Optional[float] = ..., place: _Optional[float] = ..., time: _Optional[float] = ..., near: _Optional[float] = ..., edge: _Optional[float] = ..., air: _Optional[float] = ..., lateral: _Optional[float] = ..., steer: _Optional[float] = ...) -> None: ...
+    class Cost(_message.Message):
+        __slots__ = ("progress", "contact", "fall", "place", "time", "near", "edge", "air", "lateral", "steer")
+        PROGRESS_FIELD_NUMBER: _ClassVar[int]
+        CONTACT_FIELD_NUMBER: _ClassVar[int]
+        FALL_FIELD_NUMBER: _ClassVar[int]
+        PLACE_FIELD_NUMBER: _ClassVar[int]
+        TIME_FIELD_NUMBER: _ClassVar[int]
+        NEAR_FIELD_NUMBER: _ClassVar[int]
+        EDGE_FIELD_NUMBER: _ClassVar[int]
+        AIR_FIELD_NUMBER: _ClassVar[int]
+        LATERAL_FIELD_NUMBER: _ClassVar[int]
+        STEER_FIELD_NUMBER: _ClassVar[int]
+        progress: float
+        contact: float
+        fall: float
+        place: float
+        time: float
+        near: float
+        edge: float
+        air: float
+        lateral: float
+        steer: float
+        def __init__(self, progress: _Optional[float] = ..., contact: _Optional[float] = ..., fall: _Optional[float] = ..., place: _Optional[float] = ..., time: _Optional[float] = ..., near: _Optional[float] = ..., edge: _Optional[float] = ..., air: _Optional[float] = ..., lateral: _Optional[float] = ..., steer: _Optional[float] = ...) -> None: ...
     class Physics(_message.Message):
         __slots__ = ("gravity", "power", "grip", "road_width", "wind", "action_delay")
         GRAVITY_FIELD_NUMBER: _ClassVar[int]
@@ -119,6 +156,8 @@ class Config(_message.Message):
     OBSERVATION_DTYPE_FIELD_NUMBER: _ClassVar[int]
     PHYSICS_FIELD_NUMBER: _ClassVar[int]
     PLAYERS_FIELD_NUMBER: _ClassVar[int]
+    COST_FIELD_NUMBER: _ClassVar[int]
+    MAX_OBJECTS_FIELD_NUMBER: _ClassVar[int]
     rules_version: int
     observation_version: int
     frame_skip: int
@@ -136,7 +175,9 @@ class Config(_message.Message):
     observation_dtype: Config.Dtype
     physics: Config.Physics
     players: int
-    def __init__(self, rules_version: _Optional[int] = ..., observation_version: _Optional[int] = ..., frame_skip: _Optional[int] = ..., max_frames: _Optional[int] = ..., extra: _Optional[bool] = ..., weather: _Optional[_Union[Config.Weather, str]] = ..., rivals: _Optional[int] = ..., meteor_interval: _Optional[int] = ..., min_meteor_interval: _Optional[int] = ..., shake: _Optional[float] = ..., action: _Optional[_Union[Config.Action, str]] = ..., observation: _Optional[_Union[Config.Observation, str]] = ..., reward: _Optional[_Union[Config.Reward, _Mapping]] = ..., camera: _Optional[_Union[Config.Camera, _Mapping]] = ..., observation_dtype: _Optional[_Union[Config.Dtype, str]] = ..., physics: _Optional[_Union[Config.Physics, _Mapping]] = ..., players: _Optional[int] = ...) -> None: ...
+    cost: Config.Cost
+    max_objects: int
+    def __init__(self, rules_version: _Optional[int] = ..., observation_version: _Optional[int] = ..., frame_skip: _Optional[int] = ..., max_frames: _Optional[int] = ..., extra: _Optional[bool] = ..., weather: _Optional[_Union[Config.Weather, str]] = ..., rivals: _Optional[int] = ..., meteor_interval: _Optional[int] = ..., min_meteor_interval: _Optional[int] = ..., shake: _Optional[float] = ..., action: _Optional[_Union[Config.Action, str]] = ..., observation: _Optional[_Union[Config.Observation, str]] = ..., reward: _Optional[_Union[Config.Reward, _Mapping]] = ..., camera: _Optional[_Union[Config.Camera, _Mapping]] = ..., observation_dtype: _Optional[_Union[Config.Dtype, str]] = ..., physics: _Optional[_Union[Config.Physics, _Mapping]] = ..., players: _Optional[int] = ..., cost: _Optional[_Union[Config.Cost, _Mapping]] = ..., max_objects: _Optional[int] = ...) -> None: ...
 
 class ConfigText(_message.Message):
     __slots__ = ("preset", "json", "textproto", "setting")
@@ -270,8 +311,34 @@ class GameState(_message.Message):
     players: _containers.RepeatedCompositeFieldContainer[Player]
     def __init__(self, frame: _Optional[int] = ..., score: _Optional[float] = ..., origin_z: _Optional[float] = ..., cars: _Optional[_Iterable[_Union[Car, _Mapping]]] = ..., meteors: _Optional[_Iterable[_Union[Meteor, _Mapping]]] = ..., slabs: _Optional[_Iterable[_Union[Slab, _Mapping]]] = ..., episode_seed: _Optional[int] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., tag: _Optional[int] = ..., ending: _Optional[_Union[Ending, str]] = ..., contacts: _Optional[int] = ..., last_contact: _Optional[_Union[Contact, _Mapping]] = ..., sank_beside_road: _Optional[bool] = ..., meteors_spawned: _Optional[int] = ..., spawn_wait: _Optional[int] = ..., window_start: _Optional[int] = ..., played_past_limits: _Optional[bool] = ..., players: _Optional[_Iterable[_Union[Player, _Mapping]]] = ...) -> None: ...
 
+class Totals(_message.Message):
+    __slots__ = ("progress", "contact", "fall", "place", "time", "near", "edge", "air", "lateral", "steer", "cost")
+    PROGRESS_FIELD_NUMBER: _ClassVar[int]
+    CONTACT_FIELD_NUMBER: _ClassVar[int]
+    FALL_FIELD_NUMBER: _ClassVar[int]
+    PLACE_FIELD_NUMBER: _ClassVar[int]
+    TIME_FIELD_NUMBER: _ClassVar[int]
+    NEAR_FIELD_NUMBER: _ClassVar[int]
+    EDGE_FIELD_NUMBER: _ClassVar[int]
+    AIR_FIELD_NUMBER: _ClassVar[int]
+    LATERAL_FIELD_NUMBER: _ClassVar[int]
+    STEER_FIELD_NUMBER: _ClassVar[int]
+    COST_FIELD_NUMBER: _ClassVar[int]
+    progress: float
+    contact: float
+    fall: float
+    place: float
+    time: float
+    near: float
+    edge: float
+    air: float
+    lateral: float
+    steer: float
+    cost: float
+    def __init__(self, progress: _Optional[float] = ..., contact: _Optional[float] = ..., fall: _Optional[float] = ..., place: _Optional[float] = ..., time: _Optional[float] = ..., near: _Optional[float] = ..., edge: _Optional[float] = ..., air: _Optional[float] = ..., lateral: _Optional[float] = ..., steer: _Optional[float] = ..., cost: _Optional[float] = ...) -> None: ...
+
 class Player(_message.Message):
-    __slots__ = ("score", "ending", "contacts", "last_contact", "sank_beside_road", "sank_behind_road", "last_frame", "grid_slot", "place")
+    __slots__ = ("score", "ending", "contacts", "last_contact", "sank_beside_road", "sank_behind_road", "last_frame", "grid_slot", "place", "totals")
     SCORE_FIELD_NUMBER: _ClassVar[int]
     ENDING_FIELD_NUMBER: _ClassVar[int]
     CONTACTS_FIELD_NUMBER: _ClassVar[int]
@@ -281,6 +348,7 @@ class Player(_message.Message):
     LAST_FRAME_FIELD_NUMBER: _ClassVar[int]
     GRID_SLOT_FIELD_NUMBER: _ClassVar[int]
     PLACE_FIELD_NUMBER: _ClassVar[int]
+    TOTALS_FIELD_NUMBER: _ClassVar[int]
     score: float
     ending: Ending
     contacts: int
@@ -290,7 +358,8 @@ class Player(_message.Message):
     last_frame: int
     grid_slot: int
     place: int
-    def __init__(self, score: _Optional[float] = ..., ending: _Optional[_Union[Ending, str]] = ..., contacts: _Optional[int] = ..., last_contact: _Optional[_Union[Contact, _Mapping]] = ..., sank_beside_road: _Optional[bool] = ..., sank_behind_road: _Optional[bool] = ..., last_frame: _Optional[int] = ..., grid_slot: _Optional[int] = ..., place: _Optional[int] = ...) -> None: ...
+    totals: Totals
+    def __init__(self, score: _Optional[float] = ..., ending: _Optional[_Union[Ending, str]] = ..., contacts: _Optional[int] = ..., last_contact: _Optional[_Union[Contact, _Mapping]] = ..., sank_beside_road: _Optional[bool] = ..., sank_behind_road: _Optional[bool] = ..., last_frame: _Optional[int] = ..., grid_slot: _Optional[int] = ..., place: _Optional[int] = ..., totals: _Optional[_Union[Totals, _Mapping]] = ...) -> None: ...
 
 class Vec3(_message.Message):
     __slots__ = ("x", "y", "z")
@@ -375,20 +444,22 @@ class Contact(_message.Message):
 class Checkpoint(_message.Message):
     __slots__ = ("config", "autoreset", "slots", "opponents", "frame_stacks")
     class Slot(_message.Message):
-        __slots__ = ("game", "next_config", "next_tag", "last_seed", "redraws", "agents")
+        __slots__ = ("game", "next_config", "next_tag", "last_seed", "redraws", "agents", "tallies")
         GAME_FIELD_NUMBER: _ClassVar[int]
         NEXT_CONFIG_FIELD_NUMBER: _ClassVar[int]
         NEXT_TAG_FIELD_NUMBER: _ClassVar[int]
         LAST_SEED_FIELD_NUMBER: _ClassVar[int]
         REDRAWS_FIELD_NUMBER: _ClassVar[int]
         AGENTS_FIELD_NUMBER: _ClassVar[int]
+        TALLIES_FIELD_NUMBER: _ClassVar[int]
         game: GameState
         next_config: Config
         next_tag: int
         last_seed: int
         redraws: int
         agents: bytes
-        def __init__(self, game: _Optional[_Union[GameState, _Mapping]] = ..., next_config: _Optional[_Union[Config, _Mapping]] = ..., next_tag: _Optional[int] = ..., last_seed: _Optional[int] = ..., redraws: _Optional[int] = ..., agents: _Optional[bytes] = ...) -> None: ...
+        tallies: _containers.RepeatedScalarFieldContainer[float]
+        def __init__(self, game: _Optional[_Union[GameState, _Mapping]] = ..., next_config: _Optional[_Union[Config, _Mapping]] = ..., next_tag: _Optional[int] = ..., last_seed: _Optional[int] = ..., redraws: _Optional[int] = ..., agents: _Optional[bytes] = ..., tallies: _Optional[_Iterable[float]] = ...) -> None: ...
     CONFIG_FIELD_NUMBER: _ClassVar[int]
     AUTORESET_FIELD_NUMBER: _ClassVar[int]
     SLOTS_FIELD_NUMBER: _ClassVar[int]
@@ -558,7 +629,7 @@ class Replay(_message.Message):
     def __init__(self, config: _Optional[_Union[Config, _Mapping]] = ..., tag: _Optional[int] = ..., episode_seed: _Optional[int] = ..., state: _Optional[_Union[GameState, _Mapping]] = ..., actions: _Optional[bytes] = ..., hash_period: _Optional[int] = ..., hashes: _Optional[_Iterable[int]] = ..., outcome: _Optional[_Union[EpisodeRecord, _Mapping]] = ...) -> None: ...
 
 class EpisodeRecord(_message.Message):
-    __slots__ = ("episode_seed", "score", "ending", "last_frame", "contacts", "last_contact", "physics", "players")
+    __slots__ = ("episode_seed", "score", "ending", "last_frame", "contacts", "last_contact", "physics", "players", "totals")
     class Physics(_message.Message):
         __slots__ = ("gravity", "power", "grip", "road_width", "wind", "action_delay")
         GRAVITY_FIELD_NUMBER: _ClassVar[int]
@@ -582,6 +653,7 @@ class EpisodeRecord(_message.Message):
     LAST_CONTACT_FIELD_NUMBER: _ClassVar[int]
     PHYSICS_FIELD_NUMBER: _ClassVar[int]
     PLAYERS_FIELD_NUMBER: _ClassVar[int]
+    TOTALS_FIELD_NUMBER: _ClassVar[int]
     episode_seed: int
     score: float
     ending: Ending
@@ -590,7 +662,8 @@ class EpisodeRecord(_message.Message):
     last_contact: Contact
     physics: EpisodeRecord.Physics
     players: _containers.RepeatedCompositeFieldContainer[Player]
-    def __init__(self, episode_seed: _Optional[int] = ..., score: _Optional[float] = ..., ending: _Optional[_Union[Ending, str]] = ..., last_frame: _Optional[int] = ..., contacts: _Optional[int] = ..., last_contact: _Optional[_Union[Contact, _Mapping]] = ..., physics: _Optional[_Union[EpisodeRecord.Physics, _Mapping]] = ..., players: _Optional[_Iterable[_Union[Player, _Mapping]]] = ...) -> None: ...
+    totals: Totals
+    def __init__(self, episode_seed: _Optional[int] = ..., score: _Optional[float] = ..., ending: _Optional[_Union[Ending, str]] = ..., last_frame: _Optional[int] = ..., contacts: _Optional[int] = ..., last_contact: _Optional[_Union[Contact, _Mapping]] = ..., physics: _Optional[_Union[EpisodeRecord.Physics, _Mapping]] = ..., players: _Optional[_Iterable[_Union[Player, _Mapping]]] = ..., totals: _Optional[_Union[Totals, _Mapping]] = ...) -> None: ...
 
 class Starts(_message.Message):
     __slots__ = ("states", "of_seeds")
@@ -643,7 +716,7 @@ class Event(_message.Message):
     def __init__(self, kind: _Optional[_Union[Event.Kind, str]] = ..., frame: _Optional[int] = ..., score: _Optional[float] = ..., player: _Optional[int] = ...) -> None: ...
 
 class Verdict(_message.Message):
-    __slots__ = ("verified", "problem", "divergence", "config", "tag", "staged", "first_frame", "steps", "outcome", "timeline", "start_hash", "path")
+    __slots__ = ("verified", "problem", "divergence", "config", "tag", "staged", "first_frame", "steps", "outcome", "timeline", "start_hash", "totals", "path")
     class Divergence(_message.Message):
         __slots__ = ("first_step", "last_step", "first_frame", "last_frame")
         FIRST_STEP_FIELD_NUMBER: _ClassVar[int]
@@ -666,6 +739,7 @@ class Verdict(_message.Message):
     OUTCOME_FIELD_NUMBER: _ClassVar[int]
     TIMELINE_FIELD_NUMBER: _ClassVar[int]
     START_HASH_FIELD_NUMBER: _ClassVar[int]
+    TOTALS_FIELD_NUMBER: _ClassVar[int]
     PATH_FIELD_NUMBER: _ClassVar[int]
     verified: bool
     problem: str
@@ -678,8 +752,9 @@ class Verdict(_message.Message):
     outcome: EpisodeRecord
     timeline: _containers.RepeatedCompositeFieldContainer[Event]
     start_hash: int
+    totals: _containers.RepeatedCompositeFieldContainer[Totals]
     path: str
-    def __init__(self, verified: _Optional[bool] = ..., problem: _Optional[str] = ..., divergence: _Optional[_Union[Verdict.Divergence, _Mapping]] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., tag: _Optional[int] = ..., staged: _Optional[bool] = ..., first_frame: _Optional[int] = ..., steps: _Optional[int] = ..., outcome: _Optional[_Union[EpisodeRecord, _Mapping]] = ..., timeline: _Optional[_Iterable[_Union[Event, _Mapping]]] = ..., start_hash: _Optional[int] = ..., path: _Optional[str] = ...) -> None: ...
+    def __init__(self, verified: _Optional[bool] = ..., problem: _Optional[str] = ..., divergence: _Optional[_Union[Verdict.Divergence, _Mapping]] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., tag: _Optional[int] = ..., staged: _Optional[bool] = ..., first_frame: _Optional[int] = ..., steps: _Optional[int] = ..., outcome: _Optional[_Union[EpisodeRecord, _Mapping]] = ..., timeline: _Optional[_Iterable[_Union[Event, _Mapping]]] = ..., start_hash: _Optional[int] = ..., totals: _Optional[_Iterable[_Union[Totals, _Mapping]]] = ..., path: _Optional[str] = ...) -> None: ...
 
 class Verdicts(_message.Message):
     __slots__ = ("replays", "runs")
@@ -853,7 +928,7 @@ class Survival(_message.Message):
     def __init__(self, distance: _Optional[float] = ..., share: _Optional[float] = ...) -> None: ...
 
 class AgentSummary(_message.Message):
-    __slots__ = ("name", "episodes", "score", "endings", "steps_per_second", "survival", "contacts_per_episode", "records", "sees_true_state", "worst_episodes", "replay_folder", "fingerprint", "typical_episodes")
+    __slots__ = ("name", "episodes", "score", "endings", "steps_per_second", "survival", "contacts_per_episode", "records", "sees_true_state", "worst_episodes", "replay_folder", "fingerprint", "typical_episodes", "totals")
     NAME_FIELD_NUMBER: _ClassVar[int]
     EPISODES_FIELD_NUMBER: _ClassVar[int]
     SCORE_FIELD_NUMBER: _ClassVar[int]
@@ -867,6 +942,7 @@ class AgentSummary(_message.Message):
     REPLAY_FOLDER_FIELD_NUMBER: _ClassVar[int]
     FINGERPRINT_FIELD_NUMBER: _ClassVar[int]
     TYPICAL_EPISODES_FIELD_NUMBER: _ClassVar[int]
+    TOTALS_FIELD_NUMBER: _ClassVar[int]
     name: str
     episodes: int
     score: ScoreSummary
@@ -880,7 +956,8 @@ class AgentSummary(_message.Message):
     replay_folder: str
     fingerprint: str
     typical_episodes: _containers.RepeatedScalarFieldContainer[int]
-    def __init__(self, name: _Optional[str] = ..., episodes: _Optional[int] = ..., score: _Optional[_Union[ScoreSummary, _Mapping]] = ..., endings: _Optional[_Union[EndingCounts, _Mapping]] = ..., steps_per_second: _Optional[float] = ..., survival: _Optional[_Iterable[_Union[Survival, _Mapping]]] = ..., contacts_per_episode: _Optional[float] = ..., records: _Optional[_Iterable[_Union[EpisodeRecord, _Mapping]]] = ..., sees_true_state: _Optional[bool] = ..., worst_episodes: _Optional[_Iterable[int]] = ..., replay_folder: _Optional[str] = ..., fingerprint: _Optional[str] = ..., typical_episodes: _Optional[_Iterable[int]] = ...) -> None: ...
+    totals: Totals
+    def __init__(self, name: _Optional[str] = ..., episodes: _Optional[int] = ..., score: _Optional[_Union[ScoreSummary, _Mapping]] = ..., endings: _Optional[_Union[EndingCounts, _Mapping]] = ..., steps_per_second: _Optional[float] = ..., survival: _Optional[_Iterable[_Union[Survival, _Mapping]]] = ..., contacts_per_episode: _Optional[float] = ..., records: _Optional[_Iterable[_Union[EpisodeRecord, _Mapping]]] = ..., sees_true_state: _Optional[bool] = ..., worst_episodes: _Optional[_Iterable[int]] = ..., replay_folder: _Optional[str] = ..., fingerprint: _Optional[str] = ..., typical_episodes: _Optional[_Iterable[int]] = ..., totals: _Optional[_Union[Totals, _Mapping]] = ...) -> None: ...
 
 class Comparison(_message.Message):
     __slots__ = ("agent", "baseline", "difference", "difference_interval", "probability_of_improvement", "probability_interval", "run", "baseline_run", "episodes")
@@ -1114,7 +1191,7 @@ class Standings(_message.Message):
     def __init__(self, agents: _Optional[_Iterable[_Union[Standings.Agent, _Mapping]]] = ..., head_to_head: _Optional[_Iterable[_Union[Standings.HeadToHead, _Mapping]]] = ..., races: _Optional[int] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., config_name: _Optional[str] = ..., seed: _Optional[int] = ..., format_version: _Optional[int] = ..., records: _Optional[_Iterable[_Union[EpisodeRecord, _Mapping]]] = ..., interval_method: _Optional[int] = ...) -> None: ...
 
 class Learner(_message.Message):
-    __slots__ = ("hidden", "activation", "mirror", "num_envs", "horizon", "epochs", "minibatches", "sample_share", "discount", "gae_lambda", "clip", "value_weight", "steer_entropy", "entropy", "optimizer", "learning_rate", "muon_rate", "muon_momentum", "muon_decay", "max_gradient_norm", "warmup")
+    __slots__ = ("hidden", "activation", "mirror", "num_envs", "horizon", "epochs", "minibatches", "sample_share", "discount", "gae_lambda", "clip", "value_weight", "steer_entropy", "entropy", "optimizer", "learning_rate", "muon_rate", "muon_momentum", "muon_decay", "max_gradient_norm", "warmup", "cost_limit")
     class Activation(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         RELU: _ClassVar[Learner.Activation]
@@ -1148,6 +1225,7 @@ class Learner(_message.Message):
     MUON_DECAY_FIELD_NUMBER: _ClassVar[int]
     MAX_GRADIENT_NORM_FIELD_NUMBER: _ClassVar[int]
     WARMUP_FIELD_NUMBER: _ClassVar[int]
+    COST_LIMIT_FIELD_NUMBER: _ClassVar[int]
     hidden: _containers.RepeatedScalarFieldContainer[int]
     activation: Learner.Activation
     mirror: bool
@@ -1169,7 +1247,8 @@ class Learner(_message.Message):
     muon_decay: float
     max_gradient_norm: float
     warmup: float
-    def __init__(self, hidden: _Optional[_Iterable[int]] = ..., activation: _Optional[_Union[Learner.Activation, str]] = ..., mirror: _Optional[bool] = ..., num_envs: _Optional[int] = ..., horizon: _Optional[int] = ..., epochs: _Optional[int] = ..., minibatches: _Optional[int] = ..., sample_share: _Optional[float] = ..., discount: _Optional[float] = ..., gae_lambda: _Optional[float] = ..., clip: _Optional[float] = ..., value_weight: _Optional[float] = ..., steer_entropy: _Optional[float] = ..., entropy: _Optional[float] = ..., optimizer: _Optional[_Union[Learner.Optimizer, str]] = ..., learning_rate: _Optional[float] = ..., muon_rate: _Optional[float] = ..., muon_momentum: _Optional[float] = ..., muon_decay: _Optional[float] = ..., max_gradient_norm: _Optional[float] = ..., warmup: _Optional[float] = ...) -> None: ...
+    cost_limit: float
+    def __init__(self, hidden: _Optional[_Iterable[int]] = ..., activation: _Optional[_Union[Learner.Activation, str]] = ..., mirror: _Optional[bool] = ..., num_envs: _Optional[int] = ..., horizon: _Optional[int] = ..., epochs: _Optional[int] = ..., minibatches: _Optional[int] = ..., sample_share: _Optional[float] = ..., discount: _Optional[float] = ..., gae_lambda: _Optional[float] = ..., clip: _Optional[float] = ..., value_weight: _Optional[float] = ..., steer_entropy: _Optional[float] = ..., entropy: _Optional[float] = ..., optimizer: _Optional[_Union[Learner.Optimizer, str]] = ..., learning_rate: _Optional[float] = ..., muon_rate: _Optional[float] = ..., muon_momentum: _Optional[float] = ..., muon_decay: _Optional[float] = ..., max_gradient_norm: _Optional[float] = ..., warmup: _Optional[float] = ..., cost_limit: _Optional[float] = ...) -> None: ...
 
 class TrainingPlan(_message.Message):
     __slots__ = ("worlds", "learner", "steps", "seed", "start", "opponents", "checkpoints", "suite", "point", "folder")
@@ -1213,7 +1292,7 @@ class TrainingPlans(_message.Message):
     def __init__(self, format_version: _Optional[int] = ..., runs: _Optional[_Iterable[_Union[TrainingPlan, _Mapping]]] = ...) -> None: ...
 
 class CurvePoint(_message.Message):
-    __slots__ = ("steps", "seconds", "episodes", "score", "wins", "falls_per_1000_steps", "reward_per_step", "entropy", "value_error", "kl", "gradient_norm")
+    __slots__ = ("steps", "seconds", "episodes", "score", "wins", "falls_per_1000_steps", "reward_per_step", "entropy", "value_error", "kl", "gradient_norm", "cost", "multiplier")
     STEPS_FIELD_NUMBER: _ClassVar[int]
     SECONDS_FIELD_NUMBER: _ClassVar[int]
     EPISODES_FIELD_NUMBER: _ClassVar[int]
@@ -1225,6 +1304,8 @@ class CurvePoint(_message.Message):
     VALUE_ERROR_FIELD_NUMBER: _ClassVar[int]
     KL_FIELD_NUMBER: _ClassVar[int]
     GRADIENT_NORM_FIELD_NUMBER: _ClassVar[int]
+    COST_FIELD_NUMBER: _ClassVar[int]
+    MULTIPLIER_FIELD_NUMBER: _ClassVar[int]
     steps: int
     seconds: float
     episodes: int
@@ -1236,21 +1317,25 @@ class CurvePoint(_message.Message):
     value_error: float
     kl: float
     gradient_norm: float
-    def __init__(self, steps: _Optional[int] = ..., seconds: _Optional[float] = ..., episodes: _Optional[int] = ..., score: _Optional[float] = ..., wins: _Optional[float] = ..., falls_per_1000_steps: _Optional[float] = ..., reward_per_step: _Optional[float] = ..., entropy: _Optional[float] = ..., value_error: _Optional[float] = ..., kl: _Optional[float] = ..., gradient_norm: _Optional[float] = ...) -> None: ...
+    cost: float
+    multiplier: float
+    def __init__(self, steps: _Optional[int] = ..., seconds: _Optional[float] = ..., episodes: _Optional[int] = ..., score: _Optional[float] = ..., wins: _Optional[float] = ..., falls_per_1000_steps: _Optional[float] = ..., reward_per_step: _Optional[float] = ..., entropy: _Optional[float] = ..., value_error: _Optional[float] = ..., kl: _Optional[float] = ..., gradient_norm: _Optional[float] = ..., cost: _Optional[float] = ..., multiplier: _Optional[float] = ...) -> None: ...
 
 class TrainingRun(_message.Message):
     __slots__ = ("seed", "steps", "seconds", "policy", "name", "point", "diverged", "checkpoints", "curve", "weights", "number")
     class Score(_message.Message):
-        __slots__ = ("task", "episodes", "mean", "wins")
+        __slots__ = ("task", "episodes", "mean", "wins", "cost")
         TASK_FIELD_NUMBER: _ClassVar[int]
         EPISODES_FIELD_NUMBER: _ClassVar[int]
         MEAN_FIELD_NUMBER: _ClassVar[int]
         WINS_FIELD_NUMBER: _ClassVar[int]
+        COST_FIELD_NUMBER: _ClassVar[int]
         task: str
         episodes: int
         mean: float
         wins: float
-        def __init__(self, task: _Optional[str] = ..., episodes: _Optional[int] = ..., mean: _Optional[float] = ..., wins: _Optional[float] = ...) -> None: ...
+        cost: float
+        def __init__(self, task: _Optional[str] = ..., episodes: _Optional[int] = ..., mean: _Optional[float] = ..., wins: _Optional[float] = ..., cost: _Optional[float] = ...) -> None: ...
     class Checkpoint(_message.Message):
         __slots__ = ("steps", "scores")
         STEPS_FIELD_NUMBER: _ClassVar[int]

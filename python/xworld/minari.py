@@ -13,6 +13,7 @@ from typing import Any
 
 import gymnasium
 import minari
+import numpy as np
 from google.protobuf import json_format
 from minari.data_collector import EpisodeBuffer
 from minari.dataset.minari_dataset import parse_dataset_id
@@ -48,7 +49,8 @@ def export(
             Each run among them must be whole. If their configs differ, each episode has its own in
             its `options`, for the recovered env's `reset`.
         dataset_id: Such as "xworld/storm/planner-v0".
-        observation: "state", "pixels" or "both". With `camera`, it replaces the recorded key.
+        observation: "state", "objects", "pixels" or "both". It and `camera` replace the recorded
+            keys.
         agent: Chooses among the agents of a run that has several.
         address: With the next three, chooses a server as for `VectorEnv`.
         metadata: For Minari's `create_dataset_from_buffers`, such as `author` and `description`.
@@ -74,7 +76,7 @@ def export(
     # Minari combines only datasets whose envs' arguments are equal, so they have one spelling.
     with Env([config, changes], address=address, token_file=token_file, tls_ca=tls_ca) as resolved:
         whole = _as_dict(resolved.batch_spec.config)
-    if whole["observation"] == "STATE":
+    if whole["observation"] in {"STATE", "OBJECTS"}:
         del whole["camera"]
     with (
         contextlib.closing(gymnasium.make("xworld:XWorld-v0", config=whole)) as env,
@@ -128,4 +130,9 @@ def _as_buffers(played: Any, mixed: bool) -> Iterator[Any]:
             rewards=steps.rewards,
             terminations=steps.terminated,
             truncations=steps.truncated,
+            # Minari's infos begin with that of the reset.
+            infos={
+                "terms": np.insert(steps.terms, 0, 0, axis=0),
+                "cost": np.insert(steps.costs, 0, 0),
+            },
         )

@@ -11,7 +11,7 @@ namespace xworld::render {
 absl::StatusOr<std::unique_ptr<Engine>> CreateEngine(const EngineOptions& options,
                                                      ThreadPool& pool) {
   XW_ASSIGN_OR_RETURN(const Config config, Resolve(options.config));
-  if (config.observation() == Config::STATE) return Engine::Create(options, pool);
+  if (!HasPixels(config.observation())) return Engine::Create(options, pool);
   absl::StatusOr<std::unique_ptr<PixelSource>> camera =
       config.camera().renderer() == Camera::GL ? MakeGlRenderer(config.camera(), pool)
                                                : MakeCpuRenderer(config.camera(), pool);

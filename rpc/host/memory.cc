@@ -11,7 +11,7 @@ int64_t BytesOf(const Holdings& holdings, const v1::Spec& spec) {
   const Config& config = spec.config();
   const int64_t players = Players(config);
   const bool gl =
-      config.observation() != Config::STATE && config.camera().renderer() == Config::Camera::GL;
+      HasPixels(config.observation()) && config.camera().renderer() == Config::Camera::GL;
   const int64_t block = sizeof(Block) + (players - 1) * sizeof(PlayerRow);
   size_t row = 0;
   for (const v1::TensorSpec& result : spec.results()) row += RowBytes(result);
@@ -20,13 +20,13 @@ int64_t BytesOf(const Holdings& holdings, const v1::Spec& spec) {
 
   const std::pair<int64_t, int64_t> counts_and_sizes[] = {
       {holdings.engines, (1 << 18) + (gl ? 16 << 20 : 0)},
-      {holdings.games, block / kBlockGames + 200},
+      {holdings.games, block / kBlockGames + 300 + players * sizeof(TermTally)},
       {holdings.game_copies, sizeof(Game) + 200},
       {holdings.result_rows, row},
       {holdings.states, (12 << 10) + (players - 1) * 1500},
       {holdings.saved_games, 2 * MaxSavedGameBytes(config)},
-      {holdings.records, 256 * players},
-      {holdings.written_records, 1536 * players},
+      {holdings.records, 512 * players},
+      {holdings.written_records, 2816 * players},
       {holdings.canvas_pixels, 40},
       {holdings.replayed_frames > 0, Playback::Bytes(static_cast<int>(holdings.replayed_frames))},
       {holdings.bytes, 1},

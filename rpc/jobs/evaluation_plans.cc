@@ -19,7 +19,7 @@ namespace xworld {
 namespace {
 
 // With more, a report.json could be too large to read again, or a summary to send.
-constexpr int64_t kMaxKeptRecords = 3'000'000;
+constexpr int64_t kMaxKeptRecords = 2'000'000;
 constexpr int64_t kMaxCsvNameBytes = 256 << 20;
 
 absl::Status CheckWhoPlays(const v1::EvaluationJob& job) {
@@ -61,8 +61,9 @@ absl::Status DescribeAgents(const v1::EvaluationJob& job, Host& host, v1::Plan& 
     const Agent& agent = *hosted->agent;
     planned.set_fingerprint(agent.Fingerprint());
     planned.set_sees_true_state(agent.SeesTrueState());
-    config.set_observation(i == 0 || agent.Sees() == config.observation() ? agent.Sees()
-                                                                          : Config::BOTH);
+    const bool pixels = HasPixels(agent.Sees()) || HasPixels(config.observation());
+    const Config::Observation mixed = pixels ? Config::BOTH : Config::STATE;
+    config.set_observation(i == 0 || agent.Sees() == config.observation() ? agent.Sees() : mixed);
   }
   return absl::OkStatus();
 }

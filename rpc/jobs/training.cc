@@ -34,6 +34,8 @@ class ScoreTaker final : public JobClient {
       v1::TrainingRun::Score& score = scores.emplace_back();
       score.set_task(summary.name());
       score.set_episodes(summary.report().agents(0).episodes());
+      if (summary.report().config().has_cost())
+        score.set_cost(summary.report().agents(0).totals().cost());
       score.set_mean(summary.report().agents(0).score().mean());
     }
     update.clear_summaries();

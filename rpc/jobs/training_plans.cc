@@ -168,7 +168,7 @@ class Planner {
     XW_ASSIGN_OR_RETURN(given, Resolve(config));
     if (given.observation() != Config::STATE) {
       return Invalid(
-          "xworld train learns from the state, and not from pixels; for those, see the "
+          "xworld train learns from the state, and not from pixels or objects; for pixels, see the "
           "PyTorch example python/examples/imitate_pixels.py");
     }
     if ((given.players() > 1) != (job_.opponents_size() > 0)) {
@@ -203,6 +203,10 @@ class Planner {
     XW_ASSIGN_OR_RETURN(
         *plan.mutable_learner(),
         ResolveLearner(plan.learner(), config, start_shape_ ? &*start_shape_ : nullptr));
+    const auto has_cost = [](const auto& world) { return world.config().has_cost(); };
+    if (plan.learner().has_cost_limit() && !std::ranges::any_of(plan.worlds(), has_cost)) {
+      return Invalid("learner: cost_limit needs a config with a cost, such as cost.near=1");
+    }
     const int64_t update = StepsPerUpdate(plan.learner());
     plan.set_steps((plan.steps() + update - 1) / update * update);
     for (const v1::TrainingJob::NamedAgent& opponent : job_.opponents()) {
@@ -273,6 +277,9 @@ v1::Plan SuitePlan(const v1::TrainingPlan& training, std::string_view agent, int
   plan.set_replays("none");
   plan.mutable_config()->set_action(training.worlds(0).config().action());
   plan.mutable_config()->set_frame_skip(training.worlds(0).config().frame_skip());
+  if (const Config& config = training.worlds(0).config(); config.has_cost()) {
+    *plan.mutable_config()->mutable_cost() = config.cost();
+  }
   return plan;
 }
 

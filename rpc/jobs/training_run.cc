@@ -1,6 +1,7 @@
 #include "rpc/jobs/training_run.h"
 
 #include <algorithm>
+#include <set>
 
 #include "absl/strings/str_format.h"
 #include "base/cancel_scope.h"
@@ -10,7 +11,7 @@
 #include "eval/report/curve_files.h"
 #include "eval/report/training_report.h"
 #include "eval/run/training_folder.h"
-#include "rpc/jobs/play_list.h"
+#include "rpc/jobs/training_trial.h"
 #include "train/recipe.h"
 
 namespace xworld {
@@ -19,7 +20,6 @@ namespace {
 constexpr auto kSavingPeriod = std::chrono::seconds(5);
 // They fill one block of the engine, and so cost no more than one episode would.
 constexpr int kPreviewEpisodes = kBlockGames;
-constexpr int kLongestPreview = 100'000;  // In frames.
 
 }  // namespace
 
@@ -94,7 +94,8 @@ absl::Status TrainingRun::Advance(Clock::time_point until, ThreadPool& pool) {
                        " steps. Lower learner.learning_rate and learner.muon_rate."));
     }
     if (!point) continue;
-    *run.add_curve() = *point;
+    v1::CurvePoint& added = *run.add_curve() = *point;
+    if (plan_.learner().has_cost_limit()) XW_RETURN_IF_ERROR(FollowCost(added));
     run.set_steps(point->steps());
     run.set_seconds(point->seconds());
     if (run.steps() == next_checkpoint) {
@@ -113,10 +114,16 @@ absl::Status TrainingRun::MakeCheckpoint(int64_t steps, ThreadPool& pool) {
   v1::TrainingRun::Checkpoint& checkpoint = *state_.mutable_run()->add_checkpoints();
   checkpoint.set_steps(steps);
   awaits_scores_ = !plan_.suite().empty();
-  std::vector<absl::StatusOr<Preview>> previews(awaits_scores_ ? 1 : plan_.worlds_size());
-  pool.ForEach(static_cast<int>(previews.size()),
-               [&](int i) { previews[i] = Try(plan_.worlds(i)); });
-  for (const absl::StatusOr<Preview>& preview : previews) {
+  std::vector<const v1::TrainingPlan::World*> worlds;
+  for (std::set<std::string> seen; const v1::TrainingPlan::World& world : plan_.worlds()) {
+    if (seen.insert(world.SerializeAsString()).second) worlds.push_back(&world);
+  }
+  std::vector<absl::StatusOr<Trial>> previews(awaits_scores_ ? 1 : worlds.size());
+  pool.ForEach(static_cast<int>(previews.size()), [&](int i) {
+    previews[i] =
+        TryPolicy(result().weights(), *worlds[i], {.count = kPreviewEpisodes}, planned_, host_);
+  });
+  for (const absl::StatusOr<Trial>& preview : previews) {
     XW_RETURN_IF_ERROR(preview.status());
     *checkpoint.add_scores() = preview->score;
   }
@@ -133,54 +140,19 @@ absl::Status TrainingRun::SetScores(std::span<const v1::TrainingRun::Score> scor
   return Save(pool);
 }
 
-// A race is against the opponents that do not change: those but "self", or else the start, or else
-// `scripted`.
-absl::StatusOr<TrainingRun::Preview> TrainingRun::Try(const v1::TrainingPlan::World& world) const {
-  v1::Agent policy, scripted;
-  policy.set_file(result().weights());
-  scripted.set_name("scripted");
-  Drivers drivers = {.agents = {&policy}};
-  for (const v1::TrainingJob::NamedAgent& opponent : planned_.job.opponents()) {
-    if (opponent.agent().name() != kSelf) drivers.agents.push_back(&opponent.agent());
+// The limit is for the policy as it is used, which draws nothing, so its cost needs episodes of its
+// own. The last ones decide where the run ends, and so there are more of those.
+absl::Status TrainingRun::FollowCost(v1::CurvePoint& point) {
+  const std::string weights = trainer_->Policy();
+  const TrialEpisodes episodes = {
+      .count = (4 * point.steps() > 3 * plan_.steps() ? 8 : 2) * kPreviewEpisodes,
+      .seed = RandomBits(plan_.seed(), Purpose::kRedrawnSeed, point.steps())};
+  for (const v1::TrainingPlan::World& world : plan_.worlds()) {
+    XW_ASSIGN_OR_RETURN(const Trial trial, TryPolicy(weights, world, episodes, planned_, host_));
+    point.set_cost(point.cost() + trial.score.cost() / plan_.worlds_size());
   }
-  const int players = world.config().players();
-  if (players > 1 && drivers.agents.size() == 1) {
-    drivers.agents.push_back(planned_.start ? &planned_.job.start().agent() : &scripted);
-  }
-  v1::EpisodeList list;
-  *list.mutable_config() = world.config();
-  list.mutable_config()->set_max_frames(std::min(world.config().max_frames(), kLongestPreview));
-  list.set_record(true);
-  for (int episode = 0; episode < kPreviewEpisodes; ++episode) {
-    list.add_seeds(EvaluationSeed(0, episode));
-    if (!world.scenarios().empty()) {
-      const std::vector<v1::GameState>& states = planned_.scenarios.at(world.scenarios());
-      *list.mutable_starts()->add_states() = states[episode * states.size() / kPreviewEpisodes];
-      list.mutable_starts()->add_of_seeds(episode);
-    }
-    for (int p = 0; players > 1 && p < players; ++p) {
-      drivers.seating.push_back(
-          p == kPlayer ? 0 : 1 + (episode + p) % static_cast<int>(drivers.agents.size() - 1));
-    }
-  }
-  std::vector<v1::Episode> played;
-  XW_RETURN_IF_ERROR(PlayList(list, drivers, 0, host_, [&](std::span<v1::Episode> ended) {
-    std::ranges::move(ended, std::back_inserter(played));
-    return absl::OkStatus();
-  }));
-  std::ranges::stable_sort(played, {},
-                           [](const v1::Episode& each) { return each.record().score(); });
-  Preview preview = {.typical_replay = played[kPreviewEpisodes / 2].replay()};
-  v1::TrainingRun::Score& score = preview.score;
-  score.set_task(world.name());
-  score.set_episodes(kPreviewEpisodes);
-  for (const v1::Episode& episode : played) {
-    score.set_mean(score.mean() + episode.record().score() / kPreviewEpisodes);
-    if (players == 1) continue;
-    score.set_wins(score.wins() +
-                   (episode.record().players(kPlayer).place() == 1 ? 1.0 / kPreviewEpisodes : 0));
-  }
-  return preview;
+  trainer_->FollowCost(point);
+  return absl::OkStatus();
 }
 
 // The state goes last, so a folder has all the files that its state stands for.

@@ -39,15 +39,9 @@ class TrainingRun {
   bool finished() const { return state_.finished(); }
 
  private:
-  // This is what a few episodes show of the present policy.
-  struct Preview {
-    v1::TrainingRun::Score score;
-    std::string typical_replay;
-  };
-
   absl::StatusOr<Agent*> MakeOpponent(int index, const v1::Spec& spec);
   absl::Status MakeCheckpoint(int64_t steps, ThreadPool& pool);
-  absl::StatusOr<Preview> Try(const v1::TrainingPlan::World& world) const;
+  absl::Status FollowCost(v1::CurvePoint& point);
   absl::Status Save(ThreadPool& pool);
   void AddFile(std::string name, std::string data);
 

@@ -14,20 +14,27 @@ namespace xworld {
 namespace {
 
 constexpr int kMaxSteps = 1'000'000;
-constexpr int64_t kSentBytesPerRecord = 128;
+constexpr int64_t kSentBytesPerRecord = 240;
 
-bool IsObservation(std::string_view name) { return name == "state" || name == "pixels"; }
+bool IsObservation(std::string_view name) {
+  return name == "state" || name == "pixels" || name == "objects" || name == "mask";
+}
 
 // Whether the agent can act on the results that the reply is made from.
 bool SharesResults(const v1::Spec& spec, const Agent& agent) {
+  if (agent.Sees() == Config::OBJECTS || spec.config().observation() == Config::OBJECTS)
+    return false;
   return !spec.all_players() && agent.ObservationVersion() == spec.config().observation_version();
 }
 
 v1::Spec WithAllColumns(const v1::Spec& spec, const Agent& agent) {
   const Config::Observation sent = spec.config().observation();
   const bool needs_more = SharesResults(spec, agent) && sent != agent.Sees();
-  return MakeSpec(ReadAs(spec.config(), needs_more ? Config::BOTH : sent), spec.num_envs(),
-                  spec.autoreset(), spec.all_players());
+  v1::Spec all = MakeSpec(ReadAs(spec.config(), needs_more ? Config::BOTH : sent), spec.num_envs(),
+                          spec.autoreset(), spec.all_players());
+  const Timestep asked(spec);
+  if (asked.Has(Timestep::Id::terms) || asked.Has(Timestep::Id::cost)) AddTermColumns(all);
+  return all;
 }
 
 std::string& AddTensor(std::string_view name, Tensors& tensors) {
@@ -102,7 +109,8 @@ absl::Status Rollout::Step() {
   if (results_.rollout_steps() > 0) XW_RETURN_IF_ERROR(Decide());
   results_.set_rollout_steps(results_.rollout_steps() + 1);
   XW_RETURN_IF_ERROR(engine_.Step(kAllGames, moves_.actions, now_, &finals_, [&](int32_t slot) {
-    *results_.mutable_progress()->add_ended() = Outcome::Of(engine_.game(slot)).ToRecord();
+    *results_.mutable_progress()->add_ended() =
+        Outcome::Of(engine_.game(slot)).ToRecord(engine_.tallies(slot));
   }));
   Tensors& tensors = *results_.mutable_tensors();
   Append(now_, tensors);
@@ -125,7 +133,8 @@ void Rollout::Append(const Timestep& from, Tensors& to, bool only_observations) 
     } else if (result.dtype() == "float16") {
       const size_t size = data.size();
       data.resize(size + rows.size() / 2);
-      ToHalves({from.state(), rows.size() / sizeof(float)}, &data[size]);
+      ToHalves({reinterpret_cast<const float*>(rows.data()), rows.size() / sizeof(float)},
+               &data[size]);
     } else {
       data += rows;
     }

@@ -55,7 +55,7 @@ def test_a_run_without_flags_for_its_folder_gets_one_with_all_its_files(tmp_path
 def test_a_killed_run_resumes_to_the_same_bytes_and_repeats_no_step(tmp_path, how):
     world = "--scenario=all" if how == signal.SIGINT else "--opponents=self,scripted"
     flags = ["--steps=400k", "--mix=varied", "--set=max_frames=900", "--checkpoints=20", world]
-    flags += ["--set=learner.num_envs=512"]
+    flags += ["--set=learner.num_envs=512", "--set=cost.steer=1", "--set=learner.cost_limit=3"]
     whole, cut = tmp_path / "whole", tmp_path / "cut"
     train(*flags, "--out", whole)
     # The line passes the first few states and no more, so the kill comes early on any machine.

@@ -73,7 +73,7 @@ def test_each_of_many_runs_is_what_it_would_be_alone(train):
         ("[8,8]", 5),
     ]
     assert len({each.agent for each in runs}) == 4
-    mix = [[world, {"rivals": 0}] for world in ("storm", "normal")]
+    mix = [[world, {"rivals": 0}] for world in ("storm", "storm", "storm", "normal")]
     assert train(seed=5, mix=mix, learner={"hidden": [8, 8]}).agent == runs[3].agent
 
 
@@ -168,6 +168,7 @@ def test_a_run_that_diverges_says_so_and_keeps_a_policy_that_runs(train, address
         ({"start": "trained", "config": {"frame_skip": 1}}, "frame_skip is 1 in the config"),
         ({"opponents": ["nobody"]}, "unknown agent 'nobody'"),
         ({"opponents": "self", "starts": "gap"}, "players"),
+        ({"learner": {"cost_limit": 1}}, "cost_limit needs a config with a cost"),
         ({"suite": "standard-v9"}, "standard-v0"),
     ],
 )
@@ -188,3 +189,15 @@ def test_the_servers_limits_hold_and_runs_take_turns_within_them(tmp_path):
         large = {"num_envs": 4096, "horizon": 1024}
         with pytest.raises(xworld.ServerError, match="--max-memory"):
             xworld.train(learner=large, address=server.address)
+
+
+def test_a_cost_limit_brings_the_cost_down_to_it(train):
+    common = {"config": [SHORT, {"cost": {"steer": 1}}], "steps": "2M", "checkpoints": 1}
+
+    def cost_of(run):
+        return xworld.evaluate(run.agent, config=common["config"], episodes=128).summary.totals.cost
+
+    limit = cost_of(train(**common)) / 2
+    held = train(learner={"cost_limit": limit}, **common)
+    assert cost_of(held) == pytest.approx(limit, rel=0.25)
+    assert held.curve["multiplier"][-1] > 0

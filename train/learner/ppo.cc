@@ -7,7 +7,7 @@
 namespace xworld::learner {
 namespace {
 
-constexpr int kTilesInShard = 4;
+constexpr int kTilesInShard = 2;
 constexpr int kMostShards = 32;
 constexpr float kFullPaceShare = 0.1f;    // After this share of the run, the pace falls to 0.
 constexpr float kLeastDeviation = 0.15f;  // It keeps rare inputs from being scaled up too far.

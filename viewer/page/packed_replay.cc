@@ -15,7 +15,7 @@ struct Header {
   uint32_t actions;
 };
 
-static_assert(sizeof(Header) == 2888, "its layout must be the same in both builds");
+static_assert(sizeof(Header) == 2968, "its layout must be the same in both builds");
 
 }  // namespace
 

@@ -23,6 +23,9 @@ def observations(columns: Columns, rows: Any = ...) -> Any:
     return parts if len(parts) > 1 else parts.popitem()[1]
 
 
+TERM_NAMES = tuple(field.name for field in pb.Totals.DESCRIPTOR.fields if field.name != "cost")
+
+
 def observation_names(spec: pb.Spec) -> list[str]:
     return [name for tensor in spec.results if tensor.name == "state" for name in tensor.elements]
 

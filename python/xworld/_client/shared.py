@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from xworld import _messages as pb
 
 Columns: TypeAlias = dict[str, NDArray[Any]]
-OBSERVATION_KEYS = ("pixels", "state")
+OBSERVATION_KEYS = ("mask", "objects", "pixels", "state")
 
 _COPIED_BUFFERS = 2  # One for each call that may be in flight.
 _WORTH_LENDING = 1 << 17  # bytes

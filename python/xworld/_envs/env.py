@@ -81,6 +81,7 @@ class Env(gymnasium.Env[Any, Any]):
         self.metadata = Painter.metadata(self._batch)
         self.batch_spec = self._batch.spec
         self.observation_names = arrays.observation_names(self.batch_spec)
+        self.term_names = list(arrays.TERM_NAMES)
         self.observation_space = spaces.observation_space(self.batch_spec)
         self.action_space = spaces.action_space(self.batch_spec)
         self.max_episode_steps = first_step_limit(self._batch, max_episode_steps)

@@ -56,6 +56,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
     Attributes:
         batch_spec: The server's description of the batch, with its whole config.
         observation_names: The name of each element of the state observation.
+        term_names: The name of each column of `info["terms"]`.
         max_episode_steps: The steps after which an episode is truncated, until `configure` says
             otherwise.
     """
@@ -103,6 +104,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         self.metadata = Painter.metadata(self._batch) | {"autoreset_mode": mode}
         self.batch_spec = self._batch.spec
         self.observation_names = arrays.observation_names(self.batch_spec)
+        self.term_names = list(arrays.TERM_NAMES)
         self.num_envs = self._batch.size
         self.single_observation_space = spaces.observation_space(self.batch_spec)
         self.single_action_space = spaces.action_space(self.batch_spec)

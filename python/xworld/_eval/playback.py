@@ -27,13 +27,18 @@ _INFO = ("score", "frame", "contacts")
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Transitions:
-    """T steps of one episode: T + 1 observations, and T of everything else."""
+    """T steps of one episode: T + 1 observations, and T of everything else.
+
+    `terms` has a column for each of an env's `term_names`, and `costs` uses the config's cost.
+    """
 
     observations: Any
     actions: NDArray[Any]
     rewards: NDArray[np.float32]
     terminated: NDArray[np.bool_]
     truncated: NDArray[np.bool_]
+    terms: NDArray[np.float32]
+    costs: NDArray[np.float32]
 
 
 def parse(file: bytes, path: Path) -> pb.Replay:
@@ -92,14 +97,21 @@ def _open(
 ) -> contextlib.closing[Batch]:
     layers = (config, changes)
     return contextlib.closing(
-        Batch(games, pb.DISABLED, layers, server, kept_server=True, info_keys=_INFO)
+        Batch(
+            games,
+            pb.DISABLED,
+            layers,
+            server,
+            kept_server=True,
+            info_keys=(*_INFO, "terms", "cost"),
+        )
     )
 
 
 def world_of(replay: pb.Replay) -> pb.Config:
     """Its config, without the keys that say what is observed."""
     world = copy.copy(replay.config)
-    for key in ("observation", "observation_dtype", "camera"):
+    for key in ("observation", "observation_dtype", "camera", "max_objects"):
         world.ClearField(key)
     return world
 
@@ -158,5 +170,7 @@ def _play_wave(
                 rewards=columns["reward"][rows],
                 terminated=columns["terminated"][rows],
                 truncated=columns["truncated"][rows],
+                terms=columns["terms"][rows],
+                costs=columns["cost"][rows],
             ),
         )

@@ -31,6 +31,7 @@ class Replay:
         score: Where it got to.
         ending: An `Ending`, which is `RUNNING` if the recording stopped first.
         players: In a race, how each one did. `score` and `ending` are then the first's.
+        totals: The sum of each term, and the cost. In a race they are the first player's.
         actions: One for each step, and in a race for each player.
         timeline: The events, each with a `kind`, a `frame` and a `score`, and in a race a `player`.
     """
@@ -57,9 +58,12 @@ class Replay:
         self.staged = verdict.staged
         self.score = verdict.outcome.score
         self.ending = Ending(verdict.outcome.ending)
+        self.totals = verdict.totals[0]
         self.timeline = list(verdict.timeline)
         self._frames = (verdict.first_frame, verdict.outcome.last_frame)
         self.players = list(verdict.outcome.players)
+        for player, totals in zip(self.players, verdict.totals, strict=False):
+            player.totals.CopyFrom(totals)
         shape = (verdict.steps, len(self.players)) if self.players else (verdict.steps,)
         self.actions: NDArray[Any] = (
             np.frombuffer(verified.actions, "<i4").reshape(shape).astype(np.int64)

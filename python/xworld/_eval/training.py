@@ -125,7 +125,8 @@ def train(
     Args:
         config: A preset's name, a file or a dict, or a list of those. A reward in it replaces the
             recipe's.
-        mix: Several configs in its place, which share the games evenly. Default: storm and normal.
+        mix: Several configs in its place, which share the games evenly. By default, three are
+            storm and one is normal.
         starts: Scenarios, as for `evaluate`. With `mix`, they are one more world.
         steps: A number, or a text such as "50M".
         seed: With the other arguments, it fixes every byte of the policy.
