@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "base/status.h"
-#include "configs/weights.h"
+#include "env/batch/state.h"
 #include "env/rules/endings.h"
 #include "eval/run/starts.h"
 
@@ -15,6 +15,18 @@ using learner::kTile;
 
 namespace {
 
+// Gives the size of the largest thing that can happen, where the recipe's fall is 1.
+double ScaleOf(const auto& weights) {
+  constexpr double kDistance = 500;  // In the recipe, this much progress is worth one fall.
+  constexpr double kFrames = 10;     // A counted term usually lasts this long.
+  double scale = 0;
+  for (int term = 0; term < kTermCount; ++term) {
+    const double amount = term == term::kProgress ? kDistance : term < kFirstCounted ? 1 : kFrames;
+    scale = std::max(scale, amount * std::abs(weights[term]));
+  }
+  return scale;
+}
+
 v1::Spec WithFloats(v1::Spec spec) {
   spec.mutable_results(0)->set_dtype("float32");
   return spec;
@@ -23,17 +35,24 @@ v1::Spec WithFloats(v1::Spec spec) {
 }  // namespace
 
 double RewardScale(const v1::TrainingPlan& plan) {
-  constexpr double kDistance = 500;  // In the recipe, this much progress is worth one fall.
-  constexpr double kFrames = 10;     // A counted term usually lasts this long.
   double scale = 0;
   for (const v1::TrainingPlan::World& world : plan.worlds()) {
-    const Config::Reward& reward = world.config().reward();
-    scale = std::max({scale, kDistance * std::abs(reward.progress()), std::abs(reward.contact()),
-                      std::abs(reward.fall()), std::abs(reward.place())});
-    for (const float weight : FloatWeights(reward))
-      scale = std::max(scale, kFrames * std::abs(weight));
+    const Settings its = RecipeOf(world.config()).lowest;
+    std::array<double, kTermCount> weights = {its.reward_progress, its.reward_contact,
+                                              its.reward_fall, its.reward_place};
+    std::copy(its.reward_counted.begin() + kFirstCounted, its.reward_counted.end(),
+              weights.begin() + kFirstCounted);
+    scale = std::max(scale, ScaleOf(weights));
   }
   return scale > 1e-30 ? scale : 1;
+}
+
+double CostScale(const v1::TrainingPlan& plan) {
+  double scale = 1e-30;
+  for (const v1::TrainingPlan::World& world : plan.worlds()) {
+    scale = std::max(scale, ScaleOf(RecipeOf(world.config()).lowest.cost));
+  }
+  return scale;
 }
 
 absl::StatusOr<std::unique_ptr<EngineTile>> EngineTile::Create(const v1::TrainingPlan& plan,
@@ -46,7 +65,8 @@ absl::StatusOr<std::unique_ptr<EngineTile>> EngineTile::Create(const v1::Trainin
                                              : std::vector<std::string>(),
                                  .has_opponents = !plan.opponents().empty()};
   XW_ASSIGN_OR_RETURN(std::unique_ptr<Engine> made, Engine::Create(options, pool));
-  std::unique_ptr<EngineTile> tile(new EngineTile(std::move(made), number, RewardScale(plan)));
+  std::unique_ptr<EngineTile> tile(new EngineTile(std::move(made), number));
+  tile->per_reward = static_cast<float>(1 / RewardScale(plan));
   for (int32_t slot = 0; slot < kTile; ++slot) {
     const int game = number * kTile + slot;
     const auto& world = plan.worlds(game * plan.worlds_size() / plan.learner().num_envs());
@@ -59,10 +79,9 @@ absl::StatusOr<std::unique_ptr<EngineTile>> EngineTile::Create(const v1::Trainin
   return tile;
 }
 
-EngineTile::EngineTile(std::unique_ptr<Engine> engine, int number, double reward_scale)
+EngineTile::EngineTile(std::unique_ptr<Engine> engine, int number)
     : engine_(std::move(engine)),
       number_(number),
-      per_reward_(static_cast<float>(1 / reward_scale)),
       results_(WithFloats(engine_->spec())),
       joint_policy_(*engine_) {
   if (Players(engine_->spec().config()) > 1) engine_->set_opponents(this);
@@ -125,7 +144,7 @@ void EngineTile::Step(const learner::Decisions& decisions, learner::Feedback& fe
     float reward = rewards[slot] - (costs != nullptr ? multiplier * costs[slot] : 0);
     if (ended) CountEnding(slot);
     if (lost && !ended && !idle_[slot]) reward += static_cast<float>(RewardForLoss(slot));
-    feedback.reward[slot] = reward * per_reward_;
+    feedback.reward[slot] = reward * per_reward;
     feedback.goes_on[slot] = static_cast<float>(!lost && !terminated[slot]);
     feedback.counts[slot] = static_cast<float>(!idle_[slot]);
     idle_[slot] = ended || lost;

@@ -17,6 +17,7 @@ namespace xworld {
 
 // The learner's rewards are divided by this, so its settings suit a reward of any size.
 double RewardScale(const v1::TrainingPlan& plan);
+double CostScale(const v1::TrainingPlan& plan);
 
 // It holds the states of each world that has scenarios, under the checksum that the plan has.
 using ScenarioStates = std::map<std::string, std::vector<v1::GameState>>;
@@ -48,13 +49,15 @@ class EngineTile final : public learner::GameTile, public Opponents {
   std::vector<Agent*> opponents;
   // With a cost limit, this much is taken off the reward for each unit of cost.
   float multiplier = 0;
+  // The learner gets what is left, times this.
+  float per_reward = 1;
   // These are the episodes that have ended since it was last cleared.
   Tally tally;
   // It has the first failure of a step.
   absl::Status status;
 
  private:
-  EngineTile(std::unique_ptr<Engine> engine, int number, double reward_scale);
+  EngineTile(std::unique_ptr<Engine> engine, int number);
 
   void WriteInto(float* observations);
   std::string_view ActionsOf(const learner::Decisions& decisions);
@@ -64,7 +67,6 @@ class EngineTile final : public learner::GameTile, public Opponents {
 
   const std::unique_ptr<Engine> engine_;
   const int number_;
-  const float per_reward_;
   Timestep results_;
   std::array<std::span<const v1::GameState>, learner::kTile> scenarios_;
   std::array<bool, learner::kTile> ended_ = {};

@@ -1,6 +1,7 @@
 #include "train/recipe.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "absl/log/check.h"
 #include "base/differences.h"
@@ -13,9 +14,9 @@ namespace {
 
 constexpr std::string_view kRecipe = R"(
     hidden: [64, 64, 64] activation: RELU mirror: true
-    num_envs: 256 horizon: 16 epochs: 1 minibatches: 1 sample_share: 0.125
+    horizon: 16 epochs: 1 minibatches: 1 sample_share: 0.125
     clip: 0.2 value_weight: 10 steer_entropy: 0.035 entropy: 0.015
-    optimizer: MUON learning_rate: 0.007 muon_rate: 0.02 muon_momentum: 0.87 muon_decay: 0.025
+    optimizer: MUON learning_rate: 0.007 muon_rate: 0.015 muon_momentum: 0.87 muon_decay: 0.01
     max_gradient_norm: 0.5 warmup: 0)";
 
 // Without more entropy, the noise of continuous actions dies down too soon.
@@ -27,6 +28,9 @@ constexpr std::string_view kGoingOn = "learning_rate: 0.002 muon_rate: 0.005 war
 // The discount and lambda lose these shares on each frame, so they look as far ahead at any skip.
 constexpr double kDiscountPerFrame = 0.015 / 4;
 constexpr double kLambdaPerFrame = 0.25 / 4;
+
+// A short run needs many small updates, and a long one gains from larger ones.
+constexpr int64_t kStepsPerGame = 40'000;
 
 constexpr int kMaxHiddenLayers = 8;
 constexpr int kMaxHiddenWidth = 1024;
@@ -110,9 +114,11 @@ absl::Status ApplyLearnerSetting(std::string_view setting, v1::Learner& changes)
 }
 
 absl::StatusOr<v1::Learner> ResolveLearner(const v1::Learner& changes, const Config& config,
-                                           const learner::Shape* start) {
+                                           int64_t steps, const learner::Shape* start) {
   v1::Learner l;
   CHECK(google::protobuf::TextFormat::ParseFromString(kRecipe, &l));
+  l.set_num_envs(static_cast<int>(
+      std::clamp<uint64_t>(std::bit_floor<uint64_t>(steps / kStepsPerGame), 128, 1024)));
   l.set_discount(static_cast<float>(std::max(1 - kDiscountPerFrame * config.frame_skip(), 0.5)));
   l.set_gae_lambda(static_cast<float>(std::max(1 - kLambdaPerFrame * config.frame_skip(), 0.5)));
   if (config.action() == Config::CONTINUOUS) {

@@ -27,7 +27,7 @@ absl::Status ApplyLearnerSetting(std::string_view setting, v1::Learner& changes)
 // Gives every key that `changes` lacks its default, and refuses a value that is out of range.
 // `start` is the shape of the network to go on from, if it is not null.
 absl::StatusOr<v1::Learner> ResolveLearner(const v1::Learner& changes, const Config& config,
-                                           const learner::Shape* start);
+                                           int64_t steps, const learner::Shape* start);
 
 inline int64_t StepsPerUpdate(const v1::Learner& learner) {
   return int64_t{learner.num_envs()} * learner.horizon();

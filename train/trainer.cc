@@ -113,7 +113,8 @@ absl::StatusOr<std::optional<v1::CurvePoint>> Trainer::Update(ThreadPool& pool) 
   for (const auto& tile : tiles_) XW_RETURN_IF_ERROR(tile->status);
 
   const double share = 1 / static_cast<double>(UpdatesAfter(stretch_ + 1) - UpdatesAfter(stretch_));
-  point_.set_reward_per_step(point_.reward_per_step() + share * RewardScale(plan_) * found.reward);
+  point_.set_reward_per_step(point_.reward_per_step() +
+                             share * found.reward / tiles_[0]->per_reward);
   point_.set_entropy(point_.entropy() + share * found.entropy);
   point_.set_value_error(point_.value_error() + share * found.value_error);
   point_.set_kl(point_.kl() + share * found.kl);
@@ -146,22 +147,30 @@ v1::CurvePoint Trainer::EndStretch() {
   return point;
 }
 
-// The multiplier is the integral of the cost's excess over its limit. It grows in proportion to its
-// own size, since it may have to reach any, and more slowly as the policy comes to rest.
+// The multiplier is the integral of the cost's excess over its limit. It moves in proportion to its
+// own size, and no faster than the policy can follow.
 void Trainer::FollowCost(v1::CurvePoint& point) {
-  constexpr double kRate = 0.4;
-  constexpr double kFirstPenalty = 2;  // In falls, for a whole episode at the limit.
-  const double limit = plan_.learner().cost_limit();
-  const double excess = std::clamp(point.cost() / limit - 1, -1.0, 1.0);
+  constexpr double kRatePerUpdate = 0.008;
+  constexpr double kLargestRate = 0.3;
+  constexpr double kHasteAtEnd = 3;  // The policy then moves less, and its cost is known better.
+  // These two are in units of the multiplier at which the cost weighs as much as the reward.
+  constexpr double kFirstStep = 0.1;
+  constexpr double kLargest = 100;
+  const double even = RewardScale(plan_) / CostScale(plan_);
+  const double excess = std::clamp(point.cost() / plan_.learner().cost_limit() - 1, -1.0, 1.0);
+  const double rate = std::min(kRatePerUpdate * static_cast<double>(UpdatesAfter(1)), kLargestRate) * (IsEnding() ? kHasteAtEnd : 1);
   const double had = tiles_[0]->multiplier;
-  const double rate = kRate * kFewestStretches / std::max<double>(stretches_, kFewestStretches);
-  const double step = rate * excess * (had + kFirstPenalty * RewardScale(plan_) / limit);
-  SetMultiplier(static_cast<float>(std::max(had + step, 0.0)));
+  const double next = had + rate * excess * (had + kFirstStep * even);
+  SetMultiplier(static_cast<float>(std::clamp(next, 0.0, kLargest * even)));
   point.set_multiplier(tiles_[0]->multiplier);
 }
 
 void Trainer::SetMultiplier(float multiplier) {
-  for (const auto& tile : tiles_) tile->multiplier = multiplier;
+  const double scale = std::max(RewardScale(plan_), multiplier * CostScale(plan_));
+  for (const auto& tile : tiles_) {
+    tile->multiplier = multiplier;
+    tile->per_reward = static_cast<float>(1 / scale);
+  }
 }
 
 // Against only its newest self a policy forgets older ones, so half the tiles meet those.

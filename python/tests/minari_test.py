@@ -35,6 +35,8 @@ def test_the_recovered_env_plays_a_runs_episodes_to_the_bit(tmp_path):
             assert np.array_equal(terminated, episode.terminations)
             assert np.array_equal(truncated, episode.truncations)
             assert terminated[-1] or truncated[-1]
+            assert np.allclose(episode.infos["terms"][1:, 0] * 0.01, rewards)
+            assert len(episode.infos["cost"]) == len(rewards) + 1
     """
     run_with_minari(code, tmp_path)
 

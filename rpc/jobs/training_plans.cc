@@ -200,9 +200,9 @@ class Planner {
                  CheckKeepsBatchKeys(world.config(), plan.worlds(0).config())));
     }
     const Config& config = plan.worlds(0).config();
-    XW_ASSIGN_OR_RETURN(
-        *plan.mutable_learner(),
-        ResolveLearner(plan.learner(), config, start_shape_ ? &*start_shape_ : nullptr));
+    XW_ASSIGN_OR_RETURN(*plan.mutable_learner(),
+                        ResolveLearner(plan.learner(), config, plan.steps(),
+                                       start_shape_ ? &*start_shape_ : nullptr));
     const auto has_cost = [](const auto& world) { return world.config().has_cost(); };
     if (plan.learner().has_cost_limit() && !std::ranges::any_of(plan.worlds(), has_cost)) {
       return Invalid("learner: cost_limit needs a config with a cost, such as cost.near=1");

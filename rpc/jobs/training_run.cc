@@ -145,7 +145,7 @@ absl::Status TrainingRun::SetScores(std::span<const v1::TrainingRun::Score> scor
 absl::Status TrainingRun::FollowCost(v1::CurvePoint& point) {
   const std::string weights = trainer_->Policy();
   const TrialEpisodes episodes = {
-      .count = (4 * point.steps() > 3 * plan_.steps() ? 8 : 2) * kPreviewEpisodes,
+      .count = (trainer_->IsEnding() ? 8 : 2) * kPreviewEpisodes,
       .seed = RandomBits(plan_.seed(), Purpose::kRedrawnSeed, point.steps())};
   for (const v1::TrainingPlan::World& world : plan_.worlds()) {
     XW_ASSIGN_OR_RETURN(const Trial trial, TryPolicy(weights, world, episodes, planned_, host_));

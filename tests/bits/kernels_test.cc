@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstring>
 #include <string_view>
 #include <vector>
 
 #include "absl/log/check.h"
 #include "base/status_testing.h"
 #include "env/batch/state.h"
+#include "env/batch/timestep.h"
 #include "env/observation/observation.h"
 #include "env/observation/reference.h"
 #include "env/rules/hash.h"
@@ -189,7 +191,9 @@ class EquivalenceTest : public testing::TestWithParam<Kernels> {
     const LaneSet all = (1U << games.size()) - 1;
     const LaneSet chosen = dice.Below(8) == 0 ? dice.Below(1 << kBlockGames) & all : all;
     const int observer = dice.Below(block.players);
-    Orders orders;
+    TermRows counted[kMaxPlayers] = {};
+    Orders orders = {.counted = dice.Below(2) == 0 ? counted : nullptr};
+    Row<std::array<Terms, kMaxPlayers>> terms = {};
     ForEach(chosen, [&](int i) {
       Game& game = games[i];
       orders.playing |= LaneSet{!game.Ended()} << i;
@@ -197,10 +201,19 @@ class EquivalenceTest : public testing::TestWithParam<Kernels> {
       for (int p = 0; p < block.players; ++p) {
         orders.controls[p][i] = controls[p] = RandomControls(dice, game, p);
       }
-      for (int n = 0; n < frames && !game.Ended(); ++n) reference::PlayFrame(game, controls);
+      for (int n = 0; n < frames && !game.Ended(); ++n)
+        reference::PlayFrame(game, controls, terms[i].data());
     });
     orders.waiting = all & ~orders.playing;
     GetParam().play(block, orders, frames, block);
+    for (int at = 0; orders.counted != nullptr && at < kBlockGames * block.players * kTermCount;
+         ++at) {
+      const int lane = at % kBlockGames, term = at / kBlockGames % kTermCount,
+                p = at / kBlockGames / kTermCount;
+      if (counted[p][term][lane] != terms[lane][p][term]) FAIL() << kTermNames[term] << " differs";
+    }
+    if (dice.Below(4) == 0)
+      ExpectSameObjects(block, games, observer, chosen, 1 + dice.Below(obs::kMostObjects));
     for (int version = 0; version < obs::kVersions; ++version) {
       Observations seen = {};
       Observations expected = {};
@@ -213,6 +226,30 @@ class EquivalenceTest : public testing::TestWithParam<Kernels> {
       GetParam().observe(block, observer, chosen, rows, version);
       ExpectEqualAndBounded(seen, expected, version);
     }
+  }
+
+  static void ExpectSameObjects(const Block& block, const std::vector<Game>& games, int observer,
+                                LaneSet chosen, int most) {
+    struct Seen {
+      float state[obs::Size(obs::kWithoutBodies)];
+      float objects[obs::kMostObjects * obs::kObjectSize];
+      bool mask[obs::kMostObjects + 1];
+    };
+    std::vector<Seen> seen(kBlockGames);
+    std::memset(seen.data(), 1, AsBytes(seen).size());
+    std::vector<Seen> expected = seen;
+    Row<float*> states = {}, objects = {};
+    Row<bool*> masks = {};
+    ForEach(chosen, [&](int i) {
+      reference::Observe(games[i], observer, expected[i].state, obs::kWithoutBodies);
+      reference::ObserveObjects(games[i], observer, most, expected[i].objects, expected[i].mask);
+      states[i] = seen[i].state;
+      objects[i] = seen[i].objects;
+      masks[i] = seen[i].mask;
+    });
+    GetParam().observe(block, observer, chosen, states, obs::kWithoutBodies);
+    GetParam().observe_objects(block, observer, chosen, most, objects, masks);
+    EXPECT_TRUE(AsBytes(seen) == AsBytes(expected));
   }
 
   static void ExpectEqualAndBounded(const Observations& actual, const Observations& expected,
