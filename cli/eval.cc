@@ -52,8 +52,9 @@ absl::Status AddLimits(const std::vector<std::string>& texts, bool is_lowest,
     if (given.first.empty() || !absl::SimpleAtod(given.second, &value) || !std::isfinite(value)) {
       return Invalid("a limit is METRIC=VALUE, such as survival=0.95, not '", text, "'");
     }
-    if (metric.kind == Metric::Kind::kShare)
+    if (metric.kind == Metric::Kind::kShare) {
       XW_RETURN_IF_ERROR(CheckRange(metric.name, value, 0, 1));
+    }
     limits.push_back({metric, value, is_lowest});
   }
   return absl::OkStatus();

@@ -31,8 +31,9 @@ std::string Csv(Reports reports) {
     for (const v1::AgentSummary& agent : report.agents()) {
       absl::StrAppend(&csv, "\n", TextCell(agent.name()), ",", TextCell(report.scenario().name()),
                       ",", agent.episodes());
-      for (const Metric& metric : Metrics())
+      for (const Metric& metric : Metrics()) {
         absl::StrAppendFormat(&csv, ",%.17g", metric.reported(agent));
+      }
     }
   }
   return csv + "\n";

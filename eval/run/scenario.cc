@@ -68,11 +68,13 @@ absl::StatusOr<v1::GameState> StateOfReplay(std::string_view file,
                                             const std::optional<std::string>& at) {
   XW_ASSIGN_OR_RETURN(const Replay replay, Replay::Parse(file));
   int frame = replay.first_frame();
-  if (at && !absl::SimpleAtoi(*at, &frame))
+  if (at && !absl::SimpleAtoi(*at, &frame)) {
     return Invalid("a frame must follow the @, as in crash.xwr@4000");
+  }
   XW_RETURN_IF_ERROR(CheckRange("the frame", frame, replay.first_frame(), replay.last_frame() - 1));
-  if (const v1::Verdict verdict = Verify(replay); !verdict.verified())
+  if (const v1::Verdict verdict = Verify(replay); !verdict.verified()) {
     return Invalid(verdict.problem());
+  }
   return ExportState(Playback(replay.replay_view()).Seek(frame), replay.config());
 }
 
@@ -156,8 +158,9 @@ class Maker {
     const size_t before = made.size();
     for (const auto& [name, text] : kBuiltIn) {
       if (!absl::EqualsIgnoreCase(source.path(), name) &&
-          !absl::EqualsIgnoreCase(source.path(), "all"))
+          !absl::EqualsIgnoreCase(source.path(), "all")) {
         continue;
+      }
       v1::ScenarioSource file = source;
       file.set_path(absl::StrCat(name, ".textproto"));
       file.set_file(text);

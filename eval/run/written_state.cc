@@ -71,13 +71,15 @@ absl::Status WrittenState::Parse(std::string_view file, bool json) {
     text[text.find('{')] = text[text.rfind('}')] = ' ';
   }
   // Many tools write whole numbers so.
-  absl::StrReplaceAll({{".0,", ","}, {".0}", "}"}, {".0]", "]"}, {".0 ", " "}, {".0\n", "\n"}}, &text);
+  absl::StrReplaceAll({{".0,", ","}, {".0}", "}"}, {".0]", "]"}, {".0 ", " "}, {".0\n", "\n"}},
+                      &text);
   Errors errors;
   pb::TextFormat::Parser parser;
   parser.RecordErrorsTo(&errors);
   parser.WriteLocationsTo(&places_);
-  if (!parser.ParseFromString(Respell(text), &state_))
+  if (!parser.ParseFromString(Respell(text), &state_)) {
     errors.first.Update(Invalid("it is no state"));
+  }
   return errors.first;
 }
 

@@ -199,7 +199,8 @@ class Evaluation {
           StoredEpisodes stored,
           begun_[next] ? StoredEpisodes::Read(files_, FolderOf(plan), plan) : StoredEpisodes(plan));
       group.push_back({plan, std::move(memory), std::move(stored), std::nullopt});
-    } while (++next < plans_.size() && plans_[next].has_scenario() &&
+      ++next;
+    } while (next < plans_.size() && plans_[next].has_scenario() &&
              group.size() < kScenariosAtOnce &&
              (group.size() + 1) * CsvRowCount(plans_[next]) <= kEpisodesAtOnce);
     return absl::OkStatus();
@@ -304,8 +305,9 @@ class Evaluation {
         episodes.push_back({&part, number});
       }
       for (int number = 0; number < part.plan.episodes(); ++number) {
-        if (!IsFinished(part.stored.lists[list].records[number]))
+        if (!IsFinished(part.stored.lists[list].records[number])) {
           episodes.push_back({&part, number});
+        }
       }
     }
     if (episodes.empty()) return 0;
@@ -353,12 +355,16 @@ class Evaluation {
     for (int list = 0; list < ListCount(group[0].plan); ++list) {
       XW_ASSIGN_OR_RETURN(speeds.emplace_back(), Complete(group, list));
     }
-    for (auto& [plan, memory, stored, writer] : group) {
+    for (Part& part : group) {
+      const v1::Plan& plan = part.plan;
+      std::optional<RunWriter>& writer = part.writer;
+      StoredEpisodes& stored = part.stored;
       std::vector<Records> records;
       records.reserve(stored.lists.size());
       for (StoredEpisodes::List& list : stored.lists) records.push_back(std::move(list.records));
       // A whole report stays as it is.
-      if (writer && stored.report.ok() && HasWholePageAndCsv(files_, FolderOf(plan), plan)) {
+      const bool whole = stored.report.ok() && HasWholePageAndCsv(files_, FolderOf(plan), plan);
+      if (writer && whole) {
         writer->Finish(Document());
         writer.reset();
       }

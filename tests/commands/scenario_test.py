@@ -126,7 +126,8 @@ def test_every_way_to_write_a_scenario_gives_the_same_one(tmp_path):
     text = json.dumps(WET, indent=1)
     (tmp_path / "windows.JSON").write_bytes(text.replace("\n", "\r\n").encode("utf-16"))
     (tmp_path / "camel.json").write_text(
-        "\ufeff" + text.replace("yaw_rate", "yawRate").replace("RAIN", "rain").replace("300", "300.0")
+        "\ufeff"
+        + text.replace("yaw_rate", "yawRate").replace("RAIN", "rain").replace("300", "300.0")
     )
     (tmp_path / "text.txtpb").write_text(f"# It's wet.\n{xworld.GameState(**WET)}")
     starts = ["set/wet.json", "windows.JSON", "camel.json", "text.txtpb", "set/wet.json", WET]
@@ -267,5 +268,10 @@ def test_ray_workers_share_scenarios_and_a_temperature(tmp_path):
         xworld.evaluate("trained", ray_workers=2, out="cluster", **arguments)
         xworld.evaluate("trained", out="alone", **arguments)
     """
-    run(environment("ray") / "bin/python", "-c", code, env=os.environ | {"RAY_USAGE_STATS_ENABLED": "0"})
+    run(
+        environment("ray") / "bin/python",
+        "-c",
+        code,
+        env=os.environ | {"RAY_USAGE_STATS_ENABLED": "0"},
+    )
     assert files_of(tmp_path / "cluster") == files_of(tmp_path / "alone")
