@@ -150,15 +150,14 @@ v1::CurvePoint Trainer::EndStretch() {
 // The multiplier is the integral of the cost's excess over its limit. It moves in proportion to its
 // own size, and no faster than the policy can follow.
 void Trainer::FollowCost(v1::CurvePoint& point) {
-  constexpr double kRatePerUpdate = 0.008;
-  constexpr double kLargestRate = 0.3;
-  constexpr double kHasteAtEnd = 3;  // The policy then moves less, and its cost is known better.
+  constexpr double kRatePerUpdate = 0.012;
+  constexpr double kLargestRate = 0.5;
   // These two are in units of the multiplier at which the cost weighs as much as the reward.
   constexpr double kFirstStep = 0.1;
   constexpr double kLargest = 100;
   const double even = RewardScale(plan_) / CostScale(plan_);
   const double excess = std::clamp(point.cost() / plan_.learner().cost_limit() - 1, -1.0, 1.0);
-  const double rate = std::min(kRatePerUpdate * static_cast<double>(UpdatesAfter(1)), kLargestRate) * (IsEnding() ? kHasteAtEnd : 1);
+  const double rate = std::min(kRatePerUpdate * static_cast<double>(UpdatesAfter(1)), kLargestRate);
   const double had = tiles_[0]->multiplier;
   const double next = had + rate * excess * (had + kFirstStep * even);
   SetMultiplier(static_cast<float>(std::clamp(next, 0.0, kLargest * even)));

@@ -43,7 +43,6 @@ class Trainer {
   // A trainer that has diverged cannot go on.
   bool diverged() const { return diverged_; }
   int64_t steps() const;
-  bool IsEnding() const { return 3 * stretch_ > 2 * stretches_; }
 
   // Gives the steps at the end of each stretch that has a checkpoint.
   std::vector<int64_t> CheckpointSteps() const;

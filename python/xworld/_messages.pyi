@@ -1374,20 +1374,24 @@ class TrainingRuns(_message.Message):
     def __init__(self, runs: _Optional[_Iterable[_Union[TrainingRun, _Mapping]]] = ...) -> None: ...
 
 class TrainingState(_message.Message):
-    __slots__ = ("run", "replays", "finished", "learner", "games", "pool")
+    __slots__ = ("run", "replays", "finished", "learner", "games", "pool", "closest_policy", "closest_miss")
     RUN_FIELD_NUMBER: _ClassVar[int]
     REPLAYS_FIELD_NUMBER: _ClassVar[int]
     FINISHED_FIELD_NUMBER: _ClassVar[int]
     LEARNER_FIELD_NUMBER: _ClassVar[int]
     GAMES_FIELD_NUMBER: _ClassVar[int]
     POOL_FIELD_NUMBER: _ClassVar[int]
+    CLOSEST_POLICY_FIELD_NUMBER: _ClassVar[int]
+    CLOSEST_MISS_FIELD_NUMBER: _ClassVar[int]
     run: TrainingRun
     replays: _containers.RepeatedScalarFieldContainer[bytes]
     finished: bool
     learner: _containers.RepeatedScalarFieldContainer[float]
     games: _containers.RepeatedScalarFieldContainer[bytes]
     pool: _containers.RepeatedScalarFieldContainer[bytes]
-    def __init__(self, run: _Optional[_Union[TrainingRun, _Mapping]] = ..., replays: _Optional[_Iterable[bytes]] = ..., finished: _Optional[bool] = ..., learner: _Optional[_Iterable[float]] = ..., games: _Optional[_Iterable[bytes]] = ..., pool: _Optional[_Iterable[bytes]] = ...) -> None: ...
+    closest_policy: bytes
+    closest_miss: float
+    def __init__(self, run: _Optional[_Union[TrainingRun, _Mapping]] = ..., replays: _Optional[_Iterable[bytes]] = ..., finished: _Optional[bool] = ..., learner: _Optional[_Iterable[float]] = ..., games: _Optional[_Iterable[bytes]] = ..., pool: _Optional[_Iterable[bytes]] = ..., closest_policy: _Optional[bytes] = ..., closest_miss: _Optional[float] = ...) -> None: ...
 
 class Workload(_message.Message):
     __slots__ = ("seeds", "start", "actions", "frames", "final_scores", "steps")

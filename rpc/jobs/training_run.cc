@@ -20,6 +20,9 @@ namespace {
 constexpr auto kSavingPeriod = std::chrono::seconds(5);
 // They fill one block of the engine, and so cost no more than one episode would.
 constexpr int kPreviewEpisodes = kBlockGames;
+constexpr int kCostEpisodes = 64;
+constexpr int kLateCostEpisodes = 768;
+constexpr double kLateShare = 0.88;
 
 }  // namespace
 
@@ -99,7 +102,8 @@ absl::Status TrainingRun::Advance(Clock::time_point until, ThreadPool& pool) {
     run.set_steps(point->steps());
     run.set_seconds(point->seconds());
     if (run.steps() == next_checkpoint) {
-      run.set_weights(trainer_->Policy());
+      const bool picks = run.steps() == plan_.steps() && plan_.learner().has_cost_limit();
+      run.set_weights(picks ? state_.closest_policy() : trainer_->Policy());
       AddFile(absl::StrCat("checkpoints/", StepsName(run.steps()), "/", kPolicyFile),
               run.weights());
       XW_RETURN_IF_ERROR(MakeCheckpoint(run.steps(), pool));
@@ -141,17 +145,25 @@ absl::Status TrainingRun::SetScores(std::span<const v1::TrainingRun::Score> scor
 }
 
 // The limit is for the policy as it is used, which draws nothing, so its cost needs episodes of its
-// own. The last ones decide where the run ends, and so there are more of those.
+// own. That cost jumps about from one stretch to the next, and so the run ends with whichever of
+// its last policies came closest.
 absl::Status TrainingRun::FollowCost(v1::CurvePoint& point) {
   const std::string weights = trainer_->Policy();
+  const bool is_late =
+      static_cast<double>(point.steps()) > kLateShare * static_cast<double>(plan_.steps());
   const TrialEpisodes episodes = {
-      .count = (trainer_->IsEnding() ? 8 : 2) * kPreviewEpisodes,
+      .count = (is_late ? kLateCostEpisodes : kCostEpisodes) / plan_.worlds_size(),
       .seed = RandomBits(plan_.seed(), Purpose::kRedrawnSeed, point.steps())};
   for (const v1::TrainingPlan::World& world : plan_.worlds()) {
     XW_ASSIGN_OR_RETURN(const Trial trial, TryPolicy(weights, world, episodes, planned_, host_));
     point.set_cost(point.cost() + trial.score.cost() / plan_.worlds_size());
   }
   trainer_->FollowCost(point);
+  const double miss = std::abs(point.cost() - plan_.learner().cost_limit());
+  if (is_late && (state_.closest_policy().empty() || miss < state_.closest_miss())) {
+    state_.set_closest_policy(weights);
+    state_.set_closest_miss(miss);
+  }
   return absl::OkStatus();
 }
 

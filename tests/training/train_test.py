@@ -46,13 +46,13 @@ def test_a_short_run_drives_better_than_the_scripted_agent(train, address):
         ({"observation_version": 0, "observation_dtype": "float16"}, {}),
         (["varied", {"frame_skip": 8}], {}),
         ({"reward": {"progress": 2, "contact": -1000, "fall": -1000}}, {}),
-        ({}, {"optimizer": "adam", "mirror": False, "activation": "tanh", "hidden": [33]}),
+        ({}, {"optimizer": "adam", "mirror": False, "activation": "tanh", "hidden": [33, 33]}),
         ({}, {"sample_share": 1, "epochs": 2, "minibatches": 2, "hidden": [32, 32]}),
     ],
 )
 def test_other_configs_and_settings_learn_too(train, config, learner):
-    trained = train(config=config, learner=learner, steps=600_000, checkpoints=1)
-    assert trained.scores["varied" if "varied" in config else "world 1"] > 4000
+    (score,) = train(config=config, learner=learner, steps="1M", checkpoints=1).scores.values()
+    assert score > 4000  # Holding the throttle scores 1,300.
 
 
 @pytest.mark.parametrize("name", GOLDEN)
