@@ -356,24 +356,23 @@ class Evaluation {
       XW_ASSIGN_OR_RETURN(speeds.emplace_back(), Complete(group, list));
     }
     for (Part& part : group) {
-      const v1::Plan& plan = part.plan;
-      std::optional<RunWriter>& writer = part.writer;
-      StoredEpisodes& stored = part.stored;
-      std::vector<Records> records;
-      records.reserve(stored.lists.size());
-      for (StoredEpisodes::List& list : stored.lists) records.push_back(std::move(list.records));
-      // A whole report stays as it is.
-      const bool whole = stored.report.ok() && HasWholePageAndCsv(files_, FolderOf(plan), plan);
-      if (writer && whole) {
-        writer->Finish(Document());
-        writer.reset();
-      }
-      if (IsTournament(plan)) {
-        ReportTournament(plan, std::move(records[0]), writer);
-      } else {
-        XW_RETURN_IF_ERROR(ReportAgents(plan, std::move(records), speeds, writer));
-      }
+      XW_RETURN_IF_ERROR(Report(part.plan, part.stored, speeds, part.writer));
     }
+    return absl::OkStatus();
+  }
+
+  absl::Status Report(const v1::Plan& plan, StoredEpisodes& stored, std::span<const double> speeds,
+                      std::optional<RunWriter>& writer) {
+    std::vector<Records> records;
+    records.reserve(stored.lists.size());
+    for (StoredEpisodes::List& list : stored.lists) records.push_back(std::move(list.records));
+    // A whole report stays as it is.
+    if (writer && stored.report.ok() && HasWholePageAndCsv(files_, FolderOf(plan), plan)) {
+      writer->Finish(Document());
+      writer.reset();
+    }
+    if (!IsTournament(plan)) return ReportAgents(plan, std::move(records), speeds, writer);
+    ReportTournament(plan, std::move(records[0]), writer);
     return absl::OkStatus();
   }
 
