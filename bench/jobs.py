@@ -1,9 +1,10 @@
-"""Measures what storing a sweep costs beyond its play, and how the clients' memory grows."""
+"""Measures what storing a sweep and many scenarios cost, and how the clients' memory grows."""
 
 import subprocess
 import sys
 import tempfile
 import time
+from pathlib import Path
 from typing import NamedTuple
 
 from clients import XWORLD, tcp_server
@@ -16,6 +17,7 @@ SWEEP = [
     "--sweep=physics.grip=0.6,0.7,0.8,0.9,1",
 ]
 POINTS = 100
+SCENARIOS = 1000
 EVALUATE = "import xworld; xworld.evaluate('throttle', episodes={}, out='run', address='{}')"
 # A child's peak starts at its parent's size, so a small process stands between.
 PEAK = """
@@ -42,6 +44,19 @@ def main() -> None:
     played = cost_of(*evaluate, *SWEEP).seconds
     stored = cost_of(*evaluate, *SWEEP, "--out=run").seconds
     print(f"Storing a sweep: {(stored - played) / POINTS:.3f} s a point (the aim is 0.17)")
+    with tempfile.TemporaryDirectory() as folder:
+        for number in range(SCENARIOS):
+            Path(folder, f"{number}.json").write_text(
+                f'{{"cars": [{{"position": {{"x": {number / 200}}}}}]}}'
+            )
+        common = (*evaluate, "--agent=scripted", "--set=max_frames=600")
+        many = cost_of(*common, f"--scenario={folder}", "--episodes=16").seconds
+        one = cost_of(
+            *common, f"--scenario={folder}/0.json", f"--episodes={16 * SCENARIOS}"
+        ).seconds
+    print(
+        f"{SCENARIOS:,} scenarios against one task: {many / one:.2f} of the time (the aim is 1.5)"
+    )
     with tcp_server() as (address, _):
         for episodes in (10_000, 100_000):
             flags = "--agent=throttle", f"--episodes={episodes}", f"--address={address}"

@@ -18,7 +18,7 @@
 namespace xworld::learner {
 namespace {
 
-constexpr uint64_t kDiscreteHash = 0;
+constexpr uint64_t kDiscreteHash = 0x1;
 constexpr uint64_t kContinuousHash = 0;
 
 class PlainTile final : public GameTile {

@@ -27,7 +27,7 @@ Field = descriptor_pb2.FieldDescriptorProto
 INTERNAL = re.compile(r"\bWorkload\b|\bSharedLayout\b|\.shared(_memory|_buffer)? ")
 # Files hold these messages, and all that those hold.
 STORED = """Checkpoint Checkpoint.Slot GameState Plan PlayedEpisodes Replay Report SlotAgents
-    Standings Weights"""
+    Standings TrainingPlans TrainingState Weights"""
 MADE_BY_XWORLD = (xworld.Aggregate, xworld.Recording, xworld.Report, xworld.Tournament)
 
 

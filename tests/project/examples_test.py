@@ -59,12 +59,18 @@ def test_a_fragment_for_another_library(code, tmp_path):
 STAND_INS = r"""
 set -euo pipefail
 serve() { read -r _ < <(exec "$XWORLD" "$@"); }
+quick_training() {
+  local words
+  read -ra words <<<"$(sed -E 's/ --steps [^ ]+//; s/--seeds 5/--seeds 2/' <<<"$*")"
+  "$XWORLD" "${words[@]}" --steps 50k --checkpoints 1
+}
 xworld() {
   case " $* " in
     " serve ") serve "$@" --listen "127.0.0.1:$PORT" ;;
     " serve "*) serve "$@" ;;
     " view "*) serve "$@" --listen 127.0.0.1:0 ;;
     " ranking --db ranking.db ") serve "$@" --listen "127.0.0.1:$PORT" ;;
+    " train "*) quick_training "$@" ;;
     " play "* | *" --window "*) timeout --foreground --preserve-status 10 "$XWORLD" "$@" ;;
     *) "$XWORLD" "$@" ;;
   esac
