@@ -24,7 +24,9 @@ TEST(ConfigTest, DefaultsSetEveryKey) {
   const Config& c = DefaultConfig();
   for (int i = 0; i < Config::descriptor()->field_count(); ++i) {
     const auto* key = Config::descriptor()->field(i);
-    EXPECT_EQ(Config::GetReflection()->HasField(c, key), key->name() != "physics") << i;
+    EXPECT_EQ(Config::GetReflection()->HasField(c, key),
+              key->name() != "physics" && key->name() != "cost" && key->name() != "max_objects")
+        << i;
   }
   EXPECT_EQ(c.frame_skip(), 4);
   EXPECT_EQ(c.max_frames(), 18000);

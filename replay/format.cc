@@ -25,7 +25,8 @@ v1::EpisodeRecord Outcome::ToRecord(std::span<const TermTally> tallies) const {
   record.set_last_frame(frame);
   standings[0].Export(record);
   for (int p = 0; players > 1 && p < players; ++p) *record.add_players() = standings[p].ToPlayer();
-  for (int p = 0; p < std::ssize(tallies); ++p) {
+  for (int p = 0; p < std::ssize(tallies) && tallies[0].start_frame != TermTally::kBegunBefore;
+       ++p) {
     const v1::Totals totals = tallies[p].Export(standings[p], players, cost);
     if (p == 0) *record.mutable_totals() = totals;
     if (players > 1) *record.mutable_players(p)->mutable_totals() = totals;

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "absl/log/check.h"
+#include "absl/strings/match.h"
 #include "base/differences.h"
 #include "base/status.h"
 #include "configs/loader.h"
@@ -107,6 +108,10 @@ Config::Reward RecipeReward() {
 }
 
 absl::Status ApplyLearnerSetting(std::string_view setting, v1::Learner& changes) {
+  if (absl::EqualsIgnoreCase(setting, "cost_limit=none") || setting == "cost_limit=null") {
+    changes.clear_cost_limit();
+    return absl::OkStatus();
+  }
   v1::Learner one;
   XW_RETURN_IF_ERROR(Within("learner", ReadSetting(setting, one)));
   Merge(one, changes);

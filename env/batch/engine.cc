@@ -30,6 +30,10 @@ void CopyReward(const Settings& from, Settings& to) {
   to.cost = from.cost;
 }
 
+bool UsesTerms(const Recipe& recipe) {
+  return recipe.lowest.cost != Terms{} || recipe.lowest.reward_counted != Terms{};
+}
+
 absl::Status CheckSeats(const EngineOptions& options, const Config& config) {
   if (options.all_players && options.has_opponents) {
     return Invalid("a batch that takes all players' actions can have no opponents");
@@ -79,9 +83,8 @@ Engine::Engine(v1::Spec spec, Kernels kernels, ThreadPool& pool,
   const uint64_t base = uint64_t{entropy()} << 32 | entropy();
   for (const int32_t slot : all_slots_) StartEpisode(slot, NextSeed(base + slot));
   const Timestep results(spec_);
-  const Settings& settings = slots_[0].recipe.lowest;
   if (results.Has(Timestep::Id::terms) || results.Has(Timestep::Id::cost) ||
-      settings.cost != Terms{} || settings.reward_counted != Terms{}) {
+      UsesTerms(slots_[0].recipe)) {
     KeepTallies();
   }
 }
@@ -89,7 +92,10 @@ Engine::Engine(v1::Spec spec, Kernels kernels, ThreadPool& pool,
 void Engine::KeepTallies() {
   if (!tallies_.empty()) return;
   tallies_.resize(slots_.size() * Players(spec_.config()));
-  for (const int32_t slot : all_slots_) StartTallies(slot, game(slot));
+  for (const int32_t slot : all_slots_) {
+    StartTallies(slot, game(slot));
+    if (frame(slot) > 0) tallies(slot)[0].start_frame = TermTally::kBegunBefore;
+  }
 }
 
 std::span<TermTally> Engine::tallies(int32_t slot) {
@@ -142,6 +148,7 @@ void Engine::Restore(std::span<const Game> games, std::span<const Slot> slots) {
     if (opponents_ != nullptr) opponents_->Started(slot);
   }
   std::ranges::copy(slots, slots_.begin());
+  if (std::ranges::any_of(slots, UsesTerms, &Slot::recipe)) KeepTallies();
 }
 
 void Engine::StartNextEpisode(int32_t slot) {
@@ -405,6 +412,7 @@ absl::Status Engine::Configure(Games games, const Config& changes, std::optional
     XW_RETURN_IF_ERROR(Within(GameName(slot), config.status()));
     recipes.push_back(RecipeOf(*config, tag.value_or(current.lowest.tag)));
   }
+  if (std::ranges::any_of(recipes, UsesTerms)) KeepTallies();
   for (size_t row = 0; row < slots.size(); ++row) slots_[slots[row]].recipe = recipes[row];
   return absl::OkStatus();
 }

@@ -91,7 +91,7 @@ class Engine final : public Batch {
   // Whether the episodes of all the players that the spec shows have ended.
   bool Over(int32_t slot) const;
 
-  // From now on it sums each player's terms. It does so from the start if its spec uses any.
+  // From now on it sums each player's terms. It does so by itself once a spec or a config uses any.
   void KeepTallies();
   // There is one for each player, or none if it keeps none.
   std::span<TermTally> tallies(int32_t slot);

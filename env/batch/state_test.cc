@@ -124,7 +124,8 @@ TEST(StateTest, EveryFieldIsKeptAndHashed) {
                                slabs { index: 2 damage: 5 broken_frames: 4 })");
   v1::GameState state = ExportState(game, DefaultConfig());
   const std::set<std::string> of_the_batch = {"rules_version", "observation_version", "frame_skip",
-                                              "action",        "observation",         "rivals"};
+                                              "action",        "observation",         "rivals",
+                                              "max_objects"};
   int checked = 0;
   ChangeEachField(state, [&](const std::string& field) {
     if (of_the_batch.contains(field) || field == "played_past_limits") return;
@@ -241,6 +242,7 @@ TEST(StateTest, ARaceHasItsPlayersApart) {
   ChangeEachField(*state.mutable_players(0), [&](const std::string& field) {
     const absl::StatusOr<Game> changed = ImportState(state, duel, RecipeOf(duel), 0);
     if (field == "place" || field == "grid_slot") return;  // Neither can change by itself.
+    if (state.players(0).has_totals()) return;             // Only a record has these.
     ASSERT_THAT(changed, IsOk()) << field;
     EXPECT_NE(HashGame(*changed), hash) << field;
     EXPECT_EQ(ExportState(*changed, duel).SerializeAsString(), state.SerializeAsString()) << field;

@@ -13,6 +13,9 @@ namespace xworld {
 
 // It is all doubles, since a checkpoint stores it as those.
 struct TermTally {
+  // This stands for the first frame of an episode that was under way before anything was counted.
+  static constexpr double kBegunBefore = -1;
+
   static TermTally StartOf(const Game& game, int p);
 
   // Takes one step's terms.

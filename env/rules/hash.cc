@@ -24,6 +24,9 @@ uint64_t HashGame(const Game& game) {
       hasher.Add(s.reward_place, record.last_frame, record.place, record.grid_slot);
     }
   }
+  if (s.reward_counted != Terms{} || s.cost != Terms{}) {
+    for (int term = 0; term < kTermCount; ++term) hasher.Add(s.reward_counted[term], s.cost[term]);
+  }
   if (const Physics& p = s.physics; p != Physics{}) {
     hasher.Add(p.gravity, p.power, p.grip, p.road_width, p.wind, p.action_delay);
     ForEach(game.PresentPlayers(), [&](int i) {

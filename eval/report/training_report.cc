@@ -37,8 +37,9 @@ std::string Task(const v1::TrainingPlan& plan) {
                       plan.has_start() ? ", starting from " : "", plan.start().name());
 }
 
-std::string Cell(const Score& score) {
-  return Grouped(score.mean()) + (score.has_wins() ? ", " + Percent(score.wins()) + " won" : "") +
+std::string Cell(const Score& score, const std::string& range = "") {
+  return Grouped(score.mean()) + range +
+         (score.has_wins() ? ", " + Percent(score.wins()) + " won" : "") +
          (score.has_cost() ? absl::StrFormat(", cost %.4g", score.cost()) : "");
 }
 
@@ -96,15 +97,15 @@ std::vector<Document::File> CurvePlots(std::span<const Runs> groups) {
            Plot{"Entropy of the policy", "nats", &v1::CurvePoint::entropy},
            Plot{"Cost of the best actions", "cost of an episode", &v1::CurvePoint::cost},
        }) {
-    const auto& first = groups[0][0].curve();
-    if (figure == &v1::CurvePoint::cost && (first.empty() || !first[0].has_cost())) continue;
     std::vector<Series> lines;
     lines.reserve(groups.size());
     for (const Runs runs : groups) {
+      const auto& curve = runs[0].curve();
+      if (figure == &v1::CurvePoint::cost && (curve.empty() || !curve[0].has_cost())) continue;
       const std::string name = PointName(runs[0].point());
       lines.push_back(CurveOf(name.empty() ? "all worlds" : name, runs, figure));
     }
-    plots.push_back({.data = OverSteps(title, {.title = unit}, lines)});
+    if (!lines.empty()) plots.push_back({.data = OverSteps(title, {.title = unit}, lines)});
   }
   return plots;
 }
@@ -149,17 +150,20 @@ Table FinalScores(std::span<const Runs> groups) {
     const std::string name = PointName(runs[0].point());
     table.push_back({name.empty() ? "all seeds" : name, absl::StrCat(runs.size())});
     for (int task = 0; task + 2 < std::ssize(table[0]); ++task) {
+      const auto count = static_cast<double>(runs.size());
       std::vector<double> means;
-      double mean = 0;
+      Score all;
       for (const v1::TrainingRun& run : runs) {
         const auto& scores = run.checkpoints().rbegin()->scores();
-        means.push_back(task < scores.size() ? scores[task].mean() : 0);
-        mean += means.back() / static_cast<double>(runs.size());
+        const Score& score = task < scores.size() ? scores[task] : Score::default_instance();
+        means.push_back(score.mean());
+        all.set_mean(all.mean() + score.mean() / count);
+        if (score.has_wins()) all.set_wins(all.wins() + score.wins() / count);
+        if (score.has_cost()) all.set_cost(all.cost() + score.cost() / count);
       }
-      table.back().push_back(Grouped(mean));
-      if (runs.size() == 1) continue;
-      absl::StrAppend(&table.back().back(), " (", Grouped(std::ranges::min(means)), " to ",
-                      Grouped(std::ranges::max(means)), ")");
+      const std::string range = absl::StrCat(" (", Grouped(std::ranges::min(means)), " to ",
+                                             Grouped(std::ranges::max(means)), ")");
+      table.back().push_back(Cell(all, runs.size() > 1 ? range : ""));
     }
   }
   return table;
@@ -216,7 +220,12 @@ Document TrainingSummary(const v1::TrainingPlans& plans, Runs runs) {
   std::erase_if(groups, [](Runs group) {
     return std::ranges::all_of(group, [](const auto& run) { return run.curve().empty(); });
   });
-  if (!groups.empty() && groups.size() <= kMostPlottedLines) document.AddPlots(CurvePlots(groups));
+  if (groups.size() > kMostPlottedLines) {
+    document.AddNote(absl::StrCat("The plots have the first ", kMostPlottedLines,
+                                  " points. Each run's folder has its own."));
+    groups.resize(kMostPlottedLines);
+  }
+  if (!groups.empty()) document.AddPlots(CurvePlots(groups));
   document.AddPage(kPageFile, "XWorld training runs");
   return document;
 }

@@ -30,8 +30,10 @@ absl::StatusOr<v1::TrainingState> ParseTrainingState(std::string_view file) {
   XW_ASSIGN_OR_RETURN(const std::string_view payload, Unwrap(kTrainingFormat, file));
   v1::TrainingState state;
   XW_RETURN_IF_ERROR(ParseBounded(payload, 2 * payload.size() + (16 << 20), state));
-  if (state.replays_size() != state.run().checkpoints_size()) {
-    return Invalid("it lacks the replay of a checkpoint");
+  const auto& checkpoints = state.run().checkpoints();
+  if (state.replays_size() != checkpoints.size() || (state.finished() && checkpoints.empty()) ||
+      std::ranges::count(checkpoints, 0, &v1::TrainingRun::Checkpoint::scores_size) > 0) {
+    return Invalid("it lacks a part of its checkpoints");
   }
   return state;
 }

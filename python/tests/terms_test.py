@@ -10,6 +10,8 @@ import pytest
 from helpers import ROOT, XWORLD, altered, run
 
 import xworld
+import xworld.pettingzoo
+import xworld.sb3
 
 ASKED = ["terms", "cost"]
 REWARD = {"progress": 0.5, "contact": -2, "fall": -3, "near": -0.25, "lateral": -2, "time": 0.125}
@@ -175,3 +177,30 @@ def test_an_earlier_releases_replay_gives_them_and_its_run_says_that_it_lacks_th
 def test_a_bad_weight_is_refused_by_name(make, config, cause):
     with pytest.raises(xworld.RequestError, match=cause):
         make(1, config)
+
+
+def test_a_cost_that_is_configured_later_has_totals_for_whole_episodes_only(make):
+    envs = make(1, {"max_frames": 12})
+    envs.reset(seed=0)
+    envs.step([7])
+    envs.configure({"cost": {"time": 1}})
+    under_way, whole = envs.rollout("scripted", 6).episodes
+    assert not under_way.HasField("totals")
+    assert whole.totals.cost == 12
+
+
+def test_the_single_env_and_the_adapters_give_terms_that_are_the_callers_own():
+    config = {"max_frames": 8, "cost": {"time": 1}}
+    with xworld.Env(config, info_keys=ASKED) as env:
+        env.reset(seed=0)
+        first, second = (env.step(7)[4]["terms"] for _ in range(2))
+    assert 0 < first[0] < second[0]
+    envs = xworld.sb3.VecEnv(2, config, info_keys=ASKED)
+    envs.reset()
+    infos = [envs.step(np.array([7, 7]))[3][0] for _ in range(2)]
+    assert [each["terms"][envs.term_names.index("time")] for each in infos] == [4, 4]
+    assert (infos[1]["cost"], envs.reset_infos[0]["cost"]) == (4, 0)
+    envs.close()
+    race = xworld.pettingzoo.parallel_env(config=config, info_keys=ASKED)
+    assert race.reset()[1]["player_1"]["terms"].shape == (len(race.term_names),)
+    race.close()

@@ -45,6 +45,7 @@ class ParallelEnv(pettingzoo.ParallelEnv):  # type: ignore[misc]
         self.race_env = RaceEnv(1, config, players=players, autoreset_mode=disabled, **kwargs)
         self.possible_agents = [f"player_{p}" for p in range(self.race_env.players)]
         self.agents: list[str] = []
+        self.term_names = self.race_env.term_names
         self.render_mode = self.race_env.render_mode
         self.metadata = {"name": "xworld_race_v0", "is_parallelizable": True} | {
             key: self.race_env.metadata[key] for key in ("render_modes", "render_fps")
@@ -129,7 +130,8 @@ class ParallelEnv(pettingzoo.ParallelEnv):  # type: ignore[misc]
         return {a: of(p) for p, a in enumerate(self.possible_agents) if a in self.agents}
 
     def _infos(self, info: dict[str, Any]) -> dict[str, Any]:
-        return self._by_agent({key: info[key].tolist() for key in info if not key.startswith("_")})
+        keys = self.race_env._info.keys
+        return self._by_agent({k: info[k] if k == "terms" else info[k].tolist() for k in keys})
 
 
 parallel_env = ParallelEnv

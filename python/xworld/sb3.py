@@ -39,6 +39,7 @@ class VecEnv(vec_env.VecEnv):
             self.vector_env.single_action_space,
         )
         self.metadata = self.vector_env.metadata
+        self.term_names = self.vector_env.term_names
         self._returns = np.zeros(self.num_envs)
         self._lengths = np.zeros(self.num_envs, dtype=np.int64)
         self._created = time.monotonic()
@@ -70,11 +71,15 @@ class VecEnv(vec_env.VecEnv):
         dones = terminated | truncated
         infos = self.vector_env._info.of_each(info, self.num_envs, **{"TimeLimit.truncated": False})
         keys = self.vector_env._info.keys
+        if dones.any():
+            last = self.vector_env._info.of_each(info["final_info"], self.num_envs)
         self._returns += rewards
         self._lengths += 1
         for game in np.flatnonzero(dones):
-            self.reset_infos[game] = {key: infos[game][key] for key in keys}
-            infos[game] = {key: info["final_info"][key][game].item() for key in keys} | {
+            # The terms and the cost are those of the step that ended.
+            first = {key: infos[game][key] * (key not in {"terms", "cost"}) for key in keys}
+            self.reset_infos[game] = first
+            infos[game] = last[game] | {
                 "TimeLimit.truncated": bool(truncated[game]),
                 "terminal_observation": info["final_obs"][game],
                 "episode": {

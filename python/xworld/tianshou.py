@@ -26,6 +26,7 @@ class VectorEnv:
         self.vector_env = xworld.VectorEnv(
             num_envs, config, autoreset_mode=gymnasium.vector.AutoresetMode.DISABLED, **kwargs
         )
+        self.term_names = self.vector_env.term_names
         self.env_num = self.vector_env.num_envs
         self.observation_space = self.get_env_attr("observation_space")
         self.action_space = self.get_env_attr("action_space")

@@ -13,6 +13,7 @@
 #include "rpc/jobs/evaluation.h"
 #include "rpc/jobs/evaluation_plans.h"
 #include "rpc/jobs/training_run.h"
+#include "rpc/jobs/training_trial.h"
 
 namespace xworld {
 namespace {
@@ -103,8 +104,9 @@ class Training {
       const auto plan = std::ranges::find(plans_.runs(), had.folder(), &v1::TrainingPlan::folder);
       const std::string changes =
           plan == plans_.runs().end()
-              ? "this one has other seeds or points, and lacks the run in " +
-                    (out_ / had.folder()).string()
+              ? "this one lacks the run in " + (out_ / had.folder()).string() +
+                    ". A folder can gain seeds or values only where it was begun with --seeds or "
+                    "that --sweep"
               : Differences(WithoutNames(had), kTrainingPlansFile, WithoutNames(*plan), "this one");
       if (changes.empty()) continue;
       return absl::FailedPreconditionError(
@@ -213,6 +215,7 @@ class Training {
     job.set_suite(run.plan().suite());
     job.set_out(out_ / folder / "scores" / StepsName(steps));
     job.set_resume(begun_);
+    job.set_num_envs(kTrialGames);
     XW_ASSIGN_OR_RETURN(const std::vector<v1::Plan> plans, PlanEvaluation(job, host_));
     ScoreTaker taker(client_);
     XW_RETURN_IF_ERROR(Evaluate(job, plans, host_, taker).status());

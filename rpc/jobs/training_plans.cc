@@ -70,6 +70,7 @@ class Planner {
     XW_RETURN_IF_ERROR(CheckRange("seeds", seeds, 1, kMaxTrainingRuns));
     XW_RETURN_IF_ERROR(
         CheckRange("the number of runs", std::ssize(points) * seeds, 1, kMaxTrainingRuns));
+    XW_RETURN_IF_ERROR(CheckRange("the first seed", job_.seed(), 0, UINT64_MAX - (seeds - 1)));
     std::map<std::string, std::string> names;  // By plan.
     for (const SweepPoint& point : points) {
       const std::string name = PointName(point);
@@ -112,6 +113,7 @@ class Planner {
     common_.set_checkpoints(job_.has_checkpoints() ? job_.checkpoints() : kDefaultCheckpoints);
     XW_RETURN_IF_ERROR(CheckRange("checkpoints", common_.checkpoints(), 1, kMaxCheckpoints));
     common_.set_suite(job_.suite());
+    std::map<std::string, std::string> configs;  // By name.
     for (const v1::TrainingJob::World& given : job_.worlds()) {
       v1::TrainingPlan::World& world = *common_.add_worlds();
       world.set_name(given.name().empty() ? absl::StrCat("world ", common_.worlds_size())
@@ -119,6 +121,10 @@ class Planner {
       XW_RETURN_IF_ERROR(CheckName(world.name()));
       XW_ASSIGN_OR_RETURN(*world.mutable_config(),
                           MergeConfigs(given.config_texts(), given.config()));
+      const std::string config = world.config().SerializeAsString();
+      if (configs.emplace(world.name(), config).first->second != config) {
+        absl::StrAppend(world.mutable_name(), " (world ", common_.worlds_size(), ")");
+      }
     }
     for (size_t i = 0; job_.worlds().empty() && i < kDefaultTrainingWorlds.size(); ++i) {
       v1::TrainingPlan::World& world = *common_.add_worlds();
@@ -144,7 +150,11 @@ class Planner {
       return ApplyLearnerSetting(text.substr(kLearnerPrefix.size()), *plan.mutable_learner());
     }
     for (v1::TrainingPlan::World& world : *plan.mutable_worlds()) {
-      XW_RETURN_IF_ERROR(ApplySetting(setting, *world.mutable_config()));
+      const absl::Status applied = ApplySetting(setting, *world.mutable_config());
+      if (absl::StartsWith(applied.message(), "config: unknown key")) {
+        return Invalid(applied.message(), ", and the learner's as ", kLearnerPrefix, "KEY");
+      }
+      XW_RETURN_IF_ERROR(applied);
     }
     return absl::OkStatus();
   }
@@ -168,8 +178,8 @@ class Planner {
     XW_ASSIGN_OR_RETURN(given, Resolve(config));
     if (given.observation() != Config::STATE) {
       return Invalid(
-          "xworld train learns from the state, and not from pixels or objects; for pixels, see the "
-          "PyTorch example python/examples/imitate_pixels.py");
+          "xworld train learns from the state only; for pixels or objects, begin with the PyTorch "
+          "examples python/examples/imitate_pixels.py and ppo.py");
     }
     if ((given.players() > 1) != (job_.opponents_size() > 0)) {
       return Invalid("players is ", given.players(),
@@ -227,7 +237,7 @@ class Planner {
     given.set_frame_skip(batch.frame_skip());
     std::string& checksum = checksums_[{index, given.SerializeAsString()}];
     if (checksum.empty()) {
-      XW_RETURN_IF_ERROR(CheckSolo(batch));
+      if (batch.players() > 1) return Invalid("a scenario has one player, and so no opponents");
       XW_ASSIGN_OR_RETURN(std::vector<v1::Scenario> made,
                           MakeScenarios(job_.worlds(index).scenarios(), given));
       XW_ASSIGN_OR_RETURN(planned_.memory.emplace_back(),
@@ -277,8 +287,9 @@ v1::Plan SuitePlan(const v1::TrainingPlan& training, std::string_view agent, int
   plan.set_replays("none");
   plan.mutable_config()->set_action(training.worlds(0).config().action());
   plan.mutable_config()->set_frame_skip(training.worlds(0).config().frame_skip());
-  if (const Config& config = training.worlds(0).config(); config.has_cost()) {
-    *plan.mutable_config()->mutable_cost() = config.cost();
+  for (const v1::TrainingPlan::World& world : training.worlds()) {
+    if (!world.config().has_cost() || plan.config().has_cost()) continue;
+    *plan.mutable_config()->mutable_cost() = world.config().cost();
   }
   return plan;
 }

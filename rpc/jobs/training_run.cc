@@ -18,8 +18,11 @@ namespace xworld {
 namespace {
 
 constexpr auto kSavingPeriod = std::chrono::seconds(5);
-// They fill one block of the engine, and so cost no more than one episode would.
-constexpr int kPreviewEpisodes = kBlockGames;
+// A checkpoint's episodes fill at least a block of the engine, and grow with the run's length.
+constexpr int64_t kStepsPerPreviewEpisode = 1'000'000;
+constexpr int64_t kMostPreviewEpisodes = 512;
+// A world's trial needs this for its recording, and a suite about as much.
+constexpr int64_t kBytesPerTrial = 24 << 20;
 constexpr int kCostEpisodes = 64;
 constexpr int kLateCostEpisodes = 768;
 constexpr double kLateShare = 0.88;
@@ -48,9 +51,10 @@ absl::Status TrainingRun::Start(v1::TrainingState saved) {
                              .result_rows = int64_t{3} * games,
                              .saved_games = int64_t{2} * games,
                              .bytes = Trainer::Bytes(plan_)};
-  XW_ASSIGN_OR_RETURN(games_, host_.games.Take(games));
-  XW_ASSIGN_OR_RETURN(
-      memory_, host_.Reserve(holdings, MakeSpec(plan_.worlds(0).config(), games, v1::NEXT_STEP)));
+  XW_ASSIGN_OR_RETURN(room_.games, host_.games.Take(games));
+  XW_ASSIGN_OR_RETURN(room_.memory, host_.Reserve(holdings, MakeSpec(plan_.worlds(0).config(),
+                                                                     games, v1::NEXT_STEP)));
+  XW_RETURN_IF_ERROR(HoldRoomForTrials());
   const auto make_opponent = [this](int index, const v1::Spec& spec) {
     return MakeOpponent(index, spec);
   };
@@ -59,16 +63,30 @@ absl::Status TrainingRun::Start(v1::TrainingState saved) {
                                                 make_opponent, host_.pool));
   checkpoint_steps_ = trainer_->CheckpointSteps();
   saved_points_ = run.curve_size();
-  if (run.steps() == 0) {
-    run.set_weights(trainer_->Policy());
-    return absl::OkStatus();
-  }
   if (run.checkpoints_size() != std::ranges::count_if(checkpoint_steps_, [&](int64_t steps) {
         return steps <= run.steps();
       })) {
     return Invalid("it is not of this run");
   }
-  return trainer_->Restore(state_);
+  if (run.steps() > 0) return trainer_->Restore(state_);
+  run.set_weights(trainer_->Policy());
+  return absl::OkStatus();
+}
+
+std::vector<const v1::TrainingPlan::World*> TrainingRun::DistinctWorlds() const {
+  std::vector<const v1::TrainingPlan::World*> worlds;
+  for (std::set<std::string> seen; const v1::TrainingPlan::World& world : plan_.worlds()) {
+    if (seen.insert(world.SerializeAsString()).second) worlds.push_back(&world);
+  }
+  return worlds;
+}
+
+// A run that has begun must not fail at a checkpoint because other work has filled the server.
+absl::Status TrainingRun::HoldRoomForTrials() {
+  XW_ASSIGN_OR_RETURN(trial_room_.games, host_.games.Take(kTrialGames));
+  XW_ASSIGN_OR_RETURN(trial_room_.memory,
+                      host_.Reserve({.bytes = std::ssize(DistinctWorlds()) * kBytesPerTrial}));
+  return absl::OkStatus();
 }
 
 absl::StatusOr<Agent*> TrainingRun::MakeOpponent(int index, const v1::Spec& spec) {
@@ -81,6 +99,7 @@ absl::Status TrainingRun::Advance(Clock::time_point until, ThreadPool& pool) {
   v1::TrainingRun& run = *state_.mutable_run();
   while (!finished() && !awaits_scores_ && Clock::now() < until) {
     CancelScope::Check();
+    if (trial_room_.games == nullptr) HoldRoomForTrials().IgnoreError();
     const int64_t next_checkpoint = checkpoint_steps_[run.checkpoints_size()];
     if (!run.diverged().empty()) {
       // It is scored to the end, so that a comparison of methods does not lose their failures.
@@ -118,14 +137,16 @@ absl::Status TrainingRun::MakeCheckpoint(int64_t steps, ThreadPool& pool) {
   v1::TrainingRun::Checkpoint& checkpoint = *state_.mutable_run()->add_checkpoints();
   checkpoint.set_steps(steps);
   awaits_scores_ = !plan_.suite().empty();
-  std::vector<const v1::TrainingPlan::World*> worlds;
-  for (std::set<std::string> seen; const v1::TrainingPlan::World& world : plan_.worlds()) {
-    if (seen.insert(world.SerializeAsString()).second) worlds.push_back(&world);
-  }
+  trial_room_ = {};
+  const std::vector worlds = DistinctWorlds();
+  const int64_t wanted = awaits_scores_ ? 0 : plan_.steps() / kStepsPerPreviewEpisode;
+  const TrialEpisodes episodes = {
+      .count = static_cast<int>(std::clamp<int64_t>(wanted / kBlockGames * kBlockGames, kBlockGames,
+                                                    kMostPreviewEpisodes)),
+      .at_once = kTrialGames / static_cast<int>(worlds.size())};
   std::vector<absl::StatusOr<Trial>> previews(awaits_scores_ ? 1 : worlds.size());
   pool.ForEach(static_cast<int>(previews.size()), [&](int i) {
-    previews[i] =
-        TryPolicy(result().weights(), *worlds[i], {.count = kPreviewEpisodes}, planned_, host_);
+    previews[i] = TryPolicy(result().weights(), *worlds[i], episodes, planned_, host_);
   });
   for (const absl::StatusOr<Trial>& preview : previews) {
     XW_RETURN_IF_ERROR(preview.status());
@@ -148,11 +169,13 @@ absl::Status TrainingRun::SetScores(std::span<const v1::TrainingRun::Score> scor
 // own. That cost jumps about from one stretch to the next, and so the run ends with whichever of
 // its last policies came closest.
 absl::Status TrainingRun::FollowCost(v1::CurvePoint& point) {
+  trial_room_ = {};
   const std::string weights = trainer_->Policy();
   const bool is_late =
       static_cast<double>(point.steps()) > kLateShare * static_cast<double>(plan_.steps());
   const TrialEpisodes episodes = {
       .count = (is_late ? kLateCostEpisodes : kCostEpisodes) / plan_.worlds_size(),
+      .at_once = kTrialGames,
       .seed = RandomBits(plan_.seed(), Purpose::kRedrawnSeed, point.steps())};
   for (const v1::TrainingPlan::World& world : plan_.worlds()) {
     XW_ASSIGN_OR_RETURN(const Trial trial, TryPolicy(weights, world, episodes, planned_, host_));

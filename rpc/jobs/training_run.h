@@ -39,6 +39,13 @@ class TrainingRun {
   bool finished() const { return state_.finished(); }
 
  private:
+  struct Room {
+    Quota::Share games;
+    Quota::Share memory;
+  };
+
+  std::vector<const v1::TrainingPlan::World*> DistinctWorlds() const;
+  absl::Status HoldRoomForTrials();
   absl::StatusOr<Agent*> MakeOpponent(int index, const v1::Spec& spec);
   absl::Status MakeCheckpoint(int64_t steps, ThreadPool& pool);
   absl::Status FollowCost(v1::CurvePoint& point);
@@ -49,8 +56,8 @@ class TrainingRun {
   const int number_;
   const v1::TrainingPlan& plan_;
   Host& host_;
-  Quota::Share games_;
-  Quota::Share memory_;
+  Room room_;
+  Room trial_room_;  // It is given back just before a trial takes its own.
   std::vector<HostedAgent> opponents_;
   std::unique_ptr<Trainer> trainer_;
   std::vector<int64_t> checkpoint_steps_;

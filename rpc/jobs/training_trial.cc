@@ -63,7 +63,8 @@ absl::StatusOr<Trial> TryPolicy(const std::string& weights, const v1::TrainingPl
     std::ranges::move(ended, std::back_inserter(played));
     return absl::OkStatus();
   };
-  XW_RETURN_IF_ERROR(PlayList(ListOf(world, episodes, planned.scenarios), drivers, 0, host, take));
+  XW_RETURN_IF_ERROR(
+      PlayList(ListOf(world, episodes, planned.scenarios), drivers, episodes.at_once, host, take));
   std::ranges::sort(played, {}, [](const v1::Episode& each) {
     return std::pair(each.record().score(), each.index());
   });

@@ -9,6 +9,9 @@
 
 namespace xworld {
 
+// A run keeps room for this many games, for its trials and its suite.
+inline constexpr int kTrialGames = 256;
+
 struct Trial {
   v1::TrainingRun::Score score;
   std::string typical_replay;
@@ -16,6 +19,7 @@ struct Trial {
 
 struct TrialEpisodes {
   int count;
+  int at_once;
   // Without this they are the first episodes of `xworld eval`, and are recorded.
   std::optional<uint64_t> seed;
 };

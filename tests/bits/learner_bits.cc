@@ -18,8 +18,8 @@
 namespace xworld::learner {
 namespace {
 
-constexpr uint64_t kDiscreteHash = 0x1;
-constexpr uint64_t kContinuousHash = 0;
+constexpr uint64_t kDiscreteHash = 0x540F98110F67E84C;
+constexpr uint64_t kContinuousHash = 0xD2D2D33CECE51F93;
 
 class PlainTile final : public GameTile {
  public:

@@ -123,3 +123,10 @@ def test_names_stay_text_in_the_report(tmp_path):
     ).stdout
     assert "\x1b" not in printed
     assert "<b>" not in (tmp_path / "run/report.html").read_text()
+
+
+def test_a_sweep_of_cost_limits_is_summed_up_with_its_costs(tmp_path):
+    flags = ["--steps=4k", "--set=max_frames=40", "--set=cost.time=1", "--out", tmp_path / "runs"]
+    printed = run(XWORLD, "train", *flags, "--config=normal", "--sweep=learner.cost_limit=none,5")
+    assert printed.stdout.count(", cost 40") == 2
+    assert "Cost of the best actions" in (tmp_path / "runs/report.html").read_text()

@@ -156,6 +156,9 @@ def test_a_run_that_diverges_says_so_and_keeps_a_policy_that_runs(train, address
         ({"learner": ["hidden"]}, "learner must be a dict"),
         ({"sweep": {"learner.clip": [0.1, -1]}}, "learner.clip=-1: learner: clip must be"),
         ({"sweep": {"learner.clip": [0.1, 0.10]}}, "one run twice"),
+        ({"sweep": {"steps": [1, 2]}}, "and the learner's as learner.KEY"),
+        ({"sweep": {"reward": [{"near": -1}]}}, "by itself"),
+        ({"seed": 2**64 - 1, "seeds": 2}, "the first seed"),
         ({"steps": "many"}, "steps must be a whole number"),
         ({"steps": 0}, "steps must be a whole number"),
         ({"seeds": 1001}, "seeds must be between 1 and 1000"),
@@ -167,7 +170,7 @@ def test_a_run_that_diverges_says_so_and_keeps_a_policy_that_runs(train, address
         ({"start": "trained", "learner": {"hidden": [8]}}, "the start's weights"),
         ({"start": "trained", "config": {"frame_skip": 1}}, "frame_skip is 1 in the config"),
         ({"opponents": ["nobody"]}, "unknown agent 'nobody'"),
-        ({"opponents": "self", "starts": "gap"}, "players"),
+        ({"opponents": "self", "starts": "gap"}, "a scenario has one player"),
         ({"learner": {"cost_limit": 1}}, "cost_limit needs a config with a cost"),
         ({"suite": "standard-v9"}, "standard-v0"),
     ],
@@ -179,12 +182,12 @@ def test_a_bad_setting_is_refused_by_name_and_leaves_nothing(train, tmp_path, ar
 
 
 def test_the_servers_limits_hold_and_runs_take_turns_within_them(tmp_path):
-    with running_server("--max-games=600", "--threads=4") as server:
+    with running_server("--max-games=800", "--threads=4") as server:
         common = {"steps": 40_000, "address": server.address}
         with pytest.raises(xworld.ServerError, match="--max-games"):
             xworld.train(learner={"num_envs": 640}, out=tmp_path / "run", **common)
         assert os.listdir(tmp_path) == []
-        assert len(xworld.train(seeds=3, learner={"num_envs": 448}, **common)) == 3
+        assert len(xworld.train(seeds=3, learner={"num_envs": 192}, **common)) == 3
     with running_server("--max-memory=200") as server:
         large = {"num_envs": 4096, "horizon": 1024}
         with pytest.raises(xworld.ServerError, match="--max-memory"):
@@ -201,3 +204,8 @@ def test_a_cost_limit_brings_the_cost_down_to_it(train):
     held = train(learner={"cost_limit": limit}, **common)
     assert cost_of(held) == pytest.approx(limit, rel=0.25)
     assert held.curve["multiplier"][-1] > 0
+
+
+def test_different_worlds_of_one_name_keep_their_scores_apart(train):
+    mix = [["storm", SHORT], ["storm", {"max_frames": 40}], ["storm", SHORT]]
+    assert list(train(mix=mix, steps=1).scores) == ["storm", "storm (world 2)"]

@@ -64,6 +64,8 @@ def config_name(config: ConfigLike | None) -> str:
 
 
 def _words(value: Any) -> str:
+    if isinstance(value, dict):
+        raise RequestError(f"give each key of {value} by itself, as in 'reward.near'")
     if isinstance(value, list):
         return f"[{','.join(map(_words, value))}]"
     return value if isinstance(value, str) else json.dumps(value)

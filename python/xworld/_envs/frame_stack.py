@@ -31,6 +31,7 @@ _PASSED_ON = {
     "render_games",
     "set_opponents",
     "stop_recording",
+    "term_names",
 }
 _Parts = dict[str | None, NDArray[Any]]  # A dict's arrays, or else the one under None.
 

@@ -20,14 +20,21 @@ class Info:
 
     def __init__(self, spec: pb.Spec) -> None:
         self.keys = tuple(tensor.name for tensor in spec.results if tensor.name not in _NOT_INFO)
+        self._array_keys = [t.name for t in spec.results if t.name in self.keys and t.shape]
         self._mask_keys = {key: "_" + key for key in self.keys}
 
     def of_one(self, results: Columns, row: int = 0) -> dict[str, Any]:
-        return {key: results[key][row] for key in self.keys}
+        info = {key: results[key][row] for key in self.keys}
+        for key in self._array_keys:  # A row is a view, of a buffer that the next call may fill.
+            info[key] = info[key].copy()
+        return info
 
     def of_each(self, columns: Columns, rows: int, **constants: Any) -> list[dict[str, Any]]:
-        """A dict of Python's own numbers for each row."""
-        values = zip(*(columns[key].tolist() for key in self.keys), range(rows), strict=True)
+        """A dict for each row, of Python's own numbers, and of arrays where a row has several."""
+        lists = (
+            columns[k].copy() if k in self._array_keys else columns[k].tolist() for k in self.keys
+        )
+        values = zip(*lists, range(rows), strict=True)
         return [dict(zip(self.keys, row, strict=False), **constants) for row in values]
 
     def of_all(self, results: Columns) -> dict[str, Any]:

@@ -41,8 +41,8 @@ class TrainingRun:
         steps: It trained for this many, which is a whole number of updates.
         seconds: That took this long, without the checkpoints and the report.
         point: Its value of each swept key, as text.
-        scores: The last checkpoint's mean score on each task of the suite, or else in 16 episodes
-            of each world.
+        scores: The last checkpoint's mean score on each task of the suite, or else in a few
+            episodes of each world.
         policy: The path of its policy.xww, if it has a folder.
         diverged: It is empty, or says when the run diverged and which policy it kept.
         agent: The bytes of its .xww file.
