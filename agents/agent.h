@@ -21,6 +21,8 @@ inline constexpr size_t kMaxAgentMebibytes = 256;  // An agent's file may be thi
 struct Moves {
   std::string actions;  // They are laid out for Batch::Step.
   std::vector<float> log_probs;
+  // If the caller makes room here, an agent that scores the 36 actions writes their softmax.
+  std::vector<float> probabilities;
 };
 
 class Agent {

@@ -51,6 +51,15 @@ int32_t Pick(const float* scores, float temperature, Dice dice, float& log_prob)
   return action;
 }
 
+void Softmax(std::span<const float> scores, float* out) {
+  const float best = std::ranges::max(scores);
+  float total = 0;
+  for (size_t i = 0; i < scores.size(); ++i) {
+    total += out[i] = scores[i] == best ? 1 : Exp(scores[i] - best);
+  }
+  for (size_t i = 0; i < scores.size(); ++i) out[i] /= total;
+}
+
 std::array<float, kContinuousActionSize> Shake(const float* means, float deviation, Dice dice,
                                                float& log_prob) {
   std::array<float, kContinuousActionSize> action;
@@ -84,6 +93,9 @@ void Decider::Decide(ptrdiff_t row, const float* outputs) {
   const auto write = [&](const auto& action) {
     std::memcpy(&moves_.actions[row * sizeof(action)], &action, sizeof(action));
   };
+  if (discrete_ && !moves_.probabilities.empty()) {
+    Softmax(values, &moves_.probabilities[row * kDiscreteActions]);
+  }
   const Dice dice(seen_.episode_seed()[row], seen_.frame()[row]);
   float& log_prob = moves_.log_probs[row];
   discrete_ ? write(Pick(outputs, temperature_, dice, log_prob))
@@ -97,6 +109,9 @@ void Decider::DecideByProbabilities(ptrdiff_t row, const float* probabilities) {
     return p <= 0 ? -std::numeric_limits<float>::infinity() : static_cast<float>(Log(p));
   });
   Decide(row, scores.data());
+  if (!moves_.probabilities.empty()) {
+    std::copy_n(probabilities, kDiscreteActions, &moves_.probabilities[row * kDiscreteActions]);
+  }
 }
 
 absl::Status Decider::status() const {

@@ -45,9 +45,7 @@ class OnnxAgent final : public Agent {
     return signature_.objects() > 0 ? signature_.objects() : kMaxObjects;
   }
 
-  std::string Fingerprint() const override {
-    return absl::StrCat(absl::Hex(Checksum(load_.model())));
-  }
+  std::string Fingerprint() const override { return OnnxFingerprint(load_.model()); }
 
   Memories* memories() override { return memories_.bytes() > 0 ? &memories_ : nullptr; }
 
@@ -129,6 +127,10 @@ class OnnxAgent final : public Agent {
 };
 
 }  // namespace
+
+std::string OnnxFingerprint(std::string_view model) {
+  return absl::StrCat(absl::Hex(Checksum(model)));
+}
 
 int64_t OnnxAgentBytes(std::string_view model, int threads) {
   return WorkerBytes(model, threads) + 2 * std::ssize(model) + 4 * kExchangeBytes;

@@ -12,6 +12,8 @@
 
 namespace xworld {
 
+std::string OnnxFingerprint(std::string_view model);
+
 // The most memory that it may take, apart from its memories.
 int64_t OnnxAgentBytes(std::string_view model, int threads);
 

@@ -9,8 +9,10 @@
 #include "absl/strings/str_join.h"
 #include "agents/network.h"
 #include "agents/onnx/model.h"
+#include "agents/onnx_agent.h"
 #include "agents/planner.h"
 #include "agents/scripted.h"
+#include "agents/weights_file.h"
 #include "base/file.h"
 #include "base/status.h"
 #include "env/observation/observation.h"
@@ -127,6 +129,11 @@ absl::StatusOr<std::unique_ptr<Agent>> MakeBuiltInAgent(const std::string& name,
 std::string_view BuiltInWeights(std::string_view name) {
   if (name == "trained") return AsBytes(kTrainedWeights);
   return name == "racer" ? AsBytes(kRacerWeights) : "";
+}
+
+std::string FingerprintOf(std::string_view file) {
+  if (IsOnnx(file)) return OnnxFingerprint(file);
+  return ReadWeights(file).value_or(WeightsFile()).fingerprint;
 }
 
 absl::StatusOr<std::string> ReadWithItsData(const std::string& path) {

@@ -25,6 +25,9 @@ absl::StatusOr<std::unique_ptr<Agent>> MakeBuiltInAgent(const std::string& name,
 // Gives the weights file of a built-in agent, or nothing if it has none.
 std::string_view BuiltInWeights(std::string_view name);
 
+// Gives the Fingerprint() of the agent of a file, or nothing if the file is no agent's.
+std::string FingerprintOf(std::string_view file);
+
 // A file's bytes. Those of an ONNX model get the data of the files that it names.
 absl::StatusOr<std::string> ReadWithItsData(const std::string& path);
 

@@ -10,8 +10,10 @@ import subprocess
 import sys
 import tempfile
 import time
+import unittest.mock
 from collections.abc import Callable, Mapping
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import clients
@@ -88,6 +90,10 @@ def main() -> None:
         "Stable-Baselines3": partial(per_processor_second, SB3_STEPS, sys.executable, sb3),
     }
     show(best_of_turns(alone), ("train", "the engine", 0.55), ("train", "Stable-Baselines3", 2))
+    if "AVX2" in Path("/proc/cpuinfo").read_text().upper():
+        with unittest.mock.patch.dict(os.environ, XWORLD_SIMD="AVX2"):
+            held = {"train with AVX2": alone["train"], "the engine": engine_alone}
+            show(best_of_turns(held), ("train with AVX2", "the engine", 0.55))
     threads = {
         "one thread": partial(per_second, threads=1),
         "two threads": partial(per_second, threads=2),

@@ -13,6 +13,7 @@
 #include "base/utf8.h"
 #include "cli/camera_flags.h"
 #include "cli/command.h"
+#include "cli/crash_scenarios.h"
 #include "cli/output.h"
 #include "cli/replay_text.h"
 #include "eval/report/audit.h"
@@ -20,6 +21,7 @@
 #include "render/picture/png.h"
 #include "replay/playback.h"
 #include "replay/verify.h"
+#include "viewer/explanation.h"
 #include "viewer/html.h"
 #include "viewer/video.h"
 #include "web/local/page_server.h"
@@ -35,6 +37,8 @@ struct Options {
   std::string video;
   std::string html;
   bool window = false;
+  std::vector<std::string> explain;
+  std::string scenarios;
   int player = 0;
   int frame = kNotGiven;
   int from = kNotGiven;
@@ -108,6 +112,30 @@ absl::Status Draw(const Replay& replay, const v1::Verdict& verdict, const Option
   return absl::OkStatus();
 }
 
+// Each of two agents gets a screen, with a replay of its own or a copy of the only one.
+absl::Status Explain(const std::vector<Replay>& replays, const Options& options,
+                     page::Showing& showing) {
+  Host host({.threads = options.threads, .allow_onnx = true});
+  for (int i = 0; i < std::ssize(replays); ++i) {
+    XW_RETURN_IF_ERROR(viewer::AddCrash(replays[i], host, *showing.mutable_replays(i)));
+  }
+  if (options.explain.size() > replays.size()) *showing.add_replays() = showing.replays(0);
+  for (size_t i = 0; page::Showing::Replay& shown : *showing.mutable_replays()) {
+    const std::string& name = options.explain[i % options.explain.size()];
+    const Replay& replay = replays[i++ % replays.size()];
+    XW_ASSIGN_OR_RETURN(const v1::Agent agent, viewer::ReadAgent(name));
+    // The page may be mailed, so it has the end of a path only.
+    const std::filesystem::path path = name;
+    const std::string brief = path.parent_path().filename() / path.filename();
+    XW_RETURN_IF_ERROR(Within(name, viewer::AddExplanation(brief, agent, replay, host, shown)));
+  }
+  if (const auto& crash = showing.replays(0).crash();
+      crash.has_last_chance_frame() && !showing.has_frame()) {
+    showing.set_frame(crash.last_chance_frame());
+  }
+  return absl::OkStatus();
+}
+
 // Opens the page that plays one replay, or writes one, which may also play two side by side.
 absl::Status MakePage(const std::vector<std::string>& files, const Options& options) {
   if (files.size() > 2) {
@@ -115,6 +143,7 @@ absl::Status MakePage(const std::vector<std::string>& files, const Options& opti
   }
   page::Showing showing;
   v1::Verdicts verdicts;
+  std::vector<Replay> replays;
   for (const std::string& path : files) {
     const absl::StatusOr<std::string> file = ReadFile(path, kMaxReplayMebibytes);
     const absl::StatusOr<Replay> replay = file.ok() ? Replay::Parse(*file) : file.status();
@@ -131,7 +160,9 @@ absl::Status MakePage(const std::vector<std::string>& files, const Options& opti
     const std::string title =
         files.size() == 1 ? whole.filename() : whole.parent_path().filename() / whole.filename();
     XW_RETURN_IF_ERROR(viewer::AddReplay(title, *file, options.player, showing));
+    replays.push_back(*replay);
   }
+  if (!options.explain.empty()) XW_RETURN_IF_ERROR(Explain(replays, options, showing));
   XW_RETURN_IF_ERROR(options.camera.ApplyTo(showing));
   if (options.window) return web::PageServer().Run([&] { return showing; });
   XW_ASSIGN_OR_RETURN(const std::string player, viewer::ReadPage("player"));
@@ -142,6 +173,13 @@ absl::Status MakePage(const std::vector<std::string>& files, const Options& opti
 }
 
 absl::Status CheckFlags(const Options& options) {
+  const bool has_page = !options.html.empty() || options.window;
+  if (!options.explain.empty() && !has_page) return Invalid("--explain needs --html or --window");
+  if (options.explain.size() > 2) return Invalid("--explain takes one agent or two");
+  if (!options.scenarios.empty() &&
+      (has_page || !options.png.empty() || !options.video.empty() || options.json)) {
+    return Invalid("--scenarios cannot go with --html, --window, --png, --video or --json");
+  }
   if (!options.html.empty() && !absl::EndsWithIgnoreCase(options.html, ".html") &&
       !absl::EndsWithIgnoreCase(options.html, ".htm")) {
     return Invalid("--html must end in .html, but is ", options.html);
@@ -152,8 +190,7 @@ absl::Status CheckFlags(const Options& options) {
   if (!options.png.empty() && !absl::EndsWithIgnoreCase(options.png, ".png")) {
     return Invalid("--png must end in .png, but is ", options.png);
   }
-  if (options.frame != kNotGiven && options.png.empty() && options.html.empty() &&
-      !options.window) {
+  if (options.frame != kNotGiven && options.png.empty() && !has_page) {
     return Invalid("--frame needs --png, --html or --window");
   }
   if ((options.from != kNotGiven || options.to != kNotGiven) && options.video.empty()) {
@@ -165,6 +202,9 @@ absl::Status CheckFlags(const Options& options) {
 absl::Status PlayAgain(const Options& options) {
   XW_RETURN_IF_ERROR(CheckFlags(options));
   XW_ASSIGN_OR_RETURN(const std::vector<std::string> files, FindReplays(options.query));
+  if (!options.scenarios.empty()) {
+    return WriteCrashScenarios(files, options.scenarios, options.threads);
+  }
   const bool draws = !options.png.empty() || !options.video.empty();
   const bool shows = draws || options.window || !options.html.empty();
   if (shows && files.empty()) {
@@ -210,6 +250,10 @@ Run DefineReplay(Flags& flags) {
   flags.Add({"--to", "N", "The frame where it ends"}, options->to, 0, kMaxFramesLimit);
   flags.Add({"--html", "FILE", "Write a page that plays it, or two side by side"}, options->html);
   flags.Add({"--window", "", "Watch it in a browser"}, options->window);
+  flags.Add({"--explain", "A,B", "On that page, show what these agents saw and preferred"},
+            options->explain);
+  flags.Add({"--scenarios", "DIR", "Write a scenario of each crash into this new folder"},
+            options->scenarios);
   flags.Add({"--player", "N", "Whom the pictures follow in a race, counted from 0"},
             options->player, 0, kMaxPlayers - 1);
   options->camera.AddTo(flags);

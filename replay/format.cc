@@ -43,11 +43,16 @@ v1::EpisodeRecord Outcome::ToRecord(std::span<const TermTally> tallies) const {
   return record;
 }
 
+v1::EpisodeRecord WithoutTotals(v1::EpisodeRecord record) {
+  record.clear_totals();
+  for (v1::Player& player : *record.mutable_players()) player.clear_totals();
+  return record;
+}
+
 void KeepCommonParts(v1::EpisodeRecord& one, v1::EpisodeRecord& other) {
   if (one.has_totals() == other.has_totals()) return;
   v1::EpisodeRecord& fuller = one.has_totals() ? one : other;
-  fuller.clear_totals();
-  for (v1::Player& player : *fuller.mutable_players()) player.clear_totals();
+  fuller = WithoutTotals(std::move(fuller));
 }
 
 bool SameOutcome(v1::EpisodeRecord one, v1::EpisodeRecord other) {
@@ -58,6 +63,14 @@ bool SameOutcome(v1::EpisodeRecord one, v1::EpisodeRecord other) {
 bool IsFinished(const v1::EpisodeRecord& record) {
   return record.ending() != v1::RUNNING &&
          std::ranges::count(record.players(), v1::RUNNING, &v1::Player::ending) == 0;
+}
+
+void AppendStepAction(Controls controls, bool continuous, std::string& actions) {
+  if (continuous) {
+    actions += AsBytes(ContinuousAction(controls));
+  } else {
+    actions += AsBytes(std::array{int32_t{EncodeAction(controls, false)[0]}});
+  }
 }
 
 absl::StatusOr<Replay> Replay::Parse(std::string_view file) {
@@ -126,6 +139,22 @@ absl::Status Replay::CheckCounts() const {
   return absl::OkStatus();
 }
 
+v1::Ending Replay::EndingOf(int player) const {
+  const v1::EpisodeRecord& outcome = message_.outcome();
+  return player < outcome.players_size() ? outcome.players(player).ending() : outcome.ending();
+}
+
+int Replay::LastFrameOf(int player) const {
+  const v1::EpisodeRecord& outcome = message_.outcome();
+  const bool has_own = player < outcome.players_size() && EndingOf(player) != v1::RUNNING;
+  return has_own ? outcome.players(player).last_frame() : last_frame();
+}
+
+int Replay::LastStepToDriveFrom(int player) const {
+  const int frames = LastFrameOf(player) - int{EndingOf(player) != v1::RUNNING} - first_frame();
+  return frames < 0 ? -1 : frames / config().frame_skip();
+}
+
 ReplayView Replay::replay_view() const {
   return {.start = &start_,
           .frame_skip = config().frame_skip(),
@@ -140,11 +169,7 @@ std::string Replay::StepActions() const {
   const ReplayView all = replay_view();
   std::string actions;
   for (int i = 0; i < all.steps() * players(); ++i) {
-    if (continuous()) {
-      actions += AsBytes(ContinuousAction(all.Action(i / players(), i % players())));
-    } else {
-      actions += AsBytes(std::array{int32_t{static_cast<uint8_t>(message_.actions()[i])}});
-    }
+    AppendStepAction(all.Action(i / players(), i % players()), continuous(), actions);
   }
   return actions;
 }

@@ -42,11 +42,16 @@ struct Outcome {
 // Whether every player has an ending.
 bool IsFinished(const v1::EpisodeRecord& record);
 
+v1::EpisodeRecord WithoutTotals(v1::EpisodeRecord record);
+
 // Takes the totals out of either record if the other has none, as those of earlier releases do.
 void KeepCommonParts(v1::EpisodeRecord& one, v1::EpisodeRecord& other);
 
 // Compares those common parts.
 bool SameOutcome(v1::EpisodeRecord one, v1::EpisodeRecord other);
+
+// Appends an action as Batch::Step takes it.
+void AppendStepAction(Controls controls, bool continuous, std::string& actions);
 
 // A replay whose parts agree with each other. Whether it plays as recorded is for Verify() to say.
 class Replay {
@@ -61,6 +66,13 @@ class Replay {
   int players() const { return start_.PlayerCount(); }
   int first_frame() const { return start_.frame; }
   int last_frame() const { return message_.outcome().last_frame(); }
+
+  // A player's episode ends on this frame, unless its ending is RUNNING.
+  int LastFrameOf(int player) const;
+  v1::Ending EndingOf(int player) const;
+
+  // After this many steps at most, the player can still act.
+  int LastStepToDriveFrom(int player) const;
 
   // It holds while this stays where it is.
   ReplayView replay_view() const;

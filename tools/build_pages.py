@@ -26,6 +26,7 @@ SOURCES = [
     "replay/playback.cc",
     "replay/timeline.cc",
     *(f"viewer/page/{name}.cc" for name in ("packed_replay", "replay_player", "exports", "writer")),
+    "viewer/page/sight.cc",
 ]
 # Equal bits need the same flags as .bazelrc has.
 COMPILE = ["-std=c++20", "-O2", "-ffp-contract=off", "-fno-math-errno", "-DNDEBUG", "-I."]

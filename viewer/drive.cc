@@ -29,10 +29,8 @@ absl::StatusOr<v1::GameState> StateInReplay(const std::string& path, int frame, 
                    " other players, so --opponents must name as many");
   }
   if (frame < 0) frame = replay.first_frame();
-  const v1::EpisodeRecord& outcome = replay.message().outcome();
-  const bool ended = outcome.ending() != v1::RUNNING;
-  const int last = ended && players > 1 ? outcome.players(0).last_frame() : replay.last_frame();
-  XW_RETURN_IF_ERROR(CheckRange("--frame", frame, replay.first_frame(), last - int{ended}));
+  const int last = replay.LastFrameOf(0) - int{replay.EndingOf(0) != v1::RUNNING};
+  XW_RETURN_IF_ERROR(CheckRange("--frame", frame, replay.first_frame(), last));
   return ExportState(Playback(replay.replay_view()).Seek(frame), replay.config());
 }
 

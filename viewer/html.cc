@@ -48,7 +48,7 @@ std::string PackForPage(const Replay& replay, std::string file) {
       .file = std::move(file),
       .actions = std::string(replay_view.actions),
       .hashes = {replay_view.hashes.begin(), replay_view.hashes.end()},
-      .outcome = replay.message().outcome().SerializeAsString(),
+      .outcome = WithoutTotals(replay.message().outcome()).SerializeAsString(),
       .opening = Opening(replay.message())};
   return packed.Pack();
 }

@@ -77,8 +77,9 @@ Replay DriveOn(ReplayPlayer& replay_player, Controls controls) {
 }
 
 TEST(ReplayPlayerTest, AnyReplayVerifiesAndCanBeDrivenOnFromItsMiddle) {
-  for (const auto& files : {Replays({}), Replays({"action=continuous", "frame_skip=7"}),
-                            Replays({"players=3"}), Replays({"players=8"}, /*late=*/true)}) {
+  for (const auto& files :
+       {Replays({}), Replays({"action=continuous", "frame_skip=7"}),
+        Replays({"players=3", "cost.near=1"}), Replays({"players=8"}, /*late=*/true)}) {
     ASSERT_GE(files.size(), 4);
     for (const std::string& file : files) {
       EXPECT_THAT(Checked(PackedReplayOf(file)), HasSubstr(kVerified));

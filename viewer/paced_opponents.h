@@ -4,14 +4,12 @@
 #ifndef XWORLD_VIEWER_PACED_OPPONENTS_H_
 #define XWORLD_VIEWER_PACED_OPPONENTS_H_
 
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "agents/registry.h"
 #include "base/status.h"
-#include "base/utf8.h"
 #include "rpc/service/opponents.h"
+#include "viewer/explanation.h"
 
 namespace xworld::viewer {
 
@@ -23,8 +21,7 @@ class PacedOpponents final : public Opponents {
   absl::Status Load(const std::vector<std::string>& names) {
     google::protobuf::RepeatedPtrField<v1::Agent> agents;
     for (const std::string& name : names) {
-      XW_ASSIGN_OR_RETURN(const std::optional<std::string> file, ReadAgentFile(name));
-      file ? agents.Add()->set_file(*file) : agents.Add()->set_name(AsUtf8(name));
+      XW_ASSIGN_OR_RETURN(*agents.Add(), ReadAgent(name));
     }
     return hosted_.Set(kAllGames, agents);
   }

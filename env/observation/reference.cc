@@ -120,7 +120,8 @@ class Ranking {
   int count_ = 0;
 };
 
-void ObserveMeteors(const Game& game, int player, float* out) {
+uint64_t ObserveMeteors(const Game& game, int player, float* out) {
+  uint64_t shown = 0;
   const Meteors& meteors = game.meteors;
   Ranking nearest;
   for (int m = 0; m < game.meteor_count; ++m) {
@@ -137,10 +138,13 @@ void ObserveMeteors(const Game& game, int player, float* out) {
     const int m = nearest[rank];
     ObserveBody(game, player, rank, meteors.position.Get(m), meteors.velocity.Get(m),
                 /*is_player=*/false, out);
+    shown |= uint64_t{1} << m;
   }
+  return shown;
 }
 
-void ObserveRivals(const Game& game, int player, float* out) {
+CarSet ObserveRivals(const Game& game, int player, float* out) {
+  CarSet shown = 0;
   const Cars& cars = game.cars;
   Ranking nearest;
   ForEach(game.Present() & ~(1U << player), [&](int car) {
@@ -150,18 +154,21 @@ void ObserveRivals(const Game& game, int player, float* out) {
     const int car = nearest[rank];
     ObserveBody(game, player, obs::kMeteors + rank, cars.position.Get(car), cars.velocity.Get(car),
                 car < game.PlayerCount(), out);
+    shown |= 1U << car;
   }
+  return shown;
 }
 
-// Version 1: marks the lanes that one body will block when it draws level.
-void MarkLanes(const Game& game, int player, Vec3 position, Vec3 velocity, Obstacle kind,
+// Version 1: marks the lanes that one body will block when it draws level. Returns whether it does
+// block any.
+bool MarkLanes(const Game& game, int player, Vec3 position, Vec3 velocity, Obstacle kind,
                float* out) {
   const Vec3 offset = position - game.cars.position.Get(player);
   const Vec3 own_velocity = game.cars.velocity.Get(player);
   const bool level = kind == Obstacle::kPlayer && std::abs(offset.z) < obs::kLevel;
   const float frames = level ? 0 : offset.z / (own_velocity.z - velocity.z);
   const bool due = level || (frames > 0 && frames <= obs::kFarFrames);
-  if (!due || position.y <= obs::kMeteorLowest) return;
+  if (!due || position.y <= obs::kMeteorLowest) return false;
 
   const bool meteor = kind == Obstacle::kMeteor;
   const float gravity = game.physics().Gravity();
@@ -169,37 +176,43 @@ void MarkLanes(const Game& game, int player, Vec3 position, Vec3 velocity, Obsta
   const float y =
       meteor ? HeightAfter(frames, position.y, velocity.y, kMeteorRadius, kMeteorBounce, gravity)
              : HeightInFlight(frames, position.y, velocity.y, gravity);
+  bool blocks = false;
   const auto mark = [&](const obs::LaneRow& row, float x) {
     const float threat = TooLow(y, reach) * (row.gain / (row.delay + frames));
     for (int lane = 0; lane < obs::kThreatLanes; ++lane) {
       const float share = obs::Span(reach) - std::abs(x * (1 / obs::kLaneWidth) - row.Middle(lane));
       float& value = out[obs::kThreatsStart + row.start + lane];
       value = std::max(value, std::min(share, 1.0f) * threat);
+      blocks |= share > 0 && threat > 0;
     }
   };
   const float x = offset.x + velocity.x * frames;
   mark(obs::kThreat, x);
   frames <= obs::kNearFrames ? mark(obs::kNear, x - own_velocity.x * frames) : mark(obs::kFar, x);
+  return blocks;
 }
 
-void ObserveLanes(const Game& game, int player, float* out) {
-  const Meteors& meteors = game.meteors;
+Shown ObserveLanes(const Game& game, int player, float* out) {
+  Shown shown;
+  const auto mark = [&](const auto& bodies, int i, Obstacle kind) {
+    return MarkLanes(game, player, bodies.position.Get(i), bodies.velocity.Get(i), kind, out);
+  };
   for (int m = 0; m < game.meteor_count; ++m) {
-    MarkLanes(game, player, meteors.position.Get(m), meteors.velocity.Get(m), Obstacle::kMeteor,
-              out);
+    if (mark(game.meteors, m, Obstacle::kMeteor)) shown.meteors |= uint64_t{1} << m;
   }
   ForEach(game.Present() & ~(1U << player), [&](int car) {
-    MarkLanes(game, player, game.cars.position.Get(car), game.cars.velocity.Get(car),
-              car < game.PlayerCount() ? Obstacle::kPlayer : Obstacle::kRival, out);
+    const Obstacle kind = car < game.PlayerCount() ? Obstacle::kPlayer : Obstacle::kRival;
+    if (mark(game.cars, car, kind)) shown.cars |= 1U << car;
   });
+  return shown;
 }
 
 }  // namespace
 
-void Observe(const Game& game, int player, float* out, int version) {
+Shown Observe(const Game& game, int player, float* out, int version) {
   if (!game.IsPresent(player)) {
     std::copy_n(obs::kOut.begin(), obs::Size(version), out);
-    return;
+    return {};
   }
   ListOwn(game, player, out);
   const Direction heading = SinCos(game.cars.heading[player]);
@@ -213,32 +226,40 @@ void Observe(const Game& game, int player, float* out, int version) {
     out[obs::kSlabsStart + i] = SlabCondition(game, under_player + i);
   }
   std::fill(out + obs::kThreatsStart, out + obs::Size(version), 0.0f);
-  if (version == obs::kWithoutBodies) return;
+  if (version == obs::kWithoutBodies) return {};
   if (version == 1) return ObserveLanes(game, player, out);
-  ObserveMeteors(game, player, out);
-  ObserveRivals(game, player, out);
+  const uint64_t meteors = ObserveMeteors(game, player, out);
+  return {.cars = ObserveRivals(game, player, out), .meteors = meteors};
 }
 
-void ObserveObjects(const Game& game, int player, int most, float* objects, bool* mask) {
-  using Object = std::array<float, obs::kObjectSize>;
+Shown ObserveObjects(const Game& game, int player, int most, float* objects, bool* mask) {
+  struct Object {
+    std::array<float, obs::kObjectSize> values;
+    Shown body;
+  };
   std::multimap<float, Object> by_distance;  // Equal keys keep their order.
   const auto add = [&](const auto& bodies, int i, bool is_meteor, bool is_player) {
     const auto [x, y, z] = bodies.position.Get(i) - game.cars.position.Get(player);
     const auto [vx, vy, vz] = bodies.velocity.Get(i) - game.cars.velocity.Get(player);
     by_distance.emplace(
         x * x + y * y + z * z,
-        Object{static_cast<float>(is_meteor), static_cast<float>(is_player), x, y, z, vx, vy, vz});
+        Object{{static_cast<float>(is_meteor), static_cast<float>(is_player), x, y, z, vx, vy, vz},
+               is_meteor ? Shown{.meteors = uint64_t{1} << i} : Shown{.cars = 1U << i}});
   };
   if (game.IsPresent(player)) {
     ForEach(game.Present() & ~(1U << player),
             [&](int car) { add(game.cars, car, false, car < game.PlayerCount()); });
     for (int m = 0; m < game.meteor_count; ++m) add(game.meteors, m, true, false);
   }
+  Shown shown;
   for (auto object = by_distance.begin(); bool& there : std::span(mask, most)) {
     there = object != by_distance.end();
-    const Object values = there ? (object++)->second : Object{};
+    const auto [values, body] = there ? (object++)->second : Object{};
     for (int i = 0; i < obs::kObjectSize; ++i) *objects++ = obs::kObject[i].Encode(values[i]);
+    shown.cars |= body.cars;
+    shown.meteors |= body.meteors;
   }
+  return shown;
 }
 
 }  // namespace xworld::reference

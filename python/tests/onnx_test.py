@@ -159,6 +159,28 @@ def test_memory_lasts_through_an_episode_and_through_new_weights(models, start, 
     assert r.episodes
 
 
+def test_a_models_preferences_in_a_replay_and_its_take_over_use_its_memory(
+    models, server, tmp_path
+):
+    arguments = {"config": {"max_frames": 200}, "episodes": 1, "address": server.address}
+    xworld.evaluate("scripted", out=tmp_path / "run", **arguments)
+    replay = xworld.Replay(next(tmp_path.rglob("*.xwr")), address=server.address)
+    gru = models / "gru.onnx"
+    session = onnxruntime.InferenceSession(gru)
+
+    def scores_in(played):
+        memory = np.zeros((2, 1, 12), np.float32)
+        for state in played.transitions().observations[:-1]:
+            scores, memory = session.run(None, {"state": state[None], "memory": memory})
+            yield scores[0]
+
+    expected = torch.tensor(np.array([*scores_in(replay)])).softmax(1)
+    np.testing.assert_allclose(replay.probabilities(gru), expected, atol=1e-4)
+    taken = replay.take_over(gru, 20)
+    assert (taken.actions[20:] == np.argmax([*scores_in(taken)], 1)[20:]).all()
+    assert taken.config == replay.config
+
+
 def test_advice_remembers_and_can_be_asked_for_twice(models, start):
     envs, twin = start(5, SHORT), start(5, SHORT)
     for actions in twin.rollout(models / "gru.onnx", 20).actions:

@@ -1461,6 +1461,72 @@ class SeekReplayRequest(_message.Message):
     frame: int
     def __init__(self, file: _Optional[bytes] = ..., frame: _Optional[int] = ...) -> None: ...
 
+class PreferencesRequest(_message.Message):
+    __slots__ = ("file", "player", "agent")
+    FILE_FIELD_NUMBER: _ClassVar[int]
+    PLAYER_FIELD_NUMBER: _ClassVar[int]
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    file: bytes
+    player: int
+    agent: Agent
+    def __init__(self, file: _Optional[bytes] = ..., player: _Optional[int] = ..., agent: _Optional[_Union[Agent, _Mapping]] = ...) -> None: ...
+
+class PreferencesResponse(_message.Message):
+    __slots__ = ("probabilities",)
+    PROBABILITIES_FIELD_NUMBER: _ClassVar[int]
+    probabilities: bytes
+    def __init__(self, probabilities: _Optional[bytes] = ...) -> None: ...
+
+class LastChanceRequest(_message.Message):
+    __slots__ = ("file", "player")
+    FILE_FIELD_NUMBER: _ClassVar[int]
+    PLAYER_FIELD_NUMBER: _ClassVar[int]
+    file: bytes
+    player: int
+    def __init__(self, file: _Optional[bytes] = ..., player: _Optional[int] = ...) -> None: ...
+
+class LastChanceResponse(_message.Message):
+    __slots__ = ("step",)
+    STEP_FIELD_NUMBER: _ClassVar[int]
+    step: int
+    def __init__(self, step: _Optional[int] = ...) -> None: ...
+
+class TakeOverRequest(_message.Message):
+    __slots__ = ("file", "player", "agent", "step")
+    FILE_FIELD_NUMBER: _ClassVar[int]
+    PLAYER_FIELD_NUMBER: _ClassVar[int]
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    STEP_FIELD_NUMBER: _ClassVar[int]
+    file: bytes
+    player: int
+    agent: Agent
+    step: int
+    def __init__(self, file: _Optional[bytes] = ..., player: _Optional[int] = ..., agent: _Optional[_Union[Agent, _Mapping]] = ..., step: _Optional[int] = ...) -> None: ...
+
+class TakeOverResponse(_message.Message):
+    __slots__ = ("file",)
+    FILE_FIELD_NUMBER: _ClassVar[int]
+    file: bytes
+    def __init__(self, file: _Optional[bytes] = ...) -> None: ...
+
+class RenderReplayRequest(_message.Message):
+    __slots__ = ("file", "player", "start", "stop", "width", "height", "view")
+    FILE_FIELD_NUMBER: _ClassVar[int]
+    PLAYER_FIELD_NUMBER: _ClassVar[int]
+    START_FIELD_NUMBER: _ClassVar[int]
+    STOP_FIELD_NUMBER: _ClassVar[int]
+    WIDTH_FIELD_NUMBER: _ClassVar[int]
+    HEIGHT_FIELD_NUMBER: _ClassVar[int]
+    VIEW_FIELD_NUMBER: _ClassVar[int]
+    file: bytes
+    player: int
+    start: int
+    stop: int
+    width: int
+    height: int
+    view: Config.Camera.View
+    def __init__(self, file: _Optional[bytes] = ..., player: _Optional[int] = ..., start: _Optional[int] = ..., stop: _Optional[int] = ..., width: _Optional[int] = ..., height: _Optional[int] = ..., view: _Optional[_Union[Config.Camera.View, str]] = ...) -> None: ...
+
 class TrainingJob(_message.Message):
     __slots__ = ("worlds", "settings", "sweep", "steps", "seed", "seeds", "checkpoints", "suite", "start", "opponents", "out", "resume", "share")
     class World(_message.Message):
@@ -2154,7 +2220,7 @@ class Done(_message.Message):
     def __init__(self) -> None: ...
 
 class Request(_message.Message):
-    __slots__ = ("create", "reset", "step", "observe", "get_state", "set_state", "fork", "configure", "close", "render", "advise", "record", "fetch_replays", "save_checkpoint", "load_checkpoint", "renew", "status", "compare", "verify_replay", "seek_replay", "start_list", "rollout", "set_opponents", "start_job", "continue_job", "free", "piece")
+    __slots__ = ("create", "reset", "step", "observe", "get_state", "set_state", "fork", "configure", "close", "render", "advise", "record", "fetch_replays", "save_checkpoint", "load_checkpoint", "renew", "status", "compare", "verify_replay", "seek_replay", "start_list", "rollout", "set_opponents", "start_job", "continue_job", "free", "preferences", "last_chance", "take_over", "render_replay", "piece")
     CREATE_FIELD_NUMBER: _ClassVar[int]
     RESET_FIELD_NUMBER: _ClassVar[int]
     STEP_FIELD_NUMBER: _ClassVar[int]
@@ -2181,6 +2247,10 @@ class Request(_message.Message):
     START_JOB_FIELD_NUMBER: _ClassVar[int]
     CONTINUE_JOB_FIELD_NUMBER: _ClassVar[int]
     FREE_FIELD_NUMBER: _ClassVar[int]
+    PREFERENCES_FIELD_NUMBER: _ClassVar[int]
+    LAST_CHANCE_FIELD_NUMBER: _ClassVar[int]
+    TAKE_OVER_FIELD_NUMBER: _ClassVar[int]
+    RENDER_REPLAY_FIELD_NUMBER: _ClassVar[int]
     PIECE_FIELD_NUMBER: _ClassVar[int]
     create: CreateRequest
     reset: ResetRequest
@@ -2208,8 +2278,12 @@ class Request(_message.Message):
     start_job: StartJobRequest
     continue_job: ContinueJobRequest
     free: FreeRequest
+    preferences: PreferencesRequest
+    last_chance: LastChanceRequest
+    take_over: TakeOverRequest
+    render_replay: RenderReplayRequest
     piece: PieceRequest
-    def __init__(self, create: _Optional[_Union[CreateRequest, _Mapping]] = ..., reset: _Optional[_Union[ResetRequest, _Mapping]] = ..., step: _Optional[_Union[StepRequest, _Mapping]] = ..., observe: _Optional[_Union[ObserveRequest, _Mapping]] = ..., get_state: _Optional[_Union[GetStateRequest, _Mapping]] = ..., set_state: _Optional[_Union[SetStateRequest, _Mapping]] = ..., fork: _Optional[_Union[ForkRequest, _Mapping]] = ..., configure: _Optional[_Union[ConfigureRequest, _Mapping]] = ..., close: _Optional[_Union[CloseRequest, _Mapping]] = ..., render: _Optional[_Union[RenderRequest, _Mapping]] = ..., advise: _Optional[_Union[AdviseRequest, _Mapping]] = ..., record: _Optional[_Union[RecordRequest, _Mapping]] = ..., fetch_replays: _Optional[_Union[FetchReplaysRequest, _Mapping]] = ..., save_checkpoint: _Optional[_Union[SaveCheckpointRequest, _Mapping]] = ..., load_checkpoint: _Optional[_Union[LoadCheckpointRequest, _Mapping]] = ..., renew: _Optional[_Union[RenewRequest, _Mapping]] = ..., status: _Optional[_Union[StatusRequest, _Mapping]] = ..., compare: _Optional[_Union[CompareRequest, _Mapping]] = ..., verify_replay: _Optional[_Union[VerifyReplayRequest, _Mapping]] = ..., seek_replay: _Optional[_Union[SeekReplayRequest, _Mapping]] = ..., start_list: _Optional[_Union[StartListRequest, _Mapping]] = ..., rollout: _Optional[_Union[RolloutRequest, _Mapping]] = ..., set_opponents: _Optional[_Union[SetOpponentsRequest, _Mapping]] = ..., start_job: _Optional[_Union[StartJobRequest, _Mapping]] = ..., continue_job: _Optional[_Union[ContinueJobRequest, _Mapping]] = ..., free: _Optional[_Union[FreeRequest, _Mapping]] = ..., piece: _Optional[_Union[PieceRequest, _Mapping]] = ...) -> None: ...
+    def __init__(self, create: _Optional[_Union[CreateRequest, _Mapping]] = ..., reset: _Optional[_Union[ResetRequest, _Mapping]] = ..., step: _Optional[_Union[StepRequest, _Mapping]] = ..., observe: _Optional[_Union[ObserveRequest, _Mapping]] = ..., get_state: _Optional[_Union[GetStateRequest, _Mapping]] = ..., set_state: _Optional[_Union[SetStateRequest, _Mapping]] = ..., fork: _Optional[_Union[ForkRequest, _Mapping]] = ..., configure: _Optional[_Union[ConfigureRequest, _Mapping]] = ..., close: _Optional[_Union[CloseRequest, _Mapping]] = ..., render: _Optional[_Union[RenderRequest, _Mapping]] = ..., advise: _Optional[_Union[AdviseRequest, _Mapping]] = ..., record: _Optional[_Union[RecordRequest, _Mapping]] = ..., fetch_replays: _Optional[_Union[FetchReplaysRequest, _Mapping]] = ..., save_checkpoint: _Optional[_Union[SaveCheckpointRequest, _Mapping]] = ..., load_checkpoint: _Optional[_Union[LoadCheckpointRequest, _Mapping]] = ..., renew: _Optional[_Union[RenewRequest, _Mapping]] = ..., status: _Optional[_Union[StatusRequest, _Mapping]] = ..., compare: _Optional[_Union[CompareRequest, _Mapping]] = ..., verify_replay: _Optional[_Union[VerifyReplayRequest, _Mapping]] = ..., seek_replay: _Optional[_Union[SeekReplayRequest, _Mapping]] = ..., start_list: _Optional[_Union[StartListRequest, _Mapping]] = ..., rollout: _Optional[_Union[RolloutRequest, _Mapping]] = ..., set_opponents: _Optional[_Union[SetOpponentsRequest, _Mapping]] = ..., start_job: _Optional[_Union[StartJobRequest, _Mapping]] = ..., continue_job: _Optional[_Union[ContinueJobRequest, _Mapping]] = ..., free: _Optional[_Union[FreeRequest, _Mapping]] = ..., preferences: _Optional[_Union[PreferencesRequest, _Mapping]] = ..., last_chance: _Optional[_Union[LastChanceRequest, _Mapping]] = ..., take_over: _Optional[_Union[TakeOverRequest, _Mapping]] = ..., render_replay: _Optional[_Union[RenderReplayRequest, _Mapping]] = ..., piece: _Optional[_Union[PieceRequest, _Mapping]] = ...) -> None: ...
 
 class PieceRequest(_message.Message):
     __slots__ = ("offset", "max_bytes")
@@ -2228,7 +2302,7 @@ class Piece(_message.Message):
     def __init__(self, data: _Optional[bytes] = ..., more: _Optional[bool] = ...) -> None: ...
 
 class Response(_message.Message):
-    __slots__ = ("refusal", "done", "created", "results", "states", "pictures", "advice", "recordings", "checkpoint", "status", "compared", "verified", "state", "job_started", "job_update", "piece")
+    __slots__ = ("refusal", "done", "created", "results", "states", "pictures", "advice", "recordings", "checkpoint", "status", "compared", "verified", "state", "job_started", "job_update", "piece", "preferences", "last_chance", "taken_over")
     REFUSAL_FIELD_NUMBER: _ClassVar[int]
     DONE_FIELD_NUMBER: _ClassVar[int]
     CREATED_FIELD_NUMBER: _ClassVar[int]
@@ -2245,6 +2319,9 @@ class Response(_message.Message):
     JOB_STARTED_FIELD_NUMBER: _ClassVar[int]
     JOB_UPDATE_FIELD_NUMBER: _ClassVar[int]
     PIECE_FIELD_NUMBER: _ClassVar[int]
+    PREFERENCES_FIELD_NUMBER: _ClassVar[int]
+    LAST_CHANCE_FIELD_NUMBER: _ClassVar[int]
+    TAKEN_OVER_FIELD_NUMBER: _ClassVar[int]
     refusal: Refusal
     done: Done
     created: CreateResponse
@@ -2261,7 +2338,10 @@ class Response(_message.Message):
     job_started: StartJobResponse
     job_update: JobUpdate
     piece: Piece
-    def __init__(self, refusal: _Optional[_Union[Refusal, _Mapping]] = ..., done: _Optional[_Union[Done, _Mapping]] = ..., created: _Optional[_Union[CreateResponse, _Mapping]] = ..., results: _Optional[_Union[Results, _Mapping]] = ..., states: _Optional[_Union[GetStateResponse, _Mapping]] = ..., pictures: _Optional[_Union[Pictures, _Mapping]] = ..., advice: _Optional[_Union[Advice, _Mapping]] = ..., recordings: _Optional[_Union[Recordings, _Mapping]] = ..., checkpoint: _Optional[_Union[CheckpointFile, _Mapping]] = ..., status: _Optional[_Union[ServerStatus, _Mapping]] = ..., compared: _Optional[_Union[CompareResponse, _Mapping]] = ..., verified: _Optional[_Union[VerifyReplayResponse, _Mapping]] = ..., state: _Optional[_Union[GameState, _Mapping]] = ..., job_started: _Optional[_Union[StartJobResponse, _Mapping]] = ..., job_update: _Optional[_Union[JobUpdate, _Mapping]] = ..., piece: _Optional[_Union[Piece, _Mapping]] = ...) -> None: ...
+    preferences: PreferencesResponse
+    last_chance: LastChanceResponse
+    taken_over: TakeOverResponse
+    def __init__(self, refusal: _Optional[_Union[Refusal, _Mapping]] = ..., done: _Optional[_Union[Done, _Mapping]] = ..., created: _Optional[_Union[CreateResponse, _Mapping]] = ..., results: _Optional[_Union[Results, _Mapping]] = ..., states: _Optional[_Union[GetStateResponse, _Mapping]] = ..., pictures: _Optional[_Union[Pictures, _Mapping]] = ..., advice: _Optional[_Union[Advice, _Mapping]] = ..., recordings: _Optional[_Union[Recordings, _Mapping]] = ..., checkpoint: _Optional[_Union[CheckpointFile, _Mapping]] = ..., status: _Optional[_Union[ServerStatus, _Mapping]] = ..., compared: _Optional[_Union[CompareResponse, _Mapping]] = ..., verified: _Optional[_Union[VerifyReplayResponse, _Mapping]] = ..., state: _Optional[_Union[GameState, _Mapping]] = ..., job_started: _Optional[_Union[StartJobResponse, _Mapping]] = ..., job_update: _Optional[_Union[JobUpdate, _Mapping]] = ..., piece: _Optional[_Union[Piece, _Mapping]] = ..., preferences: _Optional[_Union[PreferencesResponse, _Mapping]] = ..., last_chance: _Optional[_Union[LastChanceResponse, _Mapping]] = ..., taken_over: _Optional[_Union[TakeOverResponse, _Mapping]] = ...) -> None: ...
 
 class Refusal(_message.Message):
     __slots__ = ("code", "message", "no_free_stream")

@@ -35,12 +35,14 @@ void Brush::Prepare(Linker link) {
   sprite_ = link(shaders::kCommon, shaders::kVertex, shaders::kSprite);
 }
 
-void Brush::Paint(const Scene& scene, const Framing& framing) {
+void Brush::Paint(const Scene& scene, const Framing& framing,
+                  absl::FunctionRef<void(const Lens&, Mesh&)> annotate) {
   const Lens lens = PictureLens(framing, scene);
   Mesh mesh;
   AddWorld(scene, lens, mesh);
   AddCars(scene, lens, framing.view != View::kDriver, mesh);
   AddEffects(scene, lens, mesh);
+  annotate(lens, mesh);
   AddDisplay(scene, lens, mesh);
   const auto draw = [&](GLuint program, const Layer& layer) {
     Take(program, scene, lens);

@@ -22,7 +22,10 @@ class Brush {
   Brush(const Gl& gl, Use use) : gl_(gl), use_(use), stream_(gl, {3, 4, 4}) {}
 
   void Prepare(Linker link);
-  void Paint(const Scene& scene, const Framing& framing);
+  // `annotate` may add to the picture, below its display.
+  void Paint(
+      const Scene& scene, const Framing& framing,
+      absl::FunctionRef<void(const Lens&, Mesh&)> annotate = [](const Lens&, Mesh&) {});
 
  private:
   void Take(GLuint program, const Scene& scene, const Lens& lens) const;

@@ -2,12 +2,17 @@
 
 #include <algorithm>
 
+#include "base/cancel_scope.h"
 #include "base/status.h"
 #include "env/batch/state.h"
 #include "eval/report/reports.h"
 #include "eval/stats/compare.h"
+#include "render/picture/photographer.h"
 #include "replay/playback.h"
 #include "replay/verify.h"
+#include "rpc/explain/last_chance.h"
+#include "rpc/explain/rerun.h"
+#include "rpc/service/batch_pictures.h"
 
 namespace xworld {
 namespace {
@@ -49,6 +54,68 @@ absl::Status Analyse(const v1::SeekReplayRequest& call, Host& host, Answer& answ
   XW_RETURN_IF_ERROR(CheckRange("frame", call.frame(), replay.first_frame(), replay.last_frame()));
   *answer.response.mutable_state() =
       ExportState(Playback(replay.replay_view()).Seek(call.frame()), replay.config());
+  return absl::OkStatus();
+}
+
+absl::Status Analyse(const v1::PreferencesRequest& call, Host& host, Answer& answer) {
+  constexpr int kMaxSteps = 5'000'000;
+  XW_ASSIGN_OR_RETURN(const Quota::Share playing, host.Reserve(ToReplay(call.file())));
+  XW_ASSIGN_OR_RETURN(const Replay replay, ParseVerified(call.file()));
+  const int64_t steps = replay.replay_view().steps();
+  XW_RETURN_IF_ERROR(CheckRange("the number of steps", steps, 1, kMaxSteps));
+  constexpr int64_t kRowBytes = kDiscreteActions * sizeof(float);
+  XW_ASSIGN_OR_RETURN(answer.memory, host.Reserve({.bytes = 2 * kRowBytes * steps}));
+  XW_ASSIGN_OR_RETURN(const Preferences preferences,
+                      PreferencesOf(call.agent(), replay, call.player(), host));
+  answer.response.mutable_preferences()->set_probabilities(AsBytes(preferences.probabilities));
+  return absl::OkStatus();
+}
+
+absl::Status Analyse(const v1::LastChanceRequest& call, Host& host, Answer& answer) {
+  XW_ASSIGN_OR_RETURN(answer.memory, host.Reserve(ToReplay(call.file())));
+  XW_ASSIGN_OR_RETURN(const Replay replay, ParseVerified(call.file()));
+  XW_ASSIGN_OR_RETURN(const std::optional<int> step, LastChance(replay, call.player(), host));
+  v1::LastChanceResponse& response = *answer.response.mutable_last_chance();
+  if (step) response.set_step(*step);
+  return absl::OkStatus();
+}
+
+absl::Status Analyse(const v1::TakeOverRequest& call, Host& host, Answer& answer) {
+  XW_ASSIGN_OR_RETURN(const Quota::Share playing, host.Reserve(ToReplay(call.file())));
+  XW_ASSIGN_OR_RETURN(const Replay replay, ParseVerified(call.file()));
+  const int64_t most_steps = replay.config().max_frames() / replay.config().frame_skip();
+  const int64_t most_bytes = most_steps * replay.players() * BytesPerAction(true);
+  XW_ASSIGN_OR_RETURN(answer.memory, host.Reserve({.bytes = 4 * most_bytes}));
+  XW_ASSIGN_OR_RETURN(*answer.response.mutable_taken_over()->mutable_file(),
+                      TakeOver(call.agent(), replay, call.player(), call.step(), host));
+  return absl::OkStatus();
+}
+
+absl::Status Analyse(const v1::RenderReplayRequest& call, Host& host, Answer& answer) {
+  XW_ASSIGN_OR_RETURN(const Quota::Share playing, host.Reserve(ToReplay(call.file())));
+  XW_ASSIGN_OR_RETURN(const Replay replay, ParseVerified(call.file()));
+  const ReplayView recorded = replay.replay_view();
+  XW_RETURN_IF_ERROR(CheckRange("player", call.player(), 0, replay.players() - 1));
+  XW_RETURN_IF_ERROR(CheckRange("start", call.start(), 0, recorded.steps()));
+  XW_RETURN_IF_ERROR(CheckRange("stop", call.stop(), call.start(), recorded.steps() + 1));
+  const Config::Camera camera = CameraOf(call, replay.config());
+  XW_ASSIGN_OR_RETURN(answer.memory, ReservePictures(camera, call.stop() - call.start(), host));
+  XW_ASSIGN_OR_RETURN(const Quota::Share canvas,
+                      host.Reserve({.canvas_pixels = int64_t{call.width()} * call.height()}));
+  XW_ASSIGN_OR_RETURN(render::Photographer photographer,
+                      render::Photographer::Create(camera, host.pool));
+  v1::Pictures& pictures = *answer.response.mutable_pictures();
+  *pictures.mutable_spec() = photographer.spec();
+  pictures.mutable_pixels()->reserve(size_t{3} * call.width() * call.height() *
+                                     (call.stop() - call.start()));
+  Playback playback(recorded);
+  for (int step = call.start(); step < call.stop(); ++step) {
+    CancelScope::Check();
+    XW_ASSIGN_OR_RETURN(
+        const render::Image image,
+        photographer.Shoot(playback.Seek(recorded.FrameAfter(step)), call.player()));
+    pictures.mutable_pixels()->append(AsBytes(image.pixels));
+  }
   return absl::OkStatus();
 }
 

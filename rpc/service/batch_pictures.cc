@@ -11,22 +11,25 @@ constexpr int64_t kMaxPictureBytesPerCall = 1 << 30;
 
 }  // namespace
 
-absl::Status BatchPictures::Render(const v1::RenderRequest& call, Engine& engine, Host& host,
-                                   Answer& answer) {
-  Config::Camera camera = engine.spec().config().camera();
-  camera.set_width(call.width());
-  camera.set_height(call.height());
-  camera.set_view(call.view());
+absl::StatusOr<Quota::Share> ReservePictures(const Config::Camera& camera, int64_t count,
+                                             Host& host) {
   XW_RETURN_IF_ERROR(render::CheckPictureCamera(camera));
-  const Games games = GamesOf(call);
-  const int64_t count = Count(games, engine.spec());
-  const int64_t area = int64_t{call.width()} * call.height();
-  const int64_t bytes = 3 * area;
+  const int64_t bytes = int64_t{3} * camera.width() * camera.height();
   if (count > kMaxPictureBytesPerCall / bytes) {
     return absl::ResourceExhaustedError(absl::StrCat(
         "one call can render at most ", kMaxPictureBytesPerCall / bytes, " pictures of this size"));
   }
-  XW_ASSIGN_OR_RETURN(answer.memory, host.Reserve({.bytes = count * bytes}));
+  return host.Reserve({.bytes = count * bytes});
+}
+
+absl::Status BatchPictures::Render(const v1::RenderRequest& call, Engine& engine, Host& host,
+                                   Answer& answer) {
+  const Config::Camera camera = CameraOf(call, engine.spec().config());
+  const Games games = GamesOf(call);
+  const int64_t count = Count(games, engine.spec());
+  XW_ASSIGN_OR_RETURN(answer.memory, ReservePictures(camera, count, host));
+  const int64_t area = int64_t{call.width()} * call.height();
+  const int64_t bytes = 3 * area;
   if (camera.SerializeAsString() != painter_camera_) {
     XW_ASSIGN_OR_RETURN(Quota::Share canvas, host.Reserve({.canvas_pixels = area}));
     XW_ASSIGN_OR_RETURN(painter_, render::MakePictureRenderer(camera, host.pool));

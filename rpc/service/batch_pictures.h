@@ -11,6 +11,19 @@
 
 namespace xworld {
 
+// Returns the config's camera with the size and the view that a call asks for.
+Config::Camera CameraOf(const auto& call, const Config& config) {
+  Config::Camera camera = config.camera();
+  camera.set_width(call.width());
+  camera.set_height(call.height());
+  camera.set_view(call.view());
+  return camera;
+}
+
+// Refuses a camera that pictures cannot have, and more pictures than one call may give.
+absl::StatusOr<Quota::Share> ReservePictures(const Config::Camera& camera, int64_t count,
+                                             Host& host);
+
 class BatchPictures {
  public:
   absl::Status Render(const v1::RenderRequest& call, Engine& engine, Host& host, Answer& answer);

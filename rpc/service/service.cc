@@ -382,6 +382,14 @@ absl::StatusOr<Reply> Service::Caller::Dispatch(const v1::Request& request) {
     XW_RETURN_IF_ERROR(Analyse(request.verify_replay(), service_.host_, *answer));
   } else if (request.has_seek_replay()) {
     XW_RETURN_IF_ERROR(Analyse(request.seek_replay(), service_.host_, *answer));
+  } else if (request.has_preferences()) {
+    XW_RETURN_IF_ERROR(Analyse(request.preferences(), service_.host_, *answer));
+  } else if (request.has_last_chance()) {
+    XW_RETURN_IF_ERROR(Analyse(request.last_chance(), service_.host_, *answer));
+  } else if (request.has_take_over()) {
+    XW_RETURN_IF_ERROR(Analyse(request.take_over(), service_.host_, *answer));
+  } else if (request.has_render_replay()) {
+    XW_RETURN_IF_ERROR(Analyse(request.render_replay(), service_.host_, *answer));
   } else {
     return absl::UnimplementedError("the request holds no call that this server knows");
   }

@@ -2,10 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <map>
 #include <string>
 #include <vector>
 
+#include "env/observation/reference.h"
+#include "env/rules/events.h"
+#include "env/rules/reference.h"
 #include "env/simd/rules_testing.h"
 
 namespace xworld {
@@ -217,6 +221,32 @@ TEST_P(ObservationTest, AMirroredGameShowsEachValuesTwin) {
       EXPECT_EQ(differed[i], elements[i].odd || elements[i].twin != i) << elements[i].name;
     }
   }
+}
+
+TEST(ShownTest, OnlyTheBodiesThatAnObservationNamesCanChangeIt) {
+  const Settings storm = {.meteor_interval = 6, .min_meteor_interval = 6, .extra = true};
+  Game game;
+  StartGame(game, storm, 3);
+  int hidden = 0;
+  for (int frame = 0; frame < 400 && !game.Ended(); ++frame) {
+    reference::PlayFrame(game, {kFullThrottle});
+    for (int version = 0; version < obs::kVersions; ++version) {
+      std::array<float, obs::kSize> seen = {};
+      const reference::Shown shown = reference::Observe(game, kPlayer, seen.data(), version);
+      Game bare = game;
+      for (int m = 0; m < game.meteor_count; ++m) {
+        if ((shown.meteors >> m & 1) != 0) continue;
+        bare.meteors.position.y[m] = kSeaLevel;
+        ++hidden;
+      }
+      bare.removed = game.Rivals() & ~shown.cars;
+      std::array<float, obs::kSize> seen_bare = {};
+      reference::Observe(bare, kPlayer, seen_bare.data(), version);
+      ASSERT_EQ(seen_bare, seen) << frame;
+      if (version == 0) ASSERT_LE(std::popcount(shown.meteors), obs::kMeteors);
+    }
+  }
+  EXPECT_GT(hidden, 1000);
 }
 
 }  // namespace

@@ -65,8 +65,8 @@ def choices(outputs, continuous):
     _, turn, brake, coast, jump, boost, side = outputs.T
     zero = torch.zeros(TILE)
     if continuous:
-        steer = Normal(side, torch.exp(2 * torch.tanh(turn) - 1.5))
-        pedal = Normal(coast, torch.exp(2 * torch.tanh(brake) - 1.5))
+        steer = Normal(side, torch.exp(torch.tanh(turn) - 1))
+        pedal = Normal(coast, torch.exp(torch.tanh(brake) - 1))
     else:
         steer = Categorical(logits=torch.stack([turn - side, zero, turn + side], 1))
         pedal = Categorical(logits=torch.stack([brake, coast, zero], 1))
@@ -96,6 +96,10 @@ def test_gradients_are_pytorchs(probe, names, head, mirror, activation):
         - STEER_ENTROPY * entropies[0]
         - ENTROPY * sum(entropies[1:])
     )
+    if head == "continuous":
+        excess = torch.stack([each.mean.abs() - 1.5 for each in policy[:2]]).relu()
+        assert excess.any()
+        loss = loss + 0.05 * (excess**2).sum(0)
     gradients = torch.autograd.grad((weight * loss).sum(), parameters)
 
     driving = [each if head == "continuous" else each - 1 for each in drawn[:2]]

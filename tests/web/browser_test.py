@@ -154,6 +154,37 @@ def test_it_plays_steps_seeks_and_shows_the_commands_picture_and_events(page, tm
     wait_until(lambda: page.frame() > 3000, 20)
 
 
+def test_it_explains_two_agents_marks_the_last_chance_and_plays_the_rescue(page, tmp_path):
+    evaluate("--agent=scripted", "--config=storm", "--episodes=1", "--out", tmp_path / "run")
+    replay = xworld.Replay(next(tmp_path.rglob("*.xwr")))
+    step = replay.last_chance()
+    agent = shutil.copy(FIXTURES / "policy.xww", tmp_path / f"{HOSTILE}.xww")
+    page.open(replay.path, replay.path, f"--frame={4 * step}")
+    plain = page.pictures()[0]
+    page.open(replay.path, f"--explain=trained,{agent}")
+    assert page.frame() == 4 * step
+    page.expect(f"Last chance: .*frame {4 * step}", "#crash")
+    assert page["path.chance"].get_attribute("d")
+    assert HOSTILE in page.all(".agent")[1].text
+    three_rows, one_row = (np.abs(each - plain).any(2).mean() for each in page.pictures())
+    assert 0.2 > three_rows > one_row > 0.005
+
+    for keys, at in [("", step), ("....", step + 1), ("l", step)]:
+        page.press(keys)
+        page.expect(f"frame {4 * at}$", "#position")
+        bars = page.all("figure:first-child [role=meter]")
+        steering = replay.probabilities("trained")[at].reshape(-1, 3).sum(0)
+        shown = [float(bar.get_attribute("aria-valuenow")) for bar in bars[:3]]
+        np.testing.assert_allclose(shown, 100 * steering, atol=1.5)
+        assert "taken" in bars[replay.actions[at] % 3].get_attribute("class")
+
+    page.press("r")
+    page.expect("Verified planner.*the rescue", "figure")
+    assert page.download().state(-1).frame >= replay.state(-1).frame + 300
+    page["#rescue"].click()
+    page.expect("What trained prefers", "figure")
+
+
 def test_a_person_takes_the_wheel_and_the_drive_verifies_in_the_command(page):
     for file, frame in [(SAMPLE, 4000), (FIXTURES / "staged.xwr", None)]:
         original = xworld.Replay(file)

@@ -106,6 +106,30 @@ def test_a_bad_query_is_refused_by_name(server, query, cause):
     assert (status, cause in answer["error"]) == (400, True)
 
 
+def test_a_replay_is_explained_by_its_own_agent_while_that_is_unchanged(tmp_path):
+    policy, folder = tmp_path / "policy.xww", tmp_path / "runs"
+    shutil.copy(ROOT / "agents/trained.xww", policy)
+    flags = ["--config=storm", "--episodes=1", "--set=max_frames=3000"]
+    evaluate(f"--agent=throttle,{policy}", *flags, "--out", folder / "eval")
+    xworld.evaluate(lambda seen: [7] * len(seen), episodes=1, out=folder / "python")
+    xworld.train(steps=20_000, checkpoints=1, out=folder / "train")
+
+    def shown(pattern):
+        path = max(folder.glob(pattern)).relative_to(folder)
+        return showing(server, path=str(path))["replays"][0]
+
+    with viewing(folder) as server:
+        assert shown("eval/*/throttle/*")["crash"]["last_chance_frame"] > 0
+        assert shown("eval/*/throttle/*")["explanation"]["agent"] == "throttle"
+        assert shown("eval/*/*policy*/*")["explanation"]["agent"] == str(policy)
+        assert shown("train/replays/*")["explanation"]["agent"].startswith("checkpoints/")
+        assert "ran in the client" in shown("python/*/*/*")["why_unexplained"]
+        shutil.copy(folder / "train/policy.xww", policy)
+        assert "has changed" in shown("eval/*/*policy*/*")["why_unexplained"]
+        policy.unlink()
+        assert "no such file" in shown("eval/*/*policy*/*")["why_unexplained"]
+
+
 def test_only_this_machines_names_and_its_own_pages_are_answered(server):
     assert fetch(server, "/", headers={"Host": "localhost:9000"})[0] == 200
     for host in ("example.org", "localhost.example.org", "127.0.0.1.example.org:80"):

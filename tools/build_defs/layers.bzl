@@ -27,6 +27,7 @@ LAYERS = [
     "train",
     "rpc",
     "rpc/host",
+    "rpc/explain",
     "rpc/jobs",
     "rpc/service",
     "rpc/access",

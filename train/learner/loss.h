@@ -32,6 +32,7 @@ struct Loss {
 
 // loss = -min(ratio * advantage, clamp(ratio, 1 - clip, 1 + clip) * advantage)
 //        + value weight * (value - target)^2 - entropy weights * entropies
+// Continuous actions add a pull on their means, which Gaussian::Gradient() describes.
 template <typename Driving>
 Loss PpoLoss(const Outputs& out, const Sample& sample, const LossWeights& weights) {
   constexpr float kLargestLogRatio = 10;

@@ -95,13 +95,13 @@ class Choice {
   Logits log_p_;
 };
 
-// A normal distribution, whose deviation `spread` moves between 0.03 and 1.65.
+// A normal distribution, whose deviation `spread` moves between 0.14 and 1.
 class Gaussian {
  public:
   Gaussian(float mean, float spread)
       : mean_(mean),
         squashed_(Tanh(spread)),
-        log_deviation_(kReach * squashed_ - 1.5f),
+        log_deviation_(squashed_ - 1),
         deviation_(Exp(log_deviation_)) {}
 
   float Draw(float normal) const { return mean_ + deviation_ * normal; }
@@ -113,16 +113,19 @@ class Gaussian {
 
   float Entropy() const { return log_deviation_ + static_cast<float>(kHalfLogTwoPi + 0.5); }
 
-  // By the mean, and by the spread.
+  // By the mean, and by the spread. The game limits an action to +-1, so far beyond that all draws
+  // act alike and nothing would bring the mean back. The loss therefore has the further term
+  // kPull / 2 * (the mean's excess over kFarMean)^2.
   std::array<float, 2> Gradient(float value, Slopes slopes) const {
     const float z = (value - mean_) / deviation_;
     const float by_log_deviation = slopes.log_prob * (z * z - 1) + slopes.entropy;
-    return {slopes.log_prob * z / deviation_,
-            by_log_deviation * kReach * (1 - squashed_ * squashed_)};
+    return {slopes.log_prob * z / deviation_ + kPull * (mean_ - Limit(mean_, kFarMean)),
+            by_log_deviation * (1 - squashed_ * squashed_)};
   }
 
  private:
-  static constexpr float kReach = 2;
+  static constexpr float kFarMean = 1.5f;
+  static constexpr float kPull = 0.1f;
 
   float mean_;
   float squashed_;
@@ -163,7 +166,7 @@ struct DiscreteDriving {
 
 // Those of continuous actions, which the game limits to +-1.
 struct ContinuousDriving {
-  static constexpr Outputs kLeanings = {0, 0.5f, 0.3f, 1.5f, -8, 0, 0};
+  static constexpr Outputs kLeanings = {0, 0.4f, 0, 1.5f, -8, 0, 0};
 
   explicit ContinuousDriving(const Outputs& out)
       : steer(out[kSide], out[kSteerSpread]), pedal(out[kPedalMean], out[kPedalSpread]) {}

@@ -7,6 +7,7 @@
 #include "render/gl/program.h"
 #include "render/picture/brush.h"
 #include "viewer/page/replay_player.h"
+#include "viewer/page/sight.h"
 
 extern "C" void* emscripten_webgl_get_proc_address(const char* name);
 
@@ -49,8 +50,12 @@ XW_EXPORT size_t Prepare() {
   return Send(refused ? "a shader is refused: " + log : "");
 }
 
-XW_EXPORT void Paint(int frame, int player, render::View view, int width, int height) {
-  brush->Paint(replay_player->SceneAt(frame, player), {width, height, view});
+XW_EXPORT void Paint(int frame, int player, render::View view, int width, int height, Senses senses,
+                     int max_objects) {
+  brush->Paint(replay_player->SceneAt(frame, player), {width, height, view},
+               [&](const render::Lens& lens, render::Mesh& mesh) {
+                 AddSight(replay_player->GameAt(frame), player, senses, max_objects, lens, mesh);
+               });
 }
 
 XW_EXPORT void Load() {

@@ -34,7 +34,7 @@ struct PackedReplay {
   std::string file;     // A preset has none.
   std::string actions;  // Some of the file's bytes.
   std::vector<uint64_t> hashes;
-  std::string outcome;  // The recorded EpisodeRecord.
+  std::string outcome;  // The recorded EpisodeRecord, without its totals.
   // The Replay message that a drive begins with: a config of discrete actions on every frame,
   // without its physics, and any tag and staged start.
   std::string opening;

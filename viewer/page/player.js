@@ -4,7 +4,7 @@ import { causeOf, clock, find, make, part, withSecret } from "./dom.js";
 import { download, submit } from "./keep.js";
 import { decode, Screen } from "./screen.js";
 import { finishOnServer, keepServerRunning, playOnServer } from "./server.js";
-import { showMarks } from "./timeline.js";
+import { showCrash, showMarks } from "./timeline.js";
 import { Wheel } from "./wheel.js";
 
 const FRAMES_PER_SECOND = 60;
@@ -43,6 +43,8 @@ let driveEnded = -Infinity;
 const originals = showing.replays.map((shown) => ({ packed: decode(shown.packed), shown }));
 /** The last one. @type {Loaded | undefined} */
 let ownDrive;
+/** Of the first original, once it has been asked for. @type {Loaded | undefined} */
+let rescue;
 /** What the first screen shows between drives. @type {Loaded | undefined} */
 let watched = originals[0];
 /** The server plays the drive under way, and the page only draws it. */
@@ -78,6 +80,34 @@ function togglePlay() {
   playing = !playing;
 }
 
+/** Returns the crash that the first screen is about, or has the rescue of. */
+function crashShown() {
+  const { shown, player: followed } = screens[0];
+  return followed === shown.player ? shown.crash : undefined;
+}
+
+function goToLastChance() {
+  const chance = crashShown()?.last_chance_frame;
+  if (chance !== undefined) stopAt(chance);
+}
+
+/** Plays the rescue, or the crash again, from shortly before they part. */
+function toggleRescue() {
+  const crash = crashShown();
+  if (crash?.last_chance_frame === undefined) return;
+  if (watched === rescue) {
+    watch(originals[0]);
+  } else {
+    const { about, player: rescued } = screens[0];
+    const drivers = about.players.map((_, p) => (p === rescued ? "planner" : ""));
+    const shown = { title: "the rescue", drivers, player: rescued, crash };
+    rescue = { packed: decode(crash.packed_rescue), shown };
+    watch(rescue);
+  }
+  seek(crash.last_chance_frame - FRAMES_PER_SECOND);
+  playing = true;
+}
+
 /** Shows all that changes less often than the frame. */
 function showState() {
   const driving = mode === "driving";
@@ -85,11 +115,12 @@ function showState() {
   player.replaceChildren(
     ...about.players.map((_, p) => make("option", {}, `Player ${p} ${shown.drivers[p] ?? ""}`)),
   );
-  player.selectedIndex = shown.player;
+  player.selectedIndex = screens[0].player;
   player.hidden = about.players.length === 1;
   for (const screen of inUse()) screen.caption(driving && screen === screens[0]);
   Object.assign(seeker, span());
-  showMarks(about, shown.player, span(), (frames) => {
+  showCrash(crashShown(), watched === rescue, span());
+  showMarks(about, screens[0].player, span(), (frames) => {
     stopAt(frames.find((marked) => marked > frame) ?? frames[0]);
   });
   const own = watched === ownDrive;
@@ -97,7 +128,7 @@ function showState() {
   part("driving").hidden = !driving;
   part("others").hidden = player.hidden || served;
   part("game").hidden = served;
-  part("swap").hidden = own || originals.length < 2;
+  part("swap").hidden = own || watched === rescue || originals.length < 2;
   part("original").hidden = !ownDrive || originals.length === 0;
   part("original").textContent = own ? "Back to the original" : "Back to your drive";
   part("submission").hidden = driving || !own || !showing.takes_submissions;
@@ -193,7 +224,7 @@ function endDrive() {
   if (framesDriven > 0) {
     const [screen] = screens;
     const packed = screen.take(screen.rules._Keep());
-    const driver = screen.shown.player;
+    const driver = screen.player;
     const drivers = screen.about.players.map((_, p) => (p === driver ? "You" : "scripted"));
     watched = ownDrive = { packed, shown: { title: "this drive", drivers, player: driver } };
   }
@@ -278,6 +309,8 @@ const COMMANDS = {
     v: () => turn(view, 1, true),
     n: () => turn(player, 1, true),
     t: takeWheel,
+    l: goToLastChance,
+    r: toggleRescue,
   },
   driving: { p: pause, v: () => turn(view, 1, true), escape: endDrive },
 };
@@ -309,13 +342,15 @@ function connect() {
     select.addEventListener("change", () => select.blur());
   part("game").addEventListener("focusin", pause);
   player.onchange = () => {
-    screens[0].shown.player = player.selectedIndex;
+    screens[0].player = player.selectedIndex;
     showState();
   };
   part("swap").onclick = () => watch(originals.reverse()[0]);
   part("play").onclick = togglePlay;
   part("back").onclick = COMMANDS.watching[","];
   part("forward").onclick = COMMANDS.watching["."];
+  part("to-chance").onclick = goToLastChance;
+  part("rescue").onclick = toggleRescue;
   part("take").onclick = takeWheel;
   part("stop").onclick = endDrive;
   part("original").onclick = () => watch(watched === ownDrive ? originals[0] : ownDrive);

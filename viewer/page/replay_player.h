@@ -29,7 +29,8 @@ class ReplayPlayer {
   // Returns JSON that describes the replay, and what the check has found so far.
   std::string Describe() const;
 
-  // In a drive, of its latest frame.
+  // In a drive, these are of its latest frame.
+  const Game& GameAt(int frame) { return driven_ ? *driven_ : playback_.Seek(frame); }
   render::Scene SceneAt(int frame, int player);
 
   // A drive goes on from `frame` of the replay, which it keeps up to there. False if the player has

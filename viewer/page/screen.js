@@ -1,6 +1,7 @@
 // One replay on one canvas, with an instance of the rules of its own.
 
 import { ENDINGS, endingWords, find, grouped, make, part } from "./dom.js";
+import { ExplanationPanel } from "./explanation.js";
 
 const CHECKING = 0;
 const VERIFIED = 1;
@@ -46,6 +47,11 @@ export class Screen {
     /** @type {Description} */
     this.about = { seed: "", frames: [0, 0, 0], verdict: CHECKING, players: [], events: [] };
     this.painted = "";
+    /** In a race the screen may follow another player than the one that `shown` is about. */
+    this.player = 0;
+    this.panel = new ExplanationPanel(this.figure);
+    /** @type {Explanation | undefined} */
+    this.explanation = undefined;
     this.prepare();
     this.canvas.addEventListener("webglcontextlost", () => {
       part("problem").textContent = "The browser has taken its graphics away. Reload the page.";
@@ -75,6 +81,7 @@ export class Screen {
     this.rules.HEAPU8.set(packed, at);
     this.rules._Load();
     this.shown = shown;
+    this.player = shown.player;
     this.figure.hidden = false;
     this.painted = "";
     this.describe();
@@ -94,14 +101,14 @@ export class Screen {
   }
 
   outcome() {
-    const [score, ending, place] = this.about.players[this.shown.player];
+    const [score, ending, place] = this.about.players[this.player];
     const placed = this.about.players.length > 1 && place > 0 ? `, place ${place}` : "";
     return `Score ${grouped(score)}, ending: ${endingWords(ENDINGS[ending])}${placed}`;
   }
 
   /** @param {boolean} driven */
   caption(driven) {
-    const { title, drivers, player } = this.shown;
+    const { title, drivers, why_unexplained } = this.shown;
     const { verdict, frames, seed } = this.about;
     const [first, checked, last] = frames;
     const mark = find(".verdict", HTMLElement, this.figure);
@@ -114,9 +121,15 @@ export class Screen {
     }
     mark.hidden = driven;
     const outcome = verdict === VERIFIED && !driven ? `${this.outcome()}. ` : "";
-    find(".driver", HTMLElement, this.figure).textContent = driven ? "You" : drivers[player];
+    find(".driver", HTMLElement, this.figure).textContent = driven ? "You" : drivers[this.player];
     find(".title", HTMLElement, this.figure).textContent = title;
     find(".outcome", HTMLElement, this.figure).textContent = `${outcome}Seed ${seed}.`;
+    const own = !driven && this.player === this.shown.player;
+    const why = own && why_unexplained ? `Not explained: ${why_unexplained}.` : "";
+    find(".unexplained", HTMLElement, this.figure).textContent = why;
+    this.explanation = own ? this.shown.explanation : undefined;
+    this.panel.load(this.explanation, decode(this.explanation?.preferences ?? ""));
+    this.painted = "";
   }
 
   /**
@@ -124,7 +137,7 @@ export class Screen {
    * @param {number} view
    */
   paint(frame, view) {
-    const { player } = this.shown;
+    const { player, explanation } = this;
     const sharp = 16 * Math.ceil((this.canvas.clientWidth * devicePixelRatio) / 16);
     const fitting = Math.max(Math.min(sharp, this.software ? SOFTWARE_WIDTH : 1920), 16);
     const width = this.size.width || fitting;
@@ -135,7 +148,11 @@ export class Screen {
     if (this.canvas.width !== width || this.canvas.height !== height) {
       Object.assign(this.canvas, { width, height });
     }
-    this.rules._Paint(frame, player, view, width, height);
+    const { senses = 0, max_objects = 0 } = explanation ?? {};
+    this.rules._Paint(frame, player, view, width, height, senses, max_objects);
+    if (explanation) {
+      this.panel.show(Math.floor((frame - this.about.frames[0]) / explanation.frame_skip));
+    }
   }
 
   file() {

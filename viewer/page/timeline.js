@@ -1,6 +1,7 @@
-// The marks on the timeline, and the buttons that lead from one to the next.
+// The marks on the timeline, the buttons that lead from one to the next, and the last chance.
 
-import { make, part } from "./dom.js";
+import { clock, make, part } from "./dom.js";
+import { controlsOf } from "./explanation.js";
 
 /** Each has a lane, and stands for these kinds of replay.proto's Event. */
 const MARKS = [
@@ -35,4 +36,28 @@ export function showMarks(about, player, { min, max }, goToNext) {
     button.onclick = () => goToNext(frames);
     part("legend").append(button);
   }
+}
+
+/**
+ * @param {Crash | undefined} crash
+ * @param {boolean} rescuing The rescue is being shown in place of the crash.
+ * @param {{min: number, max: number}} span
+ */
+export function showCrash(crash, rescuing, { min, max }) {
+  const chance = crash?.last_chance_frame;
+  part("crash").hidden = !crash;
+  part("rescue").hidden = part("to-chance").hidden = chance === undefined;
+  part("rescue").textContent = rescuing ? "Back to the crash (R)" : "Play the rescue (R)";
+  const mark = chance === undefined ? "" : `M${(1000 * (chance - min)) / (max - min)} -0.4v3.8`;
+  document.querySelector("path.chance")?.setAttribute("d", mark);
+  if (!crash || chance === undefined) {
+    part("chance").textContent =
+      "No last chance: the planner cannot save this car from any step in its last 30 seconds.";
+    return;
+  }
+  const words = rescuing
+    ? "The planner takes the wheel there, and keeps the car on the road."
+    : `From there the planner still saves the car. It begins with: ${controlsOf(crash.first_action).join(", ")}.`;
+  const heading = `${rescuing ? "Rescue from" : "Last chance:"} ${clock(chance)}, frame ${chance}. `;
+  part("chance").replaceChildren(make("b", { className: "chance" }, heading), words);
 }

@@ -9,7 +9,7 @@ interface Rules {
   };
   _Buffer(size: number): number;
   _Prepare(): number;
-  _Paint(frame: number, player: number, view: number, width: number, height: number): void;
+  _Paint(frame: number, player: number, view: number, width: number, height: number, senses: number, maxObjects: number): void;
   _Load(): void;
   _Check(): number;
   _Describe(): number;
@@ -31,10 +31,28 @@ interface Description {
   events: [kind: number, frame: number, player: number][];
 }
 
+/** This and the next five types mirror showing.proto. */
+interface Explanation {
+  agent: string;
+  senses: number;
+  max_objects: number;
+  frame_skip: number;
+  preferences: string;
+}
+
+interface Crash {
+  last_chance_frame?: number;
+  packed_rescue: string;
+  first_action: number;
+}
+
 interface Shown {
   title: string;
   drivers: string[];
   player: number;
+  explanation?: Explanation;
+  crash?: Crash;
+  why_unexplained?: string;
 }
 
 interface Size {
@@ -42,7 +60,6 @@ interface Size {
   height: number;
 }
 
-/** This and the next type mirror showing.proto. */
 interface ServedDrive {
   replay: Shown & { packed: string };
   finished: boolean;

@@ -34,6 +34,7 @@ std::shared_ptr<const Run> ReadRun(const ConfinedPath& folder, const IndexedFold
   for (const v1::Plan::Agent& agent : plan->agents()) {
     run.folders.emplace(indexed.PathOf(agent.replay_folder()), run.agents.size());
     run.agents.push_back(agent.name());
+    run.fingerprints.push_back(agent.fingerprint());
   }
   if (IsTournament(*plan)) run.seating = Seating(*plan);
   return std::make_shared<Run>(std::move(run));

@@ -27,6 +27,7 @@ struct Run {
   absl::Time planned;
   int episodes;  // The plan has this many for each agent, or this many races.
   std::vector<std::string> agents;
+  std::vector<std::string> fingerprints;
   std::map<std::string, int> folders;  // By its path, whose replays each has.
   std::vector<int32_t> seating;        // Only a tournament has one.
 };

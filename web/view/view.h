@@ -11,7 +11,7 @@
 namespace xworld::web {
 
 // Tells `ready` its URL, which has a secret, and serves until a signal.
-absl::Status ServeView(const std::string& folder, const std::string& address,
+absl::Status ServeView(const std::string& folder, const std::string& address, bool allow_onnx,
                        absl::FunctionRef<void(const std::string&)> ready);
 
 }  // namespace xworld::web

@@ -2,6 +2,7 @@
 
 import logging
 import operator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -50,19 +51,24 @@ class Painter:
 
     def paint(self, batch: Batch, games: GamesLike, player: int = 0) -> NDArray[np.uint8]:
         chosen = indices(games, batch.size)
-        pictures = np.empty((len(chosen), self._height, self._width, 3), np.uint8)
+        player = check_int32(player, "player")
+        return self.fetch(
+            len(chosen),
+            lambda part, camera: batch.render(
+                pb.RenderRequest(games={"indices": chosen[part]}, player=player, **camera)
+            ),
+        )
+
+    def fetch(
+        self, count: int, ask: Callable[[slice, dict[str, Any]], pb.Pictures]
+    ) -> NDArray[np.uint8]:
+        """Calls `ask` for one part of the pictures after another, with the camera's fields."""
+        camera = {"width": self._width, "height": self._height, "view": self._view}
+        pictures = np.empty((count, self._height, self._width, 3), np.uint8)
         at_once = max(_BYTES_PER_CALL // (3 * self._width * self._height), 1)
-        for first in range(0, len(chosen), at_once):
-            part = slice(first, first + at_once)
-            reply = batch.render(
-                pb.RenderRequest(
-                    games={"indices": chosen[part]},
-                    width=self._width,
-                    height=self._height,
-                    view=self._view,
-                    player=check_int32(player, "player"),
-                )
-            )
+        for first in range(0, count, at_once):
+            part = slice(first, min(first + at_once, count))
+            reply = ask(part, camera)
             if reply.spec.renderer != self._renderer:
                 self._renderer = reply.spec.renderer
                 logging.getLogger("xworld").info("pictures are drawn by %s", self._renderer)

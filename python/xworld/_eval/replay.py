@@ -8,9 +8,11 @@ from numpy.typing import NDArray
 
 from xworld import _messages as pb
 from xworld._client import analysis, files
+from xworld._client.agents import AgentLike, as_agent
 from xworld._client.arrays import check_int32
 from xworld._endpoint import PathLike, ServerOptions
 from xworld._envs.env import Ending
+from xworld._envs.painter import Painter
 from xworld._errors import RequestError, printable
 from xworld._eval import playback
 from xworld._eval.playback import MAX_MEBIBYTES, Transitions
@@ -24,6 +26,7 @@ class Replay:
         address: With the next two, chooses a server as for `VectorEnv`.
 
     Attributes:
+        path: Its file. For one that `take_over` made, this only names it until it is saved.
         config: The episode's whole config.
         tag: The label that `configure()` gave it.
         episode_seed: Unless it is `staged`, resetting a game with this starts it again.
@@ -44,9 +47,13 @@ class Replay:
         token_file: PathLike | None = None,
         tls_ca: PathLike | None = None,
     ) -> None:
-        self.path = Path(path)
-        self._server = ServerOptions(address, token_file=token_file, tls_ca=tls_ca)
-        self._file = files.read(path, MAX_MEBIBYTES)
+        server = ServerOptions(address, token_file=token_file, tls_ca=tls_ca)
+        self._open(files.read(path, MAX_MEBIBYTES), Path(path), server)
+
+    def _open(self, file: bytes, path: Path, server: ServerOptions) -> None:
+        self.path = path
+        self._server = server
+        self._file = file
         request = pb.Request(verify_replay={"file": self._file})
         verified = analysis.call(self._server, request).verified
         verdict = verified.verdict
@@ -79,12 +86,20 @@ class Replay:
             f"<Replay {self.path}: {len(self)} steps, {self.score:,.0f}, {self.ending.name}>"
         )
 
-    def state(self, step: int) -> pb.GameState:
-        """The state after `step` steps, from 0 to `len(self)`. -1 is the last."""
+    def _step(self, step: int) -> int:
         if not -len(self) - 1 <= check_int32(step, "step") <= len(self):
             raise RequestError(f"step must be from 0 to {len(self)}, not {step}")
+        return int(step) % (len(self) + 1)
+
+    def _ask(self, call: str, player: int, **fields: Any) -> pb.Response:
+        fields |= {"file": self._file, "player": check_int32(player, "player")}
+        request: dict[str, Any] = {call: fields}
+        return analysis.call(self._server, pb.Request(**request))
+
+    def state(self, step: int) -> pb.GameState:
+        """The state after `step` steps, from 0 to `len(self)`. -1 is the last."""
         first, last = self._frames
-        frame = min(first + int(step) % (len(self) + 1) * self.config.frame_skip, last)
+        frame = min(first + self._step(step) * self.config.frame_skip, last)
         request = pb.Request(seek_replay={"file": self._file, "frame": frame})
         return analysis.call(self._server, request).state
 
@@ -96,3 +111,55 @@ class Replay:
         changes = {key: value for key, value in keys.items() if value is not None}
         one = iter([(self.path, playback.parse(self._file, self.path))])
         return next(playback.play(one, self.config, changes, self._server))[1]
+
+    def probabilities(self, agent: AgentLike, *, player: int = 0) -> NDArray[np.float32]:
+        """How much `agent` would have preferred each of the 36 actions, at each step."""
+        reply = self._ask("preferences", player, agent=as_agent(agent)).preferences
+        return np.frombuffer(reply.probabilities, "<f4").reshape(len(self), -1).copy()
+
+    def last_chance(self, *, player: int = 0) -> int | None:
+        """The last step from which `planner` still saves the car.
+
+        The car must then be safe until five seconds after the recorded splash. It is None if the
+        player does not crash, or if no step of the 30 seconds before that will do.
+        """
+        reply = self._ask("last_chance", player).last_chance
+        return reply.step if reply.HasField("step") else None
+
+    def take_over(self, agent: AgentLike, step: int, *, player: int = 0) -> "Replay":
+        """A replay with this one's first `step` steps, in which `agent` then drives to the end."""
+        step = self._step(step)
+        reply = self._ask("take_over", player, agent=as_agent(agent), step=step).taken_over
+        made = object.__new__(Replay)
+        made._open(
+            reply.file, self.path.with_name(f"{self.path.stem}-from-{step}.xwr"), self._server
+        )
+        return made
+
+    def save(self, path: PathLike) -> None:
+        """Writes its file, whole or not at all. It replaces any that is there."""
+        files.write_atomically(path, self._file)
+        self.path = Path(path)
+
+    def frames(
+        self,
+        start: int | None = None,
+        stop: int | None = None,
+        *,
+        size: tuple[int, int] = (640, 360),
+        view: str = "chase",
+        player: int = 0,
+    ) -> NDArray[np.uint8]:
+        """Pictures for people, as [pictures, height, width, 3].
+
+        There is one for each `state(step)`. `start` and `stop` choose among them as in a slice.
+        """
+        steps = range(len(self) + 1)[start:stop]
+
+        def ask(part: slice, camera: dict[str, Any]) -> pb.Pictures:
+            some = steps[part]
+            return self._ask(
+                "render_replay", player, start=some.start, stop=some.stop, **camera
+            ).pictures
+
+        return Painter(None, size, view).fetch(len(steps), ask)
