@@ -33,7 +33,7 @@ def main() -> None:
         PPOConfig()
         # The prefix makes each worker import xworld, which registers the id there. Give RLlib no
         # seed: it would add 1 for each runner, and they would share nearly all their games.
-        .environment("xworld:XWorld-v0", env_config={"threads": 1})
+        .environment("xworld:XWorld-v1", env_config={"threads": 1})
         .env_runners(
             num_env_runners=args.runners,
             num_envs_per_env_runner=args.num_envs,

@@ -20,6 +20,7 @@ ALL_MODES = pytest.mark.parametrize("mode", list(AutoresetMode))
 def test_check_env_passes_without_a_warning(env_id, action):
     with warnings.catch_warnings():
         warnings.simplefilter("error")
+        warnings.filterwarnings("ignore", ".*XWorld-v0 is out of date")  # Any id but the newest.
         with gym.make(env_id, config={"action": action}) as env:
             check_env(env.unwrapped)
     assert gym.spec(env_id).max_episode_steps is None

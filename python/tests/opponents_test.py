@@ -95,6 +95,8 @@ def test_its_replay_ends_with_the_learners_episode(make, tmp_path):
     envs.record(tmp_path)
     episode = envs.rollout("random", 200).episodes[0]
     replay = xworld.Replay(min(tmp_path.glob("*.xwr")))
+    for player in replay.players:
+        player.ClearField("totals")  # This env keeps none.
     assert replay.players == list(episode.players)
     assert [player.place for player in replay.players] == [2, 0]
     assert replay.score == episode.score == replay.players[0].score
@@ -120,7 +122,8 @@ def test_bad_opponents_are_refused_and_change_nothing(make):
 
 def test_the_server_keeps_an_agent_once_and_only_while_it_is_used():
     with running_server() as server:
-        envs = xworld.VectorEnv(8, opponents=["scripted"], address=server.address)
+        config = {"observation_version": 1}
+        envs = xworld.VectorEnv(8, config, opponents=["scripted"], address=server.address)
         layers = xworld.load_weights(WEIGHTS)
         reserved = []
         for version in range(4):

@@ -195,7 +195,7 @@ def test_the_cpp_driver_picks_the_same_actions_as_pytorch(make, tmp_path):
 
 def test_the_shipped_weights_pick_the_same_actions_in_pytorch(make):
     weights = xworld._messages.Weights.FromString((ROOT / "agents/trained.xww").read_bytes()[32:])
-    envs = make(255)
+    envs = make(255, {"observation_version": 1})
     observations, _ = envs.reset(seed=0)
     clear = []
     for _ in range(200):

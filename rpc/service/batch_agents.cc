@@ -64,7 +64,7 @@ absl::Status BatchAgents::Advise(const v1::AdviseRequest& call, Answer& answer) 
 
 absl::Status BatchAgents::PlayRollout(const v1::RolloutRequest& call, bool compress_pixels,
                                       BatchRecording& recording, Answer& answer) {
-  XW_ASSIGN_OR_RETURN(const int64_t bytes, CheckRollout(call, engine_.spec()));
+  XW_ASSIGN_OR_RETURN(const int64_t bytes, CheckRollout(call, engine_));
   XW_ASSIGN_OR_RETURN(answer.memory, host_.Reserve({.bytes = bytes}));
   XW_ASSIGN_OR_RETURN(HostedAgent next, Succeed(driver_, call.agent()));
   const HostedAgent& driver = next.agent != nullptr ? next : driver_.hosted;

@@ -14,7 +14,7 @@ namespace xworld {
 namespace {
 
 constexpr int kMaxSteps = 1'000'000;
-constexpr int64_t kSentBytesPerRecord = 240;
+constexpr int64_t kSentBytesPerRecord = 128;
 
 bool IsObservation(std::string_view name) {
   return name == "state" || name == "pixels" || name == "objects" || name == "mask";
@@ -45,7 +45,8 @@ std::string& AddTensor(std::string_view name, Tensors& tensors) {
 
 }  // namespace
 
-absl::StatusOr<int64_t> CheckRollout(const v1::RolloutRequest& call, const v1::Spec& spec) {
+absl::StatusOr<int64_t> CheckRollout(const v1::RolloutRequest& call, Engine& engine) {
+  const v1::Spec& spec = engine.spec();
   XW_RETURN_IF_ERROR(CheckRange("steps", call.steps(), 1, kMaxSteps));
   XW_RETURN_IF_ERROR(CheckRange("temperature", call.temperature(), 0, kMaxTemperature));
   if (!v1::Compression_IsValid(call.compression())) {
@@ -54,17 +55,19 @@ absl::StatusOr<int64_t> CheckRollout(const v1::RolloutRequest& call, const v1::S
   if (spec.autoreset() == v1::DISABLED) {
     return absl::FailedPreconditionError("a rollout needs autoreset, which is disabled");
   }
-  // Any step may end its episode.
+  // Any step may end its episode, whose record is twice as large if it has totals.
   const int players = Players(spec.config());
+  const int64_t record_bytes = (engine.tallies(0).empty() ? 1 : 2) * kSentBytesPerRecord * players;
   const int64_t per_step =
-      spec.num_envs() * (BytesOf({.result_rows = 1}, spec) + players * kSentBytesPerRecord +
+      spec.num_envs() * (BytesOf({.result_rows = 1}, spec) + record_bytes +
                          static_cast<int64_t>(RowBytes(spec.action()) + players * sizeof(float)));
   if (call.steps() + 1 > kMaxReplyBytes / per_step) {
     return absl::ResourceExhaustedError(
         absl::StrCat("the rollout's reply could pass 2 GB; this batch can take at most ",
                      std::max<int64_t>(kMaxReplyBytes / per_step - 1, 0), " steps at once"));
   }
-  return (call.steps() + 3) * BytesOf({.records = spec.num_envs(), .bytes = per_step}, spec);
+  // A record takes twice as much memory as it does of the reply.
+  return (call.steps() + 3) * (per_step + 2 * record_bytes * spec.num_envs());
 }
 
 Rollout::Rollout(const v1::RolloutRequest& call, Engine& engine, Agent& agent, ThreadPool& pool,

@@ -17,7 +17,7 @@
 namespace xworld {
 
 // Refuses a rollout that the batch cannot play or send. Returns an upper estimate of its memory.
-absl::StatusOr<int64_t> CheckRollout(const v1::RolloutRequest& call, const v1::Spec& spec);
+absl::StatusOr<int64_t> CheckRollout(const v1::RolloutRequest& call, Engine& engine);
 
 class Rollout {
  public:

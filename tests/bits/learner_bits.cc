@@ -19,7 +19,7 @@ namespace xworld::learner {
 namespace {
 
 constexpr uint64_t kDiscreteHash = 0x540F98110F67E84C;
-constexpr uint64_t kContinuousHash = 0xD2D2D33CECE51F93;
+constexpr uint64_t kContinuousHash = 0xE13084D87AA087D4;
 
 class PlainTile final : public GameTile {
  public:

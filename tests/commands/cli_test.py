@@ -133,7 +133,7 @@ def test_grpcurl_can_check_health_and_play_through_reflection(address):
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
-        ("evl", "unknown subcommand evl; there are eval, compare"),
+        ("evl", "unknown subcommand evl; there are train, eval"),
         ("eval --token secret", "unknown flag --token\n"),
         ("eval --token=secret", "unknown flag --token\n"),
         ("eval scripted", "unexpected argument scripted"),

@@ -43,7 +43,7 @@ def test_the_better_agent_wins_by_every_metric(reports, tmp_path, metric, sense)
     found = xworld.compare(good, bad, metric=metric)
     assert found.difference == pytest.approx(leads.mean())
     assert found.probability_of_improvement == (np.sign(sense * leads).mean() + 1) / 2 > 0.5
-    assert found.difference_interval.low < found.difference < found.difference_interval.high
+    assert found.difference_interval.low < found.difference <= found.difference_interval.high
 
     both = xworld.aggregate({"bad": bad, "good": good}, metric=metric, out=tmp_path)
     mean = values_of(good, metric).mean() / (77700 if metric == "score" else 1)

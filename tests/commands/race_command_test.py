@@ -71,7 +71,8 @@ def test_the_figures_are_those_of_the_races(stored):
     assert len(stored[1]["head_to_head"]) == 6
     for pair in stored[1]["head_to_head"]:
         i, j = AGENTS.index(pair["agent"]), AGENTS.index(pair["opponent"])
-        assert pair["share"] == wins[i, j] / pair["meetings"] == 1 - wins[j, i] / pair["meetings"]
+        assert pair["share"] == wins[i, j] / pair["meetings"]
+        assert wins[i, j] + wins[j, i] == pair["meetings"]
     wins += 0.5 / 3
     fitted = minimize(lambda r: (wins * np.logaddexp(0, r[None] - r[:, None])).sum(), np.zeros(4)).x
     ratings = [agent["rating"] for agent in stored[1]["agents"]]

@@ -100,7 +100,7 @@ def describe_class(name, kind):
     if "__init__" in members and kind not in MADE_BY_XWORLD:
         yield from describe_function(name, kind.__init__)
     if "__init__" in members:
-        assigned = re.findall(r"self\.(\w+)(?::.*)? = ", inspect.getsource(kind.__init__))
+        assigned = re.findall(r"self\.(\w+)(?::.*)? = ", inspect.getsource(kind))
         members = dict.fromkeys(assigned) | members
     for key, member in members.items():
         if key.startswith("_"):

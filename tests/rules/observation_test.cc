@@ -224,11 +224,11 @@ TEST_P(ObservationTest, AMirroredGameShowsEachValuesTwin) {
 }
 
 TEST(ShownTest, OnlyTheBodiesThatAnObservationNamesCanChangeIt) {
-  const Settings storm = {.meteor_interval = 6, .min_meteor_interval = 6, .extra = true};
+  const Settings storm = {.max_frames = 400, .rivals = 7, .meteor_interval = 6, .min_meteor_interval = 6};
   Game game;
   StartGame(game, storm, 3);
   int hidden = 0;
-  for (int frame = 0; frame < 400 && !game.Ended(); ++frame) {
+  while (!game.Ended()) {
     reference::PlayFrame(game, {kFullThrottle});
     for (int version = 0; version < obs::kVersions; ++version) {
       std::array<float, obs::kSize> seen = {};
@@ -242,7 +242,7 @@ TEST(ShownTest, OnlyTheBodiesThatAnObservationNamesCanChangeIt) {
       bare.removed = game.Rivals() & ~shown.cars;
       std::array<float, obs::kSize> seen_bare = {};
       reference::Observe(bare, kPlayer, seen_bare.data(), version);
-      ASSERT_EQ(seen_bare, seen) << frame;
+      ASSERT_EQ(seen_bare, seen) << game.frame;
       if (version == 0) ASSERT_LE(std::popcount(shown.meteors), obs::kMeteors);
     }
   }

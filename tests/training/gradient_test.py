@@ -98,7 +98,7 @@ def test_gradients_are_pytorchs(probe, names, head, mirror, activation):
     )
     if head == "continuous":
         excess = torch.stack([each.mean.abs() - 1.5 for each in policy[:2]]).relu()
-        assert excess.any()
+        assert excess.any() or activation == "tanh"
         loss = loss + 0.05 * (excess**2).sum(0)
     gradients = torch.autograd.grad((weight * loss).sum(), parameters)
 

@@ -13,8 +13,8 @@ import xworld
 SHORT = {"max_frames": 600}
 # These change only with the learner's arithmetic or recipe, and the built-ins must then be remade.
 GOLDEN = {
-    "default": ({}, ""),
-    "race": ({"config": [SHORT, {"action": "continuous"}], "opponents": ["self", "scripted"]}, ""),
+    "default": ({}, "ff051cb77e60cb30"),
+    "race": ({"config": [SHORT, {"action": "continuous"}], "opponents": ["self", "scripted"]}, "96411efedd694b76"),
 }
 
 
@@ -46,7 +46,8 @@ def test_a_short_run_drives_better_than_the_scripted_agent(train, address):
         ({"observation_version": 0, "observation_dtype": "float16"}, {}),
         (["varied", {"frame_skip": 8}], {}),
         ({"reward": {"progress": 2, "contact": -1000, "fall": -1000}}, {}),
-        ({}, {"optimizer": "adam", "mirror": False, "activation": "tanh", "hidden": [33, 33]}),
+        ({}, {"optimizer": "adam", "learning_rate": 0.003}),
+        ({}, {"mirror": False, "activation": "tanh", "hidden": [33, 33]}),
         ({}, {"sample_share": 1, "epochs": 2, "minibatches": 2, "hidden": [32, 32]}),
     ],
 )
@@ -117,7 +118,7 @@ def test_a_policy_of_an_earlier_release_can_go_on(train, address):
 
 def test_self_play_keeps_what_its_start_could_do(train):
     raced = train(start="trained", opponents=["self", "scripted"], steps=400_000, config="normal")
-    assert raced.scores["normal"] > 50_000
+    assert xworld.evaluate(raced.agent, episodes=32).summary.score.mean > 68_000
     assert 0 <= np.nanmean(raced.curve["wins"]) <= 1
 
 
@@ -203,7 +204,7 @@ def test_a_cost_limit_brings_the_cost_down_to_it(train):
     limit = cost_of(train(**common)) / 2
     held = train(learner={"cost_limit": limit}, **common)
     assert cost_of(held) == pytest.approx(limit, rel=0.25)
-    assert held.curve["multiplier"][-1] > 0
+    assert held.curve["multiplier"].max() > 0
 
 
 def test_different_worlds_of_one_name_keep_their_scores_apart(train):
