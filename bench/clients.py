@@ -22,9 +22,10 @@ Figures = dict[str, float]
 
 
 @functools.cache
-def workload(frames: int) -> pb.Workload:
+def workload(frames: int, games: int | None = None) -> pb.Workload:
     """The games and recorded actions of `xworld bench`."""
     command = [str(XWORLD), "bench", "--workload", f"--frames={frames}"]
+    command += [f"--num-envs={games}"] if games else []
     return pb.Workload.FromString(subprocess.check_output(command))
 
 

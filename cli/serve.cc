@@ -16,6 +16,7 @@
 #include "rpc/access/token.h"
 #include "rpc/transport/lifetime.h"
 #include "rpc/transport/server.h"
+#include "viewer/html.h"
 
 namespace xworld::cli {
 namespace {
@@ -47,6 +48,13 @@ struct Options {
 
 constexpr double kLongestSeconds = 1e7;
 
+absl::StatusOr<std::string> ReplayPage(std::string_view title, std::string file) {
+  XW_ASSIGN_OR_RETURN(const std::string player, viewer::ReadPage("player"));
+  page::Showing showing;
+  XW_RETURN_IF_ERROR(viewer::AddReplay(title, std::move(file), /*player=*/0, showing));
+  return viewer::PlayerPage(player, std::move(showing));
+}
+
 ServiceOptions ServiceOf(const Options& options) {
   ServiceOptions service = {.threads = options.threads,
                             .max_games = options.max_games,
@@ -55,7 +63,8 @@ ServiceOptions ServiceOf(const Options& options) {
                             .max_request = int64_t{options.max_request} << 20,
                             .lease = Seconds(options.lease),
                             .allow_onnx = options.allow_onnx || options.owner != 0,
-                            .shared_memory = options.shared_memory};
+                            .shared_memory = options.shared_memory,
+                            .replay_page = ReplayPage};
   if (options.owner != 0) {  // It goes with its owner, and its batch not before.
     service.max_request = int64_t{kLargestRequestMebibytes} << 20;
     service.lease = Seconds(kLongestSeconds);

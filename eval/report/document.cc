@@ -1,6 +1,7 @@
 #include "eval/report/document.h"
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "base/utf8.h"
@@ -33,32 +34,53 @@ svg { width: 100%; height: auto; max-width: 40rem }
 </style>
 )";
 
+// The notebook has styles of its own for the rest. A plot is black, whatever the notebook's theme.
+constexpr std::string_view kCellStyle = R"(<style>
+.xworld .table { max-height: 30em; overflow: auto }
+.xworld table { margin: .5em 0; table-layout: auto }
+.xworld :is(th, td) { max-width: none; white-space: nowrap; text-align: right }
+.xworld tr > :first-child { text-align: left }
+.xworld :is(.note, figcaption) { font-size: .87em }
+.xworld .plots img { display: inline; margin: 0 4px 4px 0; padding: 8px; background: #fff;
+                     vertical-align: top }
+.xworld .moments { display: grid; grid-template-columns: repeat(2, minmax(0, 320px)); gap: .5em }
+.xworld figure { margin: 0 }
+</style>)";
+
 }  // namespace
+
+void Document::AddHtml(std::string_view html) {
+  html_ += html;
+  cell_ += html;
+}
 
 void Document::AddHeadline(std::string_view text) {
   absl::StrAppend(&text_, Printable(text), "\n\n");
-  absl::StrAppend(&html_, "<p>", EscapeHtml(text), "</p>\n");
+  AddHtml(absl::StrCat("<p>", EscapeHtml(text), "</p>\n"));
 }
 
 void Document::AddTables(const std::vector<Table>& tables) {
   for (const Table& table : tables) {
     absl::StrAppend(&text_, AsText(table), "\n");
-    html_ += AsHtml(table);
+    AddHtml(AsHtml(table));
   }
 }
 
 void Document::AddNote(std::string_view text) {
   absl::StrAppend(&text_, Printable(text, "\n"), "\n");
-  absl::StrAppend(&html_, R"(<p class="note">)", EscapeHtml(text), "</p>\n");
+  AddHtml(absl::StrCat(R"(<p class="note">)", EscapeHtml(text), "</p>\n"));
 }
 
 void Document::AddPlots(const std::vector<File>& plots) {
-  html_ += R"(<div class="plots">)";
+  AddHtml(R"(<div class="plots">)");
   for (const File& plot : plots) {
     absl::StrAppend(&html_, "<figure>", plot.data, "</figure>\n");
+    // A notebook that is not trusted keeps a picture, but not an svg element.
+    absl::StrAppend(&cell_, R"(<img alt="A plot" src="data:image/svg+xml;base64,)",
+                    absl::Base64Escape(plot.data), "\">\n");
     if (!plot.name.empty()) files_.push_back(plot);
   }
-  html_ += "</div>\n";
+  AddHtml("</div>\n");
 }
 
 void Document::AddSection(std::string_view heading, std::string_view html) {
@@ -76,6 +98,12 @@ std::string Document::AsHtml(const Table& table) {
     html += "</tr>\n";
   }
   return html + "</table></div>\n";
+}
+
+std::string Document::AsCell(std::string_view html) {
+  // MathJax would otherwise set a name with two dollar signs as a formula.
+  return absl::StrCat(R"(<div class="xworld tex2jax_ignore mathjax_ignore">)", kCellStyle, html,
+                      "</div>\n");
 }
 
 void Document::AddFile(std::string_view name, std::string data) {

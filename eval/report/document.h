@@ -1,5 +1,5 @@
-// Builds what any report gives: text for a terminal, one HTML page that needs no other file and
-// runs no script, and the files beside that page.
+// Builds what any report gives: text for a terminal, HTML for a notebook's cell, one page that
+// needs no other file and runs no script, and the files beside that page.
 
 #ifndef XWORLD_EVAL_REPORT_DOCUMENT_H_
 #define XWORLD_EVAL_REPORT_DOCUMENT_H_
@@ -18,13 +18,15 @@ class Document {
     std::string data;
   };
 
-  // These go into both the text and the page.
+  // These go into the text, the cell and the page.
   void AddHeadline(std::string_view text);
   void AddTables(const std::vector<Table>& tables);
   void AddNote(std::string_view text);
 
-  // These go into the page alone. A plot is SVG, and one with a name is also a file.
+  // These go into the cell and the page. A plot is SVG, and one with a name is also a file.
   void AddPlots(const std::vector<File>& plots);
+
+  // This goes into the page alone.
   void AddSection(std::string_view heading, std::string_view html);
   static std::string AsHtml(const Table& table);
 
@@ -36,11 +38,18 @@ class Document {
   // It does not end with a line break.
   std::string text() const;
 
+  // A cell is a part of someone else's page, so its style reaches nothing outside it.
+  std::string cell() const { return AsCell(cell_); }
+  static std::string AsCell(std::string_view html);
+
   // They are in the order in which to write them: a folder that has the last one is complete.
   const std::vector<File>& files() const { return files_; }
 
  private:
+  void AddHtml(std::string_view html);
+
   std::string text_;
+  std::string cell_;
   std::string html_;
   std::vector<File> files_;
 };

@@ -104,6 +104,10 @@ std::string EndingsPlot(const v1::Report& report) {
   return ShareChart("How episodes ended", names, bars);
 }
 
+std::vector<Document::File> Plots(const v1::Report& report) {
+  return {{.data = SurvivalPlot(report)}, {.data = EndingsPlot(report)}};
+}
+
 // The physics of an episode, as further cells.
 std::string PhysicsCells(const v1::EpisodeRecord& record) {
   const Physics usual;
@@ -192,9 +196,30 @@ Document EvaluationTables(const v1::Report& report) {
   return document;
 }
 
-Document EvaluationReport(const v1::Report& report, const EpisodePictures& pictures) {
+Document EvaluationPlots(const v1::Report& report) {
   Document document = EvaluationTables(report);
-  document.AddPlots({{.data = SurvivalPlot(report)}, {.data = EndingsPlot(report)}});
+  document.AddPlots(Plots(report));
+  return document;
+}
+
+Document SuiteReport(std::span<const v1::Report> reports) {
+  v1::Report presets;
+  for (const v1::Report& report : reports) {
+    (*presets.add_agents() = report.agents(0)).set_name(report.config_name());
+    presets.mutable_agents()->rbegin()->clear_sees_true_state();
+  }
+  const v1::AgentSummary& agent = reports[0].agents(0);
+  Document document;
+  document.AddHeadline(absl::StrCat(Label(agent), " on ", reports[0].suite(), ", with ",
+                                    Grouped(agent.episodes()), " episodes of each preset"));
+  document.AddTables(Tables(presets));
+  document.AddNote(NoteOnIntervals(agent.episodes()));
+  document.AddPlots(Plots(presets));
+  return document;
+}
+
+Document EvaluationReport(const v1::Report& report, const EpisodePictures& pictures) {
+  Document document = EvaluationPlots(report);
   if (!pictures.problem.empty()) document.AddNote("There are no pictures: " + pictures.problem);
   for (int i = 0; i < report.agents_size(); ++i) AddEpisodes(report, i, pictures, document);
   document.AddSection("Config", Folded("Every key", report.config()));

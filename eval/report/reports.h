@@ -17,11 +17,17 @@ namespace xworld {
 // It has the tables alone, and no files.
 Document EvaluationTables(const v1::Report& report);
 
-// It also has the plots, the episodes that `pictures` has, and the files.
+// It also has the plots, which need the records.
+Document EvaluationPlots(const v1::Report& report);
+
+// It also has the episodes that `pictures` has, and the files.
 Document EvaluationReport(const v1::Report& report, const EpisodePictures& pictures);
 std::string EpisodesCsv(const v1::Report& report);
 
 Document ComparisonReport(const v1::Comparisons& comparisons, const Metric& metric);
+
+// Sets the first agent's results on each of a suite's presets side by side. It has no files.
+Document SuiteReport(std::span<const v1::Report> reports);
 
 // There is a report for each point, and they need no records.
 Document SweepReport(std::span<const v1::Report> reports);

@@ -187,14 +187,18 @@ Document TrainingTables(const v1::TrainingPlan& plan, const v1::TrainingRun& run
   return document;
 }
 
-Document TrainingReport(const v1::TrainingPlan& plan, const v1::TrainingState& state,
-                        ThreadPool& pool) {
-  const v1::TrainingRun& run = state.run();
+Document TrainingPlots(const v1::TrainingPlan& plan, const v1::TrainingRun& run) {
   Document document = TrainingTables(plan, run);
   std::vector<Document::File> plots;
   if (!run.curve().empty()) plots = CurvePlots(std::array{Runs(&run, 1)});
   plots.insert(plots.begin(), {.data = ScorePlot(run)});
   document.AddPlots(plots);
+  return document;
+}
+
+Document TrainingReport(const v1::TrainingPlan& plan, const v1::TrainingState& state,
+                        ThreadPool& pool) {
+  Document document = TrainingPlots(plan, state.run());
   AddDrives(state, /*plain=*/!plan.folder().empty(), pool, document);
   document.AddSection("The learner", Document::AsHtml(SettingsTable(plan.learner())));
   document.AddPage(kPageFile, "XWorld training");

@@ -14,7 +14,10 @@ namespace xworld {
 // It has the tables alone, and no files.
 Document TrainingTables(const v1::TrainingPlan& plan, const v1::TrainingRun& run);
 
-// It also has the learning curves, pictures of the state's replays, and the page.
+// It also has the learning curves.
+Document TrainingPlots(const v1::TrainingPlan& plan, const v1::TrainingRun& run);
+
+// It also has pictures of the state's replays, and the page.
 Document TrainingReport(const v1::TrainingPlan& plan, const v1::TrainingState& state,
                         ThreadPool& pool);
 

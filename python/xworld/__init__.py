@@ -18,9 +18,9 @@ from xworld._eval.aggregate import Aggregate, aggregate
 from xworld._eval.evaluation import evaluate
 from xworld._eval.playback import Transitions
 from xworld._eval.replay import Replay
-from xworld._eval.report import Comparison, Interval, Report, compare
+from xworld._eval.report import Comparison, Interval, Report, Reports, compare
 from xworld._eval.tournament import Tournament, race
-from xworld._eval.training import TrainingRun, train
+from xworld._eval.training import TrainingRun, TrainingRuns, train
 from xworld._eval.weights import load_weights, pack_weights, save_weights
 from xworld._messages import (
     Car,
@@ -61,6 +61,7 @@ __all__ = [
     "Recording",
     "Replay",
     "Report",
+    "Reports",
     "RequestError",
     "Rollout",
     "ServerError",
@@ -69,6 +70,7 @@ __all__ = [
     "Totals",
     "Tournament",
     "TrainingRun",
+    "TrainingRuns",
     "Transitions",
     "Vec3",
     "VectorEnv",

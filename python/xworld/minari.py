@@ -21,6 +21,7 @@ from minari.storage import get_dataset_path
 from tqdm import tqdm
 
 from xworld import _messages as pb
+from xworld._client import progress
 from xworld._client.job import job_path, run_job
 from xworld._endpoint import PathLike, ServerOptions
 from xworld._envs.env import Env
@@ -70,7 +71,8 @@ def export(
     keys = {"observation": observation, "camera": camera}
     changes = {key: value for key, value in keys.items() if value is not None}
     played = playback.play(((path, playback.read(path)) for path in paths), config, changes, server)
-    episodes = _as_buffers(tqdm(played, dataset_id, len(paths), leave=False, disable=None), mixed)
+    counted = tqdm(played, dataset_id, len(paths), leave=False, **progress.place())
+    episodes = _as_buffers(counted, mixed)
     first = next(episodes)  # A bad config is refused before anything is written.
 
     # Minari combines only datasets whose envs' arguments are equal, so they have one spelling.

@@ -6,6 +6,8 @@
 #include <atomic>
 #include <chrono>
 #include <cstdint>
+#include <string>
+#include <string_view>
 
 #include "base/machine.h"
 #include "base/thread_pool.h"
@@ -31,6 +33,8 @@ struct ServiceOptions {
   // A file in memory that the server's owner has open too, for one batch's results.
   int shared_memory = -1;
   decltype(&render::CreateEngine) create_engine = render::CreateEngine;
+  // Makes the page that plays a replay's file. Without it, a notebook gets only pictures.
+  absl::StatusOr<std::string> (*replay_page)(std::string_view title, std::string file) = nullptr;
 };
 
 struct Host {

@@ -118,6 +118,9 @@ class Evaluation {
           job_.sweep().empty() ? ScenariosReport(parts_) : SweepReport(parts_);
       if (stores()) files_.Write(job_.out(), document);
       result_.set_text(document.text());
+      result_.set_html(document.cell());
+    } else if (shows_suite()) {
+      result_.set_html(SuiteReport(parts_).cell());
     }
     return std::move(result_);
   }
@@ -128,6 +131,7 @@ class Evaluation {
   bool stores() const { return !job_.out().empty(); }
 
   bool has_summary() const { return !job_.sweep().empty() || !job_.scenarios().empty(); }
+  bool shows_suite() const { return !job_.suite().empty() && job_.send_records(); }
   bool has_many_scenarios() const {
     return !job_.scenarios().empty() && plans_.size() > kFewScenarios;
   }
@@ -403,7 +407,11 @@ class Evaluation {
       report.mutable_agents(i)->mutable_records()->Swap(&aside[i]);
     }
     summary.set_name(PartName(plan));
-    summary.set_text(EvaluationTables(report).text());
+    if (shows_suite()) parts_.push_back(report);
+    const bool plots = job_.send_records() && plans_.size() <= kFewScenarios;
+    const Document document = plots ? EvaluationPlots(report) : EvaluationTables(report);
+    summary.set_text(document.text());
+    if (job_.send_records()) summary.set_html(document.cell());
     client_.Tell(std::move(update));
     return absl::OkStatus();
   }
@@ -413,6 +421,7 @@ class Evaluation {
     const Document document = TournamentReport(standings, plan, races);
     if (writer) writer->Finish(document);
     result_.set_text(document.text());
+    result_.set_html(document.cell());
     if (!job_.send_records()) return;
     standings.mutable_records()->Swap(&races);
     const std::vector<int32_t> seating = Seating(plan);
@@ -427,7 +436,7 @@ class Evaluation {
   std::vector<bool> begun_;  // Whether each plan's folder had its plan when the job started.
   std::string simd_target_;
   bool plans_written_ = false;
-  std::vector<v1::Report> parts_;  // These are for the summary, and have no records.
+  std::vector<v1::Report> parts_;  // These are for the summary. Only a suite's have records.
   v1::JobResult result_;
 };
 

@@ -24,6 +24,7 @@ absl::StatusOr<v1::JobResult> Run(const v1::AggregateJob& job, Host& host, JobCl
   const Document document = AggregateReport(result.aggregate(), metric);
   if (!job.out().empty()) files.Write(job.out(), document);
   result.set_text(document.text());
+  result.set_html(document.cell());
   return result;
 }
 
@@ -49,7 +50,9 @@ absl::StatusOr<v1::JobResult> Run(const v1::LoadReportJob& job, Host& host, JobC
   report.clear_comparisons();
   Summarise(agents[0]);  // The stored intervals may be those of an older method.
   report.set_interval_method(kIntervalMethod);
-  summary.set_text(EvaluationTables(report).text());
+  const Document document = EvaluationPlots(report);
+  summary.set_text(document.text());
+  summary.set_html(document.cell());
   client.Tell(std::move(update));
   return v1::JobResult();
 }

@@ -91,6 +91,7 @@ class Training {
         alone ? TrainingTables(plans_.runs(0), results_[0]) : TrainingSummary(plans_, results_);
     if (!out_.empty()) files_.Write(out_, document);
     result_.set_text(document.text());
+    result_.set_html(document.cell());
     return result_;
   }
 
@@ -229,6 +230,7 @@ class Training {
     v1::TrainingRun& result = *update.add_trained() = run.result();
     if (!out_.empty())
       result.set_policy(AsUtf8((out_ / run.plan().folder() / kPolicyFile).string()));
+    update.add_trained_html(TrainingPlots(run.plan(), result).cell());
     (results_[result.number()] = result).clear_weights();
     client_.Tell(std::move(update));
   }

@@ -4,6 +4,7 @@
 
 #include "base/status.h"
 #include "env/batch/state.h"
+#include "eval/report/replay_cell.h"
 #include "eval/report/reports.h"
 #include "eval/stats/compare.h"
 #include "replay/playback.h"
@@ -40,6 +41,21 @@ absl::Status Analyse(const v1::VerifyReplayRequest& call, Host& host, Answer& an
   v1::VerifyReplayResponse& response = *answer.response.mutable_verified();
   *response.mutable_verdict() = Verify(replay, /*with_timeline=*/true);
   if (replay.ok()) response.set_actions(replay->StepActions());
+  return absl::OkStatus();
+}
+
+absl::Status Analyse(const v1::ShowReplayRequest& call, Host& host, Answer& answer) {
+  constexpr int64_t kPageBytes = 4 << 20;  // The page is copied several times.
+  Holdings holdings = ToReplay(call.file());
+  holdings.bytes = 4 * holdings.bytes + kPageBytes + 64 * std::ssize(call.title());
+  XW_ASSIGN_OR_RETURN(answer.memory, host.Reserve(holdings));
+  XW_ASSIGN_OR_RETURN(const Replay replay, Replay::Parse(call.file()));
+  const absl::StatusOr<std::string> page =
+      host.options.replay_page ? host.options.replay_page(call.title(), call.file())
+                               : absl::UnimplementedError("this server has no pages");
+  answer.response.mutable_shown()->set_html(
+      ReplayCell(call.title(), replay.message().outcome(),
+                 DrawEpisodes({{call.file()}}, /*plain=*/true, host.pool)[0], page));
   return absl::OkStatus();
 }
 

@@ -11,6 +11,7 @@ namespace xworld {
 absl::Status Analyse(const v1::CompareRequest& call, Host& host, Answer& answer);
 absl::Status Analyse(const v1::VerifyReplayRequest& call, Host& host, Answer& answer);
 absl::Status Analyse(const v1::SeekReplayRequest& call, Host& host, Answer& answer);
+absl::Status Analyse(const v1::ShowReplayRequest& call, Host& host, Answer& answer);
 
 }  // namespace xworld
 

@@ -382,6 +382,8 @@ absl::StatusOr<Reply> Service::Caller::Dispatch(const v1::Request& request) {
     XW_RETURN_IF_ERROR(Analyse(request.verify_replay(), service_.host_, *answer));
   } else if (request.has_seek_replay()) {
     XW_RETURN_IF_ERROR(Analyse(request.seek_replay(), service_.host_, *answer));
+  } else if (request.has_show_replay()) {
+    XW_RETURN_IF_ERROR(Analyse(request.show_replay(), service_.host_, *answer));
   } else {
     return absl::UnimplementedError("the request holds no call that this server knows");
   }

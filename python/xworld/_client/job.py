@@ -5,16 +5,15 @@ import os
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from pathlib import Path
-from typing import Any, TypeAlias
-
-from tqdm import tqdm
+from typing import TypeAlias
 
 from xworld import _messages as pb
 from xworld._client import job_folders
 from xworld._client.connection import Connection
 from xworld._client.lease import keep_renewing
+from xworld._client.progress import ProgressBar
 from xworld._endpoint import PathLike, ServerOptions
-from xworld._errors import RequestError, XWorldError, printable
+from xworld._errors import RequestError, XWorldError
 
 Player: TypeAlias = Callable[[pb.EpisodeList], Generator[pb.Episode, None, None]]
 """It plays a list for the job, and yields the episodes as they end."""
@@ -48,7 +47,7 @@ def run_job(
         folder = job_folders.OutFolder(out) if out else None
         if folder:
             stack.enter_context(folder.held(must_be_empty=plays and not resume))
-        bar = stack.enter_context(contextlib.closing(_ProgressBar()))
+        bar = stack.enter_context(contextlib.closing(ProgressBar()))
 
         whole = pb.JobUpdate()
         call = pb.ContinueJobRequest(job=started.job, sequence=1)
@@ -63,6 +62,7 @@ def run_job(
             whole.summaries.extend(update.summaries)
             whole.episodes.extend(update.episodes)
             whole.trained.extend(update.trained)
+            whole.trained_html.extend(update.trained_html)
             if failure is not None and update.WhichOneof("next"):
                 raise failure
             if update.HasField("result"):
@@ -124,31 +124,3 @@ def _add_episodes(
             raise
         return failure
     return None
-
-
-class _ProgressBar:
-    """It shows only on a terminal, and is erased at the end."""
-
-    def __init__(self) -> None:
-        self._bar: Any = None
-        self._label = ""
-
-    def show(self, progress: pb.JobUpdate.Progress) -> None:
-        if progress.total == 0:
-            return
-        if self._bar is None or progress.label != self._label:
-            self.close()
-            self._label = progress.label
-            self._bar = tqdm(
-                None,
-                printable(self._label),
-                progress.total,
-                initial=progress.done,
-                leave=False,
-                disable=None,
-            )
-        self._bar.update(progress.done - self._bar.n)
-
-    def close(self) -> None:
-        if self._bar is not None:
-            self._bar.close()

@@ -40,3 +40,9 @@ def find_program() -> str:
     ).returncode:
         raise ServerError(f"{launcher} could not build the server; its output says why")
     return str(launcher)
+
+
+def build_pages() -> None:
+    """A checkout builds them when one is first needed. If it cannot, the server says it has none."""
+    if (script := Path(find_program()).with_name("tools") / "build_pages").exists():
+        subprocess.run([script], env={"XWORLD_PYTHON": sys.executable, **os.environ}, check=False)

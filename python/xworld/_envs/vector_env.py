@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import gymnasium
 import numpy as np
@@ -27,6 +27,9 @@ from xworld._envs.painter import RENDER_MODES, Painter
 from xworld._envs.rollout import Rollout, make_rollout
 from xworld._envs.seeds import SeedsLike, check_seed, reset_mask, seed_for_each
 from xworld._envs.step_limit import first_step_limit
+
+if TYPE_CHECKING:
+    from xworld._envs.xla import Xla
 
 
 class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
@@ -181,6 +184,17 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
     def recv(self) -> Any:
         """Waits for the oldest call in flight, and returns what `step` or `rollout` would have."""
         return self._present(*self._batch.receive())
+
+    def xla(self) -> "Xla":
+        """Gives `handle, recv, send, step`, which work under JAX's `jit` and `lax.scan`.
+
+        `step(handle, actions)` and `recv(handle)` return the handle and what `step` would, as JAX's
+        arrays. `send(handle, actions)` returns the handle. Each call happens once, and in order.
+        """
+        from xworld._envs.xla import make_xla
+
+        self._check_started()
+        return make_xla(self._batch, self._info)
 
     def _present(
         self, results: Columns, finals: Columns, episodes: list[pb.EpisodeRecord] | None

@@ -2,18 +2,21 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from math import nan
 from typing import TypeAlias
 
 from xworld import _messages as pb
 from xworld._client.job import job_path, run_job
 from xworld._endpoint import PathLike, ServerOptions
 from xworld._errors import RequestError, printable
+from xworld._eval import frames
+from xworld._eval.notebook import Shown
 from xworld._eval.report import Report
 
 Runs: TypeAlias = Report | PathLike | Mapping[str, Report] | Iterable["Runs"]
 
 
-class Aggregate:
+class Aggregate(Shown):
     """What `aggregate()` found. Print it for the tables of `xworld aggregate`.
 
     Attributes:
@@ -26,10 +29,28 @@ class Aggregate:
     def __init__(self, result: pb.JobResult) -> None:
         """It comes from `aggregate()`."""
         self._text = result.text
+        self._html = result.html
         self.methods = {method.name: method for method in result.aggregate.methods}
         self.tasks = list(result.aggregate.tasks)
         self.metric = result.aggregate.metric
         self.comparisons = list(result.aggregate.comparisons)
+
+    def to_pandas(self) -> frames.DataFrame:
+        """A row for each method, run and task, with the columns of scores.csv."""
+        rows = [
+            {
+                "method": name,
+                "run": run,
+                "task": task,
+                "trained_steps": method.trained_steps if method.HasField("trained_steps") else nan,
+                "metric": self.metric,
+                "value": method.values[number * method.runs + run],
+            }
+            for name, method in self.methods.items()
+            for run in range(method.runs)
+            for number, task in enumerate(self.tasks)
+        ]
+        return frames.data_frame(rows)
 
     def __str__(self) -> str:
         return self._text

@@ -16,7 +16,7 @@ from xworld._endpoint import PathLike, ServerOptions
 from xworld._envs.seeds import check_seed
 from xworld._errors import RequestError
 from xworld._eval.play import Player, Policy, Wrapper
-from xworld._eval.report import Report
+from xworld._eval.report import Report, Reports
 from xworld._eval.scenarios import StartsLike, scenario_sources
 
 if TYPE_CHECKING:
@@ -53,15 +53,15 @@ class _Arguments(TypedDict, total=False):
 @overload
 def evaluate(
     policy: Policy | AgentLike, *, suite: str, **arguments: "Unpack[_Arguments]"
-) -> dict[str, Report]: ...
+) -> Reports: ...
 @overload
 def evaluate(
     policy: Policy | AgentLike, *, sweep: Mapping[str, Any], **arguments: "Unpack[_Arguments]"
-) -> dict[str, Report]: ...
+) -> Reports: ...
 @overload
 def evaluate(
     policy: Policy | AgentLike, *, starts: StartsLike, **arguments: "Unpack[_Arguments]"
-) -> dict[str, Report]: ...
+) -> Reports: ...
 @overload
 def evaluate(
     policy: Policy | AgentLike,
@@ -95,7 +95,7 @@ def evaluate(
     tls_ca: PathLike | None = None,
     reconnect_seconds: float | None = None,
     compress: bool = False,
-) -> Report | dict[str, Report]:
+) -> Report | Reports:
     """Plays each episode to its end, and returns the report. It is that of `xworld eval`.
 
     Args:
@@ -165,8 +165,9 @@ def evaluate(
         from xworld._eval.ray import play_on_ray
 
         player = functools.partial(play_on_ray, player, workers)
-    summaries = run_job(options, pb.StartJobRequest(evaluation=job), player=player).summaries
-    reports = {summary.name: Report(summary, options) for summary in summaries}
+    update = run_job(options, pb.StartJobRequest(evaluation=job), player=player)
+    reports = Reports({summary.name: Report(summary, options) for summary in update.summaries})
+    reports._html = update.result.html
     return reports.get("", reports)
 
 

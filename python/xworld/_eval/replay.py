@@ -12,7 +12,7 @@ from xworld._client.arrays import check_int32
 from xworld._endpoint import PathLike, ServerOptions
 from xworld._envs.env import Ending
 from xworld._errors import RequestError, printable
-from xworld._eval import playback
+from xworld._eval import notebook, playback
 from xworld._eval.playback import MAX_MEBIBYTES, Transitions
 
 
@@ -78,6 +78,9 @@ class Replay:
         return printable(
             f"<Replay {self.path}: {len(self)} steps, {self.score:,.0f}, {self.ending.name}>"
         )
+
+    def _repr_html_(self) -> str:
+        return notebook.replay_html(self._server, self._file, files.as_text(self.path))
 
     def state(self, step: int) -> pb.GameState:
         """The state after `step` steps, from 0 to `len(self)`. -1 is the last."""

@@ -10,9 +10,11 @@ from xworld._client import analysis, files
 from xworld._client.job import job_path, run_job
 from xworld._endpoint import PathLike, ServerOptions
 from xworld._errors import printable
+from xworld._eval import frames
+from xworld._eval.notebook import Shown
 
 
-class Report:
+class Report(Shown):
     """One agent's results. Print it for the tables of `xworld eval`.
 
     Attributes:
@@ -28,6 +30,7 @@ class Report:
         """Reports come from `evaluate()` and `Report.load()`."""
         self._message = summary.report
         self._text = summary.text
+        self._html = summary.html
         self._server = server
         self.summary = summary.report.agents[0]
         self.name = self.summary.name
@@ -52,6 +55,24 @@ class Report:
             folder, agent, ServerOptions(address, token_file=token_file, tls_ca=tls_ca)
         )
 
+    def to_pandas(self) -> frames.DataFrame:
+        """A row for each episode, with the columns of episodes.csv."""
+        records = self.summary.records
+        contacts = [each.last_contact if each.HasField("last_contact") else None for each in records]
+        columns = {
+            "agent": self.name,
+            "episode": range(len(records)),
+            "episode_seed": self.episode_seeds,
+            "score": self.scores,
+            "ending": frames.endings(records),
+            **frames.fields(records, "last_frame", "contacts"),
+            "last_contact": [c and pb.Contact.Kind.Name(c.kind).lower() for c in contacts],
+            "last_contact_frame": [c.frame if c else np.nan for c in contacts],
+        }
+        if self.config.HasField("physics"):
+            columns |= frames.physics(records)
+        return frames.data_frame(columns | frames.totals(records))
+
     def _for_server(self) -> pb.Report:
         self._message.DiscardUnknownFields()  # A stored pickle may have some that are retired.
         return self._message
@@ -62,6 +83,19 @@ class Report:
     def __repr__(self) -> str:
         mean = self.summary.score.mean
         return printable(f"<Report on {self.name}: {len(self.scores)} episodes, mean {mean:,.0f}>")
+
+
+class Reports(Shown, dict[str, Report]):
+    """The reports of a suite, a sweep or scenarios, by name. A notebook shows them side by side."""
+
+    def to_pandas(self) -> frames.DataFrame:
+        """Every report's episodes. `run` has its name, and each swept key has a column of text."""
+        return frames.stacked(
+            [
+                ({"run": name} | {s.key: s.value for s in each._message.point}, each.to_pandas())
+                for name, each in self.items()
+            ]
+        )
 
 
 def _load_report(folder: PathLike, agent: str | None, options: ServerOptions) -> Report:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from xworld import _messages as pb
 from xworld._client.agents import AgentLike, as_agents, is_agent
 from xworld._client.arrays import check_int32
@@ -10,10 +12,12 @@ from xworld._client.config import ConfigLike, config_texts
 from xworld._client.job import run_job
 from xworld._endpoint import PathLike, ServerOptions
 from xworld._errors import printable
+from xworld._eval import frames
 from xworld._eval.evaluation import NUM_ENVS, check_count, make_job, own_name
+from xworld._eval.notebook import Shown
 
 
-class Tournament:
+class Tournament(Shown):
     """What `race()` found. Print it for the tables of `xworld race`.
 
     Attributes:
@@ -26,12 +30,28 @@ class Tournament:
     def __init__(self, result: pb.JobResult) -> None:
         """It comes from `race()`."""
         self._text = result.text
+        self._html = result.html
         self.agents = {agent.name: agent for agent in result.standings.agents}
         self.head_to_head = list(result.standings.head_to_head)
         self.records = list(result.standings.records)
         names, players = list(self.agents), result.standings.config.players
         seats = [names[agent] for agent in result.seating]
         self.seating = [seats[first : first + players] for first in range(0, len(seats), players)]
+
+    def to_pandas(self) -> frames.DataFrame:
+        """A row for each race and player, with the columns of races.csv."""
+        players = [player for record in self.records for player in record.players]
+        race, seat = np.divmod(np.arange(len(players)), len(self.seating[0]))
+        columns = {
+            "race": race,
+            "episode_seed": np.array([each.episode_seed for each in self.records], np.uint64)[race],
+            "player": seat,
+            "agent": [name for names in self.seating for name in names],
+            **frames.fields(players, "grid_slot", "place", "score"),
+            "ending": frames.endings(players),
+            **frames.fields(players, "last_frame", "contacts"),
+        }
+        return frames.data_frame(columns | frames.totals(players))
 
     def __str__(self) -> str:
         return self._text

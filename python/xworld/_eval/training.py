@@ -1,6 +1,7 @@
 """Trains policies with the server's own PPO."""
 
 import dataclasses
+import itertools
 import os
 import warnings
 from collections.abc import Mapping, Sequence
@@ -25,7 +26,9 @@ from xworld._client.job import job_path, run_job
 from xworld._endpoint import PathLike, ServerOptions
 from xworld._envs.seeds import check_seed
 from xworld._errors import RequestError
+from xworld._eval import frames
 from xworld._eval.evaluation import check_count, own_name
+from xworld._eval.notebook import Shown
 from xworld._eval.scenarios import StartsLike, scenario_sources
 
 if TYPE_CHECKING:
@@ -33,7 +36,7 @@ if TYPE_CHECKING:
 
 
 @dataclasses.dataclass(frozen=True)
-class TrainingRun:
+class TrainingRun(Shown):
     """One seed's training.
 
     Attributes:
@@ -58,6 +61,19 @@ class TrainingRun:
     diverged: str
     agent: bytes = dataclasses.field(repr=False)
     curve: dict[str, NDArray[Any]] = dataclasses.field(repr=False, compare=False)
+    _html: str = dataclasses.field(default="", repr=False, compare=False)
+
+    def to_pandas(self) -> frames.DataFrame:
+        """The `curve`, with a row for each update."""
+        return frames.data_frame(self.curve)
+
+
+class TrainingRuns(Shown, list[TrainingRun]):
+    """The runs of several seeds or of a sweep. A notebook shows them side by side."""
+
+    def to_pandas(self) -> frames.DataFrame:
+        """Every run's curve, with its `seed`. Each swept key has a column of text."""
+        return frames.stacked([({"seed": run.seed} | run.point, run.to_pandas()) for run in self])
 
 
 class _Arguments(TypedDict, total=False):
@@ -90,11 +106,11 @@ def train(
 @overload
 def train(
     *, seeds: int, sweep: Mapping[str, Any] | None = None, **arguments: "Unpack[_Arguments]"
-) -> list[TrainingRun]: ...
+) -> TrainingRuns: ...
 @overload
 def train(
     *, seeds: None = None, sweep: Mapping[str, Any], **arguments: "Unpack[_Arguments]"
-) -> list[TrainingRun]: ...
+) -> TrainingRuns: ...
 def train(
     *,
     config: ConfigLike | None = None,
@@ -117,7 +133,7 @@ def train(
     token_file: PathLike | None = None,
     tls_ca: PathLike | None = None,
     reconnect_seconds: float | None = None,
-) -> TrainingRun | list[TrainingRun]:
+) -> TrainingRun | TrainingRuns:
     """Does what `xworld train` does. With `seeds` or `sweep` it returns a list of the runs.
 
     A run that diverges keeps its last good policy, and gives a RuntimeWarning.
@@ -171,7 +187,9 @@ def train(
         from xworld._eval.ray import train_on_ray
 
         update = train_on_ray(options, job, check_count(ray_workers, "ray_workers"))
-    runs = [_run(each, job.out) for each in sorted(update.trained, key=lambda each: each.number)]
+    shown = itertools.zip_longest(update.trained, update.trained_html, fillvalue="")
+    runs = TrainingRuns(_run(*each, job.out) for each in sorted(shown, key=lambda e: e[0].number))
+    runs._html = update.result.html
     for run in runs:
         if run.diverged:
             warnings.warn(f"seed {run.seed}: {run.diverged}", RuntimeWarning, stacklevel=2)
@@ -207,7 +225,7 @@ def _named(agent: AgentLike) -> pb.TrainingJob.NamedAgent:
     return pb.TrainingJob.NamedAgent(agent=as_agent(agent), name=own_name(agent))
 
 
-def _run(run: pb.TrainingRun, out: bytes) -> TrainingRun:
+def _run(run: pb.TrainingRun, html: str, out: bytes) -> TrainingRun:
     def column(field: Any) -> NDArray[Any]:
         absent = (field.has_presence and not each.HasField(field.name) for each in run.curve)
         values = (getattr(each, field.name) for each in run.curve)
@@ -223,4 +241,5 @@ def _run(run: pb.TrainingRun, out: bytes) -> TrainingRun:
         diverged=run.diverged,
         agent=run.weights,
         curve={field.name: column(field) for field in pb.CurvePoint.DESCRIPTOR.fields},
+        _html=html,
     )
