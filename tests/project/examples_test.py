@@ -49,6 +49,8 @@ GIVEN = {
 def test_a_fragment_for_another_library(code, tmp_path):
     given = [line for library, line in GIVEN.items() if library in code]
     python = environment("research" if "minari" in code else "learners") / "bin/python"
+    if "jax" in code:
+        python = environment("jax") / "bin/python"
     if "torch.onnx" in code:
         python = sys.executable
     whole = "\n".join(["import gymnasium as gym, xworld", *given, code])

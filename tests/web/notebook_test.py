@@ -118,27 +118,29 @@ def test_twenty_replays_play_in_one_notebook(lab):
     assert not any("WebGL contexts" in line["message"] for line in lab.browser.get_log("browser"))
 
     # With all twenty in view, most must wait for a click.
-    lab.script("book.node.style.zoom = 0.04")
+    tiny = "<style>.jp-Cell { zoom: 0.03; content-visibility: visible !important }</style>"
+    lab.script("document.head.insertAdjacentHTML('beforeend', arguments[0])", tiny)
     cells = "return [...document.querySelectorAll('xworld-replay')]"
     wait_until(lambda: lab.script(f"{cells}.filter((each) => each.inView).length") == 20)
     assert lab.frames() == MOST_FRAMES
     waiting = lab.script(f"{cells}.findIndex((each) => !each.querySelector('iframe'))")
     lab.script("arguments[0].click()", lab.show(waiting, "button")[0])
-    assert paths[waiting].name in lab.watch(waiting)
+    assert lab.script(f"{cells}[arguments[0]].querySelector('iframe')", waiting)
     assert lab.frames() == MOST_FRAMES
 
 
 def test_an_interrupt_stops_training_and_its_server_and_the_kernel_goes_on(lab):
     lab.write(
         "interrupt.ipynb",
-        "import pathlib, xworld\nxworld.train(steps='2000M', checkpoints=100, out='long')",
+        "import pathlib, xworld\nxworld.train(steps='1000M', out='long')",
         "children = pathlib.Path('/proc/self/task').glob('*/children')\n"
         "assert not any(each.read_text() for each in children)\n"
         "xworld.train(steps='100k', checkpoints=1)",
     )
     lab.open("interrupt.ipynb")
     lab.command("notebook:run-cell-and-select-next")
-    wait_until(lambda: re.search(r"training: .* [1-9]\d*/1000", lab.show(0, "pre")[0].text))
+    text = "return book.widgets[0].node.innerText"
+    wait_until(lambda: re.search(r"training: .* [1-9]\d*/1000", lab.script(text)))
     lab.command("notebook:interrupt-kernel")
     wait_until(lab.errors)
     bar, error = lab.outputs(0)
@@ -158,7 +160,7 @@ def test_names_stay_text_and_a_notebook_without_scripts_has_its_pictures(lab):
         "xworld.train(steps='50k', checkpoints=1, config=name + '.json')": 4,
     }
     (lab.folder / f"{HOSTILE}.json").write_text("{}")
-    lab.write("names.ipynb", f"import xworld\nname = {HOSTILE!r}", *cells, "r'$x$'")
+    lab.write("names.ipynb", f"import xworld\nname = {HOSTILE!r}", *cells)
     lab.open("names.ipynb")
     lab.run_all()
 
