@@ -66,5 +66,5 @@ def main() -> None:
 if __name__ == "__main__":
     if importlib.util.find_spec("jax") is None:
         again = 'source "$0/tools/toolchain.sh" && exec "$(environment jax)/bin/python" "$1"'
-        os.execvp("bash", ["bash", "-ec", again, clients.XWORLD.parent, sys.argv[0]])
+        os.execvp("bash", ["bash", "-ec", again, str(clients.XWORLD.parent), sys.argv[0]])
     main()

@@ -41,8 +41,7 @@ constexpr std::string_view kCellStyle = R"(<style>
 .xworld :is(th, td) { max-width: none; white-space: nowrap; text-align: right }
 .xworld tr > :first-child { text-align: left }
 .xworld :is(.note, figcaption) { font-size: .87em }
-.xworld .plots img { display: inline; margin: 0 4px 4px 0; padding: 8px; background: #fff;
-                     vertical-align: top }
+.xworld .plots img { display: inline; margin: 0 4px 4px 0; background: #fff; vertical-align: top }
 .xworld .moments { display: grid; grid-template-columns: repeat(2, minmax(0, 320px)); gap: .5em }
 .xworld figure { margin: 0 }
 </style>)";

@@ -13,7 +13,7 @@ namespace {
 // The browser itself tells a custom element when the notebook adds, moves or removes its cell.
 constexpr std::string_view kScript = R"(<script>
 if (!customElements.get("xworld-replay")) {
-  const MOST_FRAMES = 4, HEIGHT = "600px", framed = new Set();
+  const MOST_FRAMES = 4, HEIGHT = "620px", framed = new Set();
   const watcher = new IntersectionObserver((changes) => {
     for (const { target, isIntersecting } of changes) target.inView = isIntersecting;
     for (const { target } of changes) if (target.inView) target.play();

@@ -59,7 +59,9 @@ def of_actions(log_probs: Any, actions: Any) -> Any:
 
 def loss(params: Any, samples: Any) -> Any:
     observations, actions, old_log_probs, advantages, returns, played = samples
-    advantages = (advantages - advantages.mean(where=played)) / (advantages.std(where=played) + 1e-8)
+    advantages = (advantages - advantages.mean(where=played)) / (
+        advantages.std(where=played) + 1e-8
+    )
     log_probs = log_probs_of(params, observations)
     ratio = jnp.exp(of_actions(log_probs, actions) - old_log_probs)
     gain = jnp.minimum(ratio * advantages, ratio.clip(1 - CLIP, 1 + CLIP) * advantages)
@@ -102,7 +104,14 @@ def make_update(step: Callable[..., Any], adam: Any) -> Any:
         values = jnp.vstack([values_of(params, seen), values_of(params, games[1])])
         advantages = estimate_advantages(rewards, values, fell, cut)
         # The step after an ending only resets the game. It ignores its action, and teaches nothing.
-        columns = (seen, actions, log_probs, advantages, advantages + values[:-1], info["frame"] > 0)
+        columns = (
+            seen,
+            actions,
+            log_probs,
+            advantages,
+            advantages + values[:-1],
+            info["frame"] > 0,
+        )
         samples = [column.reshape(-1, *column.shape[2:]) for column in columns]
         order = jax.random.permutation(keys[0], HORIZON * GAMES).reshape(MINIBATCHES, -1)
         params, moments = jax.lax.scan(learn, (params, moments), order)[0]
@@ -125,7 +134,9 @@ def train(envs: xworld.VectorEnv, steps: int, seed: int) -> Any:
     adam = optax.chain(optax.clip_by_global_norm(0.5), optax.adam(rate, eps=1e-6))
     update, moments, games = make_update(step, adam), adam.init(params), (handle, observations)
     for done in range(1, updates + 1):
-        params, moments, games, reward = update(params, moments, games, jax.random.fold_in(key, done))
+        params, moments, games, reward = update(
+            params, moments, games, jax.random.fold_in(key, done)
+        )
         if done % 50 == 0 or done == updates:
             print(f"{done * HORIZON * GAMES:,} steps, reward {reward:.4f} a step", flush=True)
     return params["actor"]
@@ -144,7 +155,9 @@ def main() -> None:
     with contextlib.closing(envs):
         *layers, (weight, bias) = train(envs, args.steps, args.seed)
         layers.append((weight @ PARTS.T, bias @ PARTS.T))
-        xworld.save_weights(args.out, [(weight.T, bias) for weight, bias in layers], envs.batch_spec)
+        xworld.save_weights(
+            args.out, [(weight.T, bias) for weight, bias in layers], envs.batch_spec
+        )
 
 
 if __name__ == "__main__":

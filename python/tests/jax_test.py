@@ -6,7 +6,6 @@ import pytest
 from helpers import ROOT, environment, evaluate, run
 
 
-
 def run_with_jax(*words, **kwargs):
     return run(environment("jax") / "bin/python", *words, timeout=900, **kwargs)
 

@@ -139,8 +139,8 @@ check(frame, "one/episodes.csv")
 assert frame.episode_seed.dtype == "uint64" and set(frame.action_delay) == {0, 1}
 assert frame.last_contact.isna().any() and frame.last_contact.notna().any()
 
-check(xworld.race({"=1": "scripted", "b": "random", "c": "throttle"}, players=2, races=6, out="race")
-      .to_pandas(), "race/races.csv")
+agents = {"=1": "scripted", "b": "random", "c": "throttle"}
+check(xworld.race(agents, players=2, races=6, out="race").to_pandas(), "race/races.csv")
 
 def sweep(seed, **more):
     return xworld.evaluate("throttle", episodes=3, sweep={"rivals": [1, 2]}, seed=seed, **more)

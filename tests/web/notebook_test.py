@@ -10,6 +10,7 @@ import subprocess
 import chromium
 import pytest
 from helpers import ROOT, environment, run, wait_until
+from selenium.webdriver import ActionChains
 
 import xworld
 
@@ -132,19 +133,21 @@ def test_twenty_replays_play_in_one_notebook(lab):
 def test_an_interrupt_stops_training_and_its_server_and_the_kernel_goes_on(lab):
     lab.write(
         "interrupt.ipynb",
-        "import pathlib, xworld\nxworld.train(steps='1000M', out='long')",
+        "import pathlib, xworld\nxworld.train(steps='1000M', out='long', resume=True)",
         "children = pathlib.Path('/proc/self/task').glob('*/children')\n"
         "assert not any(each.read_text() for each in children)\n"
         "xworld.train(steps='100k', checkpoints=1)",
     )
     lab.open("interrupt.ipynb")
-    lab.command("notebook:run-cell-and-select-next")
     text = "return book.widgets[0].node.innerText"
-    wait_until(lambda: re.search(r"training: .* [1-9]\d*/1000", lab.script(text)))
-    lab.command("notebook:interrupt-kernel")
-    wait_until(lab.errors)
-    bar, error = lab.outputs(0)
-    assert (bar["data"], error["ename"]) == ({"text/plain": ""}, "KeyboardInterrupt")
+    for _ in range(2):  # The second run finds the folder free.
+        lab.command("notebook:run-cell")
+        wait_until(lambda: re.search(r"training: .* [1-9]\d*/1000", lab.script(text)))
+        lab.command("notebook:interrupt-kernel")
+        wait_until(lab.errors)
+        bar, error = lab.outputs(0)
+        assert (bar["data"], error["ename"]) == ({"text/plain": ""}, "KeyboardInterrupt")
+    lab.command("notebook:move-cursor-down")
     lab.command("notebook:run-cell")
     assert len(lab.pictures(1)) == 4
 
@@ -173,6 +176,11 @@ def test_names_stay_text_and_a_notebook_without_scripts_has_its_pictures(lab):
 
     check_cells()
     assert HOSTILE in lab.watch(1)
+    lab.browser.switch_to.frame(lab.show(1, "iframe")[0])
+    canvas = lab.browser.find_element("css selector", "canvas")
+    ActionChains(lab.browser).click(canvas).send_keys("t").perform()
+    wait_until(lambda: "Press a control to go" in lab.script("return document.body.innerText"))
+    lab.browser.switch_to.default_content()
 
     # JupyterLab trusts only the notebooks that it has saved itself.
     saved = lab.script("return book.model.toJSON()")

@@ -43,6 +43,6 @@ def find_program() -> str:
 
 
 def build_pages() -> None:
-    """A checkout builds them when one is first needed. If it cannot, the server says it has none."""
+    """A checkout builds them when one is first needed. If it cannot, the server says so."""
     if (script := Path(find_program()).with_name("tools") / "build_pages").exists():
         subprocess.run([script], env={"XWORLD_PYTHON": sys.executable, **os.environ}, check=False)

@@ -9,7 +9,7 @@ from xworld import _messages as pb
 from xworld._client.job import job_path, run_job
 from xworld._endpoint import PathLike, ServerOptions
 from xworld._errors import RequestError, printable
-from xworld._eval import frames
+from xworld._eval import data_frames
 from xworld._eval.notebook import Shown
 from xworld._eval.report import Report
 
@@ -35,7 +35,7 @@ class Aggregate(Shown):
         self.metric = result.aggregate.metric
         self.comparisons = list(result.aggregate.comparisons)
 
-    def to_pandas(self) -> frames.DataFrame:
+    def to_pandas(self) -> data_frames.DataFrame:
         """A row for each method, run and task, with the columns of scores.csv."""
         rows = [
             {
@@ -50,7 +50,7 @@ class Aggregate(Shown):
             for run in range(method.runs)
             for number, task in enumerate(self.tasks)
         ]
-        return frames.data_frame(rows)
+        return data_frames.make(rows)
 
     def __str__(self) -> str:
         return self._text

@@ -10,7 +10,7 @@ from xworld._client import analysis, files
 from xworld._client.job import job_path, run_job
 from xworld._endpoint import PathLike, ServerOptions
 from xworld._errors import printable
-from xworld._eval import frames
+from xworld._eval import data_frames
 from xworld._eval.notebook import Shown
 
 
@@ -55,23 +55,25 @@ class Report(Shown):
             folder, agent, ServerOptions(address, token_file=token_file, tls_ca=tls_ca)
         )
 
-    def to_pandas(self) -> frames.DataFrame:
+    def to_pandas(self) -> data_frames.DataFrame:
         """A row for each episode, with the columns of episodes.csv."""
         records = self.summary.records
-        contacts = [each.last_contact if each.HasField("last_contact") else None for each in records]
+        contacts = [
+            each.last_contact if each.HasField("last_contact") else None for each in records
+        ]
         columns = {
             "agent": self.name,
             "episode": range(len(records)),
             "episode_seed": self.episode_seeds,
             "score": self.scores,
-            "ending": frames.endings(records),
-            **frames.fields(records, "last_frame", "contacts"),
+            "ending": data_frames.endings(records),
+            **data_frames.fields(records, "last_frame", "contacts"),
             "last_contact": [c and pb.Contact.Kind.Name(c.kind).lower() for c in contacts],
             "last_contact_frame": [c.frame if c else np.nan for c in contacts],
         }
         if self.config.HasField("physics"):
-            columns |= frames.physics(records)
-        return frames.data_frame(columns | frames.totals(records))
+            columns |= data_frames.physics(records)
+        return data_frames.make(columns | data_frames.totals(records))
 
     def _for_server(self) -> pb.Report:
         self._message.DiscardUnknownFields()  # A stored pickle may have some that are retired.
@@ -88,9 +90,9 @@ class Report(Shown):
 class Reports(Shown, dict[str, Report]):
     """The reports of a suite, a sweep or scenarios, by name. A notebook shows them side by side."""
 
-    def to_pandas(self) -> frames.DataFrame:
+    def to_pandas(self) -> data_frames.DataFrame:
         """Every report's episodes. `run` has its name, and each swept key has a column of text."""
-        return frames.stacked(
+        return data_frames.stacked(
             [
                 ({"run": name} | {s.key: s.value for s in each._message.point}, each.to_pandas())
                 for name, each in self.items()

@@ -12,7 +12,7 @@ from xworld._client.config import ConfigLike, config_texts
 from xworld._client.job import run_job
 from xworld._endpoint import PathLike, ServerOptions
 from xworld._errors import printable
-from xworld._eval import frames
+from xworld._eval import data_frames
 from xworld._eval.evaluation import NUM_ENVS, check_count, make_job, own_name
 from xworld._eval.notebook import Shown
 
@@ -38,7 +38,7 @@ class Tournament(Shown):
         seats = [names[agent] for agent in result.seating]
         self.seating = [seats[first : first + players] for first in range(0, len(seats), players)]
 
-    def to_pandas(self) -> frames.DataFrame:
+    def to_pandas(self) -> data_frames.DataFrame:
         """A row for each race and player, with the columns of races.csv."""
         players = [player for record in self.records for player in record.players]
         race, seat = np.divmod(np.arange(len(players)), len(self.seating[0]))
@@ -47,11 +47,11 @@ class Tournament(Shown):
             "episode_seed": np.array([each.episode_seed for each in self.records], np.uint64)[race],
             "player": seat,
             "agent": [name for names in self.seating for name in names],
-            **frames.fields(players, "grid_slot", "place", "score"),
-            "ending": frames.endings(players),
-            **frames.fields(players, "last_frame", "contacts"),
+            **data_frames.fields(players, "grid_slot", "place", "score"),
+            "ending": data_frames.endings(players),
+            **data_frames.fields(players, "last_frame", "contacts"),
         }
-        return frames.data_frame(columns | frames.totals(players))
+        return data_frames.make(columns | data_frames.totals(players))
 
     def __str__(self) -> str:
         return self._text

@@ -26,7 +26,7 @@ from xworld._client.job import job_path, run_job
 from xworld._endpoint import PathLike, ServerOptions
 from xworld._envs.seeds import check_seed
 from xworld._errors import RequestError
-from xworld._eval import frames
+from xworld._eval import data_frames
 from xworld._eval.evaluation import check_count, own_name
 from xworld._eval.notebook import Shown
 from xworld._eval.scenarios import StartsLike, scenario_sources
@@ -63,17 +63,19 @@ class TrainingRun(Shown):
     curve: dict[str, NDArray[Any]] = dataclasses.field(repr=False, compare=False)
     _html: str = dataclasses.field(default="", repr=False, compare=False)
 
-    def to_pandas(self) -> frames.DataFrame:
+    def to_pandas(self) -> data_frames.DataFrame:
         """The `curve`, with a row for each update."""
-        return frames.data_frame(self.curve)
+        return data_frames.make(self.curve)
 
 
 class TrainingRuns(Shown, list[TrainingRun]):
     """The runs of several seeds or of a sweep. A notebook shows them side by side."""
 
-    def to_pandas(self) -> frames.DataFrame:
+    def to_pandas(self) -> data_frames.DataFrame:
         """Every run's curve, with its `seed`. Each swept key has a column of text."""
-        return frames.stacked([({"seed": run.seed} | run.point, run.to_pandas()) for run in self])
+        return data_frames.stacked(
+            [({"seed": run.seed} | run.point, run.to_pandas()) for run in self]
+        )
 
 
 class _Arguments(TypedDict, total=False):
@@ -187,7 +189,7 @@ def train(
         from xworld._eval.ray import train_on_ray
 
         update = train_on_ray(options, job, check_count(ray_workers, "ray_workers"))
-    shown = itertools.zip_longest(update.trained, update.trained_html, fillvalue="")
+    shown = zip(update.trained, update.trained_html or itertools.repeat(""), strict=False)
     runs = TrainingRuns(_run(*each, job.out) for each in sorted(shown, key=lambda e: e[0].number))
     runs._html = update.result.html
     for run in runs:

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 else:
     DataFrame: TypeAlias = Any
 
-__all__ = ["DataFrame", "data_frame", "endings", "fields", "physics", "stacked", "totals"]
+__all__ = ["DataFrame", "endings", "fields", "make", "physics", "stacked", "totals"]
 
 _UNCHANGED = pb.EpisodeRecord.Physics(gravity=1, power=1, grip=1, road_width=1)
 
@@ -25,15 +25,15 @@ def _pandas() -> Any:
     return pandas
 
 
-def data_frame(data: dict[str, Any] | list[dict[str, Any]]) -> DataFrame:
+def make(data: dict[str, Any] | list[dict[str, Any]]) -> DataFrame:
     """It takes columns, where a single value stands for a column of it, or else rows."""
     return _pandas().DataFrame(data)
 
 
 def stacked(parts: Sequence[tuple[dict[str, Any], DataFrame]]) -> DataFrame:
-    """Puts frames below each other, each with first columns that say which it was."""
-    labelled = [data_frame(labels | dict(frame.items())) for labels, frame in parts]
-    return _pandas().concat(labelled, ignore_index=True) if parts else data_frame({})
+    """Puts DataFrames below each other, each with first columns that say which it was."""
+    labelled = [make(labels | dict(frame.items())) for labels, frame in parts]
+    return _pandas().concat(labelled, ignore_index=True) if parts else make({})
 
 
 def fields(messages: Sequence[Any], *names: str, prefix: str = "") -> dict[str, Any]:
