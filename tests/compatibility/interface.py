@@ -89,7 +89,8 @@ def describe_class(name, kind):
     if hasattr(kind, "DESCRIPTOR"):
         yield f"python {name} is {kind.DESCRIPTOR.full_name}"
         return
-    yield f"python class {name}({', '.join(base.__name__ for base in kind.__bases__)})"
+    bases = [base.__name__ for base in kind.__bases__ if not base.__module__.startswith("xworld._")]
+    yield f"python class {name}({', '.join(bases or ['object'])})"
     if hasattr(kind, "__members__"):
         yield from (f"python {name}.{member.name} = {member.value}" for member in kind)
         return
