@@ -14,7 +14,7 @@ from xworld._endpoint import PathLike, ServerOptions
 from xworld._envs.env import Ending
 from xworld._envs.painter import Painter
 from xworld._errors import RequestError, printable
-from xworld._eval import playback
+from xworld._eval import notebook, playback
 from xworld._eval.playback import MAX_MEBIBYTES, Transitions
 
 
@@ -85,6 +85,9 @@ class Replay:
         return printable(
             f"<Replay {self.path}: {len(self)} steps, {self.score:,.0f}, {self.ending.name}>"
         )
+
+    def _repr_html_(self) -> str:
+        return notebook.replay_html(self._server, self._file, files.as_text(self.path))
 
     def _step(self, step: int) -> int:
         if not -len(self) - 1 <= check_int32(step, "step") <= len(self):
