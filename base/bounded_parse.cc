@@ -22,14 +22,21 @@ absl::Status Malformed(const Descriptor& type) {
   return Invalid("the data is corrupt: it is no ", type.name(), " message");
 }
 
+const FieldDescriptor* FindField(const Descriptor& type, int number) {
+  const bool in_order =
+      number > 0 && number <= type.field_count() && type.field(number - 1)->number() == number;
+  return in_order ? type.field(number - 1) : type.FindFieldByNumber(number);
+}
+
 // Takes the fields up to the stream's limit off `room`, and stops when that is used up. None of our
 // messages holds one of its own type, so the depth is bounded.
 absl::Status Measure(CodedInputStream& in, const Descriptor& type, std::string_view reader,
                      int64_t& room) {
-  while (room >= 0 && in.BytesUntilLimit() > 0) {
+  while (room >= 0) {
     const uint32_t tag = in.ReadTag();
+    if (tag == 0) return in.ConsumedEntireMessage() ? absl::OkStatus() : Malformed(type);
     const int number = Wire::GetTagFieldNumber(tag);
-    const FieldDescriptor* field = type.FindFieldByNumber(number);
+    const FieldDescriptor* field = FindField(type, number);
     const Wire::WireType wire = Wire::GetTagWireType(tag);
     int size = 0;
     const bool whole = wire == Wire::WIRETYPE_LENGTH_DELIMITED
@@ -55,15 +62,16 @@ absl::Status Measure(CodedInputStream& in, const Descriptor& type, std::string_v
       continue;
     }
     room -= kBytesPerObject;
-    if (field->message_type() == nullptr) {
+    const Descriptor* inner = field->message_type();
+    if (inner == nullptr) {
       // The shortest number of a packed list is one byte.
       room -= size * static_cast<int64_t>(packed ? 8 : 1);
       in.Skip(size);
       continue;
     }
-    room -= kBytesPerField * field->message_type()->field_count();
+    room -= kBytesPerField * inner->field_count();
     const CodedInputStream::Limit outer = in.PushLimit(size);
-    XW_RETURN_IF_ERROR(Measure(in, *field->message_type(), reader, room));
+    XW_RETURN_IF_ERROR(Measure(in, *inner, reader, room));
     in.PopLimit(outer);
   }
   return absl::OkStatus();

@@ -1,4 +1,4 @@
-// An allocator for large arrays that are swept on every step.
+// Huge pages, for large arrays that are swept on every step or written once.
 
 #ifndef XWORLD_BASE_HUGE_PAGES_H_
 #define XWORLD_BASE_HUGE_PAGES_H_
@@ -6,9 +6,18 @@
 #include <sys/mman.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <new>
 
 namespace xworld {
+
+// For memory that has yet to be written. On small pages that would take as long as playing a game.
+inline void AdviseHugePages(void* memory, size_t size) {
+  constexpr size_t kHugePage = 2 << 20;
+  const size_t skipped = -reinterpret_cast<uintptr_t>(memory) % kHugePage;
+  if (size < skipped + kHugePage) return;
+  madvise(static_cast<char*>(memory) + skipped, size - skipped, MADV_HUGEPAGE);
+}
 
 // Asks for huge pages, which spare the sweep most of its address translations. The memory goes
 // straight back to the system when freed.

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import json
 import statistics
 import subprocess
 import tempfile
@@ -167,18 +168,24 @@ def masked_reset(games: int = 65_536) -> Figures:
         return {"seconds": median_seconds(lambda: envs.reset(options=options))}
 
 
+def peak_memory(pid: int) -> int:
+    status = Path(f"/proc/{pid}/status").read_text()
+    return 1024 * int(status.partition("VmHWM:")[2].split()[0])
+
+
+def engine_speed(games: int) -> float:
+    flags = ["--json", "--path=engine", f"--num-envs={games}", "--frames=64"]
+    rows = json.loads(subprocess.check_output([str(XWORLD), "bench", *flags]))["rows"]
+    return float(rows[0]["steps_per_second"])
+
+
 def memory(games: int = 65_536) -> Figures:
     """The growth of a server's peak, for games that are stepped over TCP."""
-
-    def peak(pid: int) -> int:
-        status = Path(f"/proc/{pid}/status").read_text()
-        return 1024 * int(status.partition("VmHWM:")[2].split()[0])
-
     with tcp_server() as (address, pid):
         xworld.Env(address=address).close()
-        before = peak(pid)
+        before = peak_memory(pid)
         with contextlib.closing(xworld.VectorEnv(games, address=address)) as envs:
             envs.reset()
             for _ in range(20):
                 envs.step(np.full(games, 7))
-            return {"bytes a game": (peak(pid) - before) / games}
+            return {"bytes a game": (peak_memory(pid) - before) / games}

@@ -45,9 +45,9 @@ class Doctor {
     if (!kernels.ok()) {
       return Note("simd", kernels.status().message(), Check::FAILURE, "Unset XWORLD_SIMD.");
     }
-    const bool best = kernels->name == SimdKernels().front().name;
+    const bool best = kernels->name == FastestSimdTarget();
     Note("simd", kernels->name, best ? Check::OK : Check::WARNING,
-         absl::StrCat("Unset XWORLD_SIMD to use the faster ", SimdKernels().front().name, "."));
+         absl::StrCat("Unset XWORLD_SIMD to use the faster ", FastestSimdTarget(), "."));
   }
 
   void CheckMedia() {

@@ -349,14 +349,19 @@ absl::Status Engine::Observe(Games games, int first_player, Timestep& results) {
 }
 
 absl::StatusOr<std::vector<v1::GameState>> Engine::GetState(Games games) {
-  XW_ASSIGN_OR_RETURN(const Slots slots, Select(games));
   std::vector<v1::GameState> states;
-  states.reserve(slots.size());
+  XW_RETURN_IF_ERROR(GetState(games, [&](const v1::GameState& state) { states.push_back(state); }));
+  return states;
+}
+
+absl::Status Engine::GetState(Games games, absl::FunctionRef<void(const v1::GameState&)> take) {
+  XW_ASSIGN_OR_RETURN(const Slots slots, Select(games));
+  StateConverter converter(spec_.config());
   for (const int32_t slot : slots) {
     CancelScope::Check();
-    states.push_back(ExportState(game(slot), spec_.config()));
+    take(converter.Export(game(slot)));
   }
-  return states;
+  return absl::OkStatus();
 }
 
 absl::Status Engine::SetState(Games games, std::span<const v1::GameState* const> states) {
@@ -365,20 +370,29 @@ absl::Status Engine::SetState(Games games, std::span<const v1::GameState* const>
 
 absl::Status Engine::SetState(Games games, std::span<const v1::GameState* const> states,
                               bool bring_reward) {
+  return SetState(
+      games, static_cast<int>(states.size()), [&](int row) { return states[row]; }, bring_reward);
+}
+
+absl::Status Engine::SetState(Games games, int count, StateSource state_at, bool bring_reward) {
   XW_ASSIGN_OR_RETURN(const Slots slots, Select(games));
-  if (states.size() != slots.size()) {
-    return Invalid("there are ", states.size(), " states for ", slots.size(), " games");
+  if (count != std::ssize(slots)) {
+    return Invalid("there are ", count, " states for ", slots.size(), " games");
   }
   std::vector<Game> imported;
   imported.reserve(slots.size());
-  for (size_t row = 0; row < slots.size(); ++row) {
+  AdviseHugePages(imported.data(), slots.size() * sizeof(Game));
+  StateConverter converter(spec_.config());
+  for (int row = 0; const int32_t slot : slots) {
     CancelScope::Check();
-    const int32_t slot = slots[row];
-    const absl::StatusOr<Game> staged =
-        ImportState(*states[row], spec_.config(), slots_[slot].recipe, game(slot).seed);
-    XW_RETURN_IF_ERROR(Within(GameName(slot), staged.status()));
-    imported.push_back(*staged);
-    if (!bring_reward) CopyReward(slots_[slot].recipe.lowest, imported.back().settings);
+    const absl::StatusOr<const v1::GameState*> state = state_at(row++);
+    const Recipe& recipe = slots_[slot].recipe;
+    const absl::Status status = state.ok()
+                                    ? converter.Import(**state, recipe, blocks_.Seed(slot),
+                                                       Source::kUser, imported.emplace_back())
+                                    : state.status();
+    if (!status.ok()) return Within(GameName(slot), status);
+    if (!bring_reward) CopyReward(recipe.lowest, imported.back().settings);
   }
   for (size_t row = 0; row < slots.size(); ++row) Put(slots[row], imported[row], /*staged=*/true);
   return absl::OkStatus();

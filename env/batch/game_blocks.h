@@ -39,6 +39,7 @@ class GameBlocks {
   }
   bool Lost(int32_t slot) { return IsLost(blocks_[BlockOf(slot)][LaneOf(slot)], kPlayer); }
   int32_t Frame(int32_t slot) const { return blocks_[BlockOf(slot)].frame[LaneOf(slot)]; }
+  uint64_t Seed(int32_t slot) const { return blocks_[BlockOf(slot)].seed[LaneOf(slot)]; }
   CarSet Present(int32_t slot) const { return blocks_[BlockOf(slot)].cached.present[LaneOf(slot)]; }
 
   // For the calls below. Refuses a slot that does not exist, or is listed twice.

@@ -51,7 +51,17 @@ void PairPhysics(Config::Physics& keys, const auto& visit) {
   visit(*keys.mutable_action_delay(), &Physics::action_delay);
 }
 
-void Export(Vec3 from, v1::Vec3& to) {
+template <typename Plain>
+std::string_view BytesOf(const Plain& value) {
+  return {reinterpret_cast<const char*>(&value), sizeof(value)};
+}
+
+// Puts "list[index]: " in front of an error's message.
+absl::Status WithinList(std::string_view list, int index, const absl::Status& status) {
+  return status.ok() ? status : Within(absl::StrCat(list, "[", index, "]"), status);
+}
+
+void ExportVector(Vec3 from, v1::Vec3& to) {
   to.set_x(from.x);
   to.set_y(from.y);
   to.set_z(from.z);
@@ -59,8 +69,8 @@ void Export(Vec3 from, v1::Vec3& to) {
 
 void ExportCar(const Game& game, int i, v1::Car& car) {
   const Cars& cars = game.cars;
-  Export(cars.position.Get(i), *car.mutable_position());
-  Export(cars.velocity.Get(i), *car.mutable_velocity());
+  ExportVector(cars.position.Get(i), *car.mutable_position());
+  ExportVector(cars.velocity.Get(i), *car.mutable_velocity());
   car.set_heading(cars.heading[i]);
   car.set_yaw_rate(cars.yaw_rate[i]);
   car.set_grounded(cars.grounded[i] != 0);
@@ -152,7 +162,7 @@ absl::Status ImportBodies(const v1::GameState& state, const Limits& most, Game& 
           [&](int p) { game.cars.position.z[p] = state.cars(p).position().z(); });
   const double leader_z = game.cars.position.z[game.Leader()];
   XW_RETURN_IF_ERROR(
-      CheckWithin(absl::StrCat("cars[", game.Leader(), "]: position.z"), leader_z, most.distance));
+      WithinList("cars", game.Leader(), CheckWithin("position.z", leader_z, most.distance)));
   const bool keep =
       std::abs(leader_z) < kOriginLeash && std::fmod(state.origin_z(), kSlabLength) == 0;
   const double origin = state.origin_z() + (keep ? 0 : leader_z);
@@ -162,14 +172,13 @@ absl::Status ImportBodies(const v1::GameState& state, const Limits& most, Game& 
   ForEach(game.removed, [&](int p) { game.cars.Park(p); });
   for (int i = 0; i < state.cars_size(); ++i) {
     if (!game.IsPresent(i)) continue;
-    XW_RETURN_IF_ERROR(
-        Within(absl::StrCat("cars[", i, "]"), ImportCar(state.cars(i), most, shift, game, i)));
+    XW_RETURN_IF_ERROR(WithinList("cars", i, ImportCar(state.cars(i), most, shift, game, i)));
   }
   XW_RETURN_IF_ERROR(CheckRange("the number of meteors", state.meteors_size(), 0, kMaxMeteors));
   game.meteor_count = state.meteors_size();
   for (int i = 0; i < game.meteor_count; ++i) {
-    XW_RETURN_IF_ERROR(Within(absl::StrCat("meteors[", i, "]"),
-                              ImportMotion(state.meteors(i), most, shift, game.meteors, i)));
+    XW_RETURN_IF_ERROR(
+        WithinList("meteors", i, ImportMotion(state.meteors(i), most, shift, game.meteors, i)));
   }
   return absl::OkStatus();
 }
@@ -197,8 +206,7 @@ absl::Status ImportRoad(const v1::GameState& state, const Limits& most, Game& ga
   }
   uint64_t seen = 0;
   for (int i = 0; i < state.slabs_size(); ++i) {
-    XW_RETURN_IF_ERROR(
-        Within(absl::StrCat("slabs[", i, "]"), ImportSlab(state.slabs(i), most, game, seen)));
+    XW_RETURN_IF_ERROR(WithinList("slabs", i, ImportSlab(state.slabs(i), most, game, seen)));
   }
   return absl::OkStatus();
 }
@@ -266,8 +274,7 @@ absl::Status ImportPlayers(std::span<const v1::Player> players, const Limits& mo
   uint32_t grid = 0;
   for (int p = 0; p < game.PlayerCount(); ++p) {
     const absl::Status imported = ImportPlayer(players[p], most, game, p);
-    XW_RETURN_IF_ERROR(players.size() > 1 ? Within(absl::StrCat("players[", p, "]"), imported)
-                                          : imported);
+    XW_RETURN_IF_ERROR(players.size() > 1 ? WithinList("players", p, imported) : imported);
     running |= CarSet{game.players[p].Running()} << p;
     earlier |= CarSet{game.players[p].record.last_frame < game.frame} << p;
     grid |= 1U << game.players[p].record.grid_slot;
@@ -392,15 +399,31 @@ v1::Player Standing::ToPlayer() const {
 }
 
 v1::GameState ExportState(const Game& game, const Config& batch) {
-  v1::GameState state;
+  return StateConverter(batch).Export(game);
+}
+
+absl::StatusOr<Game> ImportState(const v1::GameState& state, const Config& batch,
+                                 const Recipe& recipe, uint64_t seed, Source source) {
+  Game game;
+  XW_RETURN_IF_ERROR(StateConverter(batch).Import(state, recipe, seed, source, game));
+  return game;
+}
+
+const v1::GameState& StateConverter::Export(const Game& game) {
+  if (exported_from_ != BytesOf(game.settings)) {
+    exported_ = ConfigOf({game.settings}, batch_);
+    exported_from_ = BytesOf(game.settings);
+  }
+  v1::GameState& state = state_;
+  state.Clear();
   state.set_frame(game.frame);
   state.set_origin_z(game.OriginZ());
   for (int i = 0; i < game.CarCount(); ++i) state.add_cars();
   ForEach(game.Present(), [&](int i) { ExportCar(game, i, *state.mutable_cars(i)); });
   for (int i = 0; i < game.meteor_count; ++i) {
     v1::Meteor& meteor = *state.add_meteors();
-    Export(game.meteors.position.Get(i), *meteor.mutable_position());
-    Export(game.meteors.velocity.Get(i), *meteor.mutable_velocity());
+    ExportVector(game.meteors.position.Get(i), *meteor.mutable_position());
+    ExportVector(game.meteors.velocity.Get(i), *meteor.mutable_velocity());
   }
   for (int32_t index = game.window_start; index < game.window_start + kWindowSlabs; ++index) {
     const int cell = Road::Cell(index);
@@ -411,7 +434,7 @@ v1::GameState ExportState(const Game& game, const Config& batch) {
     if (game.road.age[cell] > 0) slab.set_broken_frames(game.road.age[cell] - 1);
   }
   state.set_episode_seed(game.seed);
-  *state.mutable_config() = ConfigOf({game.settings}, batch);
+  *state.mutable_config() = exported_;
   state.set_tag(game.settings.tag);
   if (game.PlayerCount() == 1) {
     Standing::Of(game.players[kPlayer]).Export(state);
@@ -428,27 +451,35 @@ v1::GameState ExportState(const Game& game, const Config& batch) {
   return state;
 }
 
-absl::StatusOr<Game> ImportState(const v1::GameState& state, const Config& batch,
-                                 const Recipe& recipe, uint64_t seed, Source source) {
-  XW_ASSIGN_OR_RETURN(Config config, Resolve(state.config(), ConfigOf(recipe, batch)));
-  if (config.rules_version() != batch.rules_version()) {
+absl::Status StateConverter::ImportConfig(const Config& given, const Recipe& recipe) {
+  std::string from = given.SerializeAsString().append(BytesOf(recipe));
+  if (from == imported_from_) return absl::OkStatus();
+  XW_ASSIGN_OR_RETURN(const Config config, Resolve(given, ConfigOf(recipe, batch_)));
+  if (config.rules_version() != batch_.rules_version()) {
     return Invalid("the state has rules_version ", config.rules_version(), ", but the batch has ",
-                   batch.rules_version());
+                   batch_.rules_version());
   }
   // A snapshot's config is whole, and so has one player unless it says otherwise.
-  const int count = Players(batch);
-  if ((state.config().has_players() || state.config().has_rules_version()) &&
-      Players(state.config()) != count) {
-    return Invalid("the state has players ", Players(state.config()), ", but the batch has ",
-                   count);
+  if ((given.has_players() || given.has_rules_version()) && Players(given) != Players(batch_)) {
+    return Invalid("the state has players ", Players(given), ", but the batch has ",
+                   Players(batch_));
   }
+  imported_ = RecipeOf(config);
+  imported_from_ = std::move(from);
+  return absl::OkStatus();
+}
+
+absl::Status StateConverter::Import(const v1::GameState& state, const Recipe& recipe, uint64_t seed,
+                                    Source source, Game& game) {
+  XW_RETURN_IF_ERROR(ImportConfig(state.config(), recipe));
+  const int count = Players(batch_);
   const Limits& most = source == Source::kEngine || state.played_past_limits() ? kReached : kStaged;
   XW_RETURN_IF_ERROR(CheckRange("the number of cars", state.cars_size(), count, kMaxCars));
-  config.set_rivals(state.cars_size() - count);
-  Game game;
   if (state.has_episode_seed()) seed = state.episode_seed();
-  StartGame(game, RecipeOf(config, state.has_tag() ? state.tag() : recipe.lowest.tag).For(seed),
-            seed);
+  Settings settings = imported_.For(seed);
+  settings.rivals = state.cars_size() - count;
+  settings.tag = state.has_tag() ? state.tag() : recipe.lowest.tag;
+  StartGame(game, settings, seed);
   XW_RETURN_IF_ERROR(CheckRange("frame", state.frame(), 0, game.settings.max_frames));
   game.frame = state.frame();
   XW_ASSIGN_OR_RETURN(const std::vector<v1::Player> players, ListPlayers(state, count));
@@ -457,7 +488,7 @@ absl::StatusOr<Game> ImportState(const v1::GameState& state, const Config& batch
   XW_RETURN_IF_ERROR(ImportRoad(state, most, game));
   XW_RETURN_IF_ERROR(ImportProgress(state, most, game));
   CompletePlayers(players, game);
-  return game;
+  return absl::OkStatus();
 }
 
 }  // namespace xworld

@@ -4,6 +4,7 @@
 #define XWORLD_ENV_BATCH_STATE_H_
 
 #include <cstdint>
+#include <string>
 
 #include "absl/status/statusor.h"
 #include "configs/config.h"
@@ -50,6 +51,28 @@ enum class Source : uint8_t { kUser, kEngine };
 absl::StatusOr<Game> ImportState(const v1::GameState& state, const Config& batch,
                                  const Recipe& recipe, uint64_t seed,
                                  Source source = Source::kUser);
+
+// Does those two for many games of one batch. It works out a config only when it differs from the
+// one before, since that takes longer than all the rest.
+class StateConverter {
+ public:
+  explicit StateConverter(const Config& batch) : batch_(batch) {}
+
+  // The state holds until the next call.
+  const v1::GameState& Export(const Game& game);
+  absl::Status Import(const v1::GameState& state, const Recipe& recipe, uint64_t seed,
+                      Source source, Game& game);
+
+ private:
+  absl::Status ImportConfig(const Config& given, const Recipe& recipe);
+
+  const Config& batch_;
+  v1::GameState state_;
+  std::string exported_from_;  // These two hold the bytes of what the next two were made from.
+  std::string imported_from_;
+  Config exported_;
+  Recipe imported_ = {};
+};
 
 }  // namespace xworld
 

@@ -22,7 +22,13 @@ absl::StatusOr<Kernels> ChosenKernels() {
   return Invalid("XWORLD_SIMD is '", wanted, "', but this machine's targets are ", names);
 }
 
+const std::string& FastestSimdTarget() {
+  static const auto* const kName = new std::string(SimdKernels().front().name);
+  return *kName;
+}
+
 void LimitSimdTargets() {
+  FastestSimdTarget();  // It could not be found afterwards.
   const absl::StatusOr<Kernels> chosen = ChosenKernels();
   if (!chosen.ok()) return;  // Whatever plays a game will say so.
   for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {

@@ -3,6 +3,8 @@
 #ifndef XWORLD_ENV_SIMD_DISPATCH_H_
 #define XWORLD_ENV_SIMD_DISPATCH_H_
 
+#include <string>
+
 #include "absl/status/statusor.h"
 #include "env/simd/kernels.h"
 
@@ -10,6 +12,9 @@ namespace xworld {
 
 // The kernels that the environment variable XWORLD_SIMD names, or else the fastest.
 absl::StatusOr<Kernels> ChosenKernels();
+
+// Names this machine's best target, whatever XWORLD_SIMD says.
+const std::string& FastestSimdTarget();
 
 // Makes the networks' kernels use no better target than XWORLD_SIMD names.
 void LimitSimdTargets();

@@ -1453,6 +1453,20 @@ class VerifyReplayResponse(_message.Message):
     actions: bytes
     def __init__(self, verdict: _Optional[_Union[Verdict, _Mapping]] = ..., actions: _Optional[bytes] = ...) -> None: ...
 
+class ShowReplayRequest(_message.Message):
+    __slots__ = ("file", "title")
+    FILE_FIELD_NUMBER: _ClassVar[int]
+    TITLE_FIELD_NUMBER: _ClassVar[int]
+    file: bytes
+    title: str
+    def __init__(self, file: _Optional[bytes] = ..., title: _Optional[str] = ...) -> None: ...
+
+class ShowReplayResponse(_message.Message):
+    __slots__ = ("html",)
+    HTML_FIELD_NUMBER: _ClassVar[int]
+    html: str
+    def __init__(self, html: _Optional[str] = ...) -> None: ...
+
 class SeekReplayRequest(_message.Message):
     __slots__ = ("file", "frame")
     FILE_FIELD_NUMBER: _ClassVar[int]
@@ -1697,7 +1711,7 @@ class ContinueJobRequest(_message.Message):
     def __init__(self, job: _Optional[str] = ..., sequence: _Optional[int] = ..., found: _Optional[_Iterable[_Union[FoundFile, _Mapping]]] = ..., episodes: _Optional[_Iterable[_Union[Episode, _Mapping]]] = ...) -> None: ...
 
 class JobUpdate(_message.Message):
-    __slots__ = ("files", "progress", "summaries", "episodes", "trained", "list", "read", "play", "more_episodes", "result")
+    __slots__ = ("files", "progress", "summaries", "episodes", "trained", "trained_html", "list", "read", "play", "more_episodes", "result")
     class Progress(_message.Message):
         __slots__ = ("label", "done", "total")
         LABEL_FIELD_NUMBER: _ClassVar[int]
@@ -1719,6 +1733,7 @@ class JobUpdate(_message.Message):
     SUMMARIES_FIELD_NUMBER: _ClassVar[int]
     EPISODES_FIELD_NUMBER: _ClassVar[int]
     TRAINED_FIELD_NUMBER: _ClassVar[int]
+    TRAINED_HTML_FIELD_NUMBER: _ClassVar[int]
     LIST_FIELD_NUMBER: _ClassVar[int]
     READ_FIELD_NUMBER: _ClassVar[int]
     PLAY_FIELD_NUMBER: _ClassVar[int]
@@ -1729,12 +1744,13 @@ class JobUpdate(_message.Message):
     summaries: _containers.RepeatedCompositeFieldContainer[Summary]
     episodes: _containers.RepeatedCompositeFieldContainer[Episode]
     trained: _containers.RepeatedCompositeFieldContainer[TrainingRun]
+    trained_html: _containers.RepeatedScalarFieldContainer[str]
     list: bytes
     read: JobUpdate.Read
     play: EpisodeList
     more_episodes: int
     result: JobResult
-    def __init__(self, files: _Optional[_Iterable[_Union[FileChange, _Mapping]]] = ..., progress: _Optional[_Union[JobUpdate.Progress, _Mapping]] = ..., summaries: _Optional[_Iterable[_Union[Summary, _Mapping]]] = ..., episodes: _Optional[_Iterable[_Union[Episode, _Mapping]]] = ..., trained: _Optional[_Iterable[_Union[TrainingRun, _Mapping]]] = ..., list: _Optional[bytes] = ..., read: _Optional[_Union[JobUpdate.Read, _Mapping]] = ..., play: _Optional[_Union[EpisodeList, _Mapping]] = ..., more_episodes: _Optional[int] = ..., result: _Optional[_Union[JobResult, _Mapping]] = ...) -> None: ...
+    def __init__(self, files: _Optional[_Iterable[_Union[FileChange, _Mapping]]] = ..., progress: _Optional[_Union[JobUpdate.Progress, _Mapping]] = ..., summaries: _Optional[_Iterable[_Union[Summary, _Mapping]]] = ..., episodes: _Optional[_Iterable[_Union[Episode, _Mapping]]] = ..., trained: _Optional[_Iterable[_Union[TrainingRun, _Mapping]]] = ..., trained_html: _Optional[_Iterable[str]] = ..., list: _Optional[bytes] = ..., read: _Optional[_Union[JobUpdate.Read, _Mapping]] = ..., play: _Optional[_Union[EpisodeList, _Mapping]] = ..., more_episodes: _Optional[int] = ..., result: _Optional[_Union[JobResult, _Mapping]] = ...) -> None: ...
 
 class FileChange(_message.Message):
     __slots__ = ("path", "data", "more", "sync", "is_new", "remove")
@@ -1769,17 +1785,19 @@ class FoundFile(_message.Message):
     def __init__(self, name: _Optional[bytes] = ..., is_folder: _Optional[bool] = ..., data: _Optional[bytes] = ..., more: _Optional[bool] = ..., absent: _Optional[bool] = ..., problem: _Optional[str] = ...) -> None: ...
 
 class Summary(_message.Message):
-    __slots__ = ("report", "text", "name")
+    __slots__ = ("report", "text", "name", "html")
     REPORT_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
+    HTML_FIELD_NUMBER: _ClassVar[int]
     report: Report
     text: str
     name: str
-    def __init__(self, report: _Optional[_Union[Report, _Mapping]] = ..., text: _Optional[str] = ..., name: _Optional[str] = ...) -> None: ...
+    html: str
+    def __init__(self, report: _Optional[_Union[Report, _Mapping]] = ..., text: _Optional[str] = ..., name: _Optional[str] = ..., html: _Optional[str] = ...) -> None: ...
 
 class JobResult(_message.Message):
-    __slots__ = ("text", "aggregate", "standings", "seating", "replays", "config", "unfinished")
+    __slots__ = ("text", "aggregate", "standings", "seating", "replays", "config", "unfinished", "html")
     class UnfinishedEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -1794,6 +1812,7 @@ class JobResult(_message.Message):
     REPLAYS_FIELD_NUMBER: _ClassVar[int]
     CONFIG_FIELD_NUMBER: _ClassVar[int]
     UNFINISHED_FIELD_NUMBER: _ClassVar[int]
+    HTML_FIELD_NUMBER: _ClassVar[int]
     text: str
     aggregate: Aggregate
     standings: Standings
@@ -1801,7 +1820,8 @@ class JobResult(_message.Message):
     replays: _containers.RepeatedScalarFieldContainer[bytes]
     config: Config
     unfinished: _containers.ScalarMap[int, str]
-    def __init__(self, text: _Optional[str] = ..., aggregate: _Optional[_Union[Aggregate, _Mapping]] = ..., standings: _Optional[_Union[Standings, _Mapping]] = ..., seating: _Optional[_Iterable[int]] = ..., replays: _Optional[_Iterable[bytes]] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., unfinished: _Optional[_Mapping[int, str]] = ...) -> None: ...
+    html: str
+    def __init__(self, text: _Optional[str] = ..., aggregate: _Optional[_Union[Aggregate, _Mapping]] = ..., standings: _Optional[_Union[Standings, _Mapping]] = ..., seating: _Optional[_Iterable[int]] = ..., replays: _Optional[_Iterable[bytes]] = ..., config: _Optional[_Union[Config, _Mapping]] = ..., unfinished: _Optional[_Mapping[int, str]] = ..., html: _Optional[str] = ...) -> None: ...
 
 class Compression(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
@@ -1935,7 +1955,7 @@ class ObserveRequest(_message.Message):
     def __init__(self, batch: _Optional[str] = ..., games: _Optional[_Union[Games, _Mapping]] = ..., shared_buffer: _Optional[int] = ...) -> None: ...
 
 class Results(_message.Message):
-    __slots__ = ("tensors", "finals", "shared_buffer", "recordings", "draining", "progress", "rollout_steps")
+    __slots__ = ("tensors", "finals", "shared_buffer", "recordings", "draining", "progress", "rollout_steps", "detached_bytes")
     TENSORS_FIELD_NUMBER: _ClassVar[int]
     FINALS_FIELD_NUMBER: _ClassVar[int]
     SHARED_BUFFER_FIELD_NUMBER: _ClassVar[int]
@@ -1943,6 +1963,7 @@ class Results(_message.Message):
     DRAINING_FIELD_NUMBER: _ClassVar[int]
     PROGRESS_FIELD_NUMBER: _ClassVar[int]
     ROLLOUT_STEPS_FIELD_NUMBER: _ClassVar[int]
+    DETACHED_BYTES_FIELD_NUMBER: _ClassVar[int]
     tensors: _containers.RepeatedCompositeFieldContainer[Tensor]
     finals: _containers.RepeatedCompositeFieldContainer[Tensor]
     shared_buffer: int
@@ -1950,7 +1971,8 @@ class Results(_message.Message):
     draining: bool
     progress: Progress
     rollout_steps: int
-    def __init__(self, tensors: _Optional[_Iterable[_Union[Tensor, _Mapping]]] = ..., finals: _Optional[_Iterable[_Union[Tensor, _Mapping]]] = ..., shared_buffer: _Optional[int] = ..., recordings: _Optional[_Union[Recordings, _Mapping]] = ..., draining: _Optional[bool] = ..., progress: _Optional[_Union[Progress, _Mapping]] = ..., rollout_steps: _Optional[int] = ...) -> None: ...
+    detached_bytes: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, tensors: _Optional[_Iterable[_Union[Tensor, _Mapping]]] = ..., finals: _Optional[_Iterable[_Union[Tensor, _Mapping]]] = ..., shared_buffer: _Optional[int] = ..., recordings: _Optional[_Union[Recordings, _Mapping]] = ..., draining: _Optional[bool] = ..., progress: _Optional[_Union[Progress, _Mapping]] = ..., rollout_steps: _Optional[int] = ..., detached_bytes: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class StartListRequest(_message.Message):
     __slots__ = ("batch", "sequence", "seeds", "record", "starts")
@@ -1981,32 +2003,38 @@ class Progress(_message.Message):
     def __init__(self, ended: _Optional[_Iterable[_Union[EpisodeRecord, _Mapping]]] = ..., episodes: _Optional[_Iterable[_Union[Episode, _Mapping]]] = ..., started: _Optional[_Iterable[int]] = ..., steps: _Optional[int] = ..., done: _Optional[bool] = ...) -> None: ...
 
 class GetStateRequest(_message.Message):
-    __slots__ = ("batch", "games")
+    __slots__ = ("batch", "games", "packed")
     BATCH_FIELD_NUMBER: _ClassVar[int]
     GAMES_FIELD_NUMBER: _ClassVar[int]
+    PACKED_FIELD_NUMBER: _ClassVar[int]
     batch: str
     games: Games
-    def __init__(self, batch: _Optional[str] = ..., games: _Optional[_Union[Games, _Mapping]] = ...) -> None: ...
+    packed: bool
+    def __init__(self, batch: _Optional[str] = ..., games: _Optional[_Union[Games, _Mapping]] = ..., packed: _Optional[bool] = ...) -> None: ...
 
 class GetStateResponse(_message.Message):
-    __slots__ = ("states",)
+    __slots__ = ("states", "packed_states")
     STATES_FIELD_NUMBER: _ClassVar[int]
+    PACKED_STATES_FIELD_NUMBER: _ClassVar[int]
     states: _containers.RepeatedCompositeFieldContainer[GameState]
-    def __init__(self, states: _Optional[_Iterable[_Union[GameState, _Mapping]]] = ...) -> None: ...
+    packed_states: _containers.RepeatedScalarFieldContainer[bytes]
+    def __init__(self, states: _Optional[_Iterable[_Union[GameState, _Mapping]]] = ..., packed_states: _Optional[_Iterable[bytes]] = ...) -> None: ...
 
 class SetStateRequest(_message.Message):
-    __slots__ = ("batch", "sequence", "games", "states", "bring_reward")
+    __slots__ = ("batch", "sequence", "games", "states", "bring_reward", "packed_states")
     BATCH_FIELD_NUMBER: _ClassVar[int]
     SEQUENCE_FIELD_NUMBER: _ClassVar[int]
     GAMES_FIELD_NUMBER: _ClassVar[int]
     STATES_FIELD_NUMBER: _ClassVar[int]
     BRING_REWARD_FIELD_NUMBER: _ClassVar[int]
+    PACKED_STATES_FIELD_NUMBER: _ClassVar[int]
     batch: str
     sequence: int
     games: Games
     states: _containers.RepeatedCompositeFieldContainer[GameState]
     bring_reward: bool
-    def __init__(self, batch: _Optional[str] = ..., sequence: _Optional[int] = ..., games: _Optional[_Union[Games, _Mapping]] = ..., states: _Optional[_Iterable[_Union[GameState, _Mapping]]] = ..., bring_reward: _Optional[bool] = ...) -> None: ...
+    packed_states: _containers.RepeatedScalarFieldContainer[bytes]
+    def __init__(self, batch: _Optional[str] = ..., sequence: _Optional[int] = ..., games: _Optional[_Union[Games, _Mapping]] = ..., states: _Optional[_Iterable[_Union[GameState, _Mapping]]] = ..., bring_reward: _Optional[bool] = ..., packed_states: _Optional[_Iterable[bytes]] = ...) -> None: ...
 
 class ForkRequest(_message.Message):
     __slots__ = ("batch", "sequence", "games", "source", "redraw")
@@ -2220,7 +2248,7 @@ class Done(_message.Message):
     def __init__(self) -> None: ...
 
 class Request(_message.Message):
-    __slots__ = ("create", "reset", "step", "observe", "get_state", "set_state", "fork", "configure", "close", "render", "advise", "record", "fetch_replays", "save_checkpoint", "load_checkpoint", "renew", "status", "compare", "verify_replay", "seek_replay", "start_list", "rollout", "set_opponents", "start_job", "continue_job", "free", "preferences", "last_chance", "take_over", "render_replay", "piece")
+    __slots__ = ("create", "reset", "step", "observe", "get_state", "set_state", "fork", "configure", "close", "render", "advise", "record", "fetch_replays", "save_checkpoint", "load_checkpoint", "renew", "status", "compare", "verify_replay", "seek_replay", "start_list", "rollout", "set_opponents", "start_job", "continue_job", "free", "show_replay", "preferences", "last_chance", "take_over", "render_replay", "piece")
     CREATE_FIELD_NUMBER: _ClassVar[int]
     RESET_FIELD_NUMBER: _ClassVar[int]
     STEP_FIELD_NUMBER: _ClassVar[int]
@@ -2247,6 +2275,7 @@ class Request(_message.Message):
     START_JOB_FIELD_NUMBER: _ClassVar[int]
     CONTINUE_JOB_FIELD_NUMBER: _ClassVar[int]
     FREE_FIELD_NUMBER: _ClassVar[int]
+    SHOW_REPLAY_FIELD_NUMBER: _ClassVar[int]
     PREFERENCES_FIELD_NUMBER: _ClassVar[int]
     LAST_CHANCE_FIELD_NUMBER: _ClassVar[int]
     TAKE_OVER_FIELD_NUMBER: _ClassVar[int]
@@ -2278,12 +2307,13 @@ class Request(_message.Message):
     start_job: StartJobRequest
     continue_job: ContinueJobRequest
     free: FreeRequest
+    show_replay: ShowReplayRequest
     preferences: PreferencesRequest
     last_chance: LastChanceRequest
     take_over: TakeOverRequest
     render_replay: RenderReplayRequest
     piece: PieceRequest
-    def __init__(self, create: _Optional[_Union[CreateRequest, _Mapping]] = ..., reset: _Optional[_Union[ResetRequest, _Mapping]] = ..., step: _Optional[_Union[StepRequest, _Mapping]] = ..., observe: _Optional[_Union[ObserveRequest, _Mapping]] = ..., get_state: _Optional[_Union[GetStateRequest, _Mapping]] = ..., set_state: _Optional[_Union[SetStateRequest, _Mapping]] = ..., fork: _Optional[_Union[ForkRequest, _Mapping]] = ..., configure: _Optional[_Union[ConfigureRequest, _Mapping]] = ..., close: _Optional[_Union[CloseRequest, _Mapping]] = ..., render: _Optional[_Union[RenderRequest, _Mapping]] = ..., advise: _Optional[_Union[AdviseRequest, _Mapping]] = ..., record: _Optional[_Union[RecordRequest, _Mapping]] = ..., fetch_replays: _Optional[_Union[FetchReplaysRequest, _Mapping]] = ..., save_checkpoint: _Optional[_Union[SaveCheckpointRequest, _Mapping]] = ..., load_checkpoint: _Optional[_Union[LoadCheckpointRequest, _Mapping]] = ..., renew: _Optional[_Union[RenewRequest, _Mapping]] = ..., status: _Optional[_Union[StatusRequest, _Mapping]] = ..., compare: _Optional[_Union[CompareRequest, _Mapping]] = ..., verify_replay: _Optional[_Union[VerifyReplayRequest, _Mapping]] = ..., seek_replay: _Optional[_Union[SeekReplayRequest, _Mapping]] = ..., start_list: _Optional[_Union[StartListRequest, _Mapping]] = ..., rollout: _Optional[_Union[RolloutRequest, _Mapping]] = ..., set_opponents: _Optional[_Union[SetOpponentsRequest, _Mapping]] = ..., start_job: _Optional[_Union[StartJobRequest, _Mapping]] = ..., continue_job: _Optional[_Union[ContinueJobRequest, _Mapping]] = ..., free: _Optional[_Union[FreeRequest, _Mapping]] = ..., preferences: _Optional[_Union[PreferencesRequest, _Mapping]] = ..., last_chance: _Optional[_Union[LastChanceRequest, _Mapping]] = ..., take_over: _Optional[_Union[TakeOverRequest, _Mapping]] = ..., render_replay: _Optional[_Union[RenderReplayRequest, _Mapping]] = ..., piece: _Optional[_Union[PieceRequest, _Mapping]] = ...) -> None: ...
+    def __init__(self, create: _Optional[_Union[CreateRequest, _Mapping]] = ..., reset: _Optional[_Union[ResetRequest, _Mapping]] = ..., step: _Optional[_Union[StepRequest, _Mapping]] = ..., observe: _Optional[_Union[ObserveRequest, _Mapping]] = ..., get_state: _Optional[_Union[GetStateRequest, _Mapping]] = ..., set_state: _Optional[_Union[SetStateRequest, _Mapping]] = ..., fork: _Optional[_Union[ForkRequest, _Mapping]] = ..., configure: _Optional[_Union[ConfigureRequest, _Mapping]] = ..., close: _Optional[_Union[CloseRequest, _Mapping]] = ..., render: _Optional[_Union[RenderRequest, _Mapping]] = ..., advise: _Optional[_Union[AdviseRequest, _Mapping]] = ..., record: _Optional[_Union[RecordRequest, _Mapping]] = ..., fetch_replays: _Optional[_Union[FetchReplaysRequest, _Mapping]] = ..., save_checkpoint: _Optional[_Union[SaveCheckpointRequest, _Mapping]] = ..., load_checkpoint: _Optional[_Union[LoadCheckpointRequest, _Mapping]] = ..., renew: _Optional[_Union[RenewRequest, _Mapping]] = ..., status: _Optional[_Union[StatusRequest, _Mapping]] = ..., compare: _Optional[_Union[CompareRequest, _Mapping]] = ..., verify_replay: _Optional[_Union[VerifyReplayRequest, _Mapping]] = ..., seek_replay: _Optional[_Union[SeekReplayRequest, _Mapping]] = ..., start_list: _Optional[_Union[StartListRequest, _Mapping]] = ..., rollout: _Optional[_Union[RolloutRequest, _Mapping]] = ..., set_opponents: _Optional[_Union[SetOpponentsRequest, _Mapping]] = ..., start_job: _Optional[_Union[StartJobRequest, _Mapping]] = ..., continue_job: _Optional[_Union[ContinueJobRequest, _Mapping]] = ..., free: _Optional[_Union[FreeRequest, _Mapping]] = ..., show_replay: _Optional[_Union[ShowReplayRequest, _Mapping]] = ..., preferences: _Optional[_Union[PreferencesRequest, _Mapping]] = ..., last_chance: _Optional[_Union[LastChanceRequest, _Mapping]] = ..., take_over: _Optional[_Union[TakeOverRequest, _Mapping]] = ..., render_replay: _Optional[_Union[RenderReplayRequest, _Mapping]] = ..., piece: _Optional[_Union[PieceRequest, _Mapping]] = ...) -> None: ...
 
 class PieceRequest(_message.Message):
     __slots__ = ("offset", "max_bytes")
@@ -2302,7 +2332,7 @@ class Piece(_message.Message):
     def __init__(self, data: _Optional[bytes] = ..., more: _Optional[bool] = ...) -> None: ...
 
 class Response(_message.Message):
-    __slots__ = ("refusal", "done", "created", "results", "states", "pictures", "advice", "recordings", "checkpoint", "status", "compared", "verified", "state", "job_started", "job_update", "piece", "preferences", "last_chance", "taken_over")
+    __slots__ = ("refusal", "done", "created", "results", "states", "pictures", "advice", "recordings", "checkpoint", "status", "compared", "verified", "state", "job_started", "job_update", "piece", "shown", "preferences", "last_chance", "taken_over")
     REFUSAL_FIELD_NUMBER: _ClassVar[int]
     DONE_FIELD_NUMBER: _ClassVar[int]
     CREATED_FIELD_NUMBER: _ClassVar[int]
@@ -2319,6 +2349,7 @@ class Response(_message.Message):
     JOB_STARTED_FIELD_NUMBER: _ClassVar[int]
     JOB_UPDATE_FIELD_NUMBER: _ClassVar[int]
     PIECE_FIELD_NUMBER: _ClassVar[int]
+    SHOWN_FIELD_NUMBER: _ClassVar[int]
     PREFERENCES_FIELD_NUMBER: _ClassVar[int]
     LAST_CHANCE_FIELD_NUMBER: _ClassVar[int]
     TAKEN_OVER_FIELD_NUMBER: _ClassVar[int]
@@ -2338,10 +2369,11 @@ class Response(_message.Message):
     job_started: StartJobResponse
     job_update: JobUpdate
     piece: Piece
+    shown: ShowReplayResponse
     preferences: PreferencesResponse
     last_chance: LastChanceResponse
     taken_over: TakeOverResponse
-    def __init__(self, refusal: _Optional[_Union[Refusal, _Mapping]] = ..., done: _Optional[_Union[Done, _Mapping]] = ..., created: _Optional[_Union[CreateResponse, _Mapping]] = ..., results: _Optional[_Union[Results, _Mapping]] = ..., states: _Optional[_Union[GetStateResponse, _Mapping]] = ..., pictures: _Optional[_Union[Pictures, _Mapping]] = ..., advice: _Optional[_Union[Advice, _Mapping]] = ..., recordings: _Optional[_Union[Recordings, _Mapping]] = ..., checkpoint: _Optional[_Union[CheckpointFile, _Mapping]] = ..., status: _Optional[_Union[ServerStatus, _Mapping]] = ..., compared: _Optional[_Union[CompareResponse, _Mapping]] = ..., verified: _Optional[_Union[VerifyReplayResponse, _Mapping]] = ..., state: _Optional[_Union[GameState, _Mapping]] = ..., job_started: _Optional[_Union[StartJobResponse, _Mapping]] = ..., job_update: _Optional[_Union[JobUpdate, _Mapping]] = ..., piece: _Optional[_Union[Piece, _Mapping]] = ..., preferences: _Optional[_Union[PreferencesResponse, _Mapping]] = ..., last_chance: _Optional[_Union[LastChanceResponse, _Mapping]] = ..., taken_over: _Optional[_Union[TakeOverResponse, _Mapping]] = ...) -> None: ...
+    def __init__(self, refusal: _Optional[_Union[Refusal, _Mapping]] = ..., done: _Optional[_Union[Done, _Mapping]] = ..., created: _Optional[_Union[CreateResponse, _Mapping]] = ..., results: _Optional[_Union[Results, _Mapping]] = ..., states: _Optional[_Union[GetStateResponse, _Mapping]] = ..., pictures: _Optional[_Union[Pictures, _Mapping]] = ..., advice: _Optional[_Union[Advice, _Mapping]] = ..., recordings: _Optional[_Union[Recordings, _Mapping]] = ..., checkpoint: _Optional[_Union[CheckpointFile, _Mapping]] = ..., status: _Optional[_Union[ServerStatus, _Mapping]] = ..., compared: _Optional[_Union[CompareResponse, _Mapping]] = ..., verified: _Optional[_Union[VerifyReplayResponse, _Mapping]] = ..., state: _Optional[_Union[GameState, _Mapping]] = ..., job_started: _Optional[_Union[StartJobResponse, _Mapping]] = ..., job_update: _Optional[_Union[JobUpdate, _Mapping]] = ..., piece: _Optional[_Union[Piece, _Mapping]] = ..., shown: _Optional[_Union[ShowReplayResponse, _Mapping]] = ..., preferences: _Optional[_Union[PreferencesResponse, _Mapping]] = ..., last_chance: _Optional[_Union[LastChanceResponse, _Mapping]] = ..., taken_over: _Optional[_Union[TakeOverResponse, _Mapping]] = ...) -> None: ...
 
 class Refusal(_message.Message):
     __slots__ = ("code", "message", "no_free_stream")

@@ -62,9 +62,17 @@ absl::Status BatchAgents::Advise(const v1::AdviseRequest& call, Answer& answer) 
   return absl::OkStatus();
 }
 
+void BatchAgents::Reclaim(Answer& old) {
+  spare_ = {};
+  if (old.response.results().rollout_steps() == 0) return;
+  spare_.tensors.Swap(old.response.mutable_results()->mutable_tensors());
+  spare_.memory = std::move(old.memory);
+}
+
 absl::Status BatchAgents::PlayRollout(const v1::RolloutRequest& call, bool compress_pixels,
                                       BatchRecording& recording, Answer& answer) {
   XW_ASSIGN_OR_RETURN(const int64_t bytes, CheckRollout(call, engine_));
+  Tensors spare = std::exchange(spare_, {}).tensors;
   XW_ASSIGN_OR_RETURN(answer.memory, host_.Reserve({.bytes = bytes}));
   XW_ASSIGN_OR_RETURN(HostedAgent next, Succeed(driver_, call.agent()));
   const HostedAgent& driver = next.agent != nullptr ? next : driver_.hosted;
@@ -72,7 +80,7 @@ absl::Status BatchAgents::PlayRollout(const v1::RolloutRequest& call, bool compr
                       host_.Reserve({.bytes = engine_.spec().num_envs() * driver.BytesToAct()}));
   v1::Results& results = *answer.response.mutable_results();
   Rollout rollout(call, engine_, *driver.agent, host_.pool, compress_pixels, results);
-  XW_RETURN_IF_ERROR(rollout.Start());
+  XW_RETURN_IF_ERROR(rollout.Start(std::move(spare)));
   driver_.Replace(std::move(next));
 
   try {

@@ -8,6 +8,7 @@
 #include "rpc/host/hosted_agent.h"
 #include "rpc/service/answer.h"
 #include "rpc/service/batch_recording.h"
+#include "rpc/service/tensors.h"
 
 namespace xworld {
 
@@ -37,6 +38,9 @@ class BatchAgents {
   absl::Status PlayRollout(const v1::RolloutRequest& call, bool compress_pixels,
                            BatchRecording& recording, Answer& answer);
 
+  // Is given each answer that nobody will read again. It keeps a rollout's memory for the next.
+  void Reclaim(Answer& old);
+
   KeptAgent& adviser() { return adviser_; }
   KeptAgent& driver() { return driver_; }
 
@@ -48,6 +52,10 @@ class BatchAgents {
   Host& host_;
   KeptAgent adviser_;
   KeptAgent driver_;
+  struct {
+    Tensors tensors;
+    Quota::Share memory;
+  } spare_;
 };
 
 }  // namespace xworld

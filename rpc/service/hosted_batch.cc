@@ -1,5 +1,6 @@
 #include "rpc/service/hosted_batch.h"
 
+#include "base/bounded_parse.h"
 #include "base/status.h"
 #include "configs/loader.h"
 #include "env/batch/spec.h"
@@ -49,6 +50,7 @@ HostedBatch::HostedBatch(Host& host, HostedEngine hosted, bool compress)
       buffers_(spec(), compress ? &host.pool : nullptr),
       agents_(engine_, host),
       order_(host, [this](Answer& old) {
+        agents_.Reclaim(old);
         if (old.response.has_results() && !old.memory) {
           buffers_.Reclaim(*old.response.mutable_results());
         }
@@ -117,19 +119,30 @@ absl::Status HostedBatch::Apply(const v1::GetStateRequest& call, Answer& answer)
         absl::StrCat("one call can get at most ", kMaxStatesPerCall, " states"));
   }
   XW_ASSIGN_OR_RETURN(answer.memory, host_.Reserve({.states = Count(games, spec())}, spec()));
-  XW_ASSIGN_OR_RETURN(std::vector<v1::GameState> states, engine_.GetState(games));
   v1::GetStateResponse& reply = *answer.response.mutable_states();
-  for (v1::GameState& state : states) *reply.add_states() = std::move(state);
-  return absl::OkStatus();
+  return engine_.GetState(games, [&](const v1::GameState& state) {
+    if (call.packed()) {
+      state.AppendToString(reply.add_packed_states());
+    } else {
+      *reply.add_states() = state;
+    }
+  });
 }
 
 absl::Status HostedBatch::Apply(const v1::SetStateRequest& call, Answer& answer) {
-  XW_ASSIGN_OR_RETURN(const Quota::Share copies,
-                      host_.Reserve({.game_copies = call.states_size()}));
+  const bool packed = !call.packed_states().empty();
+  if (packed && !call.states().empty()) return Invalid("give states or packed_states, not both");
+  const int count = call.states_size() + call.packed_states_size();
+  XW_ASSIGN_OR_RETURN(const Quota::Share copies, host_.Reserve({.game_copies = count}));
   answer.response.mutable_done();
-  return engine_.SetState(GamesOf(call),
-                          {call.states().data(), static_cast<size_t>(call.states_size())},
-                          call.bring_reward());
+  v1::GameState unpacked;
+  const auto state_at = [&](int row) -> absl::StatusOr<const v1::GameState*> {
+    constexpr size_t kMaxStateBytes = 1 << 20;
+    if (!packed) return &call.states(row);
+    XW_RETURN_IF_ERROR(ParseBounded(call.packed_states(row), kMaxStateBytes, unpacked));
+    return &unpacked;
+  };
+  return engine_.SetState(GamesOf(call), count, state_at, call.bring_reward());
 }
 
 absl::Status HostedBatch::Apply(const v1::ForkRequest& call, Answer& answer) try {

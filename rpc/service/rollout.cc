@@ -4,6 +4,7 @@
 #include <span>
 
 #include "agents/decide.h"
+#include "base/huge_pages.h"
 #include "base/status.h"
 #include "env/simd/halves.h"
 #include "replay/format.h"
@@ -82,17 +83,25 @@ Rollout::Rollout(const v1::RolloutRequest& call, Engine& engine, Agent& agent, T
       finals_(now_),
       joint_policy_(engine) {}
 
-absl::Status Rollout::Start() {
+absl::Status Rollout::Start(Tensors spare) {
   const v1::Spec& spec = engine_.spec();
   Tensors& tensors = *results_.mutable_tensors();
+  const auto add = [&](std::string_view name, size_t bytes) {
+    std::string old;
+    if (tensors.size() < spare.size()) old.swap(*spare[tensors.size()].mutable_data());
+    std::string& data = AddTensor(name, tensors);
+    if (old.capacity() >= bytes && old.capacity() < bytes + 64) data.swap(old);
+    data.clear();
+    data.reserve(bytes);
+    AdviseHugePages(data.data(), bytes);
+  };
   const size_t rows = size_t{1} * call_.steps() * spec.num_envs();
   for (const v1::TensorSpec& result : spec.results()) {
-    std::string& data = AddTensor(result.name(), tensors);
-    if (compress_pixels_ && result.name() == "pixels") continue;
-    data.reserve((rows + spec.num_envs()) * RowBytes(result));
+    const bool compressed = compress_pixels_ && result.name() == "pixels";
+    add(result.name(), compressed ? 0 : (rows + spec.num_envs()) * RowBytes(result));
   }
-  AddTensor("action", tensors).reserve(rows * RowBytes(spec.action()));
-  AddTensor("log_prob", tensors).reserve(rows * now_.players() * sizeof(float));
+  add("action", rows * RowBytes(spec.action()));
+  add("log_prob", rows * now_.players() * sizeof(float));
   XW_RETURN_IF_ERROR(engine_.Observe(kAllGames, now_));
   Append(now_, tensors, /*only_observations=*/true);
   return Decide();

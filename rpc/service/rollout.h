@@ -25,8 +25,8 @@ class Rollout {
   Rollout(const v1::RolloutRequest& call, Engine& engine, Agent& agent, ThreadPool& pool,
           bool compress_pixels, v1::Results& results);
 
-  // Shows the agent the games, and leaves them as they are.
-  absl::Status Start();
+  // Shows the agent the games, and leaves them as they are. It may use the memory of `spare`.
+  absl::Status Start(Tensors spare);
 
   // Plays the next of the call's steps.
   absl::Status Step();

@@ -4,6 +4,12 @@
 #ifndef XWORLD_RPC_TRANSPORT_CALL_H_
 #define XWORLD_RPC_TRANSPORT_CALL_H_
 
+#include <atomic>
+#include <deque>
+#include <system_error>
+#include <thread>
+#include <utility>
+
 #include "grpcpp/completion_queue.h"
 #include "grpcpp/generic/async_generic_service.h"
 
@@ -19,8 +25,9 @@ class Call {
 
   // False once the client has sent its last, or has gone.
   bool Read(grpc::ByteBuffer& request);
-  // Waits only for the reply before, so that the next is worked out while this one travels.
-  bool Write(const grpc::ByteBuffer& reply);
+  // Waits only for the reply before, so that the next is worked out while this one travels. A
+  // reply may be several messages.
+  bool Write(std::deque<grpc::ByteBuffer> reply);
   // Whether the client has cancelled the call or lost its line.
   bool Gone();
   // A call that has arrived must be finished.
@@ -38,13 +45,19 @@ class Call {
  private:
   void Note(void* tag, bool ok);
   // Waits for one operation, and says whether all have succeeded.
-  bool Await(const bool& under_way);
+  bool Await(const std::atomic<bool>& under_way);
+  void WriteNext();
 
   // An operation's tag is the flag that says that it is under way.
-  bool open_ = true;
-  bool reading_ = false;
-  bool writing_ = false;
+  std::atomic<bool> open_ = true;
+  std::atomic<bool> reading_ = false;
+  std::atomic<bool> writing_ = false;
   bool failed_ = false;
+  std::deque<grpc::ByteBuffer> unsent_;
+  // If the next request comes before a reply's last message has left, this thread takes over the
+  // queue and the members above until then.
+  std::jthread sender_;
+  std::atomic<bool> sending_ = false;
 };
 
 inline Call::~Call() {
@@ -55,11 +68,19 @@ inline Call::~Call() {
 }
 
 inline void Call::Note(void* tag, bool ok) {
-  *static_cast<bool*>(tag) = false;
+  *static_cast<std::atomic<bool>*>(tag) = false;
   failed_ |= !ok;
+  if (tag == &writing_) ok ? WriteNext() : unsent_.clear();
 }
 
-inline bool Call::Await(const bool& under_way) {
+inline void Call::WriteNext() {
+  if (unsent_.empty()) return;
+  writing_ = true;
+  stream.Write(unsent_.front(), &writing_);
+  unsent_.pop_front();
+}
+
+inline bool Call::Await(const std::atomic<bool>& under_way) {
   void* tag;
   for (bool ok; under_way && queue.Next(&tag, &ok);) Note(tag, ok);
   return !failed_;
@@ -67,8 +88,8 @@ inline bool Call::Await(const bool& under_way) {
 
 inline bool Call::Gone() {
   void* tag;
-  for (bool ok; queue.AsyncNext(&tag, &ok, gpr_time_0(GPR_CLOCK_MONOTONIC)) ==
-                grpc::CompletionQueue::GOT_EVENT;) {
+  for (bool ok; !sending_ && queue.AsyncNext(&tag, &ok, gpr_time_0(GPR_CLOCK_MONOTONIC)) ==
+                                 grpc::CompletionQueue::GOT_EVENT;) {
     Note(tag, ok);
   }
   return !open_;
@@ -77,17 +98,30 @@ inline bool Call::Gone() {
 inline bool Call::Read(grpc::ByteBuffer& request) {
   reading_ = true;
   stream.Read(&request, &reading_);
-  return Await(reading_);
+  if (!Await(reading_)) return false;
+  if (unsent_.empty()) return true;
+  sending_ = true;
+  try {
+    sender_ = std::jthread([this] {
+      Await(writing_);
+      sending_ = false;
+    });
+  } catch (const std::system_error&) {
+    sending_ = false;  // The rest then leaves before the next reply.
+  }
+  return true;
 }
 
-inline bool Call::Write(const grpc::ByteBuffer& reply) {
+inline bool Call::Write(std::deque<grpc::ByteBuffer> reply) {
+  sender_ = {};
   if (!Await(writing_)) return false;
-  writing_ = true;
-  stream.Write(reply, &writing_);
+  unsent_ = std::move(reply);
+  WriteNext();
   return true;
 }
 
 inline void Call::Finish(const grpc::Status& status) {
+  sender_ = {};
   Await(writing_);
   writing_ = true;
   stream.Finish(status, &writing_);

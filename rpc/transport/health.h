@@ -57,11 +57,11 @@ class Health {
   // Returns when the client has gone.
   void Watch(Call& call) const {
     bool told = serving_;
-    call.Write(Report(told));
+    call.Write({Report(told)});
     for (; !call.Gone(); std::this_thread::sleep_for(kWatchPeriod)) {
       if (told == serving_) continue;
       told = !told;
-      call.Write(Report(told));
+      call.Write({Report(told)});
     }
   }
 

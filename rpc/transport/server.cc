@@ -161,17 +161,21 @@ class Handlers {
       share.reset();  // The call may pause, and its client needs a stream to come back on.
       return true;
     });
+    const bool detaches = call.context.client_metadata().contains("xworld-detach");
     for (grpc::ByteBuffer request; call.Read(request);) {
       const absl::StatusOr<Reply> outcome = Pass(caller, request, unary);
       if (unary != nullptr) {
         XW_RETURN_IF_ERROR(outcome.status());
         const v1::Response& response = (*outcome)->response;
-        call.Write(
-            ToBuffer(v1::Response::GetReflection()->GetMessage(response, unary->reply), *outcome));
+        call.Write({ToBuffer(v1::Response::GetReflection()->GetMessage(response, unary->reply),
+                             *outcome)});
         break;
       }
       const Reply reply = OrRefusal(outcome);
-      if (!call.Write(ToBuffer(reply->response, reply))) break;
+      if (!call.Write(detaches ? ToDetachedBuffers(reply)
+                               : std::deque{ToBuffer(reply->response, reply)})) {
+        break;
+      }
     }
     return absl::OkStatus();
   }

@@ -5,6 +5,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <chrono>
 #include <cstdint>
@@ -15,6 +16,7 @@
 
 #include "base/socket.h"
 #include "base/status.h"
+#include "rpc/transport/detach.h"
 
 namespace xworld {
 namespace {
@@ -28,10 +30,12 @@ bool Exchange(int socket, Service::Caller& caller) try {
   if (!ReceiveAll(socket, bytes)) return false;
   const Reply reply = OrRefusal(caller.Call(bytes));
   bytes.resize(sizeof(size));
-  reply->response.AppendToString(&bytes);
+  const std::optional<Detached> detached = Detach(reply->response);
+  (detached ? detached->head : reply->response).AppendToString(&bytes);
   size = static_cast<uint32_t>(bytes.size() - sizeof(size));
   std::memcpy(bytes.data(), &size, sizeof(size));
-  return SendAll(socket, bytes);
+  const auto send = [socket](std::string_view part) { return SendAll(socket, part); };
+  return send(bytes) && (!detached || std::ranges::all_of(detached->tensors, send));
 } catch (const std::bad_alloc&) {
   return false;
 }

@@ -1,6 +1,7 @@
 // The stream without gRPC, between a private server and its owner: each Request and Response goes
-// over a unix socket after its length, as four little-endian bytes. A round trip takes a tenth of
-// the time. Only the package that ships with the program uses this, so it may change.
+// over a unix socket after its length, as four little-endian bytes, and any detached tensors follow
+// bare. A round trip takes a tenth of the time. Only the package that ships with the program uses
+// this, so it may change.
 
 #ifndef XWORLD_RPC_TRANSPORT_SHORTCUT_H_
 #define XWORLD_RPC_TRANSPORT_SHORTCUT_H_

@@ -6,9 +6,17 @@
 
 #include "google/protobuf/io/coded_stream.h"
 #include "google/protobuf/io/zero_copy_stream.h"
+#include "rpc/transport/detach.h"
 
 namespace xworld {
 namespace {
+
+using Owner = std::shared_ptr<const void>;
+
+grpc::Slice Borrow(std::string_view bytes, const Owner& owner) {
+  return {const_cast<char*>(bytes.data()), bytes.size(),
+          [](void* held) { delete static_cast<Owner*>(held); }, new Owner(owner)};
+}
 
 class SliceStream final : public google::protobuf::io::ZeroCopyOutputStream {
  public:
@@ -30,10 +38,7 @@ class SliceStream final : public google::protobuf::io::ZeroCopyOutputStream {
   bool AllowsAliasing() const override { return true; }
 
   bool WriteAliasedRaw(const void* data, int size) override {
-    using Owner = std::shared_ptr<const void>;
-    slices_.emplace_back(
-        const_cast<void*>(data), size, [](void* owner) { delete static_cast<Owner*>(owner); },
-        new Owner(owner_));
+    slices_.push_back(Borrow({static_cast<const char*>(data), static_cast<size_t>(size)}, owner_));
     count_ += size;
     return true;
   }
@@ -62,6 +67,21 @@ grpc::ByteBuffer ToBuffer(const google::protobuf::Message& message,
     message.SerializeToCodedStream(&out);
   }
   return slices.Buffer();
+}
+
+std::deque<grpc::ByteBuffer> ToDetachedBuffers(const Reply& reply) {
+  constexpr size_t kPieceBytes = 1 << 20;
+  std::optional<Detached> parts = Detach(reply->response);
+  if (!parts) return {ToBuffer(reply->response, reply)};
+  const auto detached = std::make_shared<const Detached>(*std::move(parts));
+  std::deque buffers = {ToBuffer(detached->head, detached)};
+  for (const std::string_view tensor : detached->tensors) {
+    for (size_t at = 0; at < tensor.size(); at += kPieceBytes) {
+      const grpc::Slice piece = Borrow(tensor.substr(at, kPieceBytes), reply);
+      buffers.emplace_back(&piece, 1);
+    }
+  }
+  return buffers;
 }
 
 }  // namespace xworld

@@ -14,7 +14,10 @@ SHORT = {"max_frames": 600}
 # These change only with the learner's arithmetic or recipe, and the built-ins must then be remade.
 GOLDEN = {
     "default": ({}, "ff051cb77e60cb30"),
-    "race": ({"config": [SHORT, {"action": "continuous"}], "opponents": ["self", "scripted"]}, "96411efedd694b76"),
+    "race": (
+        {"config": [SHORT, {"action": "continuous"}], "opponents": ["self", "scripted"]},
+        "96411efedd694b76",
+    ),
 }
 
 

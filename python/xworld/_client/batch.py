@@ -4,7 +4,7 @@ import functools
 import operator
 import os
 import sys
-from collections.abc import Callable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeAlias, TypeVar
 
@@ -24,7 +24,7 @@ from xworld._client.shared import Columns
 from xworld._endpoint import PathLike, ServerOptions
 from xworld._errors import RequestError, XWorldError, warn
 
-States: TypeAlias = Mapping[int, pb.GameState] | Sequence[pb.GameState]
+States: TypeAlias = Mapping[int, pb.GameState | bytes] | Sequence[pb.GameState | bytes]
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
 
@@ -193,9 +193,10 @@ class Batch:
         raise RequestError(f"actions must have shape {shape}, not {array.shape}")
 
     @_alone
-    def get_state(self, games: GamesLike) -> list[pb.GameState]:
-        request = pb.Request(get_state=pb.GetStateRequest(games=select(games, self.size)))
-        return list(self._call(request).response.states.states)
+    def get_state(self, games: GamesLike, packed: bool = False) -> list[Any]:
+        get = pb.GetStateRequest(games=select(games, self.size), packed=True)
+        states = self._call(pb.Request(get_state=get)).response.states.packed_states
+        return list(states if packed else map(pb.GameState.FromString, states))
 
     @_alone
     def set_state(self, states: States, keep_reward: bool = True) -> Columns:
@@ -210,11 +211,14 @@ class Batch:
         games = None
         if isinstance(states, Mapping):
             games, states = select(list(states), self.size), list(states.values())
-        listed = plain(states, "states")
-        if not isinstance(listed, list) or not all(isinstance(s, pb.GameState) for s in listed):
+        listed = list(states) if isinstance(states, Iterable) else [None]
+        if not all(isinstance(state, pb.GameState | bytes) for state in listed):
             raise RequestError("states must be {game: GameState}, or a GameState for every game")
-        stage = pb.SetStateRequest(games=games, states=listed, bring_reward=not keep_reward)
-        self._call(pb.Request(set_state=stage))
+        request = pb.Request(set_state={"games": games, "bring_reward": not keep_reward})
+        request.set_state.packed_states.extend(
+            [each if isinstance(each, bytes) else each.SerializeToString() for each in listed]
+        )
+        self._call(request)
         self.started = True
 
     @_alone

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from xworld import _messages as pb
 from xworld._client import files
-from xworld._client.wire import Reply, fields
+from xworld._client.wire import Reply
 from xworld._endpoint import PathLike
 from xworld._errors import RequestError
 
@@ -54,6 +54,10 @@ def with_stacks(file: bytes, stacks: bytes) -> bytes:
 
 def stacks_in(path: PathLike) -> bytes:
     """Takes a file that a server has accepted. The result is empty if that has no stacks."""
-    payload = memoryview(files.read(path, MAX_MEBIBYTES))[files.HEADER_BYTES :]
-    number, _, value = next(fields(payload))
-    return bytes(value) if number == pb.Checkpoint.FRAME_STACKS_FIELD_NUMBER else b""
+    payload = files.read(path, MAX_MEBIBYTES)[files.HEADER_BYTES :]
+    if payload[0] >> 3 != pb.Checkpoint.FRAME_STACKS_FIELD_NUMBER:
+        return b""
+    # Its length follows in groups of seven bits, each but the last with the eighth set.
+    start = next(at for at in range(1, len(payload)) if payload[at] < 128) + 1
+    size = sum((byte & 127) << 7 * i for i, byte in enumerate(payload[1:start]))
+    return payload[start : start + size]

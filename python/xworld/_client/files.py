@@ -14,6 +14,9 @@ from typing import BinaryIO
 from xworld._endpoint import PathLike
 from xworld._errors import RequestError
 
+if sys.platform != "win32":
+    import fcntl
+
 HEADER_BYTES = 32
 _PARTIAL = re.compile(r"\.[0-9a-f]+\.partial")
 
@@ -60,15 +63,16 @@ def writing(path: PathLike, sync: bool, replace: bool = True) -> Iterator[Binary
     if sync:
         sweep(os.path.dirname(path) or ".")
     try:
-        with _partial_file(os.path.dirname(path)) as partial:
-            with open(partial, "r+b") as file:
-                yield file
-                if sync:
-                    file.flush()
-                    os.fsync(file.fileno())
+        with _partial_file(os.path.dirname(path)) as file:
+            yield file
+            file.flush()
+            if sync:
+                os.fsync(file.fileno())
             if not replace:
                 open(path, "x").close()  # If two write at once, only one gets past this.
-            os.replace(partial, path)
+            if sys.platform == "win32":
+                file.close()  # An open file cannot be renamed there.
+            os.replace(file.name, path)
     except OSError as error:
         raise OSError(error.errno, error.strerror, path) from None
 
@@ -88,33 +92,40 @@ def lock(path: PathLike, flags: int = os.O_RDONLY) -> Iterator[bool]:
     if sys.platform == "win32":
         yield False
         return
-    import fcntl
-
     with contextlib.ExitStack() as stack:
         descriptor = os.open(path, flags | os.O_NONBLOCK)
         stack.callback(os.close, descriptor)
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            held = True
-        except BlockingIOError:
-            raise
-        except OSError:
-            held = False
-        if held:  # A forked child would otherwise keep it.
+        if held := _try_locking(descriptor):  # A forked child would otherwise keep it.
             stack.callback(fcntl.flock, descriptor, fcntl.LOCK_UN)
         yield held
 
 
+def _try_locking(descriptor: int) -> bool:
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        raise
+    except OSError:
+        return False
+    return True
+
+
 @contextlib.contextmanager
-def _partial_file(folder: str) -> Iterator[Path]:
+def _partial_file(folder: str) -> Iterator[BinaryIO]:
     """A new file, whose lock tells a sweep that its writer lives. See base/file.h."""
-    with contextlib.ExitStack() as stack:
-        while True:
-            partial = Path(folder, f".{secrets.token_hex(8)}.partial")
-            partial.touch(exist_ok=False)
-            stack.callback(partial.unlink, missing_ok=True)
-            with contextlib.suppress(BlockingIOError, FileNotFoundError):  # A sweep came first.
-                stack.enter_context(lock(partial, os.O_WRONLY))
-                partial.stat()
-                break
-        yield partial
+    while True:
+        partial = os.path.join(folder, f".{secrets.token_hex(8)}.partial")
+        try:
+            with open(partial, "xb") as file:
+                try:
+                    if sys.platform != "win32":
+                        _try_locking(file.fileno())
+                    os.stat(partial)
+                except (BlockingIOError, FileNotFoundError):
+                    continue  # A sweep came first.
+                yield file
+                return
+        except BaseException:
+            with contextlib.suppress(FileNotFoundError):
+                os.unlink(partial)
+            raise

@@ -12,7 +12,7 @@ from xworld._client.recording import Inbox
 from xworld._client.shared import Columns
 from xworld._client.streams import LineError, Shortcut
 from xworld._client.tensors import Decoder
-from xworld._client.wire import Reply, parse_reply
+from xworld._client.wire import Reply
 from xworld._errors import RequestError, ServerError, XWorldError, warn
 
 Played: TypeAlias = tuple[Columns, Columns, list[pb.EpisodeRecord] | None]
@@ -132,7 +132,7 @@ class Session:
         with contextlib.closing(Shortcut(self.connection.server.shortcut)) as line:
             try:
                 line.send(request.SerializeToString())
-                reply = parse_reply(line.receive())
+                reply = line.receive()
                 cause = reply.response.refusal.message
             except LineError:
                 cause = "it has been closed"

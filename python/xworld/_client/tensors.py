@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import zstandard
+from numpy.typing import NDArray
 
 from xworld import _messages as pb
 from xworld._client.shared import OBSERVATION_KEYS, Columns, SharedBuffers
@@ -50,7 +51,7 @@ class Decoder:
         )
 
     def _decode(
-        self, tensors: Iterable[pb.Tensor], large: Mapping[str, memoryview], rows: int
+        self, tensors: Iterable[pb.Tensor], large: Mapping[str, NDArray[np.uint8]], rows: int
     ) -> Columns:
         columns = {}
         for tensor in tensors:
@@ -59,13 +60,13 @@ class Decoder:
             if tensor.compression:
                 columns[name] = _decompress(large.get(name, tensor.data), dtype, (rows, *shape))
             elif name in large:
-                columns[name] = np.ndarray((rows, *shape), dtype, large[name]).copy()
+                columns[name] = np.ndarray((rows, *shape), dtype, large[name])
             else:  # This is the quicker way to copy a little.
                 columns[name] = np.ndarray((rows, *shape), dtype, bytearray(tensor.data))
         return columns
 
 
-def _decompress(data: bytes | memoryview, dtype: np.dtype[Any], shape: tuple[int, ...]) -> Any:
+def _decompress(data: Any, dtype: np.dtype[Any], shape: tuple[int, ...]) -> Any:
     array = np.empty(math.prod(shape), dtype)
     reader = zstandard.ZstdDecompressor().stream_reader(data, read_across_frames=True)
     rest = array.view(np.uint8).data

@@ -1,64 +1,49 @@
-"""Parses a response, but leaves its large tensors where they are.
+"""A response, with the large tensors that follow it. See `Results.detached_bytes`."""
 
-Protobuf would copy a tensor's bytes twice before NumPy saw them.
-"""
-
-from collections.abc import Iterator
+import weakref
+from collections.abc import Callable
 from typing import NamedTuple
 
-from xworld import _messages as pb
+import numpy as np
+from numpy.typing import NDArray
 
-_LARGE = 1 << 15
-_VARINT, _DELIMITED = 0, 2
-_FIXED_SIZES = {1: 8, 5: 4}
+from xworld import _messages as pb
 
 
 class Reply(NamedTuple):
     response: pb.Response
     # For some of the results' tensors, by name: the data, which the response then lacks.
-    large: dict[str, memoryview]
+    large: dict[str, NDArray[np.uint8]]
 
 
-def parse_reply(data: bytes) -> Reply:
-    if len(data) < _LARGE or data[0] != pb.Response.RESULTS_FIELD_NUMBER << 3 | _DELIMITED:
-        return Reply(pb.Response.FromString(data), {})
-    response, large = pb.Response(), {}
-    _, _, body = next(fields(memoryview(data)))
-    small = []
-    for number, field, value in fields(body):
-        if number != pb.Results.TENSORS_FIELD_NUMBER or len(value) < _LARGE:
-            small.append(field)
-            continue
-        tensor = response.results.tensors.add()
-        for inner_number, inner_field, inner_value in fields(value):
-            if inner_number == pb.Tensor.DATA_FIELD_NUMBER:
-                value = inner_value
-            else:
-                tensor.MergeFromString(bytes(inner_field))
-        large[tensor.name] = value
-    response.results.MergeFromString(b"".join(small))
-    return Reply(response, large)
+class ReplyReader:
+    """It fills the memory of arrays that the caller has dropped, since new pages are slow."""
+
+    def __init__(self) -> None:
+        self._spare: dict[str, NDArray[np.uint8]] = {}
+
+    def read(self, head: bytes, read_into: Callable[[memoryview], int]) -> Reply:
+        """`read_into` writes the stream's next bytes to the start of a buffer, and counts them."""
+        response, large = pb.Response.FromString(head), {}
+        if sizes := response.results.detached_bytes:
+            for tensor, size in zip(response.results.tensors, sizes, strict=True):
+                if size:
+                    large[tensor.name] = self._lend(tensor.name, size)
+                    rest = large[tensor.name].data
+                    while rest:
+                        rest = rest[read_into(rest) :]
+        return Reply(response, large)
+
+    def _lend(self, name: str, size: int) -> NDArray[np.uint8]:
+        memory = self._spare.pop(name, None)
+        if memory is None or len(memory) != size:
+            memory = np.empty(size, np.uint8)
+        # Whatever is made from this array without copying holds a reference to it.
+        lent = np.frombuffer(memory.data, np.uint8)
+        weakref.finalize(lent, _take_back, weakref.ref(self), name, memory).atexit = False
+        return lent
 
 
-def fields(data: memoryview) -> Iterator[tuple[int, memoryview, memoryview]]:
-    """Each field's number, all its bytes, and those of its value."""
-    end = 0
-    while (begin := end) < len(data):
-        tag, start = _varint(data, begin)
-        if tag & 7 == _DELIMITED:
-            size, start = _varint(data, start)
-            end = start + size
-        elif tag & 7 == _VARINT:
-            _, end = _varint(data, start)
-        else:
-            end = start + _FIXED_SIZES[tag & 7]
-        yield tag >> 3, data[begin:end], data[start:end]
-
-
-def _varint(data: memoryview, at: int) -> tuple[int, int]:
-    value = shift = 0
-    while (byte := data[at]) >= 128:
-        value |= (byte - 128) << shift
-        shift += 7
-        at += 1
-    return value | byte << shift, at + 1
+def _take_back(reader: "weakref.ref[ReplyReader]", name: str, memory: NDArray[np.uint8]) -> None:
+    if alive := reader():
+        alive._spare[name] = memory

@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 import gymnasium
 import numpy as np
@@ -204,9 +204,18 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         same_step = self.batch_spec.autoreset == pb.SAME_STEP
         return make_rollout(results, finals, episodes, self._info.keys, same_step)
 
-    def get_state(self, games: GamesLike = None) -> list[pb.GameState]:
-        """Exact snapshots of `games` (indices or a mask), or of all."""
-        return self._batch.get_state(games)
+    @overload
+    def get_state(
+        self, games: GamesLike = None, *, packed: Literal[False] = False
+    ) -> list[pb.GameState]: ...
+    @overload
+    def get_state(self, games: GamesLike = None, *, packed: Literal[True]) -> list[bytes]: ...
+    def get_state(self, games: GamesLike = None, *, packed: bool = False) -> list[Any]:
+        """Exact snapshots of `games` (indices or a mask), or of all.
+
+        With `packed`, each is a serialised `GameState`. `set_state` takes those too, and sooner.
+        """
+        return self._batch.get_state(games, packed)
 
     def set_state(self, states: States, *, keep_reward: bool = True) -> Any:
         """Puts states in the given slots, or one in each. Returns all games' observations.
