@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/status.h"
+#include "env/simd/swap_games.h"
 
 namespace xworld {
 namespace {
@@ -20,8 +21,7 @@ GameBlocks::GameBlocks(int games, int players)
     : places_(games),
       slots_(games),
       rows_(games),
-      chosen_((games + kBlockGames - 1) / kBlockGames),
-      played_(chosen_.size()) {
+      chosen_((games + kBlockGames - 1) / kBlockGames) {
   blocks_.reserve(chosen_.size());
   while (blocks_.size() < chosen_.size()) blocks_.emplace_back(players);
   std::iota(places_.begin(), places_.end(), 0);
@@ -71,56 +71,70 @@ void GameBlocks::ListVisited() {
   }
 }
 
-void GameBlocks::Swap(int32_t place, int32_t other) {
-  blocks_[place / kBlockGames].Swap(place % kBlockGames, blocks_[other / kBlockGames],
-                                    other % kBlockGames);
-  std::swap(slots_[place], slots_[other]);
-  std::swap(rows_[place], rows_[other]);
-  places_[slots_[place]] = place;
-  places_[slots_[other]] = other;
+void GameBlocks::Swap(int32_t block, LaneSet lanes, int32_t other, LaneSet others_lanes) {
+  SwapGames(blocks_[block], lanes, blocks_[other], others_lanes);
+  ForEach(lanes, [&](int lane) {
+    const int32_t place = kBlockGames * block + lane;
+    const int32_t partner = kBlockGames * other + std::countr_zero(others_lanes);
+    others_lanes &= others_lanes - 1;
+    std::swap(slots_[place], slots_[partner]);
+    std::swap(rows_[place], rows_[partner]);
+    places_[slots_[place]] = place;
+    places_[slots_[partner]] = partner;
+  });
 }
 
-// Empties the blocks with the fewest chosen games into those with the most.
+// Empties each of the parts with the fewest chosen games into the fullest one that has room for all
+// of them.
 void GameBlocks::Pack(int32_t first_block, int32_t end_block) {
-  std::array<int32_t, kGroupBlocks> room;
-  const std::span order(room.data(), end_block - first_block);
-  std::iota(order.begin(), order.end(), first_block);
-  std::ranges::sort(order, {}, [&](int32_t block) { return std::popcount(chosen_[block]); });
-  for (auto from = order.begin(), to = order.end() - 1; from < to;) {
-    const LaneSet free = Occupied(*to) & ~chosen_[*to];
-    if (free == 0) {
-      --to;
-    } else if (chosen_[*from] == 0) {
-      ++from;
-    } else {
-      const int lane = std::countr_zero(chosen_[*from]);
-      const int hole = std::countr_zero(free);
-      Swap(kBlockGames * *from + lane, kBlockGames * *to + hole);
-      chosen_[*from] ^= 1U << lane;
-      chosen_[*to] ^= 1U << hole;
+  struct Part {
+    int count;
+    int32_t block;
+    LaneSet lanes;
+  };
+  std::array<Part, size_t{kGroupBlocks} * kBlockGames> parts;
+  auto end = parts.begin();
+  const int width = PartLanes();
+  for (int32_t block = first_block; block < end_block; ++block) {
+    for (int at = 0; at < kBlockGames; at += width) {
+      const LaneSet lanes = ((1U << width) - 1) << at & Occupied(block);
+      const int count = std::popcount(chosen_[block] & lanes);
+      if (count > 0) *end++ = {count, block, lanes};
     }
+  }
+  std::ranges::sort(parts.begin(), end, {}, &Part::count);
+  for (auto from = parts.begin(); end - from > 1;) {
+    const Part& to = *(end - 1);
+    LaneSet holes = to.lanes & ~chosen_[to.block];
+    if (std::popcount(holes) < from->count) {
+      --end;
+      continue;
+    }
+    while (std::popcount(holes) > from->count) holes &= holes - 1;
+    const LaneSet moving = chosen_[from->block] & from->lanes;
+    Swap(from->block, moving, to.block, holes);
+    chosen_[from->block] ^= moving;
+    chosen_[to.block] ^= holes;
+    ++from;
   }
 }
 
 void GameBlocks::Sort(int32_t first_block, int32_t end_block) {
   const int32_t end = std::min(kBlockGames * end_block, static_cast<int32_t>(slots_.size()));
-  for (int32_t place = kBlockGames * first_block; place < end; ++place) {
-    if (slots_[place] != place) Swap(place, places_[place]);
+  for (int32_t slot = kBlockGames * first_block; slot < end; ++slot) {
+    if (places_[slot] == slot) continue;
+    Swap(slot / kBlockGames, 1U << slot % kBlockGames, BlockOf(slot), 1U << LaneOf(slot));
   }
 }
 
 void GameBlocks::Gather(ThreadPool& pool) {
   const bool after_all = std::exchange(all_played_, all_chosen_);
-  if (all_chosen_ && in_order_) return;
-  const auto played_too = [](LaneSet chosen, LaneSet played) { return (chosen & ~played) == 0; };
-  if (all_chosen_ || (!after_all && std::ranges::equal(chosen_, played_, played_too))) {
-    in_order_ = false;
-    pool.For(static_cast<int>(blocks_.size()), kGroupBlocks,
-             [&](int begin, int end) { all_chosen_ ? Sort(begin, end) : Pack(begin, end); });
-    in_order_ = all_chosen_;
-    ListVisited();
-  }
-  played_ = chosen_;
+  if (all_chosen_ ? in_order_ : after_all) return;
+  in_order_ = false;
+  pool.For(static_cast<int>(blocks_.size()), kGroupBlocks,
+           [&](int begin, int end) { all_chosen_ ? Sort(begin, end) : Pack(begin, end); });
+  in_order_ = all_chosen_;
+  ListVisited();
 }
 
 }  // namespace xworld

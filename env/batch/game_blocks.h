@@ -1,5 +1,5 @@
 // A batch's games in their blocks. A block costs nearly the same however few of its games play, so
-// games that keep playing without the others are moved together.
+// games that play without the others are moved together.
 
 #ifndef XWORLD_ENV_BATCH_GAME_BLOCKS_H_
 #define XWORLD_ENV_BATCH_GAME_BLOCKS_H_
@@ -45,9 +45,8 @@ class GameBlocks {
   // For the calls below. Refuses a slot that does not exist, or is listed twice.
   absl::Status Choose(Games games);
 
-  // Before the chosen games play. To move one costs about half as much as to play a block, so they
-  // move into few blocks only if all of them also played last time. If all the batch's games are
-  // chosen, they go back into their order.
+  // Before the chosen games play, moves them into few blocks. If all the batch's games are chosen,
+  // they go back into their order, which is slower. So nothing moves right after such a step.
   void Gather(ThreadPool& pool);
 
   // Calls body(selection) on the pool, for each block that has a chosen game.
@@ -68,7 +67,7 @@ class GameBlocks {
   LaneSet Occupied(int32_t block) const;
   BlockSelection MakeSelection(int32_t block, int32_t upcoming, LaneSet chosen);
   void ListVisited();
-  void Swap(int32_t place, int32_t other);
+  void Swap(int32_t block, LaneSet lanes, int32_t other, LaneSet others_lanes);
   void Pack(int32_t first_block, int32_t end_block);
   void Sort(int32_t first_block, int32_t end_block);
 
@@ -76,8 +75,7 @@ class GameBlocks {
   std::vector<int32_t> places_;  // By slot: kBlockGames * block + lane.
   std::vector<int32_t> slots_;   // By place,
   std::vector<int32_t> rows_;    // as is this, unless all are chosen.
-  std::vector<LaneSet> chosen_;  // By block,
-  std::vector<LaneSet> played_;  // as are those of the last Gather(), unless that was of all.
+  std::vector<LaneSet> chosen_;  // By block.
   std::vector<int32_t> visited_;
   bool all_chosen_ = false;
   bool all_played_ = true;

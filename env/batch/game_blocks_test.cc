@@ -15,6 +15,7 @@
 #include "env/rules/hash.h"
 #include "env/rules/random.h"
 #include "env/rules/reference.h"
+#include "env/simd/swap_games.h"
 #include "gtest/gtest.h"
 
 namespace xworld {
@@ -31,26 +32,24 @@ std::vector<int32_t> Draw(std::mt19937& dice, int count) {
   return slots;
 }
 
-TEST(GameBlocksTest, ScatteredGamesThatPlayAgainAreGatheredIntoFewBlocks) {
+TEST(GameBlocksTest, ScatteredGamesAreGatheredIntoFewVectors) {
   std::mt19937 dice(0);  // NOLINT(bugprone-random-generator-seed): tests repeat.
   ThreadPool pool(1);
   GameBlocks blocks(kGames, 1);
-  const auto count_blocks = [&] {
+  const auto lanes_played = [&] {
+    const std::vector<int32_t> slots = Draw(dice, 321);
+    EXPECT_THAT(blocks.Choose(slots), IsOk());
+    blocks.Gather(pool);
     int count = 0;
-    blocks.ForEachSelection(pool, [&](const BlockSelection& /*selection*/) { ++count; });
+    blocks.ForEachSelection(pool, [&](const BlockSelection& selection) {
+      for (int at = 0, width = PartLanes(); at < kBlockGames; at += width) {
+        if ((selection.chosen >> at) % (1U << width) != 0) count += width;
+      }
+    });
     return count;
   };
-  std::vector<int32_t> slots;
-  for (int step = 0; step < 2; ++step) {
-    slots = Draw(dice, 321);
-    ASSERT_THAT(blocks.Choose(slots), IsOk());
-    blocks.Gather(pool);
-    EXPECT_GT(count_blocks(), 100);
-  }
-  slots.pop_back();
-  ASSERT_THAT(blocks.Choose(slots), IsOk());
-  blocks.Gather(pool);
-  EXPECT_LE(count_blocks(), 25);
+  EXPECT_GT(lanes_played(), 3 * 300);  // This one follows a step of all games.
+  EXPECT_LT(lanes_played(), 450);
 }
 
 TEST(GameBlocksTest, AnySubsetsPlayAsEachGameWouldAlone) {

@@ -21,7 +21,7 @@ static_assert(kScorePerWeather % kScorePerIntervalStep == 0);
   visit(a.velocity.z[i], b.velocity.z[j]);
 }
 
-// Visits each field of two games, but for their meteors.
+// Visits each field of two games, but for their cars and meteors.
 [[gnu::always_inline]] inline void Pair(auto& a, auto& b, int players, const auto& visit) {
   visit(a.settings, b.settings);
   visit(a.seed, b.seed);
@@ -44,6 +44,9 @@ static_assert(kScorePerWeather % kScorePerIntervalStep == 0);
   }
   visit(a.splashes, b.splashes);
   visit(a.road, b.road);
+}
+
+[[gnu::always_inline]] inline void PairCars(auto& a, auto& b, const auto& visit) {
   for (int i = 0; i < kMaxCars; ++i) {
     PairMotion(a.cars, i, b.cars, i, visit);
     visit(a.cars.heading[i], b.cars.heading[i]);
@@ -77,6 +80,7 @@ Game Block::Get(int lane) const {
   const Lane from = const_cast<Block&>(*this)[lane];
   Game game;
   Pair(game, from, players, kAssign);
+  PairCars(game, from, kAssign);
   game.meteors = {};
   int kept = 0;
   for (int m = 0; m < from.meteor_count; ++m) {
@@ -94,17 +98,15 @@ void Block::Put(int lane, const Game& game) {
     PairMotion(to.meteors, m, game.meteors, m, kAssign);
   }
   Pair(to, game, players, kAssign);
+  PairCars(to, game, kAssign);
   gaps[lane] = 0;
   Refresh(lane);
 }
 
-void Block::Swap(int lane, Block& other, int others_lane) {
+void Block::SwapAllButBodies(int lane, Block& other, int others_lane) {
   const auto exchange = [](auto& a, auto& b) { std::swap(a, b); };
   Lane mine = (*this)[lane];
   Lane theirs = other[others_lane];
-  for (int m = 0, count = std::max(mine.meteor_count, theirs.meteor_count); m < count; ++m) {
-    PairMotion(mine.meteors, m, theirs.meteors, m, exchange);
-  }
   Pair(mine, theirs, players, exchange);
   std::swap(gaps[lane], other.gaps[others_lane]);
   Refresh(lane);

@@ -113,7 +113,8 @@ struct alignas(kCacheLine) Block {
 
   Game Get(int lane) const;
   void Put(int lane, const Game& game);
-  void Swap(int lane, Block& other, int others_lane);
+  // SwapGames() of swap_games.h uses this, and moves the cars and the meteors itself.
+  void SwapAllButBodies(int lane, Block& other, int others_lane);
 
   // Starts to bring it into the cache. Playing does that by itself for the next block.
   void Fetch() const;

@@ -9,9 +9,18 @@
 #include "hwy/targets.h"
 
 namespace xworld {
+namespace {
+
+// Highway forgets the limit on its targets whenever it is asked for them, so it is asked once.
+const std::vector<Kernels>& Targets() {
+  static const auto& targets = *new std::vector(SimdKernels());
+  return targets;
+}
+
+}  // namespace
 
 absl::StatusOr<Kernels> ChosenKernels() {
-  const std::vector<Kernels> targets = SimdKernels();
+  const std::vector<Kernels>& targets = Targets();
   const char* wanted = std::getenv("XWORLD_SIMD");
   if (wanted == nullptr || *wanted == '\0') return targets.front();
   std::string names;
@@ -22,13 +31,9 @@ absl::StatusOr<Kernels> ChosenKernels() {
   return Invalid("XWORLD_SIMD is '", wanted, "', but this machine's targets are ", names);
 }
 
-const std::string& FastestSimdTarget() {
-  static const auto* const kName = new std::string(SimdKernels().front().name);
-  return *kName;
-}
+std::string_view FastestSimdTarget() { return Targets().front().name; }
 
 void LimitSimdTargets() {
-  FastestSimdTarget();  // It could not be found afterwards.
   const absl::StatusOr<Kernels> chosen = ChosenKernels();
   if (!chosen.ok()) return;  // Whatever plays a game will say so.
   for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {

@@ -3,7 +3,7 @@
 #ifndef XWORLD_ENV_SIMD_DISPATCH_H_
 #define XWORLD_ENV_SIMD_DISPATCH_H_
 
-#include <string>
+#include <string_view>
 
 #include "absl/status/statusor.h"
 #include "env/simd/kernels.h"
@@ -14,9 +14,9 @@ namespace xworld {
 absl::StatusOr<Kernels> ChosenKernels();
 
 // Names this machine's best target, whatever XWORLD_SIMD says.
-const std::string& FastestSimdTarget();
+std::string_view FastestSimdTarget();
 
-// Makes the networks' kernels use no better target than XWORLD_SIMD names.
+// Makes all other kernels use no better target than XWORLD_SIMD names.
 void LimitSimdTargets();
 
 }  // namespace xworld

@@ -306,8 +306,8 @@ HWY_INLINE void MapThreats(const Bodies& bodies, ptrdiff_t game, float* out) {
 }
 
 template <int kVersion>
-HWY_NOINLINE void ObserveBlock(const Block& block, auto players, int player, LaneSet lanes,
-                               const Row<float*>& rows) {
+[[gnu::flatten]] HWY_NOINLINE void ObserveBlock(const Block& block, auto players, int player,
+                                                LaneSet lanes, const Row<float*>& rows) {
   if (players == 1) player = kPlayer;  // So that the compiler knows.
   alignas(kCacheLine) float unwanted[obs::kSize];
   for (Part in = {0, players}; in.at < kBlockGames; in.at += kLanes) {

@@ -17,6 +17,7 @@
 #include "env/rules/random.h"
 #include "env/rules/reference.h"
 #include "env/simd/rules_testing.h"
+#include "env/simd/swap_games.h"
 #include "google/protobuf/text_format.h"
 
 namespace xworld {
@@ -165,7 +166,7 @@ class EquivalenceTest : public testing::TestWithParam<Kernels> {
       for (int i = 0; i < count; ++i) block.Put(i, games[i] = make(dice, players));
       for (int step = 0; step < steps && !HasFailure(); ++step) {
         if (const int a = dice.Below(count), b = dice.Below(8 * count); b < count) {
-          block.Swap(a, block, b);
+          if (a != b) SwapGames(block, 1U << a, block, 1U << b);
           std::swap(games[a], games[b]);
         }
         Step(dice, block, games);

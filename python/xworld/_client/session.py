@@ -82,7 +82,8 @@ class Session:
     def step(self, actions: bytes, games: list[int] | None, peek: bool = False) -> Played:
         request = self._step_request(actions)
         if games is not None:
-            request.step.games.CopyFrom(pb.Games(indices=games))
+            request.step.games.SetInParent()
+            request.step.games.indices.extend(games)
         reply = self._play(request, (actions, games))
         return self._played(reply, self._size if games is None else len(games), peek)
 

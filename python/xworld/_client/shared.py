@@ -98,12 +98,14 @@ class SharedBuffers:
     def take(self, number: int, rows: int) -> Columns:
         views = self._views[number]
         if rows < self._size:
-            return {name: view[:rows].copy() for name, view in views.items()}
-        if number not in self._loans:
+            views = {name: view[:rows] for name, view in views.items()}
+        if number not in self._loans or 4 * rows < self._size:
             return {name: view.copy() for name, view in views.items()}
         columns = {
-            name: self._view(*place) if name in self._lendable else views[name].copy()
-            for name, *place in self._places[number]
+            name: self._view((rows, *shape[1:]), *place)
+            if name in self._lendable
+            else views[name].copy()
+            for name, shape, *place in self._places[number]
         }
         # Whatever is made from such an array without copying holds a reference to it.
         self._loans[number] = [weakref.ref(columns[name]) for name in self._lendable]
