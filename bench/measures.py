@@ -9,12 +9,14 @@ import subprocess
 import sys
 import tempfile
 import time
+import unittest.mock
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache, partial
 from pathlib import Path
 
 import clients
+import features
 import gymnasium
 import line
 import numpy as np
@@ -79,6 +81,12 @@ def peer(environment: str, name: str, frames_per_step: int = 1) -> Figures:
     return {"frames": steps * frames_per_step, "steps": steps}
 
 
+def feature(name: str) -> Callable[[], Figures]:
+    return partial(on_one_core()(features.speed), name)
+
+
+held_to_avx2 = unittest.mock.patch.dict(os.environ, XWORLD_SIMD="AVX2")
+
 # What is also measured in an earlier commit. Rows that a ratio joins are close together.
 SHARED: dict[str, Callable[[], Figures]] = {
     "Engine": partial(bench_on_one_core, "engine"),
@@ -88,12 +96,19 @@ SHARED: dict[str, Callable[[], Figures]] = {
     "Engine, pixels by `cpu`": partial(bench_pixels, "cpu"),
     "Python": on_one_core()(clients.private),
     "Python, a random half of the games": on_one_core()(clients.random_halves),
+    "Python, a random half, held to AVX2": on_one_core()(held_to_avx2(clients.random_halves)),
+    "Python, rollouts of `throttle`": feature("rollout of throttle"),
+    "Python, rollouts of a ReLU network": feature("rollout of ReLU"),
+    "Python, rollouts of a tanh network": feature("rollout of tanh"),
+    "Python, `set_state`": feature("set_state"),
+    "Python, `get_state` and `set_state`": feature("get_state and set_state"),
     "Python, a masked reset of 16 of 65,536": on_one_core()(clients.masked_reset),
     "Python, one game": on_one_core()(clients.one_game),
     "Python over TCP": clients.over_tcp,
     "Python over TCP, two envs overlapped": clients.overlapped,
     "Python over TCP, one game": on_one_core()(clients.one_game_over_tcp),
     "Python, pixels": partial(on_one_core()(clients.private), PIXELS, frames=64),
+    "Python over TCP, pixels": partial(clients.over_tcp, PIXELS),
     "`xworld eval` of `scripted`": partial(line.time_eval, "--agent=scripted", "--episodes=1024"),
     "`xworld eval` of `planner`": partial(line.time_eval, "--agent=planner", "--episodes=16"),
     "`xworld eval`": line.time_eval,
@@ -112,8 +127,10 @@ MEASURES: dict[str, Callable[[], Figures]] = {
     "Engine, pixels by `gl`": partial(bench_pixels, "gl"),
     "C++ over TCP": partial(bench, "grpc"),
     "Python, recording": on_one_core()(clients.recording),
-    "Python over TCP, pixels": partial(clients.over_tcp, PIXELS),
     "Python over TCP, pixels, compressed": partial(clients.over_tcp, PIXELS, compress=True),
+    "Python, `get_state` and `set_state`, packed": feature("the same, packed"),
+    "Client's memory in a rollout": partial(features.rollouts_memory, tcp=False),
+    "Client's memory in a rollout over TCP": partial(features.rollouts_memory, tcp=True),
     "Server's memory": clients.memory,
     "`xworld eval`, far": line.eval_across_the_line,
     "Steps, far": line.steps_across_the_line,
@@ -131,7 +148,8 @@ MEASURES: dict[str, Callable[[], Figures]] = {
 
 def is_long(name: str) -> bool:
     """Whether it takes long enough to even out the machine's load, or does not depend on that."""
-    return any(word in name for word in ("eval", "PPO", "far", "Rollouts", "recording", "memory"))
+    words = ("eval", "ppo", "far", "rollouts", "state`", "recording", "memory")
+    return any(word in name.lower() for word in words)
 
 
 if __name__ == "__main__":

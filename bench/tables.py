@@ -28,6 +28,7 @@ OWN = [
     ("steps", "Engine, eight players", "Engine"),
     ("steps", "Engine, eight players, observation version 1", "Engine, eight players"),
     ("steps", "Python", "Engine"),
+    ("steps", "Python, rollouts of `throttle`", "Python"),
     ("seconds", "`xworld eval`, far", "`xworld eval`"),
     ("steps", "Rollouts, far", "Steps, far"),
     ("steps", "Rollouts, overlapped, far", "Rollouts, overlapped"),

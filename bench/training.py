@@ -10,16 +10,14 @@ import subprocess
 import sys
 import tempfile
 import time
-import unittest.mock
 from collections.abc import Callable, Mapping
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import clients
 import line
 from clients import XWORLD
-from measures import bench_config, on_one_core
+from measures import bench_config, held_to_avx2, on_one_core
 
 import xworld
 
@@ -84,16 +82,14 @@ def show(speeds: Mapping[str, float], *ratios: tuple[str, str, float]) -> None:
 
 def main() -> None:
     sb3 = os.fspath(XWORLD.parent / "python/examples/sb3_ppo.py")
-    alone = {
+    alone: dict[str, Callable[[], float]] = {
         "train": partial(per_processor_second, STEPS, str(XWORLD), "train"),
         "the engine": engine_alone,
         "Stable-Baselines3": partial(per_processor_second, SB3_STEPS, sys.executable, sb3),
     }
     show(best_of_turns(alone), ("train", "the engine", 0.55), ("train", "Stable-Baselines3", 2))
-    if "AVX2" in Path("/proc/cpuinfo").read_text().upper():
-        with unittest.mock.patch.dict(os.environ, XWORLD_SIMD="AVX2"):
-            held = {"train with AVX2": alone["train"], "the engine": engine_alone}
-            show(best_of_turns(held), ("train with AVX2", "the engine", 0.55))
+    held = {"train with AVX2": alone["train"], "the engine": engine_alone}
+    show(held_to_avx2(best_of_turns)(held), ("train with AVX2", "the engine", 0.55))
     threads = {
         "one thread": partial(per_second, threads=1),
         "two threads": partial(per_second, threads=2),
@@ -105,7 +101,7 @@ def main() -> None:
     with clients.tcp_server() as (near, _), line.long_line(near) as far:
         lines = {"near": partial(stored_per_second, near), "far": partial(stored_per_second, far)}
         show(best_of_turns(lines), ("far", "near", 0.95))
-    steps = {
+    steps: dict[str, Callable[[], float]] = {
         "the state": stepping,
         "terms": partial(stepping, {"cost": {"near": 1}, "reward": {"air": -1}}, "terms", "cost"),
         "objects": partial(stepping, {"observation": "objects"}),

@@ -43,20 +43,26 @@ def draw_episode() -> None:
         )
 
 
-def draw_player() -> None:
+def draw_page(name: str, width: int, played: list[str], shown: list[str], part: str) -> None:
     sys.path.append(str(IMAGES.parent.parent / "bench"))
     import chromium
 
     command = [str(IMAGES.parent.parent / "xworld")]
     with tempfile.TemporaryDirectory() as run, chromium.start(Path(run)) as browser:
-        play = ["eval", "--agent=scripted,trained", "--config=extra", "--episodes=1", "--out", run]
-        subprocess.run(command + play, check=True)
+        subprocess.run([*command, "eval", *played, "--out", run], check=True)
         page = Path(run, "page.html")
-        subprocess.run([*command, "replay", run, "--frame=1500", "--html", page], check=True)
-        browser.set_window_size(900, 900)
+        subprocess.run([*command, "replay", run, *shown, "--html", page], check=True)
+        browser.set_window_size(width, 1000)
         browser.get(page.as_uri())
         time.sleep(3)
-        browser.find_element("tag name", "body").screenshot(str(IMAGES / "player.png"))
+        browser.find_element("tag name", part).screenshot(str(IMAGES / name))
+
+
+def draw_pages() -> None:
+    both = ["--agent=scripted,trained", "--config=extra", "--episodes=1"]
+    draw_page("player.png", 900, both, ["--frame=1500"], "body")
+    storm = ["--agent=trained", "--config=storm", "--episodes=20"]
+    draw_page("explain.png", 1200, storm, ["--episode=11", "--explain=trained,scripted"], "main")
 
 
 def draw_views() -> None:
@@ -119,5 +125,5 @@ def draw_lanes() -> None:
 if __name__ == "__main__":
     draw_episode()
     draw_lanes()
-    draw_player()
+    draw_pages()
     draw_views()

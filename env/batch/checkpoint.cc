@@ -71,17 +71,16 @@ std::span<double> AsDoubles(std::span<TermTally> tallies) {
   return {reinterpret_cast<double*>(tallies.data()), tallies.size_bytes() / sizeof(double)};
 }
 
-absl::Status ReadSlot(std::string_view bytes, const Config& batch, Game& game, Engine::Slot& slot,
-                      std::string& agents, std::vector<double>& tallies) {
+absl::Status ReadSlot(std::string_view bytes, const Config& batch, StateConverter& converter,
+                      Game& game, Engine::Slot& slot, std::string& agents,
+                      std::vector<double>& tallies) {
   v1::Checkpoint::Slot saved;
   XW_RETURN_IF_ERROR(ParseBounded(bytes, bytes.size() + kMaxParsedSlotBytes, saved));
   tallies.assign(saved.tallies().begin(), saved.tallies().end());
   agents.swap(*saved.mutable_agents());
   XW_ASSIGN_OR_RETURN(const Config next, Resolve(saved.next_config(), batch));
   slot = {RecipeOf(next, saved.next_tag()), saved.last_seed(), saved.redraws()};
-  XW_ASSIGN_OR_RETURN(
-      game, ImportState(saved.game(), batch, slot.recipe, slot.last_seed, Source::kEngine));
-  return absl::OkStatus();
+  return converter.Import(saved.game(), slot.recipe, slot.last_seed, Source::kEngine, game);
 }
 
 }  // namespace
@@ -98,11 +97,12 @@ absl::StatusOr<std::string> SaveCheckpoint(Engine& engine, Games games, size_t m
     checkpoint.add_opponents(opponent);
     bytes += opponent.size() + 8;
   }
+  StateConverter converter(spec.config());
   for (const int32_t index : chosen) {
     CancelScope::Check();
     const Engine::Slot& slot = engine.slot(index);
     v1::Checkpoint::Slot saved;
-    *saved.mutable_game() = ExportState(engine.game(index), spec.config());
+    *saved.mutable_game() = converter.Export(engine.game(index));
     *saved.mutable_next_config() = ConfigOf(slot.recipe, spec.config());
     saved.set_next_tag(slot.recipe.lowest.tag);
     saved.set_last_seed(slot.last_seed);
@@ -134,11 +134,12 @@ absl::Status LoadCheckpoint(std::string_view file, Engine& engine,
   std::vector<Engine::Slot> slots(spec.num_envs());
   std::vector<std::vector<double>> tallies(spec.num_envs());
   agents.slots.resize(spec.num_envs());
+  StateConverter converter(spec.config());
   for (int i = 0; i < spec.num_envs(); ++i) {
     CancelScope::Check();
     XW_RETURN_IF_ERROR(
-        Within(absl::StrCat("game ", i),
-               ReadSlot(saved[i], spec.config(), games[i], slots[i], agents.slots[i], tallies[i])));
+        Within(absl::StrCat("game ", i), ReadSlot(saved[i], spec.config(), converter, games[i],
+                                                  slots[i], agents.slots[i], tallies[i])));
   }
   XW_RETURN_IF_ERROR(accept(agents));
   engine.Restore(games, slots);

@@ -1,13 +1,16 @@
 """Shared memory, replies and compression all give the same arrays."""
 
 import os
+import queue
 from unittest.mock import Mock
 
+import grpc
 import numpy as np
 import pytest
-from helpers import assert_same, run_python
+from helpers import assert_same, run_python, running_server, status_of, wait_until
 
 import xworld
+from xworld import _messages as pb
 from xworld._client import tensors
 
 CONFIG = {"observation": "both", "max_frames": 20}
@@ -126,3 +129,76 @@ def test_large_requests_and_replies_in_flight_do_not_block_each_other():
         envs.send(np.full(games, 7))
     assert [envs.recv()[4]["_final_obs"].all() for _ in range(2)] == [True, True]
     envs.close()
+
+
+@pytest.mark.parametrize("remote", [False, True])
+def test_large_results_stay_the_callers_own_while_dropped_ones_are_used_again(address, remote):
+    envs = xworld.VectorEnv(512, address=address if remote else None)
+    envs.reset(seed=0)
+    first = envs.rollout("scripted", 16)
+    kept, expected = first.observations[3, 5:], first.observations[3, 5:].copy()
+    place = first.observations.ctypes.data
+    del first
+    places = set()
+    for _ in range(6):
+        observations = envs.rollout("scripted", 16).observations
+        observations += 1
+        places.add(observations.ctypes.data)
+    assert_same(kept, expected)
+    assert place not in places
+    assert len(places) == 2
+    envs.close()
+
+
+@pytest.mark.parametrize("remote", [False, True])
+def test_a_rollout_takes_little_more_memory_than_its_arrays(address, remote):
+    code = """
+        import sys, xworld
+        envs = xworld.VectorEnv(2048, address=sys.argv[1] or None)
+        envs.reset(seed=0)
+        status = lambda key: int(open("/proc/self/status").read().split(key)[1].split()[0])
+        before = status("VmRSS:")
+        played = envs.rollout("throttle", 200)
+        print(1024 * (status("VmHWM:") - before) / played.observations.nbytes)
+    """
+    assert 1 <= float(run_python(code, address if remote else "")) < 1.5
+
+
+def test_the_server_plays_the_next_rollout_while_a_detached_reply_waits():
+    options = [("grpc.http2.bdp_probe", 0)]
+    with running_server() as server, grpc.insecure_channel(server.address, options) as channel:
+        outbox = queue.SimpleQueue()
+        stream = channel.stream_stream("/xworld.v1.Environment/Stream")
+        messages = stream(iter(outbox.get, None), metadata=[("xworld-detach", "1")])
+        outbox.put(pb.Request(create={"num_envs": 1000}).SerializeToString())
+        batch = pb.Response.FromString(next(messages)).created.batch
+        rollout = {"batch": batch, "agent": {"name": "throttle"}, "steps": 50}
+        for _ in range(2):
+            outbox.put(pb.Request(rollout=rollout).SerializeToString())
+        outbox.put(None)
+        wait_until(lambda: int(status_of(server)["steps"]) == 100_000)
+        for _ in range(2):
+            sizes = pb.Response.FromString(next(messages)).results.detached_bytes
+            assert sizes[0] == 51 * 1000 * 104 * 4
+            for size in sizes:
+                while size > 0:
+                    size -= len(next(messages))
+                assert size == 0
+        assert list(messages) == []
+
+
+def test_packed_states_are_the_same_states_and_a_bad_one_changes_nothing(make):
+    envs, twin = make(6, "varied"), make(6)
+    envs.configure("storm", [1, 2, 5])
+    envs.reset(seed=0)
+    envs.rollout("scripted", 30)
+    states, packed = envs.get_state(), envs.get_state(packed=True)
+    assert [pb.GameState.FromString(each) for each in packed] == states
+    assert [state.config.extra for state in states] == [False, True, True, False, False, True]
+    twin.reset(seed=1)
+    twin.set_state([*packed[:3], *states[3:]])
+    assert twin.get_state() == states
+    for bad, cause in [(packed[0][:-1], "game 4: .*corrupt"), (b"\xf8\x7f\x01", "unknown")]:
+        with pytest.raises(xworld.RequestError, match=cause):
+            twin.set_state({0: packed[1], 4: bad})
+    assert twin.get_state() == states
