@@ -1,4 +1,4 @@
-"""Measures the player's page in Chromium, the last chance, and `xworld view` on 100,000 episodes."""
+"""Measures the player's page in Chromium, the last chance, and `xworld view` on a large run."""
 
 import json
 import statistics

@@ -24,7 +24,8 @@ constexpr std::string_view kRecipe = R"(
 constexpr std::string_view kContinuous = "steer_entropy: 0.08 entropy: 0.03";
 
 // A policy that can drive already is moved gently, and its critic has yet to learn anything.
-constexpr std::string_view kGoingOn = "num_envs: 1024 learning_rate: 0.002 muon_rate: 0.005 warmup: 0.1";
+constexpr std::string_view kGoingOn =
+    "num_envs: 1024 learning_rate: 0.002 muon_rate: 0.005 warmup: 0.1";
 
 // The discount and lambda lose these shares on each frame, so they look as far ahead at any skip.
 constexpr double kDiscountPerFrame = 0.015 / 4;

@@ -20,8 +20,9 @@ struct TermTally {
 
   // Takes one step's terms.
   void Add(const auto& term_of) {
-    for (int term = kFirstCounted; term < kTermCount; ++term)
+    for (int term = kFirstCounted; term < kTermCount; ++term) {
       counted[term - kFirstCounted] += term_of(term);
+    }
   }
 
   // `now` is how the player stands, among so many `players`.

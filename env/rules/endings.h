@@ -40,8 +40,8 @@ bool IsLost(const auto& game, int p) {
   const float x = game.cars.position.x[p];
   const float heading = game.cars.heading[p];
   const float last_heading = WrapAngle(heading + game.cars.yaw_rate[p] / (1 - kYawKept));
-  const bool leaves = x * game.cars.velocity.x[p] > 0 && x * heading >= 0 && x * last_heading >= 0 &&
-                      x * game.physics().wind >= 0;
+  const bool leaves = x * game.cars.velocity.x[p] > 0 && x * heading >= 0 &&
+                      x * last_heading >= 0 && x * game.physics().wind >= 0;
   return game.cars.position.y[p] < kMeetLowest ||
          (leaves && std::abs(x) > game.physics().RoadHalfWidth());
 }

@@ -62,8 +62,9 @@ std::vector<Table> Tables(const v1::Report& report) {
     }
   }
   std::vector<Table> tables = {scores, endings, survival};
-  if (!report.comparisons().empty())
+  if (!report.comparisons().empty()) {
     tables.push_back(ComparisonTable(report.comparisons(), Metrics()[0]));
+  }
   return tables;
 }
 

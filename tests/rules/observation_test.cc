@@ -224,7 +224,8 @@ TEST_P(ObservationTest, AMirroredGameShowsEachValuesTwin) {
 }
 
 TEST(ShownTest, OnlyTheBodiesThatAnObservationNamesCanChangeIt) {
-  const Settings storm = {.max_frames = 400, .rivals = 7, .meteor_interval = 6, .min_meteor_interval = 6};
+  const Settings storm = {
+      .max_frames = 400, .rivals = 7, .meteor_interval = 6, .min_meteor_interval = 6};
   Game game;
   StartGame(game, storm, 3);
   int hidden = 0;

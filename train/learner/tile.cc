@@ -70,8 +70,7 @@ HWY_INLINE Outputs OutputsOf(const Lanes* outputs, int lane) {
 }
 
 template <typename Driving>
-void DecideAs(const Lanes* HWY_RESTRICT outputs, uint64_t dice,
-                          Decisions& HWY_RESTRICT decisions) {
+void DecideAs(const Lanes* HWY_RESTRICT outputs, uint64_t dice, Decisions& HWY_RESTRICT decisions) {
   for (int i = 0; i < kTile; ++i) {
     const Policy<Driving> policy(OutputsOf(outputs, i));
     const Action action = policy.Draw(dice + 2 * kGoldenGamma * i);
@@ -89,9 +88,9 @@ void Decide(bool continuous, const Lanes* outputs, uint64_t dice, Decisions& dec
 }
 
 template <typename Driving>
-void DifferentiateAs(const Lanes* HWY_RESTRICT outputs,
-                                 const Samples& HWY_RESTRICT samples, LossWeights weights,
-                                 Lanes* HWY_RESTRICT gradient, LossTotals& HWY_RESTRICT totals) {
+void DifferentiateAs(const Lanes* HWY_RESTRICT outputs, const Samples& HWY_RESTRICT samples,
+                     LossWeights weights, Lanes* HWY_RESTRICT gradient,
+                     LossTotals& HWY_RESTRICT totals) {
   const Decisions& taken = samples.taken;
   for (int i = 0; i < kTile; ++i) {
     const Sample sample = {

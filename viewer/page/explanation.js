@@ -7,7 +7,11 @@ const SENSES = [
   { words: "It sees the true state, so nothing is hidden from it.", lanes: false, marks: false },
   { words: "It sees pictures, and has no lanes to show.", lanes: false, marks: false },
   { words: "", lanes: true, marks: true },
-  { words: "The near row is for the next 0.4 s, and the far row for later.", lanes: true, marks: true },
+  {
+    words: "The near row is for the next 0.4 s, and the far row for later.",
+    lanes: true,
+    marks: true,
+  },
   { words: "", lanes: false, marks: true },
 ];
 const VALUES_PER_STEP = 7;

@@ -9,7 +9,15 @@ interface Rules {
   };
   _Buffer(size: number): number;
   _Prepare(): number;
-  _Paint(frame: number, player: number, view: number, width: number, height: number, senses: number, maxObjects: number): void;
+  _Paint(
+    frame: number,
+    player: number,
+    view: number,
+    width: number,
+    height: number,
+    senses: number,
+    maxObjects: number,
+  ): void;
   _Load(): void;
   _Check(): number;
   _Describe(): number;
