@@ -101,7 +101,9 @@ def describe_class(name, kind):
     if "__init__" in members and kind not in MADE_BY_XWORLD:
         yield from describe_function(name, kind.__init__)
     if "__init__" in members:
-        source = "".join(inspect.getsource(members[m]) for m in ("__init__", "_open") if m in members)
+        source = "".join(
+            inspect.getsource(members[m]) for m in ("__init__", "_open") if m in members
+        )
         assigned = re.findall(r"self\.(\w+)(?::.*)? = ", source)
         members = dict.fromkeys(assigned) | members
     for key, member in members.items():

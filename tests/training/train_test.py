@@ -50,7 +50,8 @@ def test_a_short_run_drives_better_than_the_scripted_agent(train, address):
         (["varied", {"frame_skip": 8}], {}),
         ({"reward": {"progress": 2, "contact": -1000, "fall": -1000}}, {}),
         ({}, {"optimizer": "adam", "learning_rate": 0.003}),
-        ({}, {"mirror": False, "activation": "tanh", "hidden": [33, 33]}),
+        ({}, {"mirror": False, "hidden": [33, 33]}),
+        ({}, {"activation": "tanh"}),
         ({}, {"sample_share": 1, "epochs": 2, "minibatches": 2, "hidden": [32, 32]}),
     ],
 )

@@ -42,9 +42,10 @@ void AddLanes(const obs::LaneRow& row, const float* observation, float car_x, fl
   }
 }
 
-// It is a ring with a stroke through it.
-void AddHiddenMark(Vec3 centre, float radius, const render::Lens& lens, render::Layer& display) {
+// It is a ring with a stroke through it, just in front of its body.
+void AddHiddenMark(Vec3 centre, float radius, const render::Lens& lens, render::Layer& sprites) {
   constexpr int kSides = 16;
+  centre = centre + Normalised(lens.eye - centre) * radius;
   const float depth = lens.See(centre).z;
   if (depth < 3) return;
   const auto point = [&](int side) {
@@ -52,7 +53,7 @@ void AddHiddenMark(Vec3 centre, float radius, const render::Lens& lens, render::
     return centre + (lens.right * std::cos(angle) + lens.up * std::sin(angle)) * radius;
   };
   const auto line = [&](int from, int to) {
-    render::AddStreak(display, lens, point(from), point(to), 0.004f * depth, kHidden,
+    render::AddStreak(sprites, lens, point(from), point(to), 0.004f * depth, kHidden,
                       render::kSharp);
   };
   for (int side = 0; side < kSides; ++side) line(side, side + 1);
@@ -82,13 +83,13 @@ void AddSight(const Game& game, int player, Senses senses, int max_objects,
     centre.z -= car.z;
     if (std::abs(centre.x) < obs::MeteorWidest(game.physics()) && centre.y > obs::kMeteorLowest &&
         centre.y < kHighestMarked && centre.z < kFurthestMarked) {
-      AddHiddenMark(centre, radius, lens, mesh.display);
+      AddHiddenMark(centre, radius, lens, mesh.sprites);
     }
   };
   ForEach(game.Present() & ~shown.cars & ~(1U << player),
           [&](int other) { mark(game.cars.position.Get(other) + Vec3{0, 0.4f, 0}, 1.9f); });
   for (int m = 0; m < game.meteor_count; ++m) {
-    if ((shown.meteors >> m & 1) == 0) mark(game.meteors.position.Get(m), 1.35f * kMeteorRadius);
+    if ((shown.meteors >> m & 1) == 0) mark(game.meteors.position.Get(m), 1.2f * kMeteorRadius);
   }
 }
 

@@ -193,10 +193,12 @@ class Batch:
         raise RequestError(f"actions must have shape {shape}, not {array.shape}")
 
     @_alone
-    def get_state(self, games: GamesLike, packed: bool = False) -> list[Any]:
+    def get_packed_states(self, games: GamesLike) -> list[bytes]:
         get = pb.GetStateRequest(games=select(games, self.size), packed=True)
-        states = self._call(pb.Request(get_state=get)).response.states.packed_states
-        return list(states if packed else map(pb.GameState.FromString, states))
+        return list(self._call(pb.Request(get_state=get)).response.states.packed_states)
+
+    def get_state(self, games: GamesLike) -> list[pb.GameState]:
+        return list(map(pb.GameState.FromString, self.get_packed_states(games)))
 
     @_alone
     def set_state(self, states: States, keep_reward: bool = True) -> Columns:

@@ -13,14 +13,13 @@ import weakref
 from typing import Any
 
 import grpc
-from grpc._cython import cygrpc
+from grpc._cython import cygrpc  # type: ignore[attr-defined]
 
 from xworld import _messages as pb
 from xworld._client.endpoint import Endpoint
 from xworld._client.streams import LineError, NoFreeStreamError, TooLargeError
 from xworld._client.wire import Reply, ReplyReader
 
-_core: Any = cygrpc
 _STREAM = b"/xworld.v1.Environment/Stream"
 _DETAILS = "grpc-status-details-bin"
 _CODES = {code.value[0]: code for code in grpc.StatusCode}
@@ -74,12 +73,12 @@ class _Call:
     def __init__(self, channel: Any, metadata: tuple[tuple[str, str], ...]) -> None:
         self._channel = channel
         self._pid = os.getpid()
-        self._status = _core.ReceiveStatusOnClientOperation(0)
+        self._status = cygrpc.ReceiveStatusOnClientOperation(0)
         first = {
-            _Event.OPENED: _core.SendInitialMetadataOperation(
+            _Event.OPENED: cygrpc.SendInitialMetadataOperation(
                 (*metadata, ("xworld-detach", "1")), 0
             ),
-            _Event.ANSWERED: _core.ReceiveInitialMetadataOperation(0),
+            _Event.ANSWERED: cygrpc.ReceiveInitialMetadataOperation(0),
             _Event.ENDED: self._status,
         }
         batches = [((operation,), event) for event, operation in first.items()]
@@ -111,7 +110,7 @@ class _Call:
             return
         with self._sending:
             self._closed = True
-            self._core.cancel(_core.StatusCode.cancelled, "the stream is closed")
+            self._core.cancel(cygrpc.StatusCode.cancelled, "the stream is closed")
         if self._waiting.acquire(blocking=False):
             try:
                 while self._due:
@@ -133,7 +132,7 @@ class _Call:
     def _send_next(self) -> None:
         with self._sending:
             if self._unsent and _Event.SENT not in self._due:
-                self._start(_core.SendMessageOperation(self._unsent.popleft(), 0), _Event.SENT)
+                self._start(cygrpc.SendMessageOperation(self._unsent.popleft(), 0), _Event.SENT)
 
     def _take_event(self) -> None:
         try:
@@ -147,7 +146,7 @@ class _Call:
             self._send_next()
 
     def _read(self) -> bytes:
-        operation = _core.ReceiveMessageOperation(0)
+        operation = cygrpc.ReceiveMessageOperation(0)
         if self._start(operation, _Event.RECEIVED):
             while _Event.RECEIVED in self._due:
                 self._take_event()

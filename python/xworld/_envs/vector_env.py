@@ -215,7 +215,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
 
         With `packed`, each is a serialised `GameState`. `set_state` takes those too, and sooner.
         """
-        return self._batch.get_state(games, packed)
+        return self._batch.get_packed_states(games) if packed else self._batch.get_state(games)
 
     def set_state(self, states: States, *, keep_reward: bool = True) -> Any:
         """Puts states in the given slots, or one in each. Returns all games' observations.
