@@ -19,13 +19,14 @@ namespace xworld::cli {
 namespace {
 
 struct Finding {
+  bool is_race = false;
   bool crashes = false;
   std::optional<v1::GameState> scenario;
 };
 
 absl::StatusOr<Finding> Examine(const std::string& path, Host& host) {
   XW_ASSIGN_OR_RETURN(const Replay replay, Replay::Read(path));
-  if (replay.players() > 1) return Invalid("it is a race, which cannot be a scenario");
+  if (replay.players() > 1) return Finding{.is_race = true};
   if (!Crashes(replay, 0)) return Finding{};
   const v1::Verdict verdict = Verify(replay);
   if (!verdict.verified()) return Invalid(verdict.problem());
@@ -56,6 +57,7 @@ absl::Status WriteCrashScenarios(std::span<const std::string> files, const std::
   }
   Host host({.threads = threads});
   std::vector<std::string> texts;
+  int races = 0;
   int crashes = 0;
   size_t read = 0;
   for (Progress progress("searching", static_cast<int>(files.size()));
@@ -67,14 +69,16 @@ absl::Status WriteCrashScenarios(std::span<const std::string> files, const std::
     for (const absl::StatusOr<Finding>& finding : found) {
       const std::string& path = files[read++];
       XW_RETURN_IF_ERROR(Within(path, finding.status()));
-      const auto& [crashed, scenario] = *finding;
+      const auto& [is_race, crashed, scenario] = *finding;
+      races += int{is_race};
       crashes += int{crashed};
       if (scenario) texts.push_back(AsText(*scenario, path));
     }
   }
   const std::string counts =
-      absl::StrCat("of ", read, " replays, ", crashes, " end in a crash, and ", texts.size(),
-                   " of those give a scenario");
+      absl::StrCat("of ", read, " replays, ",
+                   races > 0 ? absl::StrCat(races, " are races, which cannot be scenarios, ") : "",
+                   crashes, " end in a crash, and ", texts.size(), " of those give a scenario");
   if (texts.empty()) return Invalid(counts);
   XW_RETURN_IF_ERROR(MakeFolders(folder));
   for (size_t i = 0; i < texts.size(); ++i) {

@@ -13,9 +13,28 @@ from concurrent import futures
 import grpc
 import numpy as np
 import pytest
-from helpers import ROOT, THROTTLE, assert_same, run, run_python, running_server, wait_until
+from helpers import (
+    ROOT,
+    THROTTLE,
+    assert_same,
+    run,
+    run_python,
+    running_server,
+    status_of,
+    wait_until,
+)
 
 import xworld
+
+
+def test_a_second_step_leaves_before_the_first_is_received():
+    with running_server() as server:
+        envs = xworld.VectorEnv(3, address=server.address)
+        envs.reset(seed=0)
+        envs.send([4] * 3)
+        envs.send([4] * 3)
+        wait_until(lambda: int(status_of(server).get("steps", 0)) == 6)
+        envs.close()
 
 
 def test_a_reply_of_87_megabytes_works_with_default_settings(make):

@@ -178,12 +178,14 @@ def test_the_server_plays_the_next_rollout_while_a_detached_reply_waits():
         outbox.put(None)
         wait_until(lambda: int(status_of(server)["steps"]) == 100_000)
         for _ in range(2):
-            sizes = pb.Response.FromString(next(messages)).results.detached_bytes
+            first = next(messages)
+            end = 5 + int.from_bytes(first[1:5], "little")
+            sizes = pb.Response.FromString(first[5:end]).results.detached_bytes
             assert sizes[0] == 51 * 1000 * 104 * 4
-            for size in sizes:
-                while size > 0:
-                    size -= len(next(messages))
-                assert size == 0
+            lacking = end + sum(sizes) - len(first)
+            while lacking > 0:
+                lacking -= len(next(messages))
+            assert lacking == 0
         assert list(messages) == []
 
 

@@ -50,10 +50,10 @@ HostedBatch::HostedBatch(Host& host, HostedEngine hosted, bool compress)
       buffers_(spec(), compress ? &host.pool : nullptr),
       agents_(engine_, host),
       order_(host, [this](Answer& old) {
-        agents_.Reclaim(old);
         if (old.response.has_results() && !old.memory) {
           buffers_.Reclaim(*old.response.mutable_results());
         }
+        agents_.Reclaim(old);
       }) {}
 
 absl::Status HostedBatch::CheckNoList(std::string_view what) const {

@@ -1,6 +1,8 @@
 #include "rpc/transport/detach.h"
 
 #include <algorithm>
+#include <cstdint>
+#include <cstring>
 
 #include "absl/log/check.h"
 
@@ -31,6 +33,14 @@ std::optional<Detached> Detach(const v1::Response& whole) {
     }
   }
   return detached;
+}
+
+std::string WithLength(const v1::Response& response) {
+  std::string bytes(sizeof(uint32_t), '\0');
+  response.AppendToString(&bytes);
+  const auto size = static_cast<uint32_t>(bytes.size() - sizeof(uint32_t));
+  std::memcpy(bytes.data(), &size, sizeof(size));
+  return bytes;
 }
 
 }  // namespace xworld

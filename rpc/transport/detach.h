@@ -5,6 +5,7 @@
 #define XWORLD_RPC_TRANSPORT_DETACH_H_
 
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -19,6 +20,9 @@ struct Detached {
 
 // Returns nothing if the response has no large tensor.
 std::optional<Detached> Detach(const v1::Response& whole);
+
+// Serialises a response after its length, which takes four little-endian bytes.
+std::string WithLength(const v1::Response& response);
 
 }  // namespace xworld
 

@@ -9,7 +9,6 @@
 #include <cerrno>
 #include <chrono>
 #include <cstdint>
-#include <cstring>
 #include <span>
 #include <system_error>
 #include <utility>
@@ -29,11 +28,8 @@ bool Exchange(int socket, Service::Caller& caller) try {
   std::string bytes(size, '\0');
   if (!ReceiveAll(socket, bytes)) return false;
   const Reply reply = OrRefusal(caller.Call(bytes));
-  bytes.resize(sizeof(size));
   const std::optional<Detached> detached = Detach(reply->response);
-  (detached ? detached->head : reply->response).AppendToString(&bytes);
-  size = static_cast<uint32_t>(bytes.size() - sizeof(size));
-  std::memcpy(bytes.data(), &size, sizeof(size));
+  bytes = WithLength(detached ? detached->head : reply->response);
   const auto send = [socket](std::string_view part) { return SendAll(socket, part); };
   return send(bytes) && (!detached || std::ranges::all_of(detached->tensors, send));
 } catch (const std::bad_alloc&) {

@@ -1,5 +1,6 @@
 #include "rpc/transport/wire.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -70,17 +71,24 @@ grpc::ByteBuffer ToBuffer(const google::protobuf::Message& message,
 }
 
 std::deque<grpc::ByteBuffer> ToDetachedBuffers(const Reply& reply) {
-  constexpr size_t kPieceBytes = 1 << 20;
-  std::optional<Detached> parts = Detach(reply->response);
-  if (!parts) return {ToBuffer(reply->response, reply)};
-  const auto detached = std::make_shared<const Detached>(*std::move(parts));
-  std::deque buffers = {ToBuffer(detached->head, detached)};
-  for (const std::string_view tensor : detached->tensors) {
-    for (size_t at = 0; at < tensor.size(); at += kPieceBytes) {
-      const grpc::Slice piece = Borrow(tensor.substr(at, kPieceBytes), reply);
-      buffers.emplace_back(&piece, 1);
+  constexpr size_t kPieceBytes = 2 << 20;
+  const std::optional<Detached> detached = Detach(reply->response);
+  if (!detached) return {ToBuffer(reply->response, reply)};
+  const auto head = std::make_shared<const std::string>('\0' + WithLength(detached->head));
+  std::deque<grpc::ByteBuffer> buffers;
+  std::vector slices = {Borrow(*head, head)};
+  size_t room = kPieceBytes - std::min(head->size(), kPieceBytes);
+  for (std::string_view rest : detached->tensors) {
+    while (rest.size() > room) {
+      slices.push_back(Borrow(rest.substr(0, room), reply));
+      buffers.emplace_back(slices.data(), slices.size());
+      slices.clear();
+      rest.remove_prefix(std::exchange(room, kPieceBytes));
     }
+    slices.push_back(Borrow(rest, reply));
+    room -= rest.size();
   }
+  buffers.emplace_back(slices.data(), slices.size());
   return buffers;
 }
 

@@ -16,7 +16,7 @@ namespace xworld {
 grpc::ByteBuffer ToBuffer(const google::protobuf::Message& message,
                           std::shared_ptr<const void> owner);
 
-// Does the same for a reply whose large tensors follow it as messages of their own.
+// Does the same for a reply whose large tensors follow it, in as many messages as they need.
 std::deque<grpc::ByteBuffer> ToDetachedBuffers(const Reply& reply);
 
 }  // namespace xworld

@@ -234,7 +234,10 @@ def test_crashes_become_scenarios_for_eval_and_train(storm, crashes, race, tmp_p
     xworld.train(starts=folder, steps=20_000, address=address)
 
     assert "not empty" in run(XWORLD, "replay", storm, "--scenarios", folder, ok=False).stderr
-    for source, cause in [(race.path, "a race"), (FIXTURES / "scripted.xwr", "0 end in a crash")]:
+    for source, cause in [
+        (race.path, "1 are races"),
+        (FIXTURES / "scripted.xwr", "0 end in a crash"),
+    ]:
         assert (
             cause in run(XWORLD, "replay", source, "--scenarios", tmp_path / "x", ok=False).stderr
         )

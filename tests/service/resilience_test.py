@@ -26,7 +26,7 @@ from relay import FAULTS, Relay
 
 import xworld
 from xworld import _messages as pb
-from xworld._client import grpc_stream, streams
+from xworld._client import streams
 
 GAMES = 16
 
@@ -146,7 +146,7 @@ def test_a_dead_server_with_two_addresses_is_reported_at_once(monkeypatch):
     both = [place, (*place[:4], ("224.0.0.1", place[4][1]))]
     monkeypatch.setattr("socket.getaddrinfo", lambda *_, **__: both)
     failure = streams.LineError("Network is unreachable")
-    monkeypatch.setattr(grpc_stream.GrpcStream, "receive", Mock(side_effect=failure))
+    monkeypatch.setattr(streams.GrpcStream, "receive", Mock(side_effect=failure))
     monkeypatch.setattr("xworld._client.connection._PATIENCE", 20)
     begin = time.monotonic()
     with pytest.raises(xworld.ServerError, match="no answer"):

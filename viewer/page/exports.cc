@@ -52,10 +52,11 @@ XW_EXPORT size_t Prepare() {
 
 XW_EXPORT void Paint(int frame, int player, render::View view, int width, int height, Senses senses,
                      int max_objects) {
-  brush->Paint(replay_player->SceneAt(frame, player), {width, height, view},
-               [&](const render::Lens& lens, render::Mesh& mesh) {
-                 AddSight(replay_player->GameAt(frame), player, senses, max_objects, lens, mesh);
-               });
+  render::Scene scene = replay_player->SceneAt(frame, player);
+  if (senses != Senses::kUnexplained) scene.pressed.reset();  // The panel has the coming action.
+  brush->Paint(scene, {width, height, view}, [&](const render::Lens& lens, render::Mesh& mesh) {
+    AddSight(replay_player->GameAt(frame), player, senses, max_objects, lens, mesh);
+  });
 }
 
 XW_EXPORT void Load() {

@@ -6,6 +6,8 @@ import { ExplanationPanel } from "./explanation.js";
 const CHECKING = 0;
 const VERIFIED = 1;
 const DIVERGES = 2;
+/** This is one of sight.h's Senses. */
+const UNEXPLAINED = 5;
 const SOFTWARE_WIDTH = 640;
 
 /** Without a graphics card, each pixel and sample counts. */
@@ -103,6 +105,8 @@ export class Screen {
   outcome() {
     const [score, ending, place] = this.about.players[this.player];
     const placed = this.about.players.length > 1 && place > 0 ? `, place ${place}` : "";
+    if (this.shown.crash && this.player === this.shown.player && ending <= 1)
+      return `Score ${grouped(score)}, still on the road`;
     return `Score ${grouped(score)}, ending: ${endingWords(ENDINGS[ending])}${placed}`;
   }
 
@@ -148,7 +152,7 @@ export class Screen {
     if (this.canvas.width !== width || this.canvas.height !== height) {
       Object.assign(this.canvas, { width, height });
     }
-    const { senses = 0, max_objects = 0 } = explanation ?? {};
+    const { senses = UNEXPLAINED, max_objects = 0 } = explanation ?? {};
     this.rules._Paint(frame, player, view, width, height, senses, max_objects);
     if (explanation) {
       this.panel.show(Math.floor((frame - this.about.frames[0]) / explanation.frame_skip));

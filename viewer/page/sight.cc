@@ -27,11 +27,13 @@ Colour Blend(Colour from, Colour to, float share) {
 }
 
 // Each row lies across the road from `near` to `far` fm ahead of the car.
-void AddLanes(const obs::LaneRow& row, const float* observation, float car_x, float near, float far,
-              render::Layer& sprites) {
+void AddLanes(const obs::LaneRow& row, const float* observation, float car_x, float half_width,
+              float near, float far, render::Layer& sprites) {
   for (int lane = 0; lane < obs::kThreatLanes; ++lane) {
     const float value = observation[obs::kThreatsStart + row.start + lane];
-    const Colour colour = Blend(kClear, kBlocked, std::sqrt(std::min(value, 1.0f)));
+    const bool over_sea = std::abs(car_x + row.Offset(lane)) > half_width;
+    const Colour colour =
+        Blend(kClear.Faded(over_sea ? 0.35f : 1), kBlocked, std::sqrt(std::min(value, 1.0f)));
     const auto corner = [&](float side, float z) {
       const float x = car_x + row.Offset(lane) + side * row.spacing;
       return render::Vertex{{x, 0.08f, z}, {}, render::kSoft, colour};
@@ -64,7 +66,7 @@ void AddHiddenMark(Vec3 centre, float radius, const render::Lens& lens, render::
 
 void AddSight(const Game& game, int player, Senses senses, int max_objects,
               const render::Lens& lens, render::Mesh& mesh) {
-  if (senses == Senses::kTrueState || senses == Senses::kPixels || !game.IsPresent(player)) return;
+  if (senses < Senses::kState0 || senses > Senses::kObjects || !game.IsPresent(player)) return;
   const Vec3 car = game.cars.position.Get(player);
   std::array<float, size_t{obs::kMostObjects} * obs::kObjectSize> values;
   std::array<bool, obs::kMostObjects> mask;
@@ -73,10 +75,13 @@ void AddSight(const Game& game, int player, Senses senses, int max_objects,
           ? reference::ObserveObjects(game, player, std::min(max_objects, obs::kMostObjects),
                                       values.data(), mask.data())
           : reference::Observe(game, player, values.data(), senses == Senses::kState1 ? 1 : 0);
-  if (senses != Senses::kObjects) AddLanes(obs::kThreat, values.data(), car.x, 9, 13, mesh.sprites);
+  const auto lay = [&](const obs::LaneRow& row, float near, float far) {
+    AddLanes(row, values.data(), car.x, game.physics().RoadHalfWidth(), near, far, mesh.sprites);
+  };
+  if (senses != Senses::kObjects) lay(obs::kThreat, 9, 13);
   if (senses == Senses::kState1) {
-    AddLanes(obs::kNear, values.data(), car.x, 3.5f, 6, mesh.sprites);
-    AddLanes(obs::kFar, values.data(), car.x, 20, 29, mesh.sprites);
+    lay(obs::kNear, 3.5f, 6);
+    lay(obs::kFar, 20, 29);
   }
 
   const auto mark = [&](Vec3 centre, float radius) {

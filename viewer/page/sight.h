@@ -10,7 +10,7 @@
 
 namespace xworld::page {
 
-enum class Senses : uint8_t { kTrueState, kPixels, kState0, kState1, kObjects };
+enum class Senses : uint8_t { kTrueState, kPixels, kState0, kState1, kObjects, kUnexplained };
 
 // Lays the agent's lanes on the road, and marks the bodies nearby that its observation leaves out.
 void AddSight(const Game& game, int player, Senses senses, int max_objects,

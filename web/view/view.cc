@@ -76,7 +76,10 @@ class PlayerPages {
     // The page says by itself if the replay does not verify.
     const absl::StatusOr<Replay> replay = ParseVerified(file);
     if (!replay.ok()) return absl::OkStatus();
-    XW_RETURN_IF_ERROR(viewer::AddCrash(*replay, host_, shown));
+    if (const absl::Status added = viewer::AddCrash(*replay, host_, shown); !added.ok()) {
+      shown.set_why_unexplained(AsUtf8(added.message()));
+      return absl::OkStatus();
+    }
     const auto explain = [&](const std::string& name, const absl::StatusOr<NamedAgent>& named) {
       const absl::Status status =
           named.ok() ? viewer::AddExplanation(name, named->agent, *replay, host_, shown)

@@ -10,9 +10,8 @@ import grpc
 from xworld import _messages as pb
 from xworld._client.endpoint import Endpoint, nothing_listens
 from xworld._client.forking import add_grpc_user, forked_while_grpc_was_in_use, remove_grpc_user
-from xworld._client.grpc_stream import GrpcStream
 from xworld._client.private_server import PrivateServer, kept_private_server
-from xworld._client.streams import LineError, NoFreeStreamError, Shortcut, TooLargeError
+from xworld._client.streams import GrpcStream, LineError, NoFreeStreamError, Shortcut, TooLargeError
 from xworld._client.wire import Reply
 from xworld._endpoint import ServerOptions
 from xworld._errors import RequestError, ServerError, XWorldError

@@ -19,18 +19,21 @@ _BYTES_PER_CALL = 64 << 20
 
 
 class Painter:
-    def __init__(self, mode: str | None, size: tuple[int, int], view: str) -> None:
+    def __init__(
+        self, mode: str | None, size: tuple[int, int], view: str, prefix: str = "render_"
+    ) -> None:
+        """In errors, the names of `size` and `view` have the `prefix`."""
         if mode is not None and mode not in RENDER_MODES:
             raise RequestError(f"render_mode must be one of {RENDER_MODES}, not {mode!r}")
         try:
             self._width, self._height = map(operator.index, size)
         except (TypeError, ValueError):
-            raise RequestError(f"render_size must be (width, height), not {size!r}") from None
+            raise RequestError(f"{prefix}size must be (width, height), not {size!r}") from None
         if not all(16 <= side <= 4096 for side in (self._width, self._height)):
-            raise RequestError(f"each side of render_size must be from 16 to 4096, not {size}")
+            raise RequestError(f"each side of {prefix}size must be from 16 to 4096, not {size}")
         views = {name.lower(): number for name, number in pb.Config.Camera.View.items()}
         if str(view).lower() not in views:
-            raise RequestError(f"render_view must be one of {list(views)}, not {view!r}")
+            raise RequestError(f"{prefix}view must be one of {list(views)}, not {view!r}")
         self._mode = mode
         self._view: Any = views[view.lower()]
         self._renderer = ""

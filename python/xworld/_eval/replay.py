@@ -89,11 +89,6 @@ class Replay:
     def _repr_html_(self) -> str:
         return notebook.replay_html(self._server, self._file, files.as_text(self.path))
 
-    def _step(self, step: int) -> int:
-        if not -len(self) - 1 <= check_int32(step, "step") <= len(self):
-            raise RequestError(f"step must be from 0 to {len(self)}, not {step}")
-        return int(step) % (len(self) + 1)
-
     def _ask(self, call: str, player: int, **fields: Any) -> pb.Response:
         fields |= {"file": self._file, "player": check_int32(player, "player")}
         request: dict[str, Any] = {call: fields}
@@ -101,8 +96,10 @@ class Replay:
 
     def state(self, step: int) -> pb.GameState:
         """The state after `step` steps, from 0 to `len(self)`. -1 is the last."""
+        if not -len(self) - 1 <= check_int32(step, "step") <= len(self):
+            raise RequestError(f"step must be from 0 to {len(self)}, not {step}")
         first, last = self._frames
-        frame = min(first + self._step(step) * self.config.frame_skip, last)
+        frame = min(first + int(step) % (len(self) + 1) * self.config.frame_skip, last)
         request = pb.Request(seek_replay={"file": self._file, "frame": frame})
         return analysis.call(self._server, request).state
 
@@ -131,7 +128,7 @@ class Replay:
 
     def take_over(self, agent: AgentLike, step: int, *, player: int = 0) -> "Replay":
         """A replay with this one's first `step` steps, in which `agent` then drives to the end."""
-        step = self._step(step)
+        step = check_int32(step, "step")
         reply = self._ask("take_over", player, agent=as_agent(agent), step=step).taken_over
         made = object.__new__(Replay)
         made._open(
@@ -165,4 +162,4 @@ class Replay:
                 "render_replay", player, start=some.start, stop=some.stop, **camera
             ).pictures
 
-        return Painter(None, size, view).fetch(len(steps), ask)
+        return Painter(None, size, view, prefix="").fetch(len(steps), ask)
