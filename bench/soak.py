@@ -1,27 +1,25 @@
-"""Has 32 clients step, roll out, race, evaluate, render, record and hang up on a loopback server.
+"""Has 32 clients step, race, evaluate, train, render, record and hang up on a loopback server.
 
-It fails unless the server's memory, threads and descriptors are flat between the second and the
-last quarter of the run, and everything has been given back at the end.
+Every round does the same work, and the server is measured only at rest after it, so the verdict
+does not depend on the machine's speed or load. It fails unless everything has been given back.
 """
 
 import argparse
 import functools
+import gc
 import json
 import os
 import random
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from clients import XWORLD, tcp_server
-from tqdm import tqdm
 
 import xworld
 
@@ -35,8 +33,12 @@ CONFIGS: list[xworld.ConfigLike] = [
     {"observation": "both", "camera": {"renderer": "gl", "width": 32, "height": 32}},
 ]
 SHORT = {"max_frames": 400}
-# How far each may rise, as a share. Clients come and go, so none is constant.
-TOLERANCES = {"memory (MiB)": 0.1, "threads": 0.2, "descriptors": 0.2}
+JOBS_A_ROUND = 8
+# Idle threads and abandoned batches take a while to go.
+MOST_SECONDS_TO_REST = 180
+# Caches fill in the first third of the rounds. Memory leaks if it is then this much higher in every
+# round of the last third than in any round of the second.
+MEMORY_TOLERANCE = 1.05
 
 
 def use_a_batch(address: str, dice: random.Random) -> None:
@@ -85,56 +87,64 @@ def hold_a_tournament(address: str, dice: random.Random) -> None:
         xworld.race(["racer", "random"], races=16, config=SHORT, out=out, address=address)
 
 
-def client(address: str, seed: int, deadline: float) -> int:
+def train(address: str, dice: random.Random) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        out = dice.choice([None, folder])
+        xworld.train(config=SHORT, steps=8192, checkpoints=1, out=out, address=address)
+
+
+def client(address: str, seed: int) -> None:
     dice = random.Random(seed)
-    batches = 0
-    while time.monotonic() < deadline:
-        (job,) = dice.choices([use_a_batch, evaluate, hold_a_tournament], [4, 1, 1])
+    jobs = [use_a_batch, evaluate, hold_a_tournament, train]
+    for job in dice.choices(jobs, [8, 2, 2, 1], k=JOBS_A_ROUND):
         job(address, dice)
-        batches += 1
-    return batches
 
 
-def usage(pid: int) -> list[float]:
-    pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
-    counts = [len(os.listdir(f"/proc/{pid}/{kind}")) for kind in ("task", "fd")]
-    return [pages * os.sysconf("SC_PAGESIZE") / 2**20, *counts]
-
-
-def soak(pid: int, address: str, seconds: int) -> list[str]:
-    """Returns what is wrong."""
-    with ThreadPoolExecutor(CLIENTS) as pool:
-        deadline = time.monotonic() + seconds
-        clients = [pool.submit(client, address, seed, deadline) for seed in range(CLIENTS)]
-        samples = []
-        for _ in tqdm(range(seconds), disable=None, leave=False):
-            time.sleep(1)
-            samples.append(usage(pid))
-        print(f"{sum(each.result() for each in clients):,} batches in {seconds} seconds")
-
-    problems = []
-    for (name, tolerance), values in zip(
-        TOLERANCES.items(), zip(*samples, strict=True), strict=True
-    ):
-        quarters = [
-            statistics.median(values[i * seconds // 4 : (i + 1) * seconds // 4]) for i in range(4)
-        ]
-        print(f"{name:14}" + "".join(f"{value:8.0f}" for value in quarters))
-        if quarters[3] > quarters[1] * (1 + tolerance):
-            problems.append(f"{name} rose")
-    time.sleep(2 * LEASE)
+def holdings(pid: int, address: str) -> dict[str, float]:
+    counts = {
+        "threads": len(os.listdir(f"/proc/{pid}/task")),
+        "descriptors": len(os.listdir(f"/proc/{pid}/fd")),
+    }
     status = json.loads(subprocess.check_output([XWORLD, "status", "--json", "--address", address]))
-    kept = [key for key in ("batches", "games", "reserved_bytes") if status[key] != 0]
-    return problems + [f"{status[key]} {key} were never freed" for key in kept]
+    keys = ("batches", "games", "reserved_bytes", "resident_bytes")
+    return counts | {key: status[key] for key in keys}
+
+
+def wait_for_rest(pid: int, address: str, most: dict[str, float]) -> dict[str, float]:
+    deadline = time.monotonic() + MOST_SECONDS_TO_REST
+    while True:
+        time.sleep(1)
+        held = holdings(pid, address)
+        kept = [f"{held[key]} {key}, over {most[key]}" for key in most if held[key] > most[key]]
+        if not kept:
+            return held
+        if time.monotonic() > deadline:
+            sys.exit(f"the server keeps {'; '.join(kept)}")
+
+
+def soak(pid: int, address: str, rounds: int) -> None:
+    most: dict[str, float] = {"batches": 0, "games": 0, "reserved_bytes": 0}
+    memory = []
+    for _ in range(rounds):
+        with ThreadPoolExecutor(CLIENTS) as pool:
+            list(pool.map(functools.partial(client, address), range(CLIENTS)))
+        gc.collect()
+        held = wait_for_rest(pid, address, most)
+        print(held, flush=True)
+        most = {key: held[key] for key in ("threads", "descriptors")} | most
+        memory.append(held["resident_bytes"] / 2**20)
+    third = rounds // 3
+    early, late = max(memory[third:-third]), min(memory[-third:])
+    if late > early * MEMORY_TOLERANCE:
+        sys.exit(f"the server's memory at rest rose from {early:.0f} to {late:.0f} MiB")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=int, default=600)
-    seconds = max(parser.parse_args().seconds, 4)
+    parser.add_argument("--rounds", type=int, default=18)
+    rounds = max(parser.parse_args().rounds, 3)
     with tcp_server(f"--lease={LEASE}") as (address, pid):
-        problems = soak(pid, address, seconds)
-    sys.exit("; ".join(problems) or None)
+        soak(pid, address, rounds)
 
 
 if __name__ == "__main__":

@@ -181,7 +181,7 @@ def test_mistakes_at_creation_and_in_the_order_of_calls(make):
         envs.reset()
 
 
-def test_a_step_runs_the_same_python_for_any_number_of_games(make):
+def test_a_step_runs_no_python_for_each_game(make):
     def lines_run(games):
         envs = make(games)
         envs.reset()
@@ -201,7 +201,8 @@ def test_a_step_runs_the_same_python_for_any_number_of_games(make):
             sys.settrace(None)
         return len(lines)
 
-    assert 0 < lines_run(65_536) == lines_run(40_000)
+    # A large reply comes in pieces of a few thousand games, and each piece takes a few lines.
+    assert 0 < lines_run(65_536) < lines_run(16_384) + (65_536 - 16_384) // 100
 
 
 @pytest.mark.parametrize("keys", [(), ("ending", "score")])

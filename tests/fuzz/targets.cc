@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/log/check.h"
+#include "absl/strings/str_split.h"
 #include "agents/network.h"
 #include "agents/onnx/model.h"
 #include "base/bounded_parse.h"
@@ -16,11 +17,14 @@
 #include "env/batch/engine.h"
 #include "env/batch/state.h"
 #include "env/rules/hash.h"
+#include "eval/run/scenario.h"
+#include "eval/run/starts.h"
 #include "render/observation/renderer.h"
 #include "replay/verify.h"
 #include "rpc/access/token.h"
 #include "rpc/service/service.h"
 #include "tests/fuzz/page_targets.h"
+#include "tests/fuzz/training_targets.h"
 
 namespace xworld {
 namespace {
@@ -76,6 +80,25 @@ bool TryState(std::string_view input) {
   const v1::GameState snapshot = engine->GetState(std::array{0})->front();
   CHECK_OK(engine->SetState(std::array{1}, std::array{&snapshot}));
   CHECK_EQ(HashGame(engine->game(0)), HashGame(engine->game(1)));
+  PlayOn(*engine);
+  return true;
+}
+
+// Its first line is the file's name.
+bool TryScenario(std::string_view input) {
+  const std::pair<std::string_view, std::string_view> halves =
+      absl::StrSplit(input, absl::MaxSplits('\n', 1));
+  ScenarioSources sources;
+  sources.Add()->set_path(halves.first);
+  sources[0].set_file(halves.second);
+  const absl::StatusOr<std::vector<v1::Scenario>> made = MakeScenarios(sources, {});
+  if (!made.ok()) return false;
+  const v1::GameState& state = made->front().state();
+  Config config = state.config();
+  config.mutable_camera()->set_renderer(Config::Camera::CPU);
+  const std::unique_ptr<Engine> engine = NewEngine(config);
+  CHECK_OK(StartFrom(*engine, std::array{0, 1}, std::array{&state, &state},
+                     std::array<uint64_t, kGames>{3, 4}));
   PlayOn(*engine);
   return true;
 }
@@ -193,9 +216,12 @@ std::span<const FuzzTarget> FuzzTargets() {
       {"page", TryPage},
       {"replay", TryReplay},
       {"request", TryRequest},
+      {"resume", TryResuming},
+      {"scenario", TryScenario},
       {"state", TryState},
       {"submission", TrySubmission},
       {"token", TryToken},
+      {"training", TryTraining},
       {"weights", TryWeights},
   };
   return kTargets;
