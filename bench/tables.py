@@ -2,7 +2,7 @@
 
 import math
 import statistics
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,20 +19,46 @@ PEERS = [
     ("steps", "Python, pixels", "Procgen's Bigfish"),
     ("steps", "Python, pixels", "Procgen's CoinRun"),
 ]
-OWN = [
-    ("frames", "Engine", "Plain reference"),
+LIMITS = [
+    ("steps", "Python", "Engine"),
+    ("steps", "Python, rollouts of `throttle`", "Python"),
+    ("steps", "Python over TCP", "Python"),
     ("steps", "Engine, two threads", "Engine"),
     ("steps", "Engine, 65,536 games", "Engine"),
+    ("seconds", "`xworld eval`, far", "`xworld eval`"),
+    ("steps", "PPO, far", "PPO"),
+]
+OTHERS = [
+    ("frames", "Engine", "Plain reference"),
     ("frames", "Engine, `varied`", "Engine"),
     ("steps", "Engine, observation version 1", "Engine"),
     ("steps", "Engine, eight players", "Engine"),
     ("steps", "Engine, eight players, observation version 1", "Engine, eight players"),
-    ("steps", "Python", "Engine"),
-    ("steps", "Python, rollouts of `throttle`", "Python"),
-    ("seconds", "`xworld eval`, far", "`xworld eval`"),
     ("steps", "Rollouts, far", "Steps, far"),
     ("steps", "Rollouts, overlapped, far", "Rollouts, overlapped"),
-    ("steps", "PPO, far", "PPO"),
+]
+# The rows that docs/performance.md shows. The command prints them all.
+DOCUMENTED = [
+    "Engine",
+    "Engine, held to AVX2",
+    "Engine, eight players",
+    "Python",
+    "Python, one game",
+    "Python, a random half of the games",
+    "Python, recording",
+    "Python, rollouts of a ReLU network",
+    "Python, `get_state` and `set_state`",
+    "Python, `get_state` and `set_state`, packed",
+    "Python, pixels",
+    "Python over TCP",
+    "Python over TCP, one game",
+    "Python over TCP, pixels",
+    "Python over TCP, pixels, compressed",
+    "Steps, far",
+    "Rollouts, far",
+    "`xworld eval`",
+    "Server's memory",
+    "Client's memory in a rollout",
 ]
 RATES = ("steps", "frames", "yardsticks")
 
@@ -89,29 +115,34 @@ def gains(run: Run) -> str:
     return table(f"Against commit {run.earlier}", ("What", "Times as fast", "Range"), rows)
 
 
-def speeds(run: Run) -> str:
+def speeds(run: Run, names: Iterable[str]) -> str:
     rows = []
-    for name, rounds in run.rows.items():
+    for name in names:
+        rounds = run.rows[name]
         median = {key: number(statistics.median(one[key] for one in rounds)) for key in rounds[0]}
         rest = ", ".join(f"{value} {key}" for key, value in median.items() if key not in RATES)
         rows.append((name, *(median.get(key, "") for key in RATES), rest))
     return table("Speeds", ("What", "Steps/s", "Frames/s", "Steps in yardsticks", "Also"), rows)
 
 
-def markdown(run: Run) -> str:
+def markdown(run: Run, *more_tables: str) -> str:
     low, middle, high = (number(pick(run.yardsticks)) for pick in (min, statistics.median, max))
     parts = [
-        f"Measured on {run.machine}.\nEach figure is the median of "
+        ratios("Against its peers", PEERS, run),
+        ratios("Against the limit", LIMITS, run),
+        *more_tables,
+        f"These tables were measured on {run.machine}.\nEach figure is the median of "
         f"{len(next(iter(run.rows.values())))} rounds, and its range is theirs.\n"
         f"The yardstick was {middle} steps/s, and ranged from {low} to {high}.",
-        ratios("Against its peers", PEERS, run),
-        gains(run),
-        ratios("Against itself", OWN, run),
-        speeds(run),
     ]
     return "\n\n".join(filter(None, parts))
 
 
+def everything(run: Run) -> str:
+    return markdown(run, gains(run), ratios("Other ratios", OTHERS, run), speeds(run, run.rows))
+
+
 def write(run: Run, page: Path) -> None:
     before, rest = page.read_text().split(START)
-    page.write_text(f"{before}{START}\n\n{markdown(run)}\n\n{END}{rest.split(END)[1]}")
+    tables = markdown(run, speeds(run, DOCUMENTED))
+    page.write_text(f"{before}{START}\n\n{tables}\n\n{END}{rest.split(END)[1]}")

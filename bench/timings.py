@@ -96,7 +96,7 @@ def machine() -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="tools/benchmark", description=__doc__)
-    parser.add_argument("--rounds", type=int, default=3, help="the median of this many counts")
+    parser.add_argument("--rounds", type=int, default=2, help="the median of this many counts")
     parser.add_argument("--against", metavar="COMMIT", help="build and measure that one too")
     parser.add_argument("--json", action="store_true", help="print every figure instead of tables")
     some = parser.add_mutually_exclusive_group()
@@ -107,7 +107,7 @@ def main() -> None:
     if not names or args.rounds < 1:
         parser.error("there is nothing to measure")
     results = run(names, args.rounds, check_out(args.against) if args.against else None)
-    print(json.dumps(results._asdict(), indent=2) if args.json else tables.markdown(results))
+    print(json.dumps(results._asdict(), indent=2) if args.json else tables.everything(results))
     if args.write:
         tables.write(results, ROOT / "docs/performance.md")
 
