@@ -68,7 +68,7 @@ def main() -> None:
         for layer in part.modules()
         if isinstance(layer, torch.nn.Linear)
     ]
-    env = xworld.Env()
+    env = xworld.Env({"observation_version": 1})  # That is the config of XWorld-v1.
     xworld.save_weights(args.out, layers, env.batch_spec)
     env.close()
     algorithm.stop()
