@@ -199,6 +199,8 @@ def train(
 
 
 def _listed(given: Any, name: str) -> list[Any]:
+    if isinstance(given, list | tuple):  # plain() would take a bytearray among them for numbers.
+        return list(given)
     listed = [given] if is_agent(given) else plain(given, name)
     if not isinstance(listed, list):
         raise RequestError(f"{name} must be a list, not {given!r:.100}")
