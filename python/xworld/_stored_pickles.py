@@ -1,6 +1,7 @@
-"""Migrates the pickles that release 0.1 stored.
+"""Migrates the pickles that earlier releases stored.
 
-They name modules that it had. Such a module comes into being only when a pickle asks for it.
+Those of 0.1 name modules that it had. Such a module comes into being only when a pickle asks for
+it. An attribute that a pickle lacks gets its value from the class.
 """
 
 import importlib.abc
@@ -9,13 +10,17 @@ import sys
 import types
 from typing import Any
 
+from xworld._eval.aggregate import Aggregate
+from xworld._eval.playback import Transitions
 from xworld._eval.report import Comparison
 
 _MODULES = ("env", "evaluation", "recording", "replay", "report", "seeds", "vector_env", "weights")
-
-
-def _restore_comparison(comparison: Comparison, state: dict[str, Any]) -> None:
-    vars(comparison).update({"episodes": 0} | state)  # That release did not store the count.
+_DEFAULTS = (
+    (Aggregate, "metric", "score"),
+    (Comparison, "episodes", 0),
+    (Transitions, "costs", None),
+    (Transitions, "terms", None),
+)
 
 
 class _Finder(importlib.abc.MetaPathFinder, importlib.abc.Loader):
@@ -30,4 +35,5 @@ class _Finder(importlib.abc.MetaPathFinder, importlib.abc.Loader):
 
 def register() -> None:
     sys.meta_path.append(_Finder())
-    Comparison.__setstate__ = _restore_comparison  # type: ignore[attr-defined]
+    for kind, name, value in _DEFAULTS:
+        setattr(kind, name, value)

@@ -5,6 +5,7 @@ import secrets
 from typing import Any
 
 from xworld import _messages as pb
+from xworld._client.arrays import TERM_NAMES
 from xworld._client.batch import Batch
 from xworld._endpoint import ServerOptions
 from xworld._envs.info import Info
@@ -37,6 +38,7 @@ def get_state(env: Any) -> dict[str, Any]:
 
 
 def set_state(env: Any, state: dict[str, Any]) -> None:
+    env.term_names = list(TERM_NAMES)  # A pickle of release 0.2 has none.
     vars(env).update(state)
     saved, spec = state["_batch"], state["batch_spec"]
     server = ServerOptions(**saved["server"])
@@ -53,7 +55,7 @@ def set_state(env: Any, state: dict[str, Any]) -> None:
         all_players=spec.all_players,
         opponents=lineups[0][0] if lineups else (),
     )
-    for lineup in lineups[1:]:
+    for lineup in lineups[1:]:  # Only a pickle of release 0.2 has several.
         env._batch.set_opponents(*lineup)
     env._batch.load(saved["checkpoint"])
     if not saved["started"]:  # Nobody chose its seeds, so each copy is as new as a new env.
