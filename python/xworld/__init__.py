@@ -1,5 +1,6 @@
 """XWorld: thousands of driving games in lockstep. Importing this registers the Gymnasium ids."""
 
+import importlib
 import inspect
 
 import gymnasium
@@ -118,7 +119,5 @@ gymnasium.register(
 def __getattr__(name: str) -> object:
     # Their libraries are optional, and slow to import.
     if name in {"minari", "pettingzoo", "sb3", "tianshou"}:
-        import importlib
-
         return importlib.import_module(f"xworld.{name}")
     raise AttributeError(f"module 'xworld' has no attribute {name!r}")

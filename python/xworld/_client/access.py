@@ -97,10 +97,8 @@ def _find_token(file: PathLike | None) -> str | None:
     text = os.fsencode(os.environ.get("XWORLD_TOKEN", "")) if file is None else _read(file)
     if file is None and not text:
         return None
-    token, source = (
-        text.removeprefix(codecs.BOM_UTF8).strip().decode("latin-1"),
-        file or "XWORLD_TOKEN",
-    )
+    token = text.removeprefix(codecs.BOM_UTF8).strip().decode("latin-1")
+    source = file or "XWORLD_TOKEN"
     if not _TOKEN.fullmatch(token):
         raise RequestError(f"{source}: a token is one word of 16 to 4096 ASCII characters")
     if _PINNED_PREFIX in token and not _PINNED_TOKEN.fullmatch(token):

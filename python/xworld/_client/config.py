@@ -12,13 +12,15 @@ from google.protobuf import text_format
 from xworld import _messages as pb
 from xworld._client import files
 from xworld._client.arrays import plain
+from xworld._endpoint import PathLike
 from xworld._errors import RequestError
 
-_Layer: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | pb.Config
+_Layer: TypeAlias = PathLike | Mapping[str, Any] | pb.Config
 ConfigLike: TypeAlias = _Layer | Sequence[_Layer]
 """A preset's name, the path of a .json or .textproto file, a dict or a Config message; or several
 of those, to be applied in order."""
 
+TEXT_SUFFIXES = {".json", ".textproto", ".txtpb", ".pbtxt"}
 _MAX_BYTES = 1 << 20
 
 
@@ -81,17 +83,13 @@ def _text(config: _Layer) -> pb.ConfigText:
     path = Path(config).expanduser()
     if isinstance(config, str) and not path.suffix and path.name == config:
         return pb.ConfigText(preset=config)
-    if path.suffix.lower() not in {".json", ".textproto", ".txtpb", ".pbtxt"}:
+    if (suffix := path.suffix.lower()) not in TEXT_SUFFIXES:
         raise RequestError(f"{config!r}: a config file's name must end in .json or .textproto")
     with path.open("rb") as file:
         data = file.read(_MAX_BYTES + 1)  # Enough for the server to refuse.
     if not data:
         raise RequestError(f"{path}: the file is empty")
-    return (
-        pb.ConfigText(json=data)
-        if path.suffix.lower() == ".json"
-        else pb.ConfigText(textproto=data)
-    )
+    return pb.ConfigText(json=data) if suffix == ".json" else pb.ConfigText(textproto=data)
 
 
 def as_json(value: Any, key: str) -> object:

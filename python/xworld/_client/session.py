@@ -203,8 +203,7 @@ class Session:
         sent = reply.response.results
         if sent.draining and not self.draining:
             self.draining = True
-            message = f"the server at {self.connection.address} is shutting down; save a checkpoint"
-            warn(message)
+            warn(f"the server at {self.connection.address} is shutting down; save a checkpoint")
         if sent.rollout_steps:
             results, episodes = self.decoder.rollout(reply), list(sent.progress.ended)
         else:

@@ -56,10 +56,9 @@ class FrameStack(gymnasium.vector.VectorWrapper):
         self.single_observation_space = repeated(envs.single_observation_space, self.k)
         self.observation_space = repeated(self.single_observation_space, self.num_envs)
         self._rings: _Parts = {}
-        self._newest = np.zeros(
-            (), int
-        )  # Changed in place, as the rest is, since a copy may share it.
-        self._ended = np.zeros(self.num_envs, np.bool_)  # And not yet reset.
+        # These are changed in place, as the rings are, since a copy may share them.
+        self._newest = np.zeros((), int)
+        self._ended = np.zeros(self.num_envs, np.bool_)  # These games have yet to be reset.
 
     def __getattr__(self, name: str) -> Any:
         if name not in _PASSED_ON:

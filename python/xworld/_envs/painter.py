@@ -76,7 +76,6 @@ class Painter:
                 self._renderer = reply.spec.renderer
                 logging.getLogger("xworld").info("pictures are drawn by %s", self._renderer)
             if reply.spec.fallback:
-                message = f"XWorld draws plain pictures on the CPU, because {reply.spec.fallback}"
-                warn(message)
+                warn(f"XWorld draws plain pictures on the CPU, because {reply.spec.fallback}")
             pictures[part] = np.frombuffer(reply.pixels, np.uint8).reshape(pictures[part].shape)
         return pictures

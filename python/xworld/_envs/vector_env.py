@@ -118,9 +118,8 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
     __copy__ = copying.share
 
     def __getstate__(self) -> dict[str, Any]:
-        return copying.get_state(self) | {
-            "observation_space": None
-        }  # Its bounds would be copied out.
+        # The space's bounds are broadcast, and a pickle would hold every element of them.
+        return copying.get_state(self) | {"observation_space": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         copying.set_state(self, state)

@@ -3,7 +3,7 @@
 import contextlib
 import copy
 import dataclasses
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +22,7 @@ from xworld._errors import RequestError
 MAX_MEBIBYTES = 64  # A replay file may be this large.
 _WAVE_BYTES = 256 << 20
 _WAVE_GAMES = 512
-_INFO = ("score", "frame", "contacts")
+_OUTCOME_KEYS = ("score", "frame", "contacts")
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -75,9 +75,14 @@ def play(
     changes: Mapping[str, Any],
     server: ServerOptions,
 ) -> Iterator[tuple[pb.Replay, Transitions]]:
-    """In order. They share the keys of `config` that are fixed for a batch, before `changes`."""
+    """Keeps their order. They must share the keys of `config` that are fixed for a batch."""
     check_solo(config)
-    with _open(1, config, changes, server) as batch:
+
+    def make_batch(games: int) -> Batch:
+        layers, keys = (config, changes), (*_OUTCOME_KEYS, "terms", "cost")
+        return Batch(games, pb.DISABLED, layers, server, kept_server=True, info_keys=keys)
+
+    with contextlib.closing(make_batch(1)) as batch:
         step_bytes = sum(column.nbytes for column in batch.observe().values())
     wave: list[tuple[Path, pb.Replay, NDArray[Any]]] = []
     steps = 0
@@ -85,27 +90,11 @@ def play(
         actions = actions_of(replay)
         more = len(actions) + 1
         if wave and ((steps + more) * step_bytes > _WAVE_BYTES or len(wave) == _WAVE_GAMES):
-            yield from _play_wave(wave, config, changes, server)
+            yield from _play_wave(wave, make_batch)
             wave, steps = [], 0
         wave.append((path, replay, actions))
         steps += more
-    yield from _play_wave(wave, config, changes, server)
-
-
-def _open(
-    games: int, config: pb.Config, changes: Mapping[str, Any], server: ServerOptions
-) -> contextlib.closing[Batch]:
-    layers = (config, changes)
-    return contextlib.closing(
-        Batch(
-            games,
-            pb.DISABLED,
-            layers,
-            server,
-            kept_server=True,
-            info_keys=(*_INFO, "terms", "cost"),
-        )
-    )
+    yield from _play_wave(wave, make_batch)
 
 
 def world_of(replay: pb.Replay) -> pb.Config:
@@ -127,17 +116,15 @@ def _start(batch: Batch, game: int, replay: pb.Replay) -> None:
 
 
 def _play_wave(
-    wave: Sequence[tuple[Path, pb.Replay, NDArray[Any]]],
-    config: pb.Config,
-    changes: Mapping[str, Any],
-    server: ServerOptions,
+    wave: Sequence[tuple[Path, pb.Replay, NDArray[Any]]], make_batch: Callable[[int], Batch]
 ) -> Iterator[tuple[pb.Replay, Transitions]]:
+    """Plays as many replays as one batch takes, each in a game of its own."""
     actions = [taken for _, _, taken in wave]
     lengths = np.array([len(each) for each in actions])
     # Each episode has a stretch of rows: one for its start, and one for each step.
     starts = np.cumsum(lengths + 1) - (lengths + 1)
     all_actions = np.concatenate([part for each in actions for part in (each[:1], each)])
-    with _open(len(wave), config, changes, server) as batch:
+    with contextlib.closing(make_batch(len(wave))) as batch:
         for game, (path, replay, _) in enumerate(wave):
             try:
                 _start(batch, game, replay)
@@ -159,7 +146,7 @@ def _play_wave(
 
     for (path, replay, taken), start in zip(wave, starts, strict=True):
         rows, outcome = slice(start + 1, start + len(taken) + 1), replay.outcome
-        found = [columns[key][rows][-1] for key in _INFO]
+        found = [columns[key][rows][-1] for key in _OUTCOME_KEYS]
         if found != [outcome.score, outcome.last_frame, outcome.contacts]:
             raise RequestError(f"{path}: it does not play as recorded; `xworld replay` says where")
         yield (

@@ -51,9 +51,8 @@ class Report(Shown):
         tls_ca: PathLike | None = None,
     ) -> "Report":
         """Reads a finished run. `agent` chooses among several, and the rest a server."""
-        return _load_report(
-            folder, agent, ServerOptions(address, token_file=token_file, tls_ca=tls_ca)
-        )
+        options = ServerOptions(address, token_file=token_file, tls_ca=tls_ca)
+        return _load_report(folder, agent, options)
 
     def to_pandas(self) -> data_frames.DataFrame:
         """A row for each episode, with the columns of episodes.csv."""

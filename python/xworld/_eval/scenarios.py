@@ -9,14 +9,14 @@ from typing import Any, TypeAlias
 
 from xworld import _messages as pb
 from xworld._client import files
-from xworld._client.config import as_json
+from xworld._client.config import TEXT_SUFFIXES, as_json
 from xworld._endpoint import PathLike
 from xworld._errors import RequestError
 
 _Start: TypeAlias = PathLike | pb.GameState | Mapping[str, Any]
 StartsLike: TypeAlias = PathLike | pb.GameState | Iterable[_Start] | Mapping[str, _Start]
 
-_EXTENSIONS = {".json", ".textproto", ".txtpb", ".pbtxt", ".xwr"}
+_SUFFIXES = {*TEXT_SUFFIXES, ".xwr"}
 _MAX_BYTES = 64 << 20
 
 
@@ -48,9 +48,7 @@ def _sources(start: _Start, label: str) -> Iterator[pb.ScenarioSource]:
         )
     elif (path := Path(start).expanduser()).is_dir():
         inside = (each for each in sorted(path.iterdir()) if not each.name.startswith("."))
-        found = [
-            each for each in inside if each.suffix.lower() in _EXTENSIONS and not each.is_dir()
-        ]
+        found = [each for each in inside if each.suffix.lower() in _SUFFIXES and not each.is_dir()]
         if not found:
             raise RequestError(f"{path} holds no .json, .textproto or .xwr files")
         yield from map(_read, found)

@@ -1,7 +1,6 @@
 """The weights of a policy that the server can run."""
 
 import contextlib
-import os
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,13 +11,14 @@ from xworld import _messages as pb
 from xworld._client import files
 from xworld._client.agents import MAX_MEBIBYTES
 from xworld._client.arrays import as_array, observation_names
+from xworld._endpoint import PathLike
 from xworld._errors import RequestError
 
 _FORMAT_VERSION = 0
 
 
 def save_weights(
-    path: str | os.PathLike[str],
+    path: PathLike,
     layers: Sequence[tuple[ArrayLike, ArrayLike]],
     spec: pb.Spec,
     *,
@@ -28,9 +28,7 @@ def save_weights(
     files.write_atomically(path, pack_weights(layers, spec, activation=activation))
 
 
-def load_weights(
-    path: str | os.PathLike[str],
-) -> list[tuple[NDArray[np.float32], NDArray[np.float32]]]:
+def load_weights(path: PathLike) -> list[tuple[NDArray[np.float32], NDArray[np.float32]]]:
     """The layers of an .xww file, as `save_weights` took them."""
     payload = files.unwrap("weights", _FORMAT_VERSION, files.read(path, MAX_MEBIBYTES))
     with contextlib.suppress(DecodeError, ValueError):
