@@ -71,7 +71,7 @@ def export(
     keys = {"observation": observation, "camera": camera}
     changes = {key: value for key, value in keys.items() if value is not None}
     played = playback.play(((path, playback.read(path)) for path in paths), config, changes, server)
-    counted = tqdm(played, dataset_id, len(paths), leave=False, **progress.place())
+    counted = tqdm(played, dataset_id, len(paths), leave=False, **progress.output_arguments())
     episodes = _as_buffers(counted, mixed)
     first = next(episodes)  # A bad config is refused before anything is written.
 

@@ -50,14 +50,14 @@ def sweep_texts(sweep: Mapping[str, Any]) -> list[str]:
         raise RequestError(
             f"a sweep gives each key a list of values, such as {{'rivals': [0, 7]}}, not {sweep!r}"
         )
-    return [f"{key}={_words(values)[1:-1]}" for key, values in given.items()]
+    return [f"{key}={_flag_text(values)[1:-1]}" for key, values in given.items()]
 
 
 def setting_texts(settings: Mapping[str, Any], owner: str) -> list[str]:
     """Writes each key and its value in the form that the command line's --set takes."""
     if not isinstance(given := as_json(settings, owner), dict):
         raise RequestError(f"{owner} must be a dict of settings, not {settings!r:.100}")
-    return [f"{owner}.{key}={_words(value)}" for key, value in given.items()]
+    return [f"{owner}.{key}={_flag_text(value)}" for key, value in given.items()]
 
 
 def config_name(config: ConfigLike | None) -> str:
@@ -65,11 +65,11 @@ def config_name(config: ConfigLike | None) -> str:
     return files.as_text(config) if isinstance(config, str | os.PathLike) else ""
 
 
-def _words(value: Any) -> str:
+def _flag_text(value: Any) -> str:
     if isinstance(value, dict):
         raise RequestError(f"give each key of {value} by itself, as in 'reward.near'")
     if isinstance(value, list):
-        return f"[{','.join(map(_words, value))}]"
+        return f"[{','.join(map(_flag_text, value))}]"
     return value if isinstance(value, str) else json.dumps(value)
 
 

@@ -15,7 +15,7 @@ from xworld._client.progress import ProgressBar
 from xworld._endpoint import PathLike, ServerOptions
 from xworld._errors import RequestError, XWorldError
 
-Player: TypeAlias = Callable[[pb.EpisodeList], Generator[pb.Episode, None, None]]
+PlayEpisodes: TypeAlias = Callable[[pb.EpisodeList], Generator[pb.Episode, None, None]]
 """It plays a list for the job, and yields the episodes as they end."""
 
 _ANSWER_PERIOD = 1  # Episodes that have ended wait about this many seconds to be sent.
@@ -33,20 +33,20 @@ def run_job(
     request: pb.StartJobRequest,
     *,
     sources: Sequence[bytes] = (),
-    player: Player | None = None,
+    play: PlayEpisodes | None = None,
 ) -> pb.JobUpdate:
     """Returns the result, with all the summaries, episodes and runs. The job may read `sources`."""
-    plays = request.WhichOneof("job") in {"evaluation", "play", "training"}
+    plays_games = request.WhichOneof("job") in {"evaluation", "play", "training"}
     out = request.evaluation.out or request.aggregate.out or request.training.out
     resume = request.evaluation.resume or request.training.resume
     roots = job_folders.find_roots(out, *sources)
     with contextlib.ExitStack() as stack:
-        connection = Connection(options, kept_server=not plays)
+        connection = Connection(options, kept_server=not plays_games)
         stack.callback(connection.close)
         started = stack.enter_context(_started(connection, request))
         folder = job_folders.OutFolder(out) if out else None
         if folder:
-            stack.enter_context(folder.held(must_be_empty=plays and not resume))
+            stack.enter_context(folder.held(must_be_empty=plays_games and not resume))
         bar = stack.enter_context(contextlib.closing(ProgressBar()))
 
         whole = pb.JobUpdate()
@@ -73,9 +73,9 @@ def run_job(
             if update.HasField("list"):
                 call.found.extend(job_folders.list_folder(update.list, roots))
             call.found.extend(job_folders.read_files(update.read, roots, started.answer_bytes))
-            if player and update.HasField("play"):
-                playing = stack.enter_context(contextlib.closing(player(update.play)))
-            if player and (update.HasField("play") or update.more_episodes):
+            if play and update.HasField("play"):
+                playing = stack.enter_context(contextlib.closing(play(update.play)))
+            if play and (update.HasField("play") or update.more_episodes):
                 failure = _add_episodes(playing, call, started.answer_bytes, update)
 
 
@@ -114,7 +114,7 @@ def _add_episodes(
         for episode in playing:
             call.episodes.append(episode)
             room -= episode.ByteSize()
-            # After the last episode, the loop goes on so that the player can finish.
+            # After the last episode, the loop goes on so that the generator can finish.
             if len(call.episodes) < owed and (room <= 0 or time.monotonic() >= until):
                 return None
         if len(call.episodes) < owed:

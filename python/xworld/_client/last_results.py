@@ -5,19 +5,19 @@ While such resets keep coming, a copy of the last results spares the server and 
 
 from xworld._client.shared import Columns
 
-_PATIENCE = 3  # To observe a batch again costs about as much as this many copies.
+_MOST_COPIES = 3  # To observe a batch again costs about as much as this many copies.
 
 
 class LastResults:
     def __init__(self) -> None:
         self._copy: Columns | None = None
         self._sequence = 0  # This numbers the call that gave those results.
-        self._steps = _PATIENCE + 1  # Since the last masked reset,
+        self._steps = _MOST_COPIES + 1  # Since the last masked reset,
         self._gap = self._steps  # and between the last two.
 
     def after_step(self, results: Columns, sequence: int) -> None:
         self._steps += 1
-        self._keep(results if max(self._gap, self._steps) <= _PATIENCE else None, sequence)
+        self._keep(results if max(self._gap, self._steps) <= _MOST_COPIES else None, sequence)
 
     def before_reset(self, sequence: int) -> Columns | None:
         """Hands over the results of the call with that number, if it has them."""

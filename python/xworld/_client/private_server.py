@@ -15,7 +15,7 @@ from xworld._client.program import find_program, program_environment
 from xworld._errors import ServerError
 
 _CLOSE_ON_EXEC = 1
-_LAST_WORDS = 2000  # bytes
+_STDERR_TAIL_BYTES = 2000
 _MAX_FOLDER_LENGTH = 80  # A socket's whole path must fit in 107 bytes.
 
 
@@ -75,7 +75,7 @@ class PrivateServer:
         except subprocess.TimeoutExpired:
             return None
         end = f"was killed by signal {-code}" if code < 0 else f"exited with status {code}"
-        self._errors.seek(max(self._errors.seek(0, os.SEEK_END) - _LAST_WORDS, 0))
+        self._errors.seek(max(self._errors.seek(0, os.SEEK_END) - _STDERR_TAIL_BYTES, 0))
         said = self._errors.readall().decode(errors="replace").strip()
         return f"{end}: {said}" if said else end
 

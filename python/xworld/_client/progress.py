@@ -26,7 +26,7 @@ class _CellLine:
         pass
 
 
-def place() -> dict[str, Any]:
+def output_arguments() -> dict[str, Any]:
     """Gives the arguments of tqdm that say where a bar shows, if anywhere."""
     ipython = sys.modules.get("IPython")
     if ipython and hasattr(ipython.get_ipython(), "kernel"):
@@ -38,7 +38,7 @@ class ProgressBar:
     def __init__(self) -> None:
         self._bar: Any = None
         self._label = ""
-        self._place: dict[str, Any] = {}
+        self._arguments: dict[str, Any] = {}
 
     def show(self, progress: pb.JobUpdate.Progress) -> None:
         if progress.total == 0:
@@ -46,14 +46,14 @@ class ProgressBar:
         if self._bar is None or progress.label != self._label:
             self.close()
             self._label = progress.label
-            self._place = self._place or place()
+            self._arguments = self._arguments or output_arguments()
             self._bar = tqdm(
                 None,
                 printable(self._label),
                 progress.total,
                 initial=progress.done,
                 leave=False,
-                **self._place,
+                **self._arguments,
             )
         self._bar.update(progress.done - self._bar.n)
 

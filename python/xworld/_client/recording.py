@@ -62,7 +62,7 @@ class Inbox:
         self.arrived: collections.deque[pb.Recordings] = collections.deque()
         self.recording: Recording | None = None
         self.failed = False  # Whether a write has failed, and the user has yet to hear of it.
-        self._told = False
+        self._has_raised = False
 
     def take_from(self, response: pb.Response) -> None:
         fetched = response.HasField("recordings")
@@ -75,7 +75,7 @@ class Inbox:
         try:
             self._write()
         except OSError as error:
-            self._told, self.failed = True, False
+            self._has_raised, self.failed = True, False
             cause = f"{error.strerror}; replays are dropped until they can be written again"
             raise OSError(error.errno, cause, error.filename) from None
 
@@ -89,7 +89,7 @@ class Inbox:
     def end(self) -> None:
         self.save()
         self.recording = None
-        self._told = False
+        self._has_raised = False
 
     def _write(self) -> None:
         if (recording := self.recording) is None:
@@ -98,10 +98,10 @@ class Inbox:
         try:
             recording._save(self.arrived)
         except OSError:
-            if not self._told:
+            if not self._has_raised:
                 raise
             recording.dropped += sum(len(each.files) + each.dropped for each in self.arrived)
             self.arrived.clear()
         else:
-            self._told &= recording.saved == saved
+            self._has_raised &= recording.saved == saved
         self.failed = False

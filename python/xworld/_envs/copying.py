@@ -13,14 +13,14 @@ from xworld._envs.painter import Painter
 from xworld._envs.seeds import seeds
 
 
-def share(env: Any) -> Any:
+def shallow_copy(env: Any) -> Any:
     """Another name for the same games."""
     other = object.__new__(type(env))
     vars(other).update(vars(env))
     return other
 
 
-def get_state(env: Any) -> dict[str, Any]:
+def to_pickle(env: Any) -> dict[str, Any]:
     state = dict(vars(env))
     batch, info = state["_batch"], state.pop("_info")
     state["_painter"] = env._painter.arguments
@@ -37,7 +37,7 @@ def get_state(env: Any) -> dict[str, Any]:
     return state
 
 
-def set_state(env: Any, state: dict[str, Any]) -> None:
+def from_pickle(env: Any, state: dict[str, Any]) -> None:
     env.term_names = list(TERM_NAMES)  # A pickle of release 0.2 has none.
     vars(env).update(state)
     saved, spec = state["_batch"], state["batch_spec"]

@@ -87,9 +87,9 @@ class Env(gymnasium.Env[Any, Any]):
         self.max_episode_steps = first_step_limit(self._batch, max_episode_steps)
         self._spec: EnvSpec | None = None
 
-    __copy__ = copying.share
-    __getstate__ = copying.get_state
-    __setstate__ = copying.set_state
+    __copy__ = copying.shallow_copy
+    __getstate__ = copying.to_pickle
+    __setstate__ = copying.from_pickle
 
     @property
     def spec(self) -> EnvSpec | None:

@@ -80,23 +80,23 @@ class FrameStack(gymnasium.vector.VectorWrapper):
         return self._restart(seen, ... if mask is None else mask), info
 
     def step(self, actions: ArrayLike) -> Step:
-        return self._stack(*self.env.step(actions))
+        return self._after_step(*self.env.step(actions))
 
     def send(self, actions: ArrayLike) -> None:
-        self._inner("send")(actions)
+        self._env_method("send")(actions)
 
     def recv(self) -> Step:
-        return self._stack(*self._inner("recv")())
+        return self._after_step(*self._env_method("recv")())
 
     def set_state(self, states: States, *, keep_reward: bool = True) -> Any:
-        seen = self._inner("set_state")(states, keep_reward=keep_reward)
+        seen = self._env_method("set_state")(states, keep_reward=keep_reward)
         games = indices(list(states), self.num_envs) if isinstance(states, Mapping) else ...
-        return self._staged(seen, games)
+        return self._after_set_state(seen, games)
 
     def fork(self, source: int, games: GamesLike = None, *, redraw: bool = False) -> Any:
         """The copies get the source's stack."""
         chosen = None if games is None else indices(games, self.num_envs)
-        seen = self._inner("fork")(source, chosen, redraw=redraw)
+        seen = self._env_method("fork")(source, chosen, redraw=redraw)
         for rows in (self._ended, *self._rings.values()):
             rows[... if chosen is None else chosen] = rows[int(source)]
         return self._restart(seen, [])
@@ -106,8 +106,8 @@ class FrameStack(gymnasium.vector.VectorWrapper):
         envs: Any = self.unwrapped
         if name not in {"reset", "set_state"}:
             return envs.call(name, *args, **kwargs)
-        results = self._inner("call")(name, *args, **kwargs)
-        self._staged(observations(envs._batch.observe()), ...)
+        results = self._env_method("call")(name, *args, **kwargs)
+        self._after_set_state(observations(envs._batch.observe()), ...)
         return results
 
     def save_checkpoint(self, path: PathLike) -> None:
@@ -120,8 +120,8 @@ class FrameStack(gymnasium.vector.VectorWrapper):
 
     def load_checkpoint(self, path: PathLike) -> tuple[Any, dict[str, Any]]:
         """The stacks start anew if the file has none of their shape and type."""
-        seen, info = self._inner("load_checkpoint")(path)
-        self._staged(seen, ...)
+        seen, info = self._env_method("load_checkpoint")(path)
+        self._after_set_state(seen, ...)
         self._newest[...] = self.k - 1
         stacks = checkpoint.stacks_in(path)
         saved = np.load(io.BytesIO(stacks)) if stacks else {}
@@ -131,32 +131,32 @@ class FrameStack(gymnasium.vector.VectorWrapper):
                 ring[...] = part
         return self._stacks(None), info
 
-    def _inner(self, name: str) -> Any:
+    def _env_method(self, name: str) -> Any:
         if not hasattr(self.env, name):
             raise RequestError(f"{name} needs FrameStack directly around the env, not {self.env}")
         return getattr(self.env, name)
 
-    def _staged(self, seen: Any, games: Any) -> Any:
+    def _after_set_state(self, seen: Any, games: Any) -> Any:
         stacks = self._restart(seen, games)
         now = self.env._batch.observe()  # A state may have ended already.
         self._ended[:] = now["terminated"] | now["truncated"]
         return stacks
 
-    def _stack(self, seen: Any, rewards: Any, terminated: Any, truncated: Any, info: Any) -> Step:
+    def _after_step(self, seen: Any, rewards: Any, terminated: Any, truncated: Any, info: Any) -> Step:
         self._newest[...] = (self._newest + 1) % self.k
         done = terminated | truncated
         if "final_obs" in info:
             info = info | {"final_obs": info["final_obs"].copy()}
             for game in np.flatnonzero(done).tolist():
-                self._put(info["final_obs"][game], game)
+                self._put_newest(info["final_obs"][game], game)
                 info["final_obs"][game] = self._stacks(game)
-        self._put(seen, slice(None))
+        self._put_newest(seen, slice(None))
         same_step = self.autoreset_mode == AutoresetMode.SAME_STEP
         stacks = self._restart(seen, self._ended | (done & same_step))
         self._ended[:] = done & (not same_step)
         return stacks, rewards, terminated, truncated, info
 
-    def _put(self, seen: Any, games: Any) -> None:
+    def _put_newest(self, seen: Any, games: Any) -> None:
         parts = _parts(seen)
         for key, ring in self._rings.items():
             ring[games, int(self._newest)] = parts[key]

@@ -115,14 +115,14 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self.max_episode_steps = first_step_limit(self._batch, max_episode_steps)
 
-    __copy__ = copying.share
+    __copy__ = copying.shallow_copy
 
     def __getstate__(self) -> dict[str, Any]:
         # The space's bounds are broadcast, and a pickle would hold every element of them.
-        return copying.get_state(self) | {"observation_space": None}
+        return copying.to_pickle(self) | {"observation_space": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        copying.set_state(self, state)
+        copying.from_pickle(self, state)
         self.observation_space = spaces.repeated(self.single_observation_space, self.num_envs)
 
     @property
@@ -172,7 +172,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
                 ones get Gaussian noise of this deviation. 0 is greedy.
         """
         self._check_started()
-        rollout: Rollout = self._present(*self._batch.rollout(agent, steps, temperature))
+        rollout: Rollout = self._step_or_rollout(*self._batch.rollout(agent, steps, temperature))
         return rollout
 
     def send_rollout(self, agent: AgentLike, steps: int, *, temperature: float = 0.0) -> None:
@@ -182,7 +182,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
 
     def recv(self) -> Any:
         """Waits for the oldest call in flight, and returns what `step` or `rollout` would have."""
-        return self._present(*self._batch.receive())
+        return self._step_or_rollout(*self._batch.receive())
 
     def xla(self) -> "Xla":
         """Gives `handle, recv, send, step`, which work under JAX's `jit` and `lax.scan`.
@@ -195,7 +195,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         self._check_started()
         return make_xla(self._batch, self._info)
 
-    def _present(
+    def _step_or_rollout(
         self, results: Columns, finals: Columns, episodes: list[pb.EpisodeRecord] | None
     ) -> Any:
         if episodes is None:

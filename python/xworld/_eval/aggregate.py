@@ -10,13 +10,13 @@ from xworld._client.job import job_path, run_job
 from xworld._endpoint import PathLike, ServerOptions
 from xworld._errors import RequestError, printable
 from xworld._eval import data_frames
-from xworld._eval.notebook import Shown
+from xworld._eval.notebook import HasHtml
 from xworld._eval.report import Report
 
 Runs: TypeAlias = Report | PathLike | Mapping[str, Report] | Iterable["Runs"]
 
 
-class Aggregate(Shown):
+class Aggregate(HasHtml):
     """What `aggregate()` found. Print it for the tables of `xworld aggregate`.
 
     Attributes:

@@ -15,7 +15,7 @@ from xworld._client.job import job_path, run_job
 from xworld._endpoint import PathLike, ServerOptions
 from xworld._envs.seeds import check_seed
 from xworld._errors import RequestError
-from xworld._eval.play import Player, Policy, Wrapper
+from xworld._eval.play import EpisodeRunner, Policy, Wrapper
 from xworld._eval.report import Report, Reports
 from xworld._eval.scenarios import StartsLike, scenario_sources
 
@@ -142,7 +142,7 @@ def evaluate(
     if ray_workers is not None and options.address is None and options.threads is None:
         options = dataclasses.replace(options, threads=1)
     job = make_job(
-        [own_name(policy) if name is None else name], config, seed or 0, out, replays, resume
+        [default_name(policy) if name is None else name], config, seed or 0, out, replays, resume
     )
     job.plan.episodes = _EPISODES if episodes is None else check_int32(episodes, "episodes")
     if (steps := _check_steps(trained_steps)) is not None:
@@ -150,9 +150,9 @@ def evaluate(
     job.suite = suite or ""
     job.sweep.extend([] if sweep is None else sweep_texts(sweep))
     job.scenarios.extend([] if starts is None else scenario_sources(starts))
-    if not isinstance(warmth := plain(temperature, "temperature"), int | float):
+    if not isinstance(number := plain(temperature, "temperature"), int | float):
         raise RequestError(f"temperature must be a number, not {temperature!r}")
-    job.plan.temperature = warmth
+    job.plan.temperature = number
     job.agents.extend([driver] if isinstance(driver, pb.Agent) else [])
     job.client_plays = ray_workers is not None or not job.agents
 
@@ -160,12 +160,12 @@ def evaluate(
     listed = _SUITE_EPISODES if suite else job.plan.episodes * max(len(job.scenarios), 1)
     share = -(-max(listed, 1) // workers)
     job.num_envs = min(NUM_ENVS, share) if num_envs is None else check_count(num_envs, "num_envs")
-    player: Any = Player(driver, tuple(wrappers), job.num_envs, options)
+    play: Any = EpisodeRunner(driver, tuple(wrappers), job.num_envs, options)
     if ray_workers is not None:
         from xworld._eval.ray import play_on_ray
 
-        player = functools.partial(play_on_ray, player, workers)
-    update = run_job(options, pb.StartJobRequest(evaluation=job), player=player)
+        play = functools.partial(play_on_ray, play, workers)
+    update = run_job(options, pb.StartJobRequest(evaluation=job), play=play)
     reports = Reports({summary.name: Report(summary, options) for summary in update.summaries})
     reports._html = update.result.html
     return reports.get("", reports)
@@ -214,7 +214,7 @@ def _check_steps(given: int | None) -> int | None:
     return None if steps is None else int(steps)
 
 
-def own_name(policy: Policy | AgentLike) -> str:
+def default_name(policy: Policy | AgentLike) -> str:
     if isinstance(policy, str | os.PathLike):
         return files.as_text(policy)
     name = str(getattr(policy, "__name__", ""))

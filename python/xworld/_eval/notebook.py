@@ -5,7 +5,7 @@ from xworld._client import analysis, program
 from xworld._endpoint import ServerOptions
 
 
-class Shown:
+class HasHtml:
     """An older server sends no HTML, and an older pickle has none. A notebook then shows text."""
 
     _html = ""

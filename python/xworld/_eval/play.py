@@ -21,7 +21,7 @@ Wrapper: TypeAlias = Callable[[AnyVectorEnv], AnyVectorEnv]
 
 
 @dataclasses.dataclass(frozen=True)
-class Player:
+class EpisodeRunner:
     """All that playing needs but the list. It can be sent to another machine."""
 
     policy: Policy | pb.Agent
@@ -57,8 +57,8 @@ class Player:
 class _SeedListEnv(VectorEnv):
     """Autoresets take the list's next seed. Slots that get none stand still and cost nothing."""
 
-    def __init__(self, player: Player, episodes: pb.EpisodeList) -> None:
-        super().__init__(player.num_envs, episodes.config, **dataclasses.asdict(player.server))
+    def __init__(self, runner: EpisodeRunner, episodes: pb.EpisodeList) -> None:
+        super().__init__(runner.num_envs, episodes.config, **dataclasses.asdict(runner.server))
         self._episodes = episodes
 
     def reset(self, **_: Any) -> tuple[Any, dict[str, Any]]:

@@ -14,7 +14,7 @@ from xworld._client.job import run_job
 from xworld._client.job_folders import OutFolder
 from xworld._endpoint import ServerOptions
 from xworld._errors import ServerError
-from xworld._eval.play import Player
+from xworld._eval.play import EpisodeRunner
 
 try:
     import ray
@@ -34,7 +34,7 @@ def _as_task(function: Any, server: ServerOptions) -> Any:
     )(function)
 
 
-def _results(unstarted: Iterator[Any], workers: int) -> Generator[Any, None, None]:
+def _run_tasks(unstarted: Iterator[Any], workers: int) -> Generator[Any, None, None]:
     """Runs so many tasks at a time, each of which gives a list, and yields those lists' items."""
     running: list[Any] = []
     try:
@@ -49,24 +49,24 @@ def _results(unstarted: Iterator[Any], workers: int) -> Generator[Any, None, Non
 def _play_part(
     pickled: bytes, access: Access, part: pb.EpisodeList, first: int
 ) -> list[pb.Episode]:
-    player: Player = cloudpickle.loads(pickled)
-    with lent_access(player.server.address, access):
-        episodes = list(player(part))
+    runner: EpisodeRunner = cloudpickle.loads(pickled)
+    with lent_access(runner.server.address, access):
+        episodes = list(runner(part))
     for episode in episodes:
         episode.index += first
     return episodes
 
 
 def play_on_ray(
-    player: Player, workers: int, episodes: pb.EpisodeList
+    runner: EpisodeRunner, workers: int, episodes: pb.EpisodeList
 ) -> Generator[pb.Episode, None, None]:
     seeds = episodes.seeds
-    size = min(-(-len(seeds) // workers), _EPISODES_PER_SLOT * player.num_envs)
-    task = _as_task(_play_part, player.server)
+    size = min(-(-len(seeds) // workers), _EPISODES_PER_SLOT * runner.num_envs)
+    task = _as_task(_play_part, runner.server)
     # Ray itself would give the workers read-only views of the policy's arrays.
-    shared = ray.put(cloudpickle.dumps(player))
+    shared = ray.put(cloudpickle.dumps(runner))
     # A worker's machine has neither the files nor the variables that this one reads.
-    access = ray.put(find_access(player.server))
+    access = ray.put(find_access(runner.server))
 
     def start(first: int) -> Any:
         part = pb.EpisodeList(
@@ -81,7 +81,7 @@ def play_on_ray(
             part.starts.of_seeds.extend(index - lowest for index in own)
         return task.remote(shared, access, part, first)
 
-    yield from _results(map(start, range(0, len(seeds), size)), workers)
+    yield from _run_tasks(map(start, range(0, len(seeds), size)), workers)
 
 
 def _train(server: ServerOptions, job: pb.TrainingJob, **changes: Any) -> pb.JobUpdate:
@@ -115,7 +115,7 @@ def train_on_ray(server: ServerOptions, job: pb.TrainingJob, workers: int) -> pb
         tasks = (task.remote(*common, *run) for run in sorted(unfinished.items()))
         folder = OutFolder(out)
         with folder.held(must_be_empty=False):
-            for path, data in _results(tasks, workers):
+            for path, data in _run_tasks(tasks, workers):
                 whole = os.path.join(out, os.fsencode(path))
                 folder.apply(pb.FileChange(path=whole, data=data, sync=True))
         return _train(server, job, out=out, resume=True)

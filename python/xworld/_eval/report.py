@@ -11,10 +11,10 @@ from xworld._client.job import job_path, run_job
 from xworld._endpoint import PathLike, ServerOptions
 from xworld._errors import printable
 from xworld._eval import data_frames
-from xworld._eval.notebook import Shown
+from xworld._eval.notebook import HasHtml
 
 
-class Report(Shown):
+class Report(HasHtml):
     """One agent's results. Print it for the tables of `xworld eval`.
 
     Attributes:
@@ -86,7 +86,7 @@ class Report(Shown):
         return printable(f"<Report on {self.name}: {len(self.scores)} episodes, mean {mean:,.0f}>")
 
 
-class Reports(Shown, dict[str, Report]):
+class Reports(HasHtml, dict[str, Report]):
     """The reports of a suite, a sweep or scenarios, by name. A notebook shows them side by side."""
 
     def to_pandas(self) -> data_frames.DataFrame:

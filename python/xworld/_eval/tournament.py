@@ -13,11 +13,11 @@ from xworld._client.job import run_job
 from xworld._endpoint import PathLike, ServerOptions
 from xworld._errors import printable
 from xworld._eval import data_frames
-from xworld._eval.evaluation import NUM_ENVS, check_count, make_job, own_name
-from xworld._eval.notebook import Shown
+from xworld._eval.evaluation import NUM_ENVS, check_count, default_name, make_job
+from xworld._eval.notebook import HasHtml
 
 
-class Tournament(Shown):
+class Tournament(HasHtml):
     """What `race()` found. Print it for the tables of `xworld race`.
 
     Attributes:
@@ -90,7 +90,7 @@ def race(
     given: Any = agents.values() if isinstance(agents, Mapping) else agents
     given = list(given) if isinstance(given, Iterable) and not is_agent(given) else [given]
     drivers = as_agents(given, "agents")
-    names = agents if isinstance(agents, Mapping) else map(own_name, given)
+    names = agents if isinstance(agents, Mapping) else map(default_name, given)
     job = make_job([str(name) for name in names], config, seed, out, replays, resume)
     job.tournament = True
     job.agents.extend(drivers)

@@ -27,8 +27,8 @@ from xworld._endpoint import PathLike, ServerOptions
 from xworld._envs.seeds import check_seed
 from xworld._errors import RequestError
 from xworld._eval import data_frames
-from xworld._eval.evaluation import check_count, own_name
-from xworld._eval.notebook import Shown
+from xworld._eval.evaluation import check_count, default_name
+from xworld._eval.notebook import HasHtml
 from xworld._eval.scenarios import StartsLike, scenario_sources
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 
 
 @dataclasses.dataclass(frozen=True)
-class TrainingRun(Shown):
+class TrainingRun(HasHtml):
     """One seed's training.
 
     Attributes:
@@ -68,7 +68,7 @@ class TrainingRun(Shown):
         return data_frames.make(self.curve)
 
 
-class TrainingRuns(Shown, list[TrainingRun]):
+class TrainingRuns(HasHtml, list[TrainingRun]):
     """The runs of several seeds or of a sweep. A notebook shows them side by side."""
 
     def to_pandas(self) -> data_frames.DataFrame:
@@ -190,7 +190,7 @@ def train(
 
         update = train_on_ray(options, job, check_count(ray_workers, "ray_workers"))
     shown = zip(update.trained, update.trained_html or itertools.repeat(""), strict=False)
-    runs = TrainingRuns(_run(*each, job.out) for each in sorted(shown, key=lambda e: e[0].number))
+    runs = TrainingRuns(_as_run(*each, job.out) for each in sorted(shown, key=lambda e: e[0].number))
     runs._html = update.result.html
     for run in runs:
         if run.diverged:
@@ -226,10 +226,10 @@ def _worlds(
 
 
 def _named(agent: AgentLike) -> pb.TrainingJob.NamedAgent:
-    return pb.TrainingJob.NamedAgent(agent=as_agent(agent), name=own_name(agent))
+    return pb.TrainingJob.NamedAgent(agent=as_agent(agent), name=default_name(agent))
 
 
-def _run(run: pb.TrainingRun, html: str, out: bytes) -> TrainingRun:
+def _as_run(run: pb.TrainingRun, html: str, out: bytes) -> TrainingRun:
     def column(field: Any) -> NDArray[Any]:
         absent = (field.has_presence and not each.HasField(field.name) for each in run.curve)
         values = (getattr(each, field.name) for each in run.curve)
