@@ -19,9 +19,9 @@ from tqdm import tqdm
 import xworld
 
 GAMES = 512
-MEMORY = 400 * GAMES  # Pictures that are kept to learn from: 2.5 GB.
+MEMORY = 400 * GAMES  # So many pictures are kept to learn from, in 2.5 GB.
 BATCH = 1024
-GUESSED = 48  # The first values of the state: the car, the slabs and the threat lanes.
+GUESSED = 48  # The state's first values are the car, the slabs and the threat lanes.
 
 
 def as_patches(pixels: Tensor) -> Tensor:
@@ -39,7 +39,7 @@ class Driver(nn.Module):
         self.head = nn.Linear(192, 36 + GUESSED)
 
     def outputs(self, patches: Tensor) -> Tensor:
-        """The actions' scores, and then the guesses."""
+        """Returns the actions' scores, and then the guesses."""
         first, *rest = self.layers
         # It is quicker to centre and scale the weights than the pixels.
         weight, bias = first.get_parameter("weight") / 64, first.get_parameter("bias")
@@ -95,7 +95,7 @@ def train(driver: Driver, envs: xworld.VectorEnv, args: argparse.Namespace) -> N
             states[rows] = torch.from_numpy(seen["state"][:, :GUESSED]).clamp(-2, 2)
             labels[rows] = torch.from_numpy(actions)
             steps += GAMES
-            own = int(GAMES * min(done * 5, 1))  # The games that the learner drives.
+            own = int(GAMES * min(done * 5, 1))  # The learner drives so many games.
             with torch.no_grad():
                 scores = driver.outputs(pictures[rows][:own].to(dtype))[:, :36]
             actions[:own] = scores.argmax(-1).numpy()

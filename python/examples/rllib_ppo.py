@@ -16,7 +16,7 @@ from ray.rllib.core.rl_module.default_model_config import DefaultModelConfig
 
 import xworld
 
-STEPS_PER_GAME = 32  # In each iteration.
+STEPS_PER_GAME = 32  # Each iteration plays so many.
 
 
 def main() -> None:
@@ -37,7 +37,7 @@ def main() -> None:
         .env_runners(
             num_env_runners=args.runners,
             num_envs_per_env_runner=args.num_envs,
-            gym_env_vectorize_mode="vector_entry_point",  # One batch, not an env for each game.
+            gym_env_vectorize_mode="vector_entry_point",  # A runner's games are one batch.
         )
         .training(
             train_batch_size_per_learner=steps,

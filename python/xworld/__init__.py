@@ -117,7 +117,7 @@ gymnasium.register(
 
 
 def __getattr__(name: str) -> object:
-    # Their libraries are optional, and slow to import.
+    # The adapters' libraries are optional, and slow to import.
     if name in {"minari", "pettingzoo", "sb3", "tianshou"}:
         return importlib.import_module(f"xworld.{name}")
     raise AttributeError(f"module 'xworld' has no attribute {name!r}")

@@ -11,7 +11,7 @@ def printable(text: str) -> str:
 
 
 class XWorldError(Exception):
-    """The base of the others."""
+    """The base of XWorld's errors."""
 
     def __str__(self) -> str:
         return printable(super().__str__())
@@ -26,7 +26,7 @@ class ServerError(XWorldError, ConnectionError):
 
 
 def warn(message: str) -> None:
-    """Blames the line that called into the package."""
+    """Gives a warning that names the line that called into the package."""
     frame, level = inspect.currentframe(), 1
     while frame is not None and frame.f_globals.get("__name__", "").startswith("xworld."):
         frame, level = frame.f_back, level + 1

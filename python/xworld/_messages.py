@@ -30,7 +30,7 @@ _pool = descriptor_pool.DescriptorPool()
 
 def _define(descriptor, prefix=""):
     message = message_factory.GetMessageClass(descriptor)
-    # Pickle finds a class by these.
+    # Pickle finds a class by its module and its qualified name.
     public = (prefix + descriptor.name).partition(".")[0] in _EXPORTED
     message.__module__ = __package__ if public else __name__
     message.__qualname__ = prefix + descriptor.name

@@ -50,7 +50,7 @@ class ParallelEnv(pettingzoo.ParallelEnv):  # type: ignore[misc]
         self.metadata = {"name": "xworld_race_v0", "is_parallelizable": True} | {
             key: self.race_env.metadata[key] for key in ("render_modes", "render_fps")
         }
-        # Each has spaces of its own, so that seeding one leaves the others alone.
+        # Each agent has spaces of its own, so that seeding one leaves the others alone.
         one = spaces.of_one_player(self.race_env.batch_spec)
         self.observation_spaces = {a: spaces.observation_space(one) for a in self.possible_agents}
         self.action_spaces = {a: spaces.action_space(one) for a in self.possible_agents}
@@ -89,7 +89,7 @@ class ParallelEnv(pettingzoo.ParallelEnv):  # type: ignore[misc]
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, Any], dict[str, Any]]:
-        """PettingZoo has any `options` pass, and there are none."""
+        """Ignores `options`, since PettingZoo wants any to be accepted."""
         seen, info = self.race_env.reset(seed=seed)
         self.agents = list(self.possible_agents)
         return self._by_agent(seen), self._infos(info)

@@ -106,7 +106,7 @@ class VecEnv(vec_env.VecEnv):
         return [found[game] for game in chosen]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        """Only for `get_attr`, as on a wrapper. To change a game, call its `configure`."""
+        """Only `get_attr` sees this, as on a wrapper. To change a game, call its `configure`."""
         chosen = games.chosen(indices, self.num_envs)
         self._attributes.setdefault(attr_name, {}).update(dict.fromkeys(chosen, value))
 

@@ -39,7 +39,7 @@ class VectorEnv:
         return games.attribute(self.vector_env, key, games.chosen(id, len(self)))
 
     def seed(self, seed: SeedsLike = None) -> list[int | None]:
-        """For each game's next reset. An int is the number of a run, as for `xworld.seeds`."""
+        """Seeds each game's next reset. An int is the number of a run, as for `xworld.seeds`."""
         given = plain(seed, "seed")
         self._seeds = seed_for_each(
             seeds(given, len(self)) if isinstance(given, int) else given, len(self)

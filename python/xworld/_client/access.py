@@ -69,7 +69,7 @@ def find_access(options: ServerOptions) -> Access:
 
 
 def is_local(target: str) -> bool:
-    """Whether the address is plainly this machine's, without asking a name server."""
+    """Says whether the address is plainly this machine's, without asking a name server."""
     host = target if target.endswith("]") else target.rsplit(":", 1)[0]
     with contextlib.suppress(ValueError):
         number = ipaddress.IPv4Address(host)

@@ -18,7 +18,7 @@ _INT32 = np.iinfo(np.int32)
 
 
 def observations(columns: Columns, rows: Any = ...) -> Any:
-    """The observations in `columns`, or in some of its rows, as the spaces have them."""
+    """Gives the observations in `columns`, or in some of its rows, as the spaces have them."""
     parts = {key: columns[key][rows] for key in OBSERVATION_KEYS if key in columns}
     return parts if len(parts) > 1 else parts.popitem()[1]
 
@@ -39,7 +39,7 @@ def as_array(value: Any, name: str) -> NDArray[Any]:
 
 
 def plain(value: Any, name: str) -> Any:
-    """Any library's array or sequence as nested lists, and its numbers as Python's own."""
+    """Turns any library's array or sequence into nested lists, and its numbers into Python's."""
     if value is None or isinstance(value, int | str | bytes | Mapping | Set):
         return value
     if hasattr(value, "__array__") or hasattr(value, "__array_interface__"):
@@ -93,7 +93,7 @@ def encode_actions(array: NDArray[Any], continuous: bool) -> bytes:
         return array.astype("<f4", copy=False).tobytes()
     if array.dtype.kind not in "iu":
         raise RequestError(f"discrete actions must be integers, not {array.dtype}")
-    if array.size == 1 and 0 <= (action := array.item()) < 2**31:  # Quicker, for a single env.
+    if array.size == 1 and 0 <= (action := array.item()) < 2**31:  # This speeds up a single env.
         return int.to_bytes(action, 4, "little")
     narrowed = array.astype("<i4", copy=False)
     if narrowed is not array and np.count_nonzero(wrapped := narrowed != array):

@@ -80,7 +80,7 @@ class Batch:
             create.info_keys.CopyFrom(pb.InfoKeys(names=keys))
         self._busy: dict[int, object] = {}
         self.options = options
-        self.started = False  # Whether the caller has put its games anywhere.
+        self.started = False  # The caller has reset its games, or set their states.
         self.session = Session(Connection(options, kept_server), create)
         self.spec = self.session.spec
         self.size = self.spec.num_envs
@@ -152,7 +152,7 @@ class Batch:
 
     @_alone
     def step_one(self, action: NDArray[Any]) -> Columns:
-        """For a batch of one. Only the observations are sure to outlast the next call."""
+        """Steps a batch of one. Only the observations are sure to outlast the next call."""
         self.started = True
         row = action.reshape(self._action_shape)
         return self.session.step(self._encode(row), None, peek=True)[0]

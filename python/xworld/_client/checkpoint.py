@@ -29,7 +29,7 @@ def fetch(call: Callable[[pb.Request], Reply], size: int) -> bytes:
 
 
 def send(call: Callable[[pb.Request], Reply], file: bytes, max_request_bytes: int) -> None:
-    """Only a file that begins as a checkpoint is worth sending in pieces."""
+    """Sends a large file in pieces, which is worth it only if it begins as a checkpoint."""
     length = min(max_request_bytes or _LARGEST_PIECE, _LARGEST_PIECE) - _ROOM_FOR_REQUEST
     if len(file) <= length or not file.startswith(_START):
         call(pb.Request(load_checkpoint={"file": file}))

@@ -86,14 +86,14 @@ def _text(config: _Layer) -> pb.ConfigText:
     if (suffix := path.suffix.lower()) not in TEXT_SUFFIXES:
         raise RequestError(f"{config!r}: a config file's name must end in .json or .textproto")
     with path.open("rb") as file:
-        data = file.read(_MAX_BYTES + 1)  # Enough for the server to refuse.
+        data = file.read(_MAX_BYTES + 1)  # That is enough for the server to refuse it.
     if not data:
         raise RequestError(f"{path}: the file is empty")
     return pb.ConfigText(json=data) if suffix == ".json" else pb.ConfigText(textproto=data)
 
 
 def as_json(value: Any, key: str) -> object:
-    """`value` in the types that JSON has."""
+    """Gives `value` in the types that JSON has."""
     if hasattr(value, "keys"):  # dict() knows a mapping by this too.
         return {str(name): as_json(value[name], f"{key}: {name}") for name in value.keys()}  # noqa: SIM118
     value = plain(value, key)

@@ -21,7 +21,7 @@ _CALLERS_FAULTS = {
     code.value[0]
     for code in (grpc.StatusCode.INVALID_ARGUMENT, grpc.StatusCode.FAILED_PRECONDITION)
 }
-# After these, the same request might get through on a new line.
+# After these codes, the same request might get through on a new line.
 _MAY_PASS = {
     grpc.StatusCode.UNAVAILABLE,
     grpc.StatusCode.CANCELLED,
@@ -29,7 +29,7 @@ _MAY_PASS = {
     grpc.StatusCode.INTERNAL,
 }
 
-# In seconds. rpc/client/connection.cc has the same times.
+# These are in seconds. rpc/client/connection.cc has the same times.
 _PATIENCE = 600
 _PATIENCE_WHEN_REFUSED = 3
 _PATIENCE_AT_FIRST_AND_LAST = 0.5
@@ -80,7 +80,7 @@ class Connection:
         self._stream = stream
 
     def receive(self) -> Reply:
-        """The response to the oldest pending request. A refusal is raised."""
+        """Returns the response to the oldest pending request. A refusal is raised."""
         stream, reply = self._await_reply()
         self._answered = True
         refused = reply.response.HasField("refusal")
@@ -97,7 +97,7 @@ class Connection:
         return reply
 
     def call(self, request: pb.Request) -> pb.Response:
-        """For a call without a sequence number or tensors, when none is pending."""
+        """Makes a call that has no sequence number or tensors. No other may be pending."""
         self.send(request)
         return self.receive().response
 
@@ -111,7 +111,7 @@ class Connection:
             ) from None
 
     def give_up_unnumbered(self) -> None:
-        """Such a call changes nothing, and is only ever pending alone."""
+        """A call without a sequence number changes nothing, and is only ever pending alone."""
         if self.pending and not self.pending[0][1]:
             if self._stream is not None:
                 self._take_stream().close()

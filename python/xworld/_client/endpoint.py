@@ -48,7 +48,7 @@ class Endpoint:
 
 
 def nothing_listens(address: str) -> bool:
-    """Whether the machine says so, on each of its addresses that this one has a way to."""
+    """Says whether the host refuses a connection at each of its addresses that can be reached."""
     target = without_scheme(address)
     places: list[tuple[int, Any]]
     if target.startswith("unix:"):

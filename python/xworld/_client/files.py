@@ -22,7 +22,7 @@ _PARTIAL = re.compile(r"\.[0-9a-f]+\.partial")
 
 
 def as_text(path: PathLike) -> str:
-    """For people, even if it is no UTF-8."""
+    """Spells a path for people, even if it is no UTF-8."""
     return os.fsencode(path).decode(errors="replace")
 
 
@@ -32,14 +32,14 @@ def wrap(kind: str, version: int, payload: bytes | bytearray) -> bytes:
 
 
 def unwrap(kind: str, version: int, file: bytes) -> bytes | None:
-    """The payload, if the file is whole. The server is what says why one is not."""
+    """Gives the payload, if the file is whole. The server is what says why one is not."""
     payload = file[HEADER_BYTES:]
     return payload if wrap(kind, version, payload) == file else None
 
 
 def read(path: PathLike, max_mebibytes: int) -> bytes:
     with Path(path).expanduser().open("rb") as file:
-        size = os.fstat(file.fileno()).st_size  # 0 for a pipe.
+        size = os.fstat(file.fileno()).st_size  # It is 0 for a pipe.
         limit = max_mebibytes << 20
         data = b"" if size > limit else file.read((size or limit) + 1)
     if max(size, len(data)) > limit:
@@ -112,7 +112,7 @@ def _try_locking(descriptor: int) -> bool:
 
 @contextlib.contextmanager
 def _partial_file(folder: str) -> Iterator[BinaryIO]:
-    """A new file, whose lock tells a sweep that its writer lives. See base/file.h."""
+    """Opens a new file, whose lock tells a sweep that its writer lives. See base/file.h."""
     while True:
         partial = os.path.join(folder, f".{secrets.token_hex(8)}.partial")
         try:

@@ -12,8 +12,8 @@ class LastResults:
     def __init__(self) -> None:
         self._copy: Columns | None = None
         self._sequence = 0  # This numbers the call that gave those results.
-        self._steps = _MOST_COPIES + 1  # Since the last masked reset,
-        self._gap = self._steps  # and between the last two.
+        self._steps = _MOST_COPIES + 1  # This counts the steps since the last masked reset.
+        self._gap = self._steps  # This counts the steps between the last two masked resets.
 
     def after_step(self, results: Columns, sequence: int) -> None:
         self._steps += 1

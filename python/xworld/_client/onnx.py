@@ -13,7 +13,7 @@ from xworld._errors import RequestError
 
 
 def is_model(file: bytes) -> bool:
-    return file.startswith(b"\x08")  # The field ir_version.
+    return file.startswith(b"\x08")  # That is the tag of the field ir_version.
 
 
 def with_its_data(file: bytes, path: PathLike, max_mebibytes: int) -> bytes:

@@ -69,7 +69,7 @@ class PrivateServer:
                 raise ChildProcessError(f"it {self.why_gone(patience=5) or 'hung up'}")
 
     def why_gone(self, patience: float = 0.2) -> str | None:
-        """How the server ended, if it has, with the last that it said."""
+        """Says how the server ended, if it has, with the last that it said."""
         try:
             code = self.process.wait(patience)  # Its socket closes a moment before it is gone.
         except subprocess.TimeoutExpired:
@@ -81,11 +81,11 @@ class PrivateServer:
 
 
 _lock = threading.Lock()
-_kept: dict[int, PrivateServer] = {}  # By the process that owns it.
+_kept: dict[int, PrivateServer] = {}  # The key is the owning process's id.
 
 
 def kept_private_server() -> PrivateServer:
-    """One that this process starts once, for statistics and replays."""
+    """Gives the server that this process starts once, for statistics and replays."""
     with _lock:
         server = _kept.get(os.getpid())
         if server is None or server.process.poll() is not None:
@@ -94,7 +94,7 @@ def kept_private_server() -> PrivateServer:
 
 
 def _memory_file() -> int:
-    """It has no name, so it goes when both processes have, however they end."""
+    """Makes a file with no name, so it goes when both processes have, however they end."""
     if hasattr(os, "memfd_create"):
         return os.memfd_create("xworld")
     # A Python that was built against an old glibc lacks the function.

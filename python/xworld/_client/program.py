@@ -13,7 +13,7 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 
 
 def program_environment() -> dict[str, str]:
-    """This process's, and where ONNX Runtime's library is if its package is installed."""
+    """Gives this process's variables, and the place of ONNX Runtime's library if it has one."""
     package = importlib.util.find_spec("onnxruntime")
     folders = package.submodule_search_locations if package else None
     found = [path for each in folders or () for path in Path(each).glob("capi/libonnxruntime.so*")]
@@ -22,7 +22,7 @@ def program_environment() -> dict[str, str]:
 
 @functools.cache
 def find_program() -> str:
-    """The one in the wheel or, when the package runs from a checkout, that checkout's."""
+    """Gives the wheel's program or, when the package runs from a checkout, that checkout's."""
     bundled = _PACKAGE / "_bin" / "xworld"
     if bundled.exists():
         return str(bundled)
@@ -43,6 +43,6 @@ def find_program() -> str:
 
 
 def build_pages() -> None:
-    """A checkout builds them when one is first needed. If it cannot, the server says so."""
+    """A checkout builds the pages when one is first needed. If it cannot, the server says so."""
     if (script := Path(find_program()).with_name("tools") / "build_pages").exists():
         subprocess.run([script], env={"XWORLD_PYTHON": sys.executable, **os.environ}, check=False)

@@ -58,10 +58,10 @@ class Inbox:
     """The replays that have arrived, until they are written."""
 
     def __init__(self) -> None:
-        self.open = False  # Whether the server is recording.
+        self.open = False  # The server is recording.
         self.arrived: collections.deque[pb.Recordings] = collections.deque()
         self.recording: Recording | None = None
-        self.failed = False  # Whether a write has failed, and the user has yet to hear of it.
+        self.failed = False  # A write has failed, and the user has yet to hear of it.
         self._has_raised = False
 
     def take_from(self, response: pb.Response) -> None:

@@ -19,7 +19,7 @@ Played: TypeAlias = tuple[Columns, Columns, list[pb.EpisodeRecord] | None]
 """The results, the last of the episodes that SAME_STEP replaced, and a rollout's records."""
 
 _MAX_IN_FLIGHT = 2
-_LARGE_BATCH = 256  # From here on, replays are written while the server works on the next call.
+_LARGE_BATCH = 256  # From this size on, replays are written while the server plays the next call.
 
 
 class _State(enum.Enum):
@@ -52,9 +52,9 @@ class Session:
             None if server else keep_renewing(connection.endpoint, self._id, created.lease_seconds)
         )
         self._state = _State.READY
-        self._held: Reply | None = None  # When AHEAD, a reply whose delivery was interrupted.
-        self._lost_call: object = None  # When LOST, what that call was asked to do.
-        # The agents that the server is known to hold, which need not be sent again.
+        self._held: Reply | None = None  # When AHEAD, this reply's delivery was interrupted.
+        self._lost_call: object = None  # When LOST, this is what the call was asked to do.
+        # The server is known to hold these agents, so they need not be sent again.
         self._adviser: pb.Agent | None = None
         self._driver: pb.Agent | None = None
 
@@ -251,7 +251,7 @@ class Session:
 
     def _receive(self) -> Reply:
         self._check_usable()
-        driver, self._driver = self._driver, None  # A refused call may have brought it.
+        driver, self._driver = self._driver, None  # A refused call may have brought the agent.
         reply = self.connection.receive()
         self._driver = driver
         if self.inbox.open:

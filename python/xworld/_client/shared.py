@@ -15,7 +15,7 @@ Columns: TypeAlias = dict[str, NDArray[Any]]
 OBSERVATION_KEYS = ("mask", "objects", "pixels", "state")
 
 _COPIED_BUFFERS = 2  # One for each call that may be in flight.
-_WORTH_LENDING = 1 << 17  # bytes
+_WORTH_LENDING = 1 << 17  # This is in bytes.
 _MOVE_TO_ADDRESS = 3  # These are mremap's flags MREMAP_MAYMOVE and MREMAP_FIXED.
 
 _Loans: TypeAlias = dict[int, list["weakref.ref[Any]"]]  # The key is a buffer's number.
@@ -59,7 +59,7 @@ class SharedBuffers:
         layout, spec = created.shared, created.spec
         self._memory = mmap.mmap(descriptor, layout.buffers * layout.buffer_bytes)
         self._size = spec.num_envs
-        # By number, from 1: each column's name, shape, dtype and offset.
+        # For each buffer's number, from 1, this has each column's name, shape, dtype and offset.
         self._places = {
             number: [
                 (t.name, (self._size, *t.shape), np.dtype(t.dtype), start + offset)
@@ -81,7 +81,7 @@ class SharedBuffers:
         _all[self._memory] = layout.buffer_bytes, self._loans
 
     def choose(self, another_in_flight: bool) -> int:
-        """The buffer for the next call."""
+        """Gives the number of the buffer for the next call."""
         busy = self._chosen if another_in_flight else 0
         self._chosen = 2 if busy == 1 else 1
         for number, loans in list(self._loans.items()):

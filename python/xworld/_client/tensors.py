@@ -33,7 +33,7 @@ class Decoder:
         return self._decode(results.tensors, reply.large, rows)
 
     def rollout(self, reply: Reply) -> Columns:
-        """Columns whose first two axes are the step and the game."""
+        """Gives columns whose first two axes are the step and the game."""
         results, columns = reply.response.results, {}
         for tensor in results.tensors:
             steps = results.rollout_steps + (tensor.name in OBSERVATION_KEYS)
@@ -42,7 +42,7 @@ class Decoder:
         return columns
 
     def finals(self, reply: Reply, results: Columns) -> Columns:
-        """The last results of the episodes that SAME_STEP replaced."""
+        """Gives the last results of the episodes that SAME_STEP replaced."""
         tensors = reply.response.results.finals
         if not tensors:
             return {}

@@ -12,7 +12,7 @@ from xworld import _messages as pb
 
 class Reply(NamedTuple):
     response: pb.Response
-    # For some of the results' tensors, by name: the data, which the response then lacks.
+    # This has the data of some of the results' tensors, by name. The response then lacks it.
     large: dict[str, NDArray[np.uint8]]
 
 

@@ -14,7 +14,7 @@ from xworld._envs.seeds import seeds
 
 
 def shallow_copy(env: Any) -> Any:
-    """Another name for the same games."""
+    """Gives another env that shares the same games."""
     other = object.__new__(type(env))
     vars(other).update(vars(env))
     return other

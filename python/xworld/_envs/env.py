@@ -130,7 +130,7 @@ class Env(gymnasium.Env[Any, Any]):
         )
 
     def get_state(self) -> pb.GameState:
-        """An exact snapshot."""
+        """Returns an exact snapshot."""
         return self._batch.get_state(None)[0]
 
     def set_state(self, state: pb.GameState, *, keep_reward: bool = True) -> Any:
@@ -142,7 +142,7 @@ class Env(gymnasium.Env[Any, Any]):
         self._batch.configure(config, None, tag)
 
     def set_opponents(self, opponents: Sequence[AgentLike]) -> None:
-        """Replaces them from the next race on."""
+        """Replaces the opponents from the next race on."""
         self._batch.set_opponents(as_agents(opponents, "opponents"), None)
 
     def record(self, folder: PathLike, *, buffer_bytes: int | None = None) -> Recording:
@@ -154,7 +154,7 @@ class Env(gymnasium.Env[Any, Any]):
         self._batch.stop_recording()
 
     def advise(self, agent: AgentLike = "scripted") -> Any:
-        """The action that an agent would take now."""
+        """Returns the action that an agent would take now."""
         return self._batch.advise(agent)[0]
 
     def render(self) -> Any:

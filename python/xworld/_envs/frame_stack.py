@@ -18,7 +18,7 @@ from xworld._envs.seeds import reset_mask
 from xworld._envs.spaces import repeated
 from xworld._errors import RequestError
 
-# What the env has that gives no observations.
+# These attributes of the env give no observations, so they need no stacks.
 _PASSED_ON = {
     "advise",
     "batch_spec",
@@ -33,7 +33,7 @@ _PASSED_ON = {
     "stop_recording",
     "term_names",
 }
-_Parts = dict[str | None, NDArray[Any]]  # A dict's arrays, or else the one under None.
+_Parts = dict[str | None, NDArray[Any]]  # An observation that is no dict has the key None.
 
 
 class FrameStack(gymnasium.vector.VectorWrapper):
@@ -66,7 +66,7 @@ class FrameStack(gymnasium.vector.VectorWrapper):
         return getattr(self.unwrapped, name)
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_observation_space": None}  # Its bounds would be copied out.
+        return vars(self) | {"_observation_space": None}  # See VectorEnv.__getstate__.
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)

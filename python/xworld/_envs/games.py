@@ -43,7 +43,7 @@ def is_method(name: str) -> bool:
 
 
 def chosen(given: Any, size: int) -> list[int]:
-    """The games that indexing a list of envs with each of `given` would give. None is all."""
+    """Gives the games that indexing a list of envs with each of `given` would. None is all."""
     listed = flat(given, "indices")
     if listed is None:
         return list(range(size))

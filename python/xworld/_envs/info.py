@@ -30,7 +30,7 @@ class Info:
         return info
 
     def of_each(self, columns: Columns, rows: int, **constants: Any) -> list[dict[str, Any]]:
-        """A dict for each row, of Python's own numbers, and of arrays where a row has several."""
+        """Gives a dict for each row, of Python's numbers, or arrays where a row has several."""
         lists = (
             columns[k].copy() if k in self._array_keys else columns[k].tolist() for k in self.keys
         )

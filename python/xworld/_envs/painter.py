@@ -46,7 +46,7 @@ class Painter:
         return {"render_modes": list(RENDER_MODES), "render_fps": int(fps) if fps % 1 == 0 else fps}
 
     def render(self, batch: Batch, games: GamesLike = None) -> NDArray[np.uint8] | None:
-        """The games' pictures, if the env has a render mode."""
+        """Gives the games' pictures, if the env has a render mode."""
         if self._mode is not None:
             return self.paint(batch, games)
         warn('render() returns None, because the env was made without render_mode="rgb_array"')

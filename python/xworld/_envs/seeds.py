@@ -36,7 +36,7 @@ def check_seed(seed: object) -> int:
 
 
 def seed_for_each(seed: SeedsLike, n: int, games: Sequence[int] | None = None) -> list[int | None]:
-    """Gymnasium's meaning of the `seed` of a vector env's reset, for `games` or all."""
+    """Reads the `seed` of a vector env's reset as Gymnasium does, for `games` or all."""
     games = range(n) if games is None else games
     if seed is None:
         return [None] * len(games)
@@ -50,7 +50,7 @@ def seed_for_each(seed: SeedsLike, n: int, games: Sequence[int] | None = None) -
 
 
 def reset_mask(options: Mapping[str, Any] | None, n: int) -> NDArray[np.bool_] | None:
-    """Gymnasium's one option for a vector env's reset."""
+    """Reads Gymnasium's one option for a vector env's reset."""
     given = {} if options is None else dict(options)
     mask = given.pop("reset_mask", None)
     if given:

@@ -27,7 +27,7 @@ def action_space(spec: pb.Spec) -> gymnasium.Space[Any]:
 
 
 def of_one_player(spec: pb.Spec) -> pb.Spec:
-    """A spec of all players without their axis."""
+    """Gives the spec without its axis of players."""
     one = copy.deepcopy(spec)
     one.all_players = False
     for tensor in (one.action, *one.results) if spec.all_players else ():

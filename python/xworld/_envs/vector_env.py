@@ -210,7 +210,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
     @overload
     def get_state(self, games: GamesLike = None, *, packed: Literal[True]) -> list[bytes]: ...
     def get_state(self, games: GamesLike = None, *, packed: bool = False) -> list[Any]:
-        """Exact snapshots of `games` (indices or a mask), or of all.
+        """Returns exact snapshots of `games` (indices or a mask), or of all.
 
         With `packed`, each is a serialised `GameState`. `set_state` takes those too, and sooner.
         """
@@ -242,7 +242,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         self._batch.configure(config, games, tag)
 
     def set_opponents(self, opponents: Sequence[AgentLike], games: GamesLike = None) -> None:
-        """Replaces those of `games`, or all, from each game's next race on."""
+        """Replaces the opponents of `games`, or all, from each game's next race on."""
         self._batch.set_opponents(as_agents(opponents, "opponents"), games)
 
     def record(
@@ -281,16 +281,16 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         return self._batch.session.draining
 
     def advise(self, agent: AgentLike = "scripted") -> NDArray[Any]:
-        """The actions that an agent would take now."""
+        """Returns the actions that an agent would take now."""
         return self._batch.advise(agent)
 
     def render(self) -> tuple[Any, ...] | None:
-        """A picture for people of every game. See `render_games` for a few."""
+        """Returns a picture for people of every game. See `render_games` for a few."""
         pictures = self._painter.render(self._batch)
         return None if pictures is None else tuple(pictures)
 
     def render_games(self, games: GamesLike = None, *, player: int = 0) -> NDArray[np.uint8]:
-        """Pictures for people, as an array of games x height x width x RGB.
+        """Returns pictures for people, as an array of games x height x width x RGB.
 
         In a race they follow `player` while it is in, and then the leader.
         """
@@ -309,7 +309,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         self._batch.close()
 
     def __del__(self) -> None:
-        """Gymnasium's would close the batch, which a copy may share. That closes itself."""
+        """Gymnasium's would close the batch, which a copy may share. The batch closes itself."""
 
     def _check_started(self) -> None:
         if not self._batch.started:

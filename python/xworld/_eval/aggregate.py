@@ -36,7 +36,7 @@ class Aggregate(HasHtml):
         self.comparisons = list(result.aggregate.comparisons)
 
     def to_pandas(self) -> data_frames.DataFrame:
-        """A row for each method, run and task, with the columns of scores.csv."""
+        """Returns a row for each method, run and task, with the columns of scores.csv."""
         rows = [
             {
                 "method": name,
@@ -91,7 +91,7 @@ def _list_runs(runs: Runs, source: str) -> Iterator[pb.MethodRuns.Run]:
     if isinstance(runs, Report):
         run = pb.MethodRuns.Run(source=source, report=runs._for_server())
         run.report.agents[0].ClearField("records")
-        yield pb.MethodRuns.Run.FromString(run.SerializeToString())  # Only that frees their memory.
+        yield pb.MethodRuns.Run.FromString(run.SerializeToString())  # A copy frees the records.
     elif isinstance(runs, str | os.PathLike):
         yield pb.MethodRuns.Run(folder=job_path(runs))
     elif isinstance(runs, Iterable):

@@ -50,7 +50,7 @@ def physics(records: Sequence[pb.EpisodeRecord]) -> dict[str, Any]:
 
 
 def totals(records: Sequence[Any]) -> dict[str, Any]:
-    """A run of an early release has none."""
+    """Gives no columns for a run that was stored without totals."""
     if not all(record.HasField("totals") for record in records):
         return {}
     names = pb.Totals.DESCRIPTOR.fields_by_name

@@ -22,7 +22,7 @@ Wrapper: TypeAlias = Callable[[AnyVectorEnv], AnyVectorEnv]
 
 @dataclasses.dataclass(frozen=True)
 class EpisodeRunner:
-    """All that playing needs but the list. It can be sent to another machine."""
+    """Holds all that playing needs but the list. It can be sent to another machine."""
 
     policy: Policy | pb.Agent
     wrappers: Sequence[Wrapper]

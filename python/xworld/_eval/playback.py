@@ -98,7 +98,7 @@ def play(
 
 
 def world_of(replay: pb.Replay) -> pb.Config:
-    """Its config, without the keys that say what is observed."""
+    """Gives the replay's config, without the keys that say what is observed."""
     world = copy.copy(replay.config)
     for key in ("observation", "observation_dtype", "camera", "max_objects"):
         world.ClearField(key)

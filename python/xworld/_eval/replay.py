@@ -95,7 +95,7 @@ class Replay:
         return analysis.call(self._server, pb.Request(**request))
 
     def state(self, step: int) -> pb.GameState:
-        """The state after `step` steps, from 0 to `len(self)`. -1 is the last."""
+        """Returns the state after `step` steps, from 0 to `len(self)`. -1 is the last."""
         if not -len(self) - 1 <= check_int32(step, "step") <= len(self):
             raise RequestError(f"step must be from 0 to {len(self)}, not {step}")
         first, last = self._frames
@@ -113,12 +113,12 @@ class Replay:
         return next(playback.play(one, self.config, changes, self._server))[1]
 
     def probabilities(self, agent: AgentLike, *, player: int = 0) -> NDArray[np.float32]:
-        """How much `agent` would have preferred each of the 36 actions, at each step."""
+        """Returns how much `agent` would have preferred each of the 36 actions, at each step."""
         reply = self._ask("preferences", player, agent=as_agent(agent)).preferences
         return np.frombuffer(reply.probabilities, "<f4").reshape(len(self), -1).copy()
 
     def last_chance(self, *, player: int = 0) -> int | None:
-        """The last step from which `planner` still saves the car.
+        """Returns the last step from which `planner` still saves the car.
 
         The car must then be safe until five seconds after the recorded splash. It is None if the
         player does not crash, or if no step of the 30 seconds before that will do.
@@ -127,7 +127,7 @@ class Replay:
         return reply.step if reply.HasField("step") else None
 
     def take_over(self, agent: AgentLike, step: int, *, player: int = 0) -> "Replay":
-        """A replay with this one's first `step` steps, in which `agent` then drives to the end."""
+        """Returns a replay of this one's first `step` steps, after which `agent` drives on."""
         step = check_int32(step, "step")
         reply = self._ask("take_over", player, agent=as_agent(agent), step=step).taken_over
         made = object.__new__(Replay)
@@ -150,7 +150,7 @@ class Replay:
         view: str = "chase",
         player: int = 0,
     ) -> NDArray[np.uint8]:
-        """Pictures for people, as [pictures, height, width, 3].
+        """Returns pictures for people, as [pictures, height, width, 3].
 
         There is one for each `state(step)`. `start` and `stop` choose among them as in a slice.
         """

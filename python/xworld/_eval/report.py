@@ -55,7 +55,7 @@ class Report(HasHtml):
         return _load_report(folder, agent, options)
 
     def to_pandas(self) -> data_frames.DataFrame:
-        """A row for each episode, with the columns of episodes.csv."""
+        """Returns a row for each episode, with the columns of episodes.csv."""
         records = self.summary.records
         contacts = [
             each.last_contact if each.HasField("last_contact") else None for each in records
@@ -90,7 +90,7 @@ class Reports(HasHtml, dict[str, Report]):
     """The reports of a suite, a sweep or scenarios, by name. A notebook shows them side by side."""
 
     def to_pandas(self) -> data_frames.DataFrame:
-        """Every report's episodes. `run` has its name, and each swept key has a column of text."""
+        """Returns every report's episodes, with its name as `run` and each swept key as text."""
         return data_frames.stacked(
             [
                 ({"run": name} | {s.key: s.value for s in each._message.point}, each.to_pandas())

@@ -60,5 +60,5 @@ def _sources(start: _Start, label: str) -> Iterator[pb.ScenarioSource]:
 
 def _read(path: Path) -> pb.ScenarioSource:
     with path.with_name(re.sub(r"(?i)(?<=\.xwr)@[^@]*$", "", path.name)).open("rb") as file:
-        data = file.read(_MAX_BYTES + 1)  # Enough for the server to refuse.
+        data = file.read(_MAX_BYTES + 1)  # That is enough for the server to refuse it.
     return pb.ScenarioSource(path=files.as_text(path), file=data)

@@ -39,7 +39,7 @@ class Tournament(HasHtml):
         self.seating = [seats[first : first + players] for first in range(0, len(seats), players)]
 
     def to_pandas(self) -> data_frames.DataFrame:
-        """A row for each race and player, with the columns of races.csv."""
+        """Returns a row for each race and player, with the columns of races.csv."""
         players = [player for record in self.records for player in record.players]
         race, seat = np.divmod(np.arange(len(players)), len(self.seating[0]))
         columns = {

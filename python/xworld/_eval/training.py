@@ -64,7 +64,7 @@ class TrainingRun(HasHtml):
     _html: str = dataclasses.field(default="", repr=False, compare=False)
 
     def to_pandas(self) -> data_frames.DataFrame:
-        """The `curve`, with a row for each update."""
+        """Returns the `curve`, with a row for each update."""
         return data_frames.make(self.curve)
 
 
@@ -72,7 +72,7 @@ class TrainingRuns(HasHtml, list[TrainingRun]):
     """The runs of several seeds or of a sweep. A notebook shows them side by side."""
 
     def to_pandas(self) -> data_frames.DataFrame:
-        """Every run's curve, with its `seed`. Each swept key has a column of text."""
+        """Returns every run's curve, with its `seed`. Each swept key has a column of text."""
         return data_frames.stacked(
             [({"seed": run.seed} | run.point, run.to_pandas()) for run in self]
         )

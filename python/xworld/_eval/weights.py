@@ -29,7 +29,7 @@ def save_weights(
 
 
 def load_weights(path: PathLike) -> list[tuple[NDArray[np.float32], NDArray[np.float32]]]:
-    """The layers of an .xww file, as `save_weights` took them."""
+    """Returns the layers of an .xww file, as `save_weights` took them."""
     payload = files.unwrap("weights", _FORMAT_VERSION, files.read(path, MAX_MEBIBYTES))
     with contextlib.suppress(DecodeError, ValueError):
         if layers := pb.Weights.FromString(payload or b"").layers:
@@ -46,7 +46,7 @@ def load_weights(path: PathLike) -> list[tuple[NDArray[np.float32], NDArray[np.f
 def pack_weights(
     layers: Sequence[tuple[ArrayLike, ArrayLike]], spec: pb.Spec, *, activation: str = "relu"
 ) -> bytes:
-    """A multilayer perceptron as an agent, which a server runs without Python.
+    """Packs a multilayer perceptron as an agent, which a server runs without Python.
 
     Args:
         layers: (weight, bias) pairs, each weight of shape (outputs, inputs) as in PyTorch.
