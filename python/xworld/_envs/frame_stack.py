@@ -80,13 +80,13 @@ class FrameStack(gymnasium.vector.VectorWrapper):
         return self._restart(seen, ... if mask is None else mask), info
 
     def step(self, actions: ArrayLike) -> Step:
-        return self._after_step(*self.env.step(actions))
+        return self._push(*self.env.step(actions))
 
     def send(self, actions: ArrayLike) -> None:
         self._env_method("send")(actions)
 
     def recv(self) -> Step:
-        return self._after_step(*self._env_method("recv")())
+        return self._push(*self._env_method("recv")())
 
     def set_state(self, states: States, *, keep_reward: bool = True) -> Any:
         seen = self._env_method("set_state")(states, keep_reward=keep_reward)
@@ -142,21 +142,21 @@ class FrameStack(gymnasium.vector.VectorWrapper):
         self._ended[:] = now["terminated"] | now["truncated"]
         return stacks
 
-    def _after_step(self, seen: Any, rewards: Any, terminated: Any, truncated: Any, info: Any) -> Step:
+    def _push(self, seen: Any, rewards: Any, terminated: Any, truncated: Any, info: Any) -> Step:
         self._newest[...] = (self._newest + 1) % self.k
         done = terminated | truncated
         if "final_obs" in info:
             info = info | {"final_obs": info["final_obs"].copy()}
             for game in np.flatnonzero(done).tolist():
-                self._put_newest(info["final_obs"][game], game)
+                self._set_newest(info["final_obs"][game], game)
                 info["final_obs"][game] = self._stacks(game)
-        self._put_newest(seen, slice(None))
+        self._set_newest(seen, slice(None))
         same_step = self.autoreset_mode == AutoresetMode.SAME_STEP
         stacks = self._restart(seen, self._ended | (done & same_step))
         self._ended[:] = done & (not same_step)
         return stacks, rewards, terminated, truncated, info
 
-    def _put_newest(self, seen: Any, games: Any) -> None:
+    def _set_newest(self, seen: Any, games: Any) -> None:
         parts = _parts(seen)
         for key, ring in self._rings.items():
             ring[games, int(self._newest)] = parts[key]

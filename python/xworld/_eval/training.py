@@ -190,7 +190,8 @@ def train(
 
         update = train_on_ray(options, job, check_count(ray_workers, "ray_workers"))
     shown = zip(update.trained, update.trained_html or itertools.repeat(""), strict=False)
-    runs = TrainingRuns(_as_run(*each, job.out) for each in sorted(shown, key=lambda e: e[0].number))
+    in_order = sorted(shown, key=lambda each: each[0].number)
+    runs = TrainingRuns(_as_run(run, html, job.out) for run, html in in_order)
     runs._html = update.result.html
     for run in runs:
         if run.diverged:
