@@ -73,7 +73,8 @@ def aggregate(
     Args:
         methods: For each name, its runs: reports, what a suite or a sweep returned, or folders that
             have runs at any depth.
-        metric: "score", "survival" or "contacts". Only the score is divided by 77,700.
+        metric: "score", "survival", "contacts", "cost" or any term. Only the score is divided by
+            77,700.
         out: A folder for a page, its plots as SVG, scores.csv, table.tex and the JSON.
         address: With the next two, chooses a server as for `VectorEnv`.
     """

@@ -147,7 +147,7 @@ def compare(
 ) -> Comparison:
     """Compares two reports, or runs' folders, seed by seed.
 
-    Their seeds, configs and scenarios must agree. `metric` is "score", "survival" or "contacts".
+    Their seeds, configs and scenarios must agree. `metric` is as for `aggregate`.
     """
     options = ServerOptions(address, token_file=token_file, tls_ca=tls_ca)
     given = [each._server for each in (run, baseline) if isinstance(each, Report)]
