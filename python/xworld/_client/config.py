@@ -12,13 +12,15 @@ from google.protobuf import text_format
 from xworld import _messages as pb
 from xworld._client import files
 from xworld._client.arrays import plain
+from xworld._endpoint import PathLike
 from xworld._errors import RequestError
 
-_Layer: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | pb.Config
+_Layer: TypeAlias = PathLike | Mapping[str, Any] | pb.Config
 ConfigLike: TypeAlias = _Layer | Sequence[_Layer]
 """A preset's name, the path of a .json or .textproto file, a dict or a Config message; or several
 of those, to be applied in order."""
 
+TEXT_SUFFIXES = {".json", ".textproto", ".txtpb", ".pbtxt"}
 _MAX_BYTES = 1 << 20
 
 
@@ -48,14 +50,14 @@ def sweep_texts(sweep: Mapping[str, Any]) -> list[str]:
         raise RequestError(
             f"a sweep gives each key a list of values, such as {{'rivals': [0, 7]}}, not {sweep!r}"
         )
-    return [f"{key}={_words(values)[1:-1]}" for key, values in given.items()]
+    return [f"{key}={_flag_text(values)[1:-1]}" for key, values in given.items()]
 
 
 def setting_texts(settings: Mapping[str, Any], owner: str) -> list[str]:
     """Writes each key and its value in the form that the command line's --set takes."""
     if not isinstance(given := as_json(settings, owner), dict):
         raise RequestError(f"{owner} must be a dict of settings, not {settings!r:.100}")
-    return [f"{owner}.{key}={_words(value)}" for key, value in given.items()]
+    return [f"{owner}.{key}={_flag_text(value)}" for key, value in given.items()]
 
 
 def config_name(config: ConfigLike | None) -> str:
@@ -63,11 +65,11 @@ def config_name(config: ConfigLike | None) -> str:
     return files.as_text(config) if isinstance(config, str | os.PathLike) else ""
 
 
-def _words(value: Any) -> str:
+def _flag_text(value: Any) -> str:
     if isinstance(value, dict):
         raise RequestError(f"give each key of {value} by itself, as in 'reward.near'")
     if isinstance(value, list):
-        return f"[{','.join(map(_words, value))}]"
+        return f"[{','.join(map(_flag_text, value))}]"
     return value if isinstance(value, str) else json.dumps(value)
 
 
@@ -81,21 +83,17 @@ def _text(config: _Layer) -> pb.ConfigText:
     path = Path(config).expanduser()
     if isinstance(config, str) and not path.suffix and path.name == config:
         return pb.ConfigText(preset=config)
-    if path.suffix.lower() not in {".json", ".textproto", ".txtpb", ".pbtxt"}:
+    if (suffix := path.suffix.lower()) not in TEXT_SUFFIXES:
         raise RequestError(f"{config!r}: a config file's name must end in .json or .textproto")
     with path.open("rb") as file:
-        data = file.read(_MAX_BYTES + 1)  # Enough for the server to refuse.
+        data = file.read(_MAX_BYTES + 1)  # That is enough for the server to refuse it.
     if not data:
         raise RequestError(f"{path}: the file is empty")
-    return (
-        pb.ConfigText(json=data)
-        if path.suffix.lower() == ".json"
-        else pb.ConfigText(textproto=data)
-    )
+    return pb.ConfigText(json=data) if suffix == ".json" else pb.ConfigText(textproto=data)
 
 
 def as_json(value: Any, key: str) -> object:
-    """`value` in the types that JSON has."""
+    """Gives `value` in the types that JSON has."""
     if hasattr(value, "keys"):  # dict() knows a mapping by this too.
         return {str(name): as_json(value[name], f"{key}: {name}") for name in value.keys()}  # noqa: SIM118
     value = plain(value, key)

@@ -15,7 +15,7 @@ from xworld._client.program import find_program, program_environment
 from xworld._errors import ServerError
 
 _CLOSE_ON_EXEC = 1
-_LAST_WORDS = 2000  # bytes
+_STDERR_TAIL_BYTES = 2000
 _MAX_FOLDER_LENGTH = 80  # A socket's whole path must fit in 107 bytes.
 
 
@@ -69,23 +69,23 @@ class PrivateServer:
                 raise ChildProcessError(f"it {self.why_gone(patience=5) or 'hung up'}")
 
     def why_gone(self, patience: float = 0.2) -> str | None:
-        """How the server ended, if it has, with the last that it said."""
+        """Says how the server ended, if it has, with the last that it said."""
         try:
             code = self.process.wait(patience)  # Its socket closes a moment before it is gone.
         except subprocess.TimeoutExpired:
             return None
         end = f"was killed by signal {-code}" if code < 0 else f"exited with status {code}"
-        self._errors.seek(max(self._errors.seek(0, os.SEEK_END) - _LAST_WORDS, 0))
+        self._errors.seek(max(self._errors.seek(0, os.SEEK_END) - _STDERR_TAIL_BYTES, 0))
         said = self._errors.readall().decode(errors="replace").strip()
         return f"{end}: {said}" if said else end
 
 
 _lock = threading.Lock()
-_kept: dict[int, PrivateServer] = {}  # By the process that owns it.
+_kept: dict[int, PrivateServer] = {}  # The key is the owning process's id.
 
 
 def kept_private_server() -> PrivateServer:
-    """One that this process starts once, for statistics and replays."""
+    """Gives the server that this process starts once, for statistics and replays."""
     with _lock:
         server = _kept.get(os.getpid())
         if server is None or server.process.poll() is not None:
@@ -94,7 +94,7 @@ def kept_private_server() -> PrivateServer:
 
 
 def _memory_file() -> int:
-    """It has no name, so it goes when both processes have, however they end."""
+    """Makes a file with no name, so it goes when both processes have, however they end."""
     if hasattr(os, "memfd_create"):
         return os.memfd_create("xworld")
     # A Python that was built against an old glibc lacks the function.

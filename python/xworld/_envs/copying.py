@@ -5,6 +5,7 @@ import secrets
 from typing import Any
 
 from xworld import _messages as pb
+from xworld._client.arrays import TERM_NAMES
 from xworld._client.batch import Batch
 from xworld._endpoint import ServerOptions
 from xworld._envs.info import Info
@@ -12,14 +13,14 @@ from xworld._envs.painter import Painter
 from xworld._envs.seeds import seeds
 
 
-def share(env: Any) -> Any:
-    """Another name for the same games."""
+def shallow_copy(env: Any) -> Any:
+    """Gives another env that shares the same games."""
     other = object.__new__(type(env))
     vars(other).update(vars(env))
     return other
 
 
-def get_state(env: Any) -> dict[str, Any]:
+def to_pickle(env: Any) -> dict[str, Any]:
     state = dict(vars(env))
     batch, info = state["_batch"], state.pop("_info")
     state["_painter"] = env._painter.arguments
@@ -36,7 +37,8 @@ def get_state(env: Any) -> dict[str, Any]:
     return state
 
 
-def set_state(env: Any, state: dict[str, Any]) -> None:
+def from_pickle(env: Any, state: dict[str, Any]) -> None:
+    env.term_names = list(TERM_NAMES)  # A pickle of release 0.2 has none.
     vars(env).update(state)
     saved, spec = state["_batch"], state["batch_spec"]
     server = ServerOptions(**saved["server"])
@@ -53,7 +55,7 @@ def set_state(env: Any, state: dict[str, Any]) -> None:
         all_players=spec.all_players,
         opponents=lineups[0][0] if lineups else (),
     )
-    for lineup in lineups[1:]:
+    for lineup in lineups[1:]:  # Only a pickle of release 0.2 has several.
         env._batch.set_opponents(*lineup)
     env._batch.load(saved["checkpoint"])
     if not saved["started"]:  # Nobody chose its seeds, so each copy is as new as a new env.

@@ -46,7 +46,7 @@ class Painter:
         return {"render_modes": list(RENDER_MODES), "render_fps": int(fps) if fps % 1 == 0 else fps}
 
     def render(self, batch: Batch, games: GamesLike = None) -> NDArray[np.uint8] | None:
-        """The games' pictures, if the env has a render mode."""
+        """Gives the games' pictures, if the env has a render mode."""
         if self._mode is not None:
             return self.paint(batch, games)
         warn('render() returns None, because the env was made without render_mode="rgb_array"')
@@ -76,7 +76,6 @@ class Painter:
                 self._renderer = reply.spec.renderer
                 logging.getLogger("xworld").info("pictures are drawn by %s", self._renderer)
             if reply.spec.fallback:
-                message = f"XWorld draws plain pictures on the CPU, because {reply.spec.fallback}"
-                warn(message)
+                warn(f"XWorld draws plain pictures on the CPU, because {reply.spec.fallback}")
             pictures[part] = np.frombuffer(reply.pixels, np.uint8).reshape(pictures[part].shape)
         return pictures

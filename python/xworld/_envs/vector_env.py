@@ -115,15 +115,14 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self.max_episode_steps = first_step_limit(self._batch, max_episode_steps)
 
-    __copy__ = copying.share
+    __copy__ = copying.shallow_copy
 
     def __getstate__(self) -> dict[str, Any]:
-        return copying.get_state(self) | {
-            "observation_space": None
-        }  # Its bounds would be copied out.
+        # The space's bounds are broadcast, and a pickle would hold every element of them.
+        return copying.to_pickle(self) | {"observation_space": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        copying.set_state(self, state)
+        copying.from_pickle(self, state)
         self.observation_space = spaces.repeated(self.single_observation_space, self.num_envs)
 
     @property
@@ -173,7 +172,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
                 ones get Gaussian noise of this deviation. 0 is greedy.
         """
         self._check_started()
-        rollout: Rollout = self._present(*self._batch.rollout(agent, steps, temperature))
+        rollout: Rollout = self._step_or_rollout(*self._batch.rollout(agent, steps, temperature))
         return rollout
 
     def send_rollout(self, agent: AgentLike, steps: int, *, temperature: float = 0.0) -> None:
@@ -183,7 +182,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
 
     def recv(self) -> Any:
         """Waits for the oldest call in flight, and returns what `step` or `rollout` would have."""
-        return self._present(*self._batch.receive())
+        return self._step_or_rollout(*self._batch.receive())
 
     def xla(self) -> "Xla":
         """Gives `handle, recv, send, step`, which work under JAX's `jit` and `lax.scan`.
@@ -196,7 +195,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         self._check_started()
         return make_xla(self._batch, self._info)
 
-    def _present(
+    def _step_or_rollout(
         self, results: Columns, finals: Columns, episodes: list[pb.EpisodeRecord] | None
     ) -> Any:
         if episodes is None:
@@ -211,7 +210,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
     @overload
     def get_state(self, games: GamesLike = None, *, packed: Literal[True]) -> list[bytes]: ...
     def get_state(self, games: GamesLike = None, *, packed: bool = False) -> list[Any]:
-        """Exact snapshots of `games` (indices or a mask), or of all.
+        """Returns exact snapshots of `games` (indices or a mask), or of all.
 
         With `packed`, each is a serialised `GameState`. `set_state` takes those too, and sooner.
         """
@@ -243,7 +242,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         self._batch.configure(config, games, tag)
 
     def set_opponents(self, opponents: Sequence[AgentLike], games: GamesLike = None) -> None:
-        """Replaces those of `games`, or all, from each game's next race on."""
+        """Replaces the opponents of `games`, or all, from each game's next race on."""
         self._batch.set_opponents(as_agents(opponents, "opponents"), games)
 
     def record(
@@ -282,16 +281,16 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         return self._batch.session.draining
 
     def advise(self, agent: AgentLike = "scripted") -> NDArray[Any]:
-        """The actions that an agent would take now."""
+        """Returns the actions that an agent would take now."""
         return self._batch.advise(agent)
 
     def render(self) -> tuple[Any, ...] | None:
-        """A picture for people of every game. See `render_games` for a few."""
+        """Returns a picture for people of every game. See `render_games` for a few."""
         pictures = self._painter.render(self._batch)
         return None if pictures is None else tuple(pictures)
 
     def render_games(self, games: GamesLike = None, *, player: int = 0) -> NDArray[np.uint8]:
-        """Pictures for people, as an array of games x height x width x RGB.
+        """Returns pictures for people, as an array of games x height x width x RGB.
 
         In a race they follow `player` while it is in, and then the leader.
         """
@@ -310,7 +309,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         self._batch.close()
 
     def __del__(self) -> None:
-        """Gymnasium's would close the batch, which a copy may share. That closes itself."""
+        """Gymnasium's would close the batch, which a copy may share. The batch closes itself."""
 
     def _check_started(self) -> None:
         if not self._batch.started:

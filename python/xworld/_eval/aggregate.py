@@ -10,13 +10,13 @@ from xworld._client.job import job_path, run_job
 from xworld._endpoint import PathLike, ServerOptions
 from xworld._errors import RequestError, printable
 from xworld._eval import data_frames
-from xworld._eval.notebook import Shown
+from xworld._eval.notebook import HasHtml
 from xworld._eval.report import Report
 
 Runs: TypeAlias = Report | PathLike | Mapping[str, Report] | Iterable["Runs"]
 
 
-class Aggregate(Shown):
+class Aggregate(HasHtml):
     """What `aggregate()` found. Print it for the tables of `xworld aggregate`.
 
     Attributes:
@@ -36,7 +36,7 @@ class Aggregate(Shown):
         self.comparisons = list(result.aggregate.comparisons)
 
     def to_pandas(self) -> data_frames.DataFrame:
-        """A row for each method, run and task, with the columns of scores.csv."""
+        """Returns a row for each method, run and task, with the columns of scores.csv."""
         rows = [
             {
                 "method": name,
@@ -73,7 +73,8 @@ def aggregate(
     Args:
         methods: For each name, its runs: reports, what a suite or a sweep returned, or folders that
             have runs at any depth.
-        metric: "score", "survival" or "contacts". Only the score is divided by 77,700.
+        metric: "score", "survival", "contacts", "cost" or any term. Only the score is divided by
+            77,700.
         out: A folder for a page, its plots as SVG, scores.csv, table.tex and the JSON.
         address: With the next two, chooses a server as for `VectorEnv`.
     """
@@ -91,7 +92,7 @@ def _list_runs(runs: Runs, source: str) -> Iterator[pb.MethodRuns.Run]:
     if isinstance(runs, Report):
         run = pb.MethodRuns.Run(source=source, report=runs._for_server())
         run.report.agents[0].ClearField("records")
-        yield pb.MethodRuns.Run.FromString(run.SerializeToString())  # Only that frees their memory.
+        yield pb.MethodRuns.Run.FromString(run.SerializeToString())  # A copy frees the records.
     elif isinstance(runs, str | os.PathLike):
         yield pb.MethodRuns.Run(folder=job_path(runs))
     elif isinstance(runs, Iterable):

@@ -11,10 +11,10 @@ from xworld._client.job import job_path, run_job
 from xworld._endpoint import PathLike, ServerOptions
 from xworld._errors import printable
 from xworld._eval import data_frames
-from xworld._eval.notebook import Shown
+from xworld._eval.notebook import HasHtml
 
 
-class Report(Shown):
+class Report(HasHtml):
     """One agent's results. Print it for the tables of `xworld eval`.
 
     Attributes:
@@ -51,12 +51,11 @@ class Report(Shown):
         tls_ca: PathLike | None = None,
     ) -> "Report":
         """Reads a finished run. `agent` chooses among several, and the rest a server."""
-        return _load_report(
-            folder, agent, ServerOptions(address, token_file=token_file, tls_ca=tls_ca)
-        )
+        options = ServerOptions(address, token_file=token_file, tls_ca=tls_ca)
+        return _load_report(folder, agent, options)
 
     def to_pandas(self) -> data_frames.DataFrame:
-        """A row for each episode, with the columns of episodes.csv."""
+        """Returns a row for each episode, with the columns of episodes.csv."""
         records = self.summary.records
         contacts = [
             each.last_contact if each.HasField("last_contact") else None for each in records
@@ -87,11 +86,11 @@ class Report(Shown):
         return printable(f"<Report on {self.name}: {len(self.scores)} episodes, mean {mean:,.0f}>")
 
 
-class Reports(Shown, dict[str, Report]):
+class Reports(HasHtml, dict[str, Report]):
     """The reports of a suite, a sweep or scenarios, by name. A notebook shows them side by side."""
 
     def to_pandas(self) -> data_frames.DataFrame:
-        """Every report's episodes. `run` has its name, and each swept key has a column of text."""
+        """Returns every report's episodes, with its name as `run` and each swept key as text."""
         return data_frames.stacked(
             [
                 ({"run": name} | {s.key: s.value for s in each._message.point}, each.to_pandas())
@@ -148,7 +147,7 @@ def compare(
 ) -> Comparison:
     """Compares two reports, or runs' folders, seed by seed.
 
-    Their seeds, configs and scenarios must agree. `metric` is "score", "survival" or "contacts".
+    Their seeds, configs and scenarios must agree. `metric` is as for `aggregate`.
     """
     options = ServerOptions(address, token_file=token_file, tls_ca=tls_ca)
     given = [each._server for each in (run, baseline) if isinstance(each, Report)]
