@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <iostream>
 
@@ -11,7 +12,7 @@
 namespace xworld {
 
 Progress::Progress(const std::string& label, int total) : total_(total) {
-  if (isatty(STDERR_FILENO) == 0) return;
+  if (total <= 0 || isatty(STDERR_FILENO) == 0) return;
   // Unlike std::cerr, std::clog may send control codes.
   namespace option = indicators::option;
   bar_ = std::make_unique<indicators::ProgressBar>(
@@ -25,9 +26,10 @@ Progress::~Progress() {
 }
 
 void Progress::Show(int done) {
+  if (!bar_) return;
   // A full bar would move to the next line, where it could not be erased.
   const int percent = static_cast<int>(std::min<int64_t>(int64_t{100} * done / total_, 99));
-  if (!bar_ || percent == shown_percent_) return;
+  if (percent == shown_percent_) return;
   shown_percent_ = percent;
   bar_->set_progress(percent);
 }
