@@ -165,6 +165,20 @@ TEST(ReplayTest, DamagedForeignAndNewerFilesAreRefusedWithTheCause) {
               Refused("rules_version"));
 }
 
+TEST(TimelineTest, AJumpIsOnTheFrameWhereItTakesHold) {
+  for (const int delay : {0, 3}) {
+    Config config;
+    config.mutable_physics()->add_action_delay(delay);
+    Studio studio(1, config);
+    studio.Play(1, DiscreteAction(0, 0, /*jump=*/true));
+    studio.Play(3, DiscreteAction(0, 0));
+    const v1::Verdict verdict = VerdictOn(studio.Finish().files(0).data());
+    ASSERT_EQ(verdict.timeline_size(), 1);
+    EXPECT_EQ(verdict.timeline(0).kind(), v1::Event::JUMP);
+    EXPECT_EQ(verdict.timeline(0).frame(), 1 + delay);
+  }
+}
+
 TEST(PlaybackTest, SeekingInAnyOrderGivesTheSameGames) {
   Config config;
   config.set_rivals(0);

@@ -1,5 +1,6 @@
 #include "replay/timeline.h"
 
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -10,18 +11,22 @@ constexpr size_t kMaxEvents = 10'000;
 
 using enum Event::Kind;
 
-// What a player's event is a change in.
+// A player's events follow from how this differs between two frames.
 struct Glance {
   Glance(const Game& game, int p)
       : running(game.players[p].Running()),
         contacts(game.players[p].contacts),
         grounded(game.cars.grounded[p] != 0),
-        sunk(game.cars.position.y[p] < -kSlabThickness) {}
+        sunk(game.cars.position.y[p] < -kSlabThickness) {
+    const int32_t delay = game.physics().action_delay;
+    if (delay > 0) delayed = game.players[p].pending[game.frame % delay];
+  }
 
   bool running;
   int32_t contacts;
   bool grounded;
   bool sunk;
+  std::optional<Controls> delayed;  // With an action delay, these take hold on the next frame.
 };
 
 Event::Kind ContactWith(Obstacle obstacle) {
@@ -52,7 +57,7 @@ void AddEvents(Playback& playback, int from, int until, std::deque<Event>& event
       const Glance before = std::exchange(glances[p], now);
       if (!before.running) continue;
       note(p, game.IsPresent(p) && player.boost_cooldown == kBoostPeriod - 1, kBoost);
-      note(p, before.grounded && pressed[p].jump, kJump);
+      note(p, before.grounded && before.delayed.value_or(pressed[p]).jump, kJump);
       note(p, now.contacts > before.contacts, ContactWith(player.record.last_contact));
       note(game.Leader(), std::exchange(raining, game.Raining()) != game.Raining(),
            game.Raining() ? kRainStarts : kRainStops);
