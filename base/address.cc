@@ -39,12 +39,13 @@ int TryOnNewSocket(int (*call)(int, const sockaddr*, socklen_t), const sockaddr*
   return error;
 }
 
+bool IsLoopback(in_addr address) { return ntohl(address.s_addr) >> 24 == IN_LOOPBACKNET; }
+
 bool IsLoopback(const sockaddr& address) {
   if (address.sa_family == AF_INET6) {
     return IN6_IS_ADDR_LOOPBACK(&reinterpret_cast<const sockaddr_in6&>(address).sin6_addr);
   }
-  return ntohl(reinterpret_cast<const sockaddr_in&>(address).sin_addr.s_addr) >> 24 ==
-         IN_LOOPBACKNET;
+  return IsLoopback(reinterpret_cast<const sockaddr_in&>(address).sin_addr);
 }
 
 absl::Status CheckSocketFile(std::string_view path) {
@@ -110,7 +111,7 @@ bool IsLocal(std::string_view address) {
   const std::string host(
       address.substr(0, address.ends_with(']') ? address.size() : address.rfind(':')));
   if (in_addr four; inet_pton(AF_INET, host.c_str(), &four) == 1) {
-    return four.s_addr == INADDR_ANY || ntohl(four.s_addr) >> 24 == IN_LOOPBACKNET;
+    return four.s_addr == INADDR_ANY || IsLoopback(four);
   }
   return absl::EqualsIgnoreCase(host, "localhost") || host == "[::1]" || host == "[::]";
 }

@@ -72,8 +72,8 @@ std::string Differences(const Message& first, std::string_view first_name, const
                        });
 }
 
-absl::Status CheckSame(const google::protobuf::Message& first, std::string_view first_name,
-                       const google::protobuf::Message& second, std::string_view second_name) {
+absl::Status CheckSame(const Message& first, std::string_view first_name, const Message& second,
+                       std::string_view second_name) {
   const std::string lines = Differences(first, first_name, second, second_name);
   if (lines.empty()) return absl::OkStatus();
   return absl::InvalidArgumentError(lines.substr(0, lines.find('\n')));

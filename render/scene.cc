@@ -1,9 +1,6 @@
 #include "render/scene.h"
 
 #include <algorithm>
-#include <cmath>
-
-#include "render/vector.h"
 
 namespace xworld::render {
 

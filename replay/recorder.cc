@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <string>
 #include <utility>
 
 #include "base/envelope.h"
@@ -14,11 +13,6 @@
 
 namespace xworld {
 namespace {
-
-template <typename Value>
-std::string_view BytesOf(const Value& value) {
-  return {reinterpret_cast<const char*>(&value), sizeof(value)};
-}
 
 template <typename Value>
 Value Take(std::string_view& bytes) {
@@ -113,8 +107,8 @@ void Recorder::Entered(int32_t slot, const Game& game, bool staged) {
     staged = HashGame(fresh) != HashGame(game);
   }
   track.until_hash = static_cast<int16_t>(hash_period_);
-  Write(track, BytesOf(Head{game.settings, game.seed, staged}));
-  if (staged) Write(track, BytesOf(game));
+  Write(track, ObjectBytes(Head{game.settings, game.seed, staged}));
+  if (staged) Write(track, ObjectBytes(game));
 }
 
 void Recorder::Played(int32_t slot, const AllControls& controls, bool ended) {
@@ -129,7 +123,7 @@ void Recorder::Played(int32_t slot, const AllControls& controls, bool ended) {
   }
   if (--track.until_hash == 0) {
     track.until_hash = static_cast<int16_t>(hash_period_);
-    Write(track, BytesOf(HashGame(engine_.game(slot))));
+    Write(track, ObjectBytes(HashGame(engine_.game(slot))));
   }
   if (ended) Leaving(slot);
 }
@@ -140,8 +134,8 @@ void Recorder::Leaving(int32_t slot) {
     const Game game = engine_.game(slot);
     const std::span tallies = engine_.tallies(slot);
     Write(track, AsBytes(tallies));
-    Write(track, BytesOf(Foot{Outcome::Of(game), HashGame(game), slot, track.steps,
-                              static_cast<int32_t>(tallies.size())}));
+    Write(track, ObjectBytes(Foot{Outcome::Of(game), HashGame(game), slot, track.steps,
+                                  static_cast<int32_t>(tallies.size())}));
     if (track.lost || !store_.Enqueue(track.tape)) ++dropped_;
   }
   store_.Erase(track.tape);

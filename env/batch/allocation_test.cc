@@ -3,7 +3,6 @@
 #include <new>
 #include <vector>
 
-#include "base/status_testing.h"
 #include "env/batch/engine.h"
 #include "gtest/gtest.h"
 

@@ -365,13 +365,8 @@ absl::Status Engine::GetState(Games games, absl::FunctionRef<void(const v1::Game
 }
 
 absl::Status Engine::SetState(Games games, std::span<const v1::GameState* const> states) {
-  return SetState(games, states, /*bring_reward=*/false);
-}
-
-absl::Status Engine::SetState(Games games, std::span<const v1::GameState* const> states,
-                              bool bring_reward) {
-  return SetState(
-      games, static_cast<int>(states.size()), [&](int row) { return states[row]; }, bring_reward);
+  const auto state_at = [&](int row) { return states[row]; };
+  return SetState(games, static_cast<int>(states.size()), state_at, /*bring_reward=*/false);
 }
 
 absl::Status Engine::SetState(Games games, int count, StateSource state_at, bool bring_reward) {

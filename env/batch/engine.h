@@ -62,10 +62,8 @@ class Engine final : public Batch {
   // Shows `take` one state after another, each in the place of the last.
   absl::Status GetState(Games games, absl::FunctionRef<void(const v1::GameState&)> take);
   absl::Status SetState(Games games, std::span<const v1::GameState* const> states) override;
-  // The states can `bring_reward` of their own, where the slots' weights apply otherwise.
-  absl::Status SetState(Games games, std::span<const v1::GameState* const> states,
-                        bool bring_reward);
-  // It asks for each of `count` states in turn, and needs it only until it asks again.
+  // Asks for each of `count` states in turn, and needs it only until it asks again. With
+  // `bring_reward`, the states keep their own weights in place of the slots'.
   using StateSource = absl::FunctionRef<absl::StatusOr<const v1::GameState*>(int row)>;
   absl::Status SetState(Games games, int count, StateSource state_at, bool bring_reward);
   absl::Status Fork(int32_t source, Games games, bool redraw) override;

@@ -11,6 +11,7 @@
 #include "base/status.h"
 #include "configs/physics.h"
 #include "configs/weights.h"
+#include "env/batch/timestep.h"
 #include "env/rules/endings.h"
 #include "env/rules/events.h"
 
@@ -49,11 +50,6 @@ void PairPhysics(Config::Physics& keys, const auto& visit) {
   visit(*keys.mutable_road_width(), &Physics::road_width);
   visit(*keys.mutable_wind(), &Physics::wind);
   visit(*keys.mutable_action_delay(), &Physics::action_delay);
-}
-
-template <typename Plain>
-std::string_view BytesOf(const Plain& value) {
-  return {reinterpret_cast<const char*>(&value), sizeof(value)};
 }
 
 // Puts "list[index]: " in front of an error's message.
@@ -410,9 +406,9 @@ absl::StatusOr<Game> ImportState(const v1::GameState& state, const Config& batch
 }
 
 const v1::GameState& StateConverter::Export(const Game& game) {
-  if (exported_from_ != BytesOf(game.settings)) {
+  if (exported_from_ != ObjectBytes(game.settings)) {
     exported_ = ConfigOf({game.settings}, batch_);
-    exported_from_ = BytesOf(game.settings);
+    exported_from_ = ObjectBytes(game.settings);
   }
   v1::GameState& state = state_;
   state.Clear();
@@ -452,7 +448,7 @@ const v1::GameState& StateConverter::Export(const Game& game) {
 }
 
 absl::Status StateConverter::ImportConfig(const Config& given, const Recipe& recipe) {
-  std::string from = given.SerializeAsString().append(BytesOf(recipe));
+  std::string from = given.SerializeAsString().append(ObjectBytes(recipe));
   if (from == imported_from_) return absl::OkStatus();
   XW_ASSIGN_OR_RETURN(const Config config, Resolve(given, ConfigOf(recipe, batch_)));
   if (config.rules_version() != batch_.rules_version()) {

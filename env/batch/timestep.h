@@ -24,6 +24,8 @@ std::string_view AsBytes(const Array& array) {
   return {reinterpret_cast<const char*>(elements.data()), elements.size_bytes()};
 }
 
+std::string_view ObjectBytes(const auto& object) { return AsBytes(std::span(&object, 1)); }
+
 class Timestep {
  public:
 #define XW_ENUMERATOR(name, Type) name,

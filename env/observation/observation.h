@@ -87,11 +87,6 @@ inline constexpr int kThreatsStart = kSlabsStart + kSlabs;
 inline constexpr float kLaneWidth = 1.5f;  // fm
 inline constexpr float kMaxThreat = 2;
 
-// The middle of a lane, relative to the car.
-constexpr float LaneOffset(int lane) {
-  return (static_cast<float>(lane) - (kThreatLanes - 1) / 2.0f) * kLaneWidth;
-}
-
 // A body's threat is its imminence, times the fm by which it will be too low to pass under, up to
 // kMaxThreat, times the share of the lane that it will block.
 inline constexpr float kThreatHeadroom = 1.5f;  // fm
@@ -151,10 +146,11 @@ inline constexpr float kNearFrames = 24;
 inline constexpr float kFarFrames = 100;
 
 struct LaneRow {
+  // Gives the x of a lane's middle, relative to the row's.
   constexpr float Offset(int lane) const {
     return (static_cast<float>(lane) - (kThreatLanes - 1) / 2.0f) * spacing;
   }
-  // The same in units of kLaneWidth, which is how wide the lanes of every row are.
+  // Gives that x in units of kLaneWidth, which is how wide the lanes of every row are.
   constexpr float Middle(int lane) const { return Offset(lane) / kLaneWidth; }
 
   std::string_view name;

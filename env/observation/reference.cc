@@ -17,8 +17,8 @@ void ListOwn(const Game& game, int player, float* out) {
   const Cars& cars = game.cars;
   out[obs::kX] = cars.position.x[player] / game.physics().road_width;
   out[obs::kY] = cars.position.y[player];
-  const float slab_start = static_cast<float>(SlabAt(game.cars.position.z[player])) * kSlabLength;
-  out[obs::kSlabProgress] = std::max(game.cars.position.z[player] - slab_start, 0.0f);
+  const float slab_start = static_cast<float>(SlabAt(cars.position.z[player])) * kSlabLength;
+  out[obs::kSlabProgress] = std::max(cars.position.z[player] - slab_start, 0.0f);
   out[obs::kVx] = cars.velocity.x[player];
   out[obs::kVy] = cars.velocity.y[player];
   out[obs::kVz] = cars.velocity.z[player];
@@ -66,7 +66,7 @@ float TooLow(float y, float reach) {
 void AddThreat(float x, float y, float reach, float imminence, float* out) {
   const float per_blocked_fm = imminence * TooLow(y, reach) * (1 / obs::kLaneWidth);
   for (int lane = 0; lane < obs::kThreatLanes; ++lane) {
-    const float blocked = reach + obs::kLaneWidth / 2 - std::abs(x - obs::LaneOffset(lane));
+    const float blocked = reach + obs::kLaneWidth / 2 - std::abs(x - obs::kThreat.Offset(lane));
     float& threat = out[obs::kThreatsStart + lane];
     threat = std::max(threat, std::min(blocked, obs::kLaneWidth) * per_blocked_fm);
   }

@@ -12,7 +12,6 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <utility>
 
 #include "env/simd/cars-inl.h"
 #include "env/simd/meteors-inl.h"

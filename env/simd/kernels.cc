@@ -7,7 +7,6 @@
 #include <utility>
 #include <vector>
 
-#include "env/observation/observation.h"
 #include "env/observation/reference.h"
 #include "env/rules/reference.h"
 

@@ -10,7 +10,6 @@
 #define XWORLD_ENV_SIMD_LANES_INL_H_
 #endif
 
-#include <bit>
 #include <cstdint>
 #include <type_traits>
 

@@ -291,7 +291,8 @@ HWY_INLINE void DescribeBodies(const Block& block, int player, Part in, Bodies& 
 // For one game. Here vectors run across the threatened lanes.
 HWY_INLINE void MapThreats(const Bodies& bodies, ptrdiff_t game, float* out) {
   for (int lane = 0; lane < obs::kThreatLanes; lane += kLanes) {
-    const Floats offset = All(obs::LaneOffset(lane)) + hn::Iota(kFloat, 0) * All(obs::kLaneWidth);
+    const Floats offset =
+        All(obs::kThreat.Offset(lane)) + hn::Iota(kFloat, 0) * All(obs::kLaneWidth);
     Floats threat = All(0.0f);
     for (int body = 0; body < obs::kBodies; ++body) {
       const float reach = body < obs::kMeteors ? kMeteorReach : kCarReach;

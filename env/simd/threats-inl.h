@@ -7,7 +7,6 @@
 #define XWORLD_ENV_SIMD_THREATS_INL_H_
 #endif
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
 

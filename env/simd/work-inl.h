@@ -7,8 +7,6 @@
 #define XWORLD_ENV_SIMD_WORK_INL_H_
 #endif
 
-#include <algorithm>
-#include <bit>
 #include <cstdint>
 
 #include "env/rules/contact.h"

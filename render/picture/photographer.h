@@ -38,8 +38,7 @@ class Photographer {
   const v1::PixelSpec& spec() const { return source_->spec(); }
 
   // The image holds until the next call.
-  absl::StatusOr<Image> Shoot(const Game& game, int player = 0,
-                              const AllControls* pressed = nullptr);
+  absl::StatusOr<Image> Shoot(const Game& game, int player, const AllControls* pressed = nullptr);
 
  private:
   int width_ = 0;
