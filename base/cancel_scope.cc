@@ -20,9 +20,9 @@ CancelScope::~CancelScope() { current = outer_; }
 bool CancelScope::Due() {
   if (current == nullptr) return false;
   const auto now = std::chrono::steady_clock::now();
-  if (now - current->wanted_ < kPeriod) return false;
+  if (now - current->last_wanted_ < kPeriod) return false;
   if (current->Ask() != Demand::kNow) return true;
-  current->wanted_ = now;
+  current->last_wanted_ = now;
   return false;
 }
 

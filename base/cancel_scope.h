@@ -39,7 +39,7 @@ class CancelScope {
 
   const absl::FunctionRef<Demand(Demand)> ask_;
   CancelScope* const outer_;
-  std::chrono::steady_clock::time_point wanted_ = std::chrono::steady_clock::now();
+  std::chrono::steady_clock::time_point last_wanted_ = std::chrono::steady_clock::now();
 };
 
 }  // namespace xworld

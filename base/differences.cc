@@ -11,7 +11,7 @@ namespace {
 using google::protobuf::FieldDescriptor;
 using google::protobuf::Message;
 
-constexpr size_t kMost = 20;
+constexpr size_t kMostDifferences = 20;
 constexpr size_t kLongestValue = 200;
 
 // For a list of messages, only their number.
@@ -35,7 +35,8 @@ void Collect(const Message& first, const Message& second, const std::string& pre
              std::vector<Difference>& found) {
   if (first.SerializeAsString() == second.SerializeAsString()) return;
   const google::protobuf::Reflection& reflection = *first.GetReflection();
-  for (int i = 0; i < first.GetDescriptor()->field_count() && found.size() < kMost; ++i) {
+  for (int i = 0; i < first.GetDescriptor()->field_count() && found.size() < kMostDifferences;
+       ++i) {
     const FieldDescriptor* field = first.GetDescriptor()->field(i);
     const std::string key = absl::StrCat(prefix, field->name());
     const std::string one = ValueOf(first, *field);

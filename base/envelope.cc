@@ -26,7 +26,9 @@ uint64_t TakeNumber(int bytes, std::string_view& in) {
   return value;
 }
 
-std::string Start(FileFormat format) { return absl::StrFormat("%s%-8s", kMagic, format.kind); }
+std::string MagicAndKind(FileFormat format) {
+  return absl::StrFormat("%s%-8s", kMagic, format.kind);
+}
 
 }  // namespace
 
@@ -35,14 +37,16 @@ uint32_t Checksum(std::string_view bytes) {
 }
 
 std::string Wrap(FileFormat format, std::string_view payload) {
-  std::string file = Start(format);
+  std::string file = MagicAndKind(format);
   AppendNumber(format.version, 4, file);
   AppendNumber(payload.size(), 8, file);
   AppendNumber(Checksum(payload), 4, file);
   return file.append(payload);
 }
 
-bool IsOfKind(FileFormat format, std::string_view file) { return file.starts_with(Start(format)); }
+bool IsOfKind(FileFormat format, std::string_view file) {
+  return file.starts_with(MagicAndKind(format));
+}
 
 absl::StatusOr<std::string_view> Unwrap(FileFormat format, std::string_view file) {
   if (file.empty()) return Invalid("the file is empty");

@@ -9,9 +9,9 @@
 namespace xworld {
 namespace {
 
-bool Transfer(size_t size, const auto& from) {
+bool Transfer(size_t size, const auto& transfer_from) {
   for (size_t done = 0; done < size;) {
-    const ssize_t count = from(done);
+    const ssize_t count = transfer_from(done);
     if (count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR)) return false;
     if (count > 0) done += count;
     if (done < size) CancelScope::Check();

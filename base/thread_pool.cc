@@ -15,7 +15,7 @@ namespace xworld {
 namespace {
 
 // Falling asleep and waking can take longer than a whole step, so a thread first waits a moment.
-void LingerUntil(std::unique_lock<std::mutex>& lock, const auto& ready) {
+void SpinUntil(std::unique_lock<std::mutex>& lock, const auto& ready) {
   if (ready()) return;
   lock.unlock();
   const auto until = std::chrono::steady_clock::now() + std::chrono::microseconds(100);
@@ -46,7 +46,7 @@ struct ThreadPool::Loop {
   std::atomic<bool> halted = false;
   std::atomic<bool> out_of_memory = false;
   std::atomic<int> helpers = 0;  // Changed under the pool's mutex,
-  Loop* later = nullptr;         // as is this.
+  Loop* next_listed = nullptr;   // as is this.
 };
 
 ThreadPool::ThreadPool(int threads) {
@@ -122,18 +122,18 @@ void ThreadPool::Share(Loop& loop, int helpers) {
   std::unique_lock lock(mutex_);
   Unlist(loop);
   const auto alone = [&loop] { return loop.helpers == 0; };
-  LingerUntil(lock, alone);
+  SpinUntil(lock, alone);
   helper_left_.wait(lock, alone);
 }
 
 void ThreadPool::Work() {
   std::unique_lock lock(mutex_);
   while (true) {
-    LingerUntil(lock, [this] { return listed_ > 0; });
+    SpinUntil(lock, [this] { return listed_ > 0; });
     loop_listed_.wait(lock, [this] { return stopping_ || loops_ != nullptr; });
     if (stopping_) return;
     Loop* loop = loops_;
-    for (Loop* other = loop->later; other != nullptr; other = other->later) {
+    for (Loop* other = loop->next_listed; other != nullptr; other = other->next_listed) {
       if (other->helpers < loop->helpers) loop = other;
     }
     ++loop->helpers;
@@ -143,7 +143,7 @@ void ThreadPool::Work() {
     lock.lock();
     if (!more) Unlist(*loop);
     if (--loop->helpers == 0) helper_left_.notify_all();
-    if (more && loop->later != nullptr) {  // Among equals, the others come first now.
+    if (more && loop->next_listed != nullptr) {  // Among equals, the others come first now.
       Unlist(*loop);
       List(*loop);
     }
@@ -152,15 +152,15 @@ void ThreadPool::Work() {
 
 void ThreadPool::List(Loop& loop) {
   Loop** end = &loops_;
-  while (*end != nullptr) end = &(*end)->later;
+  while (*end != nullptr) end = &(*end)->next_listed;
   *end = &loop;
   ++listed_;
 }
 
 void ThreadPool::Unlist(Loop& loop) {
-  for (Loop** link = &loops_; *link != nullptr; link = &(*link)->later) {
+  for (Loop** link = &loops_; *link != nullptr; link = &(*link)->next_listed) {
     if (*link == &loop) {
-      *link = std::exchange(loop.later, nullptr);
+      *link = std::exchange(loop.next_listed, nullptr);
       --listed_;
       return;
     }

@@ -54,7 +54,7 @@ TEST(ConfigTest, APresetReplacesAnother) {
             DefaultConfig().SerializeAsString());
 }
 
-TEST(ConfigTest, OlderPresetsAndWholeConfigsMeanTheDefaultPhysics) {
+TEST(ConfigTest, PresetsAndWholeConfigsWithoutPhysicsMeanTheDefault) {
   const Config varied = *LoadConfig("varied");
   EXPECT_THAT(varied.physics().grip(), testing::ElementsAre(0.5f, 1.5f));
   EXPECT_FALSE(Resolve(*Preset("rain"), varied)->has_physics());

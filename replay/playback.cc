@@ -11,13 +11,14 @@ namespace xworld {
 const Game& Playback::Seek(int frame) {
   const int first = replay_view_.first_frame();
   frame = std::clamp(frame, first, replay_view_.last_frame);
-  const Game& key = keys_[std::min<size_t>((frame - first) / kKeyPeriod, keys_.size() - 1)];
-  if (game_.frame > frame || game_.frame < key.frame) game_ = key;
+  const Game& keyframe =
+      keyframes_[std::min<size_t>((frame - first) / kKeyframePeriod, keyframes_.size() - 1)];
+  if (game_.frame > frame || game_.frame < keyframe.frame) game_ = keyframe;
 
   while (game_.frame < frame && !game_.Ended()) {
     reference::PlayFrame(game_, replay_view_.ActionsBefore(game_.frame + 1));
-    if (game_.frame - first == std::ssize(keys_) * kKeyPeriod) {
-      keys_.push_back(game_);
+    if (game_.frame - first == std::ssize(keyframes_) * kKeyframePeriod) {
+      keyframes_.push_back(game_);
       CancelScope::Check();
     }
   }

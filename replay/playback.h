@@ -14,7 +14,7 @@ class Playback {
  public:
   // What the view points to must outlive this.
   explicit Playback(const ReplayView& replay_view)
-      : replay_view_(replay_view), keys_{*replay_view.start}, game_(*replay_view.start) {}
+      : replay_view_(replay_view), keyframes_{*replay_view.start}, game_(*replay_view.start) {}
 
   const ReplayView& replay_view() const { return replay_view_; }
 
@@ -27,14 +27,15 @@ class Playback {
 
   // The most memory that one takes.
   static constexpr int64_t Bytes(int frames) {
-    return 2 * sizeof(Game) * (frames / kKeyPeriod + 2);
+    return 2 * sizeof(Game) * (frames / kKeyframePeriod + 2);
   }
 
  private:
-  static constexpr int kKeyPeriod = 20 * kFramesPerSecond;
+  static constexpr int kKeyframePeriod = 20 * kFramesPerSecond;
 
   ReplayView replay_view_;
-  std::vector<Game> keys_;  // The game every kKeyPeriod frames, as far as it has been played.
+  std::vector<Game>
+      keyframes_;  // The game every kKeyframePeriod frames, as far as it has been played.
   Game game_;
 };
 

@@ -33,13 +33,13 @@ size_t RoomForGame(const Config& config) {
 
 }  // namespace
 
-struct Recorder::Head {
+struct Recorder::Header {
   Settings settings;
   uint64_t seed;
   bool staged;
 };
 
-struct Recorder::Foot {
+struct Recorder::Footer {
   Outcome outcome;
   uint64_t hash;
   int32_t slot;
@@ -107,7 +107,7 @@ void Recorder::Entered(int32_t slot, const Game& game, bool staged) {
     staged = HashGame(fresh) != HashGame(game);
   }
   track.until_hash = static_cast<int16_t>(hash_period_);
-  Write(track, ObjectBytes(Head{game.settings, game.seed, staged}));
+  Write(track, ObjectBytes(Header{game.settings, game.seed, staged}));
   if (staged) Write(track, ObjectBytes(game));
 }
 
@@ -134,8 +134,8 @@ void Recorder::Leaving(int32_t slot) {
     const Game game = engine_.game(slot);
     const std::span tallies = engine_.tallies(slot);
     Write(track, AsBytes(tallies));
-    Write(track, ObjectBytes(Foot{Outcome::Of(game), HashGame(game), slot, track.steps,
-                                  static_cast<int32_t>(tallies.size())}));
+    Write(track, ObjectBytes(Footer{Outcome::Of(game), HashGame(game), slot, track.steps,
+                                    static_cast<int32_t>(tallies.size())}));
     if (track.lost || !store_.Enqueue(track.tape)) ++dropped_;
   }
   store_.Erase(track.tape);
@@ -143,42 +143,42 @@ void Recorder::Leaving(int32_t slot) {
   track.lost = false;
 }
 
-v1::Recordings::File Recorder::Develop(std::string_view tape) const {
-  std::string_view end = tape.substr(tape.size() - sizeof(Foot));
-  const auto foot = Take<Foot>(end);
-  const auto head = Take<Head>(tape);
+v1::Recordings::File Recorder::MakeFile(std::string_view tape) const {
+  std::string_view end = tape.substr(tape.size() - sizeof(Footer));
+  const auto footer = Take<Footer>(end);
+  const auto header = Take<Header>(tape);
   const Config& batch = engine_.spec().config();
 
   v1::Replay replay;
-  *replay.mutable_config() = ConfigOf({head.settings}, batch);
-  replay.set_tag(head.settings.tag);
+  *replay.mutable_config() = ConfigOf({header.settings}, batch);
+  replay.set_tag(header.settings.tag);
   Game start;
-  if (head.staged) {
+  if (header.staged) {
     start = Take<Game>(tape);
     *replay.mutable_state() = ExportState(start, batch);
     replay.mutable_state()->clear_config();
   } else {
-    StartGame(start, head.settings, head.seed);
-    replay.set_episode_seed(head.seed);
+    StartGame(start, header.settings, header.seed);
+    replay.set_episode_seed(header.seed);
   }
   replay.set_hash_period(hash_period_);
   replay.add_hashes(HashGame(start));
-  for (int left = foot.steps; left > 0; left -= hash_period_) {
+  for (int left = footer.steps; left > 0; left -= hash_period_) {
     const size_t bytes =
         size_t{1} * std::min(left, hash_period_) * players_ * BytesPerAction(continuous_);
     replay.mutable_actions()->append(tape.substr(0, bytes));
     tape.remove_prefix(bytes);
-    replay.add_hashes(left >= hash_period_ ? Take<uint64_t>(tape) : foot.hash);
+    replay.add_hashes(left >= hash_period_ ? Take<uint64_t>(tape) : footer.hash);
   }
-  std::vector<TermTally> tallies(foot.tallies);
+  std::vector<TermTally> tallies(footer.tallies);
   for (TermTally& tally : tallies) tally = Take<TermTally>(tape);
   // Tallies that began on another frame are not this replay's.
   if (!tallies.empty() && tallies[0].start_frame != start.frame) tallies.clear();
-  *replay.mutable_outcome() = foot.outcome.ToRecord(tallies);
+  *replay.mutable_outcome() = footer.outcome.ToRecord(tallies);
 
   v1::Recordings::File file;
-  file.set_game(foot.slot);
-  file.set_episode_seed(head.seed);
+  file.set_game(footer.slot);
+  file.set_episode_seed(header.seed);
   file.set_data(Wrap(kReplayFormat, replay.SerializeAsString()));
   return file;
 }
@@ -186,7 +186,7 @@ v1::Recordings::File Recorder::Develop(std::string_view tape) const {
 v1::Recordings Recorder::Fetch(size_t max_bytes) {
   v1::Recordings recordings;
   for (size_t bytes = 0; bytes <= max_bytes && store_.HasQueued();) {
-    bytes += (*recordings.add_files() = Develop(store_.Dequeue())).data().size();
+    bytes += (*recordings.add_files() = MakeFile(store_.Dequeue())).data().size();
   }
   // Threads queue a step's tapes in any order.
   auto& files = *recordings.mutable_files();

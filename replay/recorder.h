@@ -47,10 +47,10 @@ class Recorder final : private StepListener {
   bool Exhausted() const { return stopped_ && !store_.HasQueued() && dropped_ == 0; }
 
  private:
-  // A tape holds a Head, a Game if that is staged, the actions with a hash after each period, and a
-  // Foot.
-  struct Head;
-  struct Foot;
+  // A tape holds a Header, a Game if that is staged, the actions with a hash after each period, and
+  // a Footer.
+  struct Header;
+  struct Footer;
 
   struct Track {
     TapeStore::Tape tape;
@@ -71,7 +71,7 @@ class Recorder final : private StepListener {
 
   // Appends the track's recent actions to its tape, and then `bytes`.
   void Write(Track& track, std::string_view bytes);
-  v1::Recordings::File Develop(std::string_view tape) const;
+  v1::Recordings::File MakeFile(std::string_view tape) const;
 
   Engine& engine_;
   const bool continuous_;

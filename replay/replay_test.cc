@@ -19,9 +19,9 @@ namespace {
 using testing::HasSubstr;
 
 // A batch that is being recorded.
-struct Studio {
-  explicit Studio(int games, const Config& config = {}, v1::Autoreset mode = v1::NEXT_STEP,
-                  size_t buffer = 16 << 20)
+struct RecordedBatch {
+  explicit RecordedBatch(int games, const Config& config = {}, v1::Autoreset mode = v1::NEXT_STEP,
+                         size_t buffer = 16 << 20)
       : engine(*Engine::Create({.config = config, .num_envs = games, .autoreset = mode}, pool)),
         results(engine->spec()) {
     std::vector<uint64_t> seeds(games);
@@ -65,9 +65,9 @@ v1::Verdict VerdictOn(std::string_view file) {
 
 // Five minutes of standing on an empty road.
 std::string FiveMinutes() {
-  Studio studio(1, *Preset("practice"));
-  EXPECT_EQ(studio.Play(4500, DiscreteAction(0, 0)), 1);
-  return studio.Finish().files(0).data();
+  RecordedBatch batch(1, *Preset("practice"));
+  EXPECT_EQ(batch.Play(4500, DiscreteAction(0, 0)), 1);
+  return batch.Finish().files(0).data();
 }
 
 TEST(RecorderTest, EveryEpisodeVerifiesInEachModeAndActionSpace) {
@@ -77,9 +77,9 @@ TEST(RecorderTest, EveryEpisodeVerifiesInEachModeAndActionSpace) {
       config.set_action(action);
       config.set_frame_skip(7);
       config.set_max_frames(400);
-      Studio studio(300, config, mode);
-      const int ended = studio.Play(60);
-      const v1::Recordings recordings = studio.recorder->Fetch(SIZE_MAX);
+      RecordedBatch batch(300, config, mode);
+      const int ended = batch.Play(60);
+      const v1::Recordings recordings = batch.recorder->Fetch(SIZE_MAX);
       ASSERT_EQ(recordings.files_size(), ended);
       ASSERT_GE(ended, 300);
       for (const v1::Recordings::File& file : recordings.files()) {
@@ -93,14 +93,14 @@ TEST(RecorderTest, EveryEpisodeVerifiesInEachModeAndActionSpace) {
 }
 
 TEST(RecorderTest, SettingOrForkingAGameEndsItsReplayAndStagesTheNext) {
-  Studio studio(3);
-  studio.Play(10);
-  const v1::GameState state = studio.engine->GetState(kAllGames)->front();
-  ASSERT_THAT(studio.engine->SetState(std::array{1}, std::array{&state}), IsOk());
-  ASSERT_THAT(studio.engine->Fork(0, std::array{2}, /*redraw=*/true), IsOk());
-  studio.Play(5);
+  RecordedBatch batch(3);
+  batch.Play(10);
+  const v1::GameState state = batch.engine->GetState(kAllGames)->front();
+  ASSERT_THAT(batch.engine->SetState(std::array{1}, std::array{&state}), IsOk());
+  ASSERT_THAT(batch.engine->Fork(0, std::array{2}, /*redraw=*/true), IsOk());
+  batch.Play(5);
   std::vector<std::array<int, 4>> found;
-  const v1::Recordings recordings = studio.Finish();
+  const v1::Recordings recordings = batch.Finish();
   for (const v1::Recordings::File& file : recordings.files()) {
     const v1::Verdict verdict = VerdictOn(file.data());
     EXPECT_TRUE(verdict.verified()) << verdict.problem();
@@ -111,13 +111,13 @@ TEST(RecorderTest, SettingOrForkingAGameEndsItsReplayAndStagesTheNext) {
 }
 
 TEST(RecorderTest, AFullBufferDropsWholeEpisodesAndCountsThem) {
-  Studio studio(100, {}, v1::NEXT_STEP, 16 << 10);
+  RecordedBatch batch(100, {}, v1::NEXT_STEP, 16 << 10);
   int ended = 0;
   int64_t saved = 0;
   int64_t dropped = 0;
   for (int round = 0; round < 20; ++round) {
-    ended += studio.Play(20);
-    const v1::Recordings recordings = studio.recorder->Fetch(SIZE_MAX);
+    ended += batch.Play(20);
+    const v1::Recordings recordings = batch.recorder->Fetch(SIZE_MAX);
     for (const auto& file : recordings.files()) EXPECT_TRUE(VerdictOn(file.data()).verified());
     saved += recordings.files_size();
     dropped += recordings.dropped();
@@ -169,10 +169,10 @@ TEST(TimelineTest, AJumpIsOnTheFrameWhereItTakesHold) {
   for (const int delay : {0, 3}) {
     Config config;
     config.mutable_physics()->add_action_delay(delay);
-    Studio studio(1, config);
-    studio.Play(1, DiscreteAction(0, 0, /*jump=*/true));
-    studio.Play(3, DiscreteAction(0, 0));
-    const v1::Verdict verdict = VerdictOn(studio.Finish().files(0).data());
+    RecordedBatch batch(1, config);
+    batch.Play(1, DiscreteAction(0, 0, /*jump=*/true));
+    batch.Play(3, DiscreteAction(0, 0));
+    const v1::Verdict verdict = VerdictOn(batch.Finish().files(0).data());
     ASSERT_EQ(verdict.timeline_size(), 1);
     EXPECT_EQ(verdict.timeline(0).kind(), v1::Event::JUMP);
     EXPECT_EQ(verdict.timeline(0).frame(), 1 + delay);
@@ -182,13 +182,13 @@ TEST(TimelineTest, AJumpIsOnTheFrameWhereItTakesHold) {
 TEST(PlaybackTest, SeekingInAnyOrderGivesTheSameGames) {
   Config config;
   config.set_rivals(0);
-  Studio studio(1, config);
-  studio.Play(1000, DiscreteAction(0, 0));
-  const Replay replay = *Replay::Parse(studio.Finish().files(0).data());
+  RecordedBatch batch(1, config);
+  batch.Play(1000, DiscreteAction(0, 0));
+  const Replay replay = *Replay::Parse(batch.Finish().files(0).data());
   Playback forward(replay.replay_view());
   std::vector<uint64_t> hashes;
   for (int frame = 0; frame <= 4000; ++frame) hashes.push_back(HashGame(forward.Seek(frame)));
-  EXPECT_EQ(hashes.back(), HashGame(studio.engine->game(0)));
+  EXPECT_EQ(hashes.back(), HashGame(batch.engine->game(0)));
   Playback leaping(replay.replay_view());
   for (const int frame : {3001, 2, 1200, 1199, 4000, 0, 2403, 2402}) {
     EXPECT_EQ(HashGame(leaping.Seek(frame)), hashes[frame]) << frame;

@@ -12,8 +12,8 @@ constexpr size_t kMaxEvents = 10'000;
 using enum Event::Kind;
 
 // A player's events follow from how this differs between two frames.
-struct Glance {
-  Glance(const Game& game, int p)
+struct PlayerStatus {
+  PlayerStatus(const Game& game, int p)
       : running(game.players[p].Running()),
         contacts(game.players[p].contacts),
         grounded(game.cars.grounded[p] != 0),
@@ -39,9 +39,9 @@ Event::Kind ContactWith(Obstacle obstacle) {
 void AddEvents(Playback& playback, int from, int until, std::deque<Event>& events) {
   const Game& start = playback.Seek(from);
   const int players = start.PlayerCount();
-  std::vector<Glance> glances;
-  glances.reserve(players);
-  for (int p = 0; p < players; ++p) glances.emplace_back(start, p);
+  std::vector<PlayerStatus> statuses;
+  statuses.reserve(players);
+  for (int p = 0; p < players; ++p) statuses.emplace_back(start, p);
   bool raining = start.Raining();
   for (int frame = from + 1; frame <= until; ++frame) {
     const Game& game = playback.Seek(frame);
@@ -53,8 +53,8 @@ void AddEvents(Playback& playback, int from, int until, std::deque<Event>& event
     const AllControls pressed = playback.replay_view().ActionsBefore(frame);
     for (int p = 0; p < players; ++p) {
       const Player& player = game.players[p];
-      const Glance now(game, p);
-      const Glance before = std::exchange(glances[p], now);
+      const PlayerStatus now(game, p);
+      const PlayerStatus before = std::exchange(statuses[p], now);
       if (!before.running) continue;
       note(p, game.IsPresent(p) && player.boost_cooldown == kBoostPeriod - 1, kBoost);
       note(p, before.grounded && before.delayed.value_or(pressed[p]).jump, kJump);

@@ -71,7 +71,7 @@ Engine::Engine(v1::Spec spec, Kernels kernels, ThreadPool& pool,
       kernels_(kernels),
       pool_(pool),
       camera_(std::move(camera)),
-      shown_(PlayersShown(spec_)),
+      players_shown_(PlayersShown(spec_)),
       blocks_(spec_.num_envs(), Players(spec_.config())),
       slots_(spec_.num_envs(), Slot{.recipe = RecipeOf(spec_.config())}),
       game_numbers_(slots_.size()),
@@ -113,7 +113,7 @@ absl::StatusOr<Engine::Slots> Engine::Select(Games games) {
 }
 
 bool Engine::Over(int32_t slot) const {
-  for (int p = 0; p < shown_; ++p) {
+  for (int p = 0; p < players_shown_; ++p) {
     if (!blocks_.Ended(slot, p)) return false;
   }
   return true;
@@ -121,7 +121,7 @@ bool Engine::Over(int32_t slot) const {
 
 LaneSet Engine::Over(const Block& block) const {
   LaneSet over = block.Ended(0);
-  for (int p = 1; p < shown_ && over != 0; ++p) over &= block.Ended(p);
+  for (int p = 1; p < players_shown_ && over != 0; ++p) over &= block.Ended(p);
   return over;
 }
 
@@ -161,17 +161,18 @@ void Engine::Describe(const BlockSelection& selection, Timestep& results, int fi
 
 absl::Status Engine::Draw(Slots slots, PixelSource& source, absl::FunctionRef<bool(size_t)> wanted,
                           absl::FunctionRef<void(size_t, const Game&)> aim) {
-  subjects_.resize(std::max(subjects_.size(), std::min<size_t>(slots.size(), kGamesDrawnAtOnce)));
+  drawn_games_.resize(
+      std::max(drawn_games_.size(), std::min<size_t>(slots.size(), kGamesDrawnAtOnce)));
   for (size_t row = 0; row < slots.size();) {
-    subjects_rows_.clear();
-    for (; row < slots.size() && subjects_rows_.size() < subjects_.size(); ++row) {
-      if (wanted(row)) subjects_rows_.push_back(row);
+    drawn_rows_.clear();
+    for (; row < slots.size() && drawn_rows_.size() < drawn_games_.size(); ++row) {
+      if (wanted(row)) drawn_rows_.push_back(row);
     }
-    pool_.For(static_cast<int>(subjects_rows_.size()), 256, [&](int begin, int end) {
-      for (int i = begin; i < end; ++i) subjects_[i] = blocks_.Get(slots[subjects_rows_[i]]);
+    pool_.For(static_cast<int>(drawn_rows_.size()), 256, [&](int begin, int end) {
+      for (int i = begin; i < end; ++i) drawn_games_[i] = blocks_.Get(slots[drawn_rows_[i]]);
     });
     shots_.clear();
-    for (size_t i = 0; i < subjects_rows_.size(); ++i) aim(subjects_rows_[i], subjects_[i]);
+    for (size_t i = 0; i < drawn_rows_.size(); ++i) aim(drawn_rows_[i], drawn_games_[i]);
     if (!shots_.empty()) XW_RETURN_IF_ERROR(source.Draw(shots_));
   }
   return absl::OkStatus();
@@ -214,8 +215,8 @@ void Engine::Play(const BlockSelection& selection, std::string_view actions,
   const Config& config = spec_.config();
   Orders orders;
   for (int p = 0; p < block.players; ++p) {
-    p < shown_
-        ? ReadControls(selection, config.action(), actions, shown_, p, orders.controls[p])
+    p < players_shown_
+        ? ReadControls(selection, config.action(), actions, players_shown_, p, orders.controls[p])
         : ReadControls(selection, config.action(), others, block.players, p, orders.controls[p]);
     // So a replay does not depend on the actions that were ignored.
     ForEach(block.Ended(p), [&](int lane) { orders.controls[p][lane] = {}; });
@@ -324,11 +325,11 @@ absl::Status Engine::Step(Games games, std::string_view actions, Timestep& resul
   blocks_.ForEachSelection(
       pool_, [&](const BlockSelection& selection) { Play(selection, actions, others, results); });
   absl::Status drawn = DrawRows(slots, results);  // The step is completed whatever this says.
-  for (size_t seat = 0, seats = slots.size() * shown_; seat < seats; ++seat) {
+  for (size_t seat = 0, seats = slots.size() * players_shown_; seat < seats; ++seat) {
     if (!terminated[seat] && !truncated[seat]) continue;
-    const size_t row = seat / shown_;
+    const size_t row = seat / players_shown_;
     if (Over(slots[row])) ended(slots[row]);
-    seat = (row + 1) * shown_ - 1;
+    seat = (row + 1) * players_shown_ - 1;
   }
   if (finals != nullptr) finals->Resize(0);
   if (spec_.autoreset() == v1::SAME_STEP) drawn.Update(RestartEnded(slots, results, finals));

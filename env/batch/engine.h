@@ -134,7 +134,7 @@ class Engine final : public Batch {
   Kernels kernels_;
   ThreadPool& pool_;
   std::unique_ptr<PixelSource> camera_;
-  const int shown_;  // Players in a row.
+  const int players_shown_;  // Players in a row.
   StepListener* listener_ = nullptr;
   Opponents* opponents_ = nullptr;
   GameBlocks blocks_;
@@ -144,8 +144,8 @@ class Engine final : public Batch {
   std::vector<TermTally> tallies_;
 
   // Scratch for drawing, sized once.
-  std::vector<Game> subjects_;
-  std::vector<size_t> subjects_rows_;
+  std::vector<Game> drawn_games_;
+  std::vector<size_t> drawn_rows_;
   std::vector<Shot> shots_;
 };
 

@@ -82,7 +82,7 @@ HWY_INLINE void TurnCars(Block& block, Part in, Work& work) {
     in.Write(car.heading, in(car.heading) + yaw_rate);
     in.Write(car.yaw_rate, yaw_rate * All(kYawKept));
   }
-  Fetcher upcoming = work.upcoming;
+  Prefetcher upcoming = work.upcoming;
   for (int i = 0; i < count; ++i) {
     upcoming.More();
     const Floats heading = WrapAngle(in(block.cars[i].heading));
@@ -140,7 +140,7 @@ HWY_INLINE void FindLeaders(const Block& block, Part in, Work& work) {
 }
 
 // Holds a car on the road or lets it jump or fall, and lands it. Returns its height.
-HWY_INLINE Floats SettleCar(Block& block, Part in, Work& work, const Carriers& road,
+HWY_INLINE Floats SettleCar(Block& block, Part in, Work& work, const CarryingSlabs& road,
                             const Gravity& gravity, int i, Mask jumps) {
   CarRow& car = block.cars[i];
   const Floats x = in(car.position.x);
@@ -168,7 +168,7 @@ HWY_INLINE Floats SettleCar(Block& block, Part in, Work& work, const Carriers& r
   return y;
 }
 
-HWY_INLINE void SettleCars(Block& block, Part in, Work& work, const Carriers& road) {
+HWY_INLINE void SettleCars(Block& block, Part in, Work& work, const CarryingSlabs& road) {
   const Floats leader_z = work.leader_z;
   const Gravity gravity(block, in);
   const int players = in.players;

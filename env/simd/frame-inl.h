@@ -105,7 +105,7 @@ HWY_INLINE LaneSet PlayFrame(Block& block, Part in, Work& work, TermRows* counte
   FindLeaders(block, in, work);
   MoveRoads(block, in, work);
   for (int i = in.players; i < work.most_cars; ++i) DriveCar(block, in, work, i, All(0.0f));
-  const Carriers road(block, in, work);
+  const CarryingSlabs road(block, in, work);
   SettleCars(block, in, work, road);
   SuspectCars(in, work);
   MoveMeteors(block, in, work, road);
@@ -178,7 +178,7 @@ HWY_INLINE LaneSet TakeOut(Block& block, Part in, LaneSet games, Work& work) {
 }
 
 // Spreads the fetching of `upcoming` over a step. It will have about as many meteors as `block`.
-HWY_INLINE Fetcher PlanFetching(const Block& block, int frames, const Block& upcoming) {
+HWY_INLINE Prefetcher PlanPrefetching(const Block& block, int frames, const Block& upcoming) {
   const int rows = std::min(std::ranges::max(block.meteor_count) + 1, kMaxMeteors);
   __builtin_prefetch(upcoming.first_player.pending, 0, 2);
   const auto* first = reinterpret_cast<const char*>(upcoming.first_player.record);
@@ -186,13 +186,13 @@ HWY_INLINE Fetcher PlanFetching(const Block& block, int frames, const Block& upc
   const int calls = frames * (kBlockGames / kLanes) * (kMaxCars + rows / 2);
   return {.at = first,
           .stride = std::min<ptrdiff_t>(static_cast<int>(last - first) / std::max(calls, 1),
-                                        Fetcher::kLinesInHaste * kCacheLine)};
+                                        Prefetcher::kMostLines * kCacheLine)};
 }
 
 [[gnu::flatten]] HWY_NOINLINE void PlayBlock(Block& block, auto players, const Orders& orders,
                                              int frames, const Block& upcoming) {
   Work work;
-  work.upcoming = PlanFetching(block, frames, upcoming);
+  work.upcoming = PlanPrefetching(block, frames, upcoming);
   SavedLanes saved;
   for (Part in = {0, players}; in.at < kBlockGames; in.at += kLanes) {
     if ((orders.playing & in.lanes()) == 0) continue;

@@ -22,7 +22,7 @@ HWY_INLINE int MeteorRows(const Block& block, Part in, Mask lanes) {
 }
 
 // Sets the bit that stands for meteor `m` in some lanes.
-HWY_INLINE void Note(Bits& meteors, ptrdiff_t m, Mask lanes) {
+HWY_INLINE void SetMeteorBit(Bits& meteors, ptrdiff_t m, Mask lanes) {
   static constexpr auto kBitOf = [] {
     std::array<uint32_t, kMaxMeteors> bits;
     for (int i = 0; i < kMaxMeteors; ++i) bits[i] = 1U << i % 32;
@@ -32,13 +32,13 @@ HWY_INLINE void Note(Bits& meteors, ptrdiff_t m, Mask lanes) {
 }
 
 // Moves and bounces the meteors. Lists their blows, those near a car, and those that are lost.
-HWY_INLINE void MoveMeteors(Block& block, Part in, Work& work, const Carriers& road) {
+HWY_INLINE void MoveMeteors(Block& block, Part in, Work& work, const CarryingSlabs& road) {
   const Floats leader_z = work.leader_z;
   const Mask playing = Where(work.present > All(0));
   const Floats ceiling = hn::IfThenElse(playing, work.ceiling, All(-1e30f));
   const Floats damage_per_vy = hn::Neg(in(block.cached.damage_per_impact));
   const Gravity gravity(block, in);
-  Fetcher upcoming = work.upcoming;
+  Prefetcher upcoming = work.upcoming;
   size_t landed = 0;
   Bits suspects = All(0U);
   Bits lost = All(0U);
@@ -63,14 +63,14 @@ HWY_INLINE void MoveMeteors(Block& block, Part in, Work& work, const Carriers& r
       }
       if (const Mask near = hn::And(y < ceiling, MayBeWithin(nearest, kMeteorReach));
           HWY_UNLIKELY(Any(near))) {
-        Note(suspects, m, near);
+        SetMeteorBit(suspects, m, near);
         in.Write(work.meteor_starts[m].x, in(position.x));
         in.Write(work.meteor_starts[m].y, in(position.y));
         in.Write(work.meteor_starts[m].z, in(position.z));
       }
 
       // CompressStore() would be an instruction that takes AMD's Zen 4 over a hundred cycles.
-      hn::StoreU(hn::Compress(DamagePlaces(block, in, slab), ForInts(bounces)), kInt,
+      hn::StoreU(hn::Compress(DamageOffsets(block, in, slab), ForInts(bounces)), kInt,
                  work.struck + landed);
       hn::StoreU(hn::Compress(damage_per_vy * vy, bounces), kFloat, work.blows + landed);
       landed += hn::CountTrue(kFloat, bounces);
@@ -79,13 +79,13 @@ HWY_INLINE void MoveMeteors(Block& block, Part in, Work& work, const Carriers& r
       in.Write(velocity.z, in(velocity.z) * kept);
       y = hn::IfThenElse(bounces, All(kMeteorRadius), y);
       vy = hn::IfThenElse(bounces, All(-kMeteorBounce) * vy, vy);
-      Note(lost, m, y <= All(kSeaLevel));
+      SetMeteorBit(lost, m, y <= All(kSeaLevel));
     }
     in.Write(position.x, x);
     in.Write(position.y, y);
     in.Write(position.z, z);
     in.Write(velocity.y, vy);
-    Note(lost, m, leader_z - z > All(kHorizon));
+    SetMeteorBit(lost, m, leader_z - z > All(kHorizon));
   }
   work.upcoming = upcoming;
   work.landed = static_cast<int>(landed);

@@ -104,7 +104,7 @@ HWY_INLINE void ObserveOwn(const Block& block, int player, Part in, const Output
 }
 
 // One game's observed slabs, out of their ring. They are copied in whole runs of eight.
-struct Stretch {
+struct ObservedSlabs {
   static constexpr int kRun = 8;
 
   HWY_INLINE void Copy(const Road& road, int32_t slab, int32_t window_start) {
@@ -121,7 +121,7 @@ struct Stretch {
   }
 
   // Here vectors run along the road.
-  HWY_INLINE void Grade(float* out) const {
+  HWY_INLINE void WriteConditions(float* out) const {
     static constexpr auto kWearPerDamage = [] {
       std::array<float, obs::kSlabs + 2 * kStrongSlabPeriod> wear;
       for (int i = 0; i < std::ssize(wear); ++i) wear[i] = obs::kWorn / Durability(i);
@@ -156,7 +156,7 @@ HWY_INLINE Ints Keys(Mask shown, Floats distance, int index) {
 
 // Keeps the smallest keys so far, in order.
 template <int kCount>
-HWY_INLINE void Offer(Ints key, Ints (&smallest)[kCount]) {
+HWY_INLINE void KeepSmallest(Ints key, Ints (&smallest)[kCount]) {
 #pragma GCC unroll 8
   for (Ints& kept : smallest) {
     const Ints larger = hn::Max(kept, key);
@@ -186,7 +186,7 @@ HWY_INLINE void FindNearest(const Block& block, int player, Part in, Mask wanted
     const Mask reaches_road = hn::Or(hn::Abs(x) < widest, x * in(row.velocity.x) < All(0.0f));
     const Mask shown = Every(reaches_road, All(-obs::kMeteorBehind) < ahead, ahead < All(kHorizon),
                              All(obs::kMeteorLowest) < in(row.position.y));
-    Offer(Keys(shown, ahead + All(obs::kMeteorBehind), m), meteors);
+    KeepSmallest(Keys(shown, ahead + All(obs::kMeteorBehind), m), meteors);
   }
   Ints rivals[obs::kRivals];
   std::ranges::fill(rivals, All(kAbsentKey));
@@ -194,7 +194,7 @@ HWY_INLINE void FindNearest(const Block& block, int player, Part in, Mask wanted
     if (i == player) continue;
     const Floats distance =
         hn::Min(hn::Abs(in(block.cars[i].position.z) - player_z), All(kHorizon));
-    Offer(Keys(Has(in(block.cached.present), i), distance, i), rivals);
+    KeepSmallest(Keys(Has(in(block.cached.present), i), distance, i), rivals);
   }
   for (int i = 0; i < obs::kMeteors; ++i) in.Write(bodies.keys[i], meteors[i]);
   for (int i = 0; i < obs::kRivals; ++i) in.Write(bodies.keys[obs::kMeteors + i], rivals[i]);
@@ -323,15 +323,15 @@ template <int kVersion>
     }
     alignas(kCacheLine) Row<int32_t> under_player;
     in.Write(under_player, in(block.origin_slab) + SlabsAt(in(block.cars[player].position.z)));
-    Stretch stretches[kLanes];
+    ObservedSlabs slabs[kLanes];
     ForEach(wanted, [&](int lane) HWY_ATTR {
-      stretches[lane - in.at].Copy(block.road[lane], under_player[lane], block.window_start[lane]);
+      slabs[lane - in.at].Copy(block.road[lane], under_player[lane], block.window_start[lane]);
     });
     NextOutput<kVersion> upcoming(rows[std::countr_zero(lanes & in.lanes())], players, player);
     const auto finish = [&](const auto& write_lanes) HWY_ATTR {
       ForEach(wanted, [&](int lane) HWY_ATTR {
         upcoming.More();
-        stretches[lane - in.at].Grade(rows[lane]);
+        slabs[lane - in.at].WriteConditions(rows[lane]);
         write_lanes(lane);
       });
     };

@@ -57,7 +57,7 @@ inline constexpr int kFloatsPerRoad = sizeof(Road) / sizeof(float);
 
 // Where the damage of a slab of the window is, counted in floats from that of the block's first
 // cell.
-HWY_INLINE Ints DamagePlaces(const Block& block, Part in, Ints slab) {
+HWY_INLINE Ints DamageOffsets(const Block& block, Part in, Ints slab) {
   const Ints lanes = hn::Iota(kInt, 0) + All(static_cast<int32_t>(in.at));
   return lanes * All(kFloatsPerRoad) + ((slab + in(block.window_start)) & All(Road::kCells - 1));
 }

@@ -19,14 +19,14 @@ namespace xworld::HWY_NAMESPACE {
 
 // A batch does not fit in a core's own caches. More() is called all through a step, so that waiting
 // for the next block overlaps with the arithmetic.
-struct Fetcher {
+struct Prefetcher {
   static constexpr int kLines = 1 + kLanes / 3;
-  static constexpr int kLinesInHaste = kLanes;
+  static constexpr int kMostLines = kLanes;
 
   HWY_INLINE void More() {
     for (ptrdiff_t i = 0; i < kLines; ++i) __builtin_prefetch(at + i * kCacheLine, 0, 2);
     if (stride > 2 * kLines * kCacheLine - kCacheLine) {
-      for (ptrdiff_t i = kLines; i < kLinesInHaste; ++i) {
+      for (ptrdiff_t i = kLines; i < kMostLines; ++i) {
         __builtin_prefetch(at + i * kCacheLine, 0, 2);
       }
     }
@@ -64,7 +64,7 @@ struct Work {
   Row<uint32_t> lost_meteors;
 
   // The meteors that have landed, in order: where, and how hard.
-  int32_t struck[kMostBlows];  // See DamagePlaces().
+  int32_t struck[kMostBlows];  // See DamageOffsets().
   float blows[kMostBlows];
   int landed;
 
@@ -75,7 +75,7 @@ struct Work {
   LaneSet may_lose_rivals;
   LaneSet may_lose_meteors;
   int most_cars;
-  Fetcher upcoming;
+  Prefetcher upcoming;
 };
 
 HWY_INLINE Floats RoadHalfWidths(const Block& block, Part in) {
@@ -83,8 +83,8 @@ HWY_INLINE Floats RoadHalfWidths(const Block& block, Part in) {
 }
 
 // The road as it is on this frame.
-struct Carriers {
-  HWY_INLINE Carriers(const Block& block, Part in, const Work& work)
+struct CarryingSlabs {
+  HWY_INLINE CarryingSlabs(const Block& block, Part in, const Work& work)
       : origin(in(block.origin_slab) - in(block.window_start)),
         half_width(RoadHalfWidths(block, in)) {
     const auto* halves = reinterpret_cast<const uint32_t*>(work.fallen + in.at);

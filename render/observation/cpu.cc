@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "configs/config.h"
-#include "render/observation/develop.h"
+#include "render/observation/channels.h"
 #include "render/observation/fill.h"
 #include "render/observation/shapes.h"
 
@@ -41,7 +41,7 @@ class CpuRenderer final : public PixelSource {
         ListShapes(scene, lens, camera_.view(), shapes);
         std::memset(keys.data(), 0, keys_needed * sizeof(int32_t));
         Fill(shapes, lens, keys.data(), std::as_bytes(std::span(shot.pixels, picture_bytes)));
-        Develop(camera_, Backdrop(scene, lens), keys.data(), shot.pixels);
+        WriteChannels(camera_, Backdrop(scene, lens), keys.data(), shot.pixels);
       }
       // Only an observation's worth is kept, since the server's quota does not count this.
       if (keys_needed > KeyStride(kMaxCameraSide) * kMaxCameraSide) keys = std::vector<int32_t>();

@@ -19,10 +19,10 @@ uint64_t HashPictures(int threads) {
        {"", "width: 84 height: 84 channels: GREY",
         "view: TOP width: 17 height: 33 channels: [DEPTH, RGB]",
         "view: DRIVER width: 101 height: 50 channels: [SEGMENTATION, RGB, GREY, DEPTH]"}) {
-    Studio studio(camera, 48, threads);
-    studio.Play(130);
+    CameraBatch batch(camera, 48, threads);
+    batch.Play(130);
     for (int row = 0; row < 48; ++row) {
-      for (const char byte : studio.Picture(row)) hasher.Add(static_cast<uint8_t>(byte));
+      for (const char byte : batch.Picture(row)) hasher.Add(static_cast<uint8_t>(byte));
     }
   }
   return hasher.hash();
@@ -44,9 +44,9 @@ TEST(CpuTest, OneHashOnEveryTargetAndThreadCount) {
 
 TEST(CpuTest, ChannelsComeInTheOrderAskedFor) {
   const auto picture = [](const std::string& channels) {
-    Studio studio("width: 19 height: 21 channels: " + channels);
-    studio.Play(60);
-    return studio.Picture(0);
+    CameraBatch batch("width: 19 height: 21 channels: " + channels);
+    batch.Play(60);
+    return batch.Picture(0);
   };
   const std::string all = picture("[DEPTH, RGB, SEGMENTATION, GREY]");
   const auto planes = [&](const std::vector<int>& chosen) {
@@ -66,16 +66,16 @@ TEST(CpuTest, ChannelsComeInTheOrderAskedFor) {
 // Under the sanitizers, this is what finds a write outside the picture.
 TEST(CpuTest, BodiesAtAndInsideTheLensAndAtTheLimitsAreDrawn) {
   for (const std::string view : {"CHASE", "DRIVER", "TOP"}) {
-    Studio studio("width: 23 height: 16 channels: SEGMENTATION view: " + view);
+    CameraBatch batch("width: 23 height: 16 channels: SEGMENTATION view: " + view);
     for (const std::string place :
          {"y: 25 z: -40", "y: 2", "y: 480 z: 80", "x: 1e6 y: -1e4 z: -9e5", "y: 25 z: -38",
           "x: 16 y: -19", "y: -2"}) {
       const std::string body = "{ position { " + place + " } }";
       for (const std::string& player : {std::string("{ heading: 3 }"), body}) {
         const std::string picture =
-            studio.Stage("cars " + player + " cars " + body + " meteors " + body);
+            batch.Stage("cars " + player + " cars " + body + " meteors " + body);
         EXPECT_LT(*std::ranges::max_element(picture),
-                  studio.engine->spec().pixels().segments_size());
+                  batch.engine->spec().pixels().segments_size());
       }
     }
   }

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "configs/config.h"
-#include "render/observation/develop.h"
+#include "render/observation/channels.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "render/observation/fill.cc"

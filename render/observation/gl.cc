@@ -1,5 +1,5 @@
 // Pixel observations through OpenGL. Many games' views are stacked in one tall atlas, which takes
-// one draw call. While one atlas is drawn and read back, the one before it is developed.
+// one draw call. While one atlas is drawn and read back, the one before it becomes channels.
 
 #include "render/observation/gl.h"
 
@@ -9,7 +9,7 @@
 
 #include "render/gl/objects.h"
 #include "render/gl/on_device.h"
-#include "render/observation/develop.h"
+#include "render/observation/channels.h"
 #include "render/observation/shapes.h"
 
 namespace xworld::render {
@@ -71,7 +71,7 @@ class Atlas {
         target_(gl, GL_R32F, stride_, kAtlasRows),
         stream_(gl, {2, 4, 4, 4}),
         indices_(gl),
-        readings_{Reading{.buffer = Buffer(gl)}, Reading{.buffer = Buffer(gl)}} {}
+        readbacks_{Readback{.buffer = Buffer(gl)}, Readback{.buffer = Buffer(gl)}} {}
 
   absl::Status Prepare(Device& device) {
     XW_ASSIGN_OR_RETURN(program_, device.Program("", kVertexShader, kFragmentShader));
@@ -83,10 +83,10 @@ class Atlas {
     gl_.BindBuffer(GL_ELEMENT_ARRAY_BUFFER, indices_.id());
     gl_.BufferData(GL_ELEMENT_ARRAY_BUFFER, std::span(indices).size_bytes(), indices.data(),
                    GL_STATIC_DRAW);
-    for (Reading& reading : readings_) {
-      gl_.BindBuffer(GL_PIXEL_PACK_BUFFER, reading.buffer.id());
+    for (Readback& readback : readbacks_) {
+      gl_.BindBuffer(GL_PIXEL_PACK_BUFFER, readback.buffer.id());
       gl_.BufferData(GL_PIXEL_PACK_BUFFER, KeyBytes(views_), nullptr, GL_STREAM_READ);
-      reading.backdrops.resize(views_);
+      readback.backdrops.resize(views_);
     }
     return target_.Check();
   }
@@ -98,19 +98,19 @@ class Atlas {
     gl_.Disable(GL_DEPTH_TEST);
     gl_.Enable(GL_BLEND);
     gl_.BlendEquation(GL_MAX);
-    readings_[1].shots = {};
-    for (int turn = 0; !shots.empty() || !readings_[1 - turn].shots.empty(); turn = 1 - turn) {
-      readings_[turn].shots = shots.first(std::min<size_t>(views_, shots.size()));
-      shots = shots.subspan(readings_[turn].shots.size());
-      Start(readings_[turn]);
-      XW_RETURN_IF_ERROR(Finish(readings_[1 - turn]));
+    readbacks_[1].shots = {};
+    for (int turn = 0; !shots.empty() || !readbacks_[1 - turn].shots.empty(); turn = 1 - turn) {
+      readbacks_[turn].shots = shots.first(std::min<size_t>(views_, shots.size()));
+      shots = shots.subspan(readbacks_[turn].shots.size());
+      Start(readbacks_[turn]);
+      XW_RETURN_IF_ERROR(Finish(readbacks_[1 - turn]));
     }
     return absl::OkStatus();
   }
 
  private:
   // An atlas on its way back from the device.
-  struct Reading {
+  struct Readback {
     Buffer buffer;
     std::span<const Shot> shots;
     std::vector<Backdrop> backdrops;
@@ -120,26 +120,26 @@ class Atlas {
     return views * camera_.height() * stride_ * sizeof(int32_t);
   }
 
-  void Start(Reading& reading) {
-    if (reading.shots.empty()) return;
+  void Start(Readback& readback) {
+    if (readback.shots.empty()) return;
     corners_.clear();
     int first_row = 0;
-    for (size_t view = 0; view < reading.shots.size(); ++view, first_row += camera_.height()) {
-      const Scene scene = MakeScene(*reading.shots[view].game, reading.shots[view].player);
+    for (size_t view = 0; view < readback.shots.size(); ++view, first_row += camera_.height()) {
+      const Scene scene = MakeScene(*readback.shots[view].game, readback.shots[view].player);
       const Lens lens = ObservationLens(camera_, scene);
-      reading.backdrops[view] = Backdrop(scene, lens);
+      readback.backdrops[view] = Backdrop(scene, lens);
       shapes_.clear();
       ListShapes(scene, lens, camera_.view(), shapes_);
       for (const Shape& shape : shapes_) AddCorners(shape, first_row);
     }
-    const Lens& lens = reading.backdrops.front().lens;
+    const Lens& lens = readback.backdrops.front().lens;
     gl_.Uniform4f(gl_.GetUniformLocation(program_, "lens"), static_cast<float>(lens.width) / 2,
                   static_cast<float>(lens.height) / 2, 1 / lens.focal_x, -1 / lens.focal_y);
     stream_.Upload(corners_);
     gl_.Clear(GL_COLOR_BUFFER_BIT);
     gl_.DrawElements(GL_TRIANGLES, static_cast<GLsizei>(corners_.size() / 4 * 6), GL_UNSIGNED_INT,
                      nullptr);
-    gl_.BindBuffer(GL_PIXEL_PACK_BUFFER, reading.buffer.id());
+    gl_.BindBuffer(GL_PIXEL_PACK_BUFFER, readback.buffer.id());
     gl_.ReadPixels(0, 0, stride_, first_row, GL_RED, GL_FLOAT, nullptr);
     gl_.Flush();
   }
@@ -160,19 +160,19 @@ class Atlas {
     }
   }
 
-  absl::Status Finish(const Reading& reading) {
-    if (reading.shots.empty()) return absl::OkStatus();
-    gl_.BindBuffer(GL_PIXEL_PACK_BUFFER, reading.buffer.id());
+  absl::Status Finish(const Readback& readback) {
+    if (readback.shots.empty()) return absl::OkStatus();
+    gl_.BindBuffer(GL_PIXEL_PACK_BUFFER, readback.buffer.id());
     const auto* keys = static_cast<const int32_t*>(gl_.MapBufferRange(
-        GL_PIXEL_PACK_BUFFER, 0, KeyBytes(reading.shots.size()), GL_MAP_READ_BIT));
+        GL_PIXEL_PACK_BUFFER, 0, KeyBytes(readback.shots.size()), GL_MAP_READ_BIT));
     if (keys == nullptr) return absl::InternalError("the graphics device gave no pictures back");
-    pool_.For(static_cast<int>(reading.shots.size()), std::max(views_ / 8, 1),
-              [&](int begin, int end) {
-                for (int view = begin; view < end; ++view) {
-                  Develop(camera_, reading.backdrops[view],
-                          keys + view * camera_.height() * stride_, reading.shots[view].pixels);
-                }
-              });
+    pool_.For(
+        static_cast<int>(readback.shots.size()), std::max(views_ / 8, 1), [&](int begin, int end) {
+          for (int view = begin; view < end; ++view) {
+            WriteChannels(camera_, readback.backdrops[view],
+                          keys + view * camera_.height() * stride_, readback.shots[view].pixels);
+          }
+        });
     gl_.UnmapBuffer(GL_PIXEL_PACK_BUFFER);
     return absl::OkStatus();
   }
@@ -186,7 +186,7 @@ class Atlas {
   Target target_;
   VertexStream<Corner> stream_;
   Buffer indices_;
-  std::array<Reading, 2> readings_;
+  std::array<Readback, 2> readbacks_;
   std::vector<Shape> shapes_;
   std::vector<Corner> corners_;
 };

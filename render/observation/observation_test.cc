@@ -51,10 +51,10 @@ INSTANTIATE_TEST_SUITE_P(, GeometryTest,
 TEST_P(GeometryTest, AMeteorAGapAndARivalLandWhereTheProjectionSays) {
   const auto& [renderer, view] = GetParam();
   constexpr int kSide = 256;
-  Studio studio(absl::StrFormat(
+  CameraBatch batch(absl::StrFormat(
       "width: 256 height: 256 channels: [SEGMENTATION, DEPTH] renderer: %s view: %s", renderer,
       view));
-  const std::string picture = studio.Stage(R"(
+  const std::string picture = batch.Stage(R"(
       cars { position { x: 4 } } cars { position { x: 9 z: 24 } } meteors { position { x: -6 y: 5 z: 30 } }
       slabs: [{ index: 2 broken_frames: 200 }, { index: 3 broken_frames: 200 }, { index: 4 broken_frames: 200 }])");
   const auto expect_at = [&](Point point, Segment segment, double nearer = 0) {
@@ -90,9 +90,9 @@ TEST_P(GeometryTest, AMeteorAGapAndARivalLandWhereTheProjectionSays) {
 TEST_P(GeometryTest, APictureDependsOnItsGameAloneInAnySlot) {
   const std::string camera = absl::StrFormat("width: 84 height: 84 renderer: %s view: %s",
                                              std::get<0>(GetParam()), std::get<1>(GetParam()));
-  Studio batch(camera, 150, 2);  // Several atlases.
+  CameraBatch batch(camera, 150, 2);  // Several atlases.
   batch.Play(100);
-  Studio alone(camera);
+  CameraBatch alone(camera);
   const std::vector<v1::GameState> states = *batch.engine->GetState(kAllGames);
   for (int slot = 0; slot < 150; ++slot) {
     std::string text;
@@ -107,8 +107,8 @@ INSTANTIATE_TEST_SUITE_P(, ViewTest,
                                          "view: TOP"));
 
 TEST_P(ViewTest, TheRenderersAgreeInMidPlay) {
-  Studio cpu(GetParam() + " channels: [SEGMENTATION, RGB, DEPTH]", 256);
-  Studio gl(GetParam() + " channels: [SEGMENTATION, RGB, DEPTH] renderer: GL", 256);
+  CameraBatch cpu(GetParam() + " channels: [SEGMENTATION, RGB, DEPTH]", 256);
+  CameraBatch gl(GetParam() + " channels: [SEGMENTATION, RGB, DEPTH] renderer: GL", 256);
   EXPECT_THAT(gl.engine->spec().pixels().renderer(), testing::HasSubstr("llvmpipe"));
   cpu.Play(150);
   gl.Play(150);
@@ -136,7 +136,7 @@ TEST_P(ViewTest, TheRenderersAgreeInMidPlay) {
 
 TEST(VisibilityTest, WhateverDecidesTheGameShowsAt64By64EvenInGrey) {
   for (const std::string channels : {"RGB", "GREY"}) {
-    Studio studio("channels: " + channels);
+    CameraBatch batch("channels: " + channels);
     std::set<std::string> pictures;
     for (const char* state : {
              "cars {}",
@@ -158,16 +158,16 @@ TEST(VisibilityTest, WhateverDecidesTheGameShowsAt64By64EvenInGrey) {
              "cars {} meteors { position { y: 90 z: 150 } }",
              "cars {} meteors { position { y: 39 z: 50 } }",
          }) {
-      EXPECT_TRUE(pictures.insert(studio.Stage(state)).second) << state;
+      EXPECT_TRUE(pictures.insert(batch.Stage(state)).second) << state;
     }
     // Far bodies never fall between the pixels.
-    const std::string empty = studio.Stage("cars {}");
+    const std::string empty = batch.Stage("cars {}");
     for (int z = 10; z < 380; ++z) {
-      ASSERT_TRUE(studio.Stage(absl::StrFormat("cars {} cars { position { x: %f z: %d } }",
-                                               z % 29 - 14.5, z)) != empty)
+      ASSERT_TRUE(batch.Stage(absl::StrFormat("cars {} cars { position { x: %f z: %d } }",
+                                              z % 29 - 14.5, z)) != empty)
           << z;
-      ASSERT_TRUE(studio.Stage(absl::StrFormat("cars {} meteors { position { x: %f y: 2 z: %d } }",
-                                               z % 29 - 14.5, z)) != empty)
+      ASSERT_TRUE(batch.Stage(absl::StrFormat("cars {} meteors { position { x: %f y: 2 z: %d } }",
+                                              z % 29 - 14.5, z)) != empty)
           << z;
     }
   }
@@ -177,12 +177,12 @@ TEST(GlTest, BatchesThatDrawAtOnceDoNotAffectEachOther) {
   std::vector<std::jthread> threads;
   for (const char* camera : {"renderer: GL", "renderer: GL width: 512 height: 512",
                              "renderer: GL width: 16 height: 16 view: TOP"}) {
-    auto studio = std::make_shared<Studio>(camera, 9);
-    studio->Play(50);
-    threads.emplace_back([studio, expected = studio->Picture(8)] {
+    auto batch = std::make_shared<CameraBatch>(camera, 9);
+    batch->Play(50);
+    threads.emplace_back([batch, expected = batch->Picture(8)] {
       for (int i = 0; i < 20; ++i) {
-        ASSERT_THAT(studio->engine->Observe(kAllGames, studio->results), IsOk());
-        ASSERT_TRUE(studio->Picture(8) == expected);
+        ASSERT_THAT(batch->engine->Observe(kAllGames, batch->results), IsOk());
+        ASSERT_TRUE(batch->Picture(8) == expected);
       }
     });
   }

@@ -24,8 +24,8 @@ Message Parse(const std::string& text) {
 }
 
 // Games with seeds 0, 1, 2..., which observe the state and pixels.
-struct Studio {
-  explicit Studio(const std::string& camera, int games = 1, int threads = 1)
+struct CameraBatch {
+  explicit CameraBatch(const std::string& camera, int games = 1, int threads = 1)
       : pool(threads),
         engine(*CreateEngine({.config = Parse<Config>(
                                   "observation: BOTH meteor_interval: 6 camera {" + camera + "}"),

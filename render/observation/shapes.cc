@@ -20,9 +20,9 @@ Material SurfaceOf(const Scene::Slab& slab) {
   return slab.strong ? kStrongRoad : kRoad;
 }
 
-class Lister {
+class SolidsBuilder {
  public:
-  Lister(const Scene& scene, const Lens& lens, Camera::View view, Solids& solids)
+  SolidsBuilder(const Scene& scene, const Lens& lens, Camera::View view, Solids& solids)
       : scene_(scene),
         half_width_(scene.physics.RoadHalfWidth()),
         lens_(lens),
@@ -133,10 +133,10 @@ class Lister {
 void ListShapes(const Scene& scene, const Lens& lens, Camera::View view,
                 std::vector<Shape>& shapes) {
   Solids solids;
-  Lister lister(scene, lens, view, solids);
-  lister.Road();
-  lister.Meteors();
-  lister.Cars();
+  SolidsBuilder builder(scene, lens, view, solids);
+  builder.Road();
+  builder.Meteors();
+  builder.Cars();
   Project(solids, lens, shapes);
 }
 

@@ -14,7 +14,7 @@ constexpr int kSeaFrames = 32768;
 
 // The first stretch of whole road from the player on, less a margin: where it begins and ends, and
 // its half width.
-Vec3 Cover(const Scene& scene) {
+Vec3 WholeRoadAhead(const Scene& scene) {
   constexpr float kMargin = 0.5f;
   constexpr float kFurthest = 40;  // Beyond, the margin is under a pixel.
   int first = std::clamp(SlabAt(-scene.road_start) - 1, 0, kWindowSlabs);
@@ -45,7 +45,7 @@ void Brush::Paint(const Scene& scene, const Framing& framing,
   annotate(lens, mesh);
   AddDisplay(scene, lens, mesh);
   const auto draw = [&](GLuint program, const Layer& layer) {
-    Take(program, scene, lens);
+    UseProgram(program, scene, lens);
     stream_.Upload(layer);
     gl_.DrawArrays(GL_TRIANGLES, 0, static_cast<GLsizei>(layer.size()));
   };
@@ -68,7 +68,7 @@ void Brush::Paint(const Scene& scene, const Framing& framing,
   draw(sprite_, mesh.display);
 }
 
-void Brush::Take(GLuint program, const Scene& scene, const Lens& lens) const {
+void Brush::UseProgram(GLuint program, const Scene& scene, const Lens& lens) const {
   gl_.UseProgram(program);
   const auto set = [&](const char* name, Vec3 v, float w) {
     gl_.Uniform4f(gl_.GetUniformLocation(program, name), v.x, v.y, v.z, w);
@@ -78,7 +78,7 @@ void Brush::Take(GLuint program, const Scene& scene, const Lens& lens) const {
   set("right", lens.right, 2 * lens.focal_x / static_cast<float>(lens.width));
   set("up", lens.up, upward * 2 * lens.focal_y / static_cast<float>(lens.height));
   set("forward", lens.forward, 0);
-  set("cover", Cover(scene), 0);
+  set("cover", WholeRoadAhead(scene), 0);
   set("drift",
       {static_cast<float>(std::fmod(scene.true_z, kSeaPeriod)),
        static_cast<float>(scene.frame % kSeaFrames), kSeaLevel},

@@ -28,7 +28,7 @@ class Brush {
       absl::FunctionRef<void(const Lens&, Mesh&)> annotate = [](const Lens&, Mesh&) {});
 
  private:
-  void Take(GLuint program, const Scene& scene, const Lens& lens) const;
+  void UseProgram(GLuint program, const Scene& scene, const Lens& lens) const;
 
   const Gl& gl_;
   Use use_;

@@ -4,7 +4,7 @@
 
 #include "render/gl/objects.h"
 #include "render/gl/on_device.h"
-#include "render/observation/develop.h"
+#include "render/observation/channels.h"
 #include "render/picture/brush.h"
 
 namespace xworld::render {

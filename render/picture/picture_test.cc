@@ -15,7 +15,7 @@ class PictureTest : public testing::Test {
   std::vector<uint8_t> Paint(const Game& game, int width = 321, int height = 180) {
     const auto camera = Parse<Config::Camera>("width: " + std::to_string(width) +
                                               " height: " + std::to_string(height));
-    const auto painter = *MakePictureRenderer(camera, studio.pool);
+    const auto painter = *MakePictureRenderer(camera, batch.pool);
     EXPECT_EQ(painter->spec().fallback(), "");
     std::vector<uint8_t> pixels(size_t{3} * width * height);
     EXPECT_THAT(painter->Draw(std::vector<Shot>{{&game, pixels.data()}}), IsOk());
@@ -23,11 +23,11 @@ class PictureTest : public testing::Test {
   }
 
   Game Stage(const std::string& state) {
-    studio.Stage("frame: 100 " + state);
-    return studio.engine->game(0);
+    batch.Stage("frame: 100 " + state);
+    return batch.engine->game(0);
   }
 
-  Studio studio{"renderer: GL"};
+  CameraBatch batch{"renderer: GL"};
 };
 
 TEST_F(PictureTest, EachThingAndEffectShows) {
@@ -70,10 +70,10 @@ TEST_F(PictureTest, FullHdHasTheSkyOnTopAndTheRedCarInTheMiddle) {
 }
 
 TEST_F(PictureTest, PaintingAndObservingShareADeviceWithoutHarm) {
-  const std::string before = studio.Stage("cars {}");
-  const std::vector<uint8_t> picture = Paint(studio.engine->game(0));
-  EXPECT_TRUE(studio.Stage("cars {}") == before);
-  EXPECT_TRUE(Paint(studio.engine->game(0)) == picture);
+  const std::string before = batch.Stage("cars {}");
+  const std::vector<uint8_t> picture = Paint(batch.engine->game(0));
+  EXPECT_TRUE(batch.Stage("cars {}") == before);
+  EXPECT_TRUE(Paint(batch.engine->game(0)) == picture);
 }
 
 }  // namespace

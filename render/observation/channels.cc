@@ -1,4 +1,4 @@
-#include "render/observation/develop.h"
+#include "render/observation/channels.h"
 
 #include <algorithm>
 #include <array>
@@ -11,37 +11,37 @@
 #include "render/observation/shapes.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "render/observation/develop.cc"
+#define HWY_TARGET_INCLUDE "render/observation/channels.cc"
 #include "hwy/foreach_target.h"  // IWYU pragma: keep
 #include "hwy/highway.h"
 
-#ifndef XWORLD_RENDER_DEVELOP_ONCE
-#define XWORLD_RENDER_DEVELOP_ONCE
+#ifndef XWORLD_RENDER_CHANNELS_ONCE
+#define XWORLD_RENDER_CHANNELS_ONCE
 namespace xworld::render {
 namespace {
 
 // One channel's byte for each material.
-using Table = std::array<uint8_t, kMaterialMask + 1>;
+using Palette = std::array<uint8_t, kMaterialMask + 1>;
 
-struct Tables {
-  Table red, green, blue, grey, segment;
+struct Palettes {
+  Palette red, green, blue, grey, segment;
 };
 
-constexpr Tables MakeTables(bool rain) {
-  Tables tables = {};
+constexpr Palettes MakePalettes(bool rain) {
+  Palettes palettes = {};
   for (int i = 0; i < kMaterialCount; ++i) {
     const auto [red, green, blue] = rain ? kLooks[i].wet : kLooks[i].dry;
-    tables.red[i] = red;
-    tables.green[i] = green;
-    tables.blue[i] = blue;
-    tables.grey[i] =
+    palettes.red[i] = red;
+    palettes.green[i] = green;
+    palettes.blue[i] = blue;
+    palettes.grey[i] =
         kLooks[i].grey != 0 ? kLooks[i].grey : (299 * red + 587 * green + 114 * blue + 500) / 1000;
-    tables.segment[i] = static_cast<uint8_t>(kLooks[i].segment);
+    palettes.segment[i] = static_cast<uint8_t>(kLooks[i].segment);
   }
-  return tables;
+  return palettes;
 }
 
-constexpr std::array<Tables, 2> kTables = {MakeTables(false), MakeTables(true)};
+constexpr std::array<Palettes, 2> kPalettes = {MakePalettes(false), MakePalettes(true)};
 
 constexpr int kMaxPlanes = 6;
 constexpr int kPadding = 64;  // Bytes after a plane, for whole vectors.
@@ -77,7 +77,7 @@ void DrawGauges(const Backdrop& backdrop, uint8_t* materials, uint8_t* depths) {
 
 }  // namespace
 }  // namespace xworld::render
-#endif  // XWORLD_RENDER_DEVELOP_ONCE
+#endif  // XWORLD_RENDER_CHANNELS_ONCE
 
 HWY_BEFORE_NAMESPACE();
 namespace xworld::render::HWY_NAMESPACE {
@@ -109,9 +109,9 @@ void SplitKeys(const Lens& lens, const int32_t* keys, uint8_t* materials, uint8_
   }
 }
 
-// Writes `count` pixels of one byte from each of `tables`, where a null table means the depth.
+// Writes `count` pixels of one byte from each of `palettes`, where a null palette means the depth.
 template <int kPlanes>
-void Interleave(const Table* const* tables, const uint8_t* materials, const uint8_t* depths,
+void Interleave(const Palette* const* palettes, const uint8_t* materials, const uint8_t* depths,
                 int count, uint8_t* pixels) {
   const hn::CappedTag<uint8_t, 32> bytes;
   constexpr int kLanes = hn::MaxLanes(bytes);
@@ -122,12 +122,12 @@ void Interleave(const Table* const* tables, const uint8_t* materials, const uint
     hn::Vec<decltype(bytes)> planes[kPlanes];
     for (int i = 0; i < kPlanes; ++i) {
       planes[i] =
-          tables[i] == nullptr
+          palettes[i] == nullptr
               ? hn::LoadU(bytes, depths + at)
               : hn::IfThenElse(
                     upper,
-                    hn::TableLookupBytes(hn::LoadDup128(bytes, tables[i]->data() + 16), index),
-                    hn::TableLookupBytes(hn::LoadDup128(bytes, tables[i]->data()), index));
+                    hn::TableLookupBytes(hn::LoadDup128(bytes, palettes[i]->data() + 16), index),
+                    hn::TableLookupBytes(hn::LoadDup128(bytes, palettes[i]->data()), index));
     }
     uint8_t last[kPlanes * kLanes];
     uint8_t* out = at + kLanes <= count ? pixels + at * kPlanes : last;
@@ -148,21 +148,21 @@ void Interleave(const Table* const* tables, const uint8_t* materials, const uint
   }
 }
 
-void DevelopPicture(const Camera& camera, const Backdrop& backdrop, const int32_t* keys,
-                    uint8_t* pixels) {
-  const Tables& tables = kTables[backdrop.rain ? 1 : 0];
-  std::array<const Table*, kMaxPlanes> planes;
+void WriteAllChannels(const Camera& camera, const Backdrop& backdrop, const int32_t* keys,
+                      uint8_t* pixels) {
+  const Palettes& palettes = kPalettes[backdrop.rain ? 1 : 0];
+  std::array<const Palette*, kMaxPlanes> planes;
   int plane_count = 0;
   bool has_depth = false;
   for (const int channel : camera.channels()) {
     has_depth |= channel == Camera::DEPTH;
     if (channel == Camera::RGB) {
-      for (const Table* table : {&tables.red, &tables.green, &tables.blue}) {
-        planes[plane_count++] = table;
+      for (const Palette* palette : {&palettes.red, &palettes.green, &palettes.blue}) {
+        planes[plane_count++] = palette;
       }
     } else {
-      planes[plane_count++] = channel == Camera::GREY           ? &tables.grey
-                              : channel == Camera::SEGMENTATION ? &tables.segment
+      planes[plane_count++] = channel == Camera::GREY           ? &palettes.grey
+                              : channel == Camera::SEGMENTATION ? &palettes.segment
                                                                 : nullptr;
     }
   }
@@ -186,7 +186,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace xworld::render {
 
-HWY_EXPORT(DevelopPicture);
+HWY_EXPORT(WriteAllChannels);
 
 Backdrop::Backdrop(const Scene& scene, const Lens& seen_through)
     : lens(seen_through),
@@ -216,8 +216,9 @@ v1::PixelSpec DescribePixels(const Camera& camera) {
   return spec;
 }
 
-void Develop(const Camera& camera, const Backdrop& backdrop, const int32_t* keys, uint8_t* pixels) {
-  HWY_DYNAMIC_DISPATCH(DevelopPicture)(camera, backdrop, keys, pixels);
+void WriteChannels(const Camera& camera, const Backdrop& backdrop, const int32_t* keys,
+                   uint8_t* pixels) {
+  HWY_DYNAMIC_DISPATCH(WriteAllChannels)(camera, backdrop, keys, pixels);
 }
 
 }  // namespace xworld::render

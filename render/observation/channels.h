@@ -1,7 +1,7 @@
 // Turns a picture's keys into the channels that were asked for.
 
-#ifndef XWORLD_RENDER_OBSERVATION_DEVELOP_H_
-#define XWORLD_RENDER_OBSERVATION_DEVELOP_H_
+#ifndef XWORLD_RENDER_OBSERVATION_CHANNELS_H_
+#define XWORLD_RENDER_OBSERVATION_CHANNELS_H_
 
 #include <cstdint>
 
@@ -34,8 +34,9 @@ v1::PixelSpec DescribePixels(const Camera& camera);
 
 // Adds the sea, the sky and the gauges, and writes the camera's channels. It gives the same bytes
 // on every SIMD target.
-void Develop(const Camera& camera, const Backdrop& backdrop, const int32_t* keys, uint8_t* pixels);
+void WriteChannels(const Camera& camera, const Backdrop& backdrop, const int32_t* keys,
+                   uint8_t* pixels);
 
 }  // namespace xworld::render
 
-#endif  // XWORLD_RENDER_OBSERVATION_DEVELOP_H_
+#endif  // XWORLD_RENDER_OBSERVATION_CHANNELS_H_
