@@ -35,8 +35,9 @@ void PlayStep(const ReplayView& replay_view, int step, Game& game, std::span<Ter
   while (game.frame < replay_view.FrameAfter(step + 1) && !game.Ended()) {
     reference::PlayFrame(game, controls, counted.data());
   }
-  for (size_t p = 0; p < tallies.size(); ++p)
+  for (size_t p = 0; p < tallies.size(); ++p) {
     tallies[p].Add([&](int term) { return counted[p][term]; });
+  }
 }
 
 void CheckHashes(const Replay& replay, v1::Verdict& verdict) {
@@ -52,8 +53,9 @@ void CheckHashes(const Replay& replay, v1::Verdict& verdict) {
   }
   const v1::EpisodeRecord outcome = Outcome::Of(game).ToRecord(tallies);
   verdict.set_verified(SameOutcome(outcome, replay.message().outcome()));
-  if (!verdict.verified())
+  if (!verdict.verified()) {
     return verdict.set_problem("it does not have the outcome that it claims");
+  }
   if (outcome.players().empty()) *verdict.add_totals() = outcome.totals();
   for (const v1::Player& player : outcome.players()) *verdict.add_totals() = player.totals();
 }

@@ -245,8 +245,9 @@ void RewardBaseline::WriteTerms(const BlockSelection& selection, std::span<TermR
     seats.Fill(results.cost(), [&](int i) { return weigh(i, block.settings[i].cost); });
     if (float* const out = results.terms()) {
       seats.Visit([&](int lane, size_t index) {
-        for (int term = 0; term < kTermCount; ++term)
+        for (int term = 0; term < kTermCount; ++term) {
           out[index * kTermCount + term] = rows[term][lane];
+        }
       });
     }
   }

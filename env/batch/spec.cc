@@ -58,8 +58,9 @@ void DescribeElement(const auto& element, v1::TensorSpec& tensor) {
 
 void DescribeState(const v1::Config& config, v1::TensorSpec& state) {
   state.add_shape(obs::Size(StateVersion(config)));
-  for (const obs::Element& element : obs::Elements(StateVersion(config)))
+  for (const obs::Element& element : obs::Elements(StateVersion(config))) {
     DescribeElement(element, state);
+  }
 }
 
 void DescribeObjects(const v1::Config& config, v1::TensorSpec& objects) {

@@ -51,8 +51,9 @@ Kernels ReferenceKernels() {
         reference::PlayFrame(game, controls, orders.counted != nullptr ? counted.data() : nullptr);
       }
       for (int p = 0; orders.counted != nullptr && p < block.players; ++p) {
-        for (int term = 0; term < kTermCount; ++term)
+        for (int term = 0; term < kTermCount; ++term) {
           orders.counted[p][term][lane] = counted[p][term];
+        }
       }
       block.Put(lane, game);
     });

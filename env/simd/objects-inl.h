@@ -50,8 +50,8 @@ HWY_NOINLINE void ObserveObjects(const Block& block, int player, LaneSet lanes, 
       found = found - hn::VecFromMask(kInt, ForInts(there));
     };
     for (int car = 0; car < kMaxCars; ++car) {
-      if (car != player)
-        add(block.cars[car], hn::And(looking, Has(present, car)), false, car < in.players);
+      if (car == player) continue;
+      add(block.cars[car], hn::And(looking, Has(present, car)), false, car < in.players);
     }
     for (int m = 0, rows = MeteorRows(block, in, looking); m < rows; ++m) {
       const MeteorRow& meteor = block.meteors[m];
@@ -61,10 +61,12 @@ HWY_NOINLINE void ObserveObjects(const Block& block, int player, LaneSet lanes, 
     alignas(kCacheLine) Row<int32_t> numbers;
     for (int i = 0; i < count; ++i) {
       Ints place = All(0);
-      for (int j = 0; j < i; ++j)
+      for (int j = 0; j < i; ++j) {
         place = place - hn::VecFromMask(kInt, ForInts(distances[j] <= distances[i]));
-      for (int j = i + 1; j < count; ++j)
+      }
+      for (int j = i + 1; j < count; ++j) {
         place = place - hn::VecFromMask(kInt, ForInts(distances[j] < distances[i]));
+      }
       in.Write(numbers, place);
       Outputs out;
       for (ptrdiff_t lane = in.at; lane < in.at + kLanes; ++lane) {
@@ -72,8 +74,9 @@ HWY_NOINLINE void ObserveObjects(const Block& block, int player, LaneSet lanes, 
         out[lane - in.at] =
             wanted ? objects[lane] + ptrdiff_t{numbers[lane]} * obs::kObjectSize : unwanted;
       }
-      for (int first = 0; first < obs::kObjectSize; first += 4)
+      for (int first = 0; first < obs::kObjectSize; first += 4) {
         WriteFour(&values[i][first], out, first);
+      }
     }
     in.Write(numbers, found);
     ForEach(lanes & in.lanes(), [&](int lane) HWY_ATTR {
