@@ -31,7 +31,7 @@ class CancelScope {
   // Long work calls this wherever it can pause or end. It asks only every so often.
   static void Check();
 
-  // Whether Check() would do anything.
+  // Says whether Check() would pause or end the work.
   static bool Due();
 
  private:

@@ -14,7 +14,7 @@ using google::protobuf::Message;
 constexpr size_t kMostDifferences = 20;
 constexpr size_t kLongestValue = 200;
 
-// For a list of messages, only their number.
+// Gives a field's value as text. Of a list of messages it gives only the length.
 std::string ValueOf(const Message& message, const FieldDescriptor& field) {
   const google::protobuf::Reflection& reflection = *message.GetReflection();
   if (field.has_presence() && !reflection.HasField(message, &field)) return "missing";

@@ -18,16 +18,16 @@ struct Difference {
   std::string second;
 };
 
-// At most the first twenty, of two messages of one type.
+// Lists at most the first twenty differences between two messages of one type.
 std::vector<Difference> Differences(const google::protobuf::Message& first,
                                     const google::protobuf::Message& second);
 
-// A line for each, such as "weather is rain in the run, but cycle in the baseline". Empty if there
-// is none.
+// Gives a line for each difference, such as "weather is rain in the run, but cycle in the
+// baseline". The text is empty if there is none.
 std::string Differences(const google::protobuf::Message& first, std::string_view first_name,
                         const google::protobuf::Message& second, std::string_view second_name);
 
-// Refuses messages that differ, with the first of those lines.
+// Refuses messages that differ, and names their first difference.
 absl::Status CheckSame(const google::protobuf::Message& first, std::string_view first_name,
                        const google::protobuf::Message& second, std::string_view second_name);
 

@@ -24,7 +24,7 @@ std::string Wrap(FileFormat format, std::string_view payload);
 // Whether `file` begins as one of this format does.
 bool IsOfKind(FileFormat format, std::string_view file);
 
-// The payload, if `file` is of this format and whole.
+// Gives the payload, if `file` is of this format and whole.
 absl::StatusOr<std::string_view> Unwrap(FileFormat format, std::string_view file);
 
 }  // namespace xworld

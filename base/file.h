@@ -25,8 +25,8 @@ struct WriteOptions {
 // The file appears whole or not at all.
 absl::Status WriteFile(const std::string& path, std::string_view bytes, WriteOptions options = {});
 
-// A file until it is whole: hidden, beside its `path`, and locked, so that the next writer in the
-// folder can tell whether its own writer has died. It is removed unless it is committed.
+// This file is hidden beside its `path` until it is whole. It is locked, so that the next writer in
+// the folder can tell whether its own writer has died. It is removed unless it is committed.
 class PartialFile {
  public:
   explicit PartialFile(std::string path) : path_(std::move(path)) {}
@@ -52,7 +52,7 @@ void SweepPartialFiles(const std::filesystem::path& folder);
 
 // Keeps other processes' locks off a folder, where its file system can.
 using FolderLock = std::shared_ptr<void>;
-// AlreadyExists if another has it.
+// Fails with AlreadyExists if another process has the lock.
 absl::StatusOr<FolderLock> LockFolder(const std::string& path);
 
 // Makes a folder and those above it, unless they exist.

@@ -11,7 +11,7 @@
 
 namespace xworld {
 
-// For memory that has yet to be written. On small pages that would take as long as playing a game.
+// Call this before the memory's first write, which on small pages is as slow as playing a game.
 inline void AdviseHugePages(void* memory, size_t size) {
   constexpr size_t kHugePage = 2 << 20;
   const size_t skipped = -reinterpret_cast<uintptr_t>(memory) % kHugePage;

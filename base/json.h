@@ -12,15 +12,15 @@
 
 namespace xworld {
 
-// With every field, under its name in the .proto file. Protobuf's way is to quote all 64-bit
-// integers, and the other way quotes only those that a double cannot hold.
+// Protobuf quotes all 64-bit integers. kWhereNeeded quotes only those that a double cannot hold.
 enum class Quotes : uint8_t { kAlways, kWhereNeeded };
+// Prints every field, under its name in the .proto file.
 std::string ToJson(const google::protobuf::Message& message, Quotes quotes = Quotes::kAlways);
 
 // An error says where and why. Unknown fields are skipped.
 absl::Status ParseJson(std::string_view json, google::protobuf::Message& message);
 
-// For a message that has a `format_version`, of which only 0 exists.
+// Parses a message that has a `format_version`, and refuses any version after 0.
 absl::Status ParseStoredJson(std::string_view json, google::protobuf::Message& message);
 
 }  // namespace xworld

@@ -10,16 +10,16 @@ namespace xworld {
 
 inline constexpr int kMaxThreads = 1024;
 
-// By its affinity and its cgroup's quota.
+// Counts the cores that the process's affinity and its cgroup's quota allow.
 int AvailableCores();
 
-// In bytes, by the machine's size and its cgroup's limit.
+// Gives the bytes that the machine's size and the process's cgroup allow.
 int64_t AvailableMemory();
 
-// The bytes that it has in RAM now.
+// Gives the bytes that the process has in RAM now.
 int64_t ResidentMemory();
 
-// The tightest limits of the process's cgroups, in the file system at `root`.
+// These give the tightest limits of the process's cgroups, in the file system at `root`.
 int CgroupCores(const std::filesystem::path& root);
 int64_t CgroupMemory(const std::filesystem::path& root);
 

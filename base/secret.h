@@ -8,10 +8,10 @@
 
 namespace xworld {
 
-// 128 random bits, in hexadecimal.
+// Gives 128 random bits, in hexadecimal.
 std::string NewSecret();
 
-// Takes as long wherever the two differ.
+// Compares in a time that does not depend on where the two differ.
 bool SameSecret(std::string_view given, std::string_view expected);
 
 }  // namespace xworld

@@ -11,10 +11,10 @@ namespace xworld {
 // Rows of cells, the first of them the headings.
 using Table = std::vector<std::vector<std::string>>;
 
-// Rounded, with commas between the thousands.
+// Rounds the value, and puts commas between the thousands.
 std::string Grouped(double value);
 
-// The first column goes to the left and the others to the right.
+// The first column is aligned to the left, and the others to the right.
 std::string AsText(Table table);
 
 }  // namespace xworld

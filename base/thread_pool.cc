@@ -26,7 +26,7 @@ void SpinUntil(std::unique_lock<std::mutex>& lock, const auto& ready) {
 }  // namespace
 
 struct ThreadPool::Loop {
-  // False if there was none to run.
+  // Returns false if there was no piece to run.
   bool RunPiece() {
     if (halted.load(std::memory_order_relaxed)) return false;
     const int begin = next.fetch_add(grain, std::memory_order_relaxed);
@@ -45,8 +45,8 @@ struct ThreadPool::Loop {
   std::atomic<int> next = 0;
   std::atomic<bool> halted = false;
   std::atomic<bool> out_of_memory = false;
-  std::atomic<int> helpers = 0;  // Changed under the pool's mutex,
-  Loop* next_listed = nullptr;   // as is this.
+  std::atomic<int> helpers = 0;  // This changes only under the pool's mutex.
+  Loop* next_listed = nullptr;   // This is guarded by the pool's mutex.
 };
 
 ThreadPool::ThreadPool(int threads) {

@@ -46,7 +46,7 @@ class ThreadPool {
   std::mutex mutex_;
   std::condition_variable loop_listed_;
   std::condition_variable helper_left_;
-  Loop* loops_ = nullptr;  // Those that may have pieces left.
+  Loop* loops_ = nullptr;  // This lists the loops that may have pieces left.
   std::atomic<int> listed_ = 0;
   bool stopping_ = false;
   std::vector<std::thread> workers_;

@@ -25,7 +25,7 @@ inline constexpr int kMinPictureSide = 16;
 inline constexpr int kMaxCameraSide = 512;
 inline constexpr int kMaxPictureSide = 4096;  // This limits pictures for people.
 
-// Every key at its default. The physics has only what differs from the default, so here nothing.
+// Gives every key at its default. The physics is left out, since it lists only what differs.
 const Config& DefaultConfig();
 
 // The keys of the named preset, in any letter case. Every preset sets all the keys that describe
@@ -34,16 +34,16 @@ absl::StatusOr<Config> Preset(std::string_view name);
 
 std::vector<std::string_view> AllPresets();
 
-// Their names, for help texts and errors.
+// Joins the presets' names, for help texts and errors.
 std::string PresetNames();
 
 // Sets the keys that `changes` sets.
 void Merge(const Config& changes, Config& config);
 
-// `base`, which has every key, with the keys that `changes` sets. Refuses values out of range.
+// Applies `changes` to `base`, which has every key. Refuses values out of range.
 absl::StatusOr<Config> Resolve(const Config& changes, const Config& base = DefaultConfig());
 
-// A stored config may lack the key.
+// A stored config may lack the key `players`.
 inline int Players(const Config& config) { return config.has_players() ? config.players() : 1; }
 
 inline int MaxObjects(const Config& config) {
@@ -54,7 +54,7 @@ inline bool HasPixels(Config::Observation observation) {
   return observation == Config::PIXELS || observation == Config::BOTH;
 }
 
-// `config` for an agent or a tool that reads `observation`, and takes the state as floats.
+// Adapts `config` to an agent or a tool that reads `observation`, and takes the state as floats.
 inline Config ReadAs(Config config, Config::Observation observation = Config::STATE) {
   config.set_observation(observation);
   config.set_observation_dtype(Config::FLOAT32);

@@ -17,20 +17,20 @@ inline constexpr size_t kMaxConfigBytes = 1 << 20;
 // there.
 absl::Status ReadSetting(std::string_view setting, google::protobuf::Message& message);
 
-// The keys that `text` sets. Ranges are left to Resolve().
+// Gives the keys that `text` sets. Ranges are left to Resolve().
 absl::StatusOr<Config> ParseConfig(const v1::ConfigText& text);
 
-// The keys that at most 16 texts set, in order, and then `config`.
+// Merges the keys that at most 16 texts set, in order, and then those of `config`.
 absl::StatusOr<Config> MergeConfigs(const google::protobuf::RepeatedPtrField<v1::ConfigText>& texts,
                                     const Config& config);
 
 // Applies `setting`, such as "physics.grip=0.5", to `config`.
 absl::Status ApplySetting(const std::string& setting, Config& config);
 
-// The keys that a preset's name sets, or a .json, .textproto, .txtpb or .pbtxt file.
+// Gives the keys that a preset sets, or a .json, .textproto, .txtpb or .pbtxt file.
 absl::StatusOr<Config> ReadConfig(const std::string& preset_or_path);
 
-// The whole config that those keys make.
+// Reads as ReadConfig() does, and gives the other keys their defaults.
 absl::StatusOr<Config> LoadConfig(const std::string& preset_or_path);
 
 }  // namespace xworld

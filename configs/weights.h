@@ -20,7 +20,7 @@ absl::Status CheckWeights(std::string_view name, const google::protobuf::Message
 TermWeights FloatWeights(const google::protobuf::Message& weights);
 void SetFloatWeights(const TermWeights& values, google::protobuf::Message& weights);
 
-// Leaves out the zeros, so that a config which uses none of these is spelt as it always was.
+// Leaves out the zeros, so that a config which uses no such weight has no field for one.
 void SetWeights(const TermWeights& reward, const TermWeights& cost, v1::Config& config);
 
 }  // namespace xworld

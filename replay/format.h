@@ -44,10 +44,10 @@ bool IsFinished(const v1::EpisodeRecord& record);
 
 v1::EpisodeRecord WithoutTotals(v1::EpisodeRecord record);
 
-// Takes the totals out of either record if the other has none, as those of earlier releases do.
+// Takes the totals out of either record if the other has none, since a file need not have them.
 void KeepCommonParts(v1::EpisodeRecord& one, v1::EpisodeRecord& other);
 
-// Compares those common parts.
+// Compares what KeepCommonParts() leaves of two records.
 bool SameOutcome(v1::EpisodeRecord one, v1::EpisodeRecord other);
 
 // Appends an action as Batch::Step takes it.
@@ -74,7 +74,7 @@ class Replay {
   // After this many steps at most, the player can still act.
   int LastStepToDriveFrom(int player) const;
 
-  // It holds while this stays where it is.
+  // The view holds while this replay stays where it is.
   ReplayView replay_view() const;
 
   // All the actions, one after another, as a Batch::Step of all players takes them.

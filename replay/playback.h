@@ -34,8 +34,8 @@ class Playback {
   static constexpr int kKeyframePeriod = 20 * kFramesPerSecond;
 
   ReplayView replay_view_;
-  std::vector<Game>
-      keyframes_;  // The game every kKeyframePeriod frames, as far as it has been played.
+  // These hold the game every kKeyframePeriod frames, as far as it has been played.
+  std::vector<Game> keyframes_;
   Game game_;
 };
 

@@ -23,7 +23,7 @@ Value Take(std::string_view& bytes) {
 
 constexpr size_t kLargestDefaultBytes = 1 << 30;
 
-// Two of its longest episodes fit in this.
+// Two of a game's longest episodes fit in this many bytes.
 size_t RoomForGame(const Config& config) {
   const size_t steps = config.max_frames() / config.frame_skip() + 1;
   return 2 * (steps * Players(config) * BytesPerAction(config.action() == Config::CONTINUOUS) +
@@ -44,7 +44,7 @@ struct Recorder::Footer {
   uint64_t hash;
   int32_t slot;
   int32_t steps;
-  int32_t tallies;  // So many come before it.
+  int32_t tallies;  // This many tallies come before the footer.
 };
 
 absl::Status CheckRecordingBytes(size_t bytes) {

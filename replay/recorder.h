@@ -24,7 +24,7 @@ absl::Status CheckRecordingBytes(size_t bytes);
 // Room for two of the longest episodes of each of `games`, but from 16 MiB to 1 GiB.
 size_t DefaultRecordingBytes(const Config& config, size_t games);
 
-// How many games can be sure of that room.
+// Says for how many games the largest default buffer has room for two of the longest episodes.
 size_t MostRecordedGames(const Config& config);
 
 // A replay ends with its episode, or when its game is reset or set. A game that is under way when

@@ -17,10 +17,10 @@ v1::Verdict Describe(const Replay& replay);
 
 v1::Verdict Verify(const Replay& replay, bool with_timeline = false);
 
-// The same, or the verdict on a file that was refused.
+// Verifies a replay that was read, or gives the verdict on a file that was refused.
 v1::Verdict Verify(const absl::StatusOr<Replay>& replay, bool with_timeline = false);
 
-// Without timelines. A terminal shows the progress.
+// The verdicts have no timelines. A terminal shows the progress.
 v1::Verdicts VerifyFiles(std::span<const std::string> files, ThreadPool& pool);
 
 // The frame that best shows how a player ended: after a fall, the last one shows only the sea.

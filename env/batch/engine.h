@@ -27,7 +27,7 @@
 namespace xworld {
 
 inline constexpr int kMaxBatchGames = 1 << 20;
-inline constexpr int kGamesDrawnAtOnce = 1024;  // Each is copied out of its block for that.
+inline constexpr int kGamesDrawnAtOnce = 1024;  // Each is copied out of its block first.
 
 struct EngineOptions {
   Config config;  // Keys that it leaves out take their defaults.
@@ -76,11 +76,11 @@ class Engine final : public Batch {
   // What outlasts an episode.
   struct Slot {
     Recipe recipe;       // Its next episodes are made from this.
-    uint64_t last_seed;  // The last one that started an episode here.
-    uint64_t redraws;    // Since then.
+    uint64_t last_seed;  // This seed started the slot's latest episode.
+    uint64_t redraws;    // This counts the seeds that forks have drawn since that start.
   };
 
-  // A copy, which later steps leave as it is.
+  // Gives a copy, which later steps leave as it is.
   Game game(int32_t slot) const { return blocks_.Get(slot); }
   const Slot& slot(int32_t slot) const { return slots_[slot]; }
   int32_t frame(int32_t slot) const { return blocks_.Frame(slot); }
@@ -106,7 +106,7 @@ class Engine final : public Batch {
   using Slots = std::span<const int32_t>;
   absl::StatusOr<Slots> Select(Games games);
 
-  // May be null.
+  // Either may be null.
   void set_listener(StepListener* listener) { listener_ = listener; }
   void set_opponents(Opponents* opponents) { opponents_ = opponents; }
 
@@ -134,7 +134,7 @@ class Engine final : public Batch {
   Kernels kernels_;
   ThreadPool& pool_;
   std::unique_ptr<PixelSource> camera_;
-  const int players_shown_;  // Players in a row.
+  const int players_shown_;  // A row holds this many players.
   StepListener* listener_ = nullptr;
   Opponents* opponents_ = nullptr;
   GameBlocks blocks_;

@@ -22,8 +22,8 @@ struct BlockSelection {
   const Block& upcoming;
   LaneSet chosen;
   LaneSet others;
-  const int32_t* slots;  // By lane,
-  const int32_t* rows;   // as is each one's place among the chosen.
+  const int32_t* slots;  // This has each lane's slot.
+  const int32_t* rows;   // This has each lane's place among the chosen games.
   bool in_order;         // All the lanes are chosen, and have rows that follow each other.
 };
 
@@ -41,7 +41,8 @@ class GameBlocks {
   uint64_t Seed(int32_t slot) const { return blocks_[BlockOf(slot)].seed[LaneOf(slot)]; }
   CarSet Present(int32_t slot) const { return blocks_[BlockOf(slot)].cached.present[LaneOf(slot)]; }
 
-  // For the calls below. Refuses a slot that does not exist, or is listed twice.
+  // Chooses the games for Gather() and ForEachSelection(). Refuses a slot that does not exist, or
+  // is listed twice.
   absl::Status Choose(Games games);
 
   // Before the chosen games play, moves them into few blocks. If all the batch's games are chosen,
@@ -71,10 +72,10 @@ class GameBlocks {
   void Sort(int32_t first_block, int32_t end_block);
 
   std::vector<Block, HugePageAllocator<Block>> blocks_;
-  std::vector<int32_t> places_;  // By slot: kBlockGames * block + lane.
-  std::vector<int32_t> slots_;   // By place,
-  std::vector<int32_t> rows_;    // as is this, unless all are chosen.
-  std::vector<LaneSet> chosen_;  // By block.
+  std::vector<int32_t> places_;  // This has each slot's place: kBlockGames * block + lane.
+  std::vector<int32_t> slots_;   // This has each place's slot.
+  std::vector<int32_t> rows_;    // This has each place's row, unless all games are chosen.
+  std::vector<LaneSet> chosen_;  // This has each block's chosen lanes.
   std::vector<int32_t> visited_;
   bool all_chosen_ = false;
   bool all_played_ = true;

@@ -17,7 +17,7 @@ struct Shot {
   const Game* game;
   uint8_t* pixels;
   int player = 0;  // Whom it follows. In place of one that has been removed, it follows the leader.
-  const AllControls* pressed = nullptr;  // For a picture for people to show.
+  const AllControls* pressed = nullptr;  // A picture for people shows these controls.
 };
 
 class PixelSource {

@@ -36,12 +36,12 @@ class RewardBaseline {
  public:
   RewardBaseline(const Block& block, int players);
 
-  // After Describe(): writes the rewards, and leaves the flags set only for those that have ended
-  // in this step.
+  // Call this after Describe(). It writes the rewards, and leaves the flags set only for the
+  // players that have ended in this step.
   void WriteRewards(const BlockSelection& selection, Timestep& results) const;
 
-  // After that, if terms were counted: fills in the others, adds the counted ones to the rewards,
-  // and writes the terms and the cost.
+  // Call this after WriteRewards(), if terms were counted. It fills in the other terms, adds the
+  // counted ones to the rewards, and writes the terms and the cost.
   void WriteTerms(const BlockSelection& selection, std::span<TermRows> terms,
                   Timestep& results) const;
 

@@ -42,7 +42,7 @@ v1::Spec MakeSpec(const v1::Config& config, int num_envs, v1::Autoreset autorese
 // Gives the version of obs::Size() and obs::Elements() that the state has.
 int StateVersion(const v1::Config& config);
 
-// Whose actions and results a game's row holds.
+// Counts the players whose actions and results a game's row holds.
 int PlayersShown(const v1::Spec& spec);
 
 // Adds the terms and the cost.

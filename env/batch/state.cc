@@ -30,9 +30,9 @@ struct Limits {
   int32_t count;
 };
 
-// Those that state.proto gives. The heading's is pi, and the rounding of a wrap.
+// These limits are those of state.proto. The heading's is pi, plus the rounding of a wrap.
 constexpr Limits kStaged = {1e9, 1e6, 100, 3.1425f, 1000, 1e9, 1'000'000'000};
-// Beyond wherever play can lead from those. The longest flight, at the lowest gravity, takes 89,000
+// No play from within kStaged passes these. The longest flight, at the lowest gravity, takes 89,000
 // frames, and with the strongest wind ends at 4,600 fm/f, and 2e8 fm aside.
 constexpr Limits kReached = {1e10, 1e9, 1e4, 4, 1e5, 1e15, 1'500'000'000};
 constexpr float kMaxLane = 1000;
@@ -216,7 +216,7 @@ absl::Status ImportProgress(const v1::GameState& state, const Limits& most, Game
   return absl::OkStatus();
 }
 
-// One for each player, wherever the state has them.
+// Gives a message for each player. A solo game's is made from the state's own fields.
 absl::StatusOr<std::vector<v1::Player>> ListPlayers(const v1::GameState& state, int count) {
   v1::Player solo;
   solo.set_score(state.score());
@@ -284,7 +284,7 @@ absl::Status ImportPlayers(std::span<const v1::Player> players, const Limits& mo
   return CheckRange("frame", game.frame, 0, game.settings.max_frames - int{running != 0});
 }
 
-// What follows from where the players' cars are.
+// Fills in what follows from where the players' cars are.
 void CompletePlayers(std::span<const v1::Player> players, Game& game) {
   UpdateScores(game);
   for (int p = 0; p < game.PlayerCount(); ++p) {

@@ -1,4 +1,4 @@
-// Between the engine's structs and the messages that users see.
+// Converts between the engine's structs and the messages that users see.
 
 #ifndef XWORLD_ENV_BATCH_STATE_H_
 #define XWORLD_ENV_BATCH_STATE_H_
@@ -16,7 +16,7 @@ namespace xworld {
 // `config` has every key.
 Recipe RecipeOf(const Config& config, int32_t tag = 0);
 
-// `batch` with the keys that `recipe` holds.
+// Gives `batch` with the keys that `recipe` holds.
 Config ConfigOf(const Recipe& recipe, const Config& batch);
 
 // All of a player that outlasts its car.
@@ -52,7 +52,7 @@ absl::StatusOr<Game> ImportState(const v1::GameState& state, const Config& batch
                                  const Recipe& recipe, uint64_t seed,
                                  Source source = Source::kUser);
 
-// Does those two for many games of one batch. It works out a config only when it differs from the
+// Exports and imports many games of one batch. It works out a config only when it differs from the
 // one before, since that takes longer than all the rest.
 class StateConverter {
  public:

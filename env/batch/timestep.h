@@ -51,7 +51,7 @@ class Timestep {
   // Allocates only to hold more rows than it ever has.
   void Resize(int rows);
   int rows() const { return rows_; }
-  int players() const { return players_; }  // In each row.
+  int players() const { return players_; }  // Each row holds this many.
   // The engine writes this version of the state, whichever its own spec has.
   int observation_version() const { return observation_version_; }
 

@@ -154,7 +154,7 @@ struct LaneRow {
   constexpr float Middle(int lane) const { return Offset(lane) / kLaneWidth; }
 
   std::string_view name;
-  int start;      // Among all the lanes.
+  int start;      // This is its first lane's index among all the lanes.
   float spacing;  // fm from one lane's middle to the next
   float gain;     // A body's weight is gain / (delay + frames until it is level), at most 1.
   float delay;

@@ -43,12 +43,12 @@ float SlabCondition(const Game& game, int32_t slab) {
   return obs::kShaking + static_cast<float>(age - 1) * obs::kConditionPerShakeFrame;
 }
 
-// The height after `frames` of a body that falls freely.
+// Gives the height after `frames` of a body that falls freely.
 float HeightInFlight(float frames, float y, float vy, float gravity) {
   return y + frames * (vy - gravity / 2 * frames);
 }
 
-// The same for one that rests at height `rest` and bounces once.
+// Gives the height after `frames` of a body that bounces once, and then rests at height `rest`.
 float HeightAfter(float frames, float y, float vy, float rest, float bounce, float gravity) {
   const float impact = std::sqrt(vy * vy + 2 * gravity * std::max(y - rest, 0.0f));
   const float since_landing = frames - (vy + impact) * (1 / gravity);
@@ -62,7 +62,7 @@ float TooLow(float y, float reach) {
   return std::clamp(reach + obs::kThreatHeadroom - y, 0.0f, obs::kMaxThreat);
 }
 
-// For a body that will pass at `x` from where the car is now, and at height `y`.
+// Adds the threat of a body that will pass at `x` from where the car is now, and at height `y`.
 void AddThreat(float x, float y, float reach, float imminence, float* out) {
   const float per_blocked_fm = imminence * TooLow(y, reach) * (1 / obs::kLaneWidth);
   for (int lane = 0; lane < obs::kThreatLanes; ++lane) {

@@ -46,7 +46,7 @@ constexpr Controls ContinuousControls(const float* action) {
           .boost = action[3] > 0};
 }
 
-// The inverse of that.
+// This is the inverse of ContinuousControls().
 inline std::array<float, kContinuousActionSize> ContinuousAction(Controls controls) {
   return {controls.Steer(), controls.Pedal(), controls.jump ? 1.0f : -1.0f,
           controls.boost ? 1.0f : -1.0f};

@@ -46,7 +46,7 @@ bool IsLost(const auto& game, int p) {
          (leaves && std::abs(x) > game.physics().RoadHalfWidth());
 }
 
-// For a player that has ended. 1 is the best.
+// Gives the place of a player that has ended. 1 is the best.
 uint8_t PlaceOf(const auto& game, int p) {
   const auto merit = [&](int of) {
     const auto& player = game.players[of];
@@ -58,7 +58,7 @@ uint8_t PlaceOf(const auto& game, int p) {
   return place;
 }
 
-// From 1 for the first down evenly to -1 for the last.
+// A place is worth from 1 for the first down evenly to -1 for the last.
 inline double PlaceWorth(int place, int players) {
   return players == 1 ? 0 : static_cast<double>(players + 1 - 2 * place) / (players - 1);
 }
@@ -83,7 +83,7 @@ CarSet JudgeEndings(auto& game, const auto& y_before) {
   return ended;
 }
 
-// The last part of a frame. Returns whether any player has ended.
+// Plays the last part of a frame. Returns whether any player has ended.
 bool CloseFrame(auto& game, int leader, const auto& y_before) {
   const CarSet ended = JudgeEndings(game, y_before);
   if (ended != 0 && ended != game.PresentPlayers()) {

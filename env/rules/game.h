@@ -100,7 +100,7 @@ struct Vec3s {
   Floats z;
 };
 
-// That of a game with one.
+// This is the index of a solo game's player.
 inline constexpr int kPlayer = 0;
 
 // A bit for each car.
@@ -114,7 +114,7 @@ using CarSet = uint32_t;
 // Nothing depends on the entries of cars that are not present.
 template <typename Floats, typename Ints>
 struct CarsOf {
-  // Such a car is parked far from all others, so that it raises no suspicion of a contact.
+  // An absent car is parked far from all others, so that it raises no suspicion of a contact.
   void Park(int i) {
     position.Set(i, {1000 * static_cast<float>(i + 1), 0, 0});
     velocity.Set(i, {});
@@ -132,7 +132,7 @@ struct CarsOf {
   Ints grounded;  // 0 or 1
 };
 
-// Oldest first.
+// The oldest meteor comes first.
 template <typename Floats>
 struct MeteorsOf {
   // An entry without a meteor is parked so high and so far ahead that it can be moved and tested
@@ -227,7 +227,7 @@ struct GameOf {
     return static_cast<int32_t>(std::max<int64_t>(ramp, floor));
   }
 
-  // The greatest of any player.
+  // Gives the greatest score of any player, rounded down.
   int64_t WholeScore() const {
     double best = players[0].score;
     for (int p = 1; p < PlayerCount(); ++p) best = std::max(best, players[p].score);

@@ -150,7 +150,7 @@ void MoveCar(Game& game, int car, const Input& input) {
   game.cars.position.z[car] += game.cars.velocity.z[car];
 }
 
-// For a meteor that has met the road on `slab`.
+// Bounces a meteor that has met the road on `slab`.
 void BounceMeteor(Game& game, int meteor, int32_t slab) {
   auto& velocity = game.meteors.velocity;
   const float impact = -velocity.y[meteor];

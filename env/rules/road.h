@@ -14,7 +14,8 @@ namespace xworld {
 // The slab under `z`, counted from the origin that `z` is relative to.
 constexpr int32_t SlabAt(float z) { return Floor(z * (1 / kSlabLength)); }
 
-// The first slab whose centre is no more than the horizon behind the leader, counted likewise.
+// The first slab whose centre is no more than the horizon behind the leader, counted as in
+// SlabAt().
 constexpr int32_t WindowStart(float leader_z) {
   return -SlabAt(kSlabLength / 2 - leader_z) - kWindowSlabs / 2;
 }

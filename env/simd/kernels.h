@@ -29,7 +29,7 @@ struct Kernels {
   // Writes a player's state observation in each of `lanes` where `out` says.
   void (*observe)(const Block& block, int player, LaneSet lanes, const Row<float*>& out,
                   int version);
-  // Writes its nearest `most` objects and their mask likewise.
+  // Writes a player's nearest `most` objects and their mask in each of `lanes`.
   void (*observe_objects)(const Block& block, int player, LaneSet lanes, int most,
                           const Row<float*>& objects, const Row<bool*>& masks);
 };

@@ -288,7 +288,7 @@ HWY_INLINE void DescribeBodies(const Block& block, int player, Part in, Bodies& 
   }
 }
 
-// For one game. Here vectors run across the threatened lanes.
+// Writes one game's threats. Here vectors run across the threatened lanes.
 HWY_INLINE void MapThreats(const Bodies& bodies, ptrdiff_t game, float* out) {
   for (int lane = 0; lane < obs::kThreatLanes; lane += kLanes) {
     const Floats offset =
@@ -309,7 +309,7 @@ HWY_INLINE void MapThreats(const Bodies& bodies, ptrdiff_t game, float* out) {
 template <int kVersion>
 [[gnu::flatten]] HWY_NOINLINE void ObserveBlock(const Block& block, auto players, int player,
                                                 LaneSet lanes, const Row<float*>& rows) {
-  if (players == 1) player = kPlayer;  // So that the compiler knows.
+  if (players == 1) player = kPlayer;  // The compiler can then treat it as a constant.
   alignas(kCacheLine) float unwanted[obs::kSize];
   for (Part in = {0, players}; in.at < kBlockGames; in.at += kLanes) {
     const LaneSet wanted = lanes & in.Lanes(Has(in(block.cached.present), player));

@@ -71,7 +71,7 @@ struct Work {
   LaneSet playing;
   LaneSet cars_may_touch;
   LaneSet meteors_may_touch;
-  LaneSet pushed_leaders;  // By a contact, since `leader_z` was found.
+  LaneSet pushed_leaders;  // A contact has moved their leaders since `leader_z` was found.
   LaneSet may_lose_rivals;
   LaneSet may_lose_meteors;
   int most_cars;
@@ -103,7 +103,7 @@ struct CarryingSlabs {
         hn::AndNot((far >> right) | (near + near) << left, All((1U << (kWindowSlabs - 32)) - 1));
   }
 
-  // Counted from the window's start.
+  // The slabs are counted from the window's start.
   HWY_INLINE Ints SlabsUnder(Floats z) const { return SlabsAt(z) + origin; }
 
   HWY_INLINE Mask Carry(Floats x, Ints slab) const {
@@ -125,7 +125,7 @@ struct Gravity {
   HWY_INLINE Gravity(const Block& block, Part in)
       : whole(in(block.cached.gravity)), half(whole * All(0.5f)) {}
 
-  // For one frame.
+  // Falls one frame.
   HWY_INLINE void Fall(Floats& y, Floats& vy) const {
     y = y + (vy - half);
     vy = vy - whole;
@@ -152,7 +152,7 @@ HWY_INLINE Ints Spots(Floats x, Floats z) {
   return hn::BitCast(kInt, hn::OddEven(hn::BitCast(shorts, along), hn::BitCast(shorts, across)));
 }
 
-// For a car that is absent: far to the side, and apart from the others.
+// An absent car's spot is far to the side, and apart from the others.
 HWY_INLINE Ints NoSpots(int car) { return All(4096 * car); }
 
 HWY_INLINE Ints SquaredDistance(Ints spots, Ints others) {

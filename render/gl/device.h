@@ -28,7 +28,7 @@ class Device {
   // OpenGL state that it depends on. Fails if the job does, or OpenGL reports an error.
   absl::Status Run(absl::FunctionRef<absl::Status(const Gl&)> job);
 
-  // For jobs. The program of these shaders, compiled on first use. They must be constants.
+  // Gives a job the program of these shaders, compiled on first use. They must be constants.
   absl::StatusOr<GLuint> Program(const char* common, const char* vertex, const char* fragment);
 
  private:

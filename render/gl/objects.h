@@ -81,7 +81,7 @@ class VertexStream {
     }
   }
 
-  // Also binds it.
+  // Sends the vertices, and binds the stream.
   void Upload(std::span<const Vertex> vertices) const {
     gl_.BindVertexArray(array_.id());
     gl_.BindBuffer(GL_ARRAY_BUFFER, buffer_.id());

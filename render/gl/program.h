@@ -1,4 +1,4 @@
-// Shaders into a program.
+// Compiles and links shaders into a program.
 
 #ifndef XWORLD_RENDER_GL_PROGRAM_H_
 #define XWORLD_RENDER_GL_PROGRAM_H_

@@ -93,7 +93,7 @@ void SplitKeys(const Lens& lens, const int32_t* keys, uint8_t* materials, uint8_
   const auto material_bits = hn::Set(ints, kMaterialMask);
   const int width = lens.width;
   const int height = lens.height;
-  std::array<int32_t, kMaxPictureSide> backgrounds;  // Apart, so that it is done in vectors.
+  std::array<int32_t, kMaxPictureSide> backgrounds;  // Their own loop runs in vectors.
   for (int row = 0; row < height; ++row) backgrounds[row] = Background(lens, row);
   for (int row = 0; row < height; ++row, keys += KeyStride(width)) {
     const auto background = hn::Set(ints, backgrounds[row]);

@@ -29,7 +29,7 @@ struct Backdrop {
   float boost;
 };
 
-// All but the renderer's name.
+// Fills in all of the spec but the renderer's name.
 v1::PixelSpec DescribePixels(const Camera& camera);
 
 // Adds the sea, the sky and the gauges, and writes the camera's channels. It gives the same bytes

@@ -17,7 +17,7 @@ namespace xworld::render {
 inline constexpr int32_t kMaterialMask = 31;
 static_assert(kMaterialCount <= kMaterialMask + 1);
 
-// In the lens's axes, for a pixel's ray r.
+// A shape is given in the lens's axes, where r is a pixel's ray.
 struct Shape {
   enum Kind : uint8_t {
     // 1 / depth is w = r . c. The ray hits if r . a and r . b both lie between 0 and w.
@@ -40,7 +40,7 @@ struct Shape {
   Material material;
 };
 
-// More than any scene has.
+// No scene has this many shapes.
 inline constexpr int kMaxShapes = 5 * kWindowSlabs + 8 * kMaxCars + 2 * kMaxMeteors;
 
 // Appends to `shapes`. The sea, the sky and the gauges are not among them.

@@ -37,7 +37,7 @@ void AddEffects(const Scene& scene, const Lens& lens, Mesh& mesh);
 // numbers.
 void AddDisplay(const Scene& scene, const Lens& lens, Mesh& mesh);
 
-// A disc of shadow or light on the road, cut off at its edges and gaps. For the parts above.
+// Adds a disc of shadow or light to the road, cut off at its edges and gaps.
 void AddDecal(const Scene& scene, Vec3 centre, float half_width, float half_length, Colour colour,
               Mesh& mesh);
 
