@@ -31,7 +31,7 @@ class CancelScope {
   // Long work calls this wherever it can pause or end. It asks only every so often.
   static void Check();
 
-  // Whether Check() would do anything.
+  // Says whether Check() would pause or end the work.
   static bool Due();
 
  private:
@@ -39,7 +39,7 @@ class CancelScope {
 
   const absl::FunctionRef<Demand(Demand)> ask_;
   CancelScope* const outer_;
-  std::chrono::steady_clock::time_point wanted_ = std::chrono::steady_clock::now();
+  std::chrono::steady_clock::time_point last_wanted_ = std::chrono::steady_clock::now();
 };
 
 }  // namespace xworld

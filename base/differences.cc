@@ -11,10 +11,10 @@ namespace {
 using google::protobuf::FieldDescriptor;
 using google::protobuf::Message;
 
-constexpr size_t kMost = 20;
+constexpr size_t kMostDifferences = 20;
 constexpr size_t kLongestValue = 200;
 
-// For a list of messages, only their number.
+// Gives a field's value as text. Of a list of messages it gives only the length.
 std::string ValueOf(const Message& message, const FieldDescriptor& field) {
   const google::protobuf::Reflection& reflection = *message.GetReflection();
   if (field.has_presence() && !reflection.HasField(message, &field)) return "missing";
@@ -35,7 +35,8 @@ void Collect(const Message& first, const Message& second, const std::string& pre
              std::vector<Difference>& found) {
   if (first.SerializeAsString() == second.SerializeAsString()) return;
   const google::protobuf::Reflection& reflection = *first.GetReflection();
-  for (int i = 0; i < first.GetDescriptor()->field_count() && found.size() < kMost; ++i) {
+  for (int i = 0; i < first.GetDescriptor()->field_count() && found.size() < kMostDifferences;
+       ++i) {
     const FieldDescriptor* field = first.GetDescriptor()->field(i);
     const std::string key = absl::StrCat(prefix, field->name());
     const std::string one = ValueOf(first, *field);
@@ -72,8 +73,8 @@ std::string Differences(const Message& first, std::string_view first_name, const
                        });
 }
 
-absl::Status CheckSame(const google::protobuf::Message& first, std::string_view first_name,
-                       const google::protobuf::Message& second, std::string_view second_name) {
+absl::Status CheckSame(const Message& first, std::string_view first_name, const Message& second,
+                       std::string_view second_name) {
   const std::string lines = Differences(first, first_name, second, second_name);
   if (lines.empty()) return absl::OkStatus();
   return absl::InvalidArgumentError(lines.substr(0, lines.find('\n')));

@@ -27,7 +27,7 @@
 namespace xworld {
 
 inline constexpr int kMaxBatchGames = 1 << 20;
-inline constexpr int kGamesDrawnAtOnce = 1024;  // Each is copied out of its block for that.
+inline constexpr int kGamesDrawnAtOnce = 1024;  // Each is copied out of its block first.
 
 struct EngineOptions {
   Config config;  // Keys that it leaves out take their defaults.
@@ -62,10 +62,8 @@ class Engine final : public Batch {
   // Shows `take` one state after another, each in the place of the last.
   absl::Status GetState(Games games, absl::FunctionRef<void(const v1::GameState&)> take);
   absl::Status SetState(Games games, std::span<const v1::GameState* const> states) override;
-  // The states can `bring_reward` of their own, where the slots' weights apply otherwise.
-  absl::Status SetState(Games games, std::span<const v1::GameState* const> states,
-                        bool bring_reward);
-  // It asks for each of `count` states in turn, and needs it only until it asks again.
+  // Asks for each of `count` states in turn, and needs it only until it asks again. With
+  // `bring_reward`, the states keep their own weights in place of the slots'.
   using StateSource = absl::FunctionRef<absl::StatusOr<const v1::GameState*>(int row)>;
   absl::Status SetState(Games games, int count, StateSource state_at, bool bring_reward);
   absl::Status Fork(int32_t source, Games games, bool redraw) override;
@@ -78,11 +76,11 @@ class Engine final : public Batch {
   // What outlasts an episode.
   struct Slot {
     Recipe recipe;       // Its next episodes are made from this.
-    uint64_t last_seed;  // The last one that started an episode here.
-    uint64_t redraws;    // Since then.
+    uint64_t last_seed;  // This seed started the slot's latest episode.
+    uint64_t redraws;    // This counts the seeds that forks have drawn since that start.
   };
 
-  // A copy, which later steps leave as it is.
+  // Gives a copy, which later steps leave as it is.
   Game game(int32_t slot) const { return blocks_.Get(slot); }
   const Slot& slot(int32_t slot) const { return slots_[slot]; }
   int32_t frame(int32_t slot) const { return blocks_.Frame(slot); }
@@ -108,7 +106,7 @@ class Engine final : public Batch {
   using Slots = std::span<const int32_t>;
   absl::StatusOr<Slots> Select(Games games);
 
-  // May be null.
+  // Either may be null.
   void set_listener(StepListener* listener) { listener_ = listener; }
   void set_opponents(Opponents* opponents) { opponents_ = opponents; }
 
@@ -136,7 +134,7 @@ class Engine final : public Batch {
   Kernels kernels_;
   ThreadPool& pool_;
   std::unique_ptr<PixelSource> camera_;
-  const int shown_;  // Players in a row.
+  const int players_shown_;  // A row holds this many players.
   StepListener* listener_ = nullptr;
   Opponents* opponents_ = nullptr;
   GameBlocks blocks_;
@@ -146,8 +144,8 @@ class Engine final : public Batch {
   std::vector<TermTally> tallies_;
 
   // Scratch for drawing, sized once.
-  std::vector<Game> subjects_;
-  std::vector<size_t> subjects_rows_;
+  std::vector<Game> drawn_games_;
+  std::vector<size_t> drawn_rows_;
   std::vector<Shot> shots_;
 };
 

@@ -11,6 +11,7 @@
 #include "base/status.h"
 #include "configs/physics.h"
 #include "configs/weights.h"
+#include "env/batch/timestep.h"
 #include "env/rules/endings.h"
 #include "env/rules/events.h"
 
@@ -29,9 +30,9 @@ struct Limits {
   int32_t count;
 };
 
-// Those that state.proto gives. The heading's is pi, and the rounding of a wrap.
+// These limits are those of state.proto. The heading's is pi, plus the rounding of a wrap.
 constexpr Limits kStaged = {1e9, 1e6, 100, 3.1425f, 1000, 1e9, 1'000'000'000};
-// Beyond wherever play can lead from those. The longest flight, at the lowest gravity, takes 89,000
+// No play from within kStaged passes these. The longest flight, at the lowest gravity, takes 89,000
 // frames, and with the strongest wind ends at 4,600 fm/f, and 2e8 fm aside.
 constexpr Limits kReached = {1e10, 1e9, 1e4, 4, 1e5, 1e15, 1'500'000'000};
 constexpr float kMaxLane = 1000;
@@ -49,11 +50,6 @@ void PairPhysics(Config::Physics& keys, const auto& visit) {
   visit(*keys.mutable_road_width(), &Physics::road_width);
   visit(*keys.mutable_wind(), &Physics::wind);
   visit(*keys.mutable_action_delay(), &Physics::action_delay);
-}
-
-template <typename Plain>
-std::string_view BytesOf(const Plain& value) {
-  return {reinterpret_cast<const char*>(&value), sizeof(value)};
 }
 
 // Puts "list[index]: " in front of an error's message.
@@ -220,7 +216,7 @@ absl::Status ImportProgress(const v1::GameState& state, const Limits& most, Game
   return absl::OkStatus();
 }
 
-// One for each player, wherever the state has them.
+// Gives a message for each player. A solo game's is made from the state's own fields.
 absl::StatusOr<std::vector<v1::Player>> ListPlayers(const v1::GameState& state, int count) {
   v1::Player solo;
   solo.set_score(state.score());
@@ -288,7 +284,7 @@ absl::Status ImportPlayers(std::span<const v1::Player> players, const Limits& mo
   return CheckRange("frame", game.frame, 0, game.settings.max_frames - int{running != 0});
 }
 
-// What follows from where the players' cars are.
+// Fills in what follows from where the players' cars are.
 void CompletePlayers(std::span<const v1::Player> players, Game& game) {
   UpdateScores(game);
   for (int p = 0; p < game.PlayerCount(); ++p) {
@@ -410,9 +406,9 @@ absl::StatusOr<Game> ImportState(const v1::GameState& state, const Config& batch
 }
 
 const v1::GameState& StateConverter::Export(const Game& game) {
-  if (exported_from_ != BytesOf(game.settings)) {
+  if (exported_from_ != ObjectBytes(game.settings)) {
     exported_ = ConfigOf({game.settings}, batch_);
-    exported_from_ = BytesOf(game.settings);
+    exported_from_ = ObjectBytes(game.settings);
   }
   v1::GameState& state = state_;
   state.Clear();
@@ -452,7 +448,7 @@ const v1::GameState& StateConverter::Export(const Game& game) {
 }
 
 absl::Status StateConverter::ImportConfig(const Config& given, const Recipe& recipe) {
-  std::string from = given.SerializeAsString().append(BytesOf(recipe));
+  std::string from = given.SerializeAsString().append(ObjectBytes(recipe));
   if (from == imported_from_) return absl::OkStatus();
   XW_ASSIGN_OR_RETURN(const Config config, Resolve(given, ConfigOf(recipe, batch_)));
   if (config.rules_version() != batch_.rules_version()) {

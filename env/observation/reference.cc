@@ -17,8 +17,8 @@ void ListOwn(const Game& game, int player, float* out) {
   const Cars& cars = game.cars;
   out[obs::kX] = cars.position.x[player] / game.physics().road_width;
   out[obs::kY] = cars.position.y[player];
-  const float slab_start = static_cast<float>(SlabAt(game.cars.position.z[player])) * kSlabLength;
-  out[obs::kSlabProgress] = std::max(game.cars.position.z[player] - slab_start, 0.0f);
+  const float slab_start = static_cast<float>(SlabAt(cars.position.z[player])) * kSlabLength;
+  out[obs::kSlabProgress] = std::max(cars.position.z[player] - slab_start, 0.0f);
   out[obs::kVx] = cars.velocity.x[player];
   out[obs::kVy] = cars.velocity.y[player];
   out[obs::kVz] = cars.velocity.z[player];
@@ -43,12 +43,12 @@ float SlabCondition(const Game& game, int32_t slab) {
   return obs::kShaking + static_cast<float>(age - 1) * obs::kConditionPerShakeFrame;
 }
 
-// The height after `frames` of a body that falls freely.
+// Gives the height after `frames` of a body that falls freely.
 float HeightInFlight(float frames, float y, float vy, float gravity) {
   return y + frames * (vy - gravity / 2 * frames);
 }
 
-// The same for one that rests at height `rest` and bounces once.
+// Gives the height after `frames` of a body that bounces once, and then rests at height `rest`.
 float HeightAfter(float frames, float y, float vy, float rest, float bounce, float gravity) {
   const float impact = std::sqrt(vy * vy + 2 * gravity * std::max(y - rest, 0.0f));
   const float since_landing = frames - (vy + impact) * (1 / gravity);
@@ -62,11 +62,11 @@ float TooLow(float y, float reach) {
   return std::clamp(reach + obs::kThreatHeadroom - y, 0.0f, obs::kMaxThreat);
 }
 
-// For a body that will pass at `x` from where the car is now, and at height `y`.
+// Adds the threat of a body that will pass at `x` from where the car is now, and at height `y`.
 void AddThreat(float x, float y, float reach, float imminence, float* out) {
   const float per_blocked_fm = imminence * TooLow(y, reach) * (1 / obs::kLaneWidth);
   for (int lane = 0; lane < obs::kThreatLanes; ++lane) {
-    const float blocked = reach + obs::kLaneWidth / 2 - std::abs(x - obs::LaneOffset(lane));
+    const float blocked = reach + obs::kLaneWidth / 2 - std::abs(x - obs::kThreat.Offset(lane));
     float& threat = out[obs::kThreatsStart + lane];
     threat = std::max(threat, std::min(blocked, obs::kLaneWidth) * per_blocked_fm);
   }

@@ -7,8 +7,6 @@
 #define XWORLD_ENV_SIMD_WORK_INL_H_
 #endif
 
-#include <algorithm>
-#include <bit>
 #include <cstdint>
 
 #include "env/rules/contact.h"
@@ -21,14 +19,14 @@ namespace xworld::HWY_NAMESPACE {
 
 // A batch does not fit in a core's own caches. More() is called all through a step, so that waiting
 // for the next block overlaps with the arithmetic.
-struct Fetcher {
+struct Prefetcher {
   static constexpr int kLines = 1 + kLanes / 3;
-  static constexpr int kLinesInHaste = kLanes;
+  static constexpr int kMostLines = kLanes;
 
   HWY_INLINE void More() {
     for (ptrdiff_t i = 0; i < kLines; ++i) __builtin_prefetch(at + i * kCacheLine, 0, 2);
     if (stride > 2 * kLines * kCacheLine - kCacheLine) {
-      for (ptrdiff_t i = kLines; i < kLinesInHaste; ++i) {
+      for (ptrdiff_t i = kLines; i < kMostLines; ++i) {
         __builtin_prefetch(at + i * kCacheLine, 0, 2);
       }
     }
@@ -66,18 +64,18 @@ struct Work {
   Row<uint32_t> lost_meteors;
 
   // The meteors that have landed, in order: where, and how hard.
-  int32_t struck[kMostBlows];  // See DamagePlaces().
+  int32_t struck[kMostBlows];  // See DamageOffsets().
   float blows[kMostBlows];
   int landed;
 
   LaneSet playing;
   LaneSet cars_may_touch;
   LaneSet meteors_may_touch;
-  LaneSet pushed_leaders;  // By a contact, since `leader_z` was found.
+  LaneSet pushed_leaders;  // A contact has moved their leaders since `leader_z` was found.
   LaneSet may_lose_rivals;
   LaneSet may_lose_meteors;
   int most_cars;
-  Fetcher upcoming;
+  Prefetcher upcoming;
 };
 
 HWY_INLINE Floats RoadHalfWidths(const Block& block, Part in) {
@@ -85,8 +83,8 @@ HWY_INLINE Floats RoadHalfWidths(const Block& block, Part in) {
 }
 
 // The road as it is on this frame.
-struct Carriers {
-  HWY_INLINE Carriers(const Block& block, Part in, const Work& work)
+struct CarryingSlabs {
+  HWY_INLINE CarryingSlabs(const Block& block, Part in, const Work& work)
       : origin(in(block.origin_slab) - in(block.window_start)),
         half_width(RoadHalfWidths(block, in)) {
     const auto* halves = reinterpret_cast<const uint32_t*>(work.fallen + in.at);
@@ -105,7 +103,7 @@ struct Carriers {
         hn::AndNot((far >> right) | (near + near) << left, All((1U << (kWindowSlabs - 32)) - 1));
   }
 
-  // Counted from the window's start.
+  // The slabs are counted from the window's start.
   HWY_INLINE Ints SlabsUnder(Floats z) const { return SlabsAt(z) + origin; }
 
   HWY_INLINE Mask Carry(Floats x, Ints slab) const {
@@ -127,7 +125,7 @@ struct Gravity {
   HWY_INLINE Gravity(const Block& block, Part in)
       : whole(in(block.cached.gravity)), half(whole * All(0.5f)) {}
 
-  // For one frame.
+  // Falls one frame.
   HWY_INLINE void Fall(Floats& y, Floats& vy) const {
     y = y + (vy - half);
     vy = vy - whole;
@@ -154,7 +152,7 @@ HWY_INLINE Ints Spots(Floats x, Floats z) {
   return hn::BitCast(kInt, hn::OddEven(hn::BitCast(shorts, along), hn::BitCast(shorts, across)));
 }
 
-// For a car that is absent: far to the side, and apart from the others.
+// An absent car's spot is far to the side, and apart from the others.
 HWY_INLINE Ints NoSpots(int car) { return All(4096 * car); }
 
 HWY_INLINE Ints SquaredDistance(Ints spots, Ints others) {
