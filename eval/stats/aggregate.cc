@@ -32,6 +32,13 @@ Values Pooled(const Matrix& matrix) {
   return all;
 }
 
+// Widens `range` to hold all of a matrix's values, with its ends at whole tenths.
+Extremes Spanning(Extremes range, const Matrix& matrix) {
+  const Values all = Pooled(matrix);
+  return {std::min(range.low, std::floor(10 * all.front()) / 10),
+          std::max(range.high, std::ceil(10 * all.back()) / 10)};
+}
+
 Values TaskMeans(const Matrix& matrix) {
   Values means(matrix.size());
   std::ranges::transform(matrix, means.begin(), Mean);
@@ -49,8 +56,8 @@ Values Headlines(const Matrix& matrix) {
 }
 
 // The headlines, with intervals from resampling whole runs: one policy's scores on several tasks
-// are not independent. An unseen run may score 0 or `top`.
-std::vector<Estimate> EstimateHeadlines(const Matrix& matrix, double top) {
+// are not independent. An unseen run may score either end of `range`.
+std::vector<Estimate> EstimateHeadlines(const Matrix& matrix, Extremes range) {
   std::vector<Estimate> estimates;
   for (const double value : Headlines(matrix)) estimates.push_back({.value = value});
   const int runs = RunsOf(matrix);
@@ -71,12 +78,13 @@ std::vector<Estimate> EstimateHeadlines(const Matrix& matrix, double top) {
     for (Values& scores : more) scores.insert(scores.end(), kUnseenOutcomes, score);
     return Headlines(more);
   };
-  const Values failing = with_unseen(0);
-  const Values perfect = with_unseen(top);
+  const Values lowest = with_unseen(range.low);
+  const Values highest = with_unseen(range.high);
   for (size_t i = 0; i < estimates.size(); ++i) {
-    v1::Interval interval = Widened(Middle(seen[i]), estimates[i].value, runs, 0, top);
-    Include(failing[i], interval);
-    Include(perfect[i], interval);
+    v1::Interval interval =
+        Widened(Middle(seen[i]), estimates[i].value, runs, range.low, range.high);
+    Include(lowest[i], interval);
+    Include(highest[i], interval);
     estimates[i].interval = interval;
   }
   return estimates;
@@ -104,11 +112,11 @@ void SetPoint(double x, const Estimate& estimate, v1::Aggregate::Point& point) {
   if (estimate.interval) *point.mutable_interval() = *estimate.interval;
 }
 
-void AddProfile(const Matrix& matrix, double top, const Metric& metric,
+void AddProfile(const Matrix& matrix, Extremes range, const Metric& metric,
                 v1::Aggregate::Method& method) {
   const Values all = Pooled(matrix);
   for (int step = 0; step <= kProfileSteps; ++step) {
-    const double threshold = top * step / kProfileSteps;
+    const double threshold = range.low + (range.high - range.low) * step / kProfileSteps;
     const auto split = std::ranges::upper_bound(all, threshold);
     const auto better =
         static_cast<double>(metric.higher_is_better() ? all.end() - split : split - all.begin());
@@ -121,12 +129,13 @@ const Matrix& Last(const RunScores::Method& method) {
   return method.by_trained_steps.rbegin()->second;
 }
 
-v1::Aggregate::Method Describe(const RunScores::Method& scores, double top, const Metric& metric) {
+v1::Aggregate::Method Describe(const RunScores::Method& scores, Extremes range,
+                               const Metric& metric) {
   v1::Aggregate::Method method;
   method.set_name(scores.name);
   std::vector<Estimate> figures;
   for (const auto& [steps, matrix] : scores.by_trained_steps) {
-    figures = EstimateHeadlines(matrix, top);
+    figures = EstimateHeadlines(matrix, Spanning(range, matrix));
     if (!steps) continue;
     method.set_trained_steps(*steps);
     SetPoint(static_cast<double>(*steps), figures[0], *method.add_learning_curve());
@@ -145,7 +154,7 @@ v1::Aggregate::Method Describe(const RunScores::Method& scores, double top, cons
   }
   for (const double mean : TaskMeans(Last(scores))) method.add_task_means(mean);
   for (const Values& runs : Last(scores)) method.mutable_values()->Add(runs.begin(), runs.end());
-  AddProfile(Last(scores), top, metric, method);
+  AddProfile(Last(scores), range, metric, method);
   return method;
 }
 
@@ -155,14 +164,15 @@ absl::StatusOr<v1::Aggregate> Aggregate(
     const google::protobuf::RepeatedPtrField<v1::MethodRuns>& methods, FileSource& files,
     const Metric& metric) {
   XW_ASSIGN_OR_RETURN(RunScores scores, SortRuns(methods, files, metric));
-  double top = 1;  // The profiles end here. More power can score more than 1.
+  // The profiles span this. More power can score more than 1, and a total can be below 0.
+  Extremes range = {0, 1};
   for (RunScores::Method& method : scores.methods) {
     for (auto& [steps, matrix] : method.by_trained_steps) {
       for (Values& runs : matrix) {
         for (double& score : runs) score /= DivisorOf(metric);
       }
     }
-    top = std::max(top, std::ceil(10 * Pooled(Last(method)).back()) / 10);
+    range = Spanning(range, Last(method));
   }
   v1::Aggregate aggregate;
   aggregate.set_metric(metric.name);
@@ -179,7 +189,7 @@ absl::StatusOr<v1::Aggregate> Aggregate(
       comparison.set_probability_of_improvement(chance.value);
       if (chance.interval) *comparison.mutable_probability_interval() = *chance.interval;
     }
-    *aggregate.add_methods() = Describe(method, top, metric);
+    *aggregate.add_methods() = Describe(method, range, metric);
   }
   return aggregate;
 }

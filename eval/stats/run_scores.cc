@@ -167,7 +167,8 @@ class Sorter {
       }
       XW_RETURN_IF_ERROR(metric_.CheckHas(agent));
       const double mean = metric_.reported(agent);
-      XW_RETURN_IF_ERROR(CheckRange(absl::StrCat("a mean ", metric_.name), mean, 0,
+      XW_RETURN_IF_ERROR(CheckRange(absl::StrCat("a mean ", metric_.name), mean,
+                                    metric_.is_total ? -kLargestTotal : 0,
                                     metric_.is_total ? kLargestTotal : 1e12));
       if (++count_ > kMaxRunScores) {
         return Invalid("there are more than ", kMaxRunScores, " scores");
