@@ -235,9 +235,14 @@ absl::StatusOr<v1::Report> ReadReport(FileSource& files, const fs::path& folder,
   if (plan.ok()) XW_RETURN_IF_ERROR(CheckIsEvaluation(*plan, folder));
   absl::StatusOr<v1::Report> report =
       ReadReportOf(files, folder, plan.ok() ? &*plan : nullptr, means);
-  if (absl::IsNotFound(report.status()) &&
-      !FindRuns(files, folder).value_or(Findings()).runs.empty()) {
+  if (!absl::IsNotFound(report.status())) return report;
+  const Findings found = FindRuns(files, folder).value_or(Findings());
+  if (!found.runs.empty()) {
     return Invalid(folder.string(), " is no run, but holds some; name one of those");
+  }
+  if (!found.trainings.empty()) {
+    return Invalid(folder.string(), " holds a training, but no evaluation; evaluate its ",
+                   kPolicyFile, " into a folder, or train with a suite");
   }
   return report;
 }
