@@ -1,7 +1,5 @@
 #include "agents/agent.h"
 
-#include <string>
-
 #include "env/rules/controls.h"
 
 namespace xworld {

@@ -3,7 +3,6 @@
 #include <array>
 #include <cstring>
 #include <string>
-#include <string_view>
 
 #include "base/status.h"
 #include "env/rules/random.h"

@@ -67,15 +67,13 @@ class OnnxAgent final : public Agent {
       for (size_t i = 0, row = first; i < outputs.size(); i += signature_.outputs(), ++row) {
         if (signature_.gives_probabilities()) {
           decider.DecideByProbabilities(static_cast<ptrdiff_t>(row), &outputs[i]);
-          continue;
-        }
-        if (signature_.outputs() > 1) {
+        } else if (signature_.outputs() > 1) {
           decider.Decide(static_cast<ptrdiff_t>(row), &outputs[i]);
-          continue;
+        } else {
+          XW_RETURN_IF_ERROR(CheckRange("the model's action", outputs[i], 0, kDiscreteActions - 1));
+          const auto action = static_cast<int32_t>(outputs[i]);
+          std::memcpy(&moves.actions[row * sizeof(action)], &action, sizeof(action));
         }
-        XW_RETURN_IF_ERROR(CheckRange("the model's action", outputs[i], 0, kDiscreteActions - 1));
-        const auto action = static_cast<int32_t>(outputs[i]);
-        std::memcpy(&moves.actions[row * sizeof(action)], &action, sizeof(action));
       }
     }
     return decider.status();

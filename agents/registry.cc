@@ -72,12 +72,6 @@ constexpr unsigned char kRacerWeights[] = {
 #include "agents/racer.inc"
 };
 
-absl::StatusOr<std::unique_ptr<Agent>> Named(const std::string& name,
-                                             absl::StatusOr<std::unique_ptr<Agent>> agent) {
-  XW_RETURN_IF_ERROR(Within(name, agent.status()));
-  return agent;
-}
-
 using Made = absl::StatusOr<std::unique_ptr<Agent>>;
 
 template <typename Simple>
@@ -87,23 +81,18 @@ Made Make(const v1::Spec& spec, ThreadPool& /*pool*/) {
 
 struct BuiltIn {
   std::string_view name;
-  Made (*make)(const v1::Spec&, ThreadPool&);
+  // An agent has one of these two.
+  Made (*make)(const v1::Spec&, ThreadPool&) = nullptr;
+  std::span<const unsigned char> weights;
 };
 
 constexpr BuiltIn kBuiltIn[] = {
-    {"random", Make<RandomAgent>},
-    {"throttle", Make<ThrottleAgent>},
-    {"scripted", Make<ScriptedAgent>},
-    {"trained",
-     [](const v1::Spec& spec, ThreadPool& pool) {
-       return Named("trained", MakeNetworkAgent(AsBytes(kTrainedWeights), spec, pool));
-     }},
-    {"racer",
-     [](const v1::Spec& spec, ThreadPool& pool) {
-       return Named("racer", MakeNetworkAgent(AsBytes(kRacerWeights), spec, pool));
-     }},
-    {"planner",
-     [](const v1::Spec& spec, ThreadPool& pool) -> Made { return MakePlanner(spec, pool); }},
+    {.name = "random", .make = Make<RandomAgent>},
+    {.name = "throttle", .make = Make<ThrottleAgent>},
+    {.name = "scripted", .make = Make<ScriptedAgent>},
+    {.name = "trained", .weights = kTrainedWeights},
+    {.name = "racer", .weights = kRacerWeights},
+    {.name = "planner", .make = MakePlanner},
 };
 
 }  // namespace
@@ -119,16 +108,20 @@ bool IsBuiltInAgent(const std::string& name) {
 
 absl::StatusOr<std::unique_ptr<Agent>> MakeBuiltInAgent(const std::string& name,
                                                         const v1::Spec& spec, ThreadPool& pool) {
-  for (const BuiltIn& agent : kBuiltIn) {
-    if (agent.name == name) return agent.make(spec, pool);
+  const BuiltIn* found = std::ranges::find(kBuiltIn, name, &BuiltIn::name);
+  if (found == std::end(kBuiltIn)) {
+    return Invalid("unknown agent '", name.substr(0, 200), "'; the built-in ones are ",
+                   AgentNames());
   }
-  return absl::InvalidArgumentError(absl::StrCat("unknown agent '", name.substr(0, 200),
-                                                 "'; the built-in ones are ", AgentNames()));
+  if (found->make != nullptr) return found->make(spec, pool);
+  Made agent = MakeNetworkAgent(AsBytes(found->weights), spec, pool);
+  XW_RETURN_IF_ERROR(Within(name, agent.status()));
+  return agent;
 }
 
 std::string_view BuiltInWeights(std::string_view name) {
-  if (name == "trained") return AsBytes(kTrainedWeights);
-  return name == "racer" ? AsBytes(kRacerWeights) : "";
+  const BuiltIn* found = std::ranges::find(kBuiltIn, name, &BuiltIn::name);
+  return found == std::end(kBuiltIn) || found->weights.empty() ? "" : AsBytes(found->weights);
 }
 
 std::string FingerprintOf(std::string_view file) {

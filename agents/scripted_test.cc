@@ -1,8 +1,5 @@
 #include "agents/scripted.h"
 
-#include <array>
-
-#include "env/observation/observation.h"
 #include "env/simd/rules_testing.h"
 
 namespace xworld {

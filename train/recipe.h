@@ -3,8 +3,6 @@
 #ifndef XWORLD_TRAIN_RECIPE_H_
 #define XWORLD_TRAIN_RECIPE_H_
 
-#include <string>
-
 #include "absl/status/statusor.h"
 #include "configs/config.h"
 #include "eval/training.pb.h"

@@ -4,7 +4,6 @@
 #ifndef XWORLD_TRAIN_TRAINER_H_
 #define XWORLD_TRAIN_TRAINER_H_
 
-#include <functional>
 #include <memory>
 #include <optional>
 #include <string>

@@ -105,12 +105,16 @@ Observations FindObservations(const Session& session, std::span<const Form, 3> f
   return found;
 }
 
+// `wanted` is shaped for one game.
+absl::Status DoesNotFit(const Tensor& input, Tensor wanted) {
+  wanted.shape.insert(wanted.shape.begin(), -1);
+  return Invalid("the model's input ", Describe(input), ", but ", Describe(wanted));
+}
+
 absl::Status NoObservation(const Session& session, std::span<const Form, 3> forms) {
   if (session.inputs().empty()) return Invalid("the model has no input for an observation");
   const Tensor& input = session.inputs().front();
-  Tensor wanted = forms[input.shape.size() > 3 || input.name == "pixels" ? 0 : 2].tensor;
-  wanted.shape.insert(wanted.shape.begin(), -1);
-  return Invalid("the model's input ", Describe(input), ", but ", Describe(wanted));
+  return DoesNotFit(input, forms[input.shape.size() > 3 || input.name == "pixels" ? 0 : 2].tensor);
 }
 
 // Gives the number of games that an observation's input is fixed to, or -1 if it is free.
@@ -207,10 +211,7 @@ absl::StatusOr<std::vector<Seen>> FindObjects(const Session& session, const Conf
     const auto input = std::ranges::find(session.inputs(), form.tensor.name, &Tensor::name);
     if (input == session.inputs().end()) continue;
     if (form.role == Role::kMask && input->type != Type::kOther) form.tensor.type = input->type;
-    if (!Fits(*input, form)) {
-      form.tensor.shape.insert(form.tensor.shape.begin(), -1);
-      return Invalid("the model's input ", Describe(*input), ", but ", Describe(form.tensor));
-    }
+    if (!Fits(*input, form)) return DoesNotFit(*input, form.tensor);
     found.push_back({&*input, form});
   }
   return found;

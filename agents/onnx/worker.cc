@@ -21,7 +21,6 @@
 #include "absl/strings/match.h"
 #include "agents/onnx/model.h"
 #include "agents/onnx/probe.h"
-#include "base/cancel_scope.h"
 #include "base/socket.h"
 #include "base/status.h"
 #include "base/thread_pool.h"
