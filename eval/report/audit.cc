@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
-#include <optional>
 #include <system_error>
 
 #include "absl/strings/match.h"
@@ -12,7 +11,6 @@
 #include "absl/strings/str_split.h"
 #include "base/differences.h"
 #include "base/file.h"
-#include "base/json.h"
 #include "base/status.h"
 #include "base/table.h"
 #include "base/utf8.h"
@@ -29,8 +27,6 @@ namespace xworld {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr size_t kMaxCsvMebibytes = 2000;
 
 bool Exists(const fs::path& path) {
   std::error_code ignored;
@@ -126,7 +122,7 @@ bool SameCell(std::string_view one, std::string_view other) {
 }
 
 absl::Status CheckCsv(const fs::path& path, std::string_view expected) {
-  XW_ASSIGN_OR_RETURN(const std::string csv, ReadFile(path, kMaxCsvMebibytes));
+  XW_ASSIGN_OR_RETURN(const std::string csv, ReadFile(path, kMaxReportMebibytes));
   const std::vector<std::string> stored = Rows(csv);
   const std::vector<std::string> made = Rows(expected);
   for (size_t row = 0; row < std::min(stored.size(), made.size()); ++row) {

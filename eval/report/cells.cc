@@ -54,8 +54,15 @@ std::string TotalsCells(const v1::Totals& totals) {
   return cells;
 }
 
-std::string Label(const v1::AgentSummary& agent) {
-  return agent.name() + (agent.sees_true_state() ? " (sees the true state)" : "");
+Table PartsTable(std::string_view title, std::span<const v1::Report> reports,
+                 absl::FunctionRef<std::string(const v1::AgentSummary&)> cell) {
+  Table table = {{std::string(title)}};
+  for (const v1::AgentSummary& agent : reports[0].agents()) table[0].push_back(Label(agent));
+  for (const v1::Report& report : reports) {
+    table.push_back({report.has_scenario() ? report.scenario().name() : PointName(report.point())});
+    for (const v1::AgentSummary& agent : report.agents()) table.back().push_back(cell(agent));
+  }
+  return table;
 }
 
 std::string Headline(const v1::Report& report) {

@@ -3,9 +3,11 @@
 #ifndef XWORLD_EVAL_REPORT_CELLS_H_
 #define XWORLD_EVAL_REPORT_CELLS_H_
 
+#include <span>
 #include <string>
 #include <string_view>
 
+#include "absl/functional/function_ref.h"
 #include "base/table.h"
 #include "eval/report.pb.h"
 #include "eval/report/chart.h"
@@ -38,8 +40,14 @@ std::string EndingName(v1::Ending ending);
 std::string TotalsHeadings();
 std::string TotalsCells(const v1::Totals& totals);
 
-// The agent's name, and whether it sees more than a learner could.
-std::string Label(const v1::AgentSummary& agent);
+// Gives the agent's name, and says whether it sees more than a learner could.
+std::string Label(const auto& agent) {
+  return agent.name() + (agent.sees_true_state() ? " (sees the true state)" : "");
+}
+
+// Has a row for each point of a sweep or each scenario, and a column for each agent.
+Table PartsTable(std::string_view title, std::span<const v1::Report> reports,
+                 absl::FunctionRef<std::string(const v1::AgentSummary&)> cell);
 
 std::string Headline(const v1::Report& report);
 

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <optional>
-#include <span>
 
 #include "absl/crc/crc32c.h"
 #include "absl/strings/str_format.h"

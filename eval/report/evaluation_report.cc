@@ -10,6 +10,7 @@
 #include "eval/report/escape.h"
 #include "eval/report/reports.h"
 #include "eval/run/run_folder.h"
+#include "eval/stats/summary.h"
 
 namespace xworld {
 namespace {
@@ -69,9 +70,7 @@ std::vector<Table> Tables(const v1::Report& report) {
 }
 
 Series SurvivalCurve(const v1::AgentSummary& agent) {
-  std::vector<double> scores;
-  for (const v1::EpisodeRecord& record : agent.records()) scores.push_back(record.score());
-  std::ranges::sort(scores);
+  const std::vector<double> scores = SortedScores(agent.records());
   const size_t count = scores.size();
   const size_t corners = std::min<size_t>(count, 500);
   Series curve = {Label(agent), {{.x = 0, .y = 1}}};

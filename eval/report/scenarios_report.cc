@@ -12,18 +12,6 @@ namespace {
 
 using Reports = std::span<const v1::Report>;
 
-Table MeansTable(Reports reports, const Metric& metric) {
-  Table table = {{std::string(metric.name)}};
-  for (const v1::AgentSummary& agent : reports[0].agents()) table[0].push_back(Label(agent));
-  for (const v1::Report& report : reports) {
-    table.push_back({report.scenario().name()});
-    for (const v1::AgentSummary& agent : report.agents()) {
-      table.back().push_back(FormatOf(metric)(metric.reported(agent)));
-    }
-  }
-  return table;
-}
-
 std::string Csv(Reports reports) {
   std::string csv = "agent,scenario,episodes";
   for (const Metric& metric : Metrics()) absl::StrAppend(&csv, ",", metric.name);
@@ -63,7 +51,9 @@ Document ScenariosReport(Reports reports) {
   Document document;
   document.AddHeadline(Headline(any));
   for (const std::string_view name : {"survival", "contacts", "score"}) {
-    document.AddTables({MeansTable(reports, *FindMetric(name))});
+    const Metric metric = *FindMetric(name);
+    const auto mean = [&](const auto& agent) { return FormatOf(metric)(metric.reported(agent)); };
+    document.AddTables({PartsTable(name, reports, mean)});
   }
   document.AddNote(
       "Survival is the share of episodes that reach their time limit. The others are means.");

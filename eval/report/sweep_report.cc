@@ -10,7 +10,6 @@
 #include "eval/report/escape.h"
 #include "eval/report/reports.h"
 #include "eval/run/run_folder.h"
-#include "eval/run/sweep.h"
 
 namespace xworld {
 namespace {
@@ -19,16 +18,8 @@ using Reports = std::span<const v1::Report>;
 
 constexpr double kLargestNumber = 1e12;
 
-Table MeansTable(Reports reports) {
-  Table table = {{"mean score"}};
-  for (const v1::AgentSummary& agent : reports[0].agents()) table[0].push_back(Label(agent));
-  for (const v1::Report& report : reports) {
-    table.push_back({PointName(report.point())});
-    for (const v1::AgentSummary& agent : report.agents()) {
-      table.back().push_back(WithInterval(agent.score().mean(), agent.score().mean_interval()));
-    }
-  }
-  return table;
+std::string MeanScore(const v1::AgentSummary& agent) {
+  return WithInterval(agent.score().mean(), agent.score().mean_interval());
 }
 
 std::string Csv(Reports reports) {
@@ -59,8 +50,7 @@ Mark MarkAt(Reports reports, int agent, int key, const std::string& value) {
     if (report.point(key).value() != value) continue;
     const v1::ScoreSummary& score = report.agents(agent).score();
     mark.y += (score.mean() - mark.y) / ++count;
-    mark.interval = {score.mean_interval().low(), score.mean_interval().high()};
-    if (count > 1 || !score.has_mean_interval()) mark.interval.reset();
+    mark.interval = count > 1 ? std::nullopt : MarkOf(0, 0, score.mean_interval()).interval;
   }
   return mark;
 }
@@ -105,7 +95,7 @@ Document SweepReport(Reports reports) {
   Document document;
   document.AddHeadline(Headline(any));
   document.AddPlots(plots);
-  document.AddTables({MeansTable(reports)});
+  document.AddTables({PartsTable("mean score", reports, MeanScore)});
   document.AddNote(NoteOnIntervals(any.agents(0).episodes()));
   document.AddFile(kSweepCsvFile, Csv(reports));
   document.AddPage(kPageFile, "XWorld sweep");

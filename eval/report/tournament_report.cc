@@ -76,8 +76,7 @@ std::string RatingPlot(const std::vector<Agent>& agents) {
 std::vector<Table> Tables(const v1::Standings& standings, const std::vector<Agent>& agents) {
   Table ratings = {{"agent", "rating", "races", "wins", "mean place", "mean score"}};
   for (const Agent& agent : agents) {
-    ratings.push_back({agent.name() + (agent.sees_true_state() ? " (sees the true state)" : ""),
-                       WithInterval(agent.rating(), agent.rating_interval()),
+    ratings.push_back({Label(agent), WithInterval(agent.rating(), agent.rating_interval()),
                        Grouped(agent.races()), Grouped(agent.wins()),
                        absl::StrFormat("%.2f", agent.mean_place()), Grouped(agent.mean_score())});
   }

@@ -8,10 +8,6 @@
 
 namespace xworld {
 
-// A summary lists this many of the worst episodes, and a typical one for each solo ending.
-inline constexpr int kWorstEpisodes = 3;
-inline constexpr int kTypicalEpisodes = 5;
-
 using Records = google::protobuf::RepeatedPtrField<v1::EpisodeRecord>;
 
 // Refuses a record that is not that of this episode of the plan, played to its end.

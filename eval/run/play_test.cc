@@ -1,6 +1,5 @@
 #include "eval/run/play.h"
 
-#include <algorithm>
 #include <string>
 #include <vector>
 

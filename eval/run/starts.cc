@@ -1,7 +1,5 @@
 #include "eval/run/starts.h"
 
-#include <vector>
-
 #include "base/cancel_scope.h"
 #include "base/status.h"
 #include "env/batch/state.h"

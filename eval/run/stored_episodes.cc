@@ -37,9 +37,7 @@ ReplayState Examine(std::string_view file, const v1::Plan& plan, int episode,
   const absl::StatusOr<Replay> replay = Replay::Parse(file);
   if (!replay.ok()) return ReplayState::kDamaged;
   const v1::EpisodeRecord& outcome = replay->message().outcome();
-  if (!CheckReplay(Describe(*replay), plan, episode).ok()) {
-    return ReplayState::kDamaged;
-  }
+  if (!CheckReplay(Describe(*replay), plan, episode).ok()) return ReplayState::kDamaged;
   if (!IsFinished(record)) record = outcome;
   return SameOutcome(record, outcome) ? ReplayState::kWhole : ReplayState::kDamaged;
 }

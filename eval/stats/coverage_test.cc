@@ -1,7 +1,6 @@
 // How often each interval holds the truth, when few episodes or runs are drawn from the scores that
 // the built-in agents really get. It prints each figure.
 
-#include <algorithm>
 #include <iostream>
 #include <map>
 #include <numeric>

@@ -9,13 +9,17 @@
 #include "base/status.h"
 #include "base/version.h"
 #include "env/batch/terms.h"
-#include "eval/run/checks.h"
+#include "eval/run/metrics.h"
 #include "eval/stats/compare.h"
 #include "eval/stats/intervals.h"
 #include "eval/stats/statistics.h"
 
 namespace xworld {
 namespace {
+
+// A summary lists this many of the worst episodes, and a typical one for each solo ending.
+constexpr int kWorstEpisodes = 3;
+constexpr int kTypicalEpisodes = 5;
 
 template <int kPercent>
 double Percentile(std::span<const double> sorted) {
@@ -73,16 +77,16 @@ void PickEpisodes(const Records& episodes, v1::AgentSummary& summary) {
 
 }  // namespace
 
+std::vector<double> SortedScores(const Records& records) {
+  std::vector<double> scores(records.size());
+  std::ranges::transform(records, scores.begin(), &v1::EpisodeRecord::score);
+  std::ranges::sort(scores);
+  return scores;
+}
+
 void Summarise(v1::AgentSummary& summary) {
   const Records& episodes = summary.records();
-  std::vector<double> scores;
-  std::vector<double> contacts;
-  for (const v1::EpisodeRecord& episode : episodes) {
-    scores.push_back(episode.score());
-    contacts.push_back(episode.contacts());
-  }
-  std::ranges::sort(scores);
-
+  const std::vector<double> scores = SortedScores(episodes);
   summary.clear_survival();
   summary.clear_worst_episodes();
   summary.clear_typical_episodes();
@@ -90,7 +94,7 @@ void Summarise(v1::AgentSummary& summary) {
   *summary.mutable_score() = SummariseScores(scores);
   *summary.mutable_endings() = CountEndings(episodes);
   PickEpisodes(episodes, summary);
-  summary.set_contacts_per_episode(Mean(contacts));
+  summary.set_contacts_per_episode(FindMetric("contacts")->MeanOver(summary, episodes.size()));
   summary.clear_totals();
   for (int i = 0; i < kTotalCount && HaveTotals(episodes); ++i) {
     double sum = 0;
@@ -136,11 +140,7 @@ void UseEarlierIntervals(int method, v1::Report& report) {
   report.set_interval_method(method);
   auto comparison = report.mutable_comparisons()->begin();
   for (int i = 0; i < report.agents_size(); ++i) {
-    std::vector<double> scores;
-    for (const v1::EpisodeRecord& record : report.agents(i).records()) {
-      scores.push_back(record.score());
-    }
-    std::ranges::sort(scores);
+    const std::vector<double> scores = SortedScores(report.agents(i).records());
     v1::ScoreSummary& score = *report.mutable_agents(i)->mutable_score();
     if (method == 0) {
       *score.mutable_mean_interval() = PercentileInterval(scores, Mean);

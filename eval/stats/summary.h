@@ -13,6 +13,8 @@ namespace xworld {
 // A report says by this number how its intervals were made.
 inline constexpr int kIntervalMethod = 2;
 
+std::vector<double> SortedScores(const Records& records);
+
 // Works out all the statistics from the summary's records, of which it must have at least one.
 void Summarise(v1::AgentSummary& summary);
 
