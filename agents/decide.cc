@@ -36,7 +36,7 @@ class Dice {
   uint64_t state_;
 };
 
-int32_t Pick(const float* scores, float temperature, Dice dice, float& log_prob) {
+int32_t DrawDiscrete(const float* scores, float temperature, Dice dice, float& log_prob) {
   auto action = static_cast<int32_t>(std::max_element(scores, scores + kDiscreteActions) - scores);
   const float best = scores[action];
   if (temperature == 0 || std::isinf(best)) return action;
@@ -60,8 +60,8 @@ void Softmax(std::span<const float> scores, float* out) {
   for (size_t i = 0; i < scores.size(); ++i) out[i] /= total;
 }
 
-std::array<float, kContinuousActionSize> Shake(const float* means, float deviation, Dice dice,
-                                               float& log_prob) {
+std::array<float, kContinuousActionSize> DrawContinuous(const float* means, float deviation,
+                                                        Dice dice, float& log_prob) {
   std::array<float, kContinuousActionSize> action;
   std::copy_n(means, action.size(), action.begin());
   if (deviation == 0) return action;
@@ -98,8 +98,8 @@ void Decider::Decide(ptrdiff_t row, const float* outputs) {
   }
   const Dice dice(seen_.episode_seed()[row], seen_.frame()[row]);
   float& log_prob = moves_.log_probs[row];
-  discrete_ ? write(Pick(outputs, temperature_, dice, log_prob))
-            : write(Shake(outputs, temperature_, dice, log_prob));
+  discrete_ ? write(DrawDiscrete(outputs, temperature_, dice, log_prob))
+            : write(DrawContinuous(outputs, temperature_, dice, log_prob));
 }
 
 void Decider::DecideByProbabilities(ptrdiff_t row, const float* probabilities) {

@@ -24,7 +24,7 @@ constexpr std::string_view kRecipe = R"(
 constexpr std::string_view kContinuous = "steer_entropy: 0.08 entropy: 0.03";
 
 // A policy that can drive already is moved gently, and its critic has yet to learn anything.
-constexpr std::string_view kGoingOn =
+constexpr std::string_view kFineTuning =
     "num_envs: 1024 learning_rate: 0.002 muon_rate: 0.005 warmup: 0.1";
 
 // The discount and lambda lose these shares on each frame, so they look as far ahead at any skip.
@@ -131,7 +131,7 @@ absl::StatusOr<v1::Learner> ResolveLearner(const v1::Learner& changes, const Con
     CHECK(google::protobuf::TextFormat::MergeFromString(kContinuous, &l));
   }
   if (start != nullptr) {
-    CHECK(google::protobuf::TextFormat::MergeFromString(kGoingOn, &l));
+    CHECK(google::protobuf::TextFormat::MergeFromString(kFineTuning, &l));
     Merge(ShapeKeys(*start), l);
   }
   Merge(changes, l);

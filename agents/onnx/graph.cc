@@ -10,15 +10,15 @@ namespace {
 using Names = std::set<std::string>;
 
 // Adds the values that follow from `operations`, and returns whether the nodes have any.
-bool Spread(const google::protobuf::RepeatedPtrField<Model::Node>& nodes, const Names& operations,
-            Names& values) {
+bool Propagate(const google::protobuf::RepeatedPtrField<Model::Node>& nodes,
+               const Names& operations, Names& values) {
   bool any = false;
   for (const Model::Node& node : nodes) {
     const auto is_reached = [&](const std::string& input) { return values.contains(input); };
     bool reached =
         operations.contains(node.operation()) || std::ranges::any_of(node.inputs(), is_reached);
     for (const Model::Attribute& attribute : node.attributes()) {
-      reached |= Spread(attribute.graph().nodes(), operations, values);
+      reached |= Propagate(attribute.graph().nodes(), operations, values);
     }
     if (!reached) continue;
     values.insert(node.outputs().begin(), node.outputs().end());
@@ -34,11 +34,11 @@ Names FollowingFrom(Names operations, const Model& model) {
     known = operations.size();
     for (const Model::Function& function : model.functions()) {
       Names local;
-      if (Spread(function.nodes(), operations, local)) operations.insert(function.name());
+      if (Propagate(function.nodes(), operations, local)) operations.insert(function.name());
     }
   }
   Names values;
-  Spread(model.graph().nodes(), operations, values);
+  Propagate(model.graph().nodes(), operations, values);
   return values;
 }
 

@@ -172,18 +172,18 @@ absl::Status AddMemories(const Layout& observed, std::span<const Tensor> others,
   return absl::OkStatus();
 }
 
-// An input that is an observation.
-struct Seen {
+struct ObservationInput {
   const Tensor* input;
   Form form;
 };
 
 // Adds the layouts with these observations, and keeps the first reason why one is impossible.
-void AddLayouts(const Session& session, std::span<const Seen> observations, int free_rows,
-                std::vector<Layout>& layouts, absl::Status& refusal) {
+void AddLayouts(const Session& session, std::span<const ObservationInput> observations,
+                int free_rows, std::vector<Layout>& layouts, absl::Status& refusal) {
   std::vector<Tensor> others;
   for (const Tensor& input : session.inputs()) {
-    if (std::ranges::count(observations, &input, &Seen::input) == 0) others.push_back(input);
+    if (std::ranges::count(observations, &input, &ObservationInput::input) == 0)
+      others.push_back(input);
   }
   int64_t fixed = -1;
   for (const auto& [input, form] : observations) fixed = std::max(fixed, RowsOf(*input, form));
@@ -201,9 +201,10 @@ void AddLayouts(const Session& session, std::span<const Seen> observations, int 
 }
 
 // These go by their names alone, and only the objects must be there.
-absl::StatusOr<std::vector<Seen>> FindObjects(const Session& session, const Config& config) {
+absl::StatusOr<std::vector<ObservationInput>> FindObjects(const Session& session,
+                                                          const Config& config) {
   const int64_t most = MaxObjects(config);
-  std::vector<Seen> found;
+  std::vector<ObservationInput> found;
   for (Form form :
        {Form{Role::kState, {"state", Type::kFloat32, {obs::Size(obs::kWithoutBodies)}, ""}},
         Form{Role::kObjects, {"objects", Type::kFloat32, {most, obs::kObjectSize}, ""}},
@@ -266,7 +267,8 @@ absl::StatusOr<std::vector<Layout>> PossibleLayouts(const Session& session, cons
   std::vector<Layout> layouts;
   absl::Status refusal;
   if (spec.config().observation() == Config::OBJECTS) {
-    XW_ASSIGN_OR_RETURN(const std::vector<Seen> seen, FindObjects(session, spec.config()));
+    XW_ASSIGN_OR_RETURN(const std::vector<ObservationInput> seen,
+                        FindObjects(session, spec.config()));
     AddLayouts(session, seen, kStateRows, layouts, refusal);
     if (layouts.empty()) return refusal;
     return layouts;
@@ -283,7 +285,7 @@ absl::StatusOr<std::vector<Layout>> PossibleLayouts(const Session& session, cons
              : kStateRows;
   for (const Form& picture : std::span(forms).first(pixels ? 2 : 1)) {
     if (pixels && !Fits(*pixels, picture)) continue;
-    std::vector<Seen> seen;
+    std::vector<ObservationInput> seen;
     if (pixels) seen.push_back({pixels, picture});
     if (state) seen.push_back({state, forms[2]});
     AddLayouts(session, seen, free_rows, layouts, refusal);

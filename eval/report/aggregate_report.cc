@@ -147,8 +147,8 @@ std::string ScoresCsv(const v1::Aggregate& aggregate) {
     for (int run = 0; run < method.runs(); ++run) {
       for (int task = 0; task < aggregate.tasks_size(); ++task) {
         absl::StrAppendFormat(
-            &csv, "%s,%d,%s,%s,%s,%.17g\n", TextCell(method.name()), run,
-            TextCell(aggregate.tasks(task)),
+            &csv, "%s,%d,%s,%s,%s,%.17g\n", EscapeCsv(method.name()), run,
+            EscapeCsv(aggregate.tasks(task)),
             method.has_trained_steps() ? absl::StrCat(method.trained_steps()) : "",
             aggregate.metric(), method.values(task * method.runs() + run));
       }

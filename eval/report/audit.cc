@@ -34,8 +34,8 @@ bool Exists(const fs::path& path) {
 }
 
 // The outcomes of the plan's episodes by their replays, and an empty record for each that has none.
-absl::StatusOr<std::vector<Records>> Gather(const fs::path& folder, const v1::Plan& plan,
-                                            const v1::Verdicts& verdicts) {
+absl::StatusOr<std::vector<Records>> ReplayedOutcomes(const fs::path& folder, const v1::Plan& plan,
+                                                      const v1::Verdicts& verdicts) {
   const std::string start = AsUtf8((folder / "").string());
   std::map<std::string, const v1::Verdict*> found;  // By the name within the folder.
   for (const v1::Verdict& verdict : verdicts.replays()) {
@@ -108,7 +108,7 @@ absl::Status CheckStatistics(const fs::path& folder, v1::Report made) {
 }
 
 // Without what a tool may change in saving it again.
-std::vector<std::string> Rows(std::string_view csv) {
+std::vector<std::string> NormalisedRows(std::string_view csv) {
   return absl::StrSplit(absl::StrReplaceAll(WithoutBom(csv), {{"\"", ""}}), absl::ByAnyChar("\r\n"),
                         absl::SkipWhitespace());
 }
@@ -123,8 +123,8 @@ bool SameCell(std::string_view one, std::string_view other) {
 
 absl::Status CheckCsv(const fs::path& path, std::string_view expected) {
   XW_ASSIGN_OR_RETURN(const std::string csv, ReadFile(path, kMaxReportMebibytes));
-  const std::vector<std::string> stored = Rows(csv);
-  const std::vector<std::string> made = Rows(expected);
+  const std::vector<std::string> stored = NormalisedRows(csv);
+  const std::vector<std::string> made = NormalisedRows(expected);
   for (size_t row = 0; row < std::min(stored.size(), made.size()); ++row) {
     using Cells = std::vector<std::string_view>;
     if (std::ranges::equal(Cells(absl::StrSplit(stored[row], ',')),
@@ -161,7 +161,7 @@ absl::StatusOr<std::string> AuditRun(const fs::path& folder, const v1::Verdicts&
                                                     std::ranges::count(suite->presets, name) > 0) {
     return Invalid("it is the suite's ", plan.config_name(), ", not its ", name);
   }
-  XW_ASSIGN_OR_RETURN(const std::vector<Records> played, Gather(folder, plan, verdicts));
+  XW_ASSIGN_OR_RETURN(const std::vector<Records> played, ReplayedOutcomes(folder, plan, verdicts));
   const bool reported = Exists(folder / kReportFile);
   const std::string_view csv = CsvFile(IsTournament(plan));
   if (!reported && !(Exists(folder / csv) && KeptReplays(plan) == plan.episodes())) {

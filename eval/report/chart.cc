@@ -41,7 +41,7 @@ std::string Stroke(size_t index) {
 }
 
 // A name that is too long for the picture keeps its end, where paths differ.
-std::string Fitted(std::string_view name) {
+std::string Shortened(std::string_view name) {
   constexpr size_t kMostBytes = 72;
   if (name.size() <= kMostBytes) return std::string(name);
   name.remove_prefix(name.size() - kMostBytes);
@@ -51,7 +51,7 @@ std::string Fitted(std::string_view name) {
 
 std::string Text(double x, double y, std::string_view anchor, std::string_view text) {
   return absl::StrFormat(R"(<text x="%.1f" y="%.1f" text-anchor="%s">%s</text>)", x, y, anchor,
-                         EscapeHtml(Fitted(text)));
+                         EscapeHtml(Shortened(text)));
 }
 
 std::string Box(double x, double y, double width, double height, std::string_view colour,
@@ -71,7 +71,7 @@ std::string Svg(std::string_view title, std::string shapes, double bottom,
                 const std::vector<std::string>& legend = {}, bool of_lines = false) {
   double x = kWidth;
   for (size_t i = 0; i < legend.size(); ++i) {
-    const double width = 44 + kLetter * static_cast<double>(Fitted(legend[i]).size());
+    const double width = 44 + kLetter * static_cast<double>(Shortened(legend[i]).size());
     if (x + width > kWidth) {
       x = 0;
       bottom += 18;

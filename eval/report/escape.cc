@@ -62,7 +62,7 @@ std::string EscapeHtml(std::string_view text) {
   return AsciiHtml(escaped);
 }
 
-std::string TextCell(std::string_view text) {
+std::string EscapeCsv(std::string_view text) {
   // A spreadsheet takes a cell that starts with one of these for a formula, unless a quote comes
   // first.
   const bool formula = absl::StripLeadingAsciiWhitespace(text).find_first_of("=+-@") == 0;

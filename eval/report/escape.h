@@ -12,7 +12,7 @@ namespace xworld {
 std::string EscapeHtml(std::string_view text);
 
 // The result is one cell of a CSV.
-std::string TextCell(std::string_view text);
+std::string EscapeCsv(std::string_view text);
 
 // The result is one group of ASCII that any LaTeX sets without a package, from at most 200 of the
 // text's characters. One that LaTeX has no sign for shows as its number, such as [U+4E2D].

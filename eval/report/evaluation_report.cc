@@ -171,7 +171,7 @@ std::string EpisodesCsv(const v1::Report& report) {
   absl::StrAppend(&csv, physics ? ",gravity,power,grip,road_width,wind,action_delay" : "",
                   totals ? TotalsHeadings() : "", "\n");
   for (const v1::AgentSummary& agent : report.agents()) {
-    const std::string name = TextCell(agent.name());
+    const std::string name = EscapeCsv(agent.name());
     for (int i = 0; i < agent.records_size(); ++i) {
       const v1::EpisodeRecord& record = agent.records(i);
       const v1::Contact& last = record.last_contact();

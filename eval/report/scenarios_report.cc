@@ -17,7 +17,7 @@ std::string Csv(Reports reports) {
   for (const Metric& metric : Metrics()) absl::StrAppend(&csv, ",", metric.name);
   for (const v1::Report& report : reports) {
     for (const v1::AgentSummary& agent : report.agents()) {
-      absl::StrAppend(&csv, "\n", TextCell(agent.name()), ",", TextCell(report.scenario().name()),
+      absl::StrAppend(&csv, "\n", EscapeCsv(agent.name()), ",", EscapeCsv(report.scenario().name()),
                       ",", agent.episodes());
       for (const Metric& metric : Metrics()) {
         absl::StrAppendFormat(&csv, ",%.17g", metric.reported(agent));

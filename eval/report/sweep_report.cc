@@ -24,15 +24,15 @@ std::string MeanScore(const v1::AgentSummary& agent) {
 
 std::string Csv(Reports reports) {
   std::string csv = "agent";
-  for (const v1::Setting& setting : reports[0].point()) csv += "," + TextCell(setting.key());
+  for (const v1::Setting& setting : reports[0].point()) csv += "," + EscapeCsv(setting.key());
   csv += ",episodes,mean,iqm,median\n";
   for (const v1::Report& report : reports) {
     for (const v1::AgentSummary& agent : report.agents()) {
-      csv += TextCell(agent.name());
+      csv += EscapeCsv(agent.name());
       for (const v1::Setting& setting : report.point()) {
         double number = 0;
         csv += "," + (absl::SimpleAtod(setting.value(), &number) ? absl::StrFormat("%.15g", number)
-                                                                 : TextCell(setting.value()));
+                                                                 : EscapeCsv(setting.value()));
       }
       const v1::ScoreSummary& score = agent.score();
       absl::StrAppendFormat(&csv, ",%d,%.17g,%.17g,%.17g\n", agent.episodes(), score.mean(),

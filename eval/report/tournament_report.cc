@@ -119,7 +119,7 @@ std::string RacesCsv(const v1::Plan& plan, const Records& races) {
     for (int p = 0; p < races[i].players_size(); ++p) {
       const v1::Player& player = races[i].players(p);
       absl::StrAppendFormat(&csv, "%d,%d,%d,%s,%d,%d,%.17g,%s,%d,%d%s\n", i,
-                            races[i].episode_seed(), p, TextCell(plan.agents(*agent++).name()),
+                            races[i].episode_seed(), p, EscapeCsv(plan.agents(*agent++).name()),
                             player.grid_slot(), player.place(), player.score(),
                             EndingName(player.ending()), player.last_frame(), player.contacts(),
                             totals ? TotalsCells(player.totals()) : "");

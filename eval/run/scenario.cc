@@ -78,7 +78,7 @@ absl::StatusOr<v1::GameState> StateOfReplay(std::string_view file,
   return ExportState(Playback(replay.replay_view()).Seek(frame), replay.config());
 }
 
-absl::StatusOr<v1::GameState> Complete(v1::GameState state, const Config& given) {
+absl::StatusOr<v1::GameState> WithWholeConfig(v1::GameState state, const Config& given) {
   XW_ASSIGN_OR_RETURN(const Config own, Resolve(state.config()));
   if (Players(own) > 1) return Invalid("config: players must be 1, since a scenario is no race");
   if (state.cars().empty()) state.add_cars();
@@ -95,18 +95,18 @@ absl::StatusOr<v1::GameState> Complete(v1::GameState state, const Config& given)
 }
 
 absl::StatusOr<v1::GameState> StateOf(const v1::ScenarioSource& source, const Config& given) {
-  if (source.has_state()) return Complete(source.state(), given);
+  if (source.has_state()) return WithWholeConfig(source.state(), given);
   const auto [path, frame] = SplitFrame(source.path());
   const Form form = FormOf(path);
   if (form == Form::kUnknown) return Invalid("a scenario is a .json, .textproto or .xwr file");
   if (form == Form::kReplay) {
     XW_ASSIGN_OR_RETURN(v1::GameState state, StateOfReplay(source.file(), frame));
-    return Complete(std::move(state), given);
+    return WithWholeConfig(std::move(state), given);
   }
   if (source.file().size() > kMaxTextBytes) return Invalid("the file is over the 1 MiB limit");
   WrittenState written;
   XW_RETURN_IF_ERROR(written.Parse(source.file(), form == Form::kJson));
-  absl::StatusOr<v1::GameState> state = Complete(written.state(), given);
+  absl::StatusOr<v1::GameState> state = WithWholeConfig(written.state(), given);
   XW_RETURN_IF_ERROR(written.Locate(state.status()));
   return state;
 }
@@ -128,9 +128,9 @@ absl::Status CheckFolderName(const std::string& name) {
   return Invalid("its folder cannot be called '", name, "'; give it another name");
 }
 
-class Maker {
+class ScenarioMaker {
  public:
-  explicit Maker(const Config& given) : given_(given) {}
+  explicit ScenarioMaker(const Config& given) : given_(given) {}
 
   absl::Status Add(const v1::ScenarioSource& source) {
     CancelScope::Check();
@@ -198,7 +198,7 @@ absl::StatusOr<ScenarioSources> ReadScenarios(std::span<const std::string> paths
 
 absl::StatusOr<std::vector<v1::Scenario>> MakeScenarios(const ScenarioSources& sources,
                                                         const Config& given) {
-  Maker maker(given);
+  ScenarioMaker maker(given);
   for (const v1::ScenarioSource& source : sources) {
     XW_RETURN_IF_ERROR(Within(AsUtf8(source.path().substr(0, 1000)), maker.Add(source)));
   }

@@ -32,8 +32,8 @@ absl::Status ReadPlayed(std::string_view file, const v1::Plan& plan, StoredEpiso
 }
 
 // Fills in the episode's `record` from its replay, unless it has one.
-ReplayState Examine(std::string_view file, const v1::Plan& plan, int episode,
-                    v1::EpisodeRecord& record) {
+ReplayState ExamineReplay(std::string_view file, const v1::Plan& plan, int episode,
+                          v1::EpisodeRecord& record) {
   const absl::StatusOr<Replay> replay = Replay::Parse(file);
   if (!replay.ok()) return ReplayState::kDamaged;
   const v1::EpisodeRecord& outcome = replay->message().outcome();
@@ -57,8 +57,8 @@ absl::Status ReadReplays(FileSource& files, const fs::path& folder, const v1::Pl
   for (size_t i = 0; i < paths.size(); ++i) {
     CancelScope::Check();
     const int episode = episodes[i];
-    list.replays[episode] = Examine(files.Read(paths[i], kMaxReplayMebibytes).value_or(""), plan,
-                                    episode, list.records[episode]);
+    list.replays[episode] = ExamineReplay(files.Read(paths[i], kMaxReplayMebibytes).value_or(""),
+                                          plan, episode, list.records[episode]);
   }
   return absl::OkStatus();
 }

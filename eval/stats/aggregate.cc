@@ -46,7 +46,7 @@ Values TaskMeans(const Matrix& matrix) {
 }
 
 // The IQM, mean, median and optimality gap.
-Values Headlines(const Matrix& matrix) {
+Values MainFigures(const Matrix& matrix) {
   Values all = Pooled(matrix);
   Values means = TaskMeans(matrix);
   std::ranges::sort(means);
@@ -57,9 +57,9 @@ Values Headlines(const Matrix& matrix) {
 
 // The headlines, with intervals from resampling whole runs: one policy's scores on several tasks
 // are not independent. An unseen run may score either end of `range`.
-std::vector<Estimate> EstimateHeadlines(const Matrix& matrix, Extremes range) {
+std::vector<Estimate> EstimateMainFigures(const Matrix& matrix, Extremes range) {
   std::vector<Estimate> estimates;
-  for (const double value : Headlines(matrix)) estimates.push_back({.value = value});
+  for (const double value : MainFigures(matrix)) estimates.push_back({.value = value});
   const int runs = RunsOf(matrix);
   if (runs < kFewestRuns) return estimates;
   Values numbers(runs);
@@ -70,19 +70,19 @@ std::vector<Estimate> EstimateHeadlines(const Matrix& matrix, Extremes range) {
     for (size_t task = 0; task < matrix.size(); ++task) {
       for (int i = 0; i < runs; ++i) drawn[task][i] = matrix[task][static_cast<size_t>(picks[i])];
     }
-    const Values figures = Headlines(drawn);
+    const Values figures = MainFigures(drawn);
     for (size_t i = 0; i < figures.size(); ++i) seen[i].push_back(figures[i]);
   });
   const auto with_unseen = [&](double score) {
     Matrix more = matrix;
     for (Values& scores : more) scores.insert(scores.end(), kUnseenOutcomes, score);
-    return Headlines(more);
+    return MainFigures(more);
   };
   const Values lowest = with_unseen(range.low);
   const Values highest = with_unseen(range.high);
   for (size_t i = 0; i < estimates.size(); ++i) {
     v1::Interval interval =
-        Widened(Middle(seen[i]), estimates[i].value, runs, range.low, range.high);
+        Widened(CentralInterval(seen[i]), estimates[i].value, runs, range.low, range.high);
     Include(lowest[i], interval);
     Include(highest[i], interval);
     estimates[i].interval = interval;
@@ -125,7 +125,7 @@ void AddProfile(const Matrix& matrix, Extremes range, const Metric& metric,
   }
 }
 
-const Matrix& Last(const RunScores::Method& method) {
+const Matrix& AtLongestTraining(const RunScores::Method& method) {
   return method.by_trained_steps.rbegin()->second;
 }
 
@@ -135,12 +135,12 @@ v1::Aggregate::Method Describe(const RunScores::Method& scores, Extremes range,
   method.set_name(scores.name);
   std::vector<Estimate> figures;
   for (const auto& [steps, matrix] : scores.by_trained_steps) {
-    figures = EstimateHeadlines(matrix, Spanning(range, matrix));
+    figures = EstimateMainFigures(matrix, Spanning(range, matrix));
     if (!steps) continue;
     method.set_trained_steps(*steps);
     SetPoint(static_cast<double>(*steps), figures[0], *method.add_learning_curve());
   }
-  method.set_runs(RunsOf(Last(scores)));
+  method.set_runs(RunsOf(AtLongestTraining(scores)));
   method.set_iqm(figures[0].value);
   method.set_mean(figures[1].value);
   method.set_median(figures[2].value);
@@ -152,9 +152,10 @@ v1::Aggregate::Method Describe(const RunScores::Method& scores, Extremes range,
   if (const Interval& found = figures[3].interval) {
     *method.mutable_optimality_gap_interval() = *found;
   }
-  for (const double mean : TaskMeans(Last(scores))) method.add_task_means(mean);
-  for (const Values& runs : Last(scores)) method.mutable_values()->Add(runs.begin(), runs.end());
-  AddProfile(Last(scores), range, metric, method);
+  for (const double mean : TaskMeans(AtLongestTraining(scores))) method.add_task_means(mean);
+  for (const Values& runs : AtLongestTraining(scores))
+    method.mutable_values()->Add(runs.begin(), runs.end());
+  AddProfile(AtLongestTraining(scores), range, metric, method);
   return method;
 }
 
@@ -172,7 +173,7 @@ absl::StatusOr<v1::Aggregate> Aggregate(
         for (double& score : runs) score /= DivisorOf(metric);
       }
     }
-    range = Spanning(range, Last(method));
+    range = Spanning(range, AtLongestTraining(method));
   }
   v1::Aggregate aggregate;
   aggregate.set_metric(metric.name);
@@ -181,8 +182,10 @@ absl::StatusOr<v1::Aggregate> Aggregate(
   for (const RunScores::Method& method : scores.methods) {
     for (const RunScores::Method& earlier :
          std::span(scores.methods).first(aggregate.methods_size())) {
-      const Estimate chance = metric.higher_is_better() ? ChanceOfMore(Last(method), Last(earlier))
-                                                        : ChanceOfMore(Last(earlier), Last(method));
+      const Estimate chance =
+          metric.higher_is_better()
+              ? ChanceOfMore(AtLongestTraining(method), AtLongestTraining(earlier))
+              : ChanceOfMore(AtLongestTraining(earlier), AtLongestTraining(method));
       v1::Aggregate::Comparison& comparison = *aggregate.add_comparisons();
       comparison.set_method(method.name);
       comparison.set_baseline(earlier.name);

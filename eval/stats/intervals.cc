@@ -21,10 +21,10 @@ v1::Interval Between(double low, double high) {
 class TrimmedMean {
  public:
   TrimmedMean(std::span<const double> sorted, size_t dropped)
-      : sorted_(sorted), dropped_(dropped), whole_(Estimate(sorted)) {}
+      : sorted_(sorted), dropped_(dropped), whole_(MomentsOf(sorted)) {}
 
   void Add(std::span<const double> resample) {
-    const auto [mean, spread] = Estimate(resample);
+    const auto [mean, spread] = MomentsOf(resample);
     means_.push_back(mean);
     const double error = whole_.mean - mean;
     const double scaled = error == 0 || whole_.spread == 0 ? 0 : error * whole_.spread / spread;
@@ -32,8 +32,8 @@ class TrimmedMean {
   }
 
   v1::Interval Bounds() {
-    const v1::Interval plain = Middle(means_);
-    const v1::Interval studentised = Middle(studentised_);
+    const v1::Interval plain = CentralInterval(means_);
+    const v1::Interval studentised = CentralInterval(studentised_);
     return Between(std::min(plain.low(), studentised.low()),
                    std::max(plain.high(), studentised.high()));
   }
@@ -44,7 +44,7 @@ class TrimmedMean {
     double spread;  // With the dropped values moved to the nearest that is kept.
   };
 
-  Moments Estimate(std::span<const double> sorted) const {
+  Moments MomentsOf(std::span<const double> sorted) const {
     const std::span kept = sorted.subspan(dropped_, sorted.size() - 2 * dropped_);
     const double mean = Mean(kept);
     double sum = 0;
@@ -82,7 +82,7 @@ int SafeRank(int n, double chance) {
 
 }  // namespace
 
-v1::Interval Middle(std::vector<double>& values) {
+v1::Interval CentralInterval(std::vector<double>& values) {
   // The two quantiles read only the ends, so the rest need not be in order.
   const ptrdiff_t count = std::ssize(values);
   const auto end = std::min(static_cast<ptrdiff_t>(kTail * static_cast<double>(count)) + 3, count);
@@ -153,7 +153,7 @@ v1::Interval PercentileInterval(std::span<const double> sorted, Statistic statis
   std::vector<double> estimates;
   Resample(sorted,
            [&](std::span<const double> resample) { estimates.push_back(statistic(resample)); });
-  return Middle(estimates);
+  return CentralInterval(estimates);
 }
 
 }  // namespace xworld

@@ -24,7 +24,7 @@ struct Estimate {
 inline constexpr size_t kFewestForMeans = 16;
 
 // The middle 95% of `values`, which it reorders.
-v1::Interval Middle(std::vector<double>& values);
+v1::Interval CentralInterval(std::vector<double>& values);
 
 // No resampling knows of an outcome that it has not seen, such as the crash of an agent that seldom
 // crashes. So an interval also spans the figure that this many more such outcomes would give. With

@@ -84,11 +84,11 @@ v1::Interval Rounded(v1::Interval interval, double steps) {
 }
 
 // `unseen` are the figures that unseen outcomes would give, and `steps` says how finely to round.
-Estimate Around(double value, std::vector<double>& resampled, Extremes range, Extremes unseen,
-                double rounds, double steps) {
+Estimate MakeEstimate(double value, std::vector<double>& resampled, Extremes range, Extremes unseen,
+                      double rounds, double steps) {
   if (rounds < kFewestRounds) return {.value = value};
   v1::Interval interval =
-      Rounded(Widened(Middle(resampled), value, rounds, range.low, range.high), steps);
+      Rounded(Widened(CentralInterval(resampled), value, rounds, range.low, range.high), steps);
   for (const double other : {value, unseen.low, unseen.high}) Include(other, interval);
   return {value, interval};
 }
@@ -126,12 +126,12 @@ Ratings Rate(int agents, std::span<const std::vector<Win>> rounds) {
     const Extremes unseen = {WithUnseen(padded, i, met[i][i], /*won=*/false),
                              WithUnseen(padded, i, met[i][i], /*won=*/true)};
     found.ratings.push_back(
-        Around(fitted[i], ratings[i], {-HUGE_VAL, HUGE_VAL}, unseen, met[i][i], 10));
+        MakeEstimate(fitted[i], ratings[i], {-HUGE_VAL, HUGE_VAL}, unseen, met[i][i], 10));
     for (int j = i + 1; j < agents; ++j) {
       const double share = Share(wins, i, j);
       const double seen = met[i][j] / (met[i][j] + kUnseenOutcomes);
-      found.shares[i][j] = Around(share, shares[i][j], {0, 1},
-                                  {share * seen, 1 - (1 - share) * seen}, met[i][j], 10'000);
+      found.shares[i][j] = MakeEstimate(share, shares[i][j], {0, 1},
+                                        {share * seen, 1 - (1 - share) * seen}, met[i][j], 10'000);
     }
   }
   return found;

@@ -84,9 +84,9 @@ absl::Status AddMethods(const v1::MethodRuns& given, FileSource& files, Methods&
   return absl::OkStatus();
 }
 
-class Sorter {
+class RunSorter {
  public:
-  explicit Sorter(const Metric& metric) : metric_(metric) {}
+  explicit RunSorter(const Metric& metric) : metric_(metric) {}
 
   absl::Status Add(const v1::MethodRuns& method, FileSource& files) {
     XW_RETURN_IF_ERROR(CheckName(method.name()));
@@ -279,7 +279,7 @@ absl::StatusOr<RunScores> SortRuns(
   }
   XW_RETURN_IF_ERROR(
       CheckRange("the number of methods", std::max(all.size(), methods.size()), 1, kMaxMethods));
-  Sorter sorter(metric);
+  RunSorter sorter(metric);
   for (const v1::MethodRuns& method : all) XW_RETURN_IF_ERROR(sorter.Add(method, files));
   return sorter.Finish();
 }

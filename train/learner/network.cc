@@ -61,10 +61,10 @@ Rows<const float> ConstRowsOf(const std::vector<Lanes>& values, int first) {
 
 }  // namespace
 
-Network::Network(const Shape& shape, const Outputs& leanings, uint64_t seed)
+Network::Network(const Shape& shape, const Outputs& initial_outputs, uint64_t seed)
     : activation_(shape.activation), mirror_(shape.mirror) {
   LayOut(shape);
-  Randomise(leanings, seed);
+  Randomise(initial_outputs, seed);
 }
 
 void Network::LayOut(const Shape& shape) {
@@ -90,7 +90,7 @@ void Network::LayOut(const Shape& shape) {
   parameters_.resize(size);
 }
 
-void Network::Randomise(const Outputs& leanings, uint64_t seed) {
+void Network::Randomise(const Outputs& initial_outputs, uint64_t seed) {
   const auto fill = [&](int start, int count, size_t inputs) {
     const float limit = 1 / std::sqrt(static_cast<float>(inputs));
     for (int i = start; i < start + count; ++i) {
@@ -104,7 +104,7 @@ void Network::Randomise(const Outputs& leanings, uint64_t seed) {
     fill(layer.bias_start, layer.blocks[0].outputs, layer.inputs.size());
   }
   const Layer& head = layers_.back();
-  std::copy_n(leanings.begin(), head.blocks[0].outputs, &parameters_[head.bias_start]);
+  std::copy_n(initial_outputs.begin(), head.blocks[0].outputs, &parameters_[head.bias_start]);
 }
 
 std::vector<Block> Network::HiddenBlocks() const {

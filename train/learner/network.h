@@ -46,8 +46,8 @@ class Network {
     std::vector<Lanes> transposed;
   };
 
-  // The outputs start near `leanings`.
-  Network(const Shape& shape, const Outputs& leanings, uint64_t seed);
+  // The outputs start near `initial_outputs`.
+  Network(const Shape& shape, const Outputs& initial_outputs, uint64_t seed);
 
   int observation_size() const { return static_cast<int>(layers_[0].inputs.size()); }
 
@@ -81,7 +81,7 @@ class Network {
   };
 
   void LayOut(const Shape& shape);
-  void Randomise(const Outputs& leanings, uint64_t seed);
+  void Randomise(const Outputs& initial_outputs, uint64_t seed);
   bool IsHidden(const Layer& layer) const { return &layer != &layers_.back(); }
 
   Activation activation_;

@@ -143,7 +143,7 @@ inline std::array<float, 2> TwoUniforms(uint64_t counter) {
 // The steering and the pedal of discrete actions. Straight on and full throttle have the logit 0.
 struct DiscreteDriving {
   // A policy that starts at random learns to stand still, so it starts near full throttle.
-  static constexpr Outputs kLeanings = {0, -1, -4, -3, -8, 0, 0};
+  static constexpr Outputs kInitialOutputs = {0, -1, -4, -3, -8, 0, 0};
 
   explicit DiscreteDriving(const Outputs& out)
       : steer({out[kTurn] - out[kSide], 0, out[kTurn] + out[kSide]}),
@@ -166,7 +166,7 @@ struct DiscreteDriving {
 
 // Those of continuous actions, which the game limits to +-1.
 struct ContinuousDriving {
-  static constexpr Outputs kLeanings = {0, 0.4f, 0, 1.5f, -8, 0, 0};
+  static constexpr Outputs kInitialOutputs = {0, 0.4f, 0, 1.5f, -8, 0, 0};
 
   explicit ContinuousDriving(const Outputs& out)
       : steer(out[kSide], out[kSteerSpread]), pedal(out[kPedalMean], out[kPedalSpread]) {}

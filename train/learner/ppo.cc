@@ -29,7 +29,8 @@ Ppo::Ppo(const PpoSettings& settings, std::vector<GameTile*> tiles, const Percep
     : settings_(settings),
       has_start_(start != nullptr),
       network_(settings.shape,
-               settings.continuous ? ContinuousDriving::kLeanings : DiscreteDriving::kLeanings,
+               settings.continuous ? ContinuousDriving::kInitialOutputs
+                                   : DiscreteDriving::kInitialOutputs,
                settings.seed),
       optimizer_(settings.optimizer, network_),
       input_means_(network_.observation_size()),
