@@ -51,7 +51,8 @@ class Agent {
   virtual absl::Status Act(const Timestep& seen, float temperature, Moves& moves) = 0;
 };
 
-// The spec of the results that `agent` acts on in a batch like `spec`, whatever that shows others.
+// Gives the spec of the results that `agent` acts on in a batch like `spec`, whatever that shows
+// others.
 v1::Spec ViewOf(const Agent& agent, const v1::Spec& spec);
 
 // An agent that picks among the 36 discrete actions, in a batch of either action space.

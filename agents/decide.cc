@@ -22,7 +22,7 @@ class Dice {
 
   double Uniform() { return static_cast<double>(Mix(state_ += kGoldenGamma) >> 11) * 0x1p-53; }
 
-  // By the polar method.
+  // This is the polar method.
   double Normal() {
     while (true) {
       const double x = 2 * Uniform() - 1;

@@ -14,7 +14,7 @@
 
 namespace xworld {
 
-// For x <= 88, within 3e-7 of the result.
+// For x <= 88, the error is within 3e-7 of the result.
 inline float Exp(float x) {
   constexpr float kLowest = -87;
   constexpr float kLog2High = 0.693359375f;  // Its products with small whole numbers are exact.
@@ -28,7 +28,7 @@ inline float Exp(float x) {
   return x < kLowest ? 0 : series * power;
 }
 
-// For x > 1e-300, within 1e-9.
+// For x > 1e-300, the error is within 1e-9.
 inline double Log(double x) {
   constexpr uint64_t kHalfsExponent = 1022;
   const auto bits = std::bit_cast<uint64_t>(x);
@@ -41,7 +41,7 @@ inline double Log(double x) {
          2 * t * (1 + s * (1 / 3. + s * (1 / 5. + s * (1 / 7. + s / 9))));
 }
 
-// It is within 3e-7.
+// The error is within 3e-7.
 inline float Tanh(float x) {
   const float small = Exp(-2 * std::abs(x));
   return std::copysign((1 - small) / (1 + small), x);

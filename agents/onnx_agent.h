@@ -14,7 +14,7 @@ namespace xworld {
 
 std::string OnnxFingerprint(std::string_view model);
 
-// The most memory that it may take, apart from its memories.
+// Gives the most memory that the agent of a model may take, apart from its memories.
 int64_t OnnxAgentBytes(std::string_view model, int threads);
 
 // Refuses a damaged model, and one that does not fit batches like `spec`.

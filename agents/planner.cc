@@ -78,7 +78,7 @@ struct Fork {
   double progress = 0;  // After kLookahead.
 };
 
-// The game of one player of a race. The others become rivals that hold their course.
+// Gives the game of one player of a race. The others become rivals that hold their course.
 Game AsSolo(const Game& race, int player) {
   if (race.PlayerCount() == 1) return race;
   Game game = race;
@@ -195,7 +195,8 @@ class Planner final : public DiscreteAgent {
                                  : game.OriginZ() + game.cars.position.z[kPlayer];
   }
 
-  // After the step that began on `frame` of the lookahead. Returns whether the fork is finished.
+  // Adds the harm of the step that began on `frame` of the lookahead, and returns whether the fork
+  // is finished.
   bool Judge(Fork& fork, const Lane& game, int frame, int32_t contacts_before) const {
     const Vec3 position = game.cars.position.Get(kPlayer);
     const bool fell = position.y < -kSlabThickness;

@@ -13,12 +13,13 @@
 
 namespace xworld {
 
-// For help texts and errors.
+// Lists the built-in agents, for help texts and errors.
 std::string AgentNames();
 
 bool IsBuiltInAgent(const std::string& name);
 
-// The built-in agent called `name`, for batches like `spec`, which have the state observation.
+// Makes the built-in agent called `name`, for batches like `spec`, which have the state
+// observation.
 absl::StatusOr<std::unique_ptr<Agent>> MakeBuiltInAgent(const std::string& name,
                                                         const v1::Spec& spec, ThreadPool& pool);
 
@@ -28,10 +29,10 @@ std::string_view BuiltInWeights(std::string_view name);
 // Gives the Fingerprint() of the agent of a file, or nothing if the file is no agent's.
 std::string FingerprintOf(std::string_view file);
 
-// A file's bytes. Those of an ONNX model get the data of the files that it names.
+// Reads a file. An ONNX model gets the data of the files that it names.
 absl::StatusOr<std::string> ReadWithItsData(const std::string& path);
 
-// The bytes of the file that a user means by `name`, or none if that is a built-in's name.
+// Reads the file that a user means by `name`, or gives nothing if that is a built-in's name.
 absl::StatusOr<std::optional<std::string>> ReadAgentFile(const std::string& name);
 
 }  // namespace xworld

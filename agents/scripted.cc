@@ -56,7 +56,8 @@ class View {
   const float* values_;
 };
 
-// The x to steer for: the lane whose approach passes furthest from the bodies that are coming.
+// Gives the x to steer for: the lane whose approach passes furthest from the bodies that are
+// coming.
 float ChooseLane(const View& view, const Handling& handling) {
   const float x = view[obs::kX];
   const float vx = view[obs::kVx];

@@ -8,8 +8,8 @@
 
 namespace xworld {
 
-// The discrete action for one state observation, to be held for `frame_skip` frames. It steers
-// for the x of `lane`, if given, instead of choosing one.
+// Gives the discrete action for one state observation, to be held for `frame_skip` frames. It
+// steers for the x of `lane`, if given, instead of choosing one.
 int32_t ScriptedAction(const float* observation, int frame_skip,
                        std::optional<float> lane = std::nullopt);
 

@@ -46,7 +46,7 @@ bool NameHas(std::string_view name, std::initializer_list<std::string_view> word
 
 // Gives a name without the words that tell a memory's input from its output, such as "next".
 std::string Stem(std::string_view name);
-// Also leaves out a mark of time, as PyTorch's names "h0" and "hn" have one.
+// Gives the Stem() without a mark of time, as PyTorch's names "h0" and "hn" have one.
 std::string ShortStem(std::string_view name);
 
 // Says how to export a model whose memory's axes are unclear.

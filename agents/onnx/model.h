@@ -13,8 +13,9 @@ namespace xworld {
 // A model starts with its field ir_version.
 inline bool IsOnnx(std::string_view file) { return file.starts_with('\x08'); }
 
-// The model from `path` as one piece of at most `max_mebibytes`, with the data from the files that
-// it names. Refuses a name outside its folder. The model and those files may be symbolic links.
+// Gives the model from `path` as one piece of at most `max_mebibytes`, with the data from the files
+// that it names. Refuses a name outside its folder. The model and those files may be symbolic
+// links.
 absl::StatusOr<std::string> WithItsData(std::string model, const std::string& path,
                                         size_t max_mebibytes);
 

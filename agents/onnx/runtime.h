@@ -16,7 +16,7 @@ struct OrtSession;
 
 namespace xworld::onnx {
 
-// The library in XWORLD_ONNXRUNTIME, or else the system's. Returns its version.
+// Loads the library in XWORLD_ONNXRUNTIME, or else the system's, and returns its version.
 absl::StatusOr<std::string> LoadRuntime();
 
 // The process ends with SIGALRM if a model has not answered after this long.
@@ -25,10 +25,10 @@ inline constexpr int kSecondsPerRun = 10;
 // One model. It runs on its caller's thread, and for many callers at once.
 class Session {
  public:
-  // After LoadRuntime().
+  // LoadRuntime() must have succeeded.
   static absl::StatusOr<Session> Open(std::string_view model);
 
-  // Without their data.
+  // The inputs have no data.
   const std::vector<Tensor>& inputs() const { return inputs_; }
   const std::vector<std::string>& outputs() const { return outputs_; }
 

@@ -33,7 +33,8 @@ bool Exists(const fs::path& path) {
   return fs::exists(path, ignored);
 }
 
-// The outcomes of the plan's episodes by their replays, and an empty record for each that has none.
+// Gives the outcomes of the plan's episodes by their replays, and an empty record for each that has
+// none.
 absl::StatusOr<std::vector<Records>> ReplayedOutcomes(const fs::path& folder, const v1::Plan& plan,
                                                       const v1::Verdicts& verdicts) {
   const std::string start = AsUtf8((folder / "").string());
@@ -107,7 +108,7 @@ absl::Status CheckStatistics(const fs::path& folder, v1::Report made) {
   return CheckSame(stored, kReportFile, made, "what the plan and the replays give");
 }
 
-// Without what a tool may change in saving it again.
+// Gives a CSV's rows without what a tool may change in saving it again.
 std::vector<std::string> NormalisedRows(std::string_view csv) {
   return absl::StrSplit(absl::StrReplaceAll(WithoutBom(csv), {{"\"", ""}}), absl::ByAnyChar("\r\n"),
                         absl::SkipWhitespace());

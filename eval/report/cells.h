@@ -24,16 +24,16 @@ Format FormatOf(const Metric& metric);
 // `interval` is a message's field, which may be absent.
 std::string WithInterval(double value, const v1::Interval& interval, Format format = Grouped);
 
-// This makes a point of a chart from the same two.
+// Makes a point of a chart. `interval` is a message's field, which may be absent.
 Mark MarkOf(double x, double y, const v1::Interval& interval);
 
 // Says what the brackets are, and why the means of so few `episodes` have none.
 std::string NoteOnIntervals(int episodes);
 
-// Minutes, seconds and hundredths of simulated time.
+// Spells a frame as minutes, seconds and hundredths of simulated time.
 std::string Clock(int frame);
 
-// An enum value's name, as the command line and the CSV write it.
+// Spells an ending as the command line and the CSV write it.
 std::string EndingName(v1::Ending ending);
 
 // These are the last columns of a CSV, each with a comma before it.

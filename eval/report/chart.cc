@@ -17,14 +17,14 @@ namespace {
 constexpr std::array<std::string_view, 7> kColours = {"#0072b2", "#e69f00", "#009e73", "#d55e00",
                                                       "#cc79a7", "#56b4e9", "#777777"};
 
-// In the picture's units.
+// These are in the picture's units.
 constexpr double kWidth = 520;
 constexpr double kLeft = 72;
 constexpr double kRight = 490;
 constexpr double kTop = 34;
 constexpr double kBottom = 274;  // A line chart's plot ends here.
 constexpr double kRow = 44;
-constexpr double kLetter = 6.6;  // About how wide one is.
+constexpr double kLetter = 6.6;  // A letter is about this wide.
 
 // Further series step around the hues by the golden angle, so no two are alike.
 std::string Colour(size_t index) {

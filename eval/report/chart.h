@@ -29,15 +29,15 @@ struct Series {
   std::vector<Mark> marks;  // From left to right.
 };
 
-// A line for each series, in a band where it has intervals.
+// Draws a line for each series, in a band where it has intervals.
 std::string LineChart(const std::string& title, const Axis& x, const Axis& y,
                       const std::vector<Series>& all);
 
-// A row for each series, with the y of its one mark and that one's interval.
+// Draws a row for each series, with the y of its one mark and that one's interval.
 std::string IntervalChart(const std::string& title, const Axis& axis,
                           const std::vector<Series>& all);
 
-// A bar for each series, divided by the counts that are the y of its marks, one for each of
+// Draws a bar for each series, divided by the counts that are the y of its marks, one for each of
 // `parts`.
 std::string ShareChart(const std::string& title, const std::vector<std::string>& parts,
                        const std::vector<Series>& all);

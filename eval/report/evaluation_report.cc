@@ -108,7 +108,7 @@ std::vector<Document::File> Plots(const v1::Report& report) {
   return {{.data = SurvivalPlot(report)}, {.data = EndingsPlot(report)}};
 }
 
-// The physics of an episode, as further cells.
+// Gives the physics of an episode as further cells of its row.
 std::string PhysicsCells(const v1::EpisodeRecord& record) {
   const Physics usual;
   const v1::EpisodeRecord::Physics& drawn = record.physics();

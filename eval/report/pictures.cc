@@ -27,7 +27,7 @@ struct Moment {
   std::string_view caption;
 };
 
-// The lead-up to whatever ended the episode, and what followed.
+// Picks the lead-up to whatever ended the episode, and what followed.
 std::array<Moment, 4> LastMoments(const Replay& replay) {
   const v1::EpisodeRecord& outcome = replay.message().outcome();
   const int end = replay.last_frame();

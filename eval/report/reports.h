@@ -14,13 +14,13 @@
 
 namespace xworld {
 
-// It has the tables alone, and no files.
+// Shows the tables alone, and has no files.
 Document EvaluationTables(const v1::Report& report);
 
-// It also has the plots, which need the records.
+// Shows the tables and the plots, which need the records.
 Document EvaluationPlots(const v1::Report& report);
 
-// It also has the episodes that `pictures` has, and the files.
+// Shows the tables, the plots and the episodes that `pictures` has, and has the files.
 Document EvaluationReport(const v1::Report& report, const EpisodePictures& pictures);
 std::string EpisodesCsv(const v1::Report& report);
 
@@ -29,10 +29,8 @@ Document ComparisonReport(const v1::Comparisons& comparisons, const Metric& metr
 // Sets the first agent's results on each of a suite's presets side by side. It has no files.
 Document SuiteReport(std::span<const v1::Report> reports);
 
-// There is a report for each point, and they need no records.
+// These two take a report for each point or scenario, which needs no records.
 Document SweepReport(std::span<const v1::Report> reports);
-
-// The same holds for scenarios.
 Document ScenariosReport(std::span<const v1::Report> reports);
 
 Document AggregateReport(const v1::Aggregate& aggregate, const Metric& metric = Metrics()[0]);

@@ -42,7 +42,7 @@ std::string Csv(Reports reports) {
   return csv;
 }
 
-// An agent's score where a key has `value`. A mean over other keys' values has no interval.
+// Gives an agent's score where a key has `value`. A mean over other keys' values has no interval.
 Mark MarkAt(Reports reports, int agent, int key, const std::string& value) {
   Mark mark = {};
   int count = 0;

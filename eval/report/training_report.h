@@ -11,13 +11,13 @@
 
 namespace xworld {
 
-// It has the tables alone, and no files.
+// Shows the tables alone, and has no files.
 Document TrainingTables(const v1::TrainingPlan& plan, const v1::TrainingRun& run);
 
-// It also has the learning curves.
+// Shows the tables and the learning curves.
 Document TrainingPlots(const v1::TrainingPlan& plan, const v1::TrainingRun& run);
 
-// It also has pictures of the state's replays, and the page.
+// Shows the tables, the curves and pictures of the state's replays, and has the page.
 Document TrainingReport(const v1::TrainingPlan& plan, const v1::TrainingState& state,
                         ThreadPool& pool);
 

@@ -25,7 +25,7 @@ struct Metric {
   // Refuses an agent of a run that has no totals, if this is one of those.
   absl::Status CheckHas(const v1::AgentSummary& agent) const;
 
-  // The mean of the agent's first records.
+  // Gives the mean of the agent's first records.
   double MeanOver(const v1::AgentSummary& agent, int episodes) const;
 
   std::string_view name;
@@ -40,7 +40,7 @@ struct Metric {
 // The score comes first.
 std::span<const Metric> Metrics();
 
-// Their names, for help texts and errors.
+// Lists the metrics, for help texts and errors.
 std::string MetricNames();
 
 // It takes any letter case, and an empty name for the score.

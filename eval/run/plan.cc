@@ -22,7 +22,7 @@ namespace {
 constexpr size_t kMaxNameBytes = 4096;
 constexpr std::string_view kWorst = "worst:";
 
-// The end of the name, in characters that need no quoting in any shell or file system.
+// Gives the end of the name, in characters that need no quoting in any shell or file system.
 std::string PlainName(std::string_view name) {
   constexpr size_t kLength = 48;
   std::string plain(name.substr(name.size() - std::min(name.size(), kLength)));

@@ -20,7 +20,8 @@ inline constexpr int64_t kMaxTrainedSteps = 1'000'000'000'000'000'000;
 // Refuses a race.
 absl::Status CheckSolo(const v1::Config& config);
 
-// The keys that decide how an episode goes, without what an agent sees, does and is rewarded for.
+// Keeps the keys that decide how an episode goes, without what an agent sees, does and is rewarded
+// for.
 v1::Config WorldOf(v1::Config config);
 
 // Refuses an empty or overlong name of an agent, a method or a run.
@@ -30,7 +31,7 @@ absl::Status CheckName(std::string_view name);
 // plan for each preset, and the config may only say what the agents see, do and are rewarded for.
 absl::StatusOr<std::vector<v1::Plan>> MakePlans(v1::Plan wanted, std::string_view suite);
 
-// Does the same for agents that race each other. eval/run/seating.h says who meets whom.
+// Checks and resolves the plan of a tournament. eval/run/seating.h says who meets whom.
 absl::StatusOr<v1::Plan> MakeTournament(v1::Plan wanted);
 
 inline bool IsTournament(const v1::Plan& plan) { return plan.config().players() > 1; }
@@ -44,7 +45,7 @@ int64_t CsvRowCount(const v1::Plan& plan);
 // A CSV has an agent's name on each row, which this many bytes can hold.
 int64_t LongestName(const v1::Plan& plan);
 
-// How many replays a run keeps of each list. They are those of its worst episodes.
+// Says how many replays a run keeps of each list. They are those of its worst episodes.
 int KeptReplays(const v1::Plan& plan);
 
 // Names its folder among its job's. It is empty for a run that stands alone.

@@ -43,7 +43,7 @@ class SeedList {
   // An agent plays a step, and each slot whose episode ends takes the next seed at once.
   absl::Status Step(Agent& agent);
 
-  // Several agents do that. `seating` has one for each player of each seed.
+  // Several agents play a step of their races. `seating` has one for each player of each seed.
   absl::Status Step(std::span<Agent* const> seating);
 
   // A policy plays with these three instead, and has a row for every slot. A slot whose episode has

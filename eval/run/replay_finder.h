@@ -31,8 +31,8 @@ struct WholeReplays {
   std::optional<v1::Config> config;
 };
 
-// The replays at or below `path`, for a dataset. Refuses a run that lacks any of its own. If `path`
-// is a run of several agents, `agent` must name one.
+// Finds the replays at or below `path`, for a dataset. Refuses a run that lacks any of its own. If
+// `path` is a run of several agents, `agent` must name one.
 absl::StatusOr<WholeReplays> FindWholeReplays(FileSource& files, const std::string& path,
                                               const std::string& agent);
 

@@ -29,7 +29,7 @@ inline std::string_view CsvFile(bool tournament) {
   return tournament ? "races.csv" : "episodes.csv";
 }
 
-// Where an episode's replay lies, within its run's folder.
+// Says where an episode's replay lies, within its run's folder.
 std::string ReplayFile(std::string_view replay_folder, int episode);
 
 // Refuses a plan that planning could not have made, and gives it the keys that it lacks.
@@ -50,8 +50,8 @@ absl::StatusOr<v1::Report> ReadReport(FileSource& files, const std::filesystem::
 
 absl::StatusOr<v1::Standings> ReadStandings(FileSource& files, const std::filesystem::path& folder);
 
-// The records that a finished run's report has for each of the plan's lists. A tournament that
-// keeps all its replays has none there.
+// Gives the records that a finished run's report has for each of the plan's lists. A tournament
+// that keeps all its replays has none there.
 absl::StatusOr<std::vector<Records>> ReadReportedRecords(FileSource& files,
                                                          const std::filesystem::path& folder,
                                                          const v1::Plan& plan,
@@ -74,7 +74,8 @@ struct Findings {
 
 absl::StatusOr<Findings> FindRuns(FileSource& files, const std::filesystem::path& path);
 
-// Does the same, but refuses an unfinished training, and whatever FindIncomplete() finds.
+// Does what FindRuns() does, but refuses an unfinished training, and whatever FindIncomplete()
+// finds.
 absl::StatusOr<Findings> FindWholeRuns(FileSource& files, const std::filesystem::path& path);
 
 // A folder whose runs are the parts of one job, but not all of them.

@@ -17,12 +17,13 @@ using ScenarioSources = google::protobuf::RepeatedPtrField<v1::ScenarioSource>;
 // Each path is a file, a folder of them, a replay with @FRAME, or a built-in's name.
 absl::StatusOr<ScenarioSources> ReadScenarios(std::span<const std::string> paths);
 
-// Checks them, and gives them distinct names. Each state gets a whole config, in which the keys
-// that `given` sets win over the scenario's own. Its episodes start with StartFrom() of starts.h.
+// Checks the scenarios, and gives them distinct names. Each state gets a whole config, in which the
+// keys that `given` sets win over the scenario's own. Its episodes start with StartFrom() of
+// starts.h.
 absl::StatusOr<std::vector<v1::Scenario>> MakeScenarios(const ScenarioSources& sources,
                                                         const v1::Config& given);
 
-// Those of the built-in scenarios, for help texts and errors.
+// Lists the built-in scenarios, for help texts and errors.
 std::string ScenarioNames();
 
 }  // namespace xworld

@@ -17,7 +17,8 @@ inline constexpr int kMaxScenarios = 10'000;
 // Refuses a state from which some seed could start no episode in a batch with this whole config.
 absl::Status CheckStart(const v1::GameState& state, const Config& batch);
 
-// Does that for each state, and refuses starts that are not for so many seeds. They may be empty.
+// Calls CheckStart() on each state, and refuses starts that are not for so many seeds. They may be
+// empty.
 absl::Status CheckStarts(const v1::Starts& starts, size_t seeds, const Config& batch);
 
 // Gives each slot a new game, from its state and with its seed. Observe() shows them.

@@ -43,7 +43,7 @@ struct StoredEpisodes {
 using EpisodeRank = std::pair<double, int>;
 EpisodeRank RankOf(const v1::EpisodeRecord& record, int episode);
 
-// The numbers of the `count` worst among the episodes that have a record.
+// Gives the numbers of the `count` worst among the episodes that have a record.
 std::vector<int> WorstEpisodes(const Records& records, int count);
 
 }  // namespace xworld

@@ -30,7 +30,7 @@ inline constexpr std::array kSuites = {
 };
 inline constexpr std::string_view kSuiteNames = "standard-v0 or transfer-v0";
 
-// Null if there is none.
+// Returns null if there is none.
 inline const Suite* FindSuite(std::string_view name) {
   const auto* found = std::ranges::find(kSuites, name, &Suite::name);
   return found == kSuites.end() ? nullptr : found;

@@ -23,7 +23,7 @@ inline std::string SettingText(const v1::Setting& setting) {
 // Returns a name that fits a folder, such as "physics.grip=0.5,weather=rain".
 std::string PointName(const SweepPoint& point);
 
-// What people call a report's config, or its scenario.
+// Says what people call a report's config, or its scenario.
 std::string ConfigName(const v1::Report& report);
 
 // Lists every combination, with the last key changing fastest. `sweep` has one text for each key,
@@ -31,7 +31,7 @@ std::string ConfigName(const v1::Report& report);
 absl::StatusOr<std::vector<SweepPoint>> SweepPoints(
     const google::protobuf::RepeatedPtrField<std::string>& sweep);
 
-// Gives a copy of `plan` for each of those.
+// Gives a copy of `plan` for each of the SweepPoints().
 absl::StatusOr<std::vector<v1::Plan>> SweepPlans(
     const v1::Plan& plan, const google::protobuf::RepeatedPtrField<std::string>& sweep);
 

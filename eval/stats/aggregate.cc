@@ -45,7 +45,7 @@ Values TaskMeans(const Matrix& matrix) {
   return means;
 }
 
-// The IQM, mean, median and optimality gap.
+// Gives the IQM, mean, median and optimality gap.
 Values MainFigures(const Matrix& matrix) {
   Values all = Pooled(matrix);
   Values means = TaskMeans(matrix);
@@ -55,8 +55,8 @@ Values MainFigures(const Matrix& matrix) {
   return {iqm, Mean(means), Quantile(means, 0.5), 1 - Mean(all)};
 }
 
-// The headlines, with intervals from resampling whole runs: one policy's scores on several tasks
-// are not independent. An unseen run may score either end of `range`.
+// Gives the main figures, with intervals from resampling whole runs: one policy's scores on several
+// tasks are not independent. An unseen run may score either end of `range`.
 std::vector<Estimate> EstimateMainFigures(const Matrix& matrix, Extremes range) {
   std::vector<Estimate> estimates;
   for (const double value : MainFigures(matrix)) estimates.push_back({.value = value});
@@ -90,7 +90,7 @@ std::vector<Estimate> EstimateMainFigures(const Matrix& matrix, Extremes range) 
   return estimates;
 }
 
-// Mann and Whitney's U as a share of all pairs, averaged over the tasks.
+// Gives Mann and Whitney's U as a share of all pairs, averaged over the tasks.
 Estimate ChanceOfMore(const Matrix& method, const Matrix& baseline) {
   Values shares;
   for (size_t task = 0; task < method.size(); ++task) {

@@ -11,7 +11,7 @@
 
 namespace xworld {
 
-// That of full throttle and every boost on the empty default road.
+// Full throttle and every boost score this on the empty default road.
 inline constexpr double kPerfectScore = 77'700;
 
 // An aggregate's values are the metric's means, divided by this.

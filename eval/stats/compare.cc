@@ -19,7 +19,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The names of the runs in a folder's own folders. A run has none, even if others lie in it.
+// Gives the names of the runs in a folder's own folders. A run has none, even if others lie in it.
 absl::StatusOr<std::set<std::string>> PartsOf(FileSource& files, const fs::path& folder) {
   XW_ASSIGN_OR_RETURN(const Findings found, FindWholeRuns(files, folder));
   std::set<std::string> parts;

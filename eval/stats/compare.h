@@ -13,7 +13,8 @@
 
 namespace xworld {
 
-// The agent's values less the baseline's, in rising order, on the episodes that both have played.
+// Gives the agent's values less the baseline's, in rising order, on the episodes that both have
+// played.
 std::vector<double> Leads(const v1::AgentSummary& agent, const v1::AgentSummary& baseline,
                           const Metric& metric = Metrics()[0]);
 
@@ -22,13 +23,14 @@ absl::StatusOr<v1::Comparison> Compare(const v1::AgentSummary& agent,
                                        const v1::AgentSummary& baseline,
                                        const Metric& metric = Metrics()[0]);
 
-// Each agent of `run` against each of `baseline`. Refuses runs whose seeds, worlds or scenarios
-// differ.
+// Compares each agent of `run` with each of `baseline`. Refuses runs whose seeds, worlds or
+// scenarios differ.
 absl::StatusOr<v1::Comparisons> Compare(const v1::Report& run, const v1::Report& baseline,
                                         std::string_view run_name, std::string_view baseline_name,
                                         const Metric& metric);
 
-// Does that for two folders. Where they hold a suite, a sweep or scenarios, it pairs the parts.
+// Compares the runs in two folders. Where they hold a suite, a sweep or scenarios, it pairs the
+// parts.
 absl::StatusOr<v1::Comparisons> CompareFolders(FileSource& files, const std::string& run,
                                                const std::string& baseline, const Metric& metric);
 

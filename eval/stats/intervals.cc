@@ -41,7 +41,7 @@ class TrimmedMean {
  private:
   struct Moments {
     double mean;
-    double spread;  // With the dropped values moved to the nearest that is kept.
+    double spread;  // A dropped value counts as the nearest that is kept.
   };
 
   Moments MomentsOf(std::span<const double> sorted) const {
@@ -65,9 +65,9 @@ class TrimmedMean {
   std::vector<double> studentised_;
 };
 
-// The highest k for which fewer than k of n draws succeed with a chance of at most kTail.
+// Gives the highest k for which fewer than k of n draws succeed with a chance of at most kTail.
 int SafeRank(int n, double chance) {
-  // Relative to the likeliest count, so that nothing that matters underflows.
+  // The weights are relative to the likeliest count, so that nothing that matters underflows.
   std::vector<double> weights(n + 1);
   const int mode = std::min(static_cast<int>((n + 1) * chance), n);
   const double odds = chance / (1 - chance);
@@ -137,7 +137,7 @@ Interval QuantileInterval(std::span<const double> sorted, double share) {
   return Between(from_below == 0 ? 0 : sorted[from_below - 1], sorted[n - from_above]);
 }
 
-// Wilson's, with the correction for continuity.
+// This is Wilson's interval, with the correction for continuity.
 v1::Interval ShareInterval(double share, int count) {
   constexpr double kZ = 1.959964;
   const double n = count;

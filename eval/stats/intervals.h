@@ -23,7 +23,7 @@ struct Estimate {
 // A mean of fewer episodes has no interval.
 inline constexpr size_t kFewestForMeans = 16;
 
-// The middle 95% of `values`, which it reorders.
+// Gives the middle 95% of `values`, which it reorders.
 v1::Interval CentralInterval(std::vector<double>& values);
 
 // No resampling knows of an outcome that it has not seen, such as the crash of an agent that seldom
@@ -56,7 +56,7 @@ Interval QuantileInterval(std::span<const double> sorted, double share);
 
 v1::Interval ShareInterval(double share, int count);
 
-// The plain percentile bootstrap, which is too narrow for small samples. Reports whose
+// This is the plain percentile bootstrap, which is too narrow for small samples. Reports whose
 // `interval_method` is 0 have these.
 v1::Interval PercentileInterval(std::span<const double> sorted, Statistic statistic);
 

@@ -18,7 +18,7 @@ using Matrix = std::vector<std::vector<double>>;  // The row's wins over the col
 constexpr double kPrior = 0.5;
 constexpr int kMostIterations = 500;
 
-// By Newman's iteration (2023), which converges far sooner than Zermelo's.
+// Fits the ratings by Newman's iteration (2023), which converges far sooner than Zermelo's.
 std::vector<double> Fit(const Matrix& wins) {
   std::vector<double> strengths(wins.size(), 1);
   double change = 1;
@@ -57,7 +57,7 @@ Matrix WithPrior(Matrix wins, const auto& weight) {
 
 double Share(const Matrix& wins, int i, int j) { return wins[i][j] / (wins[i][j] + wins[j][i]); }
 
-// For each pair, the number of rounds in which they met. An agent meets itself in all of its own.
+// Counts the rounds in which each pair met. An agent meets itself in all of its own.
 Matrix CountRounds(int agents, std::span<const std::vector<Win>> rounds) {
   Matrix counts(agents, std::vector<double>(agents));
   for (const std::vector<Win>& round : rounds) {
@@ -68,7 +68,7 @@ Matrix CountRounds(int agents, std::span<const std::vector<Win>> rounds) {
   return counts;
 }
 
-// An agent's rating if it had lost, or won, all its meetings in a few more rounds.
+// Gives an agent's rating if it had lost, or won, all its meetings in a few more rounds.
 double WithUnseen(Matrix wins, int agent, double rounds, bool won) {
   for (int other = 0; other < std::ssize(wins); ++other) {
     const double meetings = (wins[agent][other] + wins[other][agent]) / std::max(rounds, 1.0);

@@ -16,7 +16,7 @@ double Mean(std::span<const double> values);
 double InterquartileMean(std::span<const double> sorted);
 double Quantile(std::span<const double> sorted, double share);
 
-// The share of these differences that lie above 0, with a tie as half.
+// Gives the share of the differences that lie above 0, with a tie as half.
 double ShareWon(std::span<const double> sorted);
 
 inline constexpr int kResamples = 2000;

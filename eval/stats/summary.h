@@ -18,7 +18,7 @@ std::vector<double> SortedScores(const Records& records);
 // Works out all the statistics from the summary's records, of which it must have at least one.
 void Summarise(v1::AgentSummary& summary);
 
-// The report on `plan`, given the records of each of its agents, which CheckRecords() accepts.
+// Makes the report on `plan` from the records of each of its agents, which CheckRecords() accepts.
 absl::StatusOr<v1::Report> MakeReport(const v1::Plan& plan, std::vector<Records> records);
 
 // Gives a report from MakeReport() the intervals of an earlier method, to check a stored one by.

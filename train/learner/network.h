@@ -63,13 +63,13 @@ class Network {
   // Takes a tile's observations, and gives its outputs.
   const Lanes* Forward(std::span<const float* const> observations, Pass& pass) const;
 
-  // Takes the gradient by those outputs from `pass.gradient`, and adds that by the parameters.
+  // Takes the gradient by the outputs from `pass.gradient`, and adds that by the parameters.
   void Backward(Pass& pass, std::span<float> gradient) const;
 
   // Gives the same function of the observation, with the mirror and the scaling multiplied out.
   Perceptron Export() const;
 
-  // Does the reverse, for one of the same shape. With the mirror it takes the symmetric part.
+  // Takes over a plain network of the same shape. With the mirror it takes the symmetric part.
   void Import(const Perceptron& plain);
 
  private:

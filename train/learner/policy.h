@@ -113,9 +113,9 @@ class Gaussian {
 
   float Entropy() const { return log_deviation_ + static_cast<float>(kHalfLogTwoPi + 0.5); }
 
-  // By the mean, and by the spread. The game limits an action to +-1, so far beyond that all draws
-  // act alike and nothing would bring the mean back. The loss therefore has the further term
-  // kPull / 2 * (the mean's excess over kFarMean)^2.
+  // Gives the gradient by the mean and the spread. The game limits an action to +-1, so far beyond
+  // that all draws act alike and nothing would bring the mean back. The loss therefore has the
+  // further term kPull / 2 * (the mean's excess over kFarMean)^2.
   std::array<float, 2> Gradient(float value, Slopes slopes) const {
     const float z = (value - mean_) / deviation_;
     const float by_log_deviation = slopes.log_prob * (z * z - 1) + slopes.entropy;
@@ -133,7 +133,7 @@ class Gaussian {
   float deviation_;
 };
 
-// Two numbers in [0, 1) from one draw of 64 bits.
+// Gives two numbers in [0, 1) from one draw of 64 bits.
 inline std::array<float, 2> TwoUniforms(uint64_t counter) {
   const uint64_t bits = Mix(counter);
   return {static_cast<float>(static_cast<int32_t>(bits >> 40)) * kUnitPerDraw,
@@ -164,14 +164,14 @@ struct DiscreteDriving {
   Choice<3> pedal;
 };
 
-// Those of continuous actions, which the game limits to +-1.
+// The steering and the pedal of continuous actions, which the game limits to +-1.
 struct ContinuousDriving {
   static constexpr Outputs kInitialOutputs = {0, 0.4f, 0, 1.5f, -8, 0, 0};
 
   explicit ContinuousDriving(const Outputs& out)
       : steer(out[kSide], out[kSteerSpread]), pedal(out[kPedalMean], out[kPedalSpread]) {}
 
-  // By Box and Muller's method.
+  // This is Box and Muller's method.
   static std::array<float, 2> Noise(uint64_t counter) {
     const auto [size, turn] = TwoUniforms(counter);
     const float radius = std::sqrt(std::abs(-2 * static_cast<float>(Log(1 - size))));
@@ -215,7 +215,8 @@ class Policy {
     return driving_.steer.Entropy() + driving_.pedal.Entropy() + jump_.Entropy() + boost_.Entropy();
   }
 
-  // By each output but the value. The steering's entropy can have a weight of its own.
+  // Gives the gradient by each output but the value. The steering's entropy can have a weight of
+  // its own.
   Outputs Gradient(const Action& action, Slopes of_steer, Slopes of_others) const {
     Outputs gradient = {};
     driving_.Gradient(action, of_steer, of_others, gradient);

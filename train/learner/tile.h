@@ -64,7 +64,7 @@ struct TileKernels {
                         LossWeights weights, Lanes* gradient, LossTotals& totals);
 };
 
-// Gives those of the best SIMD target.
+// Gives the kernels of the best SIMD target.
 TileKernels ChosenTileKernels();
 
 }  // namespace xworld::learner
