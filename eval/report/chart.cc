@@ -17,14 +17,14 @@ namespace {
 constexpr std::array<std::string_view, 7> kColours = {"#0072b2", "#e69f00", "#009e73", "#d55e00",
                                                       "#cc79a7", "#56b4e9", "#777777"};
 
-// In the picture's units.
+// These are in the picture's units.
 constexpr double kWidth = 520;
 constexpr double kLeft = 72;
 constexpr double kRight = 490;
 constexpr double kTop = 34;
 constexpr double kBottom = 274;  // A line chart's plot ends here.
 constexpr double kRow = 44;
-constexpr double kLetter = 6.6;  // About how wide one is.
+constexpr double kLetter = 6.6;  // A letter is about this wide.
 
 // Further series step around the hues by the golden angle, so no two are alike.
 std::string Colour(size_t index) {
@@ -41,7 +41,7 @@ std::string Stroke(size_t index) {
 }
 
 // A name that is too long for the picture keeps its end, where paths differ.
-std::string Fitted(std::string_view name) {
+std::string Shortened(std::string_view name) {
   constexpr size_t kMostBytes = 72;
   if (name.size() <= kMostBytes) return std::string(name);
   name.remove_prefix(name.size() - kMostBytes);
@@ -51,7 +51,7 @@ std::string Fitted(std::string_view name) {
 
 std::string Text(double x, double y, std::string_view anchor, std::string_view text) {
   return absl::StrFormat(R"(<text x="%.1f" y="%.1f" text-anchor="%s">%s</text>)", x, y, anchor,
-                         EscapeHtml(Fitted(text)));
+                         EscapeHtml(Shortened(text)));
 }
 
 std::string Box(double x, double y, double width, double height, std::string_view colour,
@@ -71,7 +71,7 @@ std::string Svg(std::string_view title, std::string shapes, double bottom,
                 const std::vector<std::string>& legend = {}, bool of_lines = false) {
   double x = kWidth;
   for (size_t i = 0; i < legend.size(); ++i) {
-    const double width = 44 + kLetter * static_cast<double>(Fitted(legend[i]).size());
+    const double width = 44 + kLetter * static_cast<double>(Shortened(legend[i]).size());
     if (x + width > kWidth) {
       x = 0;
       bottom += 18;

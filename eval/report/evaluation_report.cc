@@ -10,6 +10,7 @@
 #include "eval/report/escape.h"
 #include "eval/report/reports.h"
 #include "eval/run/run_folder.h"
+#include "eval/stats/summary.h"
 
 namespace xworld {
 namespace {
@@ -69,9 +70,7 @@ std::vector<Table> Tables(const v1::Report& report) {
 }
 
 Series SurvivalCurve(const v1::AgentSummary& agent) {
-  std::vector<double> scores;
-  for (const v1::EpisodeRecord& record : agent.records()) scores.push_back(record.score());
-  std::ranges::sort(scores);
+  const std::vector<double> scores = SortedScores(agent.records());
   const size_t count = scores.size();
   const size_t corners = std::min<size_t>(count, 500);
   Series curve = {Label(agent), {{.x = 0, .y = 1}}};
@@ -109,7 +108,7 @@ std::vector<Document::File> Plots(const v1::Report& report) {
   return {{.data = SurvivalPlot(report)}, {.data = EndingsPlot(report)}};
 }
 
-// The physics of an episode, as further cells.
+// Gives the physics of an episode as further cells of its row.
 std::string PhysicsCells(const v1::EpisodeRecord& record) {
   const Physics usual;
   const v1::EpisodeRecord::Physics& drawn = record.physics();
@@ -172,7 +171,7 @@ std::string EpisodesCsv(const v1::Report& report) {
   absl::StrAppend(&csv, physics ? ",gravity,power,grip,road_width,wind,action_delay" : "",
                   totals ? TotalsHeadings() : "", "\n");
   for (const v1::AgentSummary& agent : report.agents()) {
-    const std::string name = TextCell(agent.name());
+    const std::string name = EscapeCsv(agent.name());
     for (int i = 0; i < agent.records_size(); ++i) {
       const v1::EpisodeRecord& record = agent.records(i);
       const v1::Contact& last = record.last_contact();

@@ -76,8 +76,7 @@ std::string RatingPlot(const std::vector<Agent>& agents) {
 std::vector<Table> Tables(const v1::Standings& standings, const std::vector<Agent>& agents) {
   Table ratings = {{"agent", "rating", "races", "wins", "mean place", "mean score"}};
   for (const Agent& agent : agents) {
-    ratings.push_back({agent.name() + (agent.sees_true_state() ? " (sees the true state)" : ""),
-                       WithInterval(agent.rating(), agent.rating_interval()),
+    ratings.push_back({Label(agent), WithInterval(agent.rating(), agent.rating_interval()),
                        Grouped(agent.races()), Grouped(agent.wins()),
                        absl::StrFormat("%.2f", agent.mean_place()), Grouped(agent.mean_score())});
   }
@@ -120,7 +119,7 @@ std::string RacesCsv(const v1::Plan& plan, const Records& races) {
     for (int p = 0; p < races[i].players_size(); ++p) {
       const v1::Player& player = races[i].players(p);
       absl::StrAppendFormat(&csv, "%d,%d,%d,%s,%d,%d,%.17g,%s,%d,%d%s\n", i,
-                            races[i].episode_seed(), p, TextCell(plan.agents(*agent++).name()),
+                            races[i].episode_seed(), p, EscapeCsv(plan.agents(*agent++).name()),
                             player.grid_slot(), player.place(), player.score(),
                             EndingName(player.ending()), player.last_frame(), player.contacts(),
                             totals ? TotalsCells(player.totals()) : "");

@@ -18,7 +18,7 @@ using Matrix = std::vector<std::vector<double>>;  // The row's wins over the col
 constexpr double kPrior = 0.5;
 constexpr int kMostIterations = 500;
 
-// By Newman's iteration (2023), which converges far sooner than Zermelo's.
+// Fits the ratings by Newman's iteration (2023), which converges far sooner than Zermelo's.
 std::vector<double> Fit(const Matrix& wins) {
   std::vector<double> strengths(wins.size(), 1);
   double change = 1;
@@ -57,7 +57,7 @@ Matrix WithPrior(Matrix wins, const auto& weight) {
 
 double Share(const Matrix& wins, int i, int j) { return wins[i][j] / (wins[i][j] + wins[j][i]); }
 
-// For each pair, the number of rounds in which they met. An agent meets itself in all of its own.
+// Counts the rounds in which each pair met. An agent meets itself in all of its own.
 Matrix CountRounds(int agents, std::span<const std::vector<Win>> rounds) {
   Matrix counts(agents, std::vector<double>(agents));
   for (const std::vector<Win>& round : rounds) {
@@ -68,7 +68,7 @@ Matrix CountRounds(int agents, std::span<const std::vector<Win>> rounds) {
   return counts;
 }
 
-// An agent's rating if it had lost, or won, all its meetings in a few more rounds.
+// Gives an agent's rating if it had lost, or won, all its meetings in a few more rounds.
 double WithUnseen(Matrix wins, int agent, double rounds, bool won) {
   for (int other = 0; other < std::ssize(wins); ++other) {
     const double meetings = (wins[agent][other] + wins[other][agent]) / std::max(rounds, 1.0);
@@ -84,11 +84,11 @@ v1::Interval Rounded(v1::Interval interval, double steps) {
 }
 
 // `unseen` are the figures that unseen outcomes would give, and `steps` says how finely to round.
-Estimate Around(double value, std::vector<double>& resampled, Extremes range, Extremes unseen,
-                double rounds, double steps) {
+Estimate MakeEstimate(double value, std::vector<double>& resampled, Extremes range, Extremes unseen,
+                      double rounds, double steps) {
   if (rounds < kFewestRounds) return {.value = value};
   v1::Interval interval =
-      Rounded(Widened(Middle(resampled), value, rounds, range.low, range.high), steps);
+      Rounded(Widened(CentralInterval(resampled), value, rounds, range.low, range.high), steps);
   for (const double other : {value, unseen.low, unseen.high}) Include(other, interval);
   return {value, interval};
 }
@@ -126,12 +126,12 @@ Ratings Rate(int agents, std::span<const std::vector<Win>> rounds) {
     const Extremes unseen = {WithUnseen(padded, i, met[i][i], /*won=*/false),
                              WithUnseen(padded, i, met[i][i], /*won=*/true)};
     found.ratings.push_back(
-        Around(fitted[i], ratings[i], {-HUGE_VAL, HUGE_VAL}, unseen, met[i][i], 10));
+        MakeEstimate(fitted[i], ratings[i], {-HUGE_VAL, HUGE_VAL}, unseen, met[i][i], 10));
     for (int j = i + 1; j < agents; ++j) {
       const double share = Share(wins, i, j);
       const double seen = met[i][j] / (met[i][j] + kUnseenOutcomes);
-      found.shares[i][j] = Around(share, shares[i][j], {0, 1},
-                                  {share * seen, 1 - (1 - share) * seen}, met[i][j], 10'000);
+      found.shares[i][j] = MakeEstimate(share, shares[i][j], {0, 1},
+                                        {share * seen, 1 - (1 - share) * seen}, met[i][j], 10'000);
     }
   }
   return found;

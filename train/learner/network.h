@@ -46,8 +46,8 @@ class Network {
     std::vector<Lanes> transposed;
   };
 
-  // The outputs start near `leanings`.
-  Network(const Shape& shape, const Outputs& leanings, uint64_t seed);
+  // The outputs start near `initial_outputs`.
+  Network(const Shape& shape, const Outputs& initial_outputs, uint64_t seed);
 
   int observation_size() const { return static_cast<int>(layers_[0].inputs.size()); }
 
@@ -63,13 +63,13 @@ class Network {
   // Takes a tile's observations, and gives its outputs.
   const Lanes* Forward(std::span<const float* const> observations, Pass& pass) const;
 
-  // Takes the gradient by those outputs from `pass.gradient`, and adds that by the parameters.
+  // Takes the gradient by the outputs from `pass.gradient`, and adds that by the parameters.
   void Backward(Pass& pass, std::span<float> gradient) const;
 
   // Gives the same function of the observation, with the mirror and the scaling multiplied out.
   Perceptron Export() const;
 
-  // Does the reverse, for one of the same shape. With the mirror it takes the symmetric part.
+  // Takes over a plain network of the same shape. With the mirror it takes the symmetric part.
   void Import(const Perceptron& plain);
 
  private:
@@ -81,7 +81,7 @@ class Network {
   };
 
   void LayOut(const Shape& shape);
-  void Randomise(const Outputs& leanings, uint64_t seed);
+  void Randomise(const Outputs& initial_outputs, uint64_t seed);
   bool IsHidden(const Layer& layer) const { return &layer != &layers_.back(); }
 
   Activation activation_;
