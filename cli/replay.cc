@@ -21,6 +21,7 @@
 #include "render/picture/png.h"
 #include "replay/playback.h"
 #include "replay/verify.h"
+#include "rpc/host/hosted_agent.h"
 #include "viewer/explanation.h"
 #include "viewer/html.h"
 #include "viewer/video.h"
@@ -123,7 +124,7 @@ absl::Status Explain(const std::vector<Replay>& replays, const Options& options,
   for (size_t i = 0; page::Showing::Replay& shown : *showing.mutable_replays()) {
     const std::string& name = options.explain[i % options.explain.size()];
     const Replay& replay = replays[i++ % replays.size()];
-    XW_ASSIGN_OR_RETURN(const v1::Agent agent, viewer::ReadAgent(name));
+    XW_ASSIGN_OR_RETURN(const v1::Agent agent, ReadAgent(name));
     // The page may be mailed, so it has the end of a path only.
     const std::filesystem::path path = name;
     const std::string brief = path.parent_path().filename() / path.filename();

@@ -7,6 +7,7 @@
 #include "cli/server_flags.h"
 #include "configs/loader.h"
 #include "env/batch/batch.h"
+#include "rpc/host/hosted_agent.h"
 
 namespace xworld::cli {
 
@@ -49,8 +50,7 @@ absl::StatusOr<v1::EvaluationJob> RunFlags::MakeJob() const {
   plan.set_episodes(episodes);
   plan.set_replays(AsUtf8(replays));
   for (const std::string& name : agents) {
-    XW_ASSIGN_OR_RETURN(const std::optional<std::string> file, ReadAgentFile(name));
-    file ? job.add_agents()->set_file(*file) : job.add_agents()->set_name(AsUtf8(name));
+    XW_ASSIGN_OR_RETURN(*job.add_agents(), ReadAgent(name));
     plan.add_agents()->set_name(AsUtf8(name));
   }
   return job;

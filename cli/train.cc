@@ -5,7 +5,6 @@
 #include <iostream>
 #include <memory>
 
-#include "agents/registry.h"
 #include "base/status.h"
 #include "base/utf8.h"
 #include "cli/command.h"
@@ -16,6 +15,7 @@
 #include "eval/run/suite.h"
 #include "eval/run/training_folder.h"
 #include "rpc/client/run_job.h"
+#include "rpc/host/hosted_agent.h"
 
 namespace xworld::cli {
 namespace {
@@ -39,10 +39,9 @@ struct Options {
   bool json = false;
 };
 
-absl::Status ReadAgent(const std::string& name, v1::TrainingJob::NamedAgent& named) {
+absl::Status ReadNamedAgent(const std::string& name, v1::TrainingJob::NamedAgent& named) {
   named.set_name(AsUtf8(name));
-  XW_ASSIGN_OR_RETURN(const std::optional<std::string> file, ReadAgentFile(name));
-  file ? named.mutable_agent()->set_file(*file) : named.mutable_agent()->set_name(AsUtf8(name));
+  XW_ASSIGN_OR_RETURN(*named.mutable_agent(), ReadAgent(name));
   return absl::OkStatus();
 }
 
@@ -78,9 +77,10 @@ absl::Status FillJob(const Options& options, v1::TrainingJob& job) {
   if (options.seeds > 0) job.set_seeds(options.seeds);
   job.set_checkpoints(options.checkpoints);
   job.set_suite(AsUtf8(options.suite));
-  if (!options.start.empty()) XW_RETURN_IF_ERROR(ReadAgent(options.start, *job.mutable_start()));
+  if (!options.start.empty())
+    XW_RETURN_IF_ERROR(ReadNamedAgent(options.start, *job.mutable_start()));
   for (const std::string& name : options.opponents)
-    XW_RETURN_IF_ERROR(ReadAgent(name, *job.add_opponents()));
+    XW_RETURN_IF_ERROR(ReadNamedAgent(name, *job.add_opponents()));
   job.set_out(options.out.empty() ? NewFolder() : options.out);
   job.set_resume(options.resume);
   return absl::OkStatus();

@@ -3,9 +3,7 @@
 #include <array>
 #include <cmath>
 #include <optional>
-#include <utility>
 
-#include "agents/registry.h"
 #include "base/status.h"
 #include "base/utf8.h"
 #include "rpc/explain/last_chance.h"
@@ -45,13 +43,6 @@ char DiscreteActionAt(const Replay& replay, int step, int player) {
 }
 
 }  // namespace
-
-absl::StatusOr<v1::Agent> ReadAgent(const std::string& name) {
-  XW_ASSIGN_OR_RETURN(std::optional<std::string> file, ReadAgentFile(name));
-  v1::Agent agent;
-  file ? agent.set_file(*std::move(file)) : agent.set_name(AsUtf8(name));
-  return agent;
-}
 
 absl::Status AddExplanation(std::string_view name, const v1::Agent& agent, const Replay& replay,
                             Host& host, page::Showing::Replay& shown) {

@@ -3,7 +3,6 @@
 #ifndef XWORLD_VIEWER_EXPLANATION_H_
 #define XWORLD_VIEWER_EXPLANATION_H_
 
-#include <string>
 #include <string_view>
 
 #include "absl/status/statusor.h"
@@ -13,9 +12,6 @@
 #include "viewer/page/showing.pb.h"
 
 namespace xworld::viewer {
-
-// `name` is a built-in's, or the path of a file.
-absl::StatusOr<v1::Agent> ReadAgent(const std::string& name);
 
 // Adds what the agent saw and preferred. The replay must verify.
 absl::Status AddExplanation(std::string_view name, const v1::Agent& agent, const Replay& replay,

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "base/status.h"
+#include "rpc/host/hosted_agent.h"
 #include "rpc/service/opponents.h"
-#include "viewer/explanation.h"
 
 namespace xworld::viewer {
 

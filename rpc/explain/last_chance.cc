@@ -19,12 +19,6 @@ constexpr int kSearchedFrames = 30 * kFramesPerSecond;
 constexpr int kLeadFrames = kFramesPerSecond;
 constexpr int kStepsAtOnce = 8;
 
-v1::Agent Planner() {
-  v1::Agent planner;
-  planner.set_name("planner");
-  return planner;
-}
-
 int SafeFrame(const Replay& replay, int player) {
   return std::min(replay.LastFrameOf(player) + kSafeFrames, replay.start().settings.max_frames);
 }
@@ -65,7 +59,8 @@ bool Crashes(const Replay& replay, int player) {
 absl::StatusOr<std::optional<int>> LastChance(const Replay& replay, int player, Host& host) {
   XW_RETURN_IF_ERROR(CheckRange("player", player, 0, replay.players() - 1));
   if (!Crashes(replay, player)) return std::nullopt;
-  XW_ASSIGN_OR_RETURN(Rerun rerun, Rerun::Create(replay, player, Planner(), kStepsAtOnce, host));
+  XW_ASSIGN_OR_RETURN(Rerun rerun,
+                      Rerun::Create(replay, player, BuiltInAgent("planner"), kStepsAtOnce, host));
   const ReplayView recorded = replay.replay_view();
   const int latest = replay.LastStepToDriveFrom(player);
   const int earliest = std::max(latest - kSearchedFrames / recorded.frame_skip, 0);
@@ -88,7 +83,8 @@ absl::StatusOr<std::optional<int>> LastChance(const Replay& replay, int player, 
 }
 
 absl::StatusOr<std::string> Rescue(const Replay& replay, int player, int last_chance, Host& host) {
-  return TakeOver(Planner(), replay, player, last_chance, host, SafeFrame(replay, player));
+  return TakeOver(BuiltInAgent("planner"), replay, player, last_chance, host,
+                  SafeFrame(replay, player));
 }
 
 absl::StatusOr<v1::GameState> ScenarioOfCrash(const Replay& replay, int last_chance) {

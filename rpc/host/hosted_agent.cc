@@ -5,7 +5,7 @@
 #include "agents/onnx_agent.h"
 #include "agents/registry.h"
 #include "base/status.h"
-#include "env/batch/spec.h"
+#include "base/utf8.h"
 
 namespace xworld {
 namespace {
@@ -34,6 +34,20 @@ absl::Status Load(const v1::Agent& agent, const v1::Spec& spec, Host& host, Host
 }
 
 }  // namespace
+
+v1::Agent BuiltInAgent(std::string_view name) {
+  v1::Agent agent;
+  agent.set_name(name);
+  return agent;
+}
+
+absl::StatusOr<v1::Agent> ReadAgent(const std::string& name) {
+  XW_ASSIGN_OR_RETURN(std::optional<std::string> file, ReadAgentFile(name));
+  if (!file) return BuiltInAgent(AsUtf8(name));
+  v1::Agent agent;
+  agent.set_file(*std::move(file));
+  return agent;
+}
 
 int64_t HostedAgent::BytesToAct() const {
   return BytesOf({.game_copies = agent->SeesTrueState() ? 1 : 0, .result_rows = 1}, view);

@@ -5,6 +5,8 @@
 
 #include <cstdint>
 #include <memory>
+#include <string>
+#include <string_view>
 
 #include "absl/status/statusor.h"
 #include "agents/agent.h"
@@ -12,6 +14,11 @@
 #include "rpc/host/host.h"
 
 namespace xworld {
+
+v1::Agent BuiltInAgent(std::string_view name);
+
+// `name` is a built-in's, or the path of a file on this machine.
+absl::StatusOr<v1::Agent> ReadAgent(const std::string& name);
 
 struct HostedAgent {
   // An upper estimate of the memory that it takes to let the agent act in one game.

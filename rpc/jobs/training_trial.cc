@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/status.h"
+#include "rpc/host/hosted_agent.h"
 #include "rpc/jobs/play_list.h"
 #include "train/trainer.h"
 
@@ -31,11 +32,7 @@ v1::EpisodeList ListOf(const v1::TrainingPlan::World& world, TrialEpisodes episo
 }
 
 void AddOpponents(const PlannedTraining& planned, int races, int players, Drivers& drivers) {
-  static const v1::Agent& scripted = *[] {
-    auto* agent = new v1::Agent;
-    agent->set_name("scripted");
-    return agent;
-  }();
+  static const v1::Agent& scripted = *new v1::Agent(BuiltInAgent("scripted"));
   for (const v1::TrainingJob::NamedAgent& opponent : planned.job.opponents()) {
     if (opponent.agent().name() != kSelf) drivers.agents.push_back(&opponent.agent());
   }

@@ -6,7 +6,7 @@
 #include "agents/agent.h"
 #include "agents/registry.h"
 #include "base/status.h"
-#include "viewer/explanation.h"
+#include "rpc/host/hosted_agent.h"
 
 namespace xworld::web {
 
@@ -17,7 +17,7 @@ absl::StatusOr<NamedAgent> AgentOfRun(const std::string& name, const std::string
       return Invalid("there is no such file, from the folder in which `xworld view` was started");
     }
   }
-  XW_ASSIGN_OR_RETURN(v1::Agent agent, viewer::ReadAgent(name));
+  XW_ASSIGN_OR_RETURN(v1::Agent agent, ReadAgent(name));
   if (FingerprintOf(agent.has_file() ? agent.file() : BuiltInWeights(name)) != fingerprint) {
     return Invalid("it has changed since this run");
   }
