@@ -81,7 +81,8 @@ absl::Status Eval(const Options& options) {
   std::vector<Limit> limits;
   XW_RETURN_IF_ERROR(Within("--fail-below", AddLimits(options.fail_below, true, limits)));
   XW_RETURN_IF_ERROR(Within("--fail-above", AddLimits(options.fail_above, false, limits)));
-  XW_ASSIGN_OR_RETURN(v1::EvaluationJob job, options.MakeJob());
+  XW_ASSIGN_OR_RETURN(v1::StartJobRequest request, options.MakeRequest());
+  v1::EvaluationJob& job = *request.mutable_evaluation();
   XW_ASSIGN_OR_RETURN(*job.mutable_scenarios(), ReadScenarios(options.scenarios));
   job.set_suite(AsUtf8(options.suite));
   for (const std::string& key : options.sweep) job.add_sweep(AsUtf8(key));
@@ -90,13 +91,15 @@ absl::Status Eval(const Options& options) {
   const bool summed_up = !options.sweep.empty() || !options.scenarios.empty();
   v1::SuiteReport all;
   all.set_suite(job.suite());
-  const auto show = [&](const v1::Summary& summary) {
-    if (!options.json && !summed_up) {
-      std::cout << (all.reports().empty() ? "" : "\n") << summary.text() << "\n" << std::flush;
+  const auto show = [&](const v1::JobUpdate& update) {
+    for (const v1::Summary& summary : update.summaries()) {
+      if (!options.json && !summed_up) {
+        std::cout << (all.reports().empty() ? "" : "\n") << summary.text() << "\n" << std::flush;
+      }
+      *all.add_reports() = summary.report();
     }
-    *all.add_reports() = summary.report();
   };
-  XW_ASSIGN_OR_RETURN(const v1::JobResult result, RunJob(job, options.server, show));
+  XW_ASSIGN_OR_RETURN(const v1::JobResult result, RunJob(request, options.server, show));
   if (options.json) {
     all.reports_size() == 1 && !summed_up ? PrintJson(all.reports(0)) : PrintJson(all);
     return CheckLimits(limits, all);

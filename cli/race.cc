@@ -20,11 +20,12 @@ struct Options : RunFlags {
 };
 
 absl::Status Race(const Options& options) {
-  XW_ASSIGN_OR_RETURN(v1::EvaluationJob job, options.MakeJob());
+  XW_ASSIGN_OR_RETURN(v1::StartJobRequest request, options.MakeRequest());
+  v1::EvaluationJob& job = *request.mutable_evaluation();
   job.set_tournament(true);
   if (options.players > 0) job.mutable_plan()->mutable_config()->set_players(options.players);
   XW_ASSIGN_OR_RETURN(const v1::JobResult result,
-                      RunJob(job, options.server, [](const v1::Summary&) {}));
+                      RunJob(request, options.server, [](const v1::JobUpdate&) {}));
   if (options.json) {
     PrintJson(result.standings());
     return absl::OkStatus();

@@ -30,10 +30,11 @@ void RunFlags::AddWhereToPlay(Flags& flags) {
   flags.AddJson(json);
 }
 
-absl::StatusOr<v1::EvaluationJob> RunFlags::MakeJob() const {
+absl::StatusOr<v1::StartJobRequest> RunFlags::MakeRequest() const {
   if (agents.empty()) return Invalid("--agent names no agent");
   if (resume && out.empty()) return Invalid("--resume needs the run's --out");
-  v1::EvaluationJob job;
+  v1::StartJobRequest request;
+  v1::EvaluationJob& job = *request.mutable_evaluation();
   job.set_num_envs(num_envs);
   job.set_out(out);
   job.set_resume(resume);
@@ -53,7 +54,7 @@ absl::StatusOr<v1::EvaluationJob> RunFlags::MakeJob() const {
     XW_ASSIGN_OR_RETURN(*job.add_agents(), ReadAgent(name));
     plan.add_agents()->set_name(AsUtf8(name));
   }
-  return job;
+  return request;
 }
 
 }  // namespace xworld::cli

@@ -18,7 +18,7 @@ struct RunFlags {
   void AddWhereToPlay(Flags& flags);
 
   // It reads the config's and the agents' files.
-  absl::StatusOr<v1::EvaluationJob> MakeJob() const;
+  absl::StatusOr<v1::StartJobRequest> MakeRequest() const;
 
   std::vector<std::string> agents;
   int episodes = 0;

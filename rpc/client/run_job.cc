@@ -67,13 +67,4 @@ absl::StatusOr<v1::JobResult> RunJob(const v1::StartJobRequest& job, const Serve
   }
 }
 
-absl::StatusOr<v1::JobResult> RunJob(const v1::EvaluationJob& job, const ServerChoice& server,
-                                     absl::FunctionRef<void(const v1::Summary&)> show) {
-  v1::StartJobRequest request;
-  *request.mutable_evaluation() = job;
-  return RunJob(request, server, [&](const v1::JobUpdate& update) {
-    for (const v1::Summary& summary : update.summaries()) show(summary);
-  });
-}
-
 }  // namespace xworld

@@ -10,10 +10,6 @@
 
 namespace xworld {
 
-// `show` is given each run's summary once that run's files are written.
-absl::StatusOr<v1::JobResult> RunJob(const v1::EvaluationJob& job, const ServerChoice& server,
-                                     absl::FunctionRef<void(const v1::Summary&)> show);
-
 // `show` is given each update that has results, once their files are written.
 absl::StatusOr<v1::JobResult> RunJob(const v1::StartJobRequest& job, const ServerChoice& server,
                                      absl::FunctionRef<void(const v1::JobUpdate&)> show);
