@@ -75,12 +75,14 @@ absl::StatusOr<std::string> ClientFiles::Read(const std::string& path, size_t ma
   return data;
 }
 
-void ClientFiles::Write(const std::string& path, std::string_view data, const v1::FileChange& how) {
+void ClientFiles::Write(const std::string& path, std::string_view data, FileFlags flags) {
   Expect({});  // What has arrived may be out of date now.
   do {
     v1::JobUpdate update;
-    v1::FileChange& piece = *update.add_files() = how;
+    v1::FileChange& piece = *update.add_files();
     piece.set_path(path);
+    piece.set_sync(flags.sync);
+    piece.set_is_new(flags.is_new);
     piece.set_data(data.substr(0, kPieceBytes));
     data.remove_prefix(piece.data().size());
     piece.set_more(!data.empty());
@@ -88,16 +90,18 @@ void ClientFiles::Write(const std::string& path, std::string_view data, const v1
   } while (!data.empty());
 }
 
-void ClientFiles::Write(const std::filesystem::path& folder, const Document& document) {
-  v1::FileChange how;
-  how.set_sync(true);
-  for (const Document::File& file : document.files()) Write(folder / file.name, file.data, how);
+void ClientFiles::Write(const std::filesystem::path& folder, std::span<const Document::File> files,
+                        bool sync) {
+  for (const Document::File& file : files) Write(folder / file.name, file.data, {.sync = sync});
 }
 
 void ClientFiles::Remove(const std::string& path) {
-  v1::FileChange how;
-  how.set_remove(true);
-  Write(path, "", how);
+  Expect({});
+  v1::JobUpdate update;
+  v1::FileChange& removal = *update.add_files();
+  removal.set_path(path);
+  removal.set_remove(true);
+  client_.Tell(std::move(update));
 }
 
 }  // namespace xworld

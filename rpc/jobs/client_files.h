@@ -14,6 +14,12 @@
 
 namespace xworld {
 
+// These are the flags of a FileChange in rpc/job.proto.
+struct FileFlags {
+  bool sync = false;
+  bool is_new = false;
+};
+
 class ClientFiles final : public FileSource {
  public:
   ClientFiles(JobClient& client, Host& host) : client_(client), host_(host) {}
@@ -22,9 +28,9 @@ class ClientFiles final : public FileSource {
   absl::StatusOr<std::string> Read(const std::string& path, size_t max_mebibytes) override;
   void Expect(std::span<const std::string> paths) override;
 
-  // `how` has the flags.
-  void Write(const std::string& path, std::string_view data, const v1::FileChange& how = {});
-  void Write(const std::filesystem::path& folder, const Document& document);
+  void Write(const std::string& path, std::string_view data, FileFlags flags = {});
+  void Write(const std::filesystem::path& folder, std::span<const Document::File> files,
+             bool sync = true);
   void Remove(const std::string& path);
 
  private:

@@ -116,7 +116,7 @@ class Evaluation {
     if (has_summary()) {
       const Document document =
           job_.sweep().empty() ? ScenariosReport(parts_) : SweepReport(parts_);
-      if (stores()) files_.Write(job_.out(), document);
+      if (stores()) files_.Write(job_.out(), document.files());
       result_.set_text(document.text());
       result_.set_html(document.cell());
     } else if (shows_suite()) {
@@ -186,11 +186,9 @@ class Evaluation {
   // that fails before then leaves nothing behind.
   void WritePlans() {
     if (std::exchange(plans_written_, true)) return;
-    v1::FileChange how;
-    how.set_sync(!has_many_scenarios());
-    how.set_is_new(true);
+    const FileFlags flags = {.sync = !has_many_scenarios(), .is_new = true};
     for (size_t i = 0; i < plans_.size(); ++i) {
-      if (!begun_[i]) files_.Write(FolderOf(plans_[i]) / kPlanFile, ToJson(plans_[i]), how);
+      if (!begun_[i]) files_.Write(FolderOf(plans_[i]) / kPlanFile, ToJson(plans_[i]), flags);
     }
   }
 
@@ -289,15 +287,12 @@ class Evaluation {
 
   void ShowProgress(const Group& group, int list, int left) {
     const v1::Plan& plan = group[0].plan;
-    v1::JobUpdate update;
-    v1::JobUpdate::Progress& progress = *update.mutable_progress();
-    std::string part = PartName(plan);
-    if (group.size() > 1) absl::StrAppend(&part, " to ", PartName(group.back().plan));
-    progress.set_label(absl::StrCat(part, part.empty() ? "" : ": ",
-                                    IsTournament(plan) ? "racing" : plan.agents(list).name()));
-    progress.set_total(plan.episodes() * static_cast<int>(group.size()));
-    progress.set_done(progress.total() - left);
-    client_.Tell(std::move(update));
+    std::string label = PartName(plan);
+    if (group.size() > 1) absl::StrAppend(&label, " to ", PartName(group.back().plan));
+    absl::StrAppend(&label, label.empty() ? "" : ": ",
+                    IsTournament(plan) ? "racing" : plan.agents(list).name());
+    const int total = plan.episodes() * static_cast<int>(group.size());
+    client_.TellProgress(label, total - left, total);
   }
 
   // Plays what one list of each run lacks. Returns the steps a second, or 0 if they lacked nothing.
@@ -359,14 +354,12 @@ class Evaluation {
     for (int list = 0; list < ListCount(group[0].plan); ++list) {
       XW_ASSIGN_OR_RETURN(speeds.emplace_back(), Complete(group, list));
     }
-    for (Part& part : group) {
-      XW_RETURN_IF_ERROR(Report(part.plan, part.stored, speeds, part.writer));
-    }
+    for (Part& part : group) XW_RETURN_IF_ERROR(Report(part, speeds));
     return absl::OkStatus();
   }
 
-  absl::Status Report(const v1::Plan& plan, StoredEpisodes& stored, std::span<const double> speeds,
-                      std::optional<RunWriter>& writer) {
+  absl::Status Report(Part& part, std::span<const double> speeds) {
+    auto& [plan, memory, stored, writer] = part;
     std::vector<Records> records;
     records.reserve(stored.lists.size());
     for (StoredEpisodes::List& list : stored.lists) records.push_back(std::move(list.records));

@@ -22,7 +22,7 @@ absl::StatusOr<v1::JobResult> Run(const v1::AggregateJob& job, Host& host, JobCl
   XW_ASSIGN_OR_RETURN(const Metric metric, FindMetric(job.metric()));
   XW_ASSIGN_OR_RETURN(*result.mutable_aggregate(), Aggregate(job.methods(), files, metric));
   const Document document = AggregateReport(result.aggregate(), metric);
-  if (!job.out().empty()) files.Write(job.out(), document);
+  if (!job.out().empty()) files.Write(job.out(), document.files());
   result.set_text(document.text());
   result.set_html(document.cell());
   return result;
@@ -79,6 +79,14 @@ absl::StatusOr<v1::JobResult> Run(const v1::PlayJob& job, Host& host, JobClient&
 }
 
 }  // namespace
+
+void JobClient::TellProgress(std::string_view label, int done, int total) {
+  v1::JobUpdate update;
+  update.mutable_progress()->set_label(label);
+  update.mutable_progress()->set_done(done);
+  update.mutable_progress()->set_total(total);
+  Tell(std::move(update));
+}
 
 absl::StatusOr<Job> PrepareJob(const v1::StartJobRequest& request, Host& host) {
   const auto later = [&host](const auto& job) -> Job {

@@ -4,6 +4,7 @@
 #define XWORLD_RPC_JOBS_JOB_H_
 
 #include <functional>
+#include <string_view>
 
 #include "absl/status/statusor.h"
 #include "rpc/host/host.h"
@@ -18,6 +19,7 @@ class JobClient {
 
   // It waits only if the client is far behind.
   virtual void Tell(v1::JobUpdate update) = 0;
+  void TellProgress(std::string_view label, int done, int total);
 
   // Waits for the answer to the update's question.
   virtual v1::ContinueJobRequest Ask(v1::JobUpdate question) = 0;

@@ -81,10 +81,7 @@ void RunWriter::SaveRecords() {
 }
 
 void RunWriter::Finish(const Document& report, bool sync) {
-  v1::FileChange how;
-  how.set_sync(sync);
-  for (const Document::File& file : report.files())
-    files_.Write(folder_ / file.name, file.data, how);
+  files_.Write(folder_, report.files(), sync);
   for (const std::string& path : stored_.interim_files) files_.Remove(path);
   if (!KeepsAll()) files_.Remove(folder_ / kUnfinishedFolder);
 }

@@ -32,12 +32,12 @@ class ScoreTaker final : public JobClient {
 
   void Tell(v1::JobUpdate update) override {
     for (const v1::Summary& summary : update.summaries()) {
+      const v1::AgentSummary& agent = summary.report().agents(0);
       v1::TrainingRun::Score& score = scores.emplace_back();
       score.set_task(summary.name());
-      score.set_episodes(summary.report().agents(0).episodes());
-      if (summary.report().config().has_cost())
-        score.set_cost(summary.report().agents(0).totals().cost());
-      score.set_mean(summary.report().agents(0).score().mean());
+      score.set_episodes(agent.episodes());
+      if (summary.report().config().has_cost()) score.set_cost(agent.totals().cost());
+      score.set_mean(agent.score().mean());
     }
     update.clear_summaries();
     update.clear_progress();
@@ -89,7 +89,7 @@ class Training {
     const bool alone = plans_.runs(0).folder().empty();
     const Document document =
         alone ? TrainingTables(plans_.runs(0), results_[0]) : TrainingSummary(plans_, results_);
-    if (!out_.empty()) files_.Write(out_, document);
+    if (!out_.empty()) files_.Write(out_, document.files());
     result_.set_text(document.text());
     result_.set_html(document.cell());
     return result_;
@@ -122,11 +122,9 @@ class Training {
   // no room for leaves nothing behind.
   void WritePlans() {
     if (out_.empty() || std::exchange(plans_written_, true)) return;
-    v1::FileChange how;
-    how.set_sync(true);
-    how.set_is_new(!begun_);
+    const FileFlags flags = {.sync = true, .is_new = !begun_};
     if (gained_runs_) files_.Remove(out_ / kPageFile);
-    if (!begun_ || gained_runs_) files_.Write(out_ / kTrainingPlansFile, ToJson(plans_), how);
+    if (!begun_ || gained_runs_) files_.Write(out_ / kTrainingPlansFile, ToJson(plans_), flags);
     for (const v1::TrainingPlan& plan : plans_.runs()) {
       if (plan.folder().empty()) continue;
       v1::TrainingPlans own;
@@ -198,13 +196,7 @@ class Training {
     return absl::OkStatus();
   }
 
-  void WriteFiles(TrainingRun& run) {
-    v1::FileChange how;
-    how.set_sync(true);
-    for (const auto& [name, data] : run.TakeFiles()) {
-      files_.Write(out_ / run.plan().folder() / name, data, how);
-    }
-  }
+  void WriteFiles(TrainingRun& run) { files_.Write(out_ / run.plan().folder(), run.TakeFiles()); }
 
   absl::Status ScoreOnSuite(TrainingRun& run) {
     const int64_t steps = run.result().checkpoints().rbegin()->steps();
@@ -240,12 +232,8 @@ class Training {
     for (const auto& run : active_) {
       done += static_cast<double>(run->result().steps()) / static_cast<double>(run->plan().steps());
     }
-    v1::JobUpdate update;
-    v1::JobUpdate::Progress& progress = *update.mutable_progress();
-    progress.set_label("training");
-    progress.set_done(static_cast<int>(kProgressUnits * done / plans_.runs_size()));
-    progress.set_total(kProgressUnits);
-    client_.Tell(std::move(update));
+    client_.TellProgress("training", static_cast<int>(kProgressUnits * done / plans_.runs_size()),
+                         kProgressUnits);
   }
 
   const PlannedTraining& planned_;
