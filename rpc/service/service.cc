@@ -74,6 +74,33 @@ Service::~Service() {
   housekeeper_.join();
 }
 
+absl::Status Service::Apply(const v1::Request& request, Caller& caller, Answer& answer) {
+  if (request.has_compare()) return Analyse(request.compare(), host_, answer);
+  if (request.has_verify_replay()) return Analyse(request.verify_replay(), host_, answer);
+  if (request.has_seek_replay()) return Analyse(request.seek_replay(), host_, answer);
+  if (request.has_show_replay()) return Analyse(request.show_replay(), host_, answer);
+  if (request.has_preferences()) return Analyse(request.preferences(), host_, answer);
+  if (request.has_last_chance()) return Analyse(request.last_chance(), host_, answer);
+  if (request.has_take_over()) return Analyse(request.take_over(), host_, answer);
+  if (request.has_render_replay()) return Analyse(request.render_replay(), host_, answer);
+
+  v1::Response& response = answer.response;
+  if (request.has_create()) return Create(request.create(), caller, *response.mutable_created());
+  if (request.has_start_job()) {
+    return StartJob(request.start_job(), caller, *response.mutable_job_started());
+  }
+  if (request.has_status()) {
+    *response.mutable_status() = Status();
+    return absl::OkStatus();
+  }
+
+  response.mutable_done();
+  if (request.has_close()) return Close(request.close().batch(), caller);
+  if (request.has_free()) return Free(request.free().number(), caller);
+  if (request.has_renew()) return Hold(request.renew().batch(), caller).status();
+  return absl::UnimplementedError("the request holds no call that this server knows");
+}
+
 absl::Status Service::Create(const v1::CreateRequest& request, Caller& caller,
                              v1::CreateResponse& created) {
   if (host_.draining) return absl::UnavailableError("the server is shutting down");
@@ -316,85 +343,30 @@ absl::StatusOr<Reply> Service::Caller::UnlessFreed(
 }
 
 absl::StatusOr<Reply> Service::Caller::Dispatch(const v1::Request& request) {
-  switch (request.call_case()) {
-    case v1::Request::kReset:
-      return Forward(request.reset());
-    case v1::Request::kStep:
-      return Forward(request.step());
-    case v1::Request::kObserve:
-      return Forward(request.observe());
-    case v1::Request::kGetState:
-      return Forward(request.get_state());
-    case v1::Request::kSetState:
-      return Forward(request.set_state());
-    case v1::Request::kFork:
-      return Forward(request.fork());
-    case v1::Request::kConfigure:
-      return Forward(request.configure());
-    case v1::Request::kSetOpponents:
-      return Forward(request.set_opponents());
-    case v1::Request::kRender:
-      return Forward(request.render());
-    case v1::Request::kRollout:
-      return Forward(request.rollout());
-    case v1::Request::kAdvise:
-      return Forward(request.advise());
-    case v1::Request::kStartList:
-      return Forward(request.start_list());
-    case v1::Request::kRecord:
-      return Forward(request.record());
-    case v1::Request::kFetchReplays:
-      return Forward(request.fetch_replays());
-    case v1::Request::kSaveCheckpoint:
-      return Forward(request.save_checkpoint());
-    case v1::Request::kLoadCheckpoint:
-      return Forward(request.load_checkpoint());
-    case v1::Request::kContinueJob: {
-      const v1::ContinueJobRequest& call = request.continue_job();
-      XW_ASSIGN_OR_RETURN(const Held held, service_.Hold(call.job(), *this));
-      if (!held.job) return UnknownBatch();
-      return UnlessFreed(call.job(), [&] { return held.job->Run(call); });
-    }
-    default:
-      break;
+  if (request.has_reset()) return Forward(request.reset());
+  if (request.has_step()) return Forward(request.step());
+  if (request.has_observe()) return Forward(request.observe());
+  if (request.has_get_state()) return Forward(request.get_state());
+  if (request.has_set_state()) return Forward(request.set_state());
+  if (request.has_fork()) return Forward(request.fork());
+  if (request.has_configure()) return Forward(request.configure());
+  if (request.has_set_opponents()) return Forward(request.set_opponents());
+  if (request.has_render()) return Forward(request.render());
+  if (request.has_rollout()) return Forward(request.rollout());
+  if (request.has_advise()) return Forward(request.advise());
+  if (request.has_start_list()) return Forward(request.start_list());
+  if (request.has_record()) return Forward(request.record());
+  if (request.has_fetch_replays()) return Forward(request.fetch_replays());
+  if (request.has_save_checkpoint()) return Forward(request.save_checkpoint());
+  if (request.has_load_checkpoint()) return Forward(request.load_checkpoint());
+  if (request.has_continue_job()) {
+    const v1::ContinueJobRequest& call = request.continue_job();
+    XW_ASSIGN_OR_RETURN(const Held held, service_.Hold(call.job(), *this));
+    if (!held.job) return UnknownBatch();
+    return UnlessFreed(call.job(), [&] { return held.job->Run(call); });
   }
   auto answer = std::make_shared<Answer>();
-  v1::Response& response = answer->response;
-  if (request.has_create()) {
-    XW_RETURN_IF_ERROR(service_.Create(request.create(), *this, *response.mutable_created()));
-  } else if (request.has_close()) {
-    XW_RETURN_IF_ERROR(service_.Close(request.close().batch(), *this));
-    response.mutable_done();
-  } else if (request.has_free()) {
-    XW_RETURN_IF_ERROR(service_.Free(request.free().number(), *this));
-    response.mutable_done();
-  } else if (request.has_renew()) {
-    XW_RETURN_IF_ERROR(service_.Hold(request.renew().batch(), *this).status());
-    response.mutable_done();
-  } else if (request.has_status()) {
-    *response.mutable_status() = service_.Status();
-  } else if (request.has_start_job()) {
-    XW_RETURN_IF_ERROR(
-        service_.StartJob(request.start_job(), *this, *response.mutable_job_started()));
-  } else if (request.has_compare()) {
-    XW_RETURN_IF_ERROR(Analyse(request.compare(), service_.host_, *answer));
-  } else if (request.has_verify_replay()) {
-    XW_RETURN_IF_ERROR(Analyse(request.verify_replay(), service_.host_, *answer));
-  } else if (request.has_seek_replay()) {
-    XW_RETURN_IF_ERROR(Analyse(request.seek_replay(), service_.host_, *answer));
-  } else if (request.has_show_replay()) {
-    XW_RETURN_IF_ERROR(Analyse(request.show_replay(), service_.host_, *answer));
-  } else if (request.has_preferences()) {
-    XW_RETURN_IF_ERROR(Analyse(request.preferences(), service_.host_, *answer));
-  } else if (request.has_last_chance()) {
-    XW_RETURN_IF_ERROR(Analyse(request.last_chance(), service_.host_, *answer));
-  } else if (request.has_take_over()) {
-    XW_RETURN_IF_ERROR(Analyse(request.take_over(), service_.host_, *answer));
-  } else if (request.has_render_replay()) {
-    XW_RETURN_IF_ERROR(Analyse(request.render_replay(), service_.host_, *answer));
-  } else {
-    return absl::UnimplementedError("the request holds no call that this server knows");
-  }
+  XW_RETURN_IF_ERROR(service_.Apply(request, *this, *answer));
   return answer;
 }
 

@@ -97,6 +97,8 @@ class Service {
     Clock::time_point released;
   };
 
+  // Serves a call that does not wait for its turn on a batch or a job.
+  absl::Status Apply(const v1::Request& request, Caller& caller, Answer& answer);
   absl::Status Create(const v1::CreateRequest& request, Caller& caller,
                       v1::CreateResponse& created);
   absl::Status StartJob(const v1::StartJobRequest& request, Caller& caller,
