@@ -1,6 +1,9 @@
 #include "rpc/service/result_buffers.h"
 
+#include <sys/mman.h>
 #include <unistd.h>
+
+#include <cerrno>
 
 #include "base/status.h"
 #include "rpc/service/tensors.h"
@@ -11,6 +14,16 @@ namespace {
 // For the calls in flight, and for results that the client still holds. One takes memory only once
 // it has been used.
 constexpr int kSharedBuffers = 6;
+
+absl::StatusOr<std::shared_ptr<char>> MapSharedMemory(int descriptor, size_t bytes) {
+  void* memory = ftruncate(descriptor, static_cast<off_t>(bytes)) == 0
+                     ? mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0)
+                     : MAP_FAILED;
+  if (memory == MAP_FAILED) return absl::ErrnoToStatus(errno, "cannot map the shared memory");
+  madvise(memory, bytes, MADV_HUGEPAGE);
+  const auto unmap = [bytes](char* mapped) { munmap(mapped, bytes); };
+  return std::shared_ptr<char>(static_cast<char*>(memory), unmap);
+}
 
 }  // namespace
 

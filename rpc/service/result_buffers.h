@@ -4,13 +4,13 @@
 #define XWORLD_RPC_SERVICE_RESULT_BUFFERS_H_
 
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "base/thread_pool.h"
 #include "env/batch/timestep.h"
 #include "rpc/service.pb.h"
-#include "rpc/service/shared_memory.h"
 
 namespace xworld {
 
@@ -19,7 +19,7 @@ class ResultBuffers {
   // With a `compressor`, pixels in replies are compressed.
   ResultBuffers(const v1::Spec& spec, ThreadPool* compressor);
 
-  // Puts the shared buffers in the open file, and says how they lie there.
+  // Sizes the open file, puts the shared buffers in it, and says how they lie there.
   absl::StatusOr<v1::SharedLayout> Share(int descriptor);
 
   // Buffer 0 becomes the reply, and the others are the shared ones.
@@ -36,7 +36,8 @@ class ResultBuffers {
  private:
   const v1::Spec& spec_;
   ThreadPool* compressor_;
-  SharedMemory shared_;
+  // A private server shares this with its owner. It has no name, so it cannot outlast them.
+  std::shared_ptr<char> shared_;
   std::vector<Timestep> buffers_;
   Timestep finals_;
 };
