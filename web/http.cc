@@ -7,6 +7,7 @@
 #include <thread>
 #include <utility>
 
+#include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
@@ -194,7 +195,7 @@ Reply Reply::Json(const google::protobuf::Message& message, int status) {
 struct Server::Parts {
   // A pass takes the secret's place for one address, and opens no other.
   std::string PassFor(const httplib::Request& in) const {
-    return Sha256InHex(BareAddress(in) + secret);
+    return absl::BytesToHexString(Sha256(BareAddress(in) + secret));
   }
 
   // Runs before any of the body is read. The library would hold a body that no handler takes.

@@ -132,14 +132,15 @@ absl::StatusOr<std::string> NewCertificate(std::string_view key) {
 std::string PinOfCertificate(std::string_view certificate) {
   const Certificate parsed = NextCertificate(Reading(certificate));
   if (parsed == nullptr) return "";
-  return Sha256InHex(Written([&](BIO* der) { return i2d_X509_bio(der, parsed.get()); }));
+  const std::string der = Written([&](BIO* out) { return i2d_X509_bio(out, parsed.get()); });
+  return absl::BytesToHexString(Sha256(der));
 }
 
-std::string Sha256InHex(std::string_view bytes) {
+std::string Sha256(std::string_view bytes) {
   std::string digest(SHA256_DIGEST_LENGTH, '\0');
   SHA256(reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size(),
          reinterpret_cast<uint8_t*>(digest.data()));
-  return absl::BytesToHexString(digest);
+  return digest;
 }
 
 }  // namespace xworld

@@ -36,7 +36,7 @@ absl::StatusOr<std::string> NewCertificate(std::string_view key);
 // Returns the SHA-256 of the certificate's DER form, or an empty string if it is damaged.
 std::string PinOfCertificate(std::string_view certificate);
 
-std::string Sha256InHex(std::string_view bytes);
+std::string Sha256(std::string_view bytes);
 
 }  // namespace xworld
 

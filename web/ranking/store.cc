@@ -1,7 +1,6 @@
 #include "web/ranking/store.h"
 
 #include <fcntl.h>
-#include <openssl/sha.h>
 #include <sqlite3.h>
 #include <unistd.h>
 
@@ -16,6 +15,7 @@
 #include "base/secret.h"
 #include "base/status.h"
 #include "eval/run/plan.h"
+#include "rpc/access/certificate.h"
 #include "rpc/access/private_file.h"
 
 namespace xworld::web {
@@ -33,13 +33,6 @@ constexpr const char* kSchema[] = {
     "board TEXT NOT NULL, state INTEGER NOT NULL, score REAL NOT NULL, json TEXT NOT NULL, "
     "config BLOB NOT NULL, file BLOB NOT NULL) STRICT",
     "CREATE INDEX boards ON entries (state, board, score DESC)"};
-
-std::string Digest(std::string_view file) {
-  std::string digest(SHA256_DIGEST_LENGTH, '\0');
-  SHA256(reinterpret_cast<const uint8_t*>(file.data()), file.size(),
-         reinterpret_cast<uint8_t*>(digest.data()));
-  return digest;
-}
 
 absl::Status NoEntry() { return absl::NotFoundError("there is no such entry"); }
 
@@ -162,7 +155,7 @@ absl::StatusOr<ranking::Entry> Store::SelectOne(std::string_view clauses,
 absl::StatusOr<ranking::Entry> Store::Find(int64_t id) { return SelectOne("id = ?", {id}); }
 
 absl::StatusOr<ranking::Entry> Store::FindFile(std::string_view file) {
-  return SelectOne("sha256 = ?", {Blob{Digest(file)}});
+  return SelectOne("sha256 = ?", {Blob{Sha256(file)}});
 }
 
 absl::StatusOr<ranking::Entry> Store::FirstQueued() {
@@ -206,7 +199,7 @@ absl::StatusOr<ranking::Entry> Store::Add(const ranking::Entry& entry,
   XW_ASSIGN_OR_RETURN(
       const int64_t id,
       Number("INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
-             {Blob{Digest(submission.file)}, entry.board(), int64_t{entry.state()}, entry.score(),
+             {Blob{Sha256(submission.file)}, entry.board(), int64_t{entry.state()}, entry.score(),
               ToJson(entry), Blob{submission.config}, Blob{submission.file}}));
   return Find(id);
 }
