@@ -26,8 +26,11 @@ struct Options {
   int remove = 0;
 };
 
-absl::Status Remove(const std::string& database, int id) {
-  XW_ASSIGN_OR_RETURN(const auto store, web::Store::Open(database, std::nullopt));
+absl::Status BackUpOrRemove(const Options& options) {
+  const int id = options.remove;
+  if (!options.backup.empty() && id > 0) return Invalid("--backup and --remove do not go together");
+  XW_ASSIGN_OR_RETURN(const auto store, web::Store::Open(options.ranking.database, std::nullopt));
+  if (!options.backup.empty()) return store->BackUp(options.backup);
   XW_ASSIGN_OR_RETURN(const ranking::Entry entry, store->Find(id));
   XW_RETURN_IF_ERROR(store->Remove(id));
   std::cout << "removed entry " << id << " of " << entry.name() << " from " << entry.board()
@@ -35,18 +38,9 @@ absl::Status Remove(const std::string& database, int id) {
   return absl::OkStatus();
 }
 
-absl::Status BackUp(const std::string& database, const std::string& file) {
-  XW_ASSIGN_OR_RETURN(const auto store, web::Store::Open(database, std::nullopt));
-  return store->BackUp(file);
-}
-
 absl::Status Rank(Options options) {
   if (options.ranking.database.empty()) return Invalid("--db must name the ranking's file");
-  if (!options.backup.empty()) {
-    if (options.remove > 0) return Invalid("--backup and --remove do not go together");
-    return BackUp(options.ranking.database, options.backup);
-  }
-  if (options.remove > 0) return Remove(options.ranking.database, options.remove);
+  if (!options.backup.empty() || options.remove > 0) return BackUpOrRemove(options);
   XW_ASSIGN_OR_RETURN(options.ranking.limits.token, FindRankingToken(options.token_file));
   XW_ASSIGN_OR_RETURN(options.ranking.tls, ReadKeyPair(options.tls_cert, options.tls_key));
   absl::SetStderrThreshold(absl::LogSeverity::kInfo);

@@ -70,6 +70,15 @@ absl::Status Problems(const v1::Verdicts& verdicts) {
   return absl::OkStatus();
 }
 
+absl::Status TooManyToShow(size_t replays) {
+  return Invalid("there are ", replays, " replays; choose one with --episode");
+}
+
+// A page may be mailed, so it names no more of the user's folders than tells two files apart.
+std::string FolderAndName(const std::filesystem::path& path) {
+  return path.parent_path().filename() / path.filename();
+}
+
 absl::StatusOr<int> ChooseFrame(const Replay& replay, std::string_view flag, int given,
                                 int otherwise) {
   if (given == kNotGiven) return otherwise;
@@ -125,10 +134,8 @@ absl::Status Explain(const std::vector<Replay>& replays, const Options& options,
     const std::string& name = options.explain[i % options.explain.size()];
     const Replay& replay = replays[i++ % replays.size()];
     XW_ASSIGN_OR_RETURN(const v1::Agent agent, ReadAgent(name));
-    // The page may be mailed, so it has the end of a path only.
-    const std::filesystem::path path = name;
-    const std::string brief = path.parent_path().filename() / path.filename();
-    XW_RETURN_IF_ERROR(Within(name, viewer::AddExplanation(brief, agent, replay, host, shown)));
+    XW_RETURN_IF_ERROR(
+        Within(name, viewer::AddExplanation(FolderAndName(name), agent, replay, host, shown)));
   }
   if (const auto& crash = showing.replays(0).crash();
       crash.has_last_chance_frame() && !showing.has_frame()) {
@@ -139,9 +146,7 @@ absl::Status Explain(const std::vector<Replay>& replays, const Options& options,
 
 // Opens the page that plays one replay, or writes one, which may also play two side by side.
 absl::Status MakePage(const std::vector<std::string>& files, const Options& options) {
-  if (files.size() > 2) {
-    return Invalid("there are ", files.size(), " replays; choose one with --episode");
-  }
+  if (files.size() > 2) return TooManyToShow(files.size());
   page::Showing showing;
   v1::Verdicts verdicts;
   std::vector<Replay> replays;
@@ -156,10 +161,8 @@ absl::Status MakePage(const std::vector<std::string>& files, const Options& opti
       XW_RETURN_IF_ERROR(ChooseFrame(*replay, "--frame", options.frame, 0).status());
       showing.set_frame(options.frame);
     }
-    // The page may be mailed, so it names no more of the user's folders than tells two apart.
-    const std::filesystem::path whole = path;
     const std::string title =
-        files.size() == 1 ? whole.filename() : whole.parent_path().filename() / whole.filename();
+        files.size() == 1 ? std::filesystem::path(path).filename().string() : FolderAndName(path);
     XW_RETURN_IF_ERROR(viewer::AddReplay(title, *file, options.player, showing));
     replays.push_back(*replay);
   }
@@ -214,7 +217,7 @@ absl::Status PlayAgain(const Options& options) {
   if (!options.html.empty()) return MakePage(files, options);
   ThreadPool pool(options.threads);
   if (files.size() != 1) {
-    if (shows) return Invalid("there are ", files.size(), " replays; choose one with --episode");
+    if (shows) return TooManyToShow(files.size());
     v1::Verdicts verdicts = VerifyFiles(files, pool);
     Audit(options.query, verdicts);
     std::cout << (options.json ? ToJson(verdicts) : Describe(verdicts) + DescribeRuns(verdicts))

@@ -21,28 +21,25 @@ absl::Status CheckpointUpload::Add(const v1::LoadCheckpointRequest& call, const 
                                    Host& host,
                                    absl::FunctionRef<absl::Status(std::string_view)> load) {
   std::optional<Upload> upload = std::exchange(upload_, std::nullopt);
-  if (call.file_bytes() != 0) {
-    if (call.offset() == 0) {
-      if (call.file_bytes() > MaxFileBytes(spec)) {
-        return Invalid("the file is too large for a checkpoint of ", spec.num_envs(), " games");
-      }
-      upload = {.bytes = call.file_bytes()};
-      XW_ASSIGN_OR_RETURN(upload->memory,
-                          host.Reserve({.bytes = static_cast<int64_t>(upload->bytes)}));
-      upload->file.reserve(upload->bytes);
+  if (call.file_bytes() == 0) return load(call.file());
+  if (call.offset() == 0) {
+    if (call.file_bytes() > MaxFileBytes(spec)) {
+      return Invalid("the file is too large for a checkpoint of ", spec.num_envs(), " games");
     }
-    if (!upload || upload->bytes != call.file_bytes() || upload->file.size() != call.offset() ||
-        call.file().size() > upload->bytes - call.offset()) {
-      return Invalid(
-          "this piece of a checkpoint does not follow the last; start again from offset 0");
-    }
-    upload->file += call.file();
-    if (upload->file.size() < upload->bytes) {
-      upload_ = std::move(upload);
-      return absl::OkStatus();
-    }
+    upload = {.bytes = call.file_bytes()};
+    XW_ASSIGN_OR_RETURN(upload->memory,
+                        host.Reserve({.bytes = static_cast<int64_t>(upload->bytes)}));
+    upload->file.reserve(upload->bytes);
   }
-  return load(upload && call.file_bytes() != 0 ? upload->file : call.file());
+  if (!upload || upload->bytes != call.file_bytes() || upload->file.size() != call.offset() ||
+      call.file().size() > upload->bytes - call.offset()) {
+    return Invalid(
+        "this piece of a checkpoint does not follow the last; start again from offset 0");
+  }
+  upload->file += call.file();
+  if (upload->file.size() == upload->bytes) return load(upload->file);
+  upload_ = std::move(upload);
+  return absl::OkStatus();
 }
 
 }  // namespace xworld

@@ -26,16 +26,15 @@ absl::StatusOr<Agent*> HostedOpponents::Load(const v1::Agent& wanted) {
   }
   v1::Spec spec = engine_.spec();
   spec.mutable_config()->set_frame_skip(frame_skip_);
-  absl::StatusOr<HostedAgent> made = MakeRacer(wanted, spec, host_);
-  XW_RETURN_IF_ERROR(made.status());
+  XW_ASSIGN_OR_RETURN(HostedAgent made, MakeRacer(wanted, spec, host_));
   // All the agents share the room to act in, so a pool of them takes it only once.
-  const int64_t room = spec.num_envs() * made->BytesToAct();
+  const int64_t room = spec.num_envs() * made.BytesToAct();
   if (room > room_bytes_) {
     XW_ASSIGN_OR_RETURN(room_, host_.Reserve({.bytes = room}));
     room_bytes_ = room;
   }
   XW_ASSIGN_OR_RETURN(Quota::Share memory, host_.Reserve({.bytes = std::ssize(wanted.file())}));
-  loaded_[digest] = {*std::move(made), std::move(memory), wanted.SerializeAsString()};
+  loaded_[digest] = {std::move(made), std::move(memory), wanted.SerializeAsString()};
   return loaded_[digest].hosted.agent.get();
 }
 

@@ -79,14 +79,13 @@ Examiner::Examiner(Store& store, const ServiceOptions& options,
 absl::StatusOr<Submission> Examiner::Admit(std::string file, const std::string& config) {
   v1::ConfigText text;
   text.set_json(config.empty() ? "{}" : config);
-  absl::StatusOr<Config> keys = ParseConfig(text);
-  XW_RETURN_IF_ERROR(keys.status());
-  keys->mutable_camera()->set_renderer(Config::Camera::CPU);  // The same bytes everywhere.
-  if (absl::Status fits = PlanEvaluation(JobOf(file, *keys), host_).status(); !fits.ok()) {
-    keys->set_action(Config::CONTINUOUS);
-    if (!PlanEvaluation(JobOf(file, *keys), host_).ok()) return fits;
+  XW_ASSIGN_OR_RETURN(Config keys, ParseConfig(text));
+  keys.mutable_camera()->set_renderer(Config::Camera::CPU);  // The same bytes everywhere.
+  if (absl::Status fits = PlanEvaluation(JobOf(file, keys), host_).status(); !fits.ok()) {
+    keys.set_action(Config::CONTINUOUS);
+    if (!PlanEvaluation(JobOf(file, keys), host_).ok()) return fits;
   }
-  return Submission{std::move(file), keys->SerializeAsString()};
+  return Submission{std::move(file), keys.SerializeAsString()};
 }
 
 absl::Status Examiner::Examine(const Submission& submission, const std::stop_token& stop,

@@ -17,7 +17,7 @@ absl::StatusOr<Reply> AsJson(const auto& message) {
   return Reply::Json(*message);
 }
 
-absl::StatusOr<Submission> Drive(Store& store, const ranking::Entry& entry) {
+absl::StatusOr<Submission> SubmittedDrive(Store& store, const ranking::Entry& entry) {
   if (entry.board() != kAgentsBoard) return store.Submitted(entry.id());
   return absl::NotFoundError("an agent's episodes cannot be watched, since their seeds are secret");
 }
@@ -27,7 +27,7 @@ absl::Status AddEntries(Store& store, const Request& request, page::Showing& sho
     if (request.Parameter(key).empty()) continue;
     XW_ASSIGN_OR_RETURN(const int64_t id, request.Number(key, 0));
     XW_ASSIGN_OR_RETURN(const ranking::Entry entry, store.Find(id));
-    XW_ASSIGN_OR_RETURN(Submission drive, Drive(store, entry));
+    XW_ASSIGN_OR_RETURN(Submission drive, SubmittedDrive(store, entry));
     XW_RETURN_IF_ERROR(viewer::AddReplay(absl::StrCat("entry ", id, " on ", entry.board()),
                                          std::move(drive.file), 0, showing));
     showing.mutable_replays()->rbegin()->add_drivers(entry.name());
@@ -35,27 +35,29 @@ absl::Status AddEntries(Store& store, const Request& request, page::Showing& sho
   return absl::OkStatus();
 }
 
+absl::StatusOr<Reply> BoardReply(Store& store, std::string_view board, const Request& request) {
+  XW_ASSIGN_OR_RETURN(const int64_t offset, request.Number("offset", 0));
+  return AsJson(store.Board(board, offset));
+}
+
 void AddApi(const ranking::Info& info, Store& store, SubmissionIntake& intake, Server& server) {
   server.Get("/api/ranking", [&](const Request&) { return Reply::Json(info); });
-  server.Get("/api/boards/agents", [&](const Request& request) -> absl::StatusOr<Reply> {
-    XW_ASSIGN_OR_RETURN(const int64_t offset, request.Number("offset", 0));
-    return AsJson(store.Board(kAgentsBoard, offset));
-  });
-  server.Get(
-      R"(/api/boards/drivers/(\w{1,64}))", [&](const Request& request) -> absl::StatusOr<Reply> {
-        if (const absl::Status known = Preset(request.rest).status(); !known.ok()) {
-          return absl::NotFoundError(known.message());
-        }
-        XW_ASSIGN_OR_RETURN(const int64_t offset, request.Number("offset", 0));
-        return AsJson(
-            store.Board(absl::StrCat(kDriversBoards, absl::AsciiStrToLower(request.rest)), offset));
-      });
+  server.Get("/api/boards/agents",
+             [&](const Request& request) { return BoardReply(store, kAgentsBoard, request); });
+  server.Get(R"(/api/boards/drivers/(\w{1,64}))",
+             [&](const Request& request) -> absl::StatusOr<Reply> {
+               if (const absl::Status known = Preset(request.rest).status(); !known.ok()) {
+                 return absl::NotFoundError(known.message());
+               }
+               const std::string preset = absl::AsciiStrToLower(request.rest);
+               return BoardReply(store, absl::StrCat(kDriversBoards, preset), request);
+             });
   server.Get(R"(/api/submissions/(\d{1,9}))",
              [&](const Request& request) { return AsJson(store.Find(std::stoi(request.rest))); });
   server.Get(R"(/api/submissions/(\d{1,9})/replay)",
              [&](const Request& request) -> absl::StatusOr<Reply> {
                XW_ASSIGN_OR_RETURN(const ranking::Entry entry, store.Find(std::stoi(request.rest)));
-               XW_ASSIGN_OR_RETURN(Submission drive, Drive(store, entry));
+               XW_ASSIGN_OR_RETURN(Submission drive, SubmittedDrive(store, entry));
                return Reply{.type = "application/octet-stream", .body = std::move(drive.file)};
              });
   server.Post("/api/submissions", [&](const Request& request) -> absl::StatusOr<Reply> {

@@ -87,14 +87,14 @@ absl::StatusOr<ranking::Entry> SubmissionIntake::Take(const Request& request) {
   if (Settles(earlier)) return earlier;
   XW_RETURN_IF_ERROR(CheckRoom(is_agent));
   // Loading an agent can take long, so other submissions go on meanwhile.
-  absl::StatusOr<ranking::Entry> entry;
+  ranking::Entry entry;
   if (is_agent) {
     XW_ASSIGN_OR_RETURN(submission,
                         examiner_.Admit(std::move(submission.file), request.Parameter("config")));
-    entry.emplace().set_board(kAgentsBoard);
-    entry->set_state(ranking::Entry::QUEUED);
+    entry.set_board(kAgentsBoard);
+    entry.set_state(ranking::Entry::QUEUED);
   } else {
-    XW_RETURN_IF_ERROR((entry = JudgeDrive(submission.file)).status());
+    XW_ASSIGN_OR_RETURN(entry, JudgeDrive(submission.file));
   }
 
   const std::scoped_lock lock(turn_);
@@ -102,10 +102,10 @@ absl::StatusOr<ranking::Entry> SubmissionIntake::Take(const Request& request) {
   if (Settles(earlier)) return earlier;
   XW_RETURN_IF_ERROR(CheckRoom(is_agent));
   if (earlier.ok()) XW_RETURN_IF_ERROR(store_.Remove(earlier->id()));
-  entry->set_name(name);
-  entry->set_submitted(absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", absl::Now(), absl::UTCTimeZone()));
-  XW_RETURN_IF_ERROR((entry = store_.Add(*entry, submission)).status());
-  LOG(INFO) << "entry " << entry->id() << " on " << entry->board() << " from " << request.peer;
+  entry.set_name(name);
+  entry.set_submitted(absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", absl::Now(), absl::UTCTimeZone()));
+  XW_ASSIGN_OR_RETURN(entry, store_.Add(entry, submission));
+  LOG(INFO) << "entry " << entry.id() << " on " << entry.board() << " from " << request.peer;
   examiner_.Wake();
   return entry;
 }

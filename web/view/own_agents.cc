@@ -6,6 +6,7 @@
 #include "agents/agent.h"
 #include "agents/registry.h"
 #include "base/status.h"
+#include "eval/run/training_folder.h"
 #include "rpc/host/hosted_agent.h"
 
 namespace xworld::web {
@@ -26,7 +27,7 @@ absl::StatusOr<NamedAgent> AgentOfRun(const std::string& name, const std::string
 
 std::optional<NamedAgent> AgentOfTraining(const ConfinedPath& root, const std::string& replay) {
   const std::filesystem::path path = replay;
-  const std::filesystem::path policy = "checkpoints" / path.stem() / "policy.xww";
+  const std::filesystem::path policy = "checkpoints" / path.stem() / kPolicyFile;
   absl::StatusOr<std::string> file =
       root.Read((path.parent_path().parent_path() / policy).string(), kMaxAgentMebibytes);
   if (!file.ok()) return std::nullopt;
