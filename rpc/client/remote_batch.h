@@ -4,7 +4,6 @@
 #define XWORLD_RPC_CLIENT_REMOTE_BATCH_H_
 
 #include <memory>
-#include <string>
 
 #include "env/batch/batch.h"
 #include "rpc/client/connection.h"

@@ -3,7 +3,6 @@
 #include "absl/strings/str_format.h"
 #include "eval/run/plan.h"
 #include "eval/run/run_folder.h"
-#include "replay/format.h"
 
 namespace xworld {
 

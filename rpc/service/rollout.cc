@@ -1,7 +1,6 @@
 #include "rpc/service/rollout.h"
 
 #include <algorithm>
-#include <span>
 
 #include "agents/decide.h"
 #include "base/huge_pages.h"

@@ -4,13 +4,10 @@
 #define XWORLD_RPC_SERVICE_ROLLOUT_H_
 
 #include <cstdint>
-#include <string>
-#include <vector>
 
 #include "absl/status/statusor.h"
 #include "agents/joint_policy.h"
 #include "env/batch/engine.h"
-#include "rpc/host/hosted_agent.h"
 #include "rpc/service.pb.h"
 #include "rpc/service/tensors.h"
 

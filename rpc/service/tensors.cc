@@ -2,7 +2,6 @@
 
 #include <zstd.h>
 
-#include <array>
 #include <memory>
 #include <new>
 #include <string>

@@ -9,7 +9,7 @@
 #include <cerrno>
 #include <chrono>
 #include <cstdint>
-#include <span>
+#include <list>
 #include <system_error>
 #include <utility>
 

@@ -7,7 +7,6 @@
 #define XWORLD_RPC_TRANSPORT_SHORTCUT_H_
 
 #include <atomic>
-#include <list>
 #include <memory>
 #include <string>
 #include <thread>
