@@ -16,9 +16,9 @@
 #include "base/secret.h"
 #include "base/status.h"
 #include "base/utf8.h"
+#include "web/anonymous_connections.h"
 #include "web/client_settings.h"
 #include "web/ranking.pb.h"
-#include "web/strangers.h"
 
 #define CPPHTTPLIB_OPENSSL_SUPPORT
 #define CPPHTTPLIB_LISTEN_BACKLOG 128
@@ -33,7 +33,7 @@ namespace {
 constexpr size_t kMaxBodyBytes = size_t{257} << 20;  // Each handler has a lower limit of its own.
 constexpr int kPatienceSeconds = 60;
 constexpr size_t kMaxAnswerBytes = 1 << 20;
-constexpr size_t kThreads = Strangers::kMost + 16;
+constexpr size_t kThreads = AnonymousConnections::kMost + 16;
 constexpr size_t kStackBytes = 2 << 20;  // Threads get as much under `ulimit -s unlimited`.
 constexpr size_t kMaxWaitingConnections = 512;
 
@@ -77,7 +77,7 @@ void Send(const httplib::Request& request, absl::StatusOr<Reply> reply, httplib:
   out.set_content(std::move(reply->body), reply->type);
 }
 
-Request Translate(const httplib::Request& in) {
+Request ToRequest(const httplib::Request& in) {
   return {.rest = in.matches.size() > 1 ? in.matches.str(1) : "",
           .query = {in.params.begin(), in.params.end()},
           .peer = in.remote_addr,
@@ -111,12 +111,12 @@ std::string BareAddress(const httplib::Request& in) {
 // The library's servers give no hold on a connection before its first request is whole.
 class CountingServer final : public httplib::Server {
  public:
-  Strangers strangers;
+  AnonymousConnections anonymous;
   std::shared_ptr<SSL_CTX> tls;  // It is null for plain HTTP.
 
  private:
   bool process_and_close_socket(int socket) override {
-    strangers.Add(socket);
+    anonymous.Add(socket);
     std::string peer;
     int port = 0;
     httplib::detail::get_remote_ip_and_port(socket, peer, port);
@@ -136,7 +136,7 @@ class CountingServer final : public httplib::Server {
       }
       httplib::tls::free_session(session);
     }
-    strangers.Remove();
+    anonymous.Remove();
     return close(socket) == 0;
   }
 };
@@ -206,7 +206,7 @@ struct Server::Parts {
           !SameSecret(in.get_param_value("pass"), PassFor(in))) {
         return absl::PermissionDeniedError("use the whole address that the command has printed");
       }
-      server.strangers.Remove();
+      server.anonymous.Remove();
     }
     if (!httplib::detail::expect_content(in)) return absl::OkStatus();
     if (in.method == "POST" && post_paths.contains(in.path)) return absl::OkStatus();
@@ -248,7 +248,7 @@ Server::~Server() = default;
 
 void Server::Get(const std::string& pattern, const Handler& handler) {
   parts_->server.Get(pattern, [this, handler](const httplib::Request& in, httplib::Response& out) {
-    absl::StatusOr<Reply> reply = handler(Translate(in));
+    absl::StatusOr<Reply> reply = handler(ToRequest(in));
     if (reply.ok() && reply->foreign && in.has_param("secret")) {
       out.set_header("Location", absl::StrCat(BareAddress(in), "&pass=", parts_->PassFor(in)));
       reply = Reply{.status = 303, .foreign = true};
@@ -262,10 +262,10 @@ void Server::Post(const std::string& path, const Handler& handler) {
   // With a reader the library takes no body for a form, which curl says that each one is.
   parts_->server.Post(path, [this, handler](const httplib::Request& in, httplib::Response& out,
                                             const httplib::ContentReader& read) {
-    Request request = Translate(in);
+    Request request = ToRequest(in);
     request.body = [&](size_t max_mebibytes) -> absl::StatusOr<std::string> {
       if (in.is_multipart_form_data()) return Invalid("the body must be the file, not a form");
-      parts_->server.strangers.Remove();
+      parts_->server.anonymous.Remove();
       std::string body;
       bool fits = in.get_header_value_u64("Content-Length") <= max_mebibytes << 20;
       // The rest is read too, or the sender might never see the answer.

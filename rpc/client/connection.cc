@@ -92,7 +92,7 @@ std::shared_ptr<grpc::Channel> MakeChannel(const Endpoint& endpoint, Seconds pin
 }
 
 // Whether the same request might get through on a new line.
-bool MayPass(const v1::Request& request, const grpc::Status& status) {
+bool IsTransient(const v1::Request& request, const grpc::Status& status) {
   if (status.error_code() == grpc::RESOURCE_EXHAUSTED && status.error_details().empty()) {
     return request.ByteSizeLong() <= kSmallRequestBytes;  // Others have filled its buffers.
   }
@@ -162,9 +162,9 @@ class Line {
   std::unique_ptr<grpc::ClientReaderWriter<v1::Request, v1::Response>> stream_;
 };
 
-class MendingConnection final : public Connection {
+class RetryingConnection final : public Connection {
  public:
-  explicit MendingConnection(Endpoint endpoint) : endpoint_(std::move(endpoint)) {}
+  explicit RetryingConnection(Endpoint endpoint) : endpoint_(std::move(endpoint)) {}
 
   absl::StatusOr<v1::Response> Call(const v1::Request& request) override {
     const auto begin = std::chrono::steady_clock::now();
@@ -198,9 +198,9 @@ class MendingConnection final : public Connection {
       v1::Refusal details;
       const bool full =
           answered_ && details.ParseFromString(status.error_details()) && details.no_free_stream();
-      const bool may_pass = MayPass(request, status);
-      if (full ? waited >= kPatienceWhenRefused : !may_pass || Hopeless(request, waited)) {
-        return Explain(status, may_pass);
+      const bool transient = IsTransient(request, status);
+      if (full ? waited >= kPatienceWhenRefused : !transient || ShouldGiveUp(request, waited)) {
+        return Explain(status, transient);
       }
       std::this_thread::sleep_for(pause);
     }
@@ -227,13 +227,13 @@ class MendingConnection final : public Connection {
     return {grpc::DATA_LOSS, "the pieces of the server's reply do not fit together"};
   }
 
-  bool Hopeless(const v1::Request& request, Seconds waited) const {
+  bool ShouldGiveUp(const v1::Request& request, Seconds waited) const {
     if (!answered_ || request.has_close()) return waited >= kPatienceAtFirstAndLast;
     return waited >= kPatience || (waited >= kPatienceWhenRefused &&
                                    NothingListens(std::string(WithoutScheme(endpoint_.address))));
   }
 
-  absl::Status Explain(const grpc::Status& status, bool may_pass) const {
+  absl::Status Explain(const grpc::Status& status, bool transient) const {
     const std::string& address = endpoint_.address;
     if (status.error_code() == grpc::UNIMPLEMENTED) {
       return absl::UnimplementedError(absl::StrCat(address, " is not an XWorld server"));
@@ -241,7 +241,7 @@ class MendingConnection final : public Connection {
     if (absl::StrContains(status.error_message(), kWrongCertificate)) {
       return absl::UnauthenticatedError(absl::StrCat(address, ": ", kWrongCertificate));
     }
-    if (may_pass) {
+    if (transient) {
       const char* manner = !PinOf(endpoint_.token).empty() ? "with the token's identity"
                            : address.starts_with(kTlsPrefix)
                                ? "with a TLS certificate that you trust"
@@ -250,9 +250,9 @@ class MendingConnection final : public Connection {
                                                  ". Is `xworld serve` listening there, ", manner,
                                                  "? The cause: ", status.error_message()));
     }
-    const bool at_the_door = status.error_code() == grpc::UNAUTHENTICATED;
+    const bool names_address = status.error_code() == grpc::UNAUTHENTICATED;
     return {static_cast<absl::StatusCode>(status.error_code()),
-            absl::StrCat(at_the_door ? address + ": " : "", status.error_message())};
+            absl::StrCat(names_address ? address + ": " : "", status.error_message())};
   }
 
   const Endpoint endpoint_;
@@ -264,7 +264,7 @@ class MendingConnection final : public Connection {
 }  // namespace
 
 std::unique_ptr<Connection> Connect(const Endpoint& endpoint) {
-  return std::make_unique<MendingConnection>(endpoint);
+  return std::make_unique<RetryingConnection>(endpoint);
 }
 
 }  // namespace xworld

@@ -1,4 +1,4 @@
-// A client's line to a server, which mends itself.
+// A client's connection to a server, which connects again whenever it drops.
 
 #ifndef XWORLD_RPC_CLIENT_CONNECTION_H_
 #define XWORLD_RPC_CLIENT_CONNECTION_H_

@@ -38,7 +38,7 @@ constexpr size_t kEpisodesAtOnce = 1 << 16;
 constexpr size_t kFewScenarios = 32;
 
 // A run while it is being played.
-struct Part {
+struct OpenRun {
   const v1::Plan& plan;
   Quota::Share memory;
   StoredEpisodes stored;
@@ -46,23 +46,23 @@ struct Part {
 };
 
 // Its runs differ only in their scenarios.
-using Group = std::deque<Part>;
+using Group = std::deque<OpenRun>;
 
-struct EpisodeOf {
-  Part* part;
+struct PlannedEpisode {
+  OpenRun* run;
   int number;  // It is counted within its plan.
 };
 
-v1::EpisodeList ListOf(const std::vector<EpisodeOf>& episodes) {
+v1::EpisodeList ListOf(const std::vector<PlannedEpisode>& episodes) {
   v1::EpisodeList list;
-  Config& config = *list.mutable_config() = episodes[0].part->plan.config();
-  list.set_temperature(episodes[0].part->plan.temperature());
-  for (const Part* last = nullptr; const auto& [part, number] : episodes) {
-    const v1::Plan& plan = part->plan;
+  Config& config = *list.mutable_config() = episodes[0].run->plan.config();
+  list.set_temperature(episodes[0].run->plan.temperature());
+  for (const OpenRun* last = nullptr; const auto& [run, number] : episodes) {
+    const v1::Plan& plan = run->plan;
     list.add_seeds(SeedOf(plan, number));
     if (!plan.has_scenario()) continue;
     v1::Starts& starts = *list.mutable_starts();
-    if (std::exchange(last, part) != part) {
+    if (std::exchange(last, run) != run) {
       v1::GameState& state = *starts.add_states() = plan.scenario().state();
       *state.mutable_config() = plan.config();
       // The room for the replays follows from this.
@@ -73,12 +73,12 @@ v1::EpisodeList ListOf(const std::vector<EpisodeOf>& episodes) {
   return list;
 }
 
-absl::Status CheckAsStored(EpisodeOf episode, int list, const v1::EpisodeRecord& played) {
-  const auto& [part, number] = episode;
-  if (SameOutcome(played, part->stored.lists[list].records[number])) return absl::OkStatus();
+absl::Status CheckAsStored(PlannedEpisode episode, int list, const v1::EpisodeRecord& played) {
+  const auto& [run, number] = episode;
+  if (SameOutcome(played, run->stored.lists[list].records[number])) return absl::OkStatus();
   return absl::FailedPreconditionError(absl::StrCat(
-      "cannot resume, because ", part->plan.agents(list).name(), " does not play episode ", number,
-      part->plan.has_scenario() ? " of " : "", part->plan.scenario().name(),
+      "cannot resume, because ", run->plan.agents(list).name(), " does not play episode ", number,
+      run->plan.has_scenario() ? " of " : "", run->plan.scenario().name(),
       " as the run has it: it is another policy, or it draws at random. Start in a new folder"));
 }
 
@@ -111,7 +111,7 @@ class Evaluation {
     for (size_t next = 0; next < plans_.size();) {
       Group group;
       XW_RETURN_IF_ERROR(OpenGroup(next, group));
-      XW_RETURN_IF_ERROR(CarryOut(group));
+      XW_RETURN_IF_ERROR(PlayAndReport(group));
     }
     if (has_summary()) {
       const Document document =
@@ -126,7 +126,7 @@ class Evaluation {
   }
 
  private:
-  using Take = absl::FunctionRef<absl::Status(EpisodeOf, const v1::Episode&)>;
+  using Take = absl::FunctionRef<absl::Status(PlannedEpisode, const v1::Episode&)>;
 
   bool stores() const { return !job_.out().empty(); }
 
@@ -229,38 +229,39 @@ class Evaluation {
       Group group;
       XW_RETURN_IF_ERROR(OpenGroup(next, group));
       // The longest episodes show the most of it, and the scenarios take turns.
-      std::multimap<ptrdiff_t, EpisodeOf> by_rank;
-      for (Part& part : group) {
-        const std::vector<int> worst = WorstEpisodes(part.stored.lists[0].records, kMaxEpisodes);
+      std::multimap<ptrdiff_t, PlannedEpisode> by_rank;
+      for (OpenRun& run : group) {
+        const std::vector<int> worst = WorstEpisodes(run.stored.lists[0].records, kMaxEpisodes);
         for (ptrdiff_t rank = 0; rank < std::min(std::ssize(worst), kEpisodesToRepeat); ++rank) {
-          by_rank.emplace(rank, EpisodeOf{&part, worst.rbegin()[rank]});
+          by_rank.emplace(rank, PlannedEpisode{&run, worst.rbegin()[rank]});
         }
       }
-      std::vector<EpisodeOf> best;
+      std::vector<PlannedEpisode> best;
       for (const auto& [rank, episode] : by_rank) {
         if (std::ssize(best) < kEpisodesToRepeat) best.push_back(episode);
       }
       if (best.empty()) continue;
-      return Play(best, 0, /*record=*/false, [&](EpisodeOf episode, const v1::Episode& played) {
-        return CheckAsStored(episode, 0, played.record());
-      });
+      return Play(best, 0, /*record=*/false,
+                  [&](PlannedEpisode episode, const v1::Episode& played) {
+                    return CheckAsStored(episode, 0, played.record());
+                  });
     }
     return absl::OkStatus();
   }
 
   // Calls `pause` whenever there is nothing more to take for now.
   absl::Status Play(
-      const std::vector<EpisodeOf>& episodes, int list, bool record, Take take,
+      const std::vector<PlannedEpisode>& episodes, int list, bool record, Take take,
       absl::FunctionRef<void()> pause = [] {}) {
     v1::EpisodeList seeds = ListOf(episodes);
     seeds.set_record(record);
     const auto take_all = [&](std::span<v1::Episode> ended) {
       for (const v1::Episode& played : ended) {
-        const EpisodeOf episode = episodes[played.index()];
+        const PlannedEpisode episode = episodes[played.index()];
         if (job_.client_plays()) {
           XW_RETURN_IF_ERROR(
               Within(absl::StrCat("episode ", episode.number),
-                     CheckEpisode(played, record, episode.part->plan, episode.number)));
+                     CheckEpisode(played, record, episode.run->plan, episode.number)));
         }
         XW_RETURN_IF_ERROR(take(episode, played));
       }
@@ -271,14 +272,14 @@ class Evaluation {
     return PlayList(seeds, DriversOf(episodes, list), job_.num_envs(), host_, take_all);
   }
 
-  Drivers DriversOf(const std::vector<EpisodeOf>& episodes, int list) const {
-    const v1::Plan& plan = episodes[0].part->plan;
+  Drivers DriversOf(const std::vector<PlannedEpisode>& episodes, int list) const {
+    const v1::Plan& plan = episodes[0].run->plan;
     if (!IsTournament(plan)) return {.agents = {&job_.agents(list)}};
     Drivers drivers;
     for (const v1::Agent& agent : job_.agents()) drivers.agents.push_back(&agent);
     const std::vector<int32_t> all = Seating(plan);
     const ptrdiff_t players = plan.config().players();
-    for (const EpisodeOf& race : episodes) {
+    for (const PlannedEpisode& race : episodes) {
       std::copy_n(all.begin() + race.number * players, players,
                   std::back_inserter(drivers.seating));
     }
@@ -296,16 +297,15 @@ class Evaluation {
   }
 
   // Plays what one list of each run lacks. Returns the steps a second, or 0 if they lacked nothing.
-  absl::StatusOr<double> Complete(Group& group, int list) {
-    std::vector<EpisodeOf> episodes;
-    for (Part& part : group) {
-      for (const int number :
-           part.writer ? part.writer->LackingReplays(list) : std::vector<int>()) {
-        episodes.push_back({&part, number});
+  absl::StatusOr<double> PlayLacking(Group& group, int list) {
+    std::vector<PlannedEpisode> episodes;
+    for (OpenRun& run : group) {
+      for (const int number : run.writer ? run.writer->LackingReplays(list) : std::vector<int>()) {
+        episodes.push_back({&run, number});
       }
-      for (int number = 0; number < part.plan.episodes(); ++number) {
-        if (!IsFinished(part.stored.lists[list].records[number])) {
-          episodes.push_back({&part, number});
+      for (int number = 0; number < run.plan.episodes(); ++number) {
+        if (!IsFinished(run.stored.lists[list].records[number])) {
+          episodes.push_back({&run, number});
         }
       }
     }
@@ -314,8 +314,8 @@ class Evaluation {
     double steps = 0;
     const Clock::time_point begin = Clock::now();
     Clock::time_point saved = begin;
-    const auto take = [&](EpisodeOf episode, const v1::Episode& played) {
-      auto& [plan, memory, stored, writer] = *episode.part;
+    const auto take = [&](PlannedEpisode episode, const v1::Episode& played) {
+      auto& [plan, memory, stored, writer] = *episode.run;
       v1::EpisodeRecord& record = stored.lists[list].records[episode.number];
       const bool is_new = !IsFinished(record);
       if (is_new) record = played.record();
@@ -330,8 +330,8 @@ class Evaluation {
       return absl::OkStatus();
     };
     const auto save = [&] {
-      for (Part& part : group) {
-        if (part.writer) part.writer->SaveRecords();
+      for (OpenRun& run : group) {
+        if (run.writer) run.writer->SaveRecords();
       }
       saved = Clock::now();
     };
@@ -346,20 +346,20 @@ class Evaluation {
     return steps / std::chrono::duration<double>(Clock::now() - begin).count();
   }
 
-  absl::Status CarryOut(Group& group) {
+  absl::Status PlayAndReport(Group& group) {
     for (auto& [plan, memory, stored, writer] : group) {
       if (stores()) writer.emplace(files_, plan, FolderOf(plan), stored);
     }
     std::vector<double> speeds;
     for (int list = 0; list < ListCount(group[0].plan); ++list) {
-      XW_ASSIGN_OR_RETURN(speeds.emplace_back(), Complete(group, list));
+      XW_ASSIGN_OR_RETURN(speeds.emplace_back(), PlayLacking(group, list));
     }
-    for (Part& part : group) XW_RETURN_IF_ERROR(Report(part, speeds));
+    for (OpenRun& run : group) XW_RETURN_IF_ERROR(Report(run, speeds));
     return absl::OkStatus();
   }
 
-  absl::Status Report(Part& part, std::span<const double> speeds) {
-    auto& [plan, memory, stored, writer] = part;
+  absl::Status Report(OpenRun& run, std::span<const double> speeds) {
+    auto& [plan, memory, stored, writer] = run;
     std::vector<Records> records;
     records.reserve(stored.lists.size());
     for (StoredEpisodes::List& list : stored.lists) records.push_back(std::move(list.records));

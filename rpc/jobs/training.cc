@@ -26,9 +26,9 @@ constexpr size_t kMaxStateMebibytes = 2000;
 constexpr int kProgressUnits = 1000;
 
 // Lets an evaluation use the client's folders, and keeps its scores for the run's report.
-class ScoreTaker final : public JobClient {
+class ScoreCollector final : public JobClient {
  public:
-  explicit ScoreTaker(JobClient& client) : client_(client) {}
+  explicit ScoreCollector(JobClient& client) : client_(client) {}
 
   void Tell(v1::JobUpdate update) override {
     for (const v1::Summary& summary : update.summaries()) {
@@ -189,7 +189,7 @@ class Training {
       WriteFiles(run);
       XW_RETURN_IF_ERROR(statuses[i]);
       if (run.AwaitsScores()) XW_RETURN_IF_ERROR(ScoreOnSuite(run));
-      if (run.finished()) Announce(run);
+      if (run.finished()) TellResult(run);
     }
     std::erase_if(active_, [](const auto& run) { return run->finished(); });
     ShowProgress();
@@ -210,14 +210,14 @@ class Training {
     job.set_resume(begun_);
     job.set_num_envs(kTrialGames);
     XW_ASSIGN_OR_RETURN(const std::vector<v1::Plan> plans, PlanEvaluation(job, host_));
-    ScoreTaker taker(client_);
-    XW_RETURN_IF_ERROR(Evaluate(job, plans, host_, taker).status());
-    XW_RETURN_IF_ERROR(run.SetScores(taker.scores, host_.pool));
+    ScoreCollector collector(client_);
+    XW_RETURN_IF_ERROR(Evaluate(job, plans, host_, collector).status());
+    XW_RETURN_IF_ERROR(run.SetScores(collector.scores, host_.pool));
     WriteFiles(run);
     return absl::OkStatus();
   }
 
-  void Announce(const TrainingRun& run) {
+  void TellResult(const TrainingRun& run) {
     v1::JobUpdate update;
     v1::TrainingRun& result = *update.add_trained() = run.result();
     if (!out_.empty())

@@ -55,9 +55,9 @@ absl::StatusOr<WeightsFile> ReadStart(const v1::Agent& agent) {
   return ReadWeights(file);
 }
 
-class Planner {
+class TrainingPlanner {
  public:
-  Planner(PlannedTraining& planned, Host& host)
+  TrainingPlanner(PlannedTraining& planned, Host& host)
       : planned_(planned), job_(planned.job), host_(host) {}
 
   absl::Status Plan() {
@@ -294,7 +294,7 @@ v1::Plan SuitePlan(const v1::TrainingPlan& training, std::string_view agent, int
 
 absl::StatusOr<PlannedTraining> PlanTraining(const v1::TrainingJob& job, Host& host) {
   PlannedTraining planned = {.job = job};
-  XW_RETURN_IF_ERROR(Planner(planned, host).Plan());
+  XW_RETURN_IF_ERROR(TrainingPlanner(planned, host).Plan());
   return planned;
 }
 

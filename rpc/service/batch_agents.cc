@@ -29,7 +29,7 @@ void KeptAgent::Replace(HostedAgent next) {
   if (hosted.agent->memories() != nullptr) spare = {};
 }
 
-absl::StatusOr<HostedAgent> BatchAgents::Succeed(KeptAgent& last, const v1::Agent& wanted) {
+absl::StatusOr<HostedAgent> BatchAgents::LoadSuccessor(KeptAgent& last, const v1::Agent& wanted) {
   HostedAgent next;
   if (wanted.source_case() != v1::Agent::SOURCE_NOT_SET || last.hosted.agent == nullptr) {
     XW_ASSIGN_OR_RETURN(next, MakeAgent(wanted, engine_.spec(), host_));
@@ -41,7 +41,7 @@ absl::StatusOr<HostedAgent> BatchAgents::Succeed(KeptAgent& last, const v1::Agen
 }
 
 absl::Status BatchAgents::Advise(const v1::AdviseRequest& call, Answer& answer) {
-  XW_ASSIGN_OR_RETURN(HostedAgent next, Succeed(adviser_, call.agent()));
+  XW_ASSIGN_OR_RETURN(HostedAgent next, LoadSuccessor(adviser_, call.agent()));
   const HostedAgent& adviser = next.agent != nullptr ? next : adviser_.hosted;
 
   XW_ASSIGN_OR_RETURN(Engine::Slots games, engine_.Select(GamesOf(call)));
@@ -74,7 +74,7 @@ absl::Status BatchAgents::PlayRollout(const v1::RolloutRequest& call, bool compr
   XW_ASSIGN_OR_RETURN(const int64_t bytes, CheckRollout(call, engine_));
   Tensors spare = std::exchange(spare_, {}).tensors;
   XW_ASSIGN_OR_RETURN(answer.memory, host_.Reserve({.bytes = bytes}));
-  XW_ASSIGN_OR_RETURN(HostedAgent next, Succeed(driver_, call.agent()));
+  XW_ASSIGN_OR_RETURN(HostedAgent next, LoadSuccessor(driver_, call.agent()));
   const HostedAgent& driver = next.agent != nullptr ? next : driver_.hosted;
   XW_ASSIGN_OR_RETURN(const Quota::Share scratch,
                       host_.Reserve({.bytes = engine_.spec().num_envs() * driver.BytesToAct()}));

@@ -46,7 +46,7 @@ class BatchAgents {
 
  private:
   // The agent that takes over from `last`. It is empty if none is wanted, and `last` goes on.
-  absl::StatusOr<HostedAgent> Succeed(KeptAgent& last, const v1::Agent& wanted);
+  absl::StatusOr<HostedAgent> LoadSuccessor(KeptAgent& last, const v1::Agent& wanted);
 
   Engine& engine_;
   Host& host_;

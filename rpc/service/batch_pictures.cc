@@ -30,17 +30,17 @@ absl::Status BatchPictures::Render(const v1::RenderRequest& call, Engine& engine
   XW_ASSIGN_OR_RETURN(answer.memory, ReservePictures(camera, count, host));
   const int64_t area = int64_t{call.width()} * call.height();
   const int64_t bytes = 3 * area;
-  if (camera.SerializeAsString() != painter_camera_) {
+  if (camera.SerializeAsString() != renderer_camera_) {
     XW_ASSIGN_OR_RETURN(Quota::Share canvas, host.Reserve({.canvas_pixels = area}));
-    XW_ASSIGN_OR_RETURN(painter_, render::MakePictureRenderer(camera, host.pool));
-    LOG_FIRST_N(INFO, 1) << "pictures are drawn by " << painter_->spec().renderer();
+    XW_ASSIGN_OR_RETURN(renderer_, render::MakePictureRenderer(camera, host.pool));
+    LOG_FIRST_N(INFO, 1) << "pictures are drawn by " << renderer_->spec().renderer();
     canvas_ = std::move(canvas);
-    painter_camera_ = camera.SerializeAsString();
+    renderer_camera_ = camera.SerializeAsString();
   }
   v1::Pictures& pictures = *answer.response.mutable_pictures();
-  *pictures.mutable_spec() = painter_->spec();
+  *pictures.mutable_spec() = renderer_->spec();
   pictures.mutable_pixels()->resize(count * bytes);
-  return engine.Draw(games, call.player(), *painter_,
+  return engine.Draw(games, call.player(), *renderer_,
                      reinterpret_cast<uint8_t*>(pictures.mutable_pixels()->data()), bytes);
 }
 

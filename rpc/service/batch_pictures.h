@@ -30,8 +30,8 @@ class BatchPictures {
 
  private:
   Quota::Share canvas_;
-  std::unique_ptr<PixelSource> painter_;
-  std::string painter_camera_;
+  std::unique_ptr<PixelSource> renderer_;
+  std::string renderer_camera_;
 };
 
 }  // namespace xworld

@@ -50,20 +50,22 @@ absl::Status Freed(const std::string& name) {
 
 }  // namespace
 
-std::string Cause(const absl::Status& status) { return AsUtf8(status.message().substr(0, 2000)); }
+std::string WireMessage(const absl::Status& status) {
+  return AsUtf8(status.message().substr(0, 2000));
+}
 
 Reply OrRefusal(const absl::StatusOr<Reply>& outcome) {
   if (outcome.ok()) return *outcome;
   auto answer = std::make_shared<Answer>();
   answer->response.mutable_refusal()->set_code(outcome.status().raw_code());
-  answer->response.mutable_refusal()->set_message(Cause(outcome.status()));
+  answer->response.mutable_refusal()->set_message(WireMessage(outcome.status()));
   return answer;
 }
 
 Service::Service(const ServiceOptions& options)
     : host_(options),
       shared_memory_(options.shared_memory),
-      housekeeper_([this] { KeepHouse(); }) {}
+      housekeeper_([this] { DoHousekeeping(); }) {}
 
 Service::~Service() {
   {
@@ -251,7 +253,7 @@ v1::ServerStatus Service::Status() {
   return status;
 }
 
-void Service::KeepHouse() {
+void Service::DoHousekeeping() {
   const Seconds lease = host_.options.lease;
   const Seconds period = std::min(lease / 4, Seconds(1));
   std::unique_lock lock(mutex_);

@@ -27,7 +27,7 @@
 namespace xworld {
 
 // An error's message, fit for the wire. It may quote the user's bytes, and a header holds 8 KB.
-std::string Cause(const absl::Status& status);
+std::string WireMessage(const absl::Status& status);
 
 // What a stream sends for a call.
 Reply OrRefusal(const absl::StatusOr<Reply>& outcome);
@@ -117,7 +117,7 @@ class Service {
   absl::StatusOr<Held> Hold(const std::string& id, Caller& caller);
 
   // Frees the batches whose lease has run out, and samples the count of steps.
-  void KeepHouse();
+  void DoHousekeeping();
 
   Host host_;
   const Clock::time_point started_ = Clock::now();

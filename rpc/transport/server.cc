@@ -41,7 +41,8 @@ grpc::Status ToGrpc(const absl::Status& status, bool no_free_stream = false) {
   v1::Refusal details;
   details.set_code(status.raw_code());
   details.set_no_free_stream(no_free_stream);
-  return {static_cast<grpc::StatusCode>(status.code()), Cause(status), details.SerializeAsString()};
+  return {static_cast<grpc::StatusCode>(status.code()), WireMessage(status),
+          details.SerializeAsString()};
 }
 
 // These are quick, and wanted most when a server is full.
@@ -163,7 +164,7 @@ class Handlers {
     });
     const bool detaches = call.context.client_metadata().contains("xworld-detach");
     for (grpc::ByteBuffer request; call.Read(request);) {
-      const absl::StatusOr<Reply> outcome = Pass(caller, request, unary);
+      const absl::StatusOr<Reply> outcome = CallService(caller, request, unary);
       if (unary != nullptr) {
         XW_RETURN_IF_ERROR(outcome.status());
         const v1::Response& response = (*outcome)->response;
@@ -180,8 +181,8 @@ class Handlers {
     return absl::OkStatus();
   }
 
-  static absl::StatusOr<Reply> Pass(Service::Caller& caller, grpc::ByteBuffer& request,
-                                    const UnaryMethod* unary) {
+  static absl::StatusOr<Reply> CallService(Service::Caller& caller, grpc::ByteBuffer& request,
+                                           const UnaryMethod* unary) {
     grpc::Slice bytes;
     if (!request.TrySingleSlice(&bytes).ok() && !request.DumpToSingleSlice(&bytes).ok()) {
       return Invalid("the request cannot be read");

@@ -37,7 +37,7 @@ absl::StatusOr<std::string> NameOf(const Request& request) {
 
 // Whether what the store has of a file is the answer to submitting it again. An entry that has
 // failed is not, since its cause may have passed.
-bool Settles(absl::StatusOr<ranking::Entry>& earlier) {
+bool AnswersResubmission(absl::StatusOr<ranking::Entry>& earlier) {
   if (!earlier.ok()) return !absl::IsNotFound(earlier.status());
   earlier->set_duplicate(true);
   return earlier->state() != ranking::Entry::FAILED;
@@ -84,7 +84,7 @@ absl::StatusOr<ranking::Entry> SubmissionIntake::Take(const Request& request) {
     return Invalid("the file is no replay (.xwr), weights file (.xww) or ONNX model");
   }
   absl::StatusOr<ranking::Entry> earlier = store_.FindFile(submission.file);
-  if (Settles(earlier)) return earlier;
+  if (AnswersResubmission(earlier)) return earlier;
   XW_RETURN_IF_ERROR(CheckRoom(is_agent));
   // Loading an agent can take long, so other submissions go on meanwhile.
   ranking::Entry entry;
@@ -99,7 +99,7 @@ absl::StatusOr<ranking::Entry> SubmissionIntake::Take(const Request& request) {
 
   const std::scoped_lock lock(turn_);
   earlier = store_.FindFile(submission.file);
-  if (Settles(earlier)) return earlier;
+  if (AnswersResubmission(earlier)) return earlier;
   XW_RETURN_IF_ERROR(CheckRoom(is_agent));
   if (earlier.ok()) XW_RETURN_IF_ERROR(store_.Remove(earlier->id()));
   entry.set_name(name);

@@ -71,9 +71,9 @@ absl::Status ReadOutcome(const ConfinedPath& folder, const IndexedFolder& indexe
 }
 
 // One look at the whole folder.
-class Survey {
+class FolderScan {
  public:
-  Survey(const ConfinedPath& root, const FolderIndex& before) : before_(before) {
+  FolderScan(const ConfinedPath& root, const FolderIndex& before) : before_(before) {
     Visit(root, ".", nullptr, 0);
   }
 
@@ -167,7 +167,7 @@ void Catalogue::Follow(const std::stop_token& stop) {
     // The root's time is as of its opening.
     const absl::StatusOr<ConfinedPath> root = root_.Below(".");
     auto now = std::make_shared<FolderIndex>(
-        std::move(Survey(root.value_or(root_), *before).folder_index()));
+        std::move(FolderScan(root.value_or(root_), *before).folder_index()));
     lock.lock();
     folder_index_ = std::move(now);
     changed_.notify_all();

@@ -1,8 +1,8 @@
 // The connections that have shown no token or secret. The oldest gives way to a new one, so those
 // that stall can neither use up a server's threads nor keep anyone out.
 
-#ifndef XWORLD_WEB_STRANGERS_H_
-#define XWORLD_WEB_STRANGERS_H_
+#ifndef XWORLD_WEB_ANONYMOUS_CONNECTIONS_H_
+#define XWORLD_WEB_ANONYMOUS_CONNECTIONS_H_
 
 #include <sys/socket.h>
 
@@ -13,7 +13,7 @@
 namespace xworld::web {
 
 // Each connection has a thread, on which it calls these.
-class Strangers {
+class AnonymousConnections {
  public:
   static constexpr size_t kMost = 64;
 
@@ -44,4 +44,4 @@ class Strangers {
 
 }  // namespace xworld::web
 
-#endif  // XWORLD_WEB_STRANGERS_H_
+#endif  // XWORLD_WEB_ANONYMOUS_CONNECTIONS_H_
