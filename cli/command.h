@@ -31,7 +31,7 @@ class Flags {
   // Commas outside a file's name separate a flag's values, and a positional argument takes all the
   // words.
   virtual void Add(const Info& info, std::vector<std::string>& values) = 0;
-  // One value for each time that it is given.
+  // The flag adds one value each time that it is given.
   virtual void AddRepeatable(const Info& info, std::vector<std::string>& values) = 0;
   virtual void Add(const Info& info, uint64_t& value) = 0;
   virtual void Add(const Info& info, int64_t& value, int64_t low, int64_t high) = 0;

@@ -29,7 +29,7 @@ namespace {
 struct Options : RunFlags {
   std::vector<std::string> sweep;  // Each is KEY=VALUE,VALUE...
   std::vector<std::string> scenarios;
-  std::vector<std::string> fail_below;  // Each is METRIC=VALUE, and so are the next ones.
+  std::vector<std::string> fail_below;  // Each is METRIC=VALUE, as in `fail_above`.
   std::vector<std::string> fail_above;
   std::string suite;
   double temperature = 0;

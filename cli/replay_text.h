@@ -9,16 +9,16 @@
 
 namespace xworld::cli {
 
-// A verified replay, with its timeline.
+// Describes a verified replay, with its timeline.
 std::string Describe(const v1::Verdict& verdict);
 
-// A row for each replay that verified, and their count.
+// Gives a row for each replay that verified, and their count.
 std::string Describe(const v1::Verdicts& verdicts);
 
-// A line for each run that verified.
+// Gives a line for each run that verified.
 std::string DescribeRuns(const v1::Verdicts& verdicts);
 
-// How an episode went, as a phrase.
+// Says how an episode went, as a phrase.
 std::string Describe(const v1::EpisodeRecord& outcome);
 
 }  // namespace xworld::cli

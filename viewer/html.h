@@ -13,7 +13,7 @@
 
 namespace xworld::viewer {
 
-// From the folder pages/ beside the program.
+// Reads it from the folder pages/ beside the program.
 absl::StatusOr<std::string> ReadPage(std::string_view name);
 
 // Returns the bytes in which the page takes the `replay` that was parsed from `file`.
@@ -23,10 +23,10 @@ std::string PackForPage(const Replay& replay, std::string file);
 absl::Status AddReplay(std::string_view title, std::string file, int64_t player,
                        page::Showing& showing);
 
-// A new game can be of any of them.
+// Adds the presets, of which the page can start a new game.
 void AddPresets(page::Showing& showing);
 
-// One page that needs no other file and no network. `player` is the page of that name.
+// Returns one page that needs no other file and no network. `player` is the page of that name.
 std::string PlayerPage(std::string_view player, page::Showing showing);
 
 }  // namespace xworld::viewer

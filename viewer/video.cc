@@ -63,7 +63,7 @@ class Encoder {
     return error == 0 ? absl::OkStatus() : absl::ErrnoToStatus(error, "cannot run " + command[0]);
   }
 
-  // False if ffmpeg has stopped reading.
+  // Returns false if ffmpeg has stopped reading.
   bool Feed(std::span<const uint8_t> bytes) const {
     while (!bytes.empty()) {
       const ssize_t written = write(pipe_, bytes.data(), bytes.size());

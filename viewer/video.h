@@ -12,7 +12,7 @@
 
 namespace xworld::viewer {
 
-// The program that XWORLD_FFMPEG names, or else the one on PATH.
+// Returns the program that XWORLD_FFMPEG names, or else the one on PATH.
 absl::StatusOr<std::string> FindFfmpeg();
 
 // Writes an .mp4 or a .gif that lasts as long as the play from frame `from` to frame `to`, and ends

@@ -18,13 +18,13 @@
 namespace xworld::web {
 
 struct Request {
-  // Empty if the query has none.
+  // It is empty if the query has none.
   std::string Parameter(const std::string& name) const;
   absl::StatusOr<int64_t> Number(const std::string& name, int64_t otherwise) const;
 
-  std::string rest;  // What the path has for its pattern's group.
+  std::string rest;  // This is what the path has for its pattern's group.
   std::multimap<std::string, std::string> query;
-  std::string peer;  // Its IP address.
+  std::string peer;  // This is the sender's IP address.
   std::string token;
   // Reads the body of a POST. Check any token first.
   std::function<absl::StatusOr<std::string>(size_t max_mebibytes)> body;
@@ -83,8 +83,8 @@ absl::StatusOr<bool> IsLoopback(const std::string& address);
 std::string EscapeForQuery(std::string_view text);
 
 struct Posting {
-  std::string url;   // The server's, http or https.
-  std::string path;  // Below that, with its query.
+  std::string url;   // This is the server's, with http or https.
+  std::string path;  // It lies below `url`, and has its query.
   std::string token;
   std::string tls_ca;  // A file of certificates to trust, instead of the usual ones.
 };

@@ -91,7 +91,7 @@ std::shared_ptr<grpc::Channel> MakeChannel(const Endpoint& endpoint, Seconds pin
   return grpc::CreateCustomChannel(target, CredentialsFor(endpoint), arguments);
 }
 
-// Whether the same request might get through on a new line.
+// Says whether the same request might get through on a new line.
 bool IsTransient(const v1::Request& request, const grpc::Status& status) {
   if (status.error_code() == grpc::RESOURCE_EXHAUSTED && status.error_details().empty()) {
     return request.ByteSizeLong() <= kSmallRequestBytes;  // Others have filled its buffers.
@@ -147,7 +147,7 @@ class Line {
       for (bool ok; queue.Next(&tag, &ok);) {
       }
       if (status.error_code() != grpc::INTERNAL) return status;
-      // The server's own, so the call may have run and must not be sent again.
+      // The error is the server's own, so the call may have run and must not be sent again.
       response.mutable_refusal()->set_code(status.error_code());
       response.mutable_refusal()->set_message(status.error_message());
       return grpc::Status::OK;

@@ -20,7 +20,7 @@ struct ServerChoice {
 };
 
 struct Dialled {
-  std::unique_ptr<Server> own_server;  // If no address was given.
+  std::unique_ptr<Server> own_server;  // It exists if no address was given.
   Endpoint endpoint;
 };
 

@@ -18,7 +18,7 @@ bool Crashes(const Replay& replay, int player);
 // does not crash, or if no step in the 30 seconds before will do. The replay must verify.
 absl::StatusOr<std::optional<int>> LastChance(const Replay& replay, int player, Host& host);
 
-// Returns the file of the replay in which it does so, as far as the car had to be kept safe.
+// Returns the file of the replay in which the planner saves the car, as far as it had to keep it.
 absl::StatusOr<std::string> Rescue(const Replay& replay, int player, int last_chance, Host& host);
 
 // Returns a scenario that starts a second before the last chance, and lasts as long as the rescue.

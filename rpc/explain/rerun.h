@@ -25,7 +25,7 @@ class Rerun {
   bool Remembers() const { return agent_.agent->memories() != nullptr; }
   const Engine& engine() const { return *engine_.engine; }
 
-  // There is one for each slot.
+  // Puts one of the games in each slot.
   void Put(std::span<const Game> games);
 
   // Shows the agent these games, and returns what it would do in each. With a memory it must be
@@ -36,7 +36,7 @@ class Rerun {
   // many steps each of them lasts.
   absl::StatusOr<int> StepsPerAction() const;
 
-  // What everyone does in a game where the agent has taken over. Each other player keeps to its
+  // Returns what everyone does once the agent has taken over. Each other player keeps to its
   // recorded actions for as long as its car moves as recorded. Otherwise `scripted` drives it.
   AllControls WithOthers(const Game& game, Controls own) const;
 

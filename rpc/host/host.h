@@ -22,15 +22,15 @@ inline constexpr int kLargestRequestMebibytes = 1900;  // A message holds less t
 
 struct ServiceOptions {
   int threads = AvailableCores();
-  // In all batches together.
+  // This counts the games of all batches together.
   int64_t max_games = int64_t{2} * kMaxBatchGames;
   int64_t max_batches = 1024;
   int64_t max_memory = AvailableMemory() / 4 * 3;
   int64_t max_request = 256 << 20;
   std::chrono::duration<double> lease = std::chrono::minutes(10);
-  // Only in a program whose main() can be a model's worker: see agents/onnx/worker.h.
+  // Set this only in a program whose main() can be a model's worker: see agents/onnx/worker.h.
   bool allow_onnx = false;
-  // A file in memory that the server's owner has open too, for one batch's results.
+  // This is a file in memory that the server's owner has open too, for one batch's results.
   int shared_memory = -1;
   decltype(&render::CreateEngine) create_engine = render::CreateEngine;
   // Makes the page that plays a replay's file. Without it, a notebook gets only pictures.

@@ -21,7 +21,7 @@ v1::Agent BuiltInAgent(std::string_view name);
 absl::StatusOr<v1::Agent> ReadAgent(const std::string& name);
 
 struct HostedAgent {
-  // An upper estimate of the memory that it takes to let the agent act in one game.
+  // Returns an upper estimate of the memory that it takes to let the agent act in one game.
   int64_t BytesToAct() const;
 
   Quota::Share memory;
@@ -30,10 +30,10 @@ struct HostedAgent {
   v1::Spec view;                 // This describes the results that it acts on.
 };
 
-// Loads it for a batch with `spec`.
+// Loads an agent for a batch with `spec`.
 absl::StatusOr<HostedAgent> MakeAgent(const v1::Agent& agent, const v1::Spec& spec, Host& host);
 
-// Does the same for an agent in a race, which may have discrete actions among continuous ones.
+// Loads an agent for a race, which may have discrete actions among continuous ones.
 absl::StatusOr<HostedAgent> MakeRacer(const v1::Agent& agent, v1::Spec spec, Host& host);
 
 }  // namespace xworld

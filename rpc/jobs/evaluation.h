@@ -15,7 +15,7 @@ absl::StatusOr<v1::JobResult> Evaluate(const v1::EvaluationJob& job,
                                        std::span<const v1::Plan> plans, Host& host,
                                        JobClient& client);
 
-// For a folder that is to be resumed and has no plan: refuses it if it holds anything else.
+// Refuses a folder that is to be resumed, and has no plan but holds something else.
 absl::Status CheckEmpty(FileSource& files, const std::string& folder);
 
 }  // namespace xworld

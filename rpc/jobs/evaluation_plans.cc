@@ -89,7 +89,7 @@ absl::StatusOr<std::vector<v1::Plan>> ScenarioPlans(const v1::EvaluationJob& job
   return plans;
 }
 
-// All that an agent may be unfit for.
+// Returns all the keys that an agent may be unfit for.
 std::string BatchKeys(const Config& config) {
   return ConfigOf(RecipeOf(DefaultConfig()), config).SerializeAsString();
 }

@@ -16,7 +16,7 @@ using TakeEpisodes = absl::FunctionRef<absl::Status(std::span<v1::Episode>)>;
 
 struct Drivers {
   std::vector<const v1::Agent*> agents;
-  // In races: for each seed, the index of each player's agent.
+  // In races this has, for each seed, the index of each player's agent.
   std::vector<int32_t> seating;
 };
 

@@ -14,11 +14,11 @@ namespace xworld {
 
 class RunWriter {
  public:
-  // The first two must outlive this. `stored` is what the folder holds.
+  // All but `folder` must outlive this. `stored` is what the folder holds.
   RunWriter(ClientFiles& files, const v1::Plan& plan, std::filesystem::path folder,
             StoredEpisodes& stored);
 
-  // The episodes of a list that have a record, and lack the replay that the run is to keep.
+  // Returns the episodes of a list that have a record, and lack the replay that the run is to keep.
   std::vector<int> LackingReplays(int list) const;
 
   // Takes note of a record that is new in `stored`.

@@ -69,7 +69,7 @@ class TrainingPlanner {
     XW_RETURN_IF_ERROR(
         CheckRange("the number of runs", std::ssize(points) * seeds, 1, kMaxTrainingRuns));
     XW_RETURN_IF_ERROR(CheckRange("the first seed", job_.seed(), 0, UINT64_MAX - (seeds - 1)));
-    std::map<std::string, std::string> names;  // By plan.
+    std::map<std::string, std::string> names;  // The key is the serialised plan.
     for (const SweepPoint& point : points) {
       const std::string name = PointName(point);
       absl::StatusOr<v1::TrainingPlan> plan = PlanAt(point);
@@ -104,14 +104,14 @@ class TrainingPlanner {
     return CheckRange("the number of opponents", job_.opponents_size(), 0, kMaxOpponents);
   }
 
-  // Its worlds have only the keys that the user gave.
+  // The common plan's worlds have only the keys that the user gave.
   absl::Status ReadCommonParts() {
     XW_ASSIGN_OR_RETURN(const int64_t steps, ParseSteps(job_.steps()));
     common_.set_steps(steps);
     common_.set_checkpoints(job_.has_checkpoints() ? job_.checkpoints() : kDefaultCheckpoints);
     XW_RETURN_IF_ERROR(CheckRange("checkpoints", common_.checkpoints(), 1, kMaxCheckpoints));
     common_.set_suite(job_.suite());
-    std::map<std::string, std::string> configs;  // By name.
+    std::map<std::string, std::string> configs;  // The key is the world's name.
     for (const v1::TrainingJob::World& given : job_.worlds()) {
       v1::TrainingPlan::World& world = *common_.add_worlds();
       world.set_name(given.name().empty() ? absl::StrCat("world ", common_.worlds_size())
@@ -181,8 +181,7 @@ class TrainingPlanner {
     }
     if ((given.players() > 1) != (job_.opponents_size() > 0)) {
       return Invalid("players is ", given.players(),
-                     ", but a race needs opponents, and opponents "
-                     "need a race");
+                     ", but a race needs opponents, and opponents need a race");
     }
     if (!planned_.start) return absl::OkStatus();
     const Config made = StartKeys();
@@ -227,7 +226,7 @@ class TrainingPlanner {
     return plan;
   }
 
-  // The points of a sweep share them, unless it changes the world.
+  // The points of a sweep share their scenarios, unless it changes the world.
   absl::Status AddScenarios(int index, Config given, v1::TrainingPlan::World& world) {
     const Config& batch = world.config();
     given.set_observation_version(batch.observation_version());
@@ -272,7 +271,7 @@ class TrainingPlanner {
   const v1::TrainingJob& job_;
   Host& host_;
   v1::TrainingPlan common_;
-  std::map<std::pair<int, std::string>, std::string> checksums_;  // By world and config.
+  std::map<std::pair<int, std::string>, std::string> checksums_;  // The key is world and config.
   std::optional<learner::Shape> start_shape_;
 };
 

@@ -20,7 +20,7 @@ struct PlannedTraining {
   v1::TrainingPlans plans;
   std::optional<WeightsFile> start;
   ScenarioStates scenarios;
-  std::vector<std::shared_ptr<Quota>> memory;  // This is for those.
+  std::vector<std::shared_ptr<Quota>> memory;  // This is for the scenarios.
 };
 
 // Gives what an evaluation needs, besides the suite's name, to score a checkpoint.

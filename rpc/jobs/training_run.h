@@ -24,7 +24,8 @@ class TrainingRun {
   // Takes the server's room for it. It goes on from `saved`, if that has any steps.
   absl::Status Start(v1::TrainingState saved);
 
-  // Trains until about then. It does not talk to the client, so several runs can do this at once.
+  // Trains until about `until`. It does not talk to the client, so several runs can do this at
+  // once.
   absl::Status Advance(Clock::time_point until, ThreadPool& pool);
 
   // Gives the files that have been made since the last time, in the order in which to write them.

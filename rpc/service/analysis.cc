@@ -18,7 +18,7 @@
 namespace xworld {
 namespace {
 
-// What it takes to play this file again.
+// Returns what it takes to play this file again.
 Holdings ToReplay(const std::string& file) {
   constexpr int64_t kGrowth = 16;  // A continuous action grows from 3 bytes to 16.
   return {.replayed_frames = std::min<int64_t>(std::ssize(file) * kMaxFrameSkip, kMaxFramesLimit),

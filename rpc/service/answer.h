@@ -16,8 +16,8 @@ inline constexpr int64_t kMaxReplyBytes = 2'000'000'000;  // A message holds les
 
 struct Answer {
   v1::Response response;
-  Quota::Share memory;               // A large response has this,
-  std::shared_ptr<const void> room;  // or else a claim on memory that its batch has set aside.
+  Quota::Share memory;               // A large response has this or `room`.
+  std::shared_ptr<const void> room;  // This claims memory that its batch has set aside.
   size_t digest = 0;                 // This hashes the call that it answers.
   absl::Status failure;              // A call can fail and take effect all the same.
 };

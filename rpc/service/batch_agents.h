@@ -22,7 +22,7 @@ struct KeptAgent {
   // Returns null if there are none.
   Memories* memories();
 
-  // Is called once `next` has acted. If that is empty, the present agent has acted, and stays.
+  // This is called once `next` has acted. If that is empty, the present agent has acted, and stays.
   void Replace(HostedAgent next);
 
   HostedAgent hosted;
@@ -45,7 +45,7 @@ class BatchAgents {
   KeptAgent& driver() { return driver_; }
 
  private:
-  // The agent that takes over from `last`. It is empty if none is wanted, and `last` goes on.
+  // Loads the agent that takes over from `last`. It is empty if none is wanted, and `last` goes on.
   absl::StatusOr<HostedAgent> LoadSuccessor(KeptAgent& last, const v1::Agent& wanted);
 
   Engine& engine_;

@@ -11,7 +11,7 @@ std::unique_lock<std::timed_mutex> CallOrder::AwaitTurn() {
   if (turn) return turn;
   ++waiting_;
   const absl::Cleanup leave = [this] { --waiting_; };
-  // By the system's clock, since ThreadSanitizer does not know the other way to wait.
+  // This waits by the system's clock, since ThreadSanitizer does not know the other way to wait.
   while (!turn.try_lock_until(std::chrono::system_clock::now() + std::chrono::milliseconds(50))) {
     CancelScope::Check();
   }

@@ -50,10 +50,10 @@ class HostedOpponents final : public Opponents {
   Engine& engine_;
   Host& host_;
   const int frame_skip_;
-  const size_t count_;               // In each game.
-  std::map<size_t, Loaded> loaded_;  // By the digest of its message.
-  std::vector<Agent*> now_;          // By slot, and then by player,
-  std::vector<Agent*> next_;         // as is this.
+  const size_t count_;               // Each game has this many.
+  std::map<size_t, Loaded> loaded_;  // The key is the digest of the agent's message.
+  std::vector<Agent*> now_;          // It is ordered by slot, and then by player.
+  std::vector<Agent*> next_;         // It has the order of `now_`.
   Quota::Share room_;
   int64_t room_bytes_ = 0;
   JointPolicy joint_policy_;

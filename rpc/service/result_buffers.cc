@@ -11,8 +11,8 @@
 namespace xworld {
 namespace {
 
-// For the calls in flight, and for results that the client still holds. One takes memory only once
-// it has been used.
+// These are for the calls in flight, and for results that the client still holds. One takes memory
+// only once it has been used.
 constexpr int kSharedBuffers = 6;
 
 absl::StatusOr<std::shared_ptr<char>> MapSharedMemory(int descriptor, size_t bytes) {

@@ -42,7 +42,7 @@ class Rollout {
   ThreadPool& pool_;
   const bool compress_pixels_;
   v1::Results& results_;
-  Timestep now_;  // With all that the agent or the reply needs.
+  Timestep now_;  // It has all that the agent or the reply needs.
   Timestep finals_;
   JointPolicy joint_policy_;
   Moves moves_;

@@ -26,12 +26,12 @@ constexpr auto kRateWindow = std::chrono::seconds(5);
 
 // A request may take this many times the limit on its size once it is parsed.
 constexpr int kMaxGrowth = 4;
-// A smaller one takes none of the memory quota, so that a full server still steps its batches.
+// A smaller request takes none of the memory quota, so that a full server still steps its batches.
 constexpr size_t kLargeRequestBytes = 64 << 20;
 
 // A job's answers stay this small, so that neither end holds much.
 constexpr int64_t kMostAnswerBytes = 4 << 20;
-// Those of its updates that are unsent, or kept for a retry, and an answer fit in this.
+// A job's updates that are unsent or kept for a retry fit in this, together with an answer.
 constexpr int64_t kBytesPerJob = 24 << 20;
 
 // The id is a secret, so not even an error repeats it.

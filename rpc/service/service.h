@@ -26,10 +26,10 @@
 
 namespace xworld {
 
-// An error's message, fit for the wire. It may quote the user's bytes, and a header holds 8 KB.
+// Makes a message fit for the wire. It may quote the user's bytes, and a header holds 8 KB.
 std::string WireMessage(const absl::Status& status);
 
-// What a stream sends for a call.
+// Returns what a stream sends for a call.
 Reply OrRefusal(const absl::StatusOr<Reply>& outcome);
 
 class Service {
@@ -121,7 +121,7 @@ class Service {
 
   Host host_;
   const Clock::time_point started_ = Clock::now();
-  std::atomic<int> shared_memory_;  // Until a batch takes it.
+  std::atomic<int> shared_memory_;  // It is -1 once a batch has taken it.
 
   std::mutex mutex_;
   std::unordered_map<std::string, Entry> entries_;

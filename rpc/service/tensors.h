@@ -15,7 +15,7 @@ namespace xworld {
 
 using Tensors = google::protobuf::RepeatedPtrField<v1::Tensor>;
 
-// Frames of zstd, which can be joined to others.
+// Returns frames of zstd, which can be joined to others.
 std::string Compress(std::string_view bytes, ThreadPool& pool);
 
 // With a `compressor`, its threads compress the pixels, which `from` then keeps.

@@ -23,12 +23,12 @@ class Call {
   Call& operator=(const Call&) = delete;
   ~Call();
 
-  // False once the client has sent its last, or has gone.
+  // Returns false once the client has sent its last, or has gone.
   bool Read(grpc::ByteBuffer& request);
   // Waits only for the reply before, so that the next is worked out while this one travels. A
   // reply may be several messages.
   bool Write(std::deque<grpc::ByteBuffer> reply);
-  // Whether the client has cancelled the call or lost its line.
+  // Says whether the client has cancelled the call or lost its line.
   bool Gone();
   // A call that has arrived must be finished.
   void Finish(const grpc::Status& status);

@@ -23,7 +23,7 @@ struct UnaryMethod {
 
 const std::vector<UnaryMethod>& UnaryMethods();
 
-// Null if there is none.
+// Returns null if there is none.
 const UnaryMethod* FindUnaryMethod(std::string_view path);
 
 }  // namespace xworld

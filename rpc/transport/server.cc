@@ -61,7 +61,7 @@ class Handlers {
         // Each batch may have a paused call.
         max_threads_(access.max_streams + options.max_batches + kSpareThreads) {}
 
-  // Once the server has been shut down, and before it goes away.
+  // This must come after the server has been shut down, and before it goes away.
   void Join() {
     if (acceptor_.joinable()) acceptor_.join();
     std::unique_lock lock(mutex_);
@@ -78,7 +78,7 @@ class Handlers {
     arrivals_ = builder.AddCompletionQueue();
   }
 
-  // Once the server has started.
+  // This must come after the server has started.
   void Start() {
     acceptor_ = std::thread([this] { Accept(); });
   }
@@ -95,7 +95,7 @@ class Handlers {
     }
   }
 
-  // Until the server has shut down, and so failed both of the calls that are expected.
+  // Runs until the server has shut down, and so failed both of the calls that are expected.
   void Accept() {
     Expect(true);
     Expect(false);

@@ -22,8 +22,8 @@ struct AccessOptions {
   // A server beyond loopback needs these to go without a token, and without TLS.
   bool allow_unauthenticated = false;
   bool allow_plaintext = false;
-  int max_streams = 1024;  // With the unary calls under way. Each has a thread.
-  std::string shortcut;    // For a private server, the path of its Shortcut.
+  int max_streams = 1024;  // Unary calls under way count too. Each has a thread.
+  std::string shortcut;    // This is the path of a private server's Shortcut.
 };
 
 class Server {
@@ -36,7 +36,7 @@ class Server {
   // Gives running calls a moment to finish, then ends the streams.
   virtual ~Server() = default;
 
-  // For clients: with the port that was picked, and a scheme in front if they need one.
+  // It is for clients, and has the port that was picked, and a scheme in front if they need one.
   virtual const std::string& address() const = 0;
 
   // Fails the health check and refuses new batches. Those that exist go on.

@@ -20,7 +20,7 @@
 namespace xworld {
 namespace {
 
-// Answers one request. False if the line has ended.
+// Answers one request. Returns false if the line has ended.
 bool Exchange(int socket, Service::Caller& caller) try {
   uint32_t size = 0;
   if (!ReceiveAll(socket, {reinterpret_cast<char*>(&size), sizeof(size)})) return false;
@@ -62,8 +62,8 @@ Shortcut::Shortcut(std::string path, int listener, Service& service)
 
 Shortcut::~Shortcut() {
   acceptor_.request_stop();
-  shutdown(listener_,
-           SHUT_RDWR);  // Some kernels do not wake a waiter for this, so it only saves time.
+  // Some kernels do not wake a waiter for this, so it only saves time.
+  shutdown(listener_, SHUT_RDWR);
   acceptor_.join();
   close(listener_);
   unlink(path_.c_str());
@@ -83,7 +83,7 @@ void Shortcut::Accept(const std::stop_token& stop) {
     }
     const int socket = accept4(listener_, nullptr, nullptr, SOCK_CLOEXEC);
     lines.remove_if([&](Line& line) { return line.over && end(line); });
-    if (socket < 0) {  // Short of descriptors or memory.
+    if (socket < 0) {  // The process is short of descriptors or memory.
       std::this_thread::sleep_for(std::chrono::milliseconds(10));
       continue;
     }

@@ -1,4 +1,4 @@
-// Between messages and gRPC's buffers, without copying large fields.
+// Turns messages into gRPC's buffers, without copying large fields.
 
 #ifndef XWORLD_RPC_TRANSPORT_WIRE_H_
 #define XWORLD_RPC_TRANSPORT_WIRE_H_
@@ -16,7 +16,7 @@ namespace xworld {
 grpc::ByteBuffer ToBuffer(const google::protobuf::Message& message,
                           std::shared_ptr<const void> owner);
 
-// Does the same for a reply whose large tensors follow it, in as many messages as they need.
+// A reply's large tensors follow it without being copied, in as many messages as they need.
 std::deque<grpc::ByteBuffer> ToDetachedBuffers(const Reply& reply);
 
 }  // namespace xworld

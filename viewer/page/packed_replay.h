@@ -32,7 +32,7 @@ struct PackedReplay {
 
   Label label = {};
   std::string file;     // A preset has none.
-  std::string actions;  // Some of the file's bytes.
+  std::string actions;  // These are some of the file's bytes.
   std::vector<uint64_t> hashes;
   std::string outcome;  // The recorded EpisodeRecord, without its totals.
   // The Replay message that a drive begins with: a config of discrete actions on every frame,

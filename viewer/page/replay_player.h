@@ -23,7 +23,7 @@ class ReplayPlayer {
 
   const std::string& file() const { return packed_.file; }
 
-  // Plays on to the next recorded hash. False once there is a verdict.
+  // Plays on to the next recorded hash. Returns false once there is a verdict.
   bool Check();
 
   // Returns JSON that describes the replay, and what the check has found so far.
@@ -37,13 +37,13 @@ class ReplayPlayer {
   // ended by then.
   bool TakeOver(int frame, int player);
 
-  // Or it starts a new game of a preset.
+  // Starts a drive in a new game of a preset.
   void Start(uint64_t seed);
 
   // Plays one frame, on which `scripted` drives any other players. False once the driver has ended.
   bool Drive(Controls controls);
 
-  // The drive so far, which must have a frame.
+  // Returns the drive so far, which must have a frame.
   PackedReplay Keep() const;
 
  private:
@@ -52,14 +52,14 @@ class ReplayPlayer {
   PackedReplay packed_;
   Playback playback_;
   Verdict verdict_ = Verdict::kChecking;
-  int matched_ = 0;  // Hashes.
-  int checked_;      // The frame of the last of those.
+  int matched_ = 0;  // This many hashes have matched.
+  int checked_;      // This is the frame of the last hash that matched.
   std::deque<Event> events_;
-  Game reached_;  // By the check.
+  Game reached_;  // The check has come this far.
 
   std::optional<Game> driven_;
   int driver_ = 0;
-  std::vector<Controls> pressed_;  // For each frame of the drive, and each player.
+  std::vector<Controls> pressed_;  // There is one for each frame of the drive and each player.
 };
 
 }  // namespace xworld::page

@@ -22,7 +22,7 @@ std::string Nested(int number, std::string_view bytes) {
   return (Varint(8 * number + 2) + Varint(bytes.size())).append(bytes);
 }
 
-// A field that is written even if it is 0.
+// Writes a field even if it is 0.
 template <typename Value>
 std::string Present(int number, Value value) {
   if constexpr (std::is_floating_point_v<Value>) {

@@ -9,7 +9,7 @@
 
 namespace xworld::page {
 
-// The EpisodeRecord of a game, byte for byte as Protobuf writes it.
+// Returns the EpisodeRecord of a game, byte for byte as Protobuf writes it.
 std::string WriteOutcome(const Game& game);
 
 // Makes a drive's replay file from all its other parts.

@@ -15,7 +15,7 @@ constexpr size_t kMaxDriveMebibytes = 1;  // The longest under a preset takes a 
 // How often the driver acts is its own affair.
 Config WorldOf(const Settings& settings) {
   Config world = xworld::WorldOf(ConfigOf({settings}, DefaultConfig()));
-  world.mutable_physics();  // So that its keys differ one by one.
+  world.mutable_physics();  // Its keys then differ one by one.
   return world;
 }
 
@@ -46,7 +46,7 @@ absl::StatusOr<ranking::Entry> JudgeDrive(std::string_view file) {
     return Invalid("it has a staged start; a ranked replay starts from a seed");
   }
   if (replay.players() > 1) return Invalid("it is a race; a ranked replay has one player");
-  // First, since a preset bounds how long the playing takes.
+  // This comes first, since a preset bounds how long the playing takes.
   XW_ASSIGN_OR_RETURN(const std::string_view preset, PresetOf(replay.start()));
   const v1::Verdict verdict = Verify(replay);
   if (!verdict.verified()) return Invalid("the replay does not verify: ", verdict.problem());

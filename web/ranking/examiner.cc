@@ -80,7 +80,7 @@ absl::StatusOr<Submission> Examiner::Admit(std::string file, const std::string& 
   v1::ConfigText text;
   text.set_json(config.empty() ? "{}" : config);
   XW_ASSIGN_OR_RETURN(Config keys, ParseConfig(text));
-  keys.mutable_camera()->set_renderer(Config::Camera::CPU);  // The same bytes everywhere.
+  keys.mutable_camera()->set_renderer(Config::Camera::CPU);  // Its bytes never differ.
   if (absl::Status fits = PlanEvaluation(JobOf(file, keys), host_).status(); !fits.ok()) {
     keys.set_action(Config::CONTINUOUS);
     if (!PlanEvaluation(JobOf(file, keys), host_).ok()) return fits;

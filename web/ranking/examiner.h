@@ -17,14 +17,14 @@ namespace xworld::web {
 
 class Examiner {
  public:
-  // It begins with those that the store has. An agent fails after `patience`.
+  // It begins with the agents that the store has queued. An agent fails after `patience`.
   Examiner(Store& store, const ServiceOptions& options, std::chrono::duration<double> patience);
 
   // Loads the agent, and finds the config to play it with. `config` is JSON, or empty, and says
   // what it sees and does.
   absl::StatusOr<Submission> Admit(std::string file, const std::string& config);
 
-  // Says that the store has another.
+  // Says that the store has queued another agent.
   void Wake();
 
  private:

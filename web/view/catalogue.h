@@ -28,7 +28,7 @@ struct Run {
   int episodes;  // The plan has this many for each agent, or this many races.
   std::vector<std::string> agents;
   std::vector<std::string> fingerprints;
-  std::map<std::string, int> folders;  // By its path, whose replays each has.
+  std::map<std::string, int> folders;  // This gives the agent of each folder of replays.
   std::vector<int32_t> seating;        // Only a tournament has one.
 };
 
@@ -40,7 +40,7 @@ struct IndexedFolder {
       int32_t frames;
       v1::Ending ending;
       int32_t place;
-      int32_t agent;  // In the run, or -1.
+      int32_t agent;  // This is its index in the run, or -1.
     };
 
     std::string name;
@@ -48,7 +48,7 @@ struct IndexedFolder {
     int64_t size;
     uint64_t seed;
     absl::InlinedVector<Player, 1> players;
-    std::string problem;  // If it has no players.
+    std::string problem;  // This says why it has no players.
   };
 
   std::string PathOf(std::string_view name) const;
@@ -56,12 +56,12 @@ struct IndexedFolder {
   const std::string& RunPath() const { return run ? run->path : path; }
   const std::string& Agent(int agent) const { return agent < 0 ? path : run->agents[agent]; }
 
-  std::string path;                    // "." for the root.
-  std::shared_ptr<const Run> run;      // That has its replays here, if any.
-  std::shared_ptr<const Run> own_run;  // That has its plan here, if any.
+  std::string path;                    // The root's is ".".
+  std::shared_ptr<const Run> run;      // This run, if any, has its replays here.
+  std::shared_ptr<const Run> own_run;  // This run, if any, has its plan here.
   bool has_report = false;
   int links = 0;
-  std::vector<File> files;  // Sorted by name.
+  std::vector<File> files;  // They are sorted by name.
   std::vector<std::string> folders;
   absl::Time changed;    // The folder's time, as of its listing.
   bool settled = false;  // It need not be listed again until that changes.

@@ -18,10 +18,11 @@ namespace xworld::web {
 // A file or a folder that is open, so that nothing can be put in its place.
 class ConfinedPath {
  public:
-  // The user's own path, which may be a link.
+  // Opens the user's own path, which may be a link.
   static absl::StatusOr<ConfinedPath> Root(const std::string& path);
 
-  // NotFound for a path that is absolute or has "..", and for anything but a file or a folder.
+  // It is NotFound for a path that is absolute or has "..", and for anything but a file or a
+  // folder.
   absl::StatusOr<ConfinedPath> Below(std::string_view path) const;
 
   const struct stat& status() const { return status_; }

@@ -28,11 +28,11 @@ struct Row {
   const IndexedFolder* indexed;
   const IndexedFolder::File* file;
   const IndexedFolder::File::Player* player;
-  size_t index;  // In the order of the paths.
+  size_t index;  // It counts in the order of the paths.
 };
 
 struct Filter {
-  // But for the run and the ending.
+  // This checks all but the run and the ending.
   bool Passes(const Row& row) const {
     const double score = std::round(row.player->score);
     return score >= least && score <= most && (!seed || *seed == row.file->seed) &&
