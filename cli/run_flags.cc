@@ -7,6 +7,7 @@
 #include "cli/server_flags.h"
 #include "configs/loader.h"
 #include "env/batch/batch.h"
+#include "rpc/host/hosted_agent.h"
 
 namespace xworld::cli {
 
@@ -29,10 +30,11 @@ void RunFlags::AddWhereToPlay(Flags& flags) {
   flags.AddJson(json);
 }
 
-absl::StatusOr<v1::EvaluationJob> RunFlags::MakeJob() const {
+absl::StatusOr<v1::StartJobRequest> RunFlags::MakeRequest() const {
   if (agents.empty()) return Invalid("--agent names no agent");
   if (resume && out.empty()) return Invalid("--resume needs the run's --out");
-  v1::EvaluationJob job;
+  v1::StartJobRequest request;
+  v1::EvaluationJob& job = *request.mutable_evaluation();
   job.set_num_envs(num_envs);
   job.set_out(out);
   job.set_resume(resume);
@@ -49,11 +51,10 @@ absl::StatusOr<v1::EvaluationJob> RunFlags::MakeJob() const {
   plan.set_episodes(episodes);
   plan.set_replays(AsUtf8(replays));
   for (const std::string& name : agents) {
-    XW_ASSIGN_OR_RETURN(const std::optional<std::string> file, ReadAgentFile(name));
-    file ? job.add_agents()->set_file(*file) : job.add_agents()->set_name(AsUtf8(name));
+    XW_ASSIGN_OR_RETURN(*job.add_agents(), ReadAgent(name));
     plan.add_agents()->set_name(AsUtf8(name));
   }
-  return job;
+  return request;
 }
 
 }  // namespace xworld::cli

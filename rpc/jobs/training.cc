@@ -26,18 +26,18 @@ constexpr size_t kMaxStateMebibytes = 2000;
 constexpr int kProgressUnits = 1000;
 
 // Lets an evaluation use the client's folders, and keeps its scores for the run's report.
-class ScoreTaker final : public JobClient {
+class ScoreCollector final : public JobClient {
  public:
-  explicit ScoreTaker(JobClient& client) : client_(client) {}
+  explicit ScoreCollector(JobClient& client) : client_(client) {}
 
   void Tell(v1::JobUpdate update) override {
     for (const v1::Summary& summary : update.summaries()) {
+      const v1::AgentSummary& agent = summary.report().agents(0);
       v1::TrainingRun::Score& score = scores.emplace_back();
       score.set_task(summary.name());
-      score.set_episodes(summary.report().agents(0).episodes());
-      if (summary.report().config().has_cost())
-        score.set_cost(summary.report().agents(0).totals().cost());
-      score.set_mean(summary.report().agents(0).score().mean());
+      score.set_episodes(agent.episodes());
+      if (summary.report().config().has_cost()) score.set_cost(agent.totals().cost());
+      score.set_mean(agent.score().mean());
     }
     update.clear_summaries();
     update.clear_progress();
@@ -89,7 +89,7 @@ class Training {
     const bool alone = plans_.runs(0).folder().empty();
     const Document document =
         alone ? TrainingTables(plans_.runs(0), results_[0]) : TrainingSummary(plans_, results_);
-    if (!out_.empty()) files_.Write(out_, document);
+    if (!out_.empty()) files_.Write(out_, document.files());
     result_.set_text(document.text());
     result_.set_html(document.cell());
     return result_;
@@ -122,11 +122,9 @@ class Training {
   // no room for leaves nothing behind.
   void WritePlans() {
     if (out_.empty() || std::exchange(plans_written_, true)) return;
-    v1::FileChange how;
-    how.set_sync(true);
-    how.set_is_new(!begun_);
+    const FileFlags flags = {.sync = true, .is_new = !begun_};
     if (gained_runs_) files_.Remove(out_ / kPageFile);
-    if (!begun_ || gained_runs_) files_.Write(out_ / kTrainingPlansFile, ToJson(plans_), how);
+    if (!begun_ || gained_runs_) files_.Write(out_ / kTrainingPlansFile, ToJson(plans_), flags);
     for (const v1::TrainingPlan& plan : plans_.runs()) {
       if (plan.folder().empty()) continue;
       v1::TrainingPlans own;
@@ -191,20 +189,14 @@ class Training {
       WriteFiles(run);
       XW_RETURN_IF_ERROR(statuses[i]);
       if (run.AwaitsScores()) XW_RETURN_IF_ERROR(ScoreOnSuite(run));
-      if (run.finished()) Announce(run);
+      if (run.finished()) TellResult(run);
     }
     std::erase_if(active_, [](const auto& run) { return run->finished(); });
     ShowProgress();
     return absl::OkStatus();
   }
 
-  void WriteFiles(TrainingRun& run) {
-    v1::FileChange how;
-    how.set_sync(true);
-    for (const auto& [name, data] : run.TakeFiles()) {
-      files_.Write(out_ / run.plan().folder() / name, data, how);
-    }
-  }
+  void WriteFiles(TrainingRun& run) { files_.Write(out_ / run.plan().folder(), run.TakeFiles()); }
 
   absl::Status ScoreOnSuite(TrainingRun& run) {
     const int64_t steps = run.result().checkpoints().rbegin()->steps();
@@ -218,14 +210,14 @@ class Training {
     job.set_resume(begun_);
     job.set_num_envs(kTrialGames);
     XW_ASSIGN_OR_RETURN(const std::vector<v1::Plan> plans, PlanEvaluation(job, host_));
-    ScoreTaker taker(client_);
-    XW_RETURN_IF_ERROR(Evaluate(job, plans, host_, taker).status());
-    XW_RETURN_IF_ERROR(run.SetScores(taker.scores, host_.pool));
+    ScoreCollector collector(client_);
+    XW_RETURN_IF_ERROR(Evaluate(job, plans, host_, collector).status());
+    XW_RETURN_IF_ERROR(run.SetScores(collector.scores, host_.pool));
     WriteFiles(run);
     return absl::OkStatus();
   }
 
-  void Announce(const TrainingRun& run) {
+  void TellResult(const TrainingRun& run) {
     v1::JobUpdate update;
     v1::TrainingRun& result = *update.add_trained() = run.result();
     if (!out_.empty())
@@ -240,12 +232,8 @@ class Training {
     for (const auto& run : active_) {
       done += static_cast<double>(run->result().steps()) / static_cast<double>(run->plan().steps());
     }
-    v1::JobUpdate update;
-    v1::JobUpdate::Progress& progress = *update.mutable_progress();
-    progress.set_label("training");
-    progress.set_done(static_cast<int>(kProgressUnits * done / plans_.runs_size()));
-    progress.set_total(kProgressUnits);
-    client_.Tell(std::move(update));
+    client_.TellProgress("training", static_cast<int>(kProgressUnits * done / plans_.runs_size()),
+                         kProgressUnits);
   }
 
   const PlannedTraining& planned_;

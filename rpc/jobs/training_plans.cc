@@ -6,7 +6,6 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
-#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "agents/onnx/model.h"
 #include "agents/registry.h"
@@ -16,7 +15,6 @@
 #include "env/batch/spec.h"
 #include "eval/run/plan.h"
 #include "eval/run/scenario.h"
-#include "eval/run/suite.h"
 #include "eval/run/sweep.h"
 #include "eval/run/training_folder.h"
 #include "rpc/host/hosted_agent.h"
@@ -57,9 +55,9 @@ absl::StatusOr<WeightsFile> ReadStart(const v1::Agent& agent) {
   return ReadWeights(file);
 }
 
-class Planner {
+class TrainingPlanner {
  public:
-  Planner(PlannedTraining& planned, Host& host)
+  TrainingPlanner(PlannedTraining& planned, Host& host)
       : planned_(planned), job_(planned.job), host_(host) {}
 
   absl::Status Plan() {
@@ -71,7 +69,7 @@ class Planner {
     XW_RETURN_IF_ERROR(
         CheckRange("the number of runs", std::ssize(points) * seeds, 1, kMaxTrainingRuns));
     XW_RETURN_IF_ERROR(CheckRange("the first seed", job_.seed(), 0, UINT64_MAX - (seeds - 1)));
-    std::map<std::string, std::string> names;  // By plan.
+    std::map<std::string, std::string> names;  // The key is the serialised plan.
     for (const SweepPoint& point : points) {
       const std::string name = PointName(point);
       absl::StatusOr<v1::TrainingPlan> plan = PlanAt(point);
@@ -106,14 +104,14 @@ class Planner {
     return CheckRange("the number of opponents", job_.opponents_size(), 0, kMaxOpponents);
   }
 
-  // Its worlds have only the keys that the user gave.
+  // The common plan's worlds have only the keys that the user gave.
   absl::Status ReadCommonParts() {
     XW_ASSIGN_OR_RETURN(const int64_t steps, ParseSteps(job_.steps()));
     common_.set_steps(steps);
     common_.set_checkpoints(job_.has_checkpoints() ? job_.checkpoints() : kDefaultCheckpoints);
     XW_RETURN_IF_ERROR(CheckRange("checkpoints", common_.checkpoints(), 1, kMaxCheckpoints));
     common_.set_suite(job_.suite());
-    std::map<std::string, std::string> configs;  // By name.
+    std::map<std::string, std::string> configs;  // The key is the world's name.
     for (const v1::TrainingJob::World& given : job_.worlds()) {
       v1::TrainingPlan::World& world = *common_.add_worlds();
       world.set_name(given.name().empty() ? absl::StrCat("world ", common_.worlds_size())
@@ -183,8 +181,7 @@ class Planner {
     }
     if ((given.players() > 1) != (job_.opponents_size() > 0)) {
       return Invalid("players is ", given.players(),
-                     ", but a race needs opponents, and opponents "
-                     "need a race");
+                     ", but a race needs opponents, and opponents need a race");
     }
     if (!planned_.start) return absl::OkStatus();
     const Config made = StartKeys();
@@ -229,7 +226,7 @@ class Planner {
     return plan;
   }
 
-  // The points of a sweep share them, unless it changes the world.
+  // The points of a sweep share their scenarios, unless it changes the world.
   absl::Status AddScenarios(int index, Config given, v1::TrainingPlan::World& world) {
     const Config& batch = world.config();
     given.set_observation_version(batch.observation_version());
@@ -274,7 +271,7 @@ class Planner {
   const v1::TrainingJob& job_;
   Host& host_;
   v1::TrainingPlan common_;
-  std::map<std::pair<int, std::string>, std::string> checksums_;  // By world and config.
+  std::map<std::pair<int, std::string>, std::string> checksums_;  // The key is world and config.
   std::optional<learner::Shape> start_shape_;
 };
 
@@ -296,7 +293,7 @@ v1::Plan SuitePlan(const v1::TrainingPlan& training, std::string_view agent, int
 
 absl::StatusOr<PlannedTraining> PlanTraining(const v1::TrainingJob& job, Host& host) {
   PlannedTraining planned = {.job = job};
-  XW_RETURN_IF_ERROR(Planner(planned, host).Plan());
+  XW_RETURN_IF_ERROR(TrainingPlanner(planned, host).Plan());
   return planned;
 }
 

@@ -4,13 +4,10 @@
 #define XWORLD_RPC_SERVICE_ROLLOUT_H_
 
 #include <cstdint>
-#include <string>
-#include <vector>
 
 #include "absl/status/statusor.h"
 #include "agents/joint_policy.h"
 #include "env/batch/engine.h"
-#include "rpc/host/hosted_agent.h"
 #include "rpc/service.pb.h"
 #include "rpc/service/tensors.h"
 
@@ -45,7 +42,7 @@ class Rollout {
   ThreadPool& pool_;
   const bool compress_pixels_;
   v1::Results& results_;
-  Timestep now_;  // With all that the agent or the reply needs.
+  Timestep now_;  // It has all that the agent or the reply needs.
   Timestep finals_;
   JointPolicy joint_policy_;
   Moves moves_;

@@ -26,10 +26,10 @@
 
 namespace xworld {
 
-// An error's message, fit for the wire. It may quote the user's bytes, and a header holds 8 KB.
-std::string Cause(const absl::Status& status);
+// Makes a message fit for the wire. It may quote the user's bytes, and a header holds 8 KB.
+std::string WireMessage(const absl::Status& status);
 
-// What a stream sends for a call.
+// Returns what a stream sends for a call.
 Reply OrRefusal(const absl::StatusOr<Reply>& outcome);
 
 class Service {
@@ -97,6 +97,8 @@ class Service {
     Clock::time_point released;
   };
 
+  // Serves a call that does not wait for its turn on a batch or a job.
+  absl::Status Apply(const v1::Request& request, Caller& caller, Answer& answer);
   absl::Status Create(const v1::CreateRequest& request, Caller& caller,
                       v1::CreateResponse& created);
   absl::Status StartJob(const v1::StartJobRequest& request, Caller& caller,
@@ -115,11 +117,11 @@ class Service {
   absl::StatusOr<Held> Hold(const std::string& id, Caller& caller);
 
   // Frees the batches whose lease has run out, and samples the count of steps.
-  void KeepHouse();
+  void DoHousekeeping();
 
   Host host_;
   const Clock::time_point started_ = Clock::now();
-  std::atomic<int> shared_memory_;  // Until a batch takes it.
+  std::atomic<int> shared_memory_;  // It is -1 once a batch has taken it.
 
   std::mutex mutex_;
   std::unordered_map<std::string, Entry> entries_;

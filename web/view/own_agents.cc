@@ -6,7 +6,8 @@
 #include "agents/agent.h"
 #include "agents/registry.h"
 #include "base/status.h"
-#include "viewer/explanation.h"
+#include "eval/run/training_folder.h"
+#include "rpc/host/hosted_agent.h"
 
 namespace xworld::web {
 
@@ -17,7 +18,7 @@ absl::StatusOr<NamedAgent> AgentOfRun(const std::string& name, const std::string
       return Invalid("there is no such file, from the folder in which `xworld view` was started");
     }
   }
-  XW_ASSIGN_OR_RETURN(v1::Agent agent, viewer::ReadAgent(name));
+  XW_ASSIGN_OR_RETURN(v1::Agent agent, ReadAgent(name));
   if (FingerprintOf(agent.has_file() ? agent.file() : BuiltInWeights(name)) != fingerprint) {
     return Invalid("it has changed since this run");
   }
@@ -26,7 +27,7 @@ absl::StatusOr<NamedAgent> AgentOfRun(const std::string& name, const std::string
 
 std::optional<NamedAgent> AgentOfTraining(const ConfinedPath& root, const std::string& replay) {
   const std::filesystem::path path = replay;
-  const std::filesystem::path policy = "checkpoints" / path.stem() / "policy.xww";
+  const std::filesystem::path policy = "checkpoints" / path.stem() / kPolicyFile;
   absl::StatusOr<std::string> file =
       root.Read((path.parent_path().parent_path() / policy).string(), kMaxAgentMebibytes);
   if (!file.ok()) return std::nullopt;
