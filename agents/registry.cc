@@ -114,9 +114,7 @@ absl::StatusOr<std::unique_ptr<Agent>> MakeBuiltInAgent(const std::string& name,
                    AgentNames());
   }
   if (found->make != nullptr) return found->make(spec, pool);
-  Made agent = MakeNetworkAgent(AsBytes(found->weights), spec, pool);
-  XW_RETURN_IF_ERROR(Within(name, agent.status()));
-  return agent;
+  return Within(name, MakeNetworkAgent(AsBytes(found->weights), spec, pool));
 }
 
 std::string_view BuiltInWeights(std::string_view name) {
@@ -132,8 +130,7 @@ std::string FingerprintOf(std::string_view file) {
 absl::StatusOr<std::string> ReadWithItsData(const std::string& path) {
   absl::StatusOr<std::string> file = ReadFile(path, kMaxAgentMebibytes);
   if (file.ok() && IsOnnx(*file)) file = WithItsData(*std::move(file), path, kMaxAgentMebibytes);
-  XW_RETURN_IF_ERROR(Within(path, file.status()));
-  return file;
+  return Within(path, std::move(file));
 }
 
 absl::StatusOr<std::optional<std::string>> ReadAgentFile(const std::string& name) {

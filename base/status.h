@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 
 namespace xworld {
@@ -21,6 +22,12 @@ absl::Status Invalid(const Parts&... parts) {
 inline absl::Status Within(std::string_view context, const absl::Status& status) {
   if (status.ok()) return status;
   return {status.code(), absl::StrCat(context, ": ", status.message())};
+}
+
+template <typename T>
+absl::StatusOr<T> Within(std::string_view context, absl::StatusOr<T> result) {
+  if (result.ok()) return result;
+  return Within(context, result.status());
 }
 
 // Refuses a value outside [low, high], and NaN.

@@ -7,7 +7,7 @@
 
 namespace xworld {
 
-inline constexpr std::string_view kVersion = "0.2.0";
+inline constexpr std::string_view kVersion = "0.3.0";
 
 // It rises when the calls of the service change. The Python package has the same number.
 inline constexpr int kProtocolVersion = 1;

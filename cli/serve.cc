@@ -91,8 +91,7 @@ absl::StatusOr<AccessOptions> AccessOf(const Options& options) {
     access.shortcut = options.shortcut;
     return access;
   }
-  const absl::StatusOr<Reach> reach = CheckCanListen(options.listen);
-  XW_RETURN_IF_ERROR(Within("cannot listen on " + options.listen, reach.status()));
+  XW_ASSIGN_OR_RETURN(const Reach reach, Within("cannot listen on " + options.listen, CheckCanListen(options.listen)));
   XW_ASSIGN_OR_RETURN(access.tls, ReadKeyPair(options.tls_cert, options.tls_key));
   if (options.identity.empty()) {
     XW_ASSIGN_OR_RETURN(access.token, FindToken(options.token_file, kServerTokenVariable));
@@ -106,7 +105,7 @@ absl::StatusOr<AccessOptions> AccessOf(const Options& options) {
         "an identity and its token go only with --identity DIR, and not with --token-file, "
         "--tls-cert, --allow-plaintext or --allow-unauthenticated");
   }
-  if (asks_for_identity || (*reach == Reach::kNetwork && !has_own_access && access.token.empty())) {
+  if (asks_for_identity || (reach == Reach::kNetwork && !has_own_access && access.token.empty())) {
     XW_RETURN_IF_ERROR(UseIdentity(options.identity, access));
   }
   return access;

@@ -239,10 +239,7 @@ absl::StatusOr<Config> ParseConfig(const v1::ConfigText& text) {
   }
   const std::string& bytes = text.has_json() ? text.json() : text.textproto();
   if (bytes.size() > kMaxConfigBytes) return Invalid("config: the text is over the 1 MiB limit");
-  absl::StatusOr<Config> config =
-      text.has_json() ? ParseJsonConfig(DecodeText(bytes)) : ParseTextproto(DecodeText(bytes));
-  XW_RETURN_IF_ERROR(Within("config", config.status()));
-  return config;
+  return Within("config", text.has_json() ? ParseJsonConfig(DecodeText(bytes)) : ParseTextproto(DecodeText(bytes)));
 }
 
 absl::StatusOr<Config> MergeConfigs(const google::protobuf::RepeatedPtrField<v1::ConfigText>& texts,
@@ -270,9 +267,7 @@ absl::StatusOr<Config> ReadConfig(const std::string& preset_or_path) {
   const std::string extension =
       absl::AsciiStrToLower(std::filesystem::path(preset_or_path).extension().string());
   if (extension.empty() && !absl::StrContains(preset_or_path, '/')) return Preset(preset_or_path);
-  absl::StatusOr<Config> config = ReadConfigFile(preset_or_path, extension);
-  XW_RETURN_IF_ERROR(Within(preset_or_path, config.status()));
-  return config;
+  return Within(preset_or_path, ReadConfigFile(preset_or_path, extension));
 }
 
 absl::StatusOr<Config> LoadConfig(const std::string& preset_or_path) {

@@ -142,7 +142,7 @@ v1::CurvePoint Trainer::EndStretch() {
                                  static_cast<double>(played));
   if (episodes > 0) point.set_score(all.score / episodes);
   if (episodes > 0 && !plan_.opponents().empty()) {
-    point.set_wins(static_cast<double>(all.wins) / episodes);
+    point.set_win_rate(static_cast<double>(all.wins) / episodes);
   }
   return point;
 }

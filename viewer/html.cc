@@ -31,9 +31,7 @@ std::string Opening(const v1::Replay& recorded) {
 absl::StatusOr<std::string> ReadPage(std::string_view name) {
   const std::string path = std::filesystem::read_symlink("/proc/self/exe").parent_path() / "pages" /
                            absl::StrCat(name, ".html");
-  absl::StatusOr<std::string> page = ReadFile(path, kMaxPageMebibytes);
-  XW_RETURN_IF_ERROR(Within(path + ", which tools/build_pages makes", page.status()));
-  return page;
+  return Within(path + ", which tools/build_pages makes", ReadFile(path, kMaxPageMebibytes));
 }
 
 std::string PackForPage(const Replay& replay, std::string file) {

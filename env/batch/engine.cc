@@ -418,9 +418,8 @@ absl::Status Engine::Configure(Games games, const Config& changes, std::optional
   for (const int32_t slot : slots) {
     CancelScope::Check();
     const Recipe& current = slots_[slot].recipe;
-    const absl::StatusOr<Config> config = Resolve(changes, ConfigOf(current, spec_.config()));
-    XW_RETURN_IF_ERROR(Within(GameName(slot), config.status()));
-    recipes.push_back(RecipeOf(*config, tag.value_or(current.lowest.tag)));
+    XW_ASSIGN_OR_RETURN(const Config config, Within(GameName(slot), Resolve(changes, ConfigOf(current, spec_.config()))));
+    recipes.push_back(RecipeOf(config, tag.value_or(current.lowest.tag)));
   }
   if (std::ranges::any_of(recipes, UsesTerms)) KeepTallies();
   for (size_t row = 0; row < slots.size(); ++row) slots_[slots[row]].recipe = recipes[row];

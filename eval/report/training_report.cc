@@ -39,7 +39,7 @@ std::string Task(const v1::TrainingPlan& plan) {
 
 std::string Cell(const Score& score, const std::string& range = "") {
   return Grouped(score.mean()) + range +
-         (score.has_wins() ? ", " + Percent(score.wins()) + " won" : "") +
+         (score.has_win_rate() ? ", " + Percent(score.win_rate()) + " won" : "") +
          (score.has_cost() ? absl::StrFormat(", cost %.4g", score.cost()) : "");
 }
 
@@ -158,7 +158,7 @@ Table FinalScores(std::span<const Runs> groups) {
         const Score& score = task < scores.size() ? scores[task] : Score::default_instance();
         means.push_back(score.mean());
         all.set_mean(all.mean() + score.mean() / count);
-        if (score.has_wins()) all.set_wins(all.wins() + score.wins() / count);
+        if (score.has_win_rate()) all.set_win_rate(all.win_rate() + score.win_rate() / count);
         if (score.has_cost()) all.set_cost(all.cost() + score.cost() / count);
       }
       const std::string range = absl::StrCat(" (", Grouped(std::ranges::min(means)), " to ",

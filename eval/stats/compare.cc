@@ -132,9 +132,8 @@ absl::StatusOr<v1::Comparisons> CompareFolders(FileSource& files, const std::str
   if (!unpaired.empty()) return Invalid("the tasks differ: only one folder has ", unpaired[0]);
   v1::Comparisons all;
   for (const std::string& part : parts) {
-    const auto found = compare(fs::path(run) / part, fs::path(baseline) / part);
-    XW_RETURN_IF_ERROR(Within(part, found.status()));
-    all.MergeFrom(*found);
+    XW_ASSIGN_OR_RETURN(const auto found, Within(part, compare(fs::path(run) / part, fs::path(baseline) / part)));
+    all.MergeFrom(found);
   }
   return all;
 }

@@ -39,7 +39,7 @@ from xworld._messages import (
     Vec3,
 )
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 __all__ = [
     "Aggregate",

@@ -51,9 +51,8 @@ absl::StatusOr<Identity> OpenIdentity(const std::string& folder) {
 
   XW_RETURN_IF_ERROR(WriteUnlessThere(key_file, NewKey()));
   XW_ASSIGN_OR_RETURN(const std::string key, ReadPem(key_file, "PRIVATE KEY"));
-  const absl::StatusOr<std::string> certificate = NewCertificate(key);
-  XW_RETURN_IF_ERROR(Within(key_file, certificate.status()));
-  XW_RETURN_IF_ERROR(WriteUnlessThere(certificate_file, *certificate));
+  XW_ASSIGN_OR_RETURN(const std::string certificate, Within(key_file, NewCertificate(key)));
+  XW_RETURN_IF_ERROR(WriteUnlessThere(certificate_file, certificate));
   XW_ASSIGN_OR_RETURN(identity.tls, ReadKeyPair(certificate_file, key_file));
 
   const std::string pin = PinOfCertificate(identity.tls.certificate);

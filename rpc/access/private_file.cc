@@ -20,9 +20,8 @@ void KeepPrivate(const std::string& file) {
 }
 
 absl::StatusOr<std::string> ReadSmallText(const std::string& file) {
-  const absl::StatusOr<std::string> text = ReadFile(file, 1);
-  XW_RETURN_IF_ERROR(Within(file, text.status()));
-  return DecodeText(*text);
+  XW_ASSIGN_OR_RETURN(const std::string text, Within(file, ReadFile(file, 1)));
+  return DecodeText(text);
 }
 
 }  // namespace xworld

@@ -39,8 +39,7 @@ absl::StatusOr<std::string> FindToken(const std::string& file, const char* varia
   if (!file.empty()) {
     XW_ASSIGN_OR_RETURN(text, ReadSmallText(file));
   }
-  absl::StatusOr<std::string> token = ParseToken(WithoutBom(text));
-  XW_RETURN_IF_ERROR(Within(file.empty() ? variable : file, token.status()));
+  XW_ASSIGN_OR_RETURN(std::string token, Within(file.empty() ? variable : file, ParseToken(WithoutBom(text))));
   KeepPrivate(file);
   return token;
 }

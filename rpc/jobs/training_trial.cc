@@ -78,7 +78,7 @@ absl::StatusOr<Trial> TryPolicy(const std::string& weights, const v1::TrainingPl
   if (world.config().has_cost())
     trial.score.set_cost(mean([](const auto& record) { return record.totals().cost(); }));
   if (players > 1) {
-    trial.score.set_wins(
+    trial.score.set_win_rate(
         mean([](const auto& record) { return record.players(kPlayer).place() == 1; }));
   }
   return trial;

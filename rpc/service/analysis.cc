@@ -73,7 +73,7 @@ absl::Status Analyse(const v1::SeekReplayRequest& call, Host& host, Answer& answ
   return absl::OkStatus();
 }
 
-absl::Status Analyse(const v1::PreferencesRequest& call, Host& host, Answer& answer) {
+absl::Status Analyse(const v1::ProbabilitiesRequest& call, Host& host, Answer& answer) {
   constexpr int kMaxSteps = 5'000'000;
   XW_ASSIGN_OR_RETURN(const Quota::Share playing, host.Reserve(ToReplay(call.file())));
   XW_ASSIGN_OR_RETURN(const Replay replay, ParseVerified(call.file()));
@@ -83,7 +83,7 @@ absl::Status Analyse(const v1::PreferencesRequest& call, Host& host, Answer& ans
   XW_ASSIGN_OR_RETURN(answer.memory, host.Reserve({.bytes = 2 * kRowBytes * steps}));
   XW_ASSIGN_OR_RETURN(const Preferences preferences,
                       PreferencesOf(call.agent(), replay, call.player(), host));
-  answer.response.mutable_preferences()->set_probabilities(AsBytes(preferences.probabilities));
+  answer.response.mutable_probabilities()->set_values(AsBytes(preferences.probabilities));
   return absl::OkStatus();
 }
 

@@ -12,7 +12,7 @@ absl::Status Analyse(const v1::CompareRequest& call, Host& host, Answer& answer)
 absl::Status Analyse(const v1::VerifyReplayRequest& call, Host& host, Answer& answer);
 absl::Status Analyse(const v1::SeekReplayRequest& call, Host& host, Answer& answer);
 absl::Status Analyse(const v1::ShowReplayRequest& call, Host& host, Answer& answer);
-absl::Status Analyse(const v1::PreferencesRequest& call, Host& host, Answer& answer);
+absl::Status Analyse(const v1::ProbabilitiesRequest& call, Host& host, Answer& answer);
 absl::Status Analyse(const v1::LastChanceRequest& call, Host& host, Answer& answer);
 absl::Status Analyse(const v1::TakeOverRequest& call, Host& host, Answer& answer);
 absl::Status Analyse(const v1::RenderReplayRequest& call, Host& host, Answer& answer);

@@ -104,9 +104,8 @@ absl::Status BatchCopies::Prepare(const SavedAgents& saved, Loaded& loaded) {
     const std::string_view message = saved.opponents[i];
     v1::Agent wanted;
     XW_RETURN_IF_ERROR(ParseBounded(message, message.size() + kMaxOverheadBytes, wanted));
-    const absl::StatusOr<Agent*> agent = opponents_->Load(wanted);
-    XW_RETURN_IF_ERROR(Within("one of its opponents", agent.status()));
-    loaded.opponents.push_back(*agent);
+    XW_ASSIGN_OR_RETURN(Agent* agent, Within("one of its opponents", opponents_->Load(wanted)));
+    loaded.opponents.push_back(agent);
   }
   for (const std::string& message : saved.slots) {
     CancelScope::Check();

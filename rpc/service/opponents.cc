@@ -69,9 +69,8 @@ absl::Status HostedOpponents::Set(Games games,
   const absl::Cleanup tidy = [this] { DropUnused(); };
   std::vector<Agent*> agents;
   for (const v1::Agent& each : wanted) {
-    const absl::StatusOr<Agent*> agent = Load(each);
-    XW_RETURN_IF_ERROR(Within(absl::StrCat("opponent ", agents.size()), agent.status()));
-    agents.push_back(*agent);
+    XW_ASSIGN_OR_RETURN(Agent* agent, Within(absl::StrCat("opponent ", agents.size()), Load(each)));
+    agents.push_back(agent);
   }
   for (const int32_t slot : slots) {
     std::ranges::copy(agents, next(slot).begin());

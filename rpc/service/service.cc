@@ -81,7 +81,7 @@ absl::Status Service::Apply(const v1::Request& request, Caller& caller, Answer& 
   if (request.has_verify_replay()) return Analyse(request.verify_replay(), host_, answer);
   if (request.has_seek_replay()) return Analyse(request.seek_replay(), host_, answer);
   if (request.has_show_replay()) return Analyse(request.show_replay(), host_, answer);
-  if (request.has_preferences()) return Analyse(request.preferences(), host_, answer);
+  if (request.has_probabilities()) return Analyse(request.probabilities(), host_, answer);
   if (request.has_last_chance()) return Analyse(request.last_chance(), host_, answer);
   if (request.has_take_over()) return Analyse(request.take_over(), host_, answer);
   if (request.has_render_replay()) return Analyse(request.render_replay(), host_, answer);

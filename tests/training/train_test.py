@@ -123,7 +123,7 @@ def test_a_policy_of_an_earlier_release_can_go_on(train, address):
 def test_self_play_keeps_what_its_start_could_do(train):
     raced = train(start="trained", opponents=["self", "scripted"], steps=400_000, config="normal")
     assert xworld.evaluate(raced.agent, episodes=32).summary.score.mean > 68_000
-    assert 0 <= np.nanmean(raced.curve["wins"]) <= 1
+    assert 0 <= np.nanmean(raced.curve["win_rate"]) <= 1
 
 
 def test_scenarios_teach_what_they_hold(train, address):

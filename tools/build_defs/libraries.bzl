@@ -17,7 +17,6 @@ _PACKAGES = {
         "absl_strings",
         "absl_time",
     ],
-    "crypto": ["libcrypto"],
     "grpc": ["grpc++"],
     "highway": ["libhwy"],
     "png": ["libpng"],

@@ -44,7 +44,7 @@ class Aggregate(HasHtml):
                 "task": task,
                 "trained_steps": method.trained_steps if method.HasField("trained_steps") else nan,
                 "metric": self.metric,
-                "value": method.values[number * method.runs + run],
+                "value": method.values[number * method.runs + run] if method.values else nan,
             }
             for name, method in self.methods.items()
             for run in range(method.runs)

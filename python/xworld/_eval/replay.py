@@ -114,8 +114,8 @@ class Replay:
 
     def probabilities(self, agent: AgentLike, *, player: int = 0) -> NDArray[np.float32]:
         """Returns how much `agent` would have preferred each of the 36 actions, at each step."""
-        reply = self._ask("preferences", player, agent=as_agent(agent)).preferences
-        return np.frombuffer(reply.probabilities, "<f4").reshape(len(self), -1).copy()
+        reply = self._ask("probabilities", player, agent=as_agent(agent)).probabilities
+        return np.frombuffer(reply.values, "<f4").reshape(len(self), -1).copy()
 
     def last_chance(self, *, player: int = 0) -> int | None:
         """Returns the last step from which `planner` still saves the car.

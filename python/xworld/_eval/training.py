@@ -64,7 +64,7 @@ class TrainingRun(HasHtml):
     _html: str = dataclasses.field(default="", repr=False, compare=False)
 
     def to_pandas(self) -> data_frames.DataFrame:
-        """Returns the `curve`, with a row for each update."""
+        """Returns the `curve`, with a row for each of its points."""
         return data_frames.make(self.curve)
 
 
