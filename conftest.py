@@ -1,9 +1,14 @@
 """Fixtures for the Python tests."""
 
+import signal
+
 import pytest
 from helpers import running_server
 
 import xworld
+
+# A shell's background jobs ignore Ctrl-C, and the programs that tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

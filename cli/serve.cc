@@ -91,7 +91,8 @@ absl::StatusOr<AccessOptions> AccessOf(const Options& options) {
     access.shortcut = options.shortcut;
     return access;
   }
-  XW_ASSIGN_OR_RETURN(const Reach reach, Within("cannot listen on " + options.listen, CheckCanListen(options.listen)));
+  XW_ASSIGN_OR_RETURN(const Reach reach,
+                      Within("cannot listen on " + options.listen, CheckCanListen(options.listen)));
   XW_ASSIGN_OR_RETURN(access.tls, ReadKeyPair(options.tls_cert, options.tls_key));
   if (options.identity.empty()) {
     XW_ASSIGN_OR_RETURN(access.token, FindToken(options.token_file, kServerTokenVariable));

@@ -239,7 +239,8 @@ absl::StatusOr<Config> ParseConfig(const v1::ConfigText& text) {
   }
   const std::string& bytes = text.has_json() ? text.json() : text.textproto();
   if (bytes.size() > kMaxConfigBytes) return Invalid("config: the text is over the 1 MiB limit");
-  return Within("config", text.has_json() ? ParseJsonConfig(DecodeText(bytes)) : ParseTextproto(DecodeText(bytes)));
+  return Within("config", text.has_json() ? ParseJsonConfig(DecodeText(bytes))
+                                          : ParseTextproto(DecodeText(bytes)));
 }
 
 absl::StatusOr<Config> MergeConfigs(const google::protobuf::RepeatedPtrField<v1::ConfigText>& texts,

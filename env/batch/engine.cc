@@ -418,7 +418,9 @@ absl::Status Engine::Configure(Games games, const Config& changes, std::optional
   for (const int32_t slot : slots) {
     CancelScope::Check();
     const Recipe& current = slots_[slot].recipe;
-    XW_ASSIGN_OR_RETURN(const Config config, Within(GameName(slot), Resolve(changes, ConfigOf(current, spec_.config()))));
+    XW_ASSIGN_OR_RETURN(
+        const Config config,
+        Within(GameName(slot), Resolve(changes, ConfigOf(current, spec_.config()))));
     recipes.push_back(RecipeOf(config, tag.value_or(current.lowest.tag)));
   }
   if (std::ranges::any_of(recipes, UsesTerms)) KeepTallies();

@@ -132,7 +132,8 @@ absl::StatusOr<v1::Comparisons> CompareFolders(FileSource& files, const std::str
   if (!unpaired.empty()) return Invalid("the tasks differ: only one folder has ", unpaired[0]);
   v1::Comparisons all;
   for (const std::string& part : parts) {
-    XW_ASSIGN_OR_RETURN(const auto found, Within(part, compare(fs::path(run) / part, fs::path(baseline) / part)));
+    XW_ASSIGN_OR_RETURN(const auto found,
+                        Within(part, compare(fs::path(run) / part, fs::path(baseline) / part)));
     all.MergeFrom(found);
   }
   return all;

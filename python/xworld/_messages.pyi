@@ -1292,12 +1292,12 @@ class TrainingPlans(_message.Message):
     def __init__(self, format_version: _Optional[int] = ..., runs: _Optional[_Iterable[_Union[TrainingPlan, _Mapping]]] = ...) -> None: ...
 
 class CurvePoint(_message.Message):
-    __slots__ = ("steps", "seconds", "episodes", "score", "wins", "falls_per_1000_steps", "reward_per_step", "entropy", "value_error", "kl", "gradient_norm", "cost", "multiplier")
+    __slots__ = ("steps", "seconds", "episodes", "score", "win_rate", "falls_per_1000_steps", "reward_per_step", "entropy", "value_error", "kl", "gradient_norm", "cost", "multiplier")
     STEPS_FIELD_NUMBER: _ClassVar[int]
     SECONDS_FIELD_NUMBER: _ClassVar[int]
     EPISODES_FIELD_NUMBER: _ClassVar[int]
     SCORE_FIELD_NUMBER: _ClassVar[int]
-    WINS_FIELD_NUMBER: _ClassVar[int]
+    WIN_RATE_FIELD_NUMBER: _ClassVar[int]
     FALLS_PER_1000_STEPS_FIELD_NUMBER: _ClassVar[int]
     REWARD_PER_STEP_FIELD_NUMBER: _ClassVar[int]
     ENTROPY_FIELD_NUMBER: _ClassVar[int]
@@ -1310,7 +1310,7 @@ class CurvePoint(_message.Message):
     seconds: float
     episodes: int
     score: float
-    wins: float
+    win_rate: float
     falls_per_1000_steps: float
     reward_per_step: float
     entropy: float
@@ -1319,23 +1319,23 @@ class CurvePoint(_message.Message):
     gradient_norm: float
     cost: float
     multiplier: float
-    def __init__(self, steps: _Optional[int] = ..., seconds: _Optional[float] = ..., episodes: _Optional[int] = ..., score: _Optional[float] = ..., wins: _Optional[float] = ..., falls_per_1000_steps: _Optional[float] = ..., reward_per_step: _Optional[float] = ..., entropy: _Optional[float] = ..., value_error: _Optional[float] = ..., kl: _Optional[float] = ..., gradient_norm: _Optional[float] = ..., cost: _Optional[float] = ..., multiplier: _Optional[float] = ...) -> None: ...
+    def __init__(self, steps: _Optional[int] = ..., seconds: _Optional[float] = ..., episodes: _Optional[int] = ..., score: _Optional[float] = ..., win_rate: _Optional[float] = ..., falls_per_1000_steps: _Optional[float] = ..., reward_per_step: _Optional[float] = ..., entropy: _Optional[float] = ..., value_error: _Optional[float] = ..., kl: _Optional[float] = ..., gradient_norm: _Optional[float] = ..., cost: _Optional[float] = ..., multiplier: _Optional[float] = ...) -> None: ...
 
 class TrainingRun(_message.Message):
     __slots__ = ("seed", "steps", "seconds", "policy", "name", "point", "diverged", "checkpoints", "curve", "weights", "number")
     class Score(_message.Message):
-        __slots__ = ("task", "episodes", "mean", "wins", "cost")
+        __slots__ = ("task", "episodes", "mean", "win_rate", "cost")
         TASK_FIELD_NUMBER: _ClassVar[int]
         EPISODES_FIELD_NUMBER: _ClassVar[int]
         MEAN_FIELD_NUMBER: _ClassVar[int]
-        WINS_FIELD_NUMBER: _ClassVar[int]
+        WIN_RATE_FIELD_NUMBER: _ClassVar[int]
         COST_FIELD_NUMBER: _ClassVar[int]
         task: str
         episodes: int
         mean: float
-        wins: float
+        win_rate: float
         cost: float
-        def __init__(self, task: _Optional[str] = ..., episodes: _Optional[int] = ..., mean: _Optional[float] = ..., wins: _Optional[float] = ..., cost: _Optional[float] = ...) -> None: ...
+        def __init__(self, task: _Optional[str] = ..., episodes: _Optional[int] = ..., mean: _Optional[float] = ..., win_rate: _Optional[float] = ..., cost: _Optional[float] = ...) -> None: ...
     class Checkpoint(_message.Message):
         __slots__ = ("steps", "scores")
         STEPS_FIELD_NUMBER: _ClassVar[int]
@@ -1475,7 +1475,7 @@ class SeekReplayRequest(_message.Message):
     frame: int
     def __init__(self, file: _Optional[bytes] = ..., frame: _Optional[int] = ...) -> None: ...
 
-class PreferencesRequest(_message.Message):
+class ProbabilitiesRequest(_message.Message):
     __slots__ = ("file", "player", "agent")
     FILE_FIELD_NUMBER: _ClassVar[int]
     PLAYER_FIELD_NUMBER: _ClassVar[int]
@@ -1485,11 +1485,11 @@ class PreferencesRequest(_message.Message):
     agent: Agent
     def __init__(self, file: _Optional[bytes] = ..., player: _Optional[int] = ..., agent: _Optional[_Union[Agent, _Mapping]] = ...) -> None: ...
 
-class PreferencesResponse(_message.Message):
-    __slots__ = ("probabilities",)
-    PROBABILITIES_FIELD_NUMBER: _ClassVar[int]
-    probabilities: bytes
-    def __init__(self, probabilities: _Optional[bytes] = ...) -> None: ...
+class ProbabilitiesResponse(_message.Message):
+    __slots__ = ("values",)
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    values: bytes
+    def __init__(self, values: _Optional[bytes] = ...) -> None: ...
 
 class LastChanceRequest(_message.Message):
     __slots__ = ("file", "player")
@@ -2248,7 +2248,7 @@ class Done(_message.Message):
     def __init__(self) -> None: ...
 
 class Request(_message.Message):
-    __slots__ = ("create", "reset", "step", "observe", "get_state", "set_state", "fork", "configure", "close", "render", "advise", "record", "fetch_replays", "save_checkpoint", "load_checkpoint", "renew", "status", "compare", "verify_replay", "seek_replay", "start_list", "rollout", "set_opponents", "start_job", "continue_job", "free", "show_replay", "preferences", "last_chance", "take_over", "render_replay", "piece")
+    __slots__ = ("create", "reset", "step", "observe", "get_state", "set_state", "fork", "configure", "close", "render", "advise", "record", "fetch_replays", "save_checkpoint", "load_checkpoint", "renew", "status", "compare", "verify_replay", "seek_replay", "start_list", "rollout", "set_opponents", "start_job", "continue_job", "free", "show_replay", "probabilities", "last_chance", "take_over", "render_replay", "piece")
     CREATE_FIELD_NUMBER: _ClassVar[int]
     RESET_FIELD_NUMBER: _ClassVar[int]
     STEP_FIELD_NUMBER: _ClassVar[int]
@@ -2276,7 +2276,7 @@ class Request(_message.Message):
     CONTINUE_JOB_FIELD_NUMBER: _ClassVar[int]
     FREE_FIELD_NUMBER: _ClassVar[int]
     SHOW_REPLAY_FIELD_NUMBER: _ClassVar[int]
-    PREFERENCES_FIELD_NUMBER: _ClassVar[int]
+    PROBABILITIES_FIELD_NUMBER: _ClassVar[int]
     LAST_CHANCE_FIELD_NUMBER: _ClassVar[int]
     TAKE_OVER_FIELD_NUMBER: _ClassVar[int]
     RENDER_REPLAY_FIELD_NUMBER: _ClassVar[int]
@@ -2308,12 +2308,12 @@ class Request(_message.Message):
     continue_job: ContinueJobRequest
     free: FreeRequest
     show_replay: ShowReplayRequest
-    preferences: PreferencesRequest
+    probabilities: ProbabilitiesRequest
     last_chance: LastChanceRequest
     take_over: TakeOverRequest
     render_replay: RenderReplayRequest
     piece: PieceRequest
-    def __init__(self, create: _Optional[_Union[CreateRequest, _Mapping]] = ..., reset: _Optional[_Union[ResetRequest, _Mapping]] = ..., step: _Optional[_Union[StepRequest, _Mapping]] = ..., observe: _Optional[_Union[ObserveRequest, _Mapping]] = ..., get_state: _Optional[_Union[GetStateRequest, _Mapping]] = ..., set_state: _Optional[_Union[SetStateRequest, _Mapping]] = ..., fork: _Optional[_Union[ForkRequest, _Mapping]] = ..., configure: _Optional[_Union[ConfigureRequest, _Mapping]] = ..., close: _Optional[_Union[CloseRequest, _Mapping]] = ..., render: _Optional[_Union[RenderRequest, _Mapping]] = ..., advise: _Optional[_Union[AdviseRequest, _Mapping]] = ..., record: _Optional[_Union[RecordRequest, _Mapping]] = ..., fetch_replays: _Optional[_Union[FetchReplaysRequest, _Mapping]] = ..., save_checkpoint: _Optional[_Union[SaveCheckpointRequest, _Mapping]] = ..., load_checkpoint: _Optional[_Union[LoadCheckpointRequest, _Mapping]] = ..., renew: _Optional[_Union[RenewRequest, _Mapping]] = ..., status: _Optional[_Union[StatusRequest, _Mapping]] = ..., compare: _Optional[_Union[CompareRequest, _Mapping]] = ..., verify_replay: _Optional[_Union[VerifyReplayRequest, _Mapping]] = ..., seek_replay: _Optional[_Union[SeekReplayRequest, _Mapping]] = ..., start_list: _Optional[_Union[StartListRequest, _Mapping]] = ..., rollout: _Optional[_Union[RolloutRequest, _Mapping]] = ..., set_opponents: _Optional[_Union[SetOpponentsRequest, _Mapping]] = ..., start_job: _Optional[_Union[StartJobRequest, _Mapping]] = ..., continue_job: _Optional[_Union[ContinueJobRequest, _Mapping]] = ..., free: _Optional[_Union[FreeRequest, _Mapping]] = ..., show_replay: _Optional[_Union[ShowReplayRequest, _Mapping]] = ..., preferences: _Optional[_Union[PreferencesRequest, _Mapping]] = ..., last_chance: _Optional[_Union[LastChanceRequest, _Mapping]] = ..., take_over: _Optional[_Union[TakeOverRequest, _Mapping]] = ..., render_replay: _Optional[_Union[RenderReplayRequest, _Mapping]] = ..., piece: _Optional[_Union[PieceRequest, _Mapping]] = ...) -> None: ...
+    def __init__(self, create: _Optional[_Union[CreateRequest, _Mapping]] = ..., reset: _Optional[_Union[ResetRequest, _Mapping]] = ..., step: _Optional[_Union[StepRequest, _Mapping]] = ..., observe: _Optional[_Union[ObserveRequest, _Mapping]] = ..., get_state: _Optional[_Union[GetStateRequest, _Mapping]] = ..., set_state: _Optional[_Union[SetStateRequest, _Mapping]] = ..., fork: _Optional[_Union[ForkRequest, _Mapping]] = ..., configure: _Optional[_Union[ConfigureRequest, _Mapping]] = ..., close: _Optional[_Union[CloseRequest, _Mapping]] = ..., render: _Optional[_Union[RenderRequest, _Mapping]] = ..., advise: _Optional[_Union[AdviseRequest, _Mapping]] = ..., record: _Optional[_Union[RecordRequest, _Mapping]] = ..., fetch_replays: _Optional[_Union[FetchReplaysRequest, _Mapping]] = ..., save_checkpoint: _Optional[_Union[SaveCheckpointRequest, _Mapping]] = ..., load_checkpoint: _Optional[_Union[LoadCheckpointRequest, _Mapping]] = ..., renew: _Optional[_Union[RenewRequest, _Mapping]] = ..., status: _Optional[_Union[StatusRequest, _Mapping]] = ..., compare: _Optional[_Union[CompareRequest, _Mapping]] = ..., verify_replay: _Optional[_Union[VerifyReplayRequest, _Mapping]] = ..., seek_replay: _Optional[_Union[SeekReplayRequest, _Mapping]] = ..., start_list: _Optional[_Union[StartListRequest, _Mapping]] = ..., rollout: _Optional[_Union[RolloutRequest, _Mapping]] = ..., set_opponents: _Optional[_Union[SetOpponentsRequest, _Mapping]] = ..., start_job: _Optional[_Union[StartJobRequest, _Mapping]] = ..., continue_job: _Optional[_Union[ContinueJobRequest, _Mapping]] = ..., free: _Optional[_Union[FreeRequest, _Mapping]] = ..., show_replay: _Optional[_Union[ShowReplayRequest, _Mapping]] = ..., probabilities: _Optional[_Union[ProbabilitiesRequest, _Mapping]] = ..., last_chance: _Optional[_Union[LastChanceRequest, _Mapping]] = ..., take_over: _Optional[_Union[TakeOverRequest, _Mapping]] = ..., render_replay: _Optional[_Union[RenderReplayRequest, _Mapping]] = ..., piece: _Optional[_Union[PieceRequest, _Mapping]] = ...) -> None: ...
 
 class PieceRequest(_message.Message):
     __slots__ = ("offset", "max_bytes")
@@ -2332,7 +2332,7 @@ class Piece(_message.Message):
     def __init__(self, data: _Optional[bytes] = ..., more: _Optional[bool] = ...) -> None: ...
 
 class Response(_message.Message):
-    __slots__ = ("refusal", "done", "created", "results", "states", "pictures", "advice", "recordings", "checkpoint", "status", "compared", "verified", "state", "job_started", "job_update", "piece", "shown", "preferences", "last_chance", "taken_over")
+    __slots__ = ("refusal", "done", "created", "results", "states", "pictures", "advice", "recordings", "checkpoint", "status", "compared", "verified", "state", "job_started", "job_update", "piece", "shown", "probabilities", "last_chance", "taken_over")
     REFUSAL_FIELD_NUMBER: _ClassVar[int]
     DONE_FIELD_NUMBER: _ClassVar[int]
     CREATED_FIELD_NUMBER: _ClassVar[int]
@@ -2350,7 +2350,7 @@ class Response(_message.Message):
     JOB_UPDATE_FIELD_NUMBER: _ClassVar[int]
     PIECE_FIELD_NUMBER: _ClassVar[int]
     SHOWN_FIELD_NUMBER: _ClassVar[int]
-    PREFERENCES_FIELD_NUMBER: _ClassVar[int]
+    PROBABILITIES_FIELD_NUMBER: _ClassVar[int]
     LAST_CHANCE_FIELD_NUMBER: _ClassVar[int]
     TAKEN_OVER_FIELD_NUMBER: _ClassVar[int]
     refusal: Refusal
@@ -2370,10 +2370,10 @@ class Response(_message.Message):
     job_update: JobUpdate
     piece: Piece
     shown: ShowReplayResponse
-    preferences: PreferencesResponse
+    probabilities: ProbabilitiesResponse
     last_chance: LastChanceResponse
     taken_over: TakeOverResponse
-    def __init__(self, refusal: _Optional[_Union[Refusal, _Mapping]] = ..., done: _Optional[_Union[Done, _Mapping]] = ..., created: _Optional[_Union[CreateResponse, _Mapping]] = ..., results: _Optional[_Union[Results, _Mapping]] = ..., states: _Optional[_Union[GetStateResponse, _Mapping]] = ..., pictures: _Optional[_Union[Pictures, _Mapping]] = ..., advice: _Optional[_Union[Advice, _Mapping]] = ..., recordings: _Optional[_Union[Recordings, _Mapping]] = ..., checkpoint: _Optional[_Union[CheckpointFile, _Mapping]] = ..., status: _Optional[_Union[ServerStatus, _Mapping]] = ..., compared: _Optional[_Union[CompareResponse, _Mapping]] = ..., verified: _Optional[_Union[VerifyReplayResponse, _Mapping]] = ..., state: _Optional[_Union[GameState, _Mapping]] = ..., job_started: _Optional[_Union[StartJobResponse, _Mapping]] = ..., job_update: _Optional[_Union[JobUpdate, _Mapping]] = ..., piece: _Optional[_Union[Piece, _Mapping]] = ..., shown: _Optional[_Union[ShowReplayResponse, _Mapping]] = ..., preferences: _Optional[_Union[PreferencesResponse, _Mapping]] = ..., last_chance: _Optional[_Union[LastChanceResponse, _Mapping]] = ..., taken_over: _Optional[_Union[TakeOverResponse, _Mapping]] = ...) -> None: ...
+    def __init__(self, refusal: _Optional[_Union[Refusal, _Mapping]] = ..., done: _Optional[_Union[Done, _Mapping]] = ..., created: _Optional[_Union[CreateResponse, _Mapping]] = ..., results: _Optional[_Union[Results, _Mapping]] = ..., states: _Optional[_Union[GetStateResponse, _Mapping]] = ..., pictures: _Optional[_Union[Pictures, _Mapping]] = ..., advice: _Optional[_Union[Advice, _Mapping]] = ..., recordings: _Optional[_Union[Recordings, _Mapping]] = ..., checkpoint: _Optional[_Union[CheckpointFile, _Mapping]] = ..., status: _Optional[_Union[ServerStatus, _Mapping]] = ..., compared: _Optional[_Union[CompareResponse, _Mapping]] = ..., verified: _Optional[_Union[VerifyReplayResponse, _Mapping]] = ..., state: _Optional[_Union[GameState, _Mapping]] = ..., job_started: _Optional[_Union[StartJobResponse, _Mapping]] = ..., job_update: _Optional[_Union[JobUpdate, _Mapping]] = ..., piece: _Optional[_Union[Piece, _Mapping]] = ..., shown: _Optional[_Union[ShowReplayResponse, _Mapping]] = ..., probabilities: _Optional[_Union[ProbabilitiesResponse, _Mapping]] = ..., last_chance: _Optional[_Union[LastChanceResponse, _Mapping]] = ..., taken_over: _Optional[_Union[TakeOverResponse, _Mapping]] = ...) -> None: ...
 
 class Refusal(_message.Message):
     __slots__ = ("code", "message", "no_free_stream")

@@ -39,7 +39,8 @@ absl::StatusOr<std::string> FindToken(const std::string& file, const char* varia
   if (!file.empty()) {
     XW_ASSIGN_OR_RETURN(text, ReadSmallText(file));
   }
-  XW_ASSIGN_OR_RETURN(std::string token, Within(file.empty() ? variable : file, ParseToken(WithoutBom(text))));
+  XW_ASSIGN_OR_RETURN(std::string token,
+                      Within(file.empty() ? variable : file, ParseToken(WithoutBom(text))));
   KeepPrivate(file);
   return token;
 }

@@ -104,7 +104,7 @@ absl::Status BatchCopies::Prepare(const SavedAgents& saved, Loaded& loaded) {
     const std::string_view message = saved.opponents[i];
     v1::Agent wanted;
     XW_RETURN_IF_ERROR(ParseBounded(message, message.size() + kMaxOverheadBytes, wanted));
-    XW_ASSIGN_OR_RETURN(Agent* agent, Within("one of its opponents", opponents_->Load(wanted)));
+    XW_ASSIGN_OR_RETURN(Agent * agent, Within("one of its opponents", opponents_->Load(wanted)));
     loaded.opponents.push_back(agent);
   }
   for (const std::string& message : saved.slots) {

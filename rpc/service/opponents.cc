@@ -69,7 +69,8 @@ absl::Status HostedOpponents::Set(Games games,
   const absl::Cleanup tidy = [this] { DropUnused(); };
   std::vector<Agent*> agents;
   for (const v1::Agent& each : wanted) {
-    XW_ASSIGN_OR_RETURN(Agent* agent, Within(absl::StrCat("opponent ", agents.size()), Load(each)));
+    XW_ASSIGN_OR_RETURN(Agent * agent,
+                        Within(absl::StrCat("opponent ", agents.size()), Load(each)));
     agents.push_back(agent);
   }
   for (const int32_t slot : slots) {
