@@ -20,8 +20,9 @@ struct Dense {
       : inputs(layer.inputs), width(Padded(layer.outputs())), values(width * (inputs + size_t{1})) {
     for (int output = 0; output < layer.outputs(); ++output) {
       values[output] = layer.bias[output];
-      for (ptrdiff_t i = 0; i < inputs; ++i)
+      for (ptrdiff_t i = 0; i < inputs; ++i) {
         values[(i + 1) * width + output] = layer.Row(output)[i];
+      }
     }
   }
 
@@ -65,8 +66,9 @@ class NetworkAgent final : public Agent {
     for (const Dense& layer : layers_) {
       out.resize(std::max(out.size(), size_t{kRowsAtOnce} * widest_));
       layer.Apply(values, rows, out.data());
-      if (&layer != &layers_.back())
+      if (&layer != &layers_.back()) {
         Activate(activation_, {out.data(), size_t{1} * rows * layer.width});
+      }
       values = {out.data(), layer.width};
       out.swap(in);
     }

@@ -55,8 +55,9 @@ std::string NewFolder() {
 }
 
 absl::Status FillJob(const Options& options, v1::TrainingJob& job) {
-  if (!options.config.empty() && !options.mix.empty())
+  if (!options.config.empty() && !options.mix.empty()) {
     return Invalid("give --config or --mix, not both");
+  }
   if (options.resume && options.out.empty()) return Invalid("--resume needs the run's --out");
   for (const std::string& config :
        options.config.empty() ? options.mix : std::vector{options.config}) {
@@ -77,10 +78,12 @@ absl::Status FillJob(const Options& options, v1::TrainingJob& job) {
   if (options.seeds > 0) job.set_seeds(options.seeds);
   job.set_checkpoints(options.checkpoints);
   job.set_suite(AsUtf8(options.suite));
-  if (!options.start.empty())
+  if (!options.start.empty()) {
     XW_RETURN_IF_ERROR(ReadNamedAgent(options.start, *job.mutable_start()));
-  for (const std::string& name : options.opponents)
+  }
+  for (const std::string& name : options.opponents) {
     XW_RETURN_IF_ERROR(ReadNamedAgent(name, *job.add_opponents()));
+  }
   job.set_out(options.out.empty() ? NewFolder() : options.out);
   job.set_resume(options.resume);
   return absl::OkStatus();

@@ -85,8 +85,9 @@ learner::Shape ShapeOf(const WeightsFile& file) {
   const Perceptron network = NetworkOf(file);
   learner::Shape shape = {.observation_version = file.config.observation_version(),
                           .activation = network.activation};
-  for (size_t l = 1; l < network.layers.size(); ++l)
+  for (size_t l = 1; l < network.layers.size(); ++l) {
     shape.hidden.push_back(network.layers[l].inputs);
+  }
   shape.mirror = std::ranges::all_of(shape.hidden, [](int width) { return width % 2 == 0; });
   if (!shape.mirror) return shape;
   learner::Network mirrored(shape, {}, 0);

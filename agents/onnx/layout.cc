@@ -182,8 +182,9 @@ void AddLayouts(const Session& session, std::span<const ObservationInput> observ
                 int free_rows, std::vector<Layout>& layouts, absl::Status& refusal) {
   std::vector<Tensor> others;
   for (const Tensor& input : session.inputs()) {
-    if (std::ranges::count(observations, &input, &ObservationInput::input) == 0)
+    if (std::ranges::count(observations, &input, &ObservationInput::input) == 0) {
       others.push_back(input);
+    }
   }
   int64_t fixed = -1;
   for (const auto& [input, form] : observations) fixed = std::max(fixed, RowsOf(*input, form));
@@ -193,8 +194,9 @@ void AddLayouts(const Session& session, std::span<const ObservationInput> observ
   // An exporter may call an axis free and still build one game into the graph.
   for (const int rows : {IsFree(fixed) ? free_rows : static_cast<int>(fixed), 1}) {
     Layout layout = {.rows = rows, .rows_are_fixed = !IsFree(fixed)};
-    for (const auto& [input, form] : observations)
+    for (const auto& [input, form] : observations) {
       layout.inputs.push_back(AsObservation(*input, form, rows));
+    }
     refusal.Update(AddMemories(layout, others, layouts));
     if (layout.rows_are_fixed || rows == 1) break;
   }

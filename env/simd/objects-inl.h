@@ -16,8 +16,8 @@ HWY_BEFORE_NAMESPACE();
 namespace xworld::HWY_NAMESPACE {
 
 // A body's place is the number of those that come before it, which needs no branch in any lane.
-HWY_NOINLINE void ObserveObjects(const Block& block, int player, LaneSet lanes, int most,
-                                 const Row<float*>& objects, const Row<bool*>& masks) {
+HWY_NOINLINE inline void ObserveObjects(const Block& block, int player, LaneSet lanes, int most,
+                                        const Row<float*>& objects, const Row<bool*>& masks) {
   constexpr float kAbsent = 3e38f;
   alignas(kCacheLine) float unwanted[obs::kObjectSize];
   for (Part in = {0, block.players}; in.at < kBlockGames; in.at += kLanes) {

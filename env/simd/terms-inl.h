@@ -12,7 +12,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace xworld::HWY_NAMESPACE {
 
-HWY_NOINLINE void CountTerms(const Block& block, Part in, const Work& work, TermRows* counted) {
+HWY_NOINLINE inline void CountTerms(const Block& block, Part in, const Work& work,
+                                    TermRows* counted) {
   for (int p = 0; p < in.players; ++p) {
     const CarRow& car = block.cars[p];
     const Mask present = Has(work.present, p);

@@ -71,8 +71,9 @@ absl::Status SeedList::Step(std::string_view actions) {
   for (const int32_t slot : idle_) {
     all_.reward()[slot] = 0;
     if (all_.cost() != nullptr) all_.cost()[slot] = 0;
-    if (all_.terms() != nullptr)
+    if (all_.terms() != nullptr) {
       std::fill_n(all_.terms() + ptrdiff_t{slot} * kTermCount, kTermCount, 0.0f);
+    }
     all_.terminated()[slot] = all_.truncated()[slot] = false;
   }
   XW_RETURN_IF_ERROR(Refill());

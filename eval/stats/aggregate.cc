@@ -153,8 +153,9 @@ v1::Aggregate::Method Describe(const RunScores::Method& scores, Extremes range,
     *method.mutable_optimality_gap_interval() = *found;
   }
   for (const double mean : TaskMeans(AtLongestTraining(scores))) method.add_task_means(mean);
-  for (const Values& runs : AtLongestTraining(scores))
+  for (const Values& runs : AtLongestTraining(scores)) {
     method.mutable_values()->Add(runs.begin(), runs.end());
+  }
   AddProfile(AtLongestTraining(scores), range, metric, method);
   return method;
 }

@@ -71,8 +71,9 @@ absl::Status DescribeAgents(const v1::EvaluationJob& job, Host& host, v1::Plan& 
 // `wanted` is a plan whose config has only the keys that the user gave.
 absl::StatusOr<std::vector<v1::Plan>> ScenarioPlans(const v1::EvaluationJob& job, v1::Plan wanted,
                                                     Host& host) {
-  if (!job.suite().empty() || !job.sweep().empty())
+  if (!job.suite().empty() || !job.sweep().empty()) {
     return Invalid("scenarios can have no suite and no sweep");
+  }
   const Config given = wanted.config();
   XW_ASSIGN_OR_RETURN(const std::vector<v1::Plan> alone, MakePlans(std::move(wanted), ""));
   constexpr int64_t kStateBytes = 32 << 10;

@@ -156,8 +156,9 @@ class Training {
       const fs::path folder = out_ / plans_.runs(number).folder();
       absl::StatusOr<v1::TrainingState> saved = ReadState(folder);
       if (saved.ok() && job_.has_share() && std::ranges::count(job_.share().runs(), number) == 0) {
-        if (!saved->finished())
+        if (!saved->finished()) {
           (*result_.mutable_unfinished())[number] = plans_.runs(number).folder();
+        }
         waiting_.pop_front();
         continue;
       }
@@ -220,8 +221,9 @@ class Training {
   void TellResult(const TrainingRun& run) {
     v1::JobUpdate update;
     v1::TrainingRun& result = *update.add_trained() = run.result();
-    if (!out_.empty())
+    if (!out_.empty()) {
       result.set_policy(AsUtf8((out_ / run.plan().folder() / kPolicyFile).string()));
+    }
     update.add_trained_html(TrainingPlots(run.plan(), result).cell());
     (results_[result.number()] = result).clear_weights();
     client_.Tell(std::move(update));

@@ -75,8 +75,9 @@ class TrainingPlanner {
       absl::StatusOr<v1::TrainingPlan> plan = PlanAt(point);
       XW_RETURN_IF_ERROR(point.empty() ? plan.status() : Within(name, plan.status()));
       const auto [same, is_new] = names.emplace(plan->SerializeAsString(), name);
-      if (!is_new)
+      if (!is_new) {
         return Invalid("the sweep has one run twice: as ", same->second, " and as ", name);
+      }
       *plan->mutable_point() = point;
       for (int i = 0; i < seeds; ++i) {
         v1::TrainingPlan& run = *planned_.plans.add_runs() = *plan;
@@ -94,8 +95,9 @@ class TrainingPlanner {
 
  private:
   absl::Status CheckJob() const {
-    if (job_.out().empty() && job_.resume())
+    if (job_.out().empty() && job_.resume()) {
       return Invalid("a run can resume only with its folder");
+    }
     if (job_.out().empty() && !job_.suite().empty()) {
       return Invalid("a suite's scores need a folder to go into");
     }

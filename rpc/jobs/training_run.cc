@@ -194,8 +194,9 @@ absl::Status TrainingRun::FollowCost(v1::CurvePoint& point) {
 absl::Status TrainingRun::Save(ThreadPool& pool) {
   const v1::TrainingRun& run = state_.run();
   state_.set_finished(run.checkpoints_size() == std::ssize(checkpoint_steps_));
-  if (planned_.job.out().empty() || (!finished() && !run.diverged().empty()))
+  if (planned_.job.out().empty() || (!finished() && !run.diverged().empty())) {
     return absl::OkStatus();
+  }
   state_.clear_learner();
   state_.clear_games();
   state_.clear_pool();

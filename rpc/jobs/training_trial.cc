@@ -17,8 +17,9 @@ v1::EpisodeList ListOf(const v1::TrainingPlan::World& world, TrialEpisodes episo
   v1::EpisodeList list;
   *list.mutable_config() = world.config();
   list.set_record(!episodes.seed);
-  if (list.record())
+  if (list.record()) {
     list.mutable_config()->set_max_frames(std::min(world.config().max_frames(), kLongestRecorded));
+  }
   for (int episode = 0; episode < episodes.count; ++episode) {
     list.add_seeds(episodes.seed ? NextSeed(*episodes.seed + episode) : EvaluationSeed(0, episode));
     if (world.scenarios().empty()) continue;
@@ -36,12 +37,14 @@ void AddOpponents(const PlannedTraining& planned, int races, int players, Driver
   for (const v1::TrainingJob::NamedAgent& opponent : planned.job.opponents()) {
     if (opponent.agent().name() != kSelf) drivers.agents.push_back(&opponent.agent());
   }
-  if (drivers.agents.size() == 1)
+  if (drivers.agents.size() == 1) {
     drivers.agents.push_back(planned.start ? &planned.job.start().agent() : &scripted);
+  }
   const int opponents = static_cast<int>(drivers.agents.size()) - 1;
   for (int race = 0; race < races; ++race) {
-    for (int p = 0; p < players; ++p)
+    for (int p = 0; p < players; ++p) {
       drivers.seating.push_back(p == kPlayer ? 0 : 1 + (race + p) % opponents);
+    }
   }
 }
 
@@ -75,8 +78,9 @@ absl::StatusOr<Trial> TryPolicy(const std::string& weights, const v1::TrainingPl
   trial.score.set_task(world.name());
   trial.score.set_episodes(episodes.count);
   trial.score.set_mean(mean([](const auto& record) { return record.score(); }));
-  if (world.config().has_cost())
+  if (world.config().has_cost()) {
     trial.score.set_cost(mean([](const auto& record) { return record.totals().cost(); }));
+  }
   if (players > 1) {
     trial.score.set_win_rate(
         mean([](const auto& record) { return record.players(kPlayer).place() == 1; }));

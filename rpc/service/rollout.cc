@@ -22,8 +22,9 @@ bool IsObservation(std::string_view name) {
 
 // Whether the agent can act on the results that the reply is made from.
 bool SharesResults(const v1::Spec& spec, const Agent& agent) {
-  if (agent.Sees() == Config::OBJECTS || spec.config().observation() == Config::OBJECTS)
+  if (agent.Sees() == Config::OBJECTS || spec.config().observation() == Config::OBJECTS) {
     return false;
+  }
   return !spec.all_players() && agent.ObservationVersion() == spec.config().observation_version();
 }
 

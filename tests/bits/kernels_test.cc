@@ -202,8 +202,9 @@ class EquivalenceTest : public testing::TestWithParam<Kernels> {
       for (int p = 0; p < block.players; ++p) {
         orders.controls[p][i] = controls[p] = RandomControls(dice, game, p);
       }
-      for (int n = 0; n < frames && !game.Ended(); ++n)
+      for (int n = 0; n < frames && !game.Ended(); ++n) {
         reference::PlayFrame(game, controls, terms[i].data());
+      }
     });
     orders.waiting = all & ~orders.playing;
     GetParam().play(block, orders, frames, block);
@@ -213,8 +214,9 @@ class EquivalenceTest : public testing::TestWithParam<Kernels> {
                 p = at / kBlockGames / kTermCount;
       if (counted[p][term][lane] != terms[lane][p][term]) FAIL() << kTermNames[term] << " differs";
     }
-    if (dice.Below(4) == 0)
+    if (dice.Below(4) == 0) {
       ExpectSameObjects(block, games, observer, chosen, 1 + dice.Below(obs::kMostObjects));
+    }
     for (int version = 0; version < obs::kVersions; ++version) {
       Observations seen = {};
       Observations expected = {};

@@ -85,8 +85,9 @@ void Network::LayOut(const Shape& shape) {
     for (Block& block : layer.blocks) block.start = std::exchange(size, size + block.size());
     layers_.push_back(std::move(layer));
   }
-  for (Layer& layer : layers_)
+  for (Layer& layer : layers_) {
     layer.bias_start = std::exchange(size, size + layer.blocks[0].outputs);
+  }
   parameters_.resize(size);
 }
 

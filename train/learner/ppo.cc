@@ -25,7 +25,7 @@ std::array<const float*, kTile> RowsAt(const float* observations, ptrdiff_t size
 
 }  // namespace
 
-Ppo::Ppo(const PpoSettings& settings, std::vector<GameTile*> tiles, const Perceptron* start)
+Ppo::Ppo(const PpoSettings& settings, const std::vector<GameTile*>& tiles, const Perceptron* start)
     : settings_(settings),
       has_start_(start != nullptr),
       network_(settings.shape,
@@ -57,8 +57,9 @@ UpdateStatistics Ppo::Update(int64_t number, ThreadPool& pool) {
     for (size_t part = 0; part < parts; ++part) {
       const size_t begin = picks_.size() * part / parts;
       const size_t end = picks_.size() * (part + 1) / parts;
-      if (begin < end)
+      if (begin < end) {
         Learn(std::span(picks_).subspan(begin, end - begin), number, pool, statistics);
+      }
     }
   }
   if (2 * number < settings_.updates) FollowInputs(number);

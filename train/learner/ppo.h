@@ -58,7 +58,7 @@ struct UpdateStatistics {
 class Ppo {
  public:
   // The tiles must outlive this. `start` is a network to go on from, if it is not null.
-  Ppo(const PpoSettings& settings, std::vector<GameTile*> tiles, const Perceptron* start);
+  Ppo(const PpoSettings& settings, const std::vector<GameTile*>& tiles, const Perceptron* start);
 
   // The updates must come in the order of their numbers.
   UpdateStatistics Update(int64_t number, ThreadPool& pool);

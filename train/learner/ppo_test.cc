@@ -115,7 +115,7 @@ TEST(PolicyTest, DrawsFollowTheProbabilities) {
   double hits = 0, surprise = 0;
   for (uint64_t i = 0; i < kDraws; ++i) {
     const auto [steer, pedal, jump, boost] = discrete.Draw(2 * i * kGoldenGamma);
-    hits += double{steer == 1 && pedal == 0 && jump == -1 && boost == 1 ? 1.0 : 0.0};
+    hits += steer == 1 && pedal == 0 && jump == -1 && boost == 1 ? 1 : 0;
     surprise -= continuous.LogProb(continuous.Draw(2 * i * kGoldenGamma));
   }
   EXPECT_NEAR(hits / kDraws, std::exp(discrete.LogProb(chosen)), 0.01);
