@@ -86,6 +86,7 @@ def test_pickles_load_and_name_only_modules_that_stay():
     assert stored["tournament"].agents["throttle"].races == len(stored["tournament"].records) == 2
     again = xworld.aggregate({"onnx": FIXTURES / "sweep"}).methods["onnx"]
     assert (again.iqm, again.trained_steps) == (stored["aggregate"].methods["onnx"].iqm, 1000)
+    assert stored["aggregate"].metric == "score"
     assert set(re.findall(rb"c(xworld\S*)\n", pickle.dumps(stored, protocol=0))) <= {
         b"xworld",
         b"xworld._endpoint",
@@ -95,4 +96,5 @@ def test_pickles_load_and_name_only_modules_that_stay():
     for envs, expected in stored["envs"]:
         rollout = envs.rollout("throttle", len(expected.actions))
         assert np.array_equal(rollout.observations, expected.observations)
+        assert envs.term_names[0] == "progress"
         envs.close()

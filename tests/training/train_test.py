@@ -214,3 +214,9 @@ def test_a_cost_limit_brings_the_cost_down_to_it(train):
 def test_different_worlds_of_one_name_keep_their_scores_apart(train):
     mix = [["storm", SHORT], ["storm", {"max_frames": 40}], ["storm", SHORT]]
     assert list(train(mix=mix, steps=1).scores) == ["storm", "storm (world 2)"]
+
+
+def test_an_opponent_may_be_any_kind_of_bytes(train):
+    weights = (ROOT / "agents/racer.xww").read_bytes()
+    runs = [train(opponents=[kind(weights)], config=SHORT) for kind in (bytes, bytearray)]
+    assert runs[0].agent == runs[1].agent
