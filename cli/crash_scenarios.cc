@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <iostream>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -56,7 +57,7 @@ absl::Status WriteCrashScenarios(std::span<const std::string> files, const std::
     return Invalid(folder, " is not empty; choose another folder for --scenarios");
   }
   Host host({.threads = threads});
-  std::vector<std::string> texts;
+  std::map<size_t, std::string> texts;  // The key is the number of the replay.
   int races = 0;
   int crashes = 0;
   size_t read = 0;
@@ -72,7 +73,7 @@ absl::Status WriteCrashScenarios(std::span<const std::string> files, const std::
       const auto& [is_race, crashed, scenario] = *finding;
       races += int{is_race};
       crashes += int{crashed};
-      if (scenario) texts.push_back(AsText(*scenario, path));
+      if (scenario) texts[read - 1] = AsText(*scenario, path);
     }
   }
   const std::string counts =
@@ -81,9 +82,9 @@ absl::Status WriteCrashScenarios(std::span<const std::string> files, const std::
                    crashes, " end in a crash, and ", texts.size(), " of those give a scenario");
   if (texts.empty()) return Invalid(counts);
   XW_RETURN_IF_ERROR(MakeFolders(folder));
-  for (size_t i = 0; i < texts.size(); ++i) {
-    const std::string path = absl::StrFormat("%s/crash-%04d.textproto", folder, i);
-    XW_RETURN_IF_ERROR(WriteFile(path, texts[i], {.sync = false}));
+  for (const auto& [number, text] : texts) {
+    const std::string path = absl::StrFormat("%s/crash-%04d.textproto", folder, number);
+    XW_RETURN_IF_ERROR(WriteFile(path, text, {.sync = false}));
   }
   std::cout << counts << "; they are in " << Printable(folder) << "\n";
   if (read < files.size()) {

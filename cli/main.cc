@@ -92,8 +92,10 @@ class AppFlags final : public Flags {
     }
     using Words = std::vector<std::string>;
     const auto take = [&values](const Words& given) { values = SplitAtCommas(given); };
+    const auto is_positional = [](const CLI::Option* option) { return option->get_positional(); };
+    const bool takes_words = std::as_const(app_).get_options(is_positional).empty();
     Describe(app_.add_option_function<Words>(info.name, take), info)
-        ->allow_extra_args(false)
+        ->allow_extra_args(takes_words)
         ->default_str(absl::StrJoin(values, ","));
   }
   void AddRepeatable(const Info& info, std::vector<std::string>& values) override {

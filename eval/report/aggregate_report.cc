@@ -87,7 +87,7 @@ std::string Note(const v1::Aggregate& aggregate, const Metric& metric) {
   const bool few = std::ranges::any_of(
       aggregate.methods(), [](const Method& method) { return method.runs() < kFewestRuns; });
   return absl::StrCat(
-      "Figures are ",
+      "The figures for whole methods are ",
       DivisorOf(metric) != 1 ? "shares of " + Grouped(DivisorOf(metric)) : "of " + Unit(metric),
       ". Brackets are 95% intervals over training runs.",
       few ? "\nA method needs five runs to have them." : "");

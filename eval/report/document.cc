@@ -20,7 +20,7 @@ constexpr std::string_view kHead = R"(<!doctype html>
 body { max-width: 72rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere }
 .table { overflow-x: auto; margin: 1.4rem 0 }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
-th, td { padding: .25rem .7rem; text-align: right; white-space: nowrap;
+th, td { padding: .25rem .7rem; text-align: right; overflow-wrap: normal;
          border-bottom: 1px solid #8884 }
 tr > :first-child { text-align: left; padding-left: 0 }
 .plots, .moments { display: grid; gap: .6rem;
@@ -46,6 +46,10 @@ constexpr std::string_view kCellStyle = R"(<style>
 .xworld figure { margin: 0 }
 </style>)";
 
+std::string NoteHtml(std::string_view text) {
+  return absl::StrCat(R"(<p class="note">)", EscapeHtml(text), "</p>\n");
+}
+
 }  // namespace
 
 void Document::AddHtml(std::string_view html) {
@@ -67,10 +71,10 @@ void Document::AddTables(const std::vector<Table>& tables) {
 
 void Document::AddNote(std::string_view text) {
   absl::StrAppend(&text_, Printable(text, "\n"), "\n");
-  AddHtml(absl::StrCat(R"(<p class="note">)", EscapeHtml(text), "</p>\n"));
+  AddHtml(NoteHtml(text));
 }
 
-void Document::AddPlots(const std::vector<File>& plots) {
+void Document::AddPlots(const std::vector<File>& plots, std::string_view caption) {
   AddHtml(R"(<div class="plots">)");
   for (const File& plot : plots) {
     absl::StrAppend(&html_, "<figure>", plot.data, "</figure>\n");
@@ -80,10 +84,26 @@ void Document::AddPlots(const std::vector<File>& plots) {
     if (!plot.name.empty()) files_.push_back(plot);
   }
   AddHtml("</div>\n");
+  if (!caption.empty()) AddHtml(NoteHtml(caption));
 }
 
 void Document::AddSection(std::string_view heading, std::string_view html) {
   absl::StrAppend(&html_, "<h2>", EscapeHtml(heading), "</h2>\n", html);
+}
+
+void Document::AddLinks(std::string_view heading, const std::vector<std::string>& folders,
+                        std::string_view page) {
+  std::string html = "<ul>\n";
+  for (const std::string& folder : folders) {
+    html += "<li><a href=\"";
+    for (const unsigned char byte : folder) {
+      absl::ascii_isalnum(byte) || byte == '/'
+          ? html.push_back(static_cast<char>(byte))
+          : absl::StrAppend(&html, "%", absl::Hex(byte, absl::kZeroPad2));
+    }
+    absl::StrAppend(&html, "/", page, "\">", EscapeHtml(folder), "</a></li>\n");
+  }
+  AddSection(heading, html + "</ul>\n");
 }
 
 std::string Document::AsHtml(const Table& table) {

@@ -24,10 +24,13 @@ class Document {
   void AddNote(std::string_view text);
 
   // These go into the cell and the page. A plot is SVG, and one with a name is also a file.
-  void AddPlots(const std::vector<File>& plots);
+  void AddPlots(const std::vector<File>& plots, std::string_view caption = "");
 
-  // This goes into the page alone.
+  // These go into the page alone.
   void AddSection(std::string_view heading, std::string_view html);
+  // Adds a section that links to this page in each of the folders.
+  void AddLinks(std::string_view heading, const std::vector<std::string>& folders,
+                std::string_view page);
   static std::string AsHtml(const Table& table);
 
   void AddFile(std::string_view name, std::string data);

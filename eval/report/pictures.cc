@@ -80,7 +80,8 @@ absl::Status Draw(const v1::Report& report, FileSource& files, const std::filesy
   for (const auto& [agent, episode] : shown) {
     paths.push_back(folder / ReplayFile(report.agents(agent).replay_folder(), episode));
   }
-  XW_ASSIGN_OR_RETURN(const auto renderer, MakeRenderer(!report.point().empty(), pool));
+  const bool plain = !report.point().empty() || report.has_scenario();
+  XW_ASSIGN_OR_RETURN(const auto renderer, MakeRenderer(plain, pool));
   files.Expect(paths);
   for (auto path = paths.begin(); const std::pair<int, int>& episode : shown) {
     CancelScope::Check();

@@ -1,6 +1,5 @@
 #include <string>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
 #include "eval/report/cells.h"
 #include "eval/report/escape.h"
@@ -27,18 +26,14 @@ std::string Csv(Reports reports) {
   return csv + "\n";
 }
 
-std::string Links(Reports reports) {
-  std::string html = "<ul>\n";
-  for (const v1::Report& report : reports) {
-    html += "<li><a href=\"";
-    for (const unsigned char byte : report.scenario().name()) {
-      absl::ascii_isalnum(byte) ? html.push_back(static_cast<char>(byte))
-                                : absl::StrAppend(&html, "%", absl::Hex(byte, absl::kZeroPad2));
-    }
-    absl::StrAppend(&html, "/", kPageFile, "\">", EscapeHtml(report.scenario().name()),
-                    "</a></li>\n");
+std::vector<std::string> MeanRow(Reports reports, const Metric& metric) {
+  std::vector<std::string> row = {"all scenarios"};
+  for (int agent = 0; agent < reports[0].agents_size(); ++agent) {
+    double sum = 0;
+    for (const v1::Report& report : reports) sum += metric.reported(report.agents(agent));
+    row.push_back(FormatOf(metric)(sum / static_cast<double>(reports.size())));
   }
-  return html + "</ul>\n";
+  return row;
 }
 
 }  // namespace
@@ -53,11 +48,15 @@ Document ScenariosReport(Reports reports) {
   for (const std::string_view name : {"survival", "contacts", "score"}) {
     const Metric metric = *FindMetric(name);
     const auto mean = [&](const auto& agent) { return FormatOf(metric)(metric.reported(agent)); };
-    document.AddTables({PartsTable(name, reports, mean)});
+    Table table = PartsTable(name, reports, mean);
+    if (reports.size() > 1) table.push_back(MeanRow(reports, metric));
+    document.AddTables({table});
   }
   document.AddNote(
       "Survival is the share of episodes that reach their time limit. The others are means.");
-  document.AddSection("Each scenario's report", Links(reports));
+  std::vector<std::string> folders;
+  for (const v1::Report& report : reports) folders.push_back(report.scenario().name());
+  document.AddLinks("Each scenario's report", folders, kPageFile);
   document.AddFile(kScenariosCsvFile, Csv(reports));
   document.AddPage(kPageFile, "XWorld scenarios");
   return document;

@@ -12,6 +12,7 @@
 #include "eval/run/run_folder.h"
 #include "eval/run/sweep.h"
 #include "eval/run/training_folder.h"
+#include "eval/stats/statistics.h"
 #include "google/protobuf/text_format.h"
 
 namespace xworld {
@@ -66,7 +67,34 @@ std::string ScorePlot(const v1::TrainingRun& run) {
   return OverSteps("Score at the checkpoints", {.title = "mean score"}, lines);
 }
 
-// Gives the mean of the runs that got as far, within their range if there are several.
+// Gives the mean of several runs' values, within their range.
+Mark MarkOfRuns(int64_t steps, const std::vector<double>& values) {
+  Mark mark = {Millions(steps), Mean(values)};
+  if (values.size() > 1) mark.interval = {std::ranges::min(values), std::ranges::max(values)};
+  return mark;
+}
+
+// There is a line for each group of runs, which is their mean over all tasks.
+std::string MeanScorePlot(std::span<const Runs> groups) {
+  std::vector<Series> lines;
+  for (const Runs runs : groups) {
+    const std::string name = PointName(runs[0].point());
+    Series& line = lines.emplace_back(name.empty() ? "all worlds" : name);
+    for (int i = 0; i < runs[0].checkpoints_size(); ++i) {
+      std::vector<double> means;
+      for (const v1::TrainingRun& run : runs) {
+        if (i >= run.checkpoints_size()) continue;
+        const auto& scores = run.checkpoints(i).scores();
+        double& mean = means.emplace_back();
+        for (const Score& score : scores) mean += score.mean() / scores.size();
+      }
+      line.marks.push_back(MarkOfRuns(runs[0].checkpoints(i).steps(), means));
+    }
+  }
+  return OverSteps("Score at the checkpoints", {.title = "mean score"}, lines);
+}
+
+// A point is of the runs that got as far.
 Series CurveOf(std::string name, Runs runs, double (v1::CurvePoint::*figure)() const) {
   const auto& longest = std::ranges::max_element(runs, {}, &v1::TrainingRun::curve_size)->curve();
   const int stride = std::max(longest.size() / int{kMostPlottedPoints}, 1);
@@ -76,9 +104,7 @@ Series CurveOf(std::string name, Runs runs, double (v1::CurvePoint::*figure)() c
     for (const v1::TrainingRun& run : runs) {
       if (i < run.curve_size()) values.push_back((run.curve(i).*figure)());
     }
-    Mark& mark = line.marks.emplace_back(Millions(longest[i].steps()), 0);
-    for (const double value : values) mark.y += value / static_cast<double>(values.size());
-    if (runs.size() > 1) mark.interval = {std::ranges::min(values), std::ranges::max(values)};
+    line.marks.push_back(MarkOfRuns(longest[i].steps(), values));
   }
   return line;
 }
@@ -229,7 +255,14 @@ Document TrainingSummary(const v1::TrainingPlans& plans, Runs runs) {
                                   " points. Each run's folder has its own."));
     groups.resize(kMostPlottedLines);
   }
-  if (!groups.empty()) document.AddPlots(CurvePlots(groups));
+  if (!groups.empty()) {
+    std::vector<Document::File> plots = CurvePlots(groups);
+    plots.insert(plots.begin(), {.data = MeanScorePlot(groups)});
+    document.AddPlots(plots, "A line is the mean of its seeds, and its band reaches from the lowest to the highest. Different rewards are not on one scale.");
+  }
+  std::vector<std::string> folders;
+  for (const v1::TrainingPlan& plan : plans.runs()) folders.push_back(plan.folder());
+  document.AddLinks("Each run's report", folders, kPageFile);
   document.AddPage(kPageFile, "XWorld training runs");
   return document;
 }

@@ -221,7 +221,7 @@ def test_crashes_become_scenarios_for_eval_and_train(storm, crashes, race, tmp_p
     said = run(XWORLD, "replay", storm, "--scenarios", folder).stdout
     assert f"of 12 replays, {len(crashes)} end in a crash" in said
     files = sorted(folder.iterdir())
-    assert len(files) == len(crashes)
+    assert [file.stem for file in files] == [f"crash-{each.path.stem[2:]}" for each in crashes]
     state = text_format.Parse(files[0].read_text(), pb.GameState())
     assert state.cars == crashes[0].state(crashes[0].last_chance() - 15).cars
     assert state.config.max_frames == min(last_frame(crashes[0]) + SAFE_FRAMES, 1800)

@@ -73,10 +73,12 @@ def test_the_planner_survives_every_shipped_scenario_and_scripted_does_not():
     flags = ["--scenario=all", "--episodes=64", "--fail-below=survival=1"]
     reports = evaluate(*flags, "--agent=planner")["reports"]
     assert [report["scenario"]["name"] for report in reports] == SHIPPED
-    assert (
-        "scripted on meteor-row: survival is 0."
-        in run(XWORLD, "eval", *flags, "--agent=scripted", ok=False).stderr
-    )
+    failed = run(XWORLD, "eval", *flags, "--agent", "scripted", "throttle", ok=False)
+    assert "scripted on meteor-row: survival is 0." in failed.stderr
+    rows = [line.split() for line in failed.stdout.splitlines() if line.endswith("%")]
+    shares = np.array([[float(cell[:-1]) for cell in row[-2:]] for row in rows])
+    assert rows[-1][:2] == ["all", "scenarios"]
+    assert shares[-1] == pytest.approx(shares[:-1].mean(axis=0), abs=0.1)
     for report in xworld.evaluate("throttle", starts=ROOT / "scenarios", episodes=64).values():
         assert report.summary.endings.time_limit < 40, "it teaches nothing"
 

@@ -63,7 +63,7 @@ set -euo pipefail
 serve() { read -r _ < <(exec "$XWORLD" "$@"); }
 quick_training() {
   local words
-  read -ra words <<<"$(sed -E 's/ --steps [^ ]+//; s/--seeds 5/--seeds 2/' <<<"$*")"
+  read -ra words <<<"$(sed -E 's/ --(steps|checkpoints) [^ ]+//g; s/--seeds 5/--seeds 2/' <<<"$*")"
   "$XWORLD" "${words[@]}" --steps 50k --checkpoints 1
 }
 xworld() {

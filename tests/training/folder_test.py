@@ -2,9 +2,11 @@
 
 import csv
 import json
+import re
 import shutil
 import signal
 import subprocess
+import urllib.parse
 
 import pytest
 from helpers import XWORLD, fetch, run, running_server, wait_until
@@ -129,4 +131,8 @@ def test_a_sweep_of_cost_limits_is_summed_up_with_its_costs(tmp_path):
     flags = ["--steps=4k", "--set=max_frames=40", "--set=cost.time=1", "--out", tmp_path / "runs"]
     printed = run(XWORLD, "train", *flags, "--config=normal", "--sweep=learner.cost_limit=none,5")
     assert printed.stdout.count(", cost 40") == 2
-    assert "Cost of the best actions" in (tmp_path / "runs/report.html").read_text()
+    page = (tmp_path / "runs/report.html").read_text()
+    assert "Cost of the best actions" in page
+    assert "Score at the checkpoints" in page
+    links = re.findall('href="(.*?)"', page)
+    assert [(tmp_path / "runs" / urllib.parse.unquote(each)).exists() for each in links] == [True] * 2
