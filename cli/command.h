@@ -28,8 +28,8 @@ class Flags {
   virtual std::function<bool()> Given(const std::string& name) = 0;
   virtual void Add(const Info& info, bool& value) = 0;
   virtual void Add(const Info& info, std::string& value) = 0;
-  // Commas outside a file's name separate a flag's values. So do spaces, as in a shell's glob, unless
-  // the command has added a positional argument, which takes all the words.
+  // Commas outside a file's name separate a flag's values. So do spaces, as in a shell's glob,
+  // unless the command has added a positional argument, which takes all the words.
   virtual void Add(const Info& info, std::vector<std::string>& values) = 0;
   // The flag adds one value each time that it is given.
   virtual void AddRepeatable(const Info& info, std::vector<std::string>& values) = 0;

@@ -23,8 +23,8 @@ struct EpisodePictures {
   std::string problem;
 };
 
-// Draws those whose replays the run's folder has. Sweeps and scenarios have so many that they are the
-// CPU's plain pictures, which take a tenth of the time.
+// Draws those whose replays the run's folder has. Sweeps and scenarios have so many that they are
+// the CPU's plain pictures, which take a tenth of the time.
 EpisodePictures DrawEpisodes(const v1::Report& report, FileSource& files,
                              const std::filesystem::path& folder, ThreadPool& pool);
 

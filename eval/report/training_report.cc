@@ -69,7 +69,7 @@ std::string ScorePlot(const v1::TrainingRun& run) {
 
 // Gives the mean of several runs' values, within their range.
 Mark MarkOfRuns(int64_t steps, const std::vector<double>& values) {
-  Mark mark = {Millions(steps), Mean(values)};
+  Mark mark = {.x = Millions(steps), .y = Mean(values)};
   if (values.size() > 1) mark.interval = {std::ranges::min(values), std::ranges::max(values)};
   return mark;
 }
@@ -258,7 +258,9 @@ Document TrainingSummary(const v1::TrainingPlans& plans, Runs runs) {
   if (!groups.empty()) {
     std::vector<Document::File> plots = CurvePlots(groups);
     plots.insert(plots.begin(), {.data = MeanScorePlot(groups)});
-    document.AddPlots(plots, "A line is the mean of its seeds, and its band reaches from the lowest to the highest. Different rewards are not on one scale.");
+    document.AddPlots(plots,
+                      "A line is the mean of its seeds, and its band reaches from the lowest to "
+                      "the highest. Different rewards are not on one scale.");
   }
   std::vector<std::string> folders;
   for (const v1::TrainingPlan& plan : plans.runs()) folders.push_back(plan.folder());

@@ -135,4 +135,6 @@ def test_a_sweep_of_cost_limits_is_summed_up_with_its_costs(tmp_path):
     assert "Cost of the best actions" in page
     assert "Score at the checkpoints" in page
     links = re.findall('href="(.*?)"', page)
-    assert [(tmp_path / "runs" / urllib.parse.unquote(each)).exists() for each in links] == [True] * 2
+    assert [(tmp_path / "runs" / urllib.parse.unquote(each)).exists() for each in links] == [
+        True
+    ] * 2
