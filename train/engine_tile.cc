@@ -87,13 +87,8 @@ EngineTile::EngineTile(std::unique_ptr<Engine> engine, int number)
   if (Players(engine_->spec().config()) > 1) engine_->set_opponents(this);
 }
 
-void EngineTile::WriteInto(float* observations) {
-  results_.columns()[static_cast<int>(Timestep::Id::state)].borrowed =
-      reinterpret_cast<char*>(observations);
-}
-
 void EngineTile::Observe(float* observations) {
-  WriteInto(observations);
+  results_.BorrowColumn(Timestep::Id::state, observations);
   status.Update(engine_->Observe(kAllGames, results_));
   for (int slot = 0; slot < kTile; ++slot) {
     ended_[slot] = engine_->Over(slot);
@@ -130,7 +125,7 @@ std::string_view EngineTile::ActionsOf(const learner::Decisions& decisions) {
 // the car is lost, which is nearer to the mistake.
 void EngineTile::Step(const learner::Decisions& decisions, learner::Feedback& feedback,
                       float* observations) {
-  WriteInto(observations);
+  results_.BorrowColumn(Timestep::Id::state, observations);
   status.Update(engine_->Step(kAllGames, ActionsOf(decisions), results_, nullptr));
   const float* rewards = results_.reward();
   const float* costs = results_.cost();

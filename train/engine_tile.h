@@ -59,7 +59,6 @@ class EngineTile final : public learner::GameTile, public Opponents {
  private:
   EngineTile(std::unique_ptr<Engine> engine, int number);
 
-  void WriteInto(float* observations);
   std::string_view ActionsOf(const learner::Decisions& decisions);
   bool StartScenario(int32_t slot);
   void CountEnding(int slot);

@@ -48,6 +48,11 @@ class Timestep {
   // Returns the bytes that this takes. With null it only measures.
   size_t Borrow(char* memory, int max_rows);
 
+  // Keeps the rows of one column in `memory`.
+  void BorrowColumn(Id id, void* memory) {
+    columns_[static_cast<int>(id)].borrowed = static_cast<char*>(memory);
+  }
+
   // Allocates only to hold more rows than it ever has.
   void Resize(int rows);
   int rows() const { return rows_; }

@@ -91,7 +91,13 @@ absl::Status Rollout::Start(Tensors spare) {
     if (tensors.size() < spare.size()) old.swap(*spare[tensors.size()].mutable_data());
     std::string& data = AddTensor(name, tensors);
     if (old.capacity() >= bytes && old.capacity() < bytes + 64) data.swap(old);
-    data.clear();
+    data.resize(std::min(data.size(), bytes));
+    // What is played in place may keep its old bytes, which saves filling it with zeros first.
+    if (name == "state" && spec.config().observation_dtype() == Config::FLOAT32) {
+      states_ = &data;
+    } else {
+      data.clear();
+    }
     data.reserve(bytes);
     AdviseHugePages(data.data(), bytes);
   };
@@ -102,9 +108,18 @@ absl::Status Rollout::Start(Tensors spare) {
   }
   add("action", rows * RowBytes(spec.action()));
   add("log_prob", rows * now_.players() * sizeof(float));
+  PlaceStates();
   XW_RETURN_IF_ERROR(engine_.Observe(kAllGames, now_));
   Append(now_, tensors, /*only_observations=*/true);
   return Decide();
+}
+
+void Rollout::PlaceStates() {
+  if (states_ == nullptr) return;
+  const size_t bytes = now_.RowBytes(Timestep::Id::state) * engine_.spec().num_envs();
+  const size_t start = bytes * results_.rollout_steps();
+  states_->resize(std::max(states_->size(), start + bytes));
+  now_.BorrowColumn(Timestep::Id::state, states_->data() + start);
 }
 
 absl::Status Rollout::Decide() {
@@ -120,6 +135,7 @@ absl::Status Rollout::Decide() {
 absl::Status Rollout::Step() {
   if (results_.rollout_steps() > 0) XW_RETURN_IF_ERROR(Decide());
   results_.set_rollout_steps(results_.rollout_steps() + 1);
+  PlaceStates();
   XW_RETURN_IF_ERROR(engine_.Step(kAllGames, moves_.actions, now_, &finals_, [&](int32_t slot) {
     *results_.mutable_progress()->add_ended() =
         Outcome::Of(engine_.game(slot)).ToRecord(engine_.tallies(slot));
@@ -137,6 +153,7 @@ void Rollout::Append(const Timestep& from, Tensors& to, bool only_observations) 
     const v1::TensorSpec& result = engine_.spec().results(i);
     if (only_observations && !IsObservation(result.name())) continue;
     std::string& data = i < to.size() ? *to[i].mutable_data() : AddTensor(result.name(), to);
+    if (&data == states_) continue;
     const std::string& rows =
         std::ranges::find(from.columns(), result.name(), &Timestep::Column::name)->bytes;
     if (compress_pixels_ && result.name() == "pixels") {

@@ -32,6 +32,8 @@ class Rollout {
   void Finish();
 
  private:
+  // Has the engine write the next states straight into the reply, unless they must be converted.
+  void PlaceStates();
   absl::Status Decide();
   // Adds the rows of `from` to `to`, as the batch's spec has them.
   void Append(const Timestep& from, Tensors& to, bool only_observations = false);
@@ -42,6 +44,7 @@ class Rollout {
   ThreadPool& pool_;
   const bool compress_pixels_;
   v1::Results& results_;
+  std::string* states_ = nullptr;  // This is the tensor that PlaceStates() uses.
   Timestep now_;  // It has all that the agent or the reply needs.
   Timestep finals_;
   JointPolicy joint_policy_;

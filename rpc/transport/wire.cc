@@ -71,7 +71,7 @@ grpc::ByteBuffer ToBuffer(const google::protobuf::Message& message,
 }
 
 std::deque<grpc::ByteBuffer> ToDetachedBuffers(const Reply& reply) {
-  constexpr size_t kPieceBytes = 2 << 20;
+  constexpr size_t kPieceBytes = 1 << 20;
   const std::optional<Detached> detached = Detach(reply->response);
   if (!detached) return {ToBuffer(reply->response, reply)};
   const auto head = std::make_shared<const std::string>('\0' + WithLength(detached->head));

@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 
 from xworld import _messages as pb
 
+# For less than this, the allocator has memory that gRPC has just freed, and that is still in the cache.
+_SMALL_BYTES = 8 << 20
+
 
 class Reply(NamedTuple):
     response: pb.Response
@@ -35,6 +38,8 @@ class ReplyReader:
         return Reply(response, large)
 
     def _lend(self, name: str, size: int) -> NDArray[np.uint8]:
+        if size < _SMALL_BYTES:
+            return np.empty(size, np.uint8)
         memory = self._spare.pop(name, None)
         if memory is None or len(memory) != size:
             memory = np.empty(size, np.uint8)
