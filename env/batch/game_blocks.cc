@@ -13,6 +13,8 @@ namespace {
 
 // A game moves only within its group of this many blocks, so that threads can share the work.
 constexpr int kGroupBlocks = 32;
+// To move more games than this out of a part costs more than one step of that part.
+constexpr int kMostMovedForOneStep = 4;
 constexpr LaneSet kWholeBlock = (1U << kBlockGames) - 1;
 
 }  // namespace
@@ -21,7 +23,8 @@ GameBlocks::GameBlocks(int games, int players)
     : places_(games),
       slots_(games),
       rows_(games),
-      chosen_((games + kBlockGames - 1) / kBlockGames) {
+      chosen_((games + kBlockGames - 1) / kBlockGames),
+      last_played_(chosen_.size()) {
   blocks_.reserve(chosen_.size());
   while (blocks_.size() < chosen_.size()) blocks_.emplace_back(players);
   std::iota(places_.begin(), places_.end(), 0);
@@ -95,7 +98,10 @@ void GameBlocks::Pack(int32_t first_block, int32_t end_block) {
   std::array<Part, size_t{kGroupBlocks} * kBlockGames> parts;
   auto end = parts.begin();
   const int width = PartLanes();
+  // A choice that only shrinks, as at the end of an evaluation, will last for many steps.
+  bool lasts = true;
   for (int32_t block = first_block; block < end_block; ++block) {
+    lasts &= (chosen_[block] & ~last_played_[block]) == 0;
     for (int at = 0; at < kBlockGames; at += width) {
       const LaneSet lanes = ((1U << width) - 1) << at & Occupied(block);
       const int count = std::popcount(chosen_[block] & lanes);
@@ -103,7 +109,8 @@ void GameBlocks::Pack(int32_t first_block, int32_t end_block) {
     }
   }
   std::ranges::sort(parts.begin(), end, {}, &Part::count);
-  for (auto from = parts.begin(); end - from > 1;) {
+  for (auto from = parts.begin();
+       end - from > 1 && (lasts || from->count <= kMostMovedForOneStep);) {
     const Part& to = *(end - 1);
     LaneSet holes = to.lanes & ~chosen_[to.block];
     if (std::popcount(holes) < from->count) {
@@ -134,6 +141,7 @@ void GameBlocks::Gather(ThreadPool& pool) {
   pool.For(static_cast<int>(blocks_.size()), kGroupBlocks,
            [&](int begin, int end) { all_chosen_ ? Sort(begin, end) : Pack(begin, end); });
   in_order_ = all_chosen_;
+  last_played_ = chosen_;
   ListVisited();
 }
 

@@ -72,10 +72,11 @@ class GameBlocks {
   void Sort(int32_t first_block, int32_t end_block);
 
   std::vector<Block, HugePageAllocator<Block>> blocks_;
-  std::vector<int32_t> places_;  // This has each slot's place: kBlockGames * block + lane.
-  std::vector<int32_t> slots_;   // This has each place's slot.
-  std::vector<int32_t> rows_;    // This has each place's row, unless all games are chosen.
-  std::vector<LaneSet> chosen_;  // This has each block's chosen lanes.
+  std::vector<int32_t> places_;       // This has each slot's place: kBlockGames * block + lane.
+  std::vector<int32_t> slots_;        // This has each place's slot.
+  std::vector<int32_t> rows_;         // This has each place's row, unless all games are chosen.
+  std::vector<LaneSet> chosen_;       // This has each block's chosen lanes.
+  std::vector<LaneSet> last_played_;  // It is `chosen_` as the last gathering left it.
   std::vector<int32_t> visited_;
   bool all_chosen_ = false;
   bool all_played_ = true;

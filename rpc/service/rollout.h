@@ -45,7 +45,7 @@ class Rollout {
   const bool compress_pixels_;
   v1::Results& results_;
   std::string* states_ = nullptr;  // This is the tensor that PlaceStates() uses.
-  Timestep now_;  // It has all that the agent or the reply needs.
+  Timestep now_;                   // It has all that the agent or the reply needs.
   Timestep finals_;
   JointPolicy joint_policy_;
   Moves moves_;
