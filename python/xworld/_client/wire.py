@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from xworld import _messages as pb
 
-# For less than this, the allocator has memory that gRPC has just freed, and that is still in the cache.
+# For less than this, the allocator has memory that gRPC has just freed, which is still cached.
 _SMALL_BYTES = 8 << 20
 
 
