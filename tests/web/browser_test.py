@@ -384,7 +384,8 @@ def test_view_sorts_filters_follows_compares_and_opens(page, tmp_path):
         assert HOSTILE in page.text("#screens")
         page.press(" ", Keys.HOME)
         page.expect("frame 0$", "#position")
-        assert np.array_equal(*page.pictures())
+        # Each agent's own lanes are drawn on the road, so only the sky and the score are the same.
+        assert np.array_equal(*(each[: len(each) // 4] for each in page.pictures()))
         page.press(Keys.RIGHT)
         page.expect("frame 300$", "#position")
         left, right = page.pictures()
