@@ -91,12 +91,20 @@ def test_the_onnx_extra_is_all_that_a_model_needs(wheel, tmp_path):
     assert report["agents"][0]["score"] == evaluate(*flags)["agents"][0]["score"]
 
 
-@pytest.mark.wheel
-def test_a_client_only_install_needs_no_toolchain(address, tmp_path):
+@pytest.mark.parametrize(
+    "python",
+    [
+        pytest.param("python", marks=pytest.mark.wheel),
+        pytest.param("oldest_python", marks=pytest.mark.slow),
+        pytest.param("newest_python", marks=pytest.mark.slow),
+    ],
+)
+def test_a_client_only_install_needs_no_toolchain(address, tmp_path, python):
     cache = tmp_path / "cache"
     venv = install(
         tmp_path / "venv",
         ROOT,
+        python=environment(python) / "bin/python",
         env=OUTSIDE | {"XWORLD_CLIENT_ONLY": "1", "XWORLD_CACHE": str(cache)},
     )
     assert not cache.exists()

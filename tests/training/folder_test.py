@@ -1,35 +1,14 @@
-"""The folder that `xworld train` writes: its files, its readers, and resuming it."""
+"""The folder that `xworld train` writes: its files and their readers."""
 
-import csv
 import json
 import re
-import shutil
-import signal
-import subprocess
 import urllib.parse
 
 import pytest
-from helpers import XWORLD, fetch, run, running_server, wait_until
-from relay import Relay
-from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+from helpers import XWORLD, fetch, run, running_server
+from training_files import QUICK, curve_of, events_of, train
 
 import xworld
-
-QUICK = ["--steps=60k", "--set=max_frames=400"]
-
-
-def train(*flags, **kwargs):
-    return json.loads(run(XWORLD, "train", "--json", *flags, **kwargs).stdout)["runs"]
-
-
-def curve_of(folder):
-    with (folder / "progress.csv").open() as file:
-        return list(csv.DictReader(file))
-
-
-def events_of(folder, tag):
-    events = EventAccumulator(str(folder / "events"), {"scalars": 0}, purge_orphaned_data=False)
-    return [(each.step, each.value) for each in events.Reload().Scalars(tag)]
 
 
 def test_a_run_without_flags_for_its_folder_gets_one_with_all_its_files(tmp_path):
@@ -51,45 +30,6 @@ def test_a_run_without_flags_for_its_folder_gets_one_with_all_its_files(tmp_path
     assert events_of(folder, "entropy") == rows
     with running_server(folder, kind="view") as view:
         assert len(fetch(view, "/api/episodes")[1]["episodes"]) == 5
-
-
-@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
-def test_a_killed_run_resumes_to_the_same_bytes_and_repeats_no_step(tmp_path, how):
-    world = "--scenario=all" if how == signal.SIGINT else "--opponents=self,scripted"
-    flags = ["--steps=400k", "--mix=varied", "--set=max_frames=900", "--checkpoints=20", world]
-    flags += ["--set=learner.num_envs=512", "--set=cost.steer=1", "--set=learner.cost_limit=3"]
-    whole, cut = tmp_path / "whole", tmp_path / "cut"
-    train(*flags, "--out", whole)
-    # The line passes the first few states and no more, so the kill comes early on any machine.
-    with running_server() as server, Relay(server.address, capacity=6 << 20) as relay:
-        command = [XWORLD, "train", *flags, "--out", cut, "--address", relay.address]
-        with subprocess.Popen(command) as client:
-            wait_until((cut / "resume.xwt").exists)
-            client.send_signal(how)
-    assert not (cut / "policy.xww").exists()
-    assert "not finished" in run(XWORLD, "aggregate", cut, ok=False).stderr
-    # A kill can leave events that are newer than the state.
-    shutil.copy(max(whole.glob("events/*")), cut / "events/events.out.tfevents.00099")
-
-    train(*flags, "--out", cut, "--resume")
-    assert (cut / "policy.xww").read_bytes() == (whole / "policy.xww").read_bytes()
-    assert [row | {"seconds": 0} for row in curve_of(cut)] == [
-        row | {"seconds": 0} for row in curve_of(whole)
-    ]
-    assert events_of(cut, "entropy") == events_of(whole, "entropy")
-
-
-def test_resuming_refuses_another_run_and_a_damaged_state(tmp_path):
-    out = ["--out", tmp_path / "run"]
-    first = train(*QUICK, *out)
-    assert train(*QUICK, *out, "--resume") == first
-    assert "not empty" in run(XWORLD, "train", *QUICK, *out, ok=False).stderr
-    other = run(XWORLD, "train", *QUICK, *out, "--resume", "--set=learner.clip=0.5", ok=False)
-    assert "learner.clip is 0.2 in training.json, but 0.5 in this one" in other.stderr
-    state = tmp_path / "run/resume.xwt"
-    state.write_bytes(state.read_bytes()[:-9])
-    damaged = run(XWORLD, "train", *QUICK, *out, "--resume", ok=False)
-    assert "resume.xwt: the file is truncated" in damaged.stderr
 
 
 def test_aggregate_takes_a_sweeps_points_as_methods_and_the_sweep_can_gain_seeds(tmp_path):
