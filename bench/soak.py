@@ -141,7 +141,7 @@ def soak(pid: int, address: str, rounds: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=18)
+    parser.add_argument("--rounds", type=int, default=45)
     rounds = max(parser.parse_args().rounds, 3)
     with tcp_server(f"--lease={LEASE}") as (address, pid):
         soak(pid, address, rounds)
