@@ -94,6 +94,7 @@ def test_stored_pickles_load_and_new_ones_name_only_modules_that_stay():
     assert (compared.agent, compared.difference) == ("throttle", stored["comparison"].difference)
     assert "throttle" in repr(stored["comparison"])
     assert stored["replay"].state(-1).score == stored["replay"].score > 0
+    assert stored["replay"].totals.time == stored["replay"].state(-1).frame
     assert stored["recording"].saved == 1
     again = pickle.dumps(
         [stored, [getattr(xworld, name) for name in xworld.__all__ if name != "ConfigLike"]],

@@ -109,7 +109,7 @@ def describe_class(name, kind):
     for key, member in members.items():
         if key.startswith("_"):
             continue
-        if inspect.isroutine(member):
+        if inspect.isroutine(member) and callable(member):
             yield from describe_function(f"{name}.{key}", member)
         else:
             yield f"python {name}.{key}"

@@ -1,5 +1,6 @@
 """Recorded episodes."""
 
+import functools
 from pathlib import Path
 from typing import Any
 
@@ -77,6 +78,12 @@ class Replay:
             if self.config.action == pb.Config.DISCRETE
             else np.frombuffer(verified.actions, "<f4").reshape(*shape, -1).copy()
         )
+
+    @functools.cached_property
+    def totals(self) -> pb.Totals:
+        """Plays the file again for a pickle of 0.2, which was stored without the totals."""
+        self._open(self._file, self.path, self._server)
+        return self.totals
 
     def __len__(self) -> int:
         return len(self.actions)
