@@ -5,6 +5,7 @@ does not depend on the machine's speed or load. It fails unless everything has b
 """
 
 import argparse
+import contextlib
 import functools
 import gc
 import json
@@ -16,6 +17,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -101,8 +103,13 @@ def client(address: str, seed: int) -> None:
 
 
 def holdings(pid: int, address: str) -> dict[str, float]:
+    names = []
+    for thread in Path(f"/proc/{pid}/task").iterdir():
+        with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+            names.append((thread / "comm").read_text().strip())
     counts = {
-        "threads": len(os.listdir(f"/proc/{pid}/task")),
+        # gRPC adds to its own pool whenever the machine is busy, and keeps those threads.
+        "threads": len(names) - names.count("event_engine"),
         "descriptors": len(os.listdir(f"/proc/{pid}/fd")),
     }
     status = json.loads(subprocess.check_output([XWORLD, "status", "--json", "--address", address]))
