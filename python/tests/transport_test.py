@@ -1,7 +1,9 @@
 """Shared memory, replies and compression all give the same arrays."""
 
+import contextlib
 import os
 import queue
+import tracemalloc
 from unittest.mock import Mock
 
 import grpc
@@ -152,16 +154,16 @@ def test_large_results_stay_the_callers_own_while_dropped_ones_are_used_again(ad
 
 @pytest.mark.parametrize("remote", [False, True])
 def test_a_rollout_takes_little_more_memory_than_its_arrays(address, remote):
-    code = """
-        import sys, xworld
-        envs = xworld.VectorEnv(2048, address=sys.argv[1] or None)
+    # How much gRPC holds in buffers of its own depends on the load, so this counts Python's.
+    with contextlib.closing(xworld.VectorEnv(2048, address=address if remote else None)) as envs:
         envs.reset(seed=0)
-        status = lambda key: int(open("/proc/self/status").read().split(key)[1].split()[0])
-        before = status("VmRSS:")
-        played = envs.rollout("throttle", 200)
-        print(1024 * (status("VmHWM:") - before) / played.observations.nbytes)
-    """
-    assert 1 <= float(run_python(code, address if remote else "")) < 1.5
+        tracemalloc.start()
+        try:
+            played = envs.rollout("throttle", 200)
+            _, peak = tracemalloc.get_traced_memory()
+        finally:
+            tracemalloc.stop()
+    assert 1 <= peak / played.observations.nbytes < 1.5
 
 
 def test_the_server_plays_the_next_rollout_while_a_detached_reply_waits():
