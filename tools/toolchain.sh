@@ -3,6 +3,9 @@
 
 XWORLD_ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
 XWORLD_CACHE=$(realpath -m "${XWORLD_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/xworld}")
+# With huge pages for its heap, Clang takes 5 to 15% less time.
+# shellcheck disable=SC2034
+CLANG_TUNABLES=GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=67108864
 
 fail() {
   echo "xworld: $*" >&2
