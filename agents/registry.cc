@@ -106,6 +106,10 @@ bool IsBuiltInAgent(const std::string& name) {
   return std::ranges::count(kBuiltIn, name, &BuiltIn::name) > 0;
 }
 
+bool RanInClient(const std::string& name, std::string_view fingerprint) {
+  return fingerprint == (IsBuiltInAgent(name) ? kNamesakeFingerprint : "");
+}
+
 absl::StatusOr<std::unique_ptr<Agent>> MakeBuiltInAgent(const std::string& name,
                                                         const v1::Spec& spec, ThreadPool& pool) {
   const BuiltIn* found = std::ranges::find(kBuiltIn, name, &BuiltIn::name);

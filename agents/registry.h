@@ -18,6 +18,13 @@ std::string AgentNames();
 
 bool IsBuiltInAgent(const std::string& name);
 
+// A policy in the client has no fingerprint, unless it is named like a built-in agent. Then it has
+// this one, which tells it from that agent.
+inline constexpr std::string_view kNamesakeFingerprint = "client";
+
+// Says whether the agent that a run names was a policy in the client.
+bool RanInClient(const std::string& name, std::string_view fingerprint);
+
 // Makes the built-in agent called `name`, for batches like `spec`, which have the state
 // observation.
 absl::StatusOr<std::unique_ptr<Agent>> MakeBuiltInAgent(const std::string& name,

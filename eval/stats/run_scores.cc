@@ -27,15 +27,21 @@ struct Score {
   size_t task;
   double mean;
   std::string policy;
-  std::string label;  // This is the same for one policy on all tasks.
+  std::string label;
   std::string source;
 };
 
-// Tells policies apart. One that ran in the client has no fingerprint, so only a copy of its
-// evaluation can be told: that has the same name and the same statistics.
+// This is the same for one policy on all tasks.
+std::string LabelOf(const v1::AgentSummary& agent) {
+  const bool by_name =
+      agent.fingerprint().empty() || RanInClient(agent.name(), agent.fingerprint());
+  return by_name ? agent.name() : agent.fingerprint();
+}
+
+// Tells policies apart. Of one that ran in the client, only a copy of its evaluation can be told:
+// that has the same name and the same statistics.
 std::string PolicyOf(const v1::AgentSummary& agent) {
-  if (!agent.fingerprint().empty()) return agent.fingerprint();
-  if (IsBuiltInAgent(agent.name())) return agent.name();
+  if (!RanInClient(agent.name(), agent.fingerprint())) return LabelOf(agent);
   return absl::StrCat(agent.name(), "\n", agent.score().mean(), "\n", agent.score().iqm(), "\n",
                       agent.score().min(), "\n", agent.score().max(), "\n",
                       agent.contacts_per_episode());
@@ -173,9 +179,9 @@ class RunSorter {
       if (++count_ > kMaxRunScores) {
         return Invalid("there are more than ", kMaxRunScores, " scores");
       }
-      scores_.back()[steps].push_back(
-          {task, mean, absl::StrCat(PolicyOf(agent), "\n", report.temperature()),
-           agent.fingerprint().empty() ? agent.name() : agent.fingerprint(), source});
+      scores_.back()[steps].push_back({task, mean,
+                                       absl::StrCat(PolicyOf(agent), "\n", report.temperature()),
+                                       LabelOf(agent), source});
     }
     return absl::OkStatus();
   }

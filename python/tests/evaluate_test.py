@@ -28,13 +28,22 @@ def test_the_report_and_its_files_are_those_of_the_command(tmp_path):
     run(XWORLD, "eval", *flags, "--out", tmp_path / "command")
     for file in (tmp_path / "command").rglob("*.*"):
         ours = (tmp_path / "python" / file.relative_to(tmp_path / "command")).read_bytes()
-        assert ours == file.read_bytes(), file
+        assert ours.replace(b'"client"', b'""') == file.read_bytes(), file
     stored = xworld.Report.load(tmp_path / "command")
     assert stored.summary.score == report.summary.score
     assert report.scores.tolist() == stored.scores.tolist()
     assert report.summary.score.mean == pytest.approx(report.scores.mean())
     assert "50 episodes each of storm" in str(report)
     assert "data:image/png" in (tmp_path / "python/report.html").read_text()
+
+
+def test_a_policy_is_not_taken_for_the_built_in_agent_of_its_name(tmp_path):
+    runs = [tmp_path / "throttle", tmp_path / "swerve"]
+    for policy, out in zip((throttle, swerve), runs, strict=True):
+        xworld.evaluate(policy, name="scripted", episodes=8, out=out)
+    assert xworld.aggregate({"mine": runs}).methods["mine"].runs == 2
+    with pytest.raises(xworld.RequestError, match="another run"):
+        xworld.evaluate("scripted", episodes=8, out=runs[0], resume=True)
 
 
 def test_the_report_is_the_same_at_any_batch_size():

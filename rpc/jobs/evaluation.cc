@@ -94,8 +94,7 @@ absl::Status CheckEpisode(const v1::Episode& played, bool recorded, const v1::Pl
 
 class Evaluation {
  public:
-  Evaluation(const v1::EvaluationJob& job, std::span<const v1::Plan> plans, Host& host,
-             JobClient& client)
+  Evaluation(const v1::EvaluationJob& job, std::span<v1::Plan> plans, Host& host, JobClient& client)
       : job_(job),
         plans_(plans),
         host_(host),
@@ -151,6 +150,11 @@ class Evaluation {
       if (absl::IsNotFound(stored.status())) continue;
       XW_RETURN_IF_ERROR(stored.status());
       stored->set_config_name(plans_[i].config_name());  // A file may have moved.
+      // The plans of 0.2 do not mark a policy that is named like a built-in agent.
+      if (job_.agents().empty() && stored->agents(0).fingerprint().empty() &&
+          !plans_[i].agents(0).fingerprint().empty()) {
+        for (v1::Plan& plan : plans_) plan.mutable_agents(0)->clear_fingerprint();
+      }
       const std::string changes = Differences(*stored, kPlanFile, plans_[i], "this one");
       if (!changes.empty()) {
         return absl::FailedPreconditionError(
@@ -422,7 +426,7 @@ class Evaluation {
   }
 
   const v1::EvaluationJob& job_;
-  const std::span<const v1::Plan> plans_;
+  const std::span<v1::Plan> plans_;
   Host& host_;
   JobClient& client_;
   ClientFiles files_;
@@ -442,9 +446,8 @@ absl::Status CheckEmpty(FileSource& files, const std::string& folder) {
   return Invalid(folder, " is not empty, but holds no run to resume");
 }
 
-absl::StatusOr<v1::JobResult> Evaluate(const v1::EvaluationJob& job,
-                                       std::span<const v1::Plan> plans, Host& host,
-                                       JobClient& client) {
+absl::StatusOr<v1::JobResult> Evaluate(const v1::EvaluationJob& job, std::span<v1::Plan> plans,
+                                       Host& host, JobClient& client) {
   return Evaluation(job, plans, host, client).Run();
 }
 

@@ -10,10 +10,9 @@
 
 namespace xworld {
 
-// `plans` are those that PlanEvaluation() made of `job`.
-absl::StatusOr<v1::JobResult> Evaluate(const v1::EvaluationJob& job,
-                                       std::span<const v1::Plan> plans, Host& host,
-                                       JobClient& client);
+// `plans` are those that PlanEvaluation() made of `job`. Resuming may adjust them to its folder.
+absl::StatusOr<v1::JobResult> Evaluate(const v1::EvaluationJob& job, std::span<v1::Plan> plans,
+                                       Host& host, JobClient& client);
 
 // Refuses a folder that is to be resumed, and has no plan but holds something else.
 absl::Status CheckEmpty(FileSource& files, const std::string& folder);

@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "agents/registry.h"
 #include "base/json.h"
 #include "base/status.h"
 #include "base/table.h"
@@ -131,7 +132,13 @@ absl::StatusOr<std::vector<v1::Plan>> PlanEvaluation(const v1::EvaluationJob& jo
     XW_ASSIGN_OR_RETURN(plans, SweepPlans(plans[0], job.sweep()));
   }
   if (!job.out().empty() || job.send_records()) XW_RETURN_IF_ERROR(CheckFitsFiles(plans[0]));
-  if (job.agents().empty()) return plans;
+  if (job.agents().empty()) {
+    for (v1::Plan& plan : plans) {
+      v1::Plan::Agent& policy = *plan.mutable_agents(0);
+      if (IsBuiltInAgent(policy.name())) policy.set_fingerprint(kNamesakeFingerprint);
+    }
+    return plans;
+  }
   std::map<std::string, const v1::Plan*> described;
   std::set<std::string> configs;
   for (v1::Plan& plan : plans) {

@@ -104,9 +104,8 @@ absl::StatusOr<Job> PrepareJob(const v1::StartJobRequest& request, Host& host) {
   }
   if (!request.has_evaluation()) return Invalid("the request holds no job");
   XW_ASSIGN_OR_RETURN(std::vector<v1::Plan> planned, PlanEvaluation(request.evaluation(), host));
-  return [job = request.evaluation(), plans = std::move(planned), &host](JobClient& client) {
-    return Evaluate(job, plans, host, client);
-  };
+  return [job = request.evaluation(), plans = std::move(planned),
+          &host](JobClient& client) mutable { return Evaluate(job, plans, host, client); };
 }
 
 }  // namespace xworld

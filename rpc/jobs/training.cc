@@ -210,7 +210,7 @@ class Training {
     job.set_out(out_ / folder / "scores" / StepsName(steps));
     job.set_resume(begun_);
     job.set_num_envs(kTrialGames);
-    XW_ASSIGN_OR_RETURN(const std::vector<v1::Plan> plans, PlanEvaluation(job, host_));
+    XW_ASSIGN_OR_RETURN(std::vector<v1::Plan> plans, PlanEvaluation(job, host_));
     ScoreCollector collector(client_);
     XW_RETURN_IF_ERROR(Evaluate(job, plans, host_, collector).status());
     XW_RETURN_IF_ERROR(run.SetScores(collector.scores, host_.pool));

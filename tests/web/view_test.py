@@ -112,6 +112,7 @@ def test_a_replay_is_explained_by_its_own_agent_while_that_is_unchanged(tmp_path
     flags = ["--config=storm", "--episodes=1", "--set=max_frames=3000"]
     evaluate(f"--agent=throttle,{policy}", *flags, "--out", folder / "eval")
     xworld.evaluate(lambda seen: [7] * len(seen), episodes=1, out=folder / "python")
+    xworld.evaluate(lambda seen: [7] * len(seen), episodes=1, out=folder / "own", name="scripted")
     xworld.train(steps=20_000, checkpoints=1, out=folder / "train")
 
     def shown(pattern):
@@ -124,6 +125,7 @@ def test_a_replay_is_explained_by_its_own_agent_while_that_is_unchanged(tmp_path
         assert shown("eval/*/*policy*/*")["explanation"]["agent"] == str(policy)
         assert shown("train/replays/*")["explanation"]["agent"].startswith("checkpoints/")
         assert "ran in the client" in shown("python/*/*/*")["why_unexplained"]
+        assert "ran in the client" in shown("own/*/*/*")["why_unexplained"]
         shutil.copy(folder / "train/policy.xww", policy)
         assert "has changed" in shown("eval/*/*policy*/*")["why_unexplained"]
         policy.unlink()

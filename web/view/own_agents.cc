@@ -12,11 +12,10 @@
 namespace xworld::web {
 
 absl::StatusOr<NamedAgent> AgentOfRun(const std::string& name, const std::string& fingerprint) {
-  if (!IsBuiltInAgent(name)) {
-    if (fingerprint.empty()) return Invalid("it ran in the client");
-    if (std::error_code ignored; !std::filesystem::is_regular_file(name, ignored)) {
-      return Invalid("there is no such file, from the folder in which `xworld view` was started");
-    }
+  if (RanInClient(name, fingerprint)) return Invalid("it ran in the client");
+  if (std::error_code ignored;
+      !IsBuiltInAgent(name) && !std::filesystem::is_regular_file(name, ignored)) {
+    return Invalid("there is no such file, from the folder in which `xworld view` was started");
   }
   XW_ASSIGN_OR_RETURN(v1::Agent agent, ReadAgent(name));
   if (FingerprintOf(agent.has_file() ? agent.file() : BuiltInWeights(name)) != fingerprint) {
