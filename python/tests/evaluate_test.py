@@ -28,7 +28,9 @@ def test_the_report_and_its_files_are_those_of_the_command(tmp_path):
     run(XWORLD, "eval", *flags, "--out", tmp_path / "command")
     for file in (tmp_path / "command").rglob("*.*"):
         ours = (tmp_path / "python" / file.relative_to(tmp_path / "command")).read_bytes()
-        assert ours.replace(b'"client"', b'""') == file.read_bytes(), file
+        # Only the fingerprint tells the policy from the built-in agent of its name.
+        expected = file.read_bytes().replace(b'"fingerprint": ""', b'"fingerprint": "client"')
+        assert ours == expected, file
     stored = xworld.Report.load(tmp_path / "command")
     assert stored.summary.score == report.summary.score
     assert report.scores.tolist() == stored.scores.tolist()
