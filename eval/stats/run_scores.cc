@@ -33,8 +33,7 @@ struct Score {
 
 // This is the same for one policy on all tasks.
 std::string LabelOf(const v1::AgentSummary& agent) {
-  const bool by_name =
-      agent.fingerprint().empty() || RanInClient(agent.name(), agent.fingerprint());
+  const bool by_name = agent.fingerprint().empty() || agent.fingerprint() == kNamesakeFingerprint;
   return by_name ? agent.name() : agent.fingerprint();
 }
 

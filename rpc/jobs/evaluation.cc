@@ -150,7 +150,8 @@ class Evaluation {
       if (absl::IsNotFound(stored.status())) continue;
       XW_RETURN_IF_ERROR(stored.status());
       stored->set_config_name(plans_[i].config_name());  // A file may have moved.
-      // The plans of 0.2 do not mark a policy that is named like a built-in agent.
+      // The plans of 0.2 do not mark a policy that is named like a built-in agent. So it may go on
+      // with any unmarked run of its name, even that agent's, if CheckSamePolicy() agrees.
       if (job_.agents().empty() && stored->agents(0).fingerprint().empty() &&
           !plans_[i].agents(0).fingerprint().empty()) {
         for (v1::Plan& plan : plans_) plan.mutable_agents(0)->clear_fingerprint();
