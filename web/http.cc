@@ -226,6 +226,12 @@ Server::Server() : parts_(std::make_unique<Parts>()) {
   sigaddset(&parts_->stop_signals, SIGINT);
   sigaddset(&parts_->stop_signals, SIGTERM);
   pthread_sigmask(SIG_BLOCK, &parts_->stop_signals, nullptr);
+  // Threads that began earlier have not blocked them, so they pass them on.
+  static std::atomic<pthread_t> owner;
+  owner = parts_->owner;
+  for (const int stop : {SIGINT, SIGTERM}) {
+    std::signal(stop, [](int signal) { pthread_kill(owner, signal); });
+  }
 
   httplib::Server& server = parts_->server;
   server.new_task_queue = StartThreads;

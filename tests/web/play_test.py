@@ -1,5 +1,6 @@
 """The servers of `xworld play` and `xworld replay --window`, asked the way their page asks."""
 
+import ctypes
 import json
 import os
 import re
@@ -219,6 +220,15 @@ def test_the_browser_gets_a_private_file_and_is_independent_of_the_terminal(tmp_
         assert (command.url in file.read_text(), file.stat().st_mode & 0o777) == (True, 0o600)
         command.terminate()
         assert (command.wait(30), file.exists()) == (0, False)
+
+
+def test_ctrl_c_stops_the_page_cleanly_whichever_thread_gets_it():
+    with served_page("replay", SAMPLE, "--window", "--threads=2") as command:
+        showing(command)
+        for thread in os.listdir(f"/proc/{command.pid}/task"):
+            if int(thread) != command.pid:
+                ctypes.CDLL(None).tgkill(command.pid, int(thread), signal.SIGINT)
+        assert command.wait(30) == 0
 
 
 @pytest.mark.parametrize(
