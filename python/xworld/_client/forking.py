@@ -1,6 +1,5 @@
 """Keeps gRPC and `os.fork` apart: gRPC's threads and locks do not survive a fork."""
 
-import contextlib
 import os
 import time
 import weakref
@@ -31,12 +30,16 @@ def forked_while_grpc_was_in_use() -> bool:
 
 
 def _grpc_has_threads() -> bool:
-    with contextlib.suppress(OSError):  # Only Linux lists them.
-        for thread in Path("/proc/self/task").iterdir():
-            with contextlib.suppress(OSError):  # It has just ended.
-                if (thread / "comm").read_text("latin-1").startswith(_GRPC_THREADS):
-                    return True
-    return False
+    threads = Path("/proc/self/task")
+    if not threads.is_dir():  # Only Linux lists them.
+        return False
+    # A listing stops short at a thread that has just ended, so it counts only if it is whole.
+    try:
+        names = [(thread / "comm").read_text("latin-1") for thread in threads.iterdir()]
+    except OSError:
+        return True
+    whole = len(names) >= threads.stat().st_nlink - 2
+    return not whole or any(name.startswith(_GRPC_THREADS) for name in names)
 
 
 def _before_fork() -> None:
